@@ -1,0 +1,50 @@
+#pragma once
+
+#include <weft/detail/memory/buffer.hpp>
+
+#include <cstddef>
+#include <cstdlib>
+#include <cstring>
+
+#if defined(__linux__)
+#include <sys/mman.h>
+#endif
+
+namespace weft::detail::kokkos {
+
+/// The memory half of an engine whose buffers are on the host. It does not involve Kokkos, so arrays can be
+/// made before Kokkos starts and read after it ends.
+struct host_memory {
+    static pool& memory() {
+        // Never destroyed: static arrays may outlive any other static object.
+        static pool& blocks = *new pool({"cpu", acquire, release});
+        return blocks;
+    }
+
+    static void clear(const buffer& storage, std::size_t bytes) { std::memset(storage.handle(), 0, bytes); }
+
+    static void upload(const buffer& to, const void* from, std::size_t bytes) { std::memcpy(to.handle(), from, bytes); }
+
+    static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
+        std::memcpy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
+    }
+
+    static void wait() {}
+
+private:
+    /// Gathers from a large table would miss the TLB on nearly every row with 4 KB pages.
+    static void* acquire(std::size_t bytes) {
+        constexpr std::size_t huge_page = std::size_t{2} << 20;
+        constexpr std::size_t cache_line = 64;
+        void* block = nullptr;
+        if (posix_memalign(&block, bytes >= huge_page ? huge_page : cache_line, bytes) != 0) return nullptr;
+#if defined(MADV_HUGEPAGE)
+        if (bytes >= huge_page) madvise(block, bytes, MADV_HUGEPAGE);  // advice only: failure changes nothing
+#endif
+        return block;
+    }
+
+    static void release(void* block, std::size_t /*bytes*/) { std::free(block); }  // NOLINT(*-no-malloc)
+};
+
+}  // namespace weft::detail::kokkos

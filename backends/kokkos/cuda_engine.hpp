@@ -1,0 +1,113 @@
+#pragma once
+
+#include <weft/backends/kokkos/runtime.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+#include <weft/backends/kokkos/teams/launcher.hpp>
+#include <weft/detail/schedule/engine.hpp>
+#include <weft/detail/schedule/team_launch.hpp>
+
+#include <cstddef>
+#include <exception>
+
+namespace weft::detail {
+namespace kokkos {
+
+struct cuda_team {
+    const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& member;
+
+    WEFT_KERNEL_FUNCTION int64_t number() const { return member.league_rank(); }
+    WEFT_KERNEL_FUNCTION int thread() const { return member.team_rank(); }
+    WEFT_KERNEL_FUNCTION int threads() const { return member.team_size(); }
+    WEFT_KERNEL_FUNCTION void barrier() const { member.team_barrier(); }
+};
+
+/// Kokkos gives each team a block of its own, so the block's static shared memory is the team's.
+template <class Skeleton>
+struct cuda_functor {
+    Skeleton skeleton;
+
+    __device__ void operator()(const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& member) const {
+        __shared__ typename Skeleton::shared_memory shared;
+        skeleton(cuda_team{member}, shared);
+    }
+};
+
+struct cuda_device {
+    template <class Skeleton>
+    static void run(const Skeleton& skeleton, const team_step& step) {
+        require_running();
+        using bounds = Kokkos::LaunchBounds<team_size, Skeleton::resident_teams>;
+        const Kokkos::TeamPolicy<Kokkos::Cuda, bounds> policy(static_cast<int>(step.teams), step.threads);
+        // Without the hint, Kokkos passes larger functors through constant memory, and waits between launches.
+        Kokkos::parallel_for(Skeleton::name,
+                             Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                             cuda_functor<Skeleton>{skeleton});
+    }
+};
+
+template <class Kernel>
+using cuda_launcher = team_launcher<cuda_device, Kernel>;
+
+}  // namespace kokkos
+
+template <>
+struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launcher> {
+    static constexpr bool synchronous = false;
+
+    static pool& memory() {
+        // Never destroyed: static arrays may outlive any other static object.
+        static pool& blocks = *[] {
+            kokkos::require_running();
+            auto* created = new pool({"cuda", acquire, release});
+            Kokkos::push_finalize_hook([created] { created->close(); });
+            return created;
+        }();
+        return blocks;
+    }
+
+    static void clear(const buffer& storage, std::size_t bytes) {
+        kokkos::require_running();
+        check(cudaMemsetAsync(storage.handle(), 0, bytes, stream()));
+    }
+
+    static void upload(const buffer& to, const void* from, std::size_t bytes) { copy(to.handle(), from, bytes); }
+
+    static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
+        copy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
+    }
+
+    static void wait() {
+        kokkos::require_running();
+        check(cudaStreamSynchronize(stream()));
+    }
+
+private:
+    static cudaStream_t stream() { return Kokkos::Cuda().cuda_stream(); }
+
+    // Kokkos's own copies and fences abort the program on a device error; these throw.
+    static void check(cudaError_t status) {
+        if (status != cudaSuccess) throw backend_error(text("cuda: ", cudaGetErrorString(status)));
+    }
+
+    static void copy(void* to, const void* from, std::size_t bytes) {
+        kokkos::require_running();
+        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
+        wait();
+    }
+
+    static void* acquire(std::size_t bytes) {
+        try {
+            return Kokkos::CudaSpace().allocate("weft", bytes);
+        } catch (const std::exception&) {
+            return nullptr;
+        }
+    }
+
+    static void release(void* block, std::size_t bytes) { Kokkos::CudaSpace().deallocate("weft", block, bytes); }
+};
+
+}  // namespace weft::detail
+
+#endif

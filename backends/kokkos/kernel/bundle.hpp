@@ -1,0 +1,70 @@
+#pragma once
+
+#include <weft/detail/core/integer.hpp>
+#include <weft/detail/core/portability.hpp>
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+// The containers that cross into kernels. Hana's and the standard library's are host-only to nvcc.
+
+namespace weft::detail::kokkos {
+
+template <std::size_t I, class T>
+struct slot {
+    T item;
+};
+
+template <class Indices, class... Ts>
+struct bundle_of;
+
+template <std::size_t... I, class... Ts>
+struct bundle_of<std::index_sequence<I...>, Ts...> : slot<I, Ts>... {
+    template <class F>
+    WEFT_KERNEL_FUNCTION auto unpack(const F& f) const {
+        return f(static_cast<const slot<I, Ts>&>(*this).item...);
+    }
+};
+
+template <class... Ts>
+using bundle = bundle_of<std::index_sequence_for<Ts...>, Ts...>;
+
+template <class... Ts>
+WEFT_KERNEL_FUNCTION bundle<Ts...> make_bundle(const Ts&... items) {
+    return {{items}...};
+}
+
+/// One number for each axis, innermost first.
+template <std::size_t Rank>
+struct per_axis {
+    int64_t values[Rank == 0 ? 1 : Rank];
+    WEFT_KERNEL_FUNCTION int64_t& operator[](std::size_t axis) { return values[axis]; }
+    WEFT_KERNEL_FUNCTION int64_t operator[](std::size_t axis) const { return values[axis]; }
+};
+
+template <std::size_t Rank>
+per_axis<Rank> to_per_axis(const std::array<int64_t, Rank>& values) {
+    per_axis<Rank> result{};
+    for (std::size_t axis = 0; axis != Rank; ++axis) result[axis] = values[axis];
+    return result;
+}
+
+/// The position of a line's first element. Lines are numbered in row-major order.
+template <std::size_t Rank>
+WEFT_KERNEL_FUNCTION per_axis<Rank> start_of_line(int64_t line, const per_axis<Rank>& extents) {
+    per_axis<Rank> position{};
+    if constexpr (Rank > 1) {
+        WEFT_UNROLL
+        for (std::size_t axis = 1; axis != Rank - 1; ++axis) {
+            position[axis] = line % extents[axis];
+            line /= extents[axis];
+        }
+        position[Rank - 1] = line;
+    }
+    return position;
+}
+
+WEFT_KERNEL_FUNCTION per_axis<2> start_of_row(int64_t row) { return {{0, row}}; }
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <weft/detail/core/error.hpp>
+
+#include <Kokkos_Core.hpp>
+
+#include <atomic>
+#include <cstdlib>
+#include <mutex>
+
+// Starting and stopping Kokkos. Every difference between its versions belongs in this file.
+
+namespace weft::detail::kokkos {
+
+inline void start() {
+#if KOKKOS_VERSION >= 30700
+    if (Kokkos::is_finalized()) return;
+    Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
+#else
+    Kokkos::initialize();
+#endif
+    std::atexit([] {
+        if (Kokkos::is_initialized()) Kokkos::finalize();
+    });
+}
+
+/// Starts Kokkos on first use, unless the program has. Only a Kokkos started here is finalized at exit.
+inline void require_running() {
+    static std::once_flag first_use;
+    std::call_once(first_use, [] {
+        if (!Kokkos::is_initialized()) start();
+    });
+    if (!Kokkos::is_initialized()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
+}
+
+/// The space for work that is too small to be worth waking other threads.
+#if defined(KOKKOS_ENABLE_SERIAL)
+using one_thread = Kokkos::Serial;
+#else
+using one_thread = Kokkos::DefaultHostExecutionSpace;
+#endif
+
+}  // namespace weft::detail::kokkos

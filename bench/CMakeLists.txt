@@ -1,0 +1,35 @@
+add_executable(weft_bench main.cpp matrices.cpp measure.cpp report.cpp layer.cpp matrix_vector.cpp
+                          peers/cpu.cpp)
+target_link_libraries(weft_bench PRIVATE weft_all_backends)
+
+# Each peer is optional. A row without one is reported as such, and fails.
+find_path(WEFT_EIGEN_INCLUDE_DIR Eigen/Sparse PATH_SUFFIXES eigen3)
+if(WEFT_EIGEN_INCLUDE_DIR)
+  # Without Kokkos, so that a CUDA build leaves Eigen to the host compiler and its vector instructions.
+  add_library(weft_bench_eigen OBJECT peers/eigen.cpp)
+  target_compile_features(weft_bench_eigen PRIVATE cxx_std_20)
+  target_include_directories(weft_bench_eigen SYSTEM PRIVATE "${WEFT_EIGEN_INCLUDE_DIR}")
+  target_link_libraries(weft_bench_eigen PRIVATE weft_own_settings $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+  target_link_libraries(weft_bench PRIVATE weft_bench_eigen)
+  target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_EIGEN)
+endif()
+
+find_path(WEFT_MKL_INCLUDE_DIR mkl_spblas.h HINTS ENV MKLROOT PATH_SUFFIXES include mkl)
+find_library(WEFT_MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2 HINTS ENV MKLROOT PATH_SUFFIXES lib)
+if(WEFT_MKL_INCLUDE_DIR AND WEFT_MKL_LIBRARY)
+  target_sources(weft_bench PRIVATE peers/mkl.cpp)
+  target_include_directories(weft_bench SYSTEM PRIVATE "${WEFT_MKL_INCLUDE_DIR}")
+  target_link_libraries(weft_bench PRIVATE "${WEFT_MKL_LIBRARY}")
+  target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_MKL)
+endif()
+
+if(WEFT_HAS_CUDA)
+  find_package(CUDAToolkit REQUIRED)
+  target_sources(weft_bench PRIVATE peers/cusparse.cpp)
+  target_link_libraries(weft_bench PRIVATE CUDA::cusparse)
+endif()
+
+if(WEFT_BUILD_TESTS AND (WEFT_EIGEN_INCLUDE_DIR OR WEFT_HAS_CUDA))
+  add_test(NAME bench.small COMMAND weft_bench --scale 0.01 --json bench.json)
+  set_tests_properties(bench.small PROPERTIES ENVIRONMENT MKL_THREADING_LAYER=GNU)
+endif()

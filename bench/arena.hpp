@@ -1,0 +1,108 @@
+#pragma once
+
+#include <weft/weft.hpp>
+#if defined(WEFT_HAS_OPENCL)
+#include <weft/opencl.hpp>
+#endif
+
+#include <algorithm>
+#include <cmath>
+#include <cstddef>
+#include <limits>
+#include <stdexcept>
+#include <type_traits>
+
+#include "matrices.hpp"
+#include "rows.hpp"
+
+namespace bench {
+
+/// weft on back end B, against the peers that run in the memory of back end P.
+template <class B, class P>
+struct arena {
+    using backend = B;
+    using peer_backend = P;
+    static constexpr bool on_gpu = std::is_same_v<P, weft::backend::cuda>;
+
+    static peer_set peers() {
+        if constexpr (on_gpu) {
+            weft::synchronize<P>();  // starts Kokkos, whose stream the peers share
+            return cuda_peers();
+        } else {
+            return cpu_peers();
+        }
+    }
+
+    /// Times weft and each peer, and compares what each peer writes with what weft does.
+    template <class Ours, class Theirs>
+    static measurement compete(const std::function<void()>& run_weft, Ours& ours, contenders field, Theirs& theirs) {
+        using T = typename Ours::value_type;
+        if (field.empty()) throw std::runtime_error("no peer was found for this row: install Eigen or MKL");
+        measurement result;
+        ours = std::numeric_limits<T>::quiet_NaN();
+        run_weft();
+        const auto expected = weft::to<P>(ours);
+        for (const contender& peer : field) {
+            theirs = std::numeric_limits<T>::quiet_NaN();
+            peer.run();
+            const double difference = std::sqrt(item(sum((theirs - expected) * (theirs - expected)) / sum(expected * expected)));
+            if (!(difference < 200 * std::numeric_limits<T>::epsilon())) {
+                throw std::runtime_error(peer.name + " and weft differ by " + std::to_string(difference));
+            }
+            result.difference = std::max(result.difference, difference);
+        }
+
+        field.push_back({"weft", run_weft});
+        result.peers = median_times(field, [] {
+            weft::synchronize<B>();
+            weft::synchronize<P>();
+        });
+        result.weft_seconds = result.peers.back().seconds;
+        result.peers.pop_back();
+        std::sort(result.peers.begin(), result.peers.end(), [](const timing& a, const timing& b) { return a.seconds < b.seconds; });
+        return result;
+    }
+};
+
+/// Calls `use(arena)`. OpenCL meets the GPU's peers in a CUDA build, and otherwise the CPU's.
+template <class Use>
+auto in_arena(const settings& chosen, const Use& use) {
+    namespace backend = weft::backend;
+    if (chosen.backend == "cpu") return use(arena<backend::cpu, backend::cpu>{});
+#if defined(KOKKOS_ENABLE_CUDA)
+    if (chosen.backend == "cuda") return use(arena<backend::cuda, backend::cuda>{});
+#endif
+#if defined(WEFT_HAS_OPENCL)
+    if (chosen.backend == "opencl") return use(arena<backend::opencl, weft::default_backend>{});
+#endif
+    throw std::invalid_argument("this build has no back end named " + chosen.backend);
+}
+
+/// The peers read weft's own arrays, unless those are on another back end.
+template <class P, class X>
+decltype(auto) for_peers(const X& operand) {
+    if constexpr (std::is_same_v<typename X::backend_type, P>) {
+        return (operand);
+    } else {
+        return weft::to<P>(operand);
+    }
+}
+
+template <class T, class B>
+weft::csr<T, B> with_random_values(const pattern& shape) {
+    return {shape.rows, shape.cols, shape.offsets, shape.columns, random_values<T>(std::ssize(shape.columns), 3)};
+}
+
+template <class T, class B>
+csr_pointers<T> pointers_of(const weft::csr<T, B>& a) {
+    return {static_cast<int>(a.rows()), static_cast<int>(a.cols()), static_cast<int>(a.nnz()),
+            a.offsets().data(), a.indices().data(), a.values().data()};
+}
+
+inline int scaled(int count, const settings& chosen) { return std::max(1, static_cast<int>(count * chosen.scale)); }
+
+inline pattern standard_power_law(bool on_gpu, const settings& chosen) {
+    return power_law(static_cast<int>(std::log2(scaled(1 << (on_gpu ? 21 : 19), chosen))), 16);
+}
+
+}  // namespace bench

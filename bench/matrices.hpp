@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace bench {
+
+/// Sorted rows without repeats.
+struct pattern {
+    int rows = 0;
+    int cols = 0;
+    std::vector<int> offsets;
+    std::vector<int> columns;
+};
+
+/// A cube of `side`^3 points, each joined to its 6 or 26 neighbours.
+pattern stencil(int side, int points);
+
+pattern uniform_rows(int rows, int cols, int per_row);
+
+/// R-MAT (0.57, 0.19, 0.19) on 2^`log_nodes` nodes. Repeated edges are merged.
+pattern power_law(int log_nodes, int edges_per_node);
+
+/// In [-1, 1).
+template <class T>
+std::vector<T> random_values(std::int64_t count, std::uint64_t seed);
+
+std::vector<int> random_indices(std::int64_t count, int bound, std::uint64_t seed);
+
+}  // namespace bench

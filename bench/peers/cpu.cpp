@@ -1,0 +1,58 @@
+#include <algorithm>
+#include <cstdint>
+#include <fstream>
+#include <string>
+#include <thread>
+
+#include "peers.hpp"
+
+namespace bench {
+namespace {
+
+template <class Product>
+contenders all_contenders([[maybe_unused]] const Product& work) {
+    contenders found;
+#if defined(WEFT_BENCH_MKL)
+    for (contender& each : mkl_contenders(work)) found.push_back(std::move(each));
+#endif
+#if defined(WEFT_BENCH_EIGEN)
+    for (contender& each : eigen_contenders(work)) found.push_back(std::move(each));
+#endif
+    return found;
+}
+
+void gather_rows(const float* table, const int* ids, int count, int width, float* rows) {
+#pragma omp parallel for
+    for (std::int64_t i = 0; i < count; ++i) std::copy_n(table + std::int64_t{ids[i]} * width, width, rows + i * width);
+}
+
+void remap_columns(const int* columns, const int* ids, int count, int* remapped) {
+#pragma omp parallel for
+    for (int i = 0; i < count; ++i) remapped[i] = ids[columns[i]];
+}
+
+void add_bias_and_relu(float* rows, const float* bias, int count, int width) {
+#pragma omp parallel for
+    for (std::int64_t i = 0; i < count; ++i) {
+        float* row = rows + i * width;
+#pragma omp simd
+        for (int j = 0; j < width; ++j) row[j] = std::max(row[j] + bias[j], 0.0F);
+    }
+}
+
+std::string processor_name() {
+    std::ifstream info("/proc/cpuinfo");
+    for (std::string line; std::getline(info, line);) {
+        if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+    }
+    return "CPU";
+}
+
+}  // namespace
+
+peer_set cpu_peers() {
+    return {processor_name() + ", " + std::to_string(std::thread::hardware_concurrency()) + " threads",
+            all_contenders<vector_product>, all_contenders<matrix_product>, gather_rows, remap_columns, add_bias_and_relu};
+}
+
+}  // namespace bench

@@ -1,0 +1,149 @@
+#include <Kokkos_Core.hpp>
+#include <cusparse.h>
+
+#include <cstdint>
+#include <memory>
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "peers.hpp"
+
+namespace bench {
+namespace {
+
+constexpr auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
+
+void check(cusparseStatus_t status) {
+    if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
+}
+
+void check(cudaError_t status) {
+    if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
+}
+
+/// weft's stream, so that one wait covers both sides.
+cudaStream_t stream() { return Kokkos::Cuda().cuda_stream(); }
+
+cusparseHandle_t library() {
+    static cusparseHandle_t handle = [] {
+        cusparseHandle_t created = nullptr;
+        check(cusparseCreate(&created));
+        check(cusparseSetStream(created, stream()));
+        return created;
+    }();
+    return handle;
+}
+
+std::string name(const std::string& algorithm) {
+    return "cuSPARSE " + std::to_string(CUSPARSE_VER_MAJOR) + "." + std::to_string(CUSPARSE_VER_MINOR) + ", " + algorithm;
+}
+
+std::shared_ptr<void> workspace(std::size_t bytes) {
+    void* block = nullptr;
+    check(cudaMalloc(&block, bytes));
+    return {block, cudaFree};
+}
+
+template <class T>
+std::shared_ptr<const cusparseSpMatDescr> describe(const csr_pointers<T>& a, cudaDataType type) {
+    cusparseConstSpMatDescr_t matrix = nullptr;
+    check(cusparseCreateConstCsr(&matrix, a.rows, a.cols, a.entries, a.offsets, a.columns, a.values, CUSPARSE_INDEX_32I,
+                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type));
+    return {matrix, cusparseDestroySpMat};
+}
+
+std::shared_ptr<cusparseDnVecDescr> describe(const double* values, int count) {
+    cusparseDnVecDescr_t vector = nullptr;
+    check(cusparseCreateDnVec(&vector, count, const_cast<double*>(values), CUDA_R_64F));
+    return {vector, cusparseDestroyDnVec};
+}
+
+std::shared_ptr<cusparseDnMatDescr> describe(const float* values, int rows, int width) {
+    cusparseDnMatDescr_t matrix = nullptr;
+    check(cusparseCreateDnMat(&matrix, rows, width, width, const_cast<float*>(values), CUDA_R_32F, CUSPARSE_ORDER_ROW));
+    return {matrix, cusparseDestroyDnMat};
+}
+
+/// cuSPARSE's three calls for a product share every argument but the last.
+template <class T, class A, class Dense, class Algorithm, class Size, class Analyse, class Multiply>
+contender prepare(const std::string& label, A a, Dense x, Dense y, cudaDataType type, Algorithm algorithm, Size size,
+                  Analyse analyse, Multiply multiply) {
+    const auto call = [=](auto function, auto* last) {
+        const T one = 1;
+        const T zero = 0;
+        if constexpr (std::is_same_v<Algorithm, cusparseSpMMAlg_t>) {
+            check(function(library(), plain, plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm, last));
+        } else {
+            check(function(library(), plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm, last));
+        }
+    };
+    std::size_t bytes = 0;
+    call(size, &bytes);
+    const auto buffer = workspace(bytes);
+    call(analyse, buffer.get());
+    return {name(label), [=] { call(multiply, buffer.get()); }};
+}
+
+contenders multiply_vector(const vector_product& work) {
+    contenders found;
+    for (const auto& [label, algorithm] : {std::pair{"ALG1", CUSPARSE_SPMV_CSR_ALG1}, {"ALG2", CUSPARSE_SPMV_CSR_ALG2}}) {
+        found.push_back(prepare<double>(label, describe(work.a, CUDA_R_64F), describe(work.x, work.a.cols), describe(work.y, work.a.rows),
+                                        CUDA_R_64F, algorithm, cusparseSpMV_bufferSize, cusparseSpMV_preprocess, cusparseSpMV));
+    }
+    return found;
+}
+
+contenders multiply_matrix(const matrix_product& work) {
+    contenders found;
+    for (const auto& [label, algorithm] :
+         {std::pair{"ALG1", CUSPARSE_SPMM_CSR_ALG1}, {"ALG2", CUSPARSE_SPMM_CSR_ALG2}, {"ALG3", CUSPARSE_SPMM_CSR_ALG3}}) {
+        found.push_back(prepare<float>(label, describe(work.a, CUDA_R_32F), describe(work.x, work.a.cols, work.width),
+                                       describe(work.y, work.a.rows, work.width), CUDA_R_32F, algorithm,
+                                       cusparseSpMM_bufferSize, cusparseSpMM_preprocess, cusparseSpMM));
+    }
+    return found;
+}
+
+// The passes around the product move 16 bytes a thread, so widths are multiples of 4.
+
+__device__ unsigned item() { return blockIdx.x * blockDim.x + threadIdx.x; }
+
+__global__ void gather_kernel(unsigned count, const float4* table, const int* ids, unsigned packs, float4* rows) {
+    if (item() < count) rows[item()] = table[std::int64_t{ids[item() / packs]} * packs + item() % packs];
+}
+
+__global__ void remap_kernel(unsigned count, const int* columns, const int* ids, int* remapped) {
+    if (item() < count) remapped[item()] = ids[columns[item()]];
+}
+
+__global__ void epilogue_kernel(unsigned count, float4* rows, const float4* bias, unsigned packs) {
+    if (item() >= count) return;
+    const float4 a = rows[item()];
+    const float4 b = bias[item() % packs];
+    rows[item()] = {fmaxf(a.x + b.x, 0), fmaxf(a.y + b.y, 0), fmaxf(a.z + b.z, 0), fmaxf(a.w + b.w, 0)};
+}
+
+template <class Kernel, class... Arguments>
+void launch(Kernel kernel, unsigned count, Arguments... arguments) {
+    kernel<<<(count + 255) / 256, 256, 0, stream()>>>(count, arguments...);
+    check(cudaGetLastError());
+}
+
+void gather_rows(const float* table, const int* ids, int count, int width, float* rows) {
+    launch(gather_kernel, count * (width / 4U), reinterpret_cast<const float4*>(table), ids, width / 4U, reinterpret_cast<float4*>(rows));
+}
+
+void remap_columns(const int* columns, const int* ids, int count, int* remapped) { launch(remap_kernel, count, columns, ids, remapped); }
+
+void add_bias_and_relu(float* rows, const float* bias, int count, int width) {
+    launch(epilogue_kernel, count * (width / 4U), reinterpret_cast<float4*>(rows), reinterpret_cast<const float4*>(bias), width / 4U);
+}
+
+}  // namespace
+
+peer_set cuda_peers() {
+    return {Kokkos::Cuda().cuda_device_prop().name, multiply_vector, multiply_matrix, gather_rows, remap_columns, add_bias_and_relu};
+}
+
+}  // namespace bench

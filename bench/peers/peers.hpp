@@ -1,0 +1,62 @@
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+// The libraries that weft is measured against. They work on plain pointers, into memory from the same
+// allocator as weft's. Analysis and buffers are made here, outside the clock.
+
+namespace bench {
+
+template <class T>
+struct csr_pointers {
+    int rows;
+    int cols;
+    int entries;
+    const int* offsets;
+    const int* columns;
+    const T* values;
+};
+
+/// y = a * x
+struct vector_product {
+    csr_pointers<double> a;
+    const double* x;
+    double* y;
+};
+
+/// y = a * x, both row-major
+struct matrix_product {
+    csr_pointers<float> a;
+    int width;
+    const float* x;
+    float* y;
+};
+
+struct contender {
+    std::string name;
+    std::function<void()> run;
+};
+
+using contenders = std::vector<contender>;
+
+/// The products of one kind of hardware, each algorithm as a contender, and the passes around them.
+struct peer_set {
+    std::string hardware;
+    contenders (*multiply_vector)(const vector_product&);
+    contenders (*multiply_matrix)(const matrix_product&);
+    void (*gather_rows)(const float* table, const int* ids, int count, int width, float* rows);
+    void (*remap_columns)(const int* columns, const int* ids, int count, int* remapped);
+    void (*add_bias_and_relu)(float* rows, const float* bias, int count, int width);
+};
+
+peer_set cpu_peers();
+peer_set cuda_peers();
+
+contenders eigen_contenders(const vector_product& work);
+contenders eigen_contenders(const matrix_product& work);
+contenders mkl_contenders(const vector_product& work);
+contenders mkl_contenders(const matrix_product& work);
+
+}  // namespace bench

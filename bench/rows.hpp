@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "measure.hpp"
+
+namespace bench {
+
+struct settings {
+    std::string backend;
+    double scale = 1;  ///< of the standard number of rows
+};
+
+using measurements = std::vector<measurement>;
+
+measurements sampled_layer(const settings& chosen);
+measurements sampled_layer_against_remap(const settings& chosen);
+measurements power_law_layer(const settings& chosen);
+measurements matrix_vector(const settings& chosen);
+
+}  // namespace bench

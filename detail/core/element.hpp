@@ -1,0 +1,62 @@
+#pragma once
+
+#include <weft/detail/core/error.hpp>
+#include <weft/detail/core/integer.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <string>
+#include <type_traits>
+
+namespace weft {
+namespace detail {
+
+template <class T, class... Choices>
+concept one_of = (std::same_as<T, Choices> || ...);
+
+}  // namespace detail
+
+/// A type that arrays can hold.
+template <class T>
+concept array_element = detail::one_of<T, bool, signed char, short, int, long, long long, unsigned char, unsigned short,
+                                 unsigned, unsigned long, unsigned long long, float, double>;
+
+namespace detail {
+
+/// In rising order: a value converts upwards silently, and downwards only by `cast`.
+enum class element_kind { boolean, integer, real };
+
+template <class T>
+inline constexpr element_kind kind_of = std::same_as<T, bool>    ? element_kind::boolean
+                                        : std::is_integral_v<T> ? element_kind::integer
+                                                                : element_kind::real;
+
+template <class From, class To>
+concept converts_silently = array_element<From> && (kind_of<From> <= kind_of<To>);
+
+/// An element type as a value, for code that is not a template.
+struct element_type {
+    element_kind kind = element_kind::real;
+    std::size_t bytes = 0;
+    bool is_signed = true;
+
+    friend bool operator==(const element_type&, const element_type&) = default;
+};
+
+template <class T>
+inline constexpr element_type type_of{kind_of<T>, sizeof(T), std::is_signed_v<T>};
+
+inline std::string name_of(element_type type) {
+    if (type.kind == element_kind::boolean) return "bool";
+    if (type.kind == element_kind::real) return type.bytes == sizeof(float) ? "float" : "double";
+    return text(type.is_signed ? "int" : "uint", 8 * type.bytes);
+}
+
+inline std::string opencl_name_of(element_type type) {
+    if (type.kind == element_kind::real) return name_of(type);
+    const char* name = type.bytes == 1 ? "char" : type.bytes == 2 ? "short" : type.bytes == 4 ? "int" : "long";
+    return text(type.is_signed ? "" : "u", name);
+}
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,25 @@
+#pragma once
+
+// WEFT_KERNEL_FUNCTION marks code that runs inside kernels, on the host or on a CUDA device.
+#if defined(__CUDACC__)
+#define WEFT_KERNEL_FUNCTION __host__ __device__ __forceinline__
+#else
+#define WEFT_KERNEL_FUNCTION inline
+#endif
+
+// WEFT_UNROLL goes before a loop of constant length, so that the arrays it indexes stay in registers.
+#if defined(__CUDA_ARCH__)
+#define WEFT_UNROLL _Pragma("unroll")
+#elif defined(__CUDACC__)
+#define WEFT_UNROLL
+#else
+#define WEFT_UNROLL _Pragma("GCC unroll 16")
+#endif
+
+namespace weft::detail {
+
+/// Delays a static_assert until its template is used.
+template <class...>
+inline constexpr bool never = false;
+
+}  // namespace weft::detail

@@ -1,0 +1,84 @@
+#pragma once
+
+#include <weft/detail/core/error.hpp>
+#include <weft/detail/core/integer.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstddef>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+
+/// Extents as users write them, outermost first.
+template <std::size_t Rank>
+using shape_of_rank = std::array<int64_t, Rank>;
+
+using any_shape = std::span<const int64_t>;
+
+// Inside weft, axes are numbered from the innermost, which is 0. NumPy aligns shapes at that end, so an
+// operand keeps its axis numbers when it is broadcast, and broadcasting needs no node in the graph.
+
+/// The extent of an axis; 1 beyond the shape's rank.
+constexpr int64_t extent_of(any_shape shape, std::size_t axis) {
+    return axis < shape.size() ? shape[shape.size() - 1 - axis] : 1;
+}
+
+/// A set of axes, one bit each.
+using axis_set = unsigned;
+
+inline constexpr axis_set innermost_axis = 1;
+
+constexpr axis_set all_axes(std::size_t rank) { return (1U << rank) - 1; }
+
+constexpr bool contains(axis_set axes, std::size_t axis) { return ((axes >> axis) & 1U) != 0; }
+
+inline std::string shape_text(any_shape shape) {
+    std::string extents;
+    for (const int64_t extent : shape) extents += text(extents.empty() ? "" : ", ", extent);
+    return text("(", extents, shape.size() == 1 ? ",)" : ")");
+}
+
+inline int64_t element_count(any_shape shape) {
+    if (std::find(shape.begin(), shape.end(), 0) != shape.end()) return 0;
+    int64_t count = 1;
+    for (const int64_t extent : shape) {
+        if (__builtin_mul_overflow(count, extent, &count)) {
+            throw memory_error(text("shape ", shape_text(shape), " has more than 2^63 elements"));
+        }
+    }
+    return count;
+}
+
+inline void require_valid_shape(std::string_view operation, any_shape shape) {
+    if (std::any_of(shape.begin(), shape.end(), [](int64_t extent) { return extent < 0; })) {
+        throw shape_error(text(operation, ": shape ", shape_text(shape), " has a negative extent"));
+    }
+}
+
+inline bool broadcasts_to(any_shape from, any_shape to) {
+    for (std::size_t axis = 0; axis < from.size(); ++axis) {
+        if (extent_of(from, axis) != 1 && extent_of(from, axis) != extent_of(to, axis)) return false;
+    }
+    return true;
+}
+
+/// Stretches `result`, which starts as all ones, to hold each of the operands' shapes.
+inline void broadcast(std::string_view operation, std::span<const any_shape> operands,
+                      std::span<int64_t> result) {
+    for (const any_shape operand : operands) {
+        const std::span<int64_t> aligned = result.last(operand.size());
+        for (std::size_t i = 0; i < operand.size(); ++i) {
+            if (aligned[i] == 1) aligned[i] = operand[i];
+        }
+        if (broadcasts_to(operand, result)) continue;
+
+        std::string shapes;
+        for (const any_shape shape : operands) shapes += (shapes.empty() ? "" : " and ") + shape_text(shape);
+        throw shape_error(text(operation, ": shapes ", shapes, " do not broadcast"));
+    }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,109 @@
+#pragma once
+
+#include <weft/detail/explain/trace.hpp>
+#include <weft/detail/optimize/store_costly_operands.hpp>
+
+#include <string>
+#include <vector>
+
+// What `explain` and `to_dot` both say about a kernel.
+
+namespace weft::detail {
+
+inline std::string count_text(int64_t count, std::string_view one, std::string_view many) {
+    return text(count, " ", count == 1 ? one : many);
+}
+
+inline std::string heading(const kernel_description& work) {
+    const term* fused = find_product(work.value);
+    std::string what = work.reduction ? "reduction" : "elementwise";
+    if (fused != nullptr) {
+        what = text("sparse matrix-", work.domain.size() == 1 ? "vector" : "matrix", " product", work.reduction ? " and reduction" : "");
+    }
+    return text(what, " over ", shape_text(work.domain), ", ", name_of(work.target.type));
+}
+
+inline std::string reason_text(reason why) {
+    switch (why) {
+        case reason::result:
+            return "it is the result";
+        case reason::requested:
+            return "staged() asks for it";
+        case reason::reduction:
+            return "a total is known only when every element is in";
+        case reason::product_of_product:
+            return "it holds a product, and is the operand of another";
+        case reason::view_of_product:
+            return "it holds a product, and is read through a view or along new axes";
+        case reason::second_product:
+            return "a kernel holds one product";
+        case reason::costly_operand:
+            return text("it costs more than ", most_fused_cost, " additions, which the product would repeat for each entry");
+        case reason::reused_gather:
+            return "the product would repeat its gather often enough for storing it to be faster";
+        case reason::broadcast_result:
+            return "it is broadcast to a larger shape";
+        case reason::overlap:
+            return "the destination overlaps an operand";
+    }
+    return {};
+}
+
+/// The bytes that a graph's loads ask for, where `lines` lines of `length` elements are computed.
+/// An operand that repeats along the lines, or across them, counts once.
+inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
+    int64_t bytes = 0;
+    if (root.kind == node_kind::product) {
+        const term& matrix = root.children[0];
+        for (const term& part : matrix.children) bytes += part.shape[0] * static_cast<int64_t>(part.type.bytes);
+        const int64_t entries = matrix.children[1].shape[0];
+        return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries) : bytes_read(root.children[1], entries, length));
+    }
+    if (root.kind == node_kind::load) {
+        const bool along = root.gathers_elements || (!root.strides.empty() && root.strides[0] != 0);
+        bool across = !root.children.empty();
+        for (std::size_t axis = 1; axis < root.strides.size(); ++axis) across |= root.strides[axis] != 0;
+        bytes = (across ? lines : 1) * (along ? length : 1) * static_cast<int64_t>(root.type.bytes);
+    }
+    for (const term& operand : root.children) bytes += bytes_read(operand, lines, length);
+    return bytes;
+}
+
+/// The names of the work in a graph, in the order it is done, stopping at a product.
+inline void list_work(const term& root, std::string& list) {
+    if (root.kind == node_kind::product) return;
+    for (const term& operand : root.children) list_work(operand, list);
+    if (root.kind == node_kind::map) list += text(list.empty() ? "" : ", ", root.operation.name);
+    if (root.kind == node_kind::bound) list += text(list.empty() ? "" : ", ", "gather");
+}
+
+inline std::vector<std::string> remarks(const traced_kernel& kernel) {
+    const kernel_description& work = kernel.work;
+    std::vector<std::string> lines;
+    const auto add_work = [&](std::string_view label, const term& root) {
+        std::string list;
+        list_work(root, list);
+        if (!list.empty()) lines.push_back(text(label, ": ", list));
+    };
+
+    const term* fused = find_product(work.value);
+    if (fused != nullptr) add_work("fused into the product", fused->children[1]);
+    add_work(fused != nullptr ? "fused after the product" : "fused", work.value);
+    if (fused != nullptr && fused->adaptive) {
+        const term& matrix = fused->children[0];
+        lines.push_back(text("chosen at run time: the gather stays fused, with ", matrix.children[1].shape[0], " entries for ",
+                             matrix.shape[1], " columns; it is stored from ", least_reads_to_store_gather, " entries and ",
+                             least_reuse_to_store_gather, " a column"));
+    }
+
+    const int64_t count = element_count(work.domain);
+    const int64_t length = extent_of(work.domain, 0);
+    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work.value, count / length, length), " bytes, writes ",
+                         element_count(work.target.shape) * static_cast<int64_t>(work.target.type.bytes)));
+    if (kernel.why != reason::result) {
+        lines.push_back(text(is_run_time_cut(kernel.why) ? "cut at run time: " : "cut: ", kernel.target, " is stored because ", reason_text(kernel.why)));
+    }
+    return lines;
+}
+
+}  // namespace weft::detail

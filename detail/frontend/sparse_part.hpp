@@ -1,0 +1,33 @@
+#pragma once
+
+#include <weft/detail/frontend/operand.hpp>
+#include <weft/detail/schedule/transfer.hpp>
+
+#include <initializer_list>
+#include <utility>
+
+namespace weft::detail {
+
+/// A copy of one argument of a sparse matrix's constructor: a braced list, a host range or an expression.
+template <class T>
+struct sparse_part {
+    host_vector<T> elements;
+
+    // NOLINTBEGIN(*-explicit-*)
+    sparse_part(std::initializer_list<T> list) : elements(converted_copy<T>(list)) {}
+
+    sparse_part(host_vector<T>&& owned) : elements(std::move(owned)) {}
+
+    template <host_range Range>
+    sparse_part(const Range& range) : elements(converted_copy<T>(range)) {
+        static_assert(converts_silently<element_of_range<Range>, T>, "Offsets and columns are integers, and values may not be of a higher kind than the matrix's.");
+    }
+
+    template <dense_operand E>
+    sparse_part(const E& source) : sparse_part(download<typename E::backend_type>(access::graph(source))) {
+        static_assert(rank_of<E> == 1, "Each part of a sparse matrix has rank 1.");
+    }
+    // NOLINTEND(*-explicit-*)
+};
+
+}  // namespace weft::detail

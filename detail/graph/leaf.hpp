@@ -1,0 +1,61 @@
+#pragma once
+
+#include <weft/detail/graph/addressing.hpp>
+#include <weft/detail/graph/node.hpp>
+#include <weft/detail/memory/buffer.hpp>
+
+namespace weft::detail {
+
+template <std::size_t Rank>
+struct leaf {
+    static constexpr node_kind kind = node_kind::leaf;
+    shared_buffer storage = no_storage();
+    strided_addressing<Rank> address;
+};
+
+/// Its children are the indices of its gathers, in the order of `address.gather_strides`.
+template <axis_set Axes, std::size_t Gathers = 0>
+struct load {
+    static constexpr node_kind kind = node_kind::load;
+    using address_type = addressing<Axes, Gathers>;
+    const buffer* storage = nullptr;
+    address_type address;
+};
+
+template <class T>
+struct constant {
+    static constexpr node_kind kind = node_kind::constant;
+    T value;
+};
+
+template <class T, std::size_t Rank>
+using leaf_node = node<leaf<Rank>, T, Rank>;
+
+/// A plain strided array during evaluation: an operand, a temporary or a destination.
+template <class T, std::size_t Rank>
+using load_node = node<load<all_axes(Rank)>, T, Rank>;
+
+template <class T>
+using constant_node = node<constant<T>, T, 0>;
+
+template <class T, std::size_t Rank>
+leaf_node<T, Rank> make_leaf(shared_buffer storage, const shape_of_rank<Rank>& shape) {
+    return make_node<T>(leaf<Rank>{std::move(storage), row_major(shape)}, shape);
+}
+
+template <class T, std::size_t Rank>
+load_node<T, Rank> make_load(const buffer& storage, const shape_of_rank<Rank>& shape) {
+    return make_node<T>(load<all_axes(Rank)>{&storage, row_major(shape)}, shape);
+}
+
+template <class T, std::size_t Rank>
+load_node<T, Rank> borrow(const leaf_node<T, Rank>& owner) {
+    return make_node<T>(load<all_axes(Rank)>{owner.op.storage.get(), owner.op.address}, owner.shape);
+}
+
+template <class T>
+constant_node<T> make_constant(T value) {
+    return make_node<T>(constant<T>{value}, shape_of_rank<0>{});
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <weft/detail/core/shape.hpp>
+
+#include <boost/hana/at.hpp>
+#include <boost/hana/basic_tuple.hpp>
+#include <boost/hana/transform.hpp>
+#include <boost/hana/unpack.hpp>
+
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace weft::detail {
+
+namespace hana = boost::hana;
+
+enum class node_kind {
+    leaf,      ///< an array or view, owning its storage
+    load,      ///< a leaf during evaluation: borrowed storage, with views composed into its addressing
+    constant,  ///< a C++ scalar
+    map,       ///< an elementwise operation
+    reindex,   ///< a slice, a new axis or a gather
+    bound,     ///< an index, checked against the axis that it selects from
+    reduce,    ///< all elements combined into one
+    sparse,    ///< a compressed-row matrix; its three arrays are its children
+    product,   ///< a sparse matrix times a dense operand
+    stored,    ///< a cut: the child is evaluated into a temporary
+};
+
+/// The one node type. `Op` says what it computes, and holds whatever of that is only known at run time.
+template <class Op, class T, std::size_t Rank, class... Children>
+struct node {
+    using op_type = Op;
+    using value_type = T;
+    static constexpr std::size_t rank = Rank;
+    static constexpr node_kind kind = Op::kind;
+
+    Op op;
+    shape_of_rank<Rank> shape;
+    hana::basic_tuple<Children...> children;
+};
+
+template <class Node, node_kind Kind>
+concept node_of = Node::kind == Kind;
+
+template <class T, class Op, std::size_t Rank, class... Children>
+node<Op, T, Rank, Children...> make_node(Op op, const shape_of_rank<Rank>& shape, Children... children) {
+    return {std::move(op), shape, hana::basic_tuple<Children...>{std::move(children)...}};
+}
+
+template <std::size_t I, class Node>
+const auto& child(const Node& parent) {
+    return hana::at_c<I>(parent.children);
+}
+
+template <std::size_t I, class Node>
+using child_type = std::remove_cvref_t<decltype(hana::at_c<I>(std::declval<const Node&>().children))>;
+
+/// The same operation on other children.
+template <class Node, class... Children>
+auto with_children(const Node& original, Children... children) {
+    return make_node<typename Node::value_type>(original.op, original.shape, std::move(children)...);
+}
+
+/// Concatenates tuples. Hana offers this for its heavier tuple only.
+inline hana::basic_tuple<> join() { return {}; }
+
+template <class First, class... Rest>
+auto join(const First& first, const Rest&... rest) {
+    return hana::unpack(first, [&](const auto&... head) {
+        return hana::unpack(detail::join(rest...),
+                            [&](const auto&... tail) { return hana::make_basic_tuple(head..., tail...); });
+    });
+}
+
+}  // namespace weft::detail

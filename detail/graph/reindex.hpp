@@ -1,0 +1,101 @@
+#pragma once
+
+#include <weft/detail/graph/addressing.hpp>
+#include <weft/detail/graph/node.hpp>
+
+#include <array>
+#include <cstddef>
+
+namespace weft::detail {
+
+enum class route_kind { follows, pinned, gathered };
+
+/// What drives one axis of a view's source.
+struct route {
+    route_kind kind = route_kind::pinned;
+    std::size_t from = 0;  ///< an axis of the view, or the number of an index operand
+};
+
+template <route_kind Kind, std::size_t From>
+struct route_constant {
+    static constexpr route value{Kind, From};
+};
+
+template <std::size_t ViewAxis>
+using follows = route_constant<route_kind::follows, ViewAxis>;
+
+using pinned = route_constant<route_kind::pinned, 0>;
+
+template <std::size_t Index>
+using gathered = route_constant<route_kind::gathered, Index>;
+
+/// The source is read at `start + step * i`.
+struct axis_slice {
+    int64_t start = 0;
+    int64_t step = 1;
+};
+
+/// Any view. It has a route and a slice for each axis of the source, outermost first. Its children are the
+/// source and then the index operands, which are `bound` nodes laid out along the view's own axes.
+template <class... Routes>
+struct reindex {
+    static constexpr node_kind kind = node_kind::reindex;
+    static constexpr std::size_t source_rank = sizeof...(Routes);
+
+    std::array<axis_slice, source_rank> slices{};
+
+    static constexpr route route_of(std::size_t axis) {
+        return std::array<route, source_rank>{Routes::value...}[source_rank - 1 - axis];
+    }
+
+    [[nodiscard]] axis_slice slice_of(std::size_t axis) const { return slices[source_rank - 1 - axis]; }
+
+    /// The axes of the view that drive these axes of the source directly.
+    static constexpr axis_set axes_followed_by(axis_set source_axes) {
+        axis_set result = 0;
+        for (std::size_t axis = 0; axis != source_rank; ++axis) {
+            if (contains(source_axes, axis) && route_of(axis).kind == route_kind::follows) {
+                result |= 1U << route_of(axis).from;
+            }
+        }
+        return result;
+    }
+
+    static constexpr bool gathers(axis_set source_axes, std::size_t axis) {
+        return contains(source_axes, axis) && route_of(axis).kind == route_kind::gathered;
+    }
+
+    static constexpr std::size_t gathers_among(axis_set source_axes) {
+        std::size_t count = 0;
+        for (std::size_t axis = 0; axis != source_rank; ++axis) count += gathers(source_axes, axis) ? 1U : 0U;
+        return count;
+    }
+};
+
+/// Checks its child against [0, extent). A bad index is recorded and reads as 0.
+struct bound {
+    static constexpr node_kind kind = node_kind::bound;
+    int64_t extent = 0;
+};
+
+/// The addressing of `source` seen through `view`. Every offset and stride of every operand comes from here.
+/// The view's gathers follow the source's own, innermost axis first.
+template <axis_set ExtraAxes = 0, class View, axis_set Axes, std::size_t Gathers>
+auto compose(const addressing<Axes, Gathers>& source, const View& view) {
+    addressing<View::axes_followed_by(Axes) | ExtraAxes, Gathers + View::gathers_among(Axes)> result;
+    result.offset = source.offset;
+    std::size_t gather = 0;
+    for (const int64_t stride : source.gather_strides) result.gather_strides[gather++] = stride;
+
+    for (std::size_t axis = 0; axis != source.strides.size(); ++axis) {
+        if (!contains(Axes, axis)) continue;
+        const auto [kind, from] = View::route_of(axis);
+        const auto [start, step] = view.slice_of(axis);
+        result.offset += start * source.strides[axis];
+        if (kind == route_kind::follows) result.strides[from] += step * source.strides[axis];
+        if (kind == route_kind::gathered) result.gather_strides[gather++] = step * source.strides[axis];
+    }
+    return result;
+}
+
+}  // namespace weft::detail

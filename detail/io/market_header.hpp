@@ -1,0 +1,79 @@
+#pragma once
+
+#include <weft/detail/io/line_reader.hpp>
+#include <weft/detail/io/numbers.hpp>
+
+#include <algorithm>
+#include <initializer_list>
+#include <string>
+#include <string_view>
+
+namespace weft::detail {
+
+enum class market_field { real, integer, complex, pattern };
+enum class market_symmetry { general, symmetric, skew_symmetric, hermitian };
+
+struct market_header {
+    market_field field = market_field::real;
+    market_symmetry symmetry = market_symmetry::general;
+    int64_t rows = 0;
+    int64_t cols = 0;
+    int64_t entries = 0;
+};
+
+inline std::string lowercase(std::string_view word) {
+    std::string result(word);
+    for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+    return result;
+}
+
+/// The position of the next word among `choices`, in any letter case.
+inline int read_choice(line_reader& in, std::string_view what, std::initializer_list<std::string_view> choices) {
+    const std::string_view word = in.word(what);
+    const auto* found = std::find(choices.begin(), choices.end(), lowercase(word));
+    if (found != choices.end()) return static_cast<int>(found - choices.begin());
+    std::string list;
+    for (const std::string_view choice : choices) list += text(list.empty() ? "" : ", ", choice);
+    in.fail(what, " is ", line_reader::quoted(word), "; weft reads ", list);
+}
+
+inline bool next_data_line(line_reader& in) {
+    while (in.next_line()) {
+        if (!in.rest().starts_with('%')) return true;
+    }
+    return false;
+}
+
+inline void require_end_of_line(const line_reader& in, std::string_view last) {
+    if (!in.rest().empty() && !in.rest().starts_with('%')) in.fail("unexpected ", line_reader::quoted(in.rest()), " after ", last);
+}
+
+inline market_header read_market_header(line_reader& in) {
+    if (!in.next_line()) in.fail("the file is empty");
+    const std::string_view banner = in.word("the banner");
+    if (lowercase(banner) != "%%matrixmarket" && lowercase(banner) != "%matrixmarket") {
+        in.fail("the file starts with ", line_reader::quoted(banner), " and not with %%MatrixMarket",
+                banner.starts_with("\x1F\x8B")                                   ? "; decompress it with gunzip"
+                : banner.starts_with("\xFF\xFE") || banner.starts_with("\xFE\xFF") ? "; save it as UTF-8, not UTF-16"
+                                                                                 : "");
+    }
+    read_choice(in, "the object", {"matrix"});
+    read_choice(in, "the format", {"coordinate"});
+    market_header header;
+    header.field = static_cast<market_field>(read_choice(in, "the field", {"real", "integer", "complex", "pattern"}));
+    header.symmetry = static_cast<market_symmetry>(read_choice(in, "the symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
+    require_end_of_line(in, "the symmetry");
+
+    if (!next_data_line(in)) in.fail("the file ends before its size line");
+    header.rows = read_number<int64_t>(in, "the row count");
+    header.cols = read_number<int64_t>(in, "the column count");
+    header.entries = read_number<int64_t>(in, "the entry count");
+    require_end_of_line(in, "the entry count");
+    if (std::min({header.rows, header.cols, header.entries}) < 0) in.fail("a count is negative");
+    if (header.symmetry != market_symmetry::general && header.rows != header.cols) {
+        in.fail("a matrix with a symmetry must be square, and this is ", header.rows, " by ", header.cols);
+    }
+    return header;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include <weft/detail/core/element.hpp>
+#include <weft/detail/io/line_reader.hpp>
+
+#include <charconv>
+#include <cmath>
+#include <string>
+#include <string_view>
+#include <system_error>
+#include <type_traits>
+
+namespace weft::detail {
+
+/// std::from_chars on a whole word, which may start with a plus sign.
+template <class T>
+std::errc parse_word(std::string_view word, T& value) {
+    if (word.size() > 1 && word[0] == '+' && word[1] != '-') word.remove_prefix(1);
+    const auto [end, status] = std::from_chars(word.data(), word.data() + word.size(), value);
+    return end == word.data() + word.size() ? status : std::errc::invalid_argument;
+}
+
+/// Values too small for T become 0, as they do in arithmetic. Fortran writes D for an exponent's E.
+template <class T>
+std::errc parse_real(std::string_view word, T& value) {
+    const std::errc status = parse_word(word, value);
+    if (status == std::errc::result_out_of_range) {
+        long double wide = 0;
+        if (parse_word(word, wide) != std::errc{} || std::abs(wide) >= 1) return status;
+        value = static_cast<T>(wide);
+        return {};
+    }
+    const std::size_t exponent = status == std::errc{} ? std::string_view::npos : word.find_first_of("dD");
+    if (exponent == std::string_view::npos) return status;
+    return parse_real(std::string(word).replace(exponent, 1, "e"), value);
+}
+
+/// The next word as a number. `what` names it in errors.
+template <class T>
+T read_number(line_reader& in, std::string_view what) {
+    const std::string_view word = in.word(what);
+    T value{};
+    std::errc status{};
+    if constexpr (std::is_floating_point_v<T>) {
+        status = parse_real(word, value);
+    } else {
+        status = parse_word(word, value);
+    }
+    if (status == std::errc::result_out_of_range) in.fail(what, " ", line_reader::quoted(word), " does not fit ", name_of(type_of<T>));
+    if (status != std::errc{}) {
+        in.fail(what, " ", line_reader::quoted(word), " is not ",
+                std::is_floating_point_v<T> ? "a number" : std::is_signed_v<T> ? "an integer" : "an unsigned integer",
+                word.find(',') != std::string_view::npos ? "; numbers take a decimal point, and blanks between them" : "");
+    }
+    return value;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,121 @@
+#pragma once
+
+#include <weft/detail/core/error.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstddef>
+#include <mutex>
+#include <string_view>
+#include <vector>
+
+namespace weft::detail {
+
+/// Where a pool gets its blocks. A handle is an address or a cl_mem.
+struct memory_source {
+    std::string_view name;
+    void* (*acquire)(std::size_t bytes);  ///< null when there is no room
+    void (*release)(void* handle, std::size_t bytes);
+};
+
+/// Keeps freed blocks for reuse, up to as many bytes as were ever in use at once.
+///
+/// A block may be handed out again while a queued kernel still uses it. That is safe because each back end
+/// has one in-order queue.
+class pool {
+public:
+    struct block {
+        void* handle = nullptr;
+        std::size_t bytes = 0;
+    };
+
+    explicit pool(memory_source source) : source_(source) {}
+    pool(const pool&) = delete;
+    pool& operator=(const pool&) = delete;
+    ~pool() { close(); }
+
+    block take(std::size_t wanted) {
+        const std::size_t bytes = size_class(wanted);
+        const std::scoped_lock lock(mutex_);
+        if (closed_) throw backend_error(text(source_.name, ": cannot allocate after the back end has shut down"));
+
+        void* handle = reuse(bytes);
+        if (handle == nullptr) handle = source_.acquire(bytes);
+        if (handle == nullptr) {
+            trim_to(0);
+            handle = source_.acquire(bytes);
+        }
+        if (handle == nullptr) {
+            throw memory_error(
+                text(source_.name, ": cannot allocate ", wanted, " bytes, with ", used_bytes_, " in use"));
+        }
+        used_bytes_ += bytes;
+        peak_bytes_ = std::max(peak_bytes_, used_bytes_);
+        return {handle, bytes};
+    }
+
+    void give_back(block freed) noexcept {
+        const std::scoped_lock lock(mutex_);
+        // The source is gone, and the process takes the block with it.
+        if (closed_) return;
+        used_bytes_ -= freed.bytes;
+        trim_to(std::max(peak_bytes_, always_kept) - freed.bytes);
+        if (idle_count_ == idle_.size()) release_oldest();
+        idle_[idle_count_++] = freed;
+        idle_bytes_ += freed.bytes;
+    }
+
+    /// Releases what is idle and stops using the source. Blocks in use may still be given back.
+    void close() noexcept {
+        const std::scoped_lock lock(mutex_);
+        trim_to(0);
+        closed_ = true;
+    }
+
+private:
+    static constexpr std::size_t smallest_block = 256;
+    static constexpr std::size_t always_kept = std::size_t{64} << 20;
+    static constexpr std::size_t most_idle_blocks = 256;
+
+    /// Eight sizes to each doubling: nearby sizes share blocks, and at most an eighth is wasted.
+    static std::size_t size_class(std::size_t bytes) {
+        const std::size_t step = std::max(smallest_block, std::bit_floor(bytes) / 8);
+        return std::max(smallest_block, (bytes + step - 1) / step * step);
+    }
+
+    /// Takes the most recently freed block of this size, which is the likeliest to be in cache.
+    void* reuse(std::size_t bytes) {
+        for (std::size_t i = idle_count_; i-- > 0;) {
+            if (idle_[i].bytes == bytes) return remove_idle(i).handle;
+        }
+        return nullptr;
+    }
+
+    block remove_idle(std::size_t position) {
+        const block removed = idle_[position];
+        --idle_count_;
+        for (std::size_t i = position; i < idle_count_; ++i) idle_[i] = idle_[i + 1];
+        idle_bytes_ -= removed.bytes;
+        return removed;
+    }
+
+    void release_oldest() {
+        const block oldest = remove_idle(0);
+        source_.release(oldest.handle, oldest.bytes);
+    }
+
+    void trim_to(std::size_t bytes) {
+        while (idle_bytes_ > bytes) release_oldest();
+    }
+
+    memory_source source_;
+    std::mutex mutex_;
+    std::vector<block> idle_{most_idle_blocks};  // oldest first; fixed, so that giving back cannot throw
+    std::size_t idle_count_ = 0;
+    std::size_t idle_bytes_ = 0;
+    std::size_t used_bytes_ = 0;
+    std::size_t peak_bytes_ = 0;
+    bool closed_ = false;
+};
+
+}  // namespace weft::detail

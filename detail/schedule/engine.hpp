@@ -1,0 +1,35 @@
+#pragma once
+
+#include <weft/detail/core/backend.hpp>
+#include <weft/detail/core/portability.hpp>
+#include <weft/detail/memory/buffer.hpp>
+
+#include <concepts>
+
+namespace weft::detail {
+
+/// A back end specializes this with
+///
+///     static constexpr bool synchronous;   whether launch() returns with the work done
+///     static pool& memory();
+///     static void clear(const buffer&, std::size_t bytes);
+///     static void upload(const buffer& to, const void* from, std::size_t bytes);
+///     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes);
+///     static void wait();
+///     static void launch(const kernel<...>&);
+///
+/// All of them act in order. Uploads and downloads are complete on return, and `bytes` is never 0.
+template <class B>
+struct engine {
+    static_assert(!std::same_as<B, backend::opencl>, "Include <weft/opencl.hpp> to use backend::opencl.");
+    static_assert(!std::same_as<B, backend::cuda>, "Build against a Kokkos with CUDA to use backend::cuda.");
+};
+
+/// Uninitialized room for `count` values of T.
+template <class B, class T>
+buffer allocate(int64_t count) {
+    if (count == 0) return {};
+    return {engine<B>::memory(), byte_count(count, sizeof(T))};
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,72 @@
+#pragma once
+
+#include <weft/detail/core/error.hpp>
+#include <weft/detail/graph/walk.hpp>
+#include <weft/detail/schedule/engine.hpp>
+
+#include <cstdint>
+
+namespace weft::detail {
+
+/// A bad index that a kernel met. The OpenCL skeletons declare the same layout.
+struct index_fault {
+    std::int32_t found = 0;
+    std::int32_t is_unsigned = 0;
+    std::int64_t index = 0;
+    std::int64_t extent = 0;
+};
+
+/// Where one thread's kernels leave their first bad index, until that thread next waits.
+template <class B>
+class fault_log {
+public:
+    static fault_log& of_this_thread() {
+        thread_local fault_log log;
+        return log;
+    }
+
+    /// The handle of the record for a kernel that is about to run; null if it checks no index.
+    template <class Kernel>
+    static void* record_for(const Kernel& /*work*/) {
+        if constexpr (computes<typename Kernel::value_graph, node_kind::bound>) {
+            return of_this_thread().arm();
+        } else {
+            return nullptr;
+        }
+    }
+
+    /// Waits for the device only if a kernel that checks indices has run since the last call.
+    void throw_if_any() {
+        if (!armed_) return;
+        armed_ = false;
+        index_fault fault;
+        engine<B>::download(&fault, record_, 0, sizeof fault);
+        if (fault.found == 0) return;
+        engine<B>::clear(record_, sizeof fault);
+        const std::string index =
+            fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
+        throw index_error(text("gather: index ", index, " is outside [0, ", fault.extent, ")"));
+    }
+
+    fault_log(const fault_log&) = delete;
+    fault_log& operator=(const fault_log&) = delete;
+
+private:
+    fault_log() = default;
+    ~fault_log() = default;
+
+    void* arm() {
+        if (record_.handle() == nullptr) {
+            buffer record = allocate<B, index_fault>(1);
+            engine<B>::clear(record, sizeof(index_fault));
+            record_ = std::move(record);
+        }
+        armed_ = true;
+        return record_.handle();
+    }
+
+    buffer record_;
+    bool armed_ = false;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <weft/detail/schedule/evaluate.hpp>
+
+#include <concepts>
+#include <iterator>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+// Elements on their way between the host and a back end.
+
+namespace weft::detail {
+
+/// std::vector<bool> has no array of elements, so bools travel as bytes.
+template <class T>
+using host_element = std::conditional_t<std::same_as<T, bool>, unsigned char, T>;
+
+template <class T>
+using host_vector = std::vector<host_element<T>>;
+
+template <class Range>
+using element_of_range = std::iter_value_t<decltype(std::begin(std::declval<const Range&>()))>;
+
+template <class Range>
+concept host_range = requires(const Range& range) {
+    std::end(range);
+    requires array_element<element_of_range<Range>>;
+};
+
+template <class T, class Range>
+host_vector<T> converted_copy(const Range& range) {
+    host_vector<T> elements;
+    if constexpr (requires { std::size(range); }) elements.reserve(static_cast<std::size_t>(std::size(range)));
+    for (const auto& value : range) elements.push_back(static_cast<T>(value));
+    return elements;
+}
+
+template <class B, class T, std::size_t Rank>
+leaf_node<T, Rank> zero_leaf(const shape_of_rank<Rank>& shape) {
+    require_valid_shape("array", shape);
+    auto result = allocate_leaf<B, T>(shape);
+    const std::size_t bytes = byte_count(element_count(shape), sizeof(T));
+    if (bytes > 0) engine<B>::clear(*result.op.storage, bytes);
+    return result;
+}
+
+template <class B, class T, std::size_t Rank>
+leaf_node<T, Rank> upload_leaf(const shape_of_rank<Rank>& shape, std::span<const host_element<T>> elements) {
+    require_valid_shape("array", shape);
+    if (element_count(shape) != std::ssize(elements)) {
+        throw shape_error(text("array: shape ", shape_text(shape), " needs ", element_count(shape),
+                               " elements, but ", elements.size(), " were given"));
+    }
+    auto result = allocate_leaf<B, T>(shape);
+    if (!elements.empty()) engine<B>::upload(*result.op.storage, elements.data(), elements.size_bytes());
+    return result;
+}
+
+/// Calls `use` with a range's elements as a span of T, copying them only if they are not one already.
+template <class T, class Range, class Use>
+auto with_span_of(const Range& range, const Use& use) {
+    using span = std::span<const host_element<T>>;
+    if constexpr (std::constructible_from<span, const Range&>) {
+        return use(span(range));
+    } else {
+        return use(span(converted_copy<T>(range)));
+    }
+}
+
+/// A graph's elements in row-major order.
+template <class B, class Graph, class T = typename Graph::value_type>
+host_vector<T> download(const Graph& graph) {
+    if constexpr (node_of<Graph, node_kind::leaf>) {
+        const int64_t count = element_count(graph.shape);
+        if (count > 0 && graph.op.address.strides != row_major(graph.shape).strides) {
+            return download<B>(evaluate<B, T>(graph));
+        }
+        host_vector<T> elements(static_cast<std::size_t>(count));
+        if (count > 0) {
+            engine<B>::download(elements.data(), *graph.op.storage, byte_count(graph.op.address.offset, sizeof(T)),
+                                byte_count(count, sizeof(T)));
+        }
+        fault_log<B>::of_this_thread().throw_if_any();
+        return elements;
+    } else {
+        return download<B>(evaluate<B, T>(graph));
+    }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,156 @@
+#pragma once
+
+#include <weft/view.hpp>
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <utility>
+
+namespace weft {
+
+/// A range on the host whose elements convert to T without a cast.
+template <class Range, class T>
+concept host_range_of = detail::host_range<Range> && detail::converts_silently<detail::element_of_range<Range>, T>;
+
+/// A dense row-major array on one back end.
+template <array_element T, std::size_t Rank, backend_tag B = default_backend>
+class array : public detail::strided_base<T, Rank, B> {
+    using base = detail::strided_base<T, Rank, B>;
+    using leaf = detail::leaf_node<T, Rank>;
+    using extents = std::array<std::int64_t, Rank>;
+
+public:
+    array(detail::access /*key*/, leaf graph) : base(std::move(graph)) {}
+
+    /// Empty; a scalar is 0.
+    array() : base(detail::zero_leaf<B, T>(extents{})) {}
+
+    /// Zero-filled.
+    template <detail::integer... Extents>
+        requires(Rank > 0 && sizeof...(Extents) == Rank)
+    explicit array(Extents... shape) : base(detail::zero_leaf<B, T>(extents{detail::widen(shape)...})) {}
+
+    explicit array(T value)
+        requires(Rank == 0)
+        : array(extents{}, std::array{value}) {}
+
+    array(std::initializer_list<T> elements)
+        requires(Rank == 1)
+        : array(extents{std::ssize(elements)}, elements) {}
+
+    array(std::initializer_list<std::initializer_list<T>> rows)
+        requires(Rank == 2)
+        : base(from_rows(rows)) {}
+
+    template <array_element U>
+        requires(Rank >= 2)
+    array(std::initializer_list<U> /*extents*/) : array() {
+        static_assert(detail::never<U>, "Braces hold elements: write matrix<T>(rows, cols) for a shape, or {{...}, {...}} for rows.");
+    }
+
+    template <host_range_of<T> Range>
+        requires(Rank == 1)
+    explicit array(const Range& elements)
+        : base(detail::with_span_of<T>(elements, [](auto span) { return detail::upload_leaf<B, T>(extents{std::ssize(span)}, span); })) {}
+
+    /// From elements in row-major order.
+    template <host_range_of<T> Range>
+    array(const extents& shape, const Range& elements)
+        : base(detail::with_span_of<T>(elements, [&](auto span) { return detail::upload_leaf<B, T>(shape, span); })) {}
+
+    template <detail::integer Rows, detail::integer Cols, host_range_of<T> Range>
+        requires(Rank == 2)
+    array(Rows rows, Cols cols, const Range& elements) : array(extents{detail::widen(rows), detail::widen(cols)}, elements) {}
+
+    /// Evaluates an expression.
+    template <dense_operand E>
+    array(const E& source) : base(evaluated(source)) {}  // NOLINT(*-explicit-*)
+
+    array(const array& other) : base(evaluated(other)) {}
+
+    /// Leaves `other` empty. A scalar cannot be empty, so it is left with a new 0.
+    array(array&& other) noexcept(Rank > 0) : array() { swap(*this, other); }  // NOLINT(*-noexcept-move-*)
+
+    ~array() = default;
+
+    array& operator=(const array& source) { return assign(source); }  // NOLINT(*-self-assignment, cert-oop54-cpp)
+
+    array& operator=(array&& other) noexcept {
+        swap(*this, other);
+        return *this;
+    }
+
+    /// Writes into the array's storage if the shapes are equal, and otherwise gives it new storage.
+    /// A C++ scalar fills the array.
+    template <elementwise_operand X>
+    array& operator=(const X& source) {
+        return assign(source);
+    }
+
+    friend void swap(array& a, array& b) noexcept { std::swap(a.graph_, b.graph_); }
+
+    template <selector... Selectors>
+    auto operator()(const Selectors&... selectors) {
+        return this->template select<T>(selectors...);
+    }
+
+    template <selector... Selectors>
+    auto operator()(const Selectors&... selectors) const {
+        return this->template select<const T>(selectors...);
+    }
+
+    /// The address of the first element, in the back end's memory.
+    [[nodiscard]] T* data() { return this->first_element(); }
+    [[nodiscard]] const T* data() const { return this->first_element(); }
+
+private:
+    template <class E>
+    static leaf evaluated(const E& source) {
+        static_assert(detail::rank_of<E> == Rank, "The ranks differ: use an array of the expression's rank, or assign to a view to broadcast.");
+        return detail::evaluate<B, T>(detail::source_graph<T, B>(source));
+    }
+
+    template <class X>
+    array& assign(const X& source) {
+        if constexpr (dense_operand<X>) {
+            const auto shape = source.shape();
+            if (!std::equal(shape.begin(), shape.end(), this->graph_.shape.begin(), this->graph_.shape.end())) {
+                this->graph_ = evaluated(source);
+                return *this;
+            }
+        }
+        detail::assign_elements<B>(this->graph_, source);
+        return *this;
+    }
+
+    static leaf from_rows(std::initializer_list<std::initializer_list<T>> rows) {
+        const std::int64_t cols = rows.size() == 0 ? 0 : std::ssize(*rows.begin());
+        detail::host_vector<T> elements;
+        for (const auto& row : rows) {
+            if (std::ssize(row) != cols) {
+                throw shape_error(detail::text("matrix: a row of ", row.size(), " elements follows one of ", cols));
+            }
+            elements.insert(elements.end(), row.begin(), row.end());
+        }
+        return detail::upload_leaf<B, T>(extents{std::ssize(rows), cols}, elements);
+    }
+};
+
+template <array_element T, backend_tag B = default_backend>
+using scalar = array<T, 0, B>;
+
+template <array_element T, backend_tag B = default_backend>
+using vector = array<T, 1, B>;
+
+template <array_element T, backend_tag B = default_backend>
+using matrix = array<T, 2, B>;
+
+/// Evaluates an expression into a new array, on its own back end.
+template <class B = void, dense_operand E>
+array<detail::value_of<E>, detail::rank_of<E>, std::conditional_t<std::is_void_v<B>, typename E::backend_type, B>> eval(const E& source) {
+    return {source};
+}
+
+}  // namespace weft

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu_engine.hpp>
+#include <weft/backends/kokkos/cuda_engine.hpp>
+#include <weft/detail/core/backend.hpp>
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/schedule/evaluate.hpp>
+
+namespace weft {
+
+#if defined(KOKKOS_ENABLE_CUDA)
+using default_backend = backend::cuda;
+#else
+using default_backend = backend::cpu;
+#endif
+
+/// Waits for the back end, then throws any index_error that this thread's kernels have met.
+template <backend_tag B = default_backend>
+void synchronize() {
+    detail::wait_and_check<B>();
+}
+
+/// This thread's counts since it started, or since it last reset them.
+template <backend_tag B = default_backend>
+statistics stats() {
+    return detail::counters<B>();
+}
+
+template <backend_tag B = default_backend>
+void reset_stats() {
+    detail::counters<B>() = {};
+}
+
+}  // namespace weft

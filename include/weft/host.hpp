@@ -1,0 +1,55 @@
+#pragma once
+
+#include <weft/array.hpp>
+#include <weft/detail/frontend/print.hpp>
+#include <weft/detail/schedule/transfer.hpp>
+
+#include <ostream>
+#include <vector>
+
+// Reading results, and moving them between back ends. Each of these waits for the source's back end.
+
+namespace weft {
+
+/// The elements in row-major order.
+template <dense_operand E>
+std::vector<detail::value_of<E>> to_host(const E& source) {
+    auto elements = detail::download<typename E::backend_type>(detail::access::graph(source));
+    if constexpr (std::same_as<detail::value_of<E>, bool>) {
+        return {elements.begin(), elements.end()};
+    } else {
+        return elements;
+    }
+}
+
+template <dense_operand E>
+detail::value_of<E> item(const E& source) {
+    static_assert(detail::rank_of<E> == 0, "item() reads a scalar: use to_host(e) or e.at(i, ...) for an array.");
+    return weft::to_host(source).front();
+}
+
+/// A copy on back end B.
+template <backend_tag B, dense_operand E>
+array<detail::value_of<E>, detail::rank_of<E>, B> to(const E& source) {
+    if constexpr (std::same_as<B, typename E::backend_type>) {
+        return {source};
+    } else {
+        return {source.shape(), weft::to_host(source)};
+    }
+}
+
+/// Prints nested lists, with the stream's formatting for each element.
+template <dense_operand E>
+std::ostream& operator<<(std::ostream& out, const E& source) {
+    const auto elements = detail::download<typename E::backend_type>(detail::access::graph(source));
+    detail::print_nested(out, source.shape(), [&](std::size_t i) {
+        if constexpr (std::same_as<detail::value_of<E>, bool>) {
+            out << (elements[i] != 0);
+        } else {
+            out << +elements[i];
+        }
+    });
+    return out;
+}
+
+}  // namespace weft

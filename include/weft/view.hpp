@@ -1,0 +1,103 @@
+#pragma once
+
+#include <weft/backend.hpp>
+#include <weft/detail/frontend/assign.hpp>
+#include <weft/detail/frontend/lazy.hpp>
+
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+#include <utility>
+
+namespace weft {
+
+template <class T, std::size_t Rank, backend_tag B = default_backend>
+    requires array_element<std::remove_const_t<T>>
+class view;
+
+namespace detail {
+
+/// What arrays and views have in common: strided storage.
+template <class T, std::size_t Rank, class B>
+class strided_base : public dense_base<leaf_node<T, Rank>, B> {
+protected:
+    using dense_base<leaf_node<T, Rank>, B>::dense_base;
+
+    /// `Element` is T, or const T for a read-only result.
+    template <class Element, class... Selectors>
+    auto select(const Selectors&... selectors) const {
+        if constexpr ((dense_operand<Selectors> || ...)) {
+            return this->select_lazily(selectors...);
+        } else {
+            auto selected = as_leaf(detail::subscript(this->graph_, selectors...));
+            return access::make<view<Element, decltype(selected)::rank, B>>(std::move(selected));
+        }
+    }
+
+    [[nodiscard]] T* first_element() const {
+        static_assert(!std::same_as<B, backend::opencl>, "OpenCL memory has no address: read it with weft::to_host(e).");
+        T* base = static_cast<T*>(this->graph_.op.storage->handle());
+        return base == nullptr ? base : base + this->graph_.op.address.offset;
+    }
+};
+
+}  // namespace detail
+
+/// Elements of an array, at an offset and with strides. A view shares ownership of them, so it never dangles.
+/// A view of `const T` is read-only.
+template <class T, std::size_t Rank, backend_tag B>
+    requires array_element<std::remove_const_t<T>>
+class view : public detail::strided_base<std::remove_const_t<T>, Rank, B> {
+    using element = std::remove_const_t<T>;
+    using base = detail::strided_base<element, Rank, B>;
+
+public:
+    view(detail::access /*key*/, detail::leaf_node<element, Rank> graph) : base(std::move(graph)) {}
+
+    /// Another view of the same elements.
+    view(const view&) = default;
+    ~view() = default;
+
+    view(const view<element, Rank, B>& writable)  // NOLINT(*-explicit-*)
+        requires std::is_const_v<T>
+        : base(detail::access::graph(writable)) {}
+
+    // A view is a reference: assigning writes its elements, and the view itself may be const.
+    // NOLINTBEGIN(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment, cert-oop54-cpp)
+    const view& operator=(const view& source) const { return assign(source); }
+
+    template <elementwise_operand X>
+    const view& operator=(const X& source) const {
+        return assign(source);
+    }
+    // NOLINTEND(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment, cert-oop54-cpp)
+
+    template <selector... Selectors>
+    auto operator()(const Selectors&... selectors) const {
+        return this->template select<T>(selectors...);
+    }
+
+    /// The address of the first element, in the back end's memory.
+    [[nodiscard]] T* data() const { return this->first_element(); }
+
+private:
+    template <class X>
+    const view& assign(const X& source) const {
+        static_assert(!std::is_const_v<T> || detail::never<X>, "This view is read-only: take it from an array that is not const.");
+        detail::assign_elements<B>(this->graph_, source);
+        return *this;
+    }
+};
+
+/// Three assignments through a second view of the same elements would lose one side.
+template <class T, std::size_t Rank, class B>
+void swap(view<T, Rank, B>& /*a*/, view<T, Rank, B>& /*b*/) {
+    static_assert(detail::never<T>, "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
+}
+
+}  // namespace weft
+
+// No trait can tell std::swap that a type is assignable and yet must not be swapped.
+namespace std {  // NOLINT(cert-dcl58-cpp)
+using weft::swap;
+}
