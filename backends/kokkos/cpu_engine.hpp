@@ -66,7 +66,7 @@ struct engine<backend::cpu> : kokkos::host_memory {
             const int64_t width = Kernel::rank == 1 ? 1 : work.domain.back();
             const kokkos::row_blocks rows(fused.shape[0], entries, width);
             if constexpr (Kernel::rank == 1) {
-                run_on_cpu(kokkos::cpu_matrix_vector<factors_type>{factors, rows, entries}, work);
+                run_on_cpu(kokkos::cpu_matrix_vector<factors_type>{factors, rows}, work);
             } else {
                 run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, pack>{factors, rows, entries, width, allows_packs(work, 1)}, work);
             }

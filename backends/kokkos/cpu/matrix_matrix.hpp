@@ -4,11 +4,46 @@
 #include <weft/backends/kokkos/cpu/writer.hpp>
 
 #include <array>
-#include <utility>
+#include <cstddef>
 
 namespace weft::detail::kokkos {
 
-/// A row's sums stay in the first-level cache while its entries' dense rows stream past, four at a time.
+/// The dense rows of the next entries, opened ahead of their use. Opening them in batches overlaps the misses
+/// of their gathers, and gives the product addresses to prefetch.
+template <class Factors>
+class upcoming_rows {
+public:
+    static constexpr int64_t reach = 64;  ///< how far past an entry `open_from` looks, at least
+
+    upcoming_rows(const Factors& factors, int64_t first, int64_t entries)
+        : factors_(factors), opened_(first), last_(entries - 1) {}
+
+    void open_from(int64_t entry, fault_note& fault) {
+        if (entry + reach <= opened_) return;
+        for (; opened_ < entry + capacity; ++opened_) {
+            factors_.operand.prefetch_opening(position_of(opened_ + reach));
+            lines_[slot_of(opened_)] = open_line(factors_.operand, position_of(opened_), fault);
+        }
+    }
+
+    const auto& operator[](int64_t entry) const { return lines_[slot_of(entry)]; }
+
+private:
+    static constexpr int64_t capacity = 2 * reach;
+    using line = decltype(open_line(std::declval<const Factors&>().operand, per_axis<2>{}, std::declval<fault_note&>()));
+
+    /// Looking past the matrix's end repeats its last entry.
+    [[nodiscard]] per_axis<2> position_of(int64_t entry) const { return start_of_row(factors_.columns[smaller(entry, last_)]); }
+
+    static std::size_t slot_of(int64_t entry) { return static_cast<std::size_t>(entry) % capacity; }
+
+    Factors factors_;
+    int64_t opened_;
+    int64_t last_;
+    std::array<line, capacity> lines_;
+};
+
+/// Each row's sums are kept in vector registers, a strip of columns at a time.
 template <class Factors, int N>
 struct cpu_matrix_matrix {
     static constexpr const char* name = "weft::matrix_matrix";
@@ -25,15 +60,16 @@ struct cpu_matrix_matrix {
 
     template <class Output, class Writer>
     void run(int64_t block, const Output& output, Writer& writer, fault_note& fault) const {
-        const cpu_matrix_matrix local = *this;  // which no store can change
+        const int64_t first_row = rows.first_row(block, factors.offsets);
         const int64_t last_row = rows.first_row(block + 1, factors.offsets);
-        alignas(64) std::array<T, tile_width> sums;  // NOLINT(*-member-init): add_row clears what it uses
+        alignas(64) std::array<T, tile_width> sums;  // NOLINT(*-member-init): a row's first run sets them
 
-        for (int64_t row = rows.first_row(block, factors.offsets); row < last_row; ++row) {
-            for (int64_t first = 0; first < local.width; first += tile_width) {
-                const tile part{first, smaller(tile_width, local.width - first), sums.data()};
-                local.add_row(row, part, fault);
-                write_line<N>(output, writer, start_of_row(row), first, first + part.count, local.use_packs, fault,
+        for (int64_t first = 0; first < width; first += tile_width) {
+            const tile part{first, smaller(tile_width, width - first), sums.data()};
+            upcoming_rows<Factors> dense(factors, factors.offsets[first_row], entries);
+            for (int64_t row = first_row; row < last_row; ++row) {
+                add_row(row, part, dense, fault);
+                write_line<N>(output, writer, start_of_row(row), first, first + part.count, use_packs, fault,
                               [&](int64_t j, auto length) { return load_pack<length()>(part.sums + (j - first)); });
             }
         }
@@ -41,46 +77,68 @@ struct cpu_matrix_matrix {
 
 private:
     static constexpr int64_t tile_width = 512;
-    static constexpr int64_t prefetched_bytes = 4096;
+    static constexpr int strip_packs = 8;
+    static constexpr int64_t prefetch_distance = 16;
+    static constexpr int64_t longest_run = upcoming_rows<Factors>::reach - prefetch_distance;
 
+    /// Columns whose sums stay in the first-level cache.
     struct tile {
         int64_t first;
         int64_t count;
         T* sums;
     };
 
-    void add_row(int64_t row, const tile& part, fault_note& fault) const {
-        for (int64_t j = 0; j < part.count; j += N) store_pack<N>(part.sums + j, Factors::template zero<N>());
+    /// Consecutive entries of one row.
+    struct entry_run {
+        int64_t first;
+        int64_t last;
+        bool starts_row;
+    };
+
+    void add_row(int64_t row, const tile& part, upcoming_rows<Factors>& dense, fault_note& fault) const {
         const int64_t end = factors.offsets[row + 1];
-        int64_t entry = factors.offsets[row];
-        for (; entry + 4 <= end; entry += 4) add_entries(entry, part, fault, std::make_integer_sequence<int, 4>{});
-        for (; entry < end; ++entry) add_entries(entry, part, fault, std::make_integer_sequence<int, 1>{});
+        entry_run run{factors.offsets[row], 0, true};
+        do {
+            run.last = smaller(end, run.first + longest_run);
+            if (run.first < end) dense.open_from(run.first, fault);
+            int64_t j = 0;
+            for (; use_packs && j + strip_packs * N <= part.count; j += strip_packs * N) add_strip(run, part, j, dense, fault);
+            if (j < part.count) add_remainder(run, part, j, dense, fault);
+            run = {run.last, 0, false};
+        } while (run.first < end);
     }
 
-    auto dense_row(int64_t entry, fault_note& fault) const {
-        return open_line(factors.operand, start_of_row(factors.columns[entry]), fault);
+    template <int M, class Line>
+    pack<T, M> add_term(const pack<T, M>& sum, int64_t entry, const Line& line, int64_t j, fault_note& fault) const {
+        return factors.template add_term<M>(sum, entry, line.template read<M>(j, fault, no_product{}));
     }
 
-    template <int... I>
-    void add_entries(int64_t entry, const tile& part, fault_note& fault, std::integer_sequence<int, I...>) const {
-        const int64_t ahead = entry + std::clamp<int64_t>(prefetched_bytes / sizeof(T) / part.count, 4, 32);
-        if (ahead + static_cast<int64_t>(sizeof...(I)) <= entries) {
-            fault_note ignored;
-            (dense_row(ahead + I, ignored).prefetch(part.first, part.count), ...);
+    void add_strip(const entry_run& run, const tile& part, int64_t j, const upcoming_rows<Factors>& dense, fault_note& fault) const {
+        pack<T, N> sums[strip_packs];
+        WEFT_UNROLL
+        for (int i = 0; i < strip_packs; ++i) sums[i] = run.starts_row ? Factors::template zero<N>() : load_pack<N>(part.sums + j + i * N);
+        for (int64_t entry = run.first; entry < run.last; ++entry) {
+            dense[entry + prefetch_distance].prefetch(part.first + j, strip_packs * N);
+            const auto line = dense[entry];
+            WEFT_UNROLL
+            for (int i = 0; i < strip_packs; ++i) sums[i] = add_term<N>(sums[i], entry, line, part.first + j + i * N, fault);
         }
+        WEFT_UNROLL
+        for (int i = 0; i < strip_packs; ++i) store_pack<N>(part.sums + j + i * N, sums[i]);
+    }
 
-        const std::array lines{dense_row(entry + I, fault)...};
-        const std::array values{factors.values[entry + I]...};
-        const auto add_at = [&]<int M>(int64_t j, std::integral_constant<int, M>) {
-            auto sum = load_pack<M>(part.sums + j);
-            ((sum = Factors::template plus<M>(
-                  sum, Factors::template times<M>(values[I], lines[I].template read<M>(part.first + j, fault, no_product{})))),
-             ...);
-            store_pack<M>(part.sums + j, sum);
-        };
-        int64_t j = 0;
-        for (; use_packs && j + N <= part.count; j += N) add_at(j, std::integral_constant<int, N>{});
-        for (; j < part.count; ++j) add_at(j, std::integral_constant<int, 1>{});
+    /// The columns from `first` on, which make no whole strip.
+    void add_remainder(const entry_run& run, const tile& part, int64_t first, const upcoming_rows<Factors>& dense, fault_note& fault) const {
+        for (int64_t j = first; run.starts_row && j < part.count; j += N) store_pack<N>(part.sums + j, Factors::template zero<N>());
+        for (int64_t entry = run.first; entry < run.last; ++entry) {
+            dense[entry + prefetch_distance].prefetch(part.first + first, part.count - first);
+            const auto line = dense[entry];
+            int64_t j = first;
+            for (; use_packs && j + N <= part.count; j += N) {
+                store_pack<N>(part.sums + j, add_term<N>(load_pack<N>(part.sums + j), entry, line, part.first + j, fault));
+            }
+            for (; j < part.count; ++j) part.sums[j] = add_term<1>(part.sums[j], entry, line, part.first + j, fault);
+        }
     }
 };
 

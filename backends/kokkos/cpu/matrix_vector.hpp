@@ -3,6 +3,8 @@
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 
+#include <cstddef>
+
 namespace weft::detail::kokkos {
 
 template <class Factors>
@@ -12,25 +14,50 @@ struct cpu_matrix_vector {
 
     Factors factors;
     row_blocks rows;
-    int64_t entries;
 
     [[nodiscard]] int64_t blocks() const { return rows.count(); }
 
     template <class Output, class Writer>
     void run(int64_t block, const Output& output, Writer& writer, fault_note& fault) const {
-        const auto [offsets, columns, values, operand] = factors;
-        const auto dense = open_line(operand, per_axis<1>{}, fault);
+        const Factors local = factors;  // a copy that no store can change, so it stays in registers
+        const auto dense = open_line(local.operand, per_axis<1>{}, fault);
         const auto result = open_line(output.value, per_axis<1>{}, fault);
+        const auto add_term = [&](auto& sum, int64_t entry) {
+            sum = local.template add_term<1>(sum, entry, dense.template read<1>(local.columns[entry], fault, no_product{}));
+        };
 
-        const int64_t last_row = rows.first_row(block + 1, offsets);
-        for (int64_t row = rows.first_row(block, offsets); row < last_row; ++row) {
-            auto sum = Factors::template zero<1>();
-            const int64_t end = offsets[row + 1];
-            for (int64_t entry = offsets[row]; entry < end; ++entry) {
-                sum = Factors::template plus<1>(sum, Factors::template times<1>(values[entry], dense.template read<1>(columns[entry], fault, no_product{})));
+        const int64_t last_row = rows.first_row(block + 1, local.offsets);
+        for (int64_t row = rows.first_row(block, local.offsets); row < last_row; ++row) {
+            const int64_t end = local.offsets[row + 1];
+            int64_t entry = local.offsets[row];
+            prefetch_stream(local.columns + entry);
+            prefetch_stream(local.values + entry);
+
+            // Two sums, so that each addition need not wait for the last.
+            auto even = Factors::template zero<1>();
+            auto odd = even;
+            for (; entry + 4 <= end; entry += 4) {
+                prefetch_stream(local.values + entry + 4);
+                add_term(even, entry);
+                add_term(odd, entry + 1);
+                add_term(even, entry + 2);
+                add_term(odd, entry + 3);
             }
-            writer.template put<1>(per_axis<1>{}, row, result.template read<1>(row, fault, sum));
+            if (entry + 2 <= end) {
+                add_term(even, entry++);
+                add_term(odd, entry++);
+            }
+            if (entry < end) add_term(even, entry);
+            writer.template put<1>(per_axis<1>{}, row, result.template read<1>(row, fault, Factors::template plus<1>(even, odd)));
         }
+    }
+
+private:
+    /// The hardware's own prefetcher stops at each page's end.
+    template <class T>
+    static void prefetch_stream(const T* position) {
+        constexpr std::size_t entries_ahead = 512;
+        prefetch_cache_line(position, entries_ahead * sizeof(T));
     }
 };
 

@@ -25,6 +25,11 @@ struct bundle_of<std::index_sequence<I...>, Ts...> : slot<I, Ts>... {
     WEFT_KERNEL_FUNCTION auto unpack(const F& f) const {
         return f(static_cast<const slot<I, Ts>&>(*this).item...);
     }
+
+    template <class F>
+    void for_each([[maybe_unused]] const F& f) const {
+        (f(static_cast<const slot<I, Ts>&>(*this).item), ...);
+    }
 };
 
 template <class... Ts>

@@ -102,6 +102,11 @@ struct factors {
     WEFT_KERNEL_FUNCTION static pack<value_type, N> times(Stored value, const pack<value_type, N>& dense) {
         return combine<typename Semiring::multiply, value_type, N>(splat<N>(static_cast<value_type>(value)), dense);
     }
+
+    template <int N>
+    WEFT_KERNEL_FUNCTION pack<value_type, N> add_term(const pack<value_type, N>& sum, int64_t entry, const pack<value_type, N>& dense) const {
+        return plus<N>(sum, times<N>(values[entry], dense));
+    }
 };
 
 template <node_of<node_kind::product> Product>

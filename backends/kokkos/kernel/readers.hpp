@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/kernel/bundle.hpp>
 #include <weft/backends/kokkos/kernel/fault.hpp>
 #include <weft/backends/kokkos/kernel/pack.hpp>
+#include <weft/backends/kokkos/kernel/prefetch.hpp>
 #include <weft/detail/core/shape.hpp>
 
 // A reader is a graph stripped to pointers and strides. It is used in two steps, so that whatever is the same
@@ -11,7 +12,8 @@
 //     auto line = open_line(reader, position, fault);
 //     pack<T, N> values = line.template read<N>(j, fault, product);
 //
-// `product` is the row sum that the kernel has just finished, if it has one.
+// `product` is the row sum that the kernel has just finished, if it has one. On the CPU, a product
+// also looks ahead: `prefetch_opening` asks for what opening a line will load, and `prefetch` for the line.
 
 namespace weft::detail::kokkos {
 
@@ -55,6 +57,8 @@ struct constant_reader {
     WEFT_KERNEL_FUNCTION uniform_line<T> open(const per_axis<Rank>& /*position*/, fault_note& /*fault*/) const {
         return {value};
     }
+
+    void prefetch_opening(const per_axis<2>& /*position*/) const {}
 };
 
 /// The memory of a strided array. Every operand and destination is addressed through this.
@@ -77,52 +81,57 @@ struct strided_memory {
     }
 };
 
-template <class T, bool Strided, class... IndexLines>
-struct load_line {
-    static constexpr bool gathers_elements = (IndexLines::varies || ...);
-    static constexpr bool varies = Strided || gathers_elements;
-
+template <class T, bool Strided>
+struct strided_line {
+    static constexpr bool varies = Strided;
     const T* first;
     int64_t stride;
-    per_axis<sizeof...(IndexLines)> gather_strides;
-    bundle<IndexLines...> indices;
 
-    WEFT_KERNEL_FUNCTION const T* gathered(int64_t j, fault_note& fault) const {
-        return indices.unpack([&](const IndexLines&... index) {
-            [[maybe_unused]] std::size_t gather = 0;
-            const T* result = first;
-            ((result += index.template read<1>(j, fault, no_product{}) * gather_strides[gather++]), ...);
-            return result;
-        });
-    }
-
-    WEFT_KERNEL_FUNCTION const T* address(int64_t j, fault_note& fault) const {
-        return gathered(j, fault) + (Strided ? j * stride : 0);
-    }
+    WEFT_KERNEL_FUNCTION const T* address(int64_t j) const { return Strided ? first + j * stride : first; }
 
     /// A wider pack needs a stride of 0 or 1, which the schedule has seen to.
     template <int N, class Product>
-    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Product& /*product*/) const {
-        if constexpr (N == 1 || gathers_elements) {
-            return make_pack<T, N>([&](int lane) { return *address(j + lane, fault); });
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& /*fault*/, const Product& /*product*/) const {
+        if constexpr (N == 1) {
+            return *address(j);
         } else {
-            const T* line = gathered(j, fault);
             if (stride == 0) [[unlikely]] {
-                return splat<N>(*line);
+                return splat<N>(*first);
             }
-            return load_pack<N>(line + j);
+            return load_pack<N>(first + j);
         }
     }
 
-    /// Asks the CPU for the cache lines of `count` elements.
+    /// Asks the CPU for the cache lines of `count` contiguous elements.
     void prefetch(int64_t j, int64_t count) const {
         constexpr int64_t per_cache_line = 64 / sizeof(T);
-        fault_note ignored;
-        const T* start = address(j, ignored);
-        __builtin_prefetch(start);
-        if (count == 1 || gathers_elements || stride != 1) return;
-        for (int64_t i = per_cache_line; i < count; i += per_cache_line) __builtin_prefetch(start + i);
+        if (stride != 1) return;
+        for (int64_t i = 0; i < count; i += per_cache_line) prefetch_cache_line(first + j + i);
     }
+};
+
+template <class T, bool Strided, class... IndexLines>
+struct gathering_line {
+    static constexpr bool varies = (IndexLines::varies || ...);
+    strided_line<T, Strided> base;
+    per_axis<sizeof...(IndexLines)> gather_strides;
+    bundle<IndexLines...> indices;
+
+    WEFT_KERNEL_FUNCTION strided_line<T, Strided> gathered(int64_t j, fault_note& fault) const {
+        return indices.unpack([&](const IndexLines&... index) {
+            [[maybe_unused]] std::size_t gather = 0;
+            strided_line<T, Strided> line = base;
+            ((line.first += index.template read<1>(j, fault, no_product{}) * gather_strides[gather++]), ...);
+            return line;
+        });
+    }
+
+    template <int N, class Product>
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Product& /*product*/) const {
+        return make_pack<T, N>([&](int lane) { return *gathered(j + lane, fault).address(j + lane); });
+    }
+
+    void prefetch(int64_t /*j*/, int64_t /*count*/) const {}
 };
 
 template <class T, axis_set Axes, class... Indices>
@@ -134,9 +143,19 @@ struct load_reader {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        using line = load_line<T, (Axes & innermost_axis) != 0,
-                               decltype(open_line(std::declval<const Indices&>(), position, fault))...>;
-        return line{memory.line_at(position), memory.strides[0], gather_strides, open_lines(indices, position, fault)};
+        using line_type = gathering_line<T, (Axes & innermost_axis) != 0,
+                                         decltype(open_line(std::declval<const Indices&>(), position, fault))...>;
+        const line_type line{{memory.line_at(position), memory.strides[0]}, gather_strides, open_lines(indices, position, fault)};
+        if constexpr (line_type::varies) {
+            return line;
+        } else {
+            return line.gathered(0, fault);
+        }
+    }
+
+    void prefetch_opening(const per_axis<2>& position) const {
+        if constexpr (sizeof...(Indices) == 0 && !contains(Axes, 0)) prefetch_cache_line(memory.line_at(position));
+        indices.for_each([&](const auto& index) { index.prefetch_opening(position); });
     }
 };
 
@@ -152,12 +171,8 @@ struct map_line {
         });
     }
 
-    void prefetch(int64_t j, int64_t count) const { prefetch_each(operands, j, count); }
-
-private:
-    template <std::size_t... I>
-    static void prefetch_each(const bundle_of<std::index_sequence<I...>, Lines...>& lines, int64_t j, int64_t count) {
-        (static_cast<const slot<I, Lines>&>(lines).item.prefetch(j, count), ...);
+    void prefetch(int64_t j, int64_t count) const {
+        operands.for_each([&](const auto& line) { line.prefetch(j, count); });
     }
 };
 
@@ -170,6 +185,10 @@ struct map_reader {
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
         using line = map_line<F, Result, T, decltype(open_line(std::declval<const Operands&>(), position, fault))...>;
         return line{open_lines(operands, position, fault)};
+    }
+
+    void prefetch_opening(const per_axis<2>& position) const {
+        operands.for_each([&](const auto& operand) { operand.prefetch_opening(position); });
     }
 };
 
@@ -196,6 +215,8 @@ struct bound_reader {
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
         return bound_line<decltype(open_line(index, position, fault))>{open_line(index, position, fault), extent};
     }
+
+    void prefetch_opening(const per_axis<2>& position) const { index.prefetch_opening(position); }
 };
 
 /// Stands for the product in the work that follows it. It is its own line.

@@ -66,7 +66,6 @@ private:
                                    team_writer<Output>& writer) const {
         const auto* offsets = product.factors.offsets + from.row;
         const auto* columns = product.factors.columns + from.entry;
-        const auto* values = product.factors.values + from.entry;
         const auto rows = static_cast<int>(until.row - from.row);
         const auto count = static_cast<int>(until.entry - from.entry);
         const auto end_of = [&](int row) { return row < rows ? static_cast<int>(offsets[row + 1] - from.entry) : count; };
@@ -95,7 +94,7 @@ private:
             for (int i = 0; i < entries_in_flight; ++i) {
                 if (entry + i >= count) break;
                 while (entry + i >= row_end) finish_row();
-                sum = Factors::template plus<N>(sum, Factors::template times<N>(values[entry + i], dense[i]));
+                sum = product.factors.template add_term<N>(sum, from.entry + entry + i, dense[i]);
             }
         }
         while (row < rows) finish_row();
