@@ -35,7 +35,8 @@ struct arena {
 
     /// Times weft and each peer, and compares what each peer writes with what weft does.
     template <class Ours, class Theirs>
-    static measurement compete(const std::function<void()>& run_weft, Ours& ours, contenders field, Theirs& theirs) {
+    static measurement compete(const std::function<void()>& run_weft, Ours& ours, contenders field,
+                               Theirs& theirs) {
         using T = typename Ours::value_type;
         if (field.empty()) throw std::runtime_error("no peer was found for this row: install Eigen or MKL");
         measurement result;
@@ -45,7 +46,8 @@ struct arena {
         for (const contender& peer : field) {
             theirs = std::numeric_limits<T>::quiet_NaN();
             peer.run();
-            const double difference = std::sqrt(item(sum((theirs - expected) * (theirs - expected)) / sum(expected * expected)));
+            const double difference =
+                std::sqrt(item(sum((theirs - expected) * (theirs - expected)) / sum(expected * expected)));
             if (!(difference < 200 * std::numeric_limits<T>::epsilon())) {
                 throw std::runtime_error(peer.name + " and weft differ by " + std::to_string(difference));
             }
@@ -59,7 +61,8 @@ struct arena {
         });
         result.weft_seconds = result.peers.back().seconds;
         result.peers.pop_back();
-        std::sort(result.peers.begin(), result.peers.end(), [](const timing& a, const timing& b) { return a.seconds < b.seconds; });
+        std::sort(result.peers.begin(), result.peers.end(),
+                  [](const timing& a, const timing& b) { return a.seconds < b.seconds; });
         return result;
     }
 };
@@ -90,16 +93,19 @@ decltype(auto) for_peers(const X& operand) {
 
 template <class T, class B>
 weft::csr<T, B> with_random_values(const pattern& shape) {
-    return {shape.rows, shape.cols, shape.offsets, shape.columns, random_values<T>(std::ssize(shape.columns), 3)};
+    return {shape.rows, shape.cols, shape.offsets, shape.columns,
+            random_values<T>(std::ssize(shape.columns), 3)};
 }
 
 template <class T, class B>
 csr_pointers<T> pointers_of(const weft::csr<T, B>& a) {
     return {static_cast<int>(a.rows()), static_cast<int>(a.cols()), static_cast<int>(a.nnz()),
-            a.offsets().data(), a.indices().data(), a.values().data()};
+            a.offsets().data(),         a.indices().data(),         a.values().data()};
 }
 
-inline int scaled(int count, const settings& chosen) { return std::max(1, static_cast<int>(count * chosen.scale)); }
+inline int scaled(int count, const settings& chosen) {
+    return std::max(1, static_cast<int>(count * chosen.scale));
+}
 
 inline pattern standard_power_law(bool on_gpu, const settings& chosen) {
     return power_law(static_cast<int>(std::log2(scaled(1 << (on_gpu ? 21 : 19), chosen))), 16);

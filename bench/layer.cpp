@@ -16,10 +16,13 @@ measurement measure_layer(const pattern& graph, int width, peer_method method) {
 
     const auto A = with_random_values<float, B>(graph);
     const weft::vector<int, B> all_ids(random_indices(first_id + graph.cols, table_rows, 4));
-    const weft::matrix<float, B> X(table_rows, width, random_values<float>(std::int64_t{table_rows} * width, 5));
+    const weft::matrix<float, B> X(table_rows, width,
+                                   random_values<float>(std::int64_t{table_rows} * width, 5));
     const weft::vector<float, B> bias(random_values<float>(width, 6));
     weft::matrix<float, B> hidden(graph.rows, width);
-    const auto run_weft = [&] { hidden = relu(matmul(A, X(all_ids(weft::slice(first_id, weft::none)), weft::all)) + bias); };
+    const auto run_weft = [&] {
+        hidden = relu(matmul(A, X(all_ids(weft::slice(first_id, weft::none)), weft::all)) + bias);
+    };
 
     const peer_set peers = Arena::peers();
     const auto& peer_matrix = for_peers<P>(A);
@@ -40,7 +43,10 @@ measurement measure_layer(const pattern& graph, int width, peer_method method) {
     prepare();
     contenders field = peers.multiply_matrix(
         gathers ? matrix_product{a, width, gathered.data(), theirs.data()}
-                : matrix_product{{a.rows, table_rows, a.entries, a.offsets, remapped.data(), a.values}, width, peer_table.data(), theirs.data()});
+                : matrix_product{{a.rows, table_rows, a.entries, a.offsets, remapped.data(), a.values},
+                                 width,
+                                 peer_table.data(),
+                                 theirs.data()});
     for (contender& each : field) {
         each.run = [&, multiply = each.run] {
             prepare();
@@ -62,7 +68,9 @@ measurements sampled(const settings& chosen, peer_method method, const char* wor
 
 }  // namespace
 
-measurements sampled_layer(const settings& chosen) { return sampled(chosen, peer_method::gather_rows, "layer, sampled; peer gathers"); }
+measurements sampled_layer(const settings& chosen) {
+    return sampled(chosen, peer_method::gather_rows, "layer, sampled; peer gathers");
+}
 
 measurements sampled_layer_against_remap(const settings& chosen) {
     return sampled(chosen, peer_method::remap_columns, "layer, sampled; peer remaps");
@@ -70,7 +78,8 @@ measurements sampled_layer_against_remap(const settings& chosen) {
 
 measurements power_law_layer(const settings& chosen) {
     return in_arena(chosen, [&]<class Arena>(Arena) {
-        measurement result = measure_layer<Arena>(standard_power_law(Arena::on_gpu, chosen), 64, peer_method::gather_rows);
+        measurement result =
+            measure_layer<Arena>(standard_power_law(Arena::on_gpu, chosen), 64, peer_method::gather_rows);
         result.work = "layer, power law; peer gathers";
         return measurements{result};
     });

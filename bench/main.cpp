@@ -19,8 +19,8 @@ struct row {
     measurements (*measure)(const settings&);
 };
 
-constexpr std::array all_rows{row{"1", sampled_layer}, row{"1b", sampled_layer_against_remap}, row{"2", power_law_layer},
-                              row{"3", matrix_vector}};
+constexpr std::array all_rows{row{"1", sampled_layer}, row{"1b", sampled_layer_against_remap},
+                              row{"2", power_law_layer}, row{"3", matrix_vector}};
 
 struct request {
     settings chosen{std::string(weft::default_backend::name)};
@@ -31,15 +31,18 @@ struct request {
 [[noreturn]] void refuse(const std::string& argument) {
     std::string names;
     for (const row& each : all_rows) names.append(" ").append(each.name);
-    throw std::invalid_argument("cannot use '" + argument + "'\nusage: weft_bench [ROW...] [--backend cpu|cuda|opencl] "
-                                "[--scale 0.001 to 2] [--json FILE]\nrows:" + names);
+    throw std::invalid_argument("cannot use '" + argument +
+                                "'\nusage: weft_bench [ROW...] [--backend cpu|cuda|opencl] "
+                                "[--scale 0.001 to 2] [--json FILE]\nrows:" +
+                                names);
 }
 
 request parse(const std::vector<std::string>& arguments) {
     request parsed;
     for (auto next = arguments.begin(); next != arguments.end(); ++next) {
         const std::string& argument = *next;
-        const auto* named = std::find_if(all_rows.begin(), all_rows.end(), [&](const row& each) { return each.name == argument; });
+        const auto* named = std::find_if(all_rows.begin(), all_rows.end(),
+                                         [&](const row& each) { return each.name == argument; });
         if (named != all_rows.end()) {
             parsed.rows.push_back(*named);
             continue;
@@ -62,7 +65,8 @@ request parse(const std::vector<std::string>& arguments) {
 }
 
 void run(const request& asked) {
-    const std::string hardware = in_arena(asked.chosen, []<class Arena>(Arena) { return Arena::peers().hardware; });
+    const std::string hardware =
+        in_arena(asked.chosen, []<class Arena>(Arena) { return Arena::peers().hardware; });
     print_heading(std::cout, asked.chosen, hardware);
     measurements results;
     for (const row& each : asked.rows) {

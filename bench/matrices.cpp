@@ -62,7 +62,8 @@ pattern stencil(int side, int points) {
             const int dy = neighbour / 3 % 3 - 1;
             const int dz = neighbour / 9 - 1;
             if (points == 7 && std::abs(dx) + std::abs(dy) + std::abs(dz) > 1) continue;
-            if (inside(point % side + dx) && inside(point / side % side + dy) && inside(point / side / side + dz)) {
+            if (inside(point % side + dx) && inside(point / side % side + dy) &&
+                inside(point / side / side + dz)) {
                 result.columns.push_back(point + dx + side * (dy + side * dz));
             }
         }
@@ -73,7 +74,8 @@ pattern stencil(int side, int points) {
 
 pattern uniform_rows(int rows, int cols, int per_row) {
     return from_edges(rows, cols, tabulate<edge>(std::int64_t{rows} * per_row, [&](std::int64_t i) {
-                          return edge{static_cast<int>(i / per_row), static_cast<int>(random_fraction(1, i) * cols)};
+                          return edge{static_cast<int>(i / per_row),
+                                      static_cast<int>(random_fraction(1, i) * cols)};
                       }));
 }
 
@@ -92,14 +94,16 @@ pattern power_law(int log_nodes, int edges_per_node) {
 
 template <class T>
 std::vector<T> random_values(std::int64_t count, std::uint64_t seed) {
-    return tabulate<T>(count, [&](std::int64_t i) { return static_cast<T>(2 * random_fraction(seed, i) - 1); });
+    return tabulate<T>(count,
+                       [&](std::int64_t i) { return static_cast<T>(2 * random_fraction(seed, i) - 1); });
 }
 
 template std::vector<float> random_values(std::int64_t, std::uint64_t);
 template std::vector<double> random_values(std::int64_t, std::uint64_t);
 
 std::vector<int> random_indices(std::int64_t count, int bound, std::uint64_t seed) {
-    return tabulate<int>(count, [&](std::int64_t i) { return static_cast<int>(random_fraction(seed, i) * bound); });
+    return tabulate<int>(count,
+                         [&](std::int64_t i) { return static_cast<int>(random_fraction(seed, i) * bound); });
 }
 
 }  // namespace bench

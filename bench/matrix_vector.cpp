@@ -16,7 +16,8 @@ measurement measure_product(const char* work, const pattern& shape) {
     const auto& peer_matrix = for_peers<P>(A);
     const auto& peer_x = for_peers<P>(x);
     weft::vector<double, P> theirs(shape.rows);
-    const contenders field = Arena::peers().multiply_vector({pointers_of(peer_matrix), peer_x.data(), theirs.data()});
+    const contenders field =
+        Arena::peers().multiply_vector({pointers_of(peer_matrix), peer_x.data(), theirs.data()});
 
     measurement result = Arena::compete([&] { y = matmul(A, x); }, y, field, theirs);
     result.work = work;
@@ -27,13 +28,18 @@ measurement measure_product(const char* work, const pattern& shape) {
 
 measurements matrix_vector(const settings& chosen) {
     return in_arena(chosen, [&]<class Arena>(Arena) {
-        const auto side = [&](int standard) { return std::max(1, static_cast<int>(standard * std::cbrt(chosen.scale))); };
+        const auto side = [&](int standard) {
+            return std::max(1, static_cast<int>(standard * std::cbrt(chosen.scale)));
+        };
         const int rows = scaled(Arena::on_gpu ? 2'000'000 : 1'000'000, chosen);
         measurements results;
-        results.push_back(measure_product<Arena>("A * x, 7-point", stencil(side(Arena::on_gpu ? 200 : 128), 7)));
-        results.push_back(measure_product<Arena>("A * x, 27-point", stencil(side(Arena::on_gpu ? 128 : 80), 27)));
+        results.push_back(
+            measure_product<Arena>("A * x, 7-point", stencil(side(Arena::on_gpu ? 200 : 128), 7)));
+        results.push_back(
+            measure_product<Arena>("A * x, 27-point", stencil(side(Arena::on_gpu ? 128 : 80), 27)));
         results.push_back(measure_product<Arena>("A * x, uniform", uniform_rows(rows, rows, 16)));
-        results.push_back(measure_product<Arena>("A * x, power law", standard_power_law(Arena::on_gpu, chosen)));
+        results.push_back(
+            measure_product<Arena>("A * x, power law", standard_power_law(Arena::on_gpu, chosen)));
         return results;
     });
 }

@@ -24,12 +24,14 @@ std::vector<timing> median_times(const contenders& field, const std::function<vo
     std::vector<int> calls;
     for (const contender& each : field) {
         seconds_per_call(each, 2, wait);
-        calls.push_back(static_cast<int>(std::clamp(seconds_per_sample / seconds_per_call(each, 2, wait), 1.0, 1000.0)));
+        calls.push_back(
+            static_cast<int>(std::clamp(seconds_per_sample / seconds_per_call(each, 2, wait), 1.0, 1000.0)));
     }
 
     std::vector<std::vector<double>> times(field.size());
     for (int sample = 0; sample < samples; ++sample) {
-        for (std::size_t i = 0; i < field.size(); ++i) times[i].push_back(seconds_per_call(field[i], calls[i], wait));
+        for (std::size_t i = 0; i < field.size(); ++i)
+            times[i].push_back(seconds_per_call(field[i], calls[i], wait));
     }
 
     std::vector<timing> medians;

@@ -14,15 +14,18 @@ void print_heading(std::ostream& out, const settings& chosen, const std::string&
 
 void print_row(std::ostream& out, const measurements& results) {
     const auto start_line = [&](const std::string& work, const std::string& peer) {
-        out << std::fixed << std::left << "| " << std::setw(3) << results.front().row << " | " << std::setw(30) << work << " | "
-            << std::setw(22) << peer << " | " << std::right;
+        out << std::fixed << std::left << "| " << std::setw(3) << results.front().row << " | "
+            << std::setw(30) << work << " | " << std::setw(22) << peer << " | " << std::right;
     };
-    const auto end_line = [&](double ratio) { out << " | " << std::setprecision(2) << std::setw(5) << ratio << " |\n" << std::flush; };
+    const auto end_line = [&](double ratio) {
+        out << " | " << std::setprecision(2) << std::setw(5) << ratio << " |\n" << std::flush;
+    };
 
     double log_sum = 0;
     for (const measurement& each : results) {
         start_line(each.work, each.peers.front().name);
-        out << std::setprecision(3) << std::setw(8) << 1e3 * each.peers.front().seconds << " | " << std::setw(8) << 1e3 * each.weft_seconds;
+        out << std::setprecision(3) << std::setw(8) << 1e3 * each.peers.front().seconds << " | "
+            << std::setw(8) << 1e3 * each.weft_seconds;
         end_line(each.ratio());
         log_sum += std::log(each.ratio());
     }
@@ -33,15 +36,19 @@ void print_row(std::ostream& out, const measurements& results) {
     }
 }
 
-void write_json(std::ostream& out, const settings& chosen, const std::string& hardware, const measurements& results) {
-    out << "{\n  \"backend\": " << std::quoted(chosen.backend) << ",\n  \"hardware\": " << std::quoted(hardware)
-        << ",\n  \"scale\": " << chosen.scale << ",\n  \"results\": [";
+void write_json(std::ostream& out, const settings& chosen, const std::string& hardware,
+                const measurements& results) {
+    out << "{\n  \"backend\": " << std::quoted(chosen.backend)
+        << ",\n  \"hardware\": " << std::quoted(hardware) << ",\n  \"scale\": " << chosen.scale
+        << ",\n  \"results\": [";
     for (const measurement& each : results) {
-        out << (&each == results.data() ? "" : ",") << "\n    {\"row\": " << std::quoted(each.row) << ", \"work\": " << std::quoted(each.work)
-            << ", \"weft_seconds\": " << each.weft_seconds << ", \"ratio\": " << each.ratio() << ", \"difference\": " << each.difference
+        out << (&each == results.data() ? "" : ",") << "\n    {\"row\": " << std::quoted(each.row)
+            << ", \"work\": " << std::quoted(each.work) << ", \"weft_seconds\": " << each.weft_seconds
+            << ", \"ratio\": " << each.ratio() << ", \"difference\": " << each.difference
             << ",\n     \"peers\": [";
         for (const timing& peer : each.peers) {
-            out << (&peer == each.peers.data() ? "" : ", ") << "{\"name\": " << std::quoted(peer.name) << ", \"seconds\": " << peer.seconds << "}";
+            out << (&peer == each.peers.data() ? "" : ", ") << "{\"name\": " << std::quoted(peer.name)
+                << ", \"seconds\": " << peer.seconds << "}";
         }
         out << "]}";
     }

@@ -11,6 +11,7 @@ namespace bench {
 void print_heading(std::ostream& out, const settings& chosen, const std::string& hardware);
 void print_row(std::ostream& out, const measurements& results);
 
-void write_json(std::ostream& out, const settings& chosen, const std::string& hardware, const measurements& results);
+void write_json(std::ostream& out, const settings& chosen, const std::string& hardware,
+                const measurements& results);
 
 }  // namespace bench

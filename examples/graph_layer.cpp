@@ -55,7 +55,8 @@ problem make_problem(weft::csr<float, cpu> graph) {
     const std::int64_t table_rows = 2 * cols + 1;
     const std::uniform_real_distribution signed_unit(-1.0F, 1.0F);
     return {std::move(graph),
-            weft::vector<int, cpu>(draw(first_id + 2 * cols, std::uniform_int_distribution(0, static_cast<int>(table_rows - 1)))),
+            weft::vector<int, cpu>(draw(first_id + 2 * cols,
+                                        std::uniform_int_distribution(0, static_cast<int>(table_rows - 1)))),
             weft::matrix<float, cpu>(table_rows, width, draw(table_rows * width, signed_unit)),
             weft::vector<float, cpu>(draw(width, signed_unit))};
 }
@@ -89,7 +90,8 @@ double median_milliseconds(const Work& work) {
         const auto start = std::chrono::steady_clock::now();
         work();
         weft::synchronize<B>();
-        times.push_back(std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
+        times.push_back(
+            std::chrono::duration<double, std::milli>(std::chrono::steady_clock::now() - start).count());
     }
     std::sort(times.begin(), times.end());
     return times[times.size() / 2];
@@ -115,7 +117,8 @@ bool run_on(const problem& given) {
     const double unfused = median_milliseconds<B>([&] { hidden = in_three_kernels; });
 
     const bool right = error < 1e-5;
-    std::cout << '\n' << explain(layer) << "error " << error << (right ? "" : " (WRONG)") << "; fused " << fused
+    std::cout << '\n'
+              << explain(layer) << "error " << error << (right ? "" : " (WRONG)") << "; fused " << fused
               << " ms, unfused " << unfused << " ms\n";
     return right;
 }
@@ -137,10 +140,11 @@ bool has_opencl_device() {
 
 int main(int argc, char** argv) try {
     if (argc > 2) throw std::invalid_argument("usage: graph_layer [FILE.mtx]");
-    const problem given = make_problem(argc == 2 ? weft::read_matrix_market<float, cpu>(argv[1]) : sampled_graph());
+    const problem given =
+        make_problem(argc == 2 ? weft::read_matrix_market<float, cpu>(argv[1]) : sampled_graph());
     std::cout.precision(3);
-    std::cout << "A is " << given.graph.rows() << " by " << given.graph.cols() << " with " << given.graph.nnz()
-              << " entries; features are " << width << " wide\n";
+    std::cout << "A is " << given.graph.rows() << " by " << given.graph.cols() << " with "
+              << given.graph.nnz() << " entries; features are " << width << " wide\n";
 
     bool right = run_on<cpu>(given);
 #if defined(KOKKOS_ENABLE_CUDA)

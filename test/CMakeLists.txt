@@ -1,0 +1,87 @@
+set(WEFT_MATRICES "${PROJECT_SOURCE_DIR}/../shared/matrices" CACHE PATH "Real matrices to test with, if present")
+if(DEFINED ENV{WEFT_MATRICES})
+  set(WEFT_MATRICES "$ENV{WEFT_MATRICES}")
+endif()
+
+find_package(Catch2 REQUIRED)
+add_library(weft_test_support INTERFACE)
+target_include_directories(weft_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
+target_compile_definitions(weft_test_support INTERFACE WEFT_MATRICES="${WEFT_MATRICES}")
+target_link_libraries(weft_test_support INTERFACE weft::weft weft_own_settings Catch2::Catch2)
+# Tests spend longer compiling than running.
+target_compile_options(weft_test_support INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+add_library(weft_test_main STATIC support/main.cpp)
+target_compile_features(weft_test_main PRIVATE cxx_std_20)
+target_compile_options(weft_test_main PRIVATE -O0)
+target_link_libraries(weft_test_main PRIVATE Catch2::Catch2)
+
+# One program, and one CTest test for each of its source files.
+function(weft_add_tests group)
+  add_executable(test_${group} ${ARGN})
+  target_link_libraries(test_${group} PRIVATE weft_test_support weft_test_main)
+  foreach(source IN LISTS ARGN)
+    get_filename_component(name ${source} NAME_WE)
+    add_test(NAME ${group}.${name} COMMAND test_${group} --filenames-as-tags --warn NoAssertions "[#${name}]"
+                                           $<$<VERSION_LESS:${Catch2_VERSION},3>:--warn=NoTests>)
+    if(name MATCHES "^real_" AND NOT IS_DIRECTORY "${WEFT_MATRICES}")
+      set_tests_properties(${group}.${name} PROPERTIES DISABLED ON)
+    endif()
+  endforeach()
+endfunction()
+
+function(weft_add_suite backend)
+  weft_add_tests(${backend} ${ARGN})
+  target_compile_definitions(test_${backend} PRIVATE WEFT_TEST_ON_${backend})
+endfunction()
+
+file(GLOB kernel_tests CONFIGURE_DEPENDS kernels/*.cpp)
+file(GLOB suite CONFIGURE_DEPENDS kernels/*.cpp arrays/*.cpp ops/*.cpp fusion/*.cpp)
+file(GLOB host_tests CONFIGURE_DEPENDS host/*.cpp optimize/*.cpp)
+
+weft_add_tests(host ${host_tests})
+weft_add_suite(cpu ${suite} counts/kokkos_tools.cpp)
+if(WEFT_HAS_CUDA)
+  weft_add_suite(cuda ${suite} counts/kokkos_tools.cpp)
+elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  weft_add_suite(simulated_gpu ${kernel_tests})
+endif()
+if(WEFT_HAS_OPENCL)
+  weft_add_suite(opencl ${suite} counts/opencl_calls.cpp)
+  target_link_libraries(test_opencl PRIVATE weft::opencl ${CMAKE_DL_LIBS})
+endif()
+
+# Whole programs, for what happens at their start and end. They must be silent.
+foreach(name static_arrays own_kokkos)
+  add_executable(${name} programs/${name}.cpp)
+  target_link_libraries(${name} PRIVATE weft_all_backends)
+  add_test(NAME program.${name} COMMAND ${name})
+  set_tests_properties(program.${name} PROPERTIES FAIL_REGULAR_EXPRESSION ".")
+endforeach()
+if(WEFT_HAS_OPENCL)
+  add_executable(no_opencl_device programs/no_opencl_device.cpp)
+  target_link_libraries(no_opencl_device PRIVATE weft_all_backends)
+  add_test(NAME program.no_opencl_device COMMAND no_opencl_device)
+  file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/no_vendors")
+  set_tests_properties(program.no_opencl_device PROPERTIES
+                       ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors")
+endif()
+
+if(NOT WEFT_HAS_CUDA)
+  add_subdirectory(misuse)
+endif()
+
+# Each library header on its own. CI builds this target.
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
+     ../include/*.hpp ../detail/*.hpp ../backends/*.hpp)
+list(TRANSFORM headers REPLACE "^include/weft/" "")
+if(NOT WEFT_HAS_OPENCL)
+  list(FILTER headers EXCLUDE REGEX opencl)
+endif()
+add_library(weft_headers OBJECT EXCLUDE_FROM_ALL)
+target_link_libraries(weft_headers PRIVATE weft_all_backends)
+target_compile_options(weft_headers PRIVATE -O0 -Werror)
+foreach(header IN LISTS headers)
+  file(CONFIGURE OUTPUT "headers/${header}.cpp" CONTENT "#include <weft/${header}>\n")
+  target_sources(weft_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
+endforeach()

@@ -39,13 +39,16 @@ void run_on_cpu(const Skeleton& skeleton, const Kernel& work) {
         using T = typename Kernel::value_type;
         const buffer storage = allocate<backend::cpu, T>(blocks);
         T* totals = static_cast<T*>(storage.handle());
-        run_blocks(Skeleton::name, blocks, block_function([&](int64_t block) { totals[block] = run_block(skeleton, output, block); }));
+        run_blocks(Skeleton::name, blocks, block_function([&](int64_t block) {
+                       totals[block] = run_block(skeleton, output, block);
+                   }));
 
         pairwise_total<typename Kernel::reduction, T> total;
         for (int64_t block = 0; block < blocks; ++block) total.add(totals[block]);
         output.store_total(total.result());
     } else {
-        run_blocks(Skeleton::name, blocks, block_function([&](int64_t block) { run_block(skeleton, output, block); }));
+        run_blocks(Skeleton::name, blocks,
+                   block_function([&](int64_t block) { run_block(skeleton, output, block); }));
     }
 }
 
@@ -68,11 +71,15 @@ struct engine<backend::cpu> : kokkos::host_memory {
             if constexpr (Kernel::rank == 1) {
                 run_on_cpu(kokkos::cpu_matrix_vector<factors_type>{factors, rows}, work);
             } else {
-                run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, pack>{factors, rows, entries, width, allows_packs(work, 1)}, work);
+                run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, pack>{factors, rows, entries, width,
+                                                                         allows_packs(work, 1)},
+                           work);
             }
         } else {
             const Kernel flat = with_longest_lines(work);
-            run_on_cpu(kokkos::cpu_elements<pack>{element_count(flat.domain), extent_of(flat.domain, 0), allows_packs(flat, 1)}, flat);
+            run_on_cpu(kokkos::cpu_elements<pack>{element_count(flat.domain), extent_of(flat.domain, 0),
+                                                  allows_packs(flat, 1)},
+                       flat);
         }
         ++counters<backend::cpu>().launches;
     }

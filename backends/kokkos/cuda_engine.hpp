@@ -40,10 +40,12 @@ struct cuda_device {
         require_running();
         using bounds = Kokkos::LaunchBounds<team_size, Skeleton::resident_teams>;
         const Kokkos::TeamPolicy<Kokkos::Cuda, bounds> policy(static_cast<int>(step.teams), step.threads);
-        // Without the hint, Kokkos passes larger functors through constant memory, and waits between launches.
-        Kokkos::parallel_for(Skeleton::name,
-                             Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-                             cuda_functor<Skeleton>{skeleton});
+        // Without the hint, Kokkos passes larger functors through constant memory, and waits between
+        // launches.
+        Kokkos::parallel_for(
+            Skeleton::name,
+            Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+            cuda_functor<Skeleton>{skeleton});
     }
 };
 
@@ -72,7 +74,9 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
         check(cudaMemsetAsync(storage.handle(), 0, bytes, stream()));
     }
 
-    static void upload(const buffer& to, const void* from, std::size_t bytes) { copy(to.handle(), from, bytes); }
+    static void upload(const buffer& to, const void* from, std::size_t bytes) {
+        copy(to.handle(), from, bytes);
+    }
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
         copy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
@@ -105,7 +109,9 @@ private:
         }
     }
 
-    static void release(void* block, std::size_t bytes) { Kokkos::CudaSpace().deallocate("weft", block, bytes); }
+    static void release(void* block, std::size_t bytes) {
+        Kokkos::CudaSpace().deallocate("weft", block, bytes);
+    }
 };
 
 }  // namespace weft::detail

@@ -30,7 +30,8 @@ inline void require_running() {
     std::call_once(first_use, [] {
         if (!Kokkos::is_initialized()) start();
     });
-    if (!Kokkos::is_initialized()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
+    if (!Kokkos::is_initialized())
+        throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
 
 /// The space for work that is too small to be worth waking other threads.

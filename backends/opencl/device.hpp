@@ -27,13 +27,16 @@ private:
     static cl::Device choose() {
         std::vector<cl::Platform> platforms;
         cl::Platform::get(&platforms);  // With no driver this fails, and leaves the list empty.
-        for (const cl_device_type type : {cl_device_type{CL_DEVICE_TYPE_GPU}, cl_device_type{CL_DEVICE_TYPE_ALL}}) {
+        for (const cl_device_type type :
+             {cl_device_type{CL_DEVICE_TYPE_GPU}, cl_device_type{CL_DEVICE_TYPE_ALL}}) {
             for (const cl::Platform& platform : platforms) {
                 std::vector<cl::Device> devices;
-                if (platform.getDevices(type, &devices) == CL_SUCCESS && !devices.empty()) return devices.front();
+                if (platform.getDevices(type, &devices) == CL_SUCCESS && !devices.empty())
+                    return devices.front();
             }
         }
-        throw backend_error(text("opencl: found ", platforms.size(), " platforms and no device. Install your GPU's "
+        throw backend_error(text("opencl: found ", platforms.size(),
+                                 " platforms and no device. Install your GPU's "
                                  "OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU"));
     }
 

@@ -20,7 +20,9 @@ std::string pack_literal(element_type type, int length, const Lane& value_of) {
     return text("(", pack_name(type, length), ")(", lanes, ")");
 }
 
-inline std::string lane_of(std::string_view pack, int lane) { return text(pack, ".s", "0123456789abcdef"[lane]); }
+inline std::string lane_of(std::string_view pack, int lane) {
+    return text(pack, ".s", "0123456789abcdef"[lane]);
+}
 
 /// The OpenCL C functions for a program's elementwise operations, each defined on its first use.
 /// Packs go lane by lane, so that an operation has one spelling, with scalar rules.
@@ -38,9 +40,13 @@ public:
                                       length == 1 ? "" : text("_x", length));
         if (!defined_.insert(name).second) return name;
 
-        const std::string body = length == 1 ? scalar_body(operation, types) : pack_body(operation, types, length);
+        const std::string body =
+            length == 1 ? scalar_body(operation, types) : pack_body(operation, types, length);
         source_ += text("INLINE ", pack_name(types.result, length), " ", name, "(",
-                        operands(types, [&](const char* operand) { return text(pack_name(types.operand, length), " ", operand); }),
+                        operands(types,
+                                 [&](const char* operand) {
+                                     return text(pack_name(types.operand, length), " ", operand);
+                                 }),
                         ") { return ", body, "; }\n");
         return name;
     }
@@ -64,7 +70,8 @@ private:
     std::string pack_body(const operation_description& operation, const signature& types, int length) {
         const std::string scalar = call(operation, types, 1);
         return pack_literal(types.result, length, [&](int lane) {
-            return text(scalar, "(", operands(types, [&](const char* operand) { return lane_of(operand, lane); }), ")");
+            return text(scalar, "(",
+                        operands(types, [&](const char* operand) { return lane_of(operand, lane); }), ")");
         });
     }
 

@@ -30,33 +30,41 @@ public:
         }
         const std::string definitions = text(settings(), reduction_settings(), product_settings());
 
-        std::string source = text(definitions, parameter_lists(), prelude, "\n", functions_.source(), fused, team_helpers);
-        if (uses_doubles(work_.value) || uses_doubles(work_.target)) source.insert(0, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
+        std::string source =
+            text(definitions, parameter_lists(), prelude, "\n", functions_.source(), fused, team_helpers);
+        if (uses_doubles(work_.value) || uses_doubles(work_.target))
+            source.insert(0, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
         if (product_ == nullptr) return text(source, elements_kernel);
-        return text(source, task_kernels, work_.domain.size() == 1 ? matrix_vector_kernel : matrix_matrix_kernel);
+        return text(source, task_kernels,
+                    work_.domain.size() == 1 ? matrix_vector_kernel : matrix_matrix_kernel);
     }
 
 private:
     static bool uses_doubles(const term& root) {
-        return root.type == type_of<double> || std::any_of(root.children.begin(), root.children.end(), uses_doubles);
+        return root.type == type_of<double> ||
+               std::any_of(root.children.begin(), root.children.end(), uses_doubles);
     }
 
-    static std::string define(std::string_view name, const auto& value) { return text("#define ", name, " ", value, "\n"); }
+    static std::string define(std::string_view name, const auto& value) {
+        return text("#define ", name, " ", value, "\n");
+    }
 
     std::string binary(const operation_description& operation, element_type type, int length) {
         return functions_.call(operation, {type, type}, length);
     }
 
     [[nodiscard]] std::string settings() const {
-        return text(define("TEAM_SIZE", team_size), define("PACK", pack_), define("RANK", work_.domain.size()),
-                    define("REDUCES", work_.reduction.has_value()), "typedef ", opencl_name_of(work_.value.type), " value_type;\n");
+        return text(define("TEAM_SIZE", team_size), define("PACK", pack_),
+                    define("RANK", work_.domain.size()), define("REDUCES", work_.reduction.has_value()),
+                    "typedef ", opencl_name_of(work_.value.type), " value_type;\n");
     }
 
     std::string reduction_settings() {
         if (!work_.reduction) return "";
         reader_source body(names_, functions_);
         return define("COMBINE", binary(*work_.reduction, work_.value.type, 1)) +
-               define("STORE_TOTAL(total)", text("*(", body.address(work_.target, "j"), ") = ", converted("total", 1)));
+               define("STORE_TOTAL(total)",
+                      text("*(", body.address(work_.target, "j"), ") = ", converted("total", 1)));
     }
 
     std::string product_settings() {
@@ -64,15 +72,16 @@ private:
         reader_source body(names_, functions_);
         const auto& parts = product_->children[0].children;
         return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
-                    define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips), define("IN_FLIGHT", entries_in_flight),
+                    define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips),
+                    define("IN_FLIGHT", entries_in_flight),
                     define("OFFSETS", text("(", body.address(parts[0], ""), ")")),
                     define("COLUMNS", text("(", body.address(parts[1], ""), ")")),
                     define("VALUES", text("(", body.address(parts[2], ""), ")")),
                     define("PLUS", binary(product_->operation, product_->type, pack_)),
-                    define("TIMES", binary(product_->multiply, product_->type, pack_)),
-                    "typedef ", opencl_name_of(parts[0].type), " index_type;\n",
-                    "typedef ", opencl_name_of(product_->type), " sum_type;\n",
-                    "typedef ", pack_name(product_->type, pack_), " sum_pack;\n");
+                    define("TIMES", binary(product_->multiply, product_->type, pack_)), "typedef ",
+                    opencl_name_of(parts[0].type), " index_type;\n", "typedef ",
+                    opencl_name_of(product_->type), " sum_type;\n", "typedef ",
+                    pack_name(product_->type, pack_), " sum_pack;\n");
     }
 
     [[nodiscard]] std::string parameter_lists() const {
@@ -80,10 +89,13 @@ private:
         std::string uses;
         const term* last_owner = nullptr;
         for (const parameter& each : parameters_of(work_)) {
-            const std::string_view separator = uses.empty() ? " \\\n    " : each.owner == last_owner ? ", " : ", \\\n    ";
+            const std::string_view separator = uses.empty()               ? " \\\n    "
+                                               : each.owner == last_owner ? ", "
+                                                                          : ", \\\n    ";
             const std::string type = opencl_name_of(each.value.type);
             const std::string_view qualifier = each.owner == &work_.target ? "global " : "global const ";
-            declarations += text(separator, each.storage == nullptr ? type : text(qualifier, type, "*"), " ", names_.of(each));
+            declarations += text(separator, each.storage == nullptr ? type : text(qualifier, type, "*"), " ",
+                                 names_.of(each));
             uses += text(separator, names_.of(each));
             last_owner = each.owner;
         }
@@ -94,9 +106,9 @@ private:
     [[nodiscard]] std::string position() const {
         std::string statements;
         for (std::size_t axis = 1; axis < work_.domain.size(); ++axis) {
-            statements += axis + 1 == work_.domain.size()
-                              ? text("    long i", axis, " = line;\n")
-                              : text("    long i", axis, " = line % extent", axis, ";\n    line /= extent", axis, ";\n");
+            statements += axis + 1 == work_.domain.size() ? text("    long i", axis, " = line;\n")
+                                                          : text("    long i", axis, " = line % extent", axis,
+                                                                 ";\n    line /= extent", axis, ";\n");
         }
         return statements;
     }
@@ -105,14 +117,15 @@ private:
     std::string converted(const std::string& value, int length) {
         if (work_.value.type == work_.target.type) return value;
         const operation_description conversion{"assign", "", [] { return std::string("a"); }, {}};
-        return text(functions_.call(conversion, {work_.target.type, work_.value.type, 1}, length), "(", value, ")");
+        return text(functions_.call(conversion, {work_.target.type, work_.value.type, 1}, length), "(", value,
+                    ")");
     }
 
     std::string operand_reader() {
         reader_source body(names_, functions_);
         const std::string value = body.read(product_->children[1], pack_);
-        return text("\nINLINE sum_pack read_operand(PARAMETERS, long line, long j, index_fault* fault) {\n", position(),
-                    body.statements(), "    return ", value, ";\n}\n");
+        return text("\nINLINE sum_pack read_operand(PARAMETERS, long line, long j, index_fault* fault) {\n",
+                    position(), body.statements(), "    return ", value, ";\n}\n");
     }
 
     std::string writer(std::string_view name, int length) {
@@ -122,16 +135,19 @@ private:
         if (work_.reduction) {
             const std::string combine = binary(*work_.reduction, work_.value.type, 1);
             for (int lane = 0; lane < length; ++lane) {
-                result += text("    *total = ", combine, "(*total, ", length == 1 ? value : lane_of(text("(", value, ")"), lane), ");\n");
+                result += text("    *total = ", combine, "(*total, ",
+                               length == 1 ? value : lane_of(text("(", value, ")"), lane), ");\n");
             }
         } else if (length == 1) {
             result = text("    *(", body.address(work_.target, "j"), ") = ", converted(value, 1), ";\n");
         } else {
-            result = text("    *(global ", pack_name(work_.target.type, length), "*)(", body.address(work_.target, ""),
-                          " + j) = ", converted(value, length), ";\n");
+            result = text("    *(global ", pack_name(work_.target.type, length), "*)(",
+                          body.address(work_.target, ""), " + j) = ", converted(value, length), ";\n");
         }
-        return text("\nINLINE void ", name, "(PARAMETERS, long line, long j, ", product_ == nullptr ? "" : "sum_pack product, ",
-                    "value_type* total, index_fault* fault) {\n", position(), body.statements(), result, "}\n");
+        return text("\nINLINE void ", name, "(PARAMETERS, long line, long j, ",
+                    product_ == nullptr ? "" : "sum_pack product, ",
+                    "value_type* total, index_fault* fault) {\n", position(), body.statements(), result,
+                    "}\n");
     }
 
     const kernel_description& work_;
@@ -141,6 +157,8 @@ private:
     function_table functions_;
 };
 
-inline std::string generate(const kernel_description& work, int pack) { return generator(work, pack).program(); }
+inline std::string generate(const kernel_description& work, int pack) {
+    return generator(work, pack).program();
+}
 
 }  // namespace weft::detail::opencl

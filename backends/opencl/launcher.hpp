@@ -29,10 +29,16 @@ public:
     described_launcher& operator=(const described_launcher&) = delete;
     ~described_launcher() = default;
 
-    void elements(const element_grid& grid, const team_step& step) const { enqueue("elements", step, {argument_of(grid)}); }
-    void partition(const product_grid& grid, const team_step& step) const { enqueue_product("partition", grid, step); }
+    void elements(const element_grid& grid, const team_step& step) const {
+        enqueue("elements", step, {argument_of(grid)});
+    }
+    void partition(const product_grid& grid, const team_step& step) const {
+        enqueue_product("partition", grid, step);
+    }
     void rows(const product_grid& grid, const team_step& step) const { enqueue_product("rows", grid, step); }
-    void split_rows(const product_grid& grid, const team_step& step) const { enqueue_product("split_rows", grid, step); }
+    void split_rows(const product_grid& grid, const team_step& step) const {
+        enqueue_product("split_rows", grid, step);
+    }
 
 private:
     void require_room_for_arguments() const {
@@ -41,8 +47,8 @@ private:
         const device& target = device::current();
         const std::size_t limit = target.id.getInfo<CL_DEVICE_MAX_PARAMETER_SIZE>();
         if (bytes <= limit) return;
-        throw backend_error(text("opencl: the kernel needs ", bytes, " bytes of arguments, and ", target.name, " takes ",
-                                 limit, ". Cut the expression with staged()"));
+        throw backend_error(text("opencl: the kernel needs ", bytes, " bytes of arguments, and ", target.name,
+                                 " takes ", limit, ". Cut the expression with staged()"));
     }
 
     void enqueue_product(std::string_view name, const product_grid& grid, const team_step& step) const {
@@ -56,12 +62,16 @@ private:
         for (std::size_t i = 0; i < parameters_.size(); ++i) {
             const parameter& each = parameters_[i];
             if (each.storage != nullptr) handles[i] = each.storage->handle();
-            arguments.push_back(each.storage != nullptr ? argument_of(handles[i]) : argument(each.value.bytes.data(), each.value.type.bytes));
+            arguments.push_back(each.storage != nullptr
+                                    ? argument_of(handles[i])
+                                    : argument(each.value.bytes.data(), each.value.type.bytes));
         }
         const int64_t first_total = step.totals == nullptr ? -1 : step.first_total;
-        arguments.insert(arguments.end(), {argument_of(step.faults), argument_of(step.totals), argument_of(first_total)});
+        arguments.insert(arguments.end(),
+                         {argument_of(step.faults), argument_of(step.totals), argument_of(first_total)});
         arguments.insert(arguments.end(), last);
-        program_->enqueue(name, arguments, static_cast<std::size_t>(step.teams), static_cast<std::size_t>(step.threads));
+        program_->enqueue(name, arguments, static_cast<std::size_t>(step.teams),
+                          static_cast<std::size_t>(step.threads));
     }
 
     kernel_description work_;
@@ -72,7 +82,8 @@ private:
 template <class Kernel>
 class launcher : public described_launcher {
 public:
-    launcher(const Kernel& work, int pack) : described_launcher(describe(work), pack, programs[pack > 1 ? 1 : 0]) {}
+    launcher(const Kernel& work, int pack)
+        : described_launcher(describe(work), pack, programs[pack > 1 ? 1 : 0]) {}
 
 private:
     static inline std::array<std::atomic<program*>, 2> programs{};

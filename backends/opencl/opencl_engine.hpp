@@ -21,15 +21,21 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
 
     static void clear(const buffer& storage, std::size_t bytes) {
         const cl_uchar zero = 0;
-        opencl::check(clEnqueueFillBuffer(queue(), handle_of(storage), &zero, 1, 0, bytes, 0, nullptr, nullptr), "clearing a buffer");
+        opencl::check(
+            clEnqueueFillBuffer(queue(), handle_of(storage), &zero, 1, 0, bytes, 0, nullptr, nullptr),
+            "clearing a buffer");
     }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes) {
-        opencl::check(clEnqueueWriteBuffer(queue(), handle_of(to), CL_TRUE, 0, bytes, from, 0, nullptr, nullptr), "writing a buffer");
+        opencl::check(
+            clEnqueueWriteBuffer(queue(), handle_of(to), CL_TRUE, 0, bytes, from, 0, nullptr, nullptr),
+            "writing a buffer");
     }
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
-        opencl::check(clEnqueueReadBuffer(queue(), handle_of(from), CL_TRUE, first_byte, bytes, to, 0, nullptr, nullptr), "reading a buffer");
+        opencl::check(clEnqueueReadBuffer(queue(), handle_of(from), CL_TRUE, first_byte, bytes, to, 0,
+                                          nullptr, nullptr),
+                      "reading a buffer");
     }
 
     static void wait() { opencl::check(clFinish(queue()), "waiting for the device"); }
@@ -41,14 +47,17 @@ private:
 
     static void* acquire(std::size_t bytes) {
         cl_int status = CL_SUCCESS;
-        cl_mem block = clCreateBuffer(opencl::device::current().context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
+        cl_mem block =
+            clCreateBuffer(opencl::device::current().context(), CL_MEM_READ_WRITE, bytes, nullptr, &status);
         if (opencl::is_out_of_memory(status)) return nullptr;
         opencl::check(status, "allocating a buffer");
         return block;
     }
 
     /// The driver keeps a buffer until the kernels queued on it are done.
-    static void release(void* block, std::size_t /*bytes*/) { clReleaseMemObject(static_cast<cl_mem>(block)); }
+    static void release(void* block, std::size_t /*bytes*/) {
+        clReleaseMemObject(static_cast<cl_mem>(block));
+    }
 };
 
 }  // namespace weft::detail

@@ -30,7 +30,8 @@ inline void append_parameters(const term& owner, std::vector<parameter>& list) {
         for (std::size_t axis = 0; axis < owner.strides.size(); ++axis) {
             if (contains(owner.axes, axis)) add("stride", owner.strides[axis], axis);
         }
-        for (std::size_t i = 0; i < owner.gather_strides.size(); ++i) add("gather_stride", owner.gather_strides[i], i);
+        for (std::size_t i = 0; i < owner.gather_strides.size(); ++i)
+            add("gather_stride", owner.gather_strides[i], i);
     } else if (owner.kind == node_kind::constant) {
         list.push_back({&owner, "", -1, owner.value});
     } else if (owner.kind == node_kind::bound) {
@@ -46,7 +47,8 @@ inline std::vector<parameter> parameters_of(const kernel_description& work) {
     append_parameters(work.value, list);
     append_parameters(work.target, list);
     for (std::size_t axis = 1; axis + 1 < work.domain.size(); ++axis) {
-        list.push_back({nullptr, "extent", static_cast<int>(axis), describe_scalar(extent_of(work.domain, axis))});
+        list.push_back(
+            {nullptr, "extent", static_cast<int>(axis), describe_scalar(extent_of(work.domain, axis))});
     }
     if (work.reduction) list.push_back({nullptr, "empty_total", -1, work.reduction->identity});
     return list;

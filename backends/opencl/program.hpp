@@ -40,23 +40,28 @@ public:
         check(status, "creating a program");
 
         // Division and square roots then agree with the other back ends.
-        const bool rounds_correctly = (target.id.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-        status = program_.build(target.id, rounds_correctly ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt" : "-cl-std=CL1.2 -w");
+        const bool rounds_correctly =
+            (target.id.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
+        status = program_.build(target.id, rounds_correctly
+                                               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
+                                               : "-cl-std=CL1.2 -w");
         if (status != CL_SUCCESS) {
-            throw backend_error(text("opencl: error ", status, " while building a program for ", target.name, ":\n",
-                                     program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.id)));
+            throw backend_error(text("opencl: error ", status, " while building a program for ", target.name,
+                                     ":\n", program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.id)));
         }
         ++counters<backend::opencl>().compiles;
     }
 
-    void enqueue(std::string_view name, std::span<const argument> arguments, std::size_t teams, std::size_t threads) {
+    void enqueue(std::string_view name, std::span<const argument> arguments, std::size_t teams,
+                 std::size_t threads) {
         // A kernel object holds its arguments until it is enqueued.
         const std::scoped_lock lock(mutex_);
         cl::Kernel& entry = kernel_named(name);
         for (cl_uint i = 0; i < arguments.size(); ++i) {
             check(entry.setArg(i, arguments[i].size(), arguments[i].data()), "setting a kernel's arguments");
         }
-        check(device::current().queue.enqueueNDRangeKernel(entry, cl::NullRange, teams * threads, threads), "launching a kernel");
+        check(device::current().queue.enqueueNDRangeKernel(entry, cl::NullRange, teams * threads, threads),
+              "launching a kernel");
     }
 
 private:

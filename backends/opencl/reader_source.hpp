@@ -7,16 +7,19 @@
 
 namespace weft::detail::opencl {
 
-/// Writes the statements that compute a graph for a pack of elements, at column `j` of line (`i1`, `i2`, ...).
+/// Writes the statements that compute a graph for a pack of elements, at column `j` of line (`i1`, `i2`,
+/// ...).
 class reader_source {
 public:
-    reader_source(const names& identifiers, function_table& functions) : names_(identifiers), functions_(functions) {}
+    reader_source(const names& identifiers, function_table& functions)
+        : names_(identifiers), functions_(functions) {}
 
     /// Returns an expression for the value, valid after `statements()`.
     std::string read(const term& source, int length, const std::string& column = "j") {
         switch (source.kind) {
             case node_kind::constant:
-                return length == 1 ? names_.of(source) : text("(", pack_name(source.type, length), ")(", names_.of(source), ")");
+                return length == 1 ? names_.of(source)
+                                   : text("(", pack_name(source.type, length), ")(", names_.of(source), ")");
             case node_kind::product:
                 return "product";
             case node_kind::load:
@@ -38,7 +41,8 @@ public:
             sum += text(" + ", axis == 0 ? column : text("i", axis), " * ", name, "_stride", axis);
         }
         for (std::size_t i = 0; i < array.children.size(); ++i) {
-            sum += text(" + ", read(array.children[i], 1, column.empty() ? "j" : column), " * ", name, "_gather_stride", i);
+            sum += text(" + ", read(array.children[i], 1, column.empty() ? "j" : column), " * ", name,
+                        "_gather_stride", i);
         }
         return sum;
     }
@@ -59,25 +63,32 @@ private:
     std::string read_load(const term& array, int length, const std::string& column) {
         if (length == 1) return text("*(", address(array, column), ")");
         if (array.gathers_elements) {
-            return pack_literal(array.type, length, [&](int lane) { return read(array, 1, text("(", column, " + ", lane, ")")); });
+            return pack_literal(array.type, length, [&](int lane) {
+                return read(array, 1, text("(", column, " + ", lane, ")"));
+            });
         }
         const std::string pack = pack_name(array.type, length);
-        const std::string line = define(text("global const ", opencl_name_of(array.type), "*"), address(array, ""));
+        const std::string line =
+            define(text("global const ", opencl_name_of(array.type), "*"), address(array, ""));
         const std::string repeated = text("(", pack, ")(*", line, ")");
         if (!contains(array.axes, 0)) return repeated;
-        return text(names_.of(array), "_stride0 == 0 ? ", repeated, " : *(global const ", pack, "*)(", line, " + ", column, ")");
+        return text(names_.of(array), "_stride0 == 0 ? ", repeated, " : *(global const ", pack, "*)(", line,
+                    " + ", column, ")");
     }
 
     std::string read_bound(const term& checked, const std::string& column) {
         const term& index = checked.children[0];
         const bool is_unsigned = !index.type.is_signed && index.type.bytes == sizeof(int64_t);
-        return text("checked(", read(index, 1, column), ", ", names_.of(checked), "_extent, ", is_unsigned, ", fault)");
+        return text("checked(", read(index, 1, column), ", ", names_.of(checked), "_extent, ", is_unsigned,
+                    ", fault)");
     }
 
     std::string read_map(const term& mapped, int length, const std::string& column) {
         std::string operands;
-        for (const term& operand : mapped.children) operands += text(operands.empty() ? "" : ", ", read(operand, length, column));
-        return text(functions_.call(mapped.operation, {mapped.type, mapped.children[0].type, mapped.children.size()}, length),
+        for (const term& operand : mapped.children)
+            operands += text(operands.empty() ? "" : ", ", read(operand, length, column));
+        return text(functions_.call(mapped.operation,
+                                    {mapped.type, mapped.children[0].type, mapped.children.size()}, length),
                     "(", operands, ")");
     }
 

@@ -23,7 +23,8 @@ contenders all_contenders([[maybe_unused]] const Product& work) {
 
 void gather_rows(const float* table, const int* ids, int count, int width, float* rows) {
 #pragma omp parallel for
-    for (std::int64_t i = 0; i < count; ++i) std::copy_n(table + std::int64_t{ids[i]} * width, width, rows + i * width);
+    for (std::int64_t i = 0; i < count; ++i)
+        std::copy_n(table + std::int64_t{ids[i]} * width, width, rows + i * width);
 }
 
 void remap_columns(const int* columns, const int* ids, int count, int* remapped) {
@@ -52,7 +53,11 @@ std::string processor_name() {
 
 peer_set cpu_peers() {
     return {processor_name() + ", " + std::to_string(std::thread::hardware_concurrency()) + " threads",
-            all_contenders<vector_product>, all_contenders<matrix_product>, gather_rows, remap_columns, add_bias_and_relu};
+            all_contenders<vector_product>,
+            all_contenders<matrix_product>,
+            gather_rows,
+            remap_columns,
+            add_bias_and_relu};
 }
 
 }  // namespace bench

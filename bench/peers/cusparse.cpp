@@ -36,7 +36,8 @@ cusparseHandle_t library() {
 }
 
 std::string name(const std::string& algorithm) {
-    return "cuSPARSE " + std::to_string(CUSPARSE_VER_MAJOR) + "." + std::to_string(CUSPARSE_VER_MINOR) + ", " + algorithm;
+    return "cuSPARSE " + std::to_string(CUSPARSE_VER_MAJOR) + "." + std::to_string(CUSPARSE_VER_MINOR) +
+           ", " + algorithm;
 }
 
 std::shared_ptr<void> workspace(std::size_t bytes) {
@@ -48,8 +49,8 @@ std::shared_ptr<void> workspace(std::size_t bytes) {
 template <class T>
 std::shared_ptr<const cusparseSpMatDescr> describe(const csr_pointers<T>& a, cudaDataType type) {
     cusparseConstSpMatDescr_t matrix = nullptr;
-    check(cusparseCreateConstCsr(&matrix, a.rows, a.cols, a.entries, a.offsets, a.columns, a.values, CUSPARSE_INDEX_32I,
-                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type));
+    check(cusparseCreateConstCsr(&matrix, a.rows, a.cols, a.entries, a.offsets, a.columns, a.values,
+                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type));
     return {matrix, cusparseDestroySpMat};
 }
 
@@ -61,19 +62,21 @@ std::shared_ptr<cusparseDnVecDescr> describe(const double* values, int count) {
 
 std::shared_ptr<cusparseDnMatDescr> describe(const float* values, int rows, int width) {
     cusparseDnMatDescr_t matrix = nullptr;
-    check(cusparseCreateDnMat(&matrix, rows, width, width, const_cast<float*>(values), CUDA_R_32F, CUSPARSE_ORDER_ROW));
+    check(cusparseCreateDnMat(&matrix, rows, width, width, const_cast<float*>(values), CUDA_R_32F,
+                              CUSPARSE_ORDER_ROW));
     return {matrix, cusparseDestroyDnMat};
 }
 
 /// cuSPARSE's three calls for a product share every argument but the last.
 template <class T, class A, class Dense, class Algorithm, class Size, class Analyse, class Multiply>
-contender prepare(const std::string& label, A a, Dense x, Dense y, cudaDataType type, Algorithm algorithm, Size size,
-                  Analyse analyse, Multiply multiply) {
+contender prepare(const std::string& label, A a, Dense x, Dense y, cudaDataType type, Algorithm algorithm,
+                  Size size, Analyse analyse, Multiply multiply) {
     const auto call = [=](auto function, auto* last) {
         const T one = 1;
         const T zero = 0;
         if constexpr (std::is_same_v<Algorithm, cusparseSpMMAlg_t>) {
-            check(function(library(), plain, plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm, last));
+            check(function(library(), plain, plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm,
+                           last));
         } else {
             check(function(library(), plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm, last));
         }
@@ -87,18 +90,22 @@ contender prepare(const std::string& label, A a, Dense x, Dense y, cudaDataType 
 
 contenders multiply_vector(const vector_product& work) {
     contenders found;
-    for (const auto& [label, algorithm] : {std::pair{"ALG1", CUSPARSE_SPMV_CSR_ALG1}, {"ALG2", CUSPARSE_SPMV_CSR_ALG2}}) {
-        found.push_back(prepare<double>(label, describe(work.a, CUDA_R_64F), describe(work.x, work.a.cols), describe(work.y, work.a.rows),
-                                        CUDA_R_64F, algorithm, cusparseSpMV_bufferSize, cusparseSpMV_preprocess, cusparseSpMV));
+    for (const auto& [label, algorithm] :
+         {std::pair{"ALG1", CUSPARSE_SPMV_CSR_ALG1}, {"ALG2", CUSPARSE_SPMV_CSR_ALG2}}) {
+        found.push_back(prepare<double>(label, describe(work.a, CUDA_R_64F), describe(work.x, work.a.cols),
+                                        describe(work.y, work.a.rows), CUDA_R_64F, algorithm,
+                                        cusparseSpMV_bufferSize, cusparseSpMV_preprocess, cusparseSpMV));
     }
     return found;
 }
 
 contenders multiply_matrix(const matrix_product& work) {
     contenders found;
-    for (const auto& [label, algorithm] :
-         {std::pair{"ALG1", CUSPARSE_SPMM_CSR_ALG1}, {"ALG2", CUSPARSE_SPMM_CSR_ALG2}, {"ALG3", CUSPARSE_SPMM_CSR_ALG3}}) {
-        found.push_back(prepare<float>(label, describe(work.a, CUDA_R_32F), describe(work.x, work.a.cols, work.width),
+    for (const auto& [label, algorithm] : {std::pair{"ALG1", CUSPARSE_SPMM_CSR_ALG1},
+                                           {"ALG2", CUSPARSE_SPMM_CSR_ALG2},
+                                           {"ALG3", CUSPARSE_SPMM_CSR_ALG3}}) {
+        found.push_back(prepare<float>(label, describe(work.a, CUDA_R_32F),
+                                       describe(work.x, work.a.cols, work.width),
                                        describe(work.y, work.a.rows, work.width), CUDA_R_32F, algorithm,
                                        cusparseSpMM_bufferSize, cusparseSpMM_preprocess, cusparseSpMM));
     }
@@ -109,7 +116,8 @@ contenders multiply_matrix(const matrix_product& work) {
 
 __device__ unsigned item() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
-__global__ void gather_kernel(unsigned count, const float4* table, const int* ids, unsigned packs, float4* rows) {
+__global__ void gather_kernel(unsigned count, const float4* table, const int* ids, unsigned packs,
+                              float4* rows) {
     if (item() < count) rows[item()] = table[std::int64_t{ids[item() / packs]} * packs + item() % packs];
 }
 
@@ -131,19 +139,28 @@ void launch(Kernel kernel, unsigned count, Arguments... arguments) {
 }
 
 void gather_rows(const float* table, const int* ids, int count, int width, float* rows) {
-    launch(gather_kernel, count * (width / 4U), reinterpret_cast<const float4*>(table), ids, width / 4U, reinterpret_cast<float4*>(rows));
+    launch(gather_kernel, count * (width / 4U), reinterpret_cast<const float4*>(table), ids, width / 4U,
+           reinterpret_cast<float4*>(rows));
 }
 
-void remap_columns(const int* columns, const int* ids, int count, int* remapped) { launch(remap_kernel, count, columns, ids, remapped); }
+void remap_columns(const int* columns, const int* ids, int count, int* remapped) {
+    launch(remap_kernel, count, columns, ids, remapped);
+}
 
 void add_bias_and_relu(float* rows, const float* bias, int count, int width) {
-    launch(epilogue_kernel, count * (width / 4U), reinterpret_cast<float4*>(rows), reinterpret_cast<const float4*>(bias), width / 4U);
+    launch(epilogue_kernel, count * (width / 4U), reinterpret_cast<float4*>(rows),
+           reinterpret_cast<const float4*>(bias), width / 4U);
 }
 
 }  // namespace
 
 peer_set cuda_peers() {
-    return {Kokkos::Cuda().cuda_device_prop().name, multiply_vector, multiply_matrix, gather_rows, remap_columns, add_bias_and_relu};
+    return {Kokkos::Cuda().cuda_device_prop().name,
+            multiply_vector,
+            multiply_matrix,
+            gather_rows,
+            remap_columns,
+            add_bias_and_relu};
 }
 
 }  // namespace bench

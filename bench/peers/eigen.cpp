@@ -21,14 +21,16 @@ Eigen::Map<const Eigen::SparseMatrix<T, Eigen::RowMajor>> mapped(const csr_point
 
 contenders eigen_contenders(const vector_product& work) {
     return {{name(), [work] {
-                 Eigen::VectorXd::Map(work.y, work.a.rows).noalias() = mapped(work.a) * Eigen::VectorXd::Map(work.x, work.a.cols);
+                 Eigen::VectorXd::Map(work.y, work.a.rows).noalias() =
+                     mapped(work.a) * Eigen::VectorXd::Map(work.x, work.a.cols);
              }}};
 }
 
 contenders eigen_contenders(const matrix_product& work) {
     using dense = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
     return {{name(), [work] {
-                 dense::Map(work.y, work.a.rows, work.width).noalias() = mapped(work.a) * dense::Map(work.x, work.a.cols, work.width);
+                 dense::Map(work.y, work.a.rows, work.width).noalias() =
+                     mapped(work.a) * dense::Map(work.x, work.a.cols, work.width);
              }}};
 }
 

@@ -34,7 +34,8 @@ struct convert_to {
 
     template <class From>
     static std::string opencl() {
-        return saturates<From> ? text("isnan(a) ? 0 : convert_", opencl_name_of(type_of<To>), "_sat(a)") : "a";
+        return saturates<From> ? text("isnan(a) ? 0 : convert_", opencl_name_of(type_of<To>), "_sat(a)")
+                               : "a";
     }
 };
 

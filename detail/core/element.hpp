@@ -18,8 +18,9 @@ concept one_of = (std::same_as<T, Choices> || ...);
 
 /// A type that arrays can hold.
 template <class T>
-concept array_element = detail::one_of<T, bool, signed char, short, int, long, long long, unsigned char, unsigned short,
-                                 unsigned, unsigned long, unsigned long long, float, double>;
+concept array_element =
+    detail::one_of<T, bool, signed char, short, int, long, long long, unsigned char, unsigned short, unsigned,
+                   unsigned long, unsigned long long, float, double>;
 
 namespace detail {
 
@@ -27,7 +28,7 @@ namespace detail {
 enum class element_kind { boolean, integer, real };
 
 template <class T>
-inline constexpr element_kind kind_of = std::same_as<T, bool>    ? element_kind::boolean
+inline constexpr element_kind kind_of = std::same_as<T, bool>   ? element_kind::boolean
                                         : std::is_integral_v<T> ? element_kind::integer
                                                                 : element_kind::real;
 
@@ -54,7 +55,10 @@ inline std::string name_of(element_type type) {
 
 inline std::string opencl_name_of(element_type type) {
     if (type.kind == element_kind::real) return name_of(type);
-    const char* name = type.bytes == 1 ? "char" : type.bytes == 2 ? "short" : type.bytes == 4 ? "int" : "long";
+    const char* name = type.bytes == 1   ? "char"
+                       : type.bytes == 2 ? "short"
+                       : type.bytes == 4 ? "int"
+                                         : "long";
     return text(type.is_signed ? "" : "u", name);
 }
 

@@ -31,7 +31,8 @@ private:
     void draw_kernel(const traced_kernel& kernel, int number) {
         std::string label = text("kernel ", number, ": ", heading(kernel.work), "\n");
         for (const std::string& line : remarks(kernel)) label += line + "\n";
-        nodes_ += text("  subgraph cluster_", number, " {\n    labeljust=l;\n    label=", dot_string(label), ";\n");
+        nodes_ +=
+            text("  subgraph cluster_", number, " {\n    labeljust=l;\n    label=", dot_string(label), ";\n");
         std::string last = draw_term(kernel, kernel.work.value, false);
         if (kernel.work.reduction) last = feed(last, add_node(text("reduce: ", kernel.work.reduction->name)));
         nodes_ += text("  }\n  ", kernel.target, " [shape=cylinder, style=solid];\n");
@@ -41,8 +42,10 @@ private:
     std::string draw_term(const traced_kernel& kernel, const term& root, bool in_operand) {
         const std::string id = add_node(label_of(kernel, root, in_operand));
         if (root.kind == node_kind::sparse) return id;
-        if (root.kind == node_kind::load && kernel.inputs.at(root.storage).starts_with('t')) feed(kernel.inputs.at(root.storage), id);
-        for (const term& operand : root.children) feed(draw_term(kernel, operand, in_operand || root.kind == node_kind::product), id);
+        if (root.kind == node_kind::load && kernel.inputs.at(root.storage).starts_with('t'))
+            feed(kernel.inputs.at(root.storage), id);
+        for (const term& operand : root.children)
+            feed(draw_term(kernel, operand, in_operand || root.kind == node_kind::product), id);
         return id;
     }
 

@@ -6,8 +6,8 @@
 
 namespace weft::detail {
 
-/// Spells a kernel's terms as formulas. Positions are i, j, ... from the outermost axis, a product runs over k,
-/// and brackets hold the position in storage, so that they show each composed offset and stride.
+/// Spells a kernel's terms as formulas. Positions are i, j, ... from the outermost axis, a product runs over
+/// k, and brackets hold the position in storage, so that they show each composed offset and stride.
 class formula {
 public:
     explicit formula(const traced_kernel& kernel) : kernel_(kernel) {}
@@ -56,7 +56,8 @@ private:
         const auto& operands = mapped.children;
         const std::string_view symbol = mapped.operation.symbol;
         if (!symbol.empty() && operands.size() == 1) return text(symbol, nested(operands[0], in_operand));
-        if (!symbol.empty()) return text(nested(operands[0], in_operand), " ", symbol, " ", nested(operands[1], in_operand));
+        if (!symbol.empty())
+            return text(nested(operands[0], in_operand), " ", symbol, " ", nested(operands[1], in_operand));
         std::string list;
         for (const term& operand : operands) list += text(list.empty() ? "" : ", ", of(operand, in_operand));
         return text(function_name(mapped), "(", list, ")");
@@ -73,11 +74,14 @@ private:
         std::string sum = array.offset == 0 ? "" : text(array.offset);
         const auto add = [&](int64_t stride, const std::string& index) {
             if (stride == 0) return;
-            const std::string_view sign = stride < 0 ? (sum.empty() ? "-" : " - ") : (sum.empty() ? "" : " + ");
+            const std::string_view sign =
+                stride < 0 ? (sum.empty() ? "-" : " - ") : (sum.empty() ? "" : " + ");
             sum += text(sign, std::abs(stride) == 1 ? "" : text(std::abs(stride), "*"), index);
         };
-        for (std::size_t i = 0; i < array.children.size(); ++i) add(array.gather_strides[i], nested(array.children[i], in_operand));
-        for (std::size_t axis = array.strides.size(); axis-- > 0;) add(array.strides[axis], position(axis, in_operand));
+        for (std::size_t i = 0; i < array.children.size(); ++i)
+            add(array.gather_strides[i], nested(array.children[i], in_operand));
+        for (std::size_t axis = array.strides.size(); axis-- > 0;)
+            add(array.strides[axis], position(axis, in_operand));
         return text(name, "[", sum.empty() ? "0" : sum, "]");
     }
 

@@ -18,7 +18,8 @@ inline std::string heading(const kernel_description& work) {
     const term* fused = find_product(work.value);
     std::string what = work.reduction ? "reduction" : "elementwise";
     if (fused != nullptr) {
-        what = text("sparse matrix-", work.domain.size() == 1 ? "vector" : "matrix", " product", work.reduction ? " and reduction" : "");
+        what = text("sparse matrix-", work.domain.size() == 1 ? "vector" : "matrix", " product",
+                    work.reduction ? " and reduction" : "");
     }
     return text(what, " over ", shape_text(work.domain), ", ", name_of(work.target.type));
 }
@@ -38,7 +39,8 @@ inline std::string reason_text(reason why) {
         case reason::second_product:
             return "a kernel holds one product";
         case reason::costly_operand:
-            return text("it costs more than ", most_fused_cost, " additions, which the product would repeat for each entry");
+            return text("it costs more than ", most_fused_cost,
+                        " additions, which the product would repeat for each entry");
         case reason::reused_gather:
             return "the product would repeat its gather often enough for storing it to be faster";
         case reason::broadcast_result:
@@ -55,9 +57,11 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
     int64_t bytes = 0;
     if (root.kind == node_kind::product) {
         const term& matrix = root.children[0];
-        for (const term& part : matrix.children) bytes += part.shape[0] * static_cast<int64_t>(part.type.bytes);
+        for (const term& part : matrix.children)
+            bytes += part.shape[0] * static_cast<int64_t>(part.type.bytes);
         const int64_t entries = matrix.children[1].shape[0];
-        return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries) : bytes_read(root.children[1], entries, length));
+        return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
+                                               : bytes_read(root.children[1], entries, length));
     }
     if (root.kind == node_kind::load) {
         const bool along = root.gathers_elements || (!root.strides.empty() && root.strides[0] != 0);
@@ -91,17 +95,20 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
     add_work(fused != nullptr ? "fused after the product" : "fused", work.value);
     if (fused != nullptr && fused->adaptive) {
         const term& matrix = fused->children[0];
-        lines.push_back(text("chosen at run time: the gather stays fused, with ", matrix.children[1].shape[0], " entries for ",
-                             matrix.shape[1], " columns; it is stored from ", least_reads_to_store_gather, " entries and ",
-                             least_reuse_to_store_gather, " a column"));
+        lines.push_back(text("chosen at run time: the gather stays fused, with ", matrix.children[1].shape[0],
+                             " entries for ", matrix.shape[1], " columns; it is stored from ",
+                             least_reads_to_store_gather, " entries and ", least_reuse_to_store_gather,
+                             " a column"));
     }
 
     const int64_t count = element_count(work.domain);
     const int64_t length = extent_of(work.domain, 0);
-    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work.value, count / length, length), " bytes, writes ",
+    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work.value, count / length, length),
+                         " bytes, writes ",
                          element_count(work.target.shape) * static_cast<int64_t>(work.target.type.bytes)));
     if (kernel.why != reason::result) {
-        lines.push_back(text(is_run_time_cut(kernel.why) ? "cut at run time: " : "cut: ", kernel.target, " is stored because ", reason_text(kernel.why)));
+        lines.push_back(text(is_run_time_cut(kernel.why) ? "cut at run time: " : "cut: ", kernel.target,
+                             " is stored because ", reason_text(kernel.why)));
     }
     return lines;
 }

@@ -30,7 +30,8 @@ void for_each_kernel(const Graph& graph, const Visit& visit) {
     scheduler(executor).run(graph, make_load<typename Graph::value_type>(result, graph.shape));
 }
 
-/// A kernel, with a name for each array that it touches: a0, a1, ... for inputs and t0, t1, ... for temporaries.
+/// A kernel, with a name for each array that it touches: a0, a1, ... for inputs and t0, t1, ... for
+/// temporaries.
 struct traced_kernel {
     kernel_description work;
     reason why;
@@ -58,7 +59,8 @@ private:
     }
 
     void name_inputs(const term& root) {
-        if (root.kind == node_kind::load && !names_.contains(root.storage)) names_[root.storage] = text("a", input_count_++);
+        if (root.kind == node_kind::load && !names_.contains(root.storage))
+            names_[root.storage] = text("a", input_count_++);
         for (const term& operand : root.children) name_inputs(operand);
     }
 

@@ -9,12 +9,15 @@ namespace weft::detail {
 template <class T, class B, class X>
 decltype(auto) source_graph(const X& source) {
     if constexpr (dense_operand<X>) {
-        static_assert(std::same_as<typename X::backend_type, B>,
-                      "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
-        static_assert(converts_silently<value_of<X>, T>, "Assigning to a lower kind of element needs weft::cast<T>(e).");
+        static_assert(
+            std::same_as<typename X::backend_type, B>,
+            "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
+        static_assert(converts_silently<value_of<X>, T>,
+                      "Assigning to a lower kind of element needs weft::cast<T>(e).");
         return access::graph(source);
     } else {
-        static_assert(converts_silently<X, T>, "Assigning to a lower kind of element needs weft::cast<T>(e).");
+        static_assert(converts_silently<X, T>,
+                      "Assigning to a lower kind of element needs weft::cast<T>(e).");
         return detail::make_constant(detail::checked_scalar<T>("assignment", source));
     }
 }
@@ -26,8 +29,8 @@ void assign_elements(const leaf_node<T, Rank>& destination, const X& source) {
     static_assert(std::remove_cvref_t<decltype(graph)>::rank <= Rank,
                   "The value has more axes than its destination: index or reduce it first.");
     if (!broadcasts_to(graph.shape, destination.shape)) {
-        throw shape_error(text("assignment: shape ", shape_text(graph.shape), " does not broadcast to the destination's ",
-                               shape_text(destination.shape)));
+        throw shape_error(text("assignment: shape ", shape_text(graph.shape),
+                               " does not broadcast to the destination's ", shape_text(destination.shape)));
     }
     evaluate_into<B>(destination, graph);
 }

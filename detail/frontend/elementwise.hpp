@@ -29,7 +29,8 @@ template <class T, class Scalar>
 T checked_scalar(std::string_view operation, Scalar value) {
     if constexpr (integer<T> && integer<Scalar>) {
         if (!std::in_range<T>(value)) {
-            throw error(text(operation, ": the scalar ", +value, " does not fit the array's type, ", name_of(type_of<T>)));
+            throw error(text(operation, ": the scalar ", +value, " does not fit the array's type, ",
+                             name_of(type_of<T>)));
         }
     }
     return static_cast<T>(value);

@@ -67,8 +67,9 @@ inline constexpr std::size_t rank_of = graph_of<X>::rank;
 template <class B, class X>
 constexpr auto meet_backend() {
     if constexpr (requires { typename X::backend_type; }) {
-        static_assert(std::is_void_v<B> || std::same_as<B, typename X::backend_type>,
-                      "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
+        static_assert(
+            std::is_void_v<B> || std::same_as<B, typename X::backend_type>,
+            "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
         return std::type_identity<typename X::backend_type>{};
     } else {
         return std::type_identity<B>{};

@@ -10,7 +10,8 @@
 namespace weft::detail {
 
 /// Prints an array as nested lists, a line of elements to a line of text.
-inline void print_nested(std::ostream& out, any_shape shape, const std::function<void(std::size_t)>& print_element) {
+inline void print_nested(std::ostream& out, any_shape shape,
+                         const std::function<void(std::size_t)>& print_element) {
     const std::streamsize width = out.width(0);
     std::size_t next = 0;
     const std::function<void(std::size_t)> print_axis = [&](std::size_t depth) {

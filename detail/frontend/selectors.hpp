@@ -45,7 +45,8 @@ inline constexpr detail::open_end none{};
 /// Selects [start, stop) in steps, as in NumPy: negative ends count from the back, and ends are clamped.
 class slice {
 public:
-    slice(detail::slice_end start, detail::slice_end stop, std::int64_t step = 1) : start_(start), stop_(stop), step_(step) {
+    slice(detail::slice_end start, detail::slice_end stop, std::int64_t step = 1)
+        : start_(start), stop_(stop), step_(step) {
         if (step == 0) throw index_error("slice: the step is 0");
     }
 

@@ -20,7 +20,9 @@ struct sparse_part {
 
     template <host_range Range>
     sparse_part(const Range& range) : elements(converted_copy<T>(range)) {
-        static_assert(converts_silently<element_of_range<Range>, T>, "Offsets and columns are integers, and values may not be of a higher kind than the matrix's.");
+        static_assert(
+            converts_silently<element_of_range<Range>, T>,
+            "Offsets and columns are integers, and values may not be of a higher kind than the matrix's.");
     }
 
     template <dense_operand E>

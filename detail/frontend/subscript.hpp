@@ -13,7 +13,8 @@ namespace weft {
 
 /// An argument of `e(...)`.
 template <class S>
-concept selector = detail::integer<S> || dense_operand<S> || detail::one_of<S, slice, detail::all_selector, detail::newaxis_selector>;
+concept selector = detail::integer<S> || dense_operand<S> ||
+                   detail::one_of<S, slice, detail::all_selector, detail::newaxis_selector>;
 
 namespace detail {
 
@@ -46,14 +47,17 @@ struct selection {
         [[maybe_unused]] const auto add = [&](bool takes, bool gives, bool gathers) {
             if (gives) --axis;
             if (!takes) return;
-            result[source++] = gathers ? route{route_kind::gathered, indices++} : gives ? route{route_kind::follows, axis} : route{};
+            result[source++] = gathers ? route{route_kind::gathered, indices++}
+                               : gives ? route{route_kind::follows, axis}
+                                       : route{};
         };
         (add(takes_axis<Selectors>, gives_axis<Selectors>, dense_operand<Selectors>), ...);
         return result;
     }();
 
     template <std::size_t... Axis>
-    static auto op_for(std::index_sequence<Axis...>) -> reindex<route_constant<routes[Axis].kind, routes[Axis].from>...>;
+    static auto op_for(std::index_sequence<Axis...>)
+        -> reindex<route_constant<routes[Axis].kind, routes[Axis].from>...>;
 
     using op = decltype(op_for(std::make_index_sequence<source_rank>{}));
 };
@@ -70,7 +74,8 @@ public:
         const int64_t extent = source_[taken_];
         const int64_t index = widen(given);
         if (index < -extent || index >= extent) {
-            throw index_error(text("index ", +given, " is outside axis ", taken_, " of shape ", shape_text(source_)));
+            throw index_error(
+                text("index ", +given, " is outside axis ", taken_, " of shape ", shape_text(source_)));
         }
         return take({index < 0 ? index + extent : index, 0});
     }
@@ -89,7 +94,8 @@ public:
     int64_t select(const Ids& ids) {
         const int64_t count = access::graph(ids).shape[0];
         if (source_[taken_] == 0 && count > 0) {
-            throw index_error(text("gather: axis ", taken_, " of shape ", shape_text(source_), " is empty, so no index is valid"));
+            throw index_error(text("gather: axis ", taken_, " of shape ", shape_text(source_),
+                                   " is empty, so no index is valid"));
         }
         result_[given_++] = count;
         return take({0, 1});
@@ -112,7 +118,8 @@ private:
 template <std::size_t ViewAxis, class Selector, std::size_t Rank>
 auto index_operand(const Selector& ids, int64_t extent, const shape_of_rank<Rank>& shape) {
     if constexpr (dense_operand<Selector>) {
-        auto laid_out = make_node<value_of<Selector>>(reindex<follows<ViewAxis>>{}, shape, access::graph(ids));
+        auto laid_out =
+            make_node<value_of<Selector>>(reindex<follows<ViewAxis>>{}, shape, access::graph(ids));
         return hana::make_basic_tuple(make_node<int64_t>(bound{extent}, shape, std::move(laid_out)));
     } else {
         return hana::basic_tuple<>{};
@@ -122,8 +129,9 @@ auto index_operand(const Selector& ids, int64_t extent, const shape_of_rank<Rank
 template <class Selector>
 constexpr void require_index_array() {
     if constexpr (dense_operand<Selector>) {
-        static_assert(rank_of<Selector> == 1 && integer<value_of<Selector>>,
-                      "An index array is a rank-1 expression of integers: select one line of it, or cast it.");
+        static_assert(
+            rank_of<Selector> == 1 && integer<value_of<Selector>>,
+            "An index array is a rank-1 expression of integers: select one line of it, or cast it.");
     }
 }
 
@@ -131,7 +139,8 @@ constexpr void require_index_array() {
 template <class Source, class... Selectors>
 auto subscript(const Source& source, const Selectors&... selectors) {
     using chosen = selection<Selectors...>;
-    static_assert(chosen::source_rank <= Source::rank, "There are more indices than axes: give at most one for each axis.");
+    static_assert(chosen::source_rank <= Source::rank,
+                  "There are more indices than axes: give at most one for each axis.");
     (require_index_array<Selectors>(), ...);
 
     if constexpr (chosen::source_rank < Source::rank) {
@@ -142,7 +151,8 @@ auto subscript(const Source& source, const Selectors&... selectors) {
         [[maybe_unused]] axis_cursor cursor(source.shape, op.slices, shape);
         [[maybe_unused]] const std::array<int64_t, sizeof...(Selectors)> extents{cursor.select(selectors)...};
         auto indices = [&]<std::size_t... I>(std::index_sequence<I...>) {
-            return detail::join(index_operand<chosen::template view_axis<I>>(selectors, extents[I], shape)...);
+            return detail::join(
+                index_operand<chosen::template view_axis<I>>(selectors, extents[I], shape)...);
         }(std::index_sequence_for<Selectors...>{});
         return hana::unpack(std::move(indices), [&](auto... index) {
             return make_node<typename Source::value_type>(op, shape, source, std::move(index)...);
@@ -154,7 +164,8 @@ auto subscript(const Source& source, const Selectors&... selectors) {
 template <class Op, class T, std::size_t Rank, std::size_t SourceRank>
 leaf_node<T, Rank> as_leaf(const node<Op, T, Rank, leaf_node<T, SourceRank>>& view) {
     const auto& source = child<0>(view).op;
-    return make_node<T>(leaf<Rank>{source.storage, compose<all_axes(Rank)>(source.address, view.op)}, view.shape);
+    return make_node<T>(leaf<Rank>{source.storage, compose<all_axes(Rank)>(source.address, view.op)},
+                        view.shape);
 }
 
 }  // namespace detail

@@ -62,9 +62,12 @@ struct keep_inline {
     }
 };
 
+template <class Node>
+concept is_inlined = std::same_as<typename Node::op_type, map<keep_inline>>;
+
 struct count_of_inlined {
     template <class Node>
-    static constexpr int of = std::same_as<typename Node::op_type, map<keep_inline>> ? 1 : 0;
+    static constexpr int of = is_inlined<Node> ? 1 : 0;
 };
 
 /// Storing such a graph would store what the user asked to have inlined.

@@ -55,8 +55,9 @@ struct product {
 template <class Semiring, class Matrix, class Operand>
 auto make_product(Matrix matrix, Operand operand) {
     if (matrix.shape[1] != operand.shape[0]) {
-        throw shape_error(text("matmul: shapes ", shape_text(matrix.shape), " and ", shape_text(operand.shape),
-                               " do not match: ", matrix.shape[1], " columns against ", operand.shape[0],
+        throw shape_error(text("matmul: shapes ", shape_text(matrix.shape), " and ",
+                               shape_text(operand.shape), " do not match: ", matrix.shape[1],
+                               " columns against ", operand.shape[0],
                                Operand::rank == 1 ? " elements" : " rows"));
     }
     using result = promoted<typename Matrix::value_type, typename Operand::value_type>;

@@ -34,7 +34,8 @@ public:
 
     std::string_view word(std::string_view expected) {
         if (rest_.empty()) fail("the line ends before ", expected);
-        const std::string_view found = rest_.substr(0, static_cast<std::size_t>(std::find_if(rest_.begin(), rest_.end(), is_blank) - rest_.begin()));
+        const std::string_view found = rest_.substr(
+            0, static_cast<std::size_t>(std::find_if(rest_.begin(), rest_.end(), is_blank) - rest_.begin()));
         rest_.remove_prefix(found.size());
         skip_blanks();
         return found;

@@ -20,7 +20,8 @@ struct market_entry {
 
 template <class T, class Index>
 void require_readable_as(const line_reader& in, const market_header& header) {
-    if (header.field == market_field::complex) in.fail("complex values cannot be read as ", name_of(type_of<T>));
+    if (header.field == market_field::complex)
+        in.fail("complex values cannot be read as ", name_of(type_of<T>));
     if (header.field == market_field::real && !std::is_floating_point_v<T>) {
         in.fail("real values cannot be read as ", name_of(type_of<T>));
     }
@@ -66,7 +67,8 @@ template <class T>
 std::vector<market_entry<T>> read_market_entries(line_reader& in, const market_header& header) {
     std::vector<market_entry<T>> entries;
     for (int64_t count = 0; count < header.entries; ++count) {
-        if (!next_data_line(in)) in.fail("the file ends after ", count, " of its ", header.entries, " entries");
+        if (!next_data_line(in))
+            in.fail("the file ends after ", count, " of its ", header.entries, " entries");
         const int64_t row = read_market_index(in, "the row", header.rows);
         const int64_t column = read_market_index(in, "the column", header.cols);
         const T value = read_market_value<T>(in, header.field);
@@ -83,7 +85,8 @@ std::vector<market_entry<T>> read_market_entries(line_reader& in, const market_h
 /// Groups entries by row, keeping their order within each.
 template <class Value, class T>
 host_csr<Value> group_by_row(const market_header& header, const std::vector<market_entry<T>>& entries) {
-    host_csr<Value> matrix{header.rows, header.cols, std::vector<int64_t>(static_cast<std::size_t>(header.rows) + 1),
+    host_csr<Value> matrix{header.rows, header.cols,
+                           std::vector<int64_t>(static_cast<std::size_t>(header.rows) + 1),
                            std::vector<int64_t>(entries.size()), std::vector<Value>(entries.size())};
     // Each offset starts at its row's end, and counts down as the row is filled from the back.
     for (const auto& entry : entries) ++matrix.offsets[static_cast<std::size_t>(entry.row)];

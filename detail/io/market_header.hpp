@@ -28,7 +28,8 @@ inline std::string lowercase(std::string_view word) {
 }
 
 /// The position of the next word among `choices`, in any letter case.
-inline int read_choice(line_reader& in, std::string_view what, std::initializer_list<std::string_view> choices) {
+inline int read_choice(line_reader& in, std::string_view what,
+                       std::initializer_list<std::string_view> choices) {
     const std::string_view word = in.word(what);
     const auto* found = std::find(choices.begin(), choices.end(), lowercase(word));
     if (found != choices.end()) return static_cast<int>(found - choices.begin());
@@ -45,7 +46,8 @@ inline bool next_data_line(line_reader& in) {
 }
 
 inline void require_end_of_line(const line_reader& in, std::string_view last) {
-    if (!in.rest().empty() && !in.rest().starts_with('%')) in.fail("unexpected ", line_reader::quoted(in.rest()), " after ", last);
+    if (!in.rest().empty() && !in.rest().starts_with('%'))
+        in.fail("unexpected ", line_reader::quoted(in.rest()), " after ", last);
 }
 
 inline market_header read_market_header(line_reader& in) {
@@ -53,15 +55,18 @@ inline market_header read_market_header(line_reader& in) {
     const std::string_view banner = in.word("the banner");
     if (lowercase(banner) != "%%matrixmarket" && lowercase(banner) != "%matrixmarket") {
         in.fail("the file starts with ", line_reader::quoted(banner), " and not with %%MatrixMarket",
-                banner.starts_with("\x1F\x8B")                                   ? "; decompress it with gunzip"
-                : banner.starts_with("\xFF\xFE") || banner.starts_with("\xFE\xFF") ? "; save it as UTF-8, not UTF-16"
-                                                                                 : "");
+                banner.starts_with("\x1F\x8B") ? "; decompress it with gunzip"
+                : banner.starts_with("\xFF\xFE") || banner.starts_with("\xFE\xFF")
+                    ? "; save it as UTF-8, not UTF-16"
+                    : "");
     }
     read_choice(in, "the object", {"matrix"});
     read_choice(in, "the format", {"coordinate"});
     market_header header;
-    header.field = static_cast<market_field>(read_choice(in, "the field", {"real", "integer", "complex", "pattern"}));
-    header.symmetry = static_cast<market_symmetry>(read_choice(in, "the symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
+    header.field =
+        static_cast<market_field>(read_choice(in, "the field", {"real", "integer", "complex", "pattern"}));
+    header.symmetry = static_cast<market_symmetry>(
+        read_choice(in, "the symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
     require_end_of_line(in, "the symmetry");
 
     if (!next_data_line(in)) in.fail("the file ends before its size line");

@@ -46,11 +46,16 @@ T read_number(line_reader& in, std::string_view what) {
     } else {
         status = parse_word(word, value);
     }
-    if (status == std::errc::result_out_of_range) in.fail(what, " ", line_reader::quoted(word), " does not fit ", name_of(type_of<T>));
+    if (status == std::errc::result_out_of_range)
+        in.fail(what, " ", line_reader::quoted(word), " does not fit ", name_of(type_of<T>));
     if (status != std::errc{}) {
         in.fail(what, " ", line_reader::quoted(word), " is not ",
-                std::is_floating_point_v<T> ? "a number" : std::is_signed_v<T> ? "an integer" : "an unsigned integer",
-                word.find(',') != std::string_view::npos ? "; numbers take a decimal point, and blanks between them" : "");
+                std::is_floating_point_v<T> ? "a number"
+                : std::is_signed_v<T>       ? "an integer"
+                                            : "an unsigned integer",
+                word.find(',') != std::string_view::npos
+                    ? "; numbers take a decimal point, and blanks between them"
+                    : "");
     }
     return value;
 }

@@ -14,7 +14,8 @@ namespace weft::detail {
 class buffer {
 public:
     buffer() = default;
-    buffer(pool& from, std::size_t bytes) : pool_(&from), block_(bytes == 0 ? pool::block{} : from.take(bytes)) {}
+    buffer(pool& from, std::size_t bytes)
+        : pool_(&from), block_(bytes == 0 ? pool::block{} : from.take(bytes)) {}
     buffer(buffer&& other) noexcept : pool_(other.pool_), block_(std::exchange(other.block_, {})) {}
 
     buffer& operator=(buffer&& other) noexcept {

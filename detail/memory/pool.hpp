@@ -37,7 +37,8 @@ public:
     block take(std::size_t wanted) {
         const std::size_t bytes = size_class(wanted);
         const std::scoped_lock lock(mutex_);
-        if (closed_) throw backend_error(text(source_.name, ": cannot allocate after the back end has shut down"));
+        if (closed_)
+            throw backend_error(text(source_.name, ": cannot allocate after the back end has shut down"));
 
         void* handle = reuse(bytes);
         if (handle == nullptr) handle = source_.acquire(bytes);

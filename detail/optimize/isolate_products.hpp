@@ -11,15 +11,16 @@ namespace weft::detail {
 
 /// Takes a graph's product out of the kernel. The work around the product goes with it, where it is fused
 /// for free, unless the user has inlined that work.
-template <reason Why, class Node>
+template <reason Why, bool UnderInlined = false, class Node>
 auto without_product(const Node& root) {
     if constexpr (!has_product<Node>) {
         return root;
-    } else if constexpr (node_of<Node, node_kind::product> || !has_inlined_part<Node>) {
+    } else if constexpr (node_of<Node, node_kind::product> || !(UnderInlined || has_inlined_part<Node>)) {
         return detail::store<Why>(root);
     } else {
         return hana::unpack(root.children, [&](const auto&... children) {
-            return detail::with_children(root, detail::without_product<Why>(children)...);
+            return detail::with_children(
+                root, detail::without_product<Why, (UnderInlined || is_inlined<Node>)>(children)...);
         });
     }
 }
@@ -49,7 +50,7 @@ struct isolate_products_rule {
             return last;
         }();
         return [&]<std::size_t... I>(std::index_sequence<I...>) {
-            return detail::with_children(parent, isolate<I == keeper, Rank>(child<I>(parent))...);
+            return detail::with_children(parent, isolate < I == keeper, Rank > (child<I>(parent))...);
         }(std::index_sequence_for<Operands...>{});
     }
 

@@ -31,11 +31,12 @@ auto seen_through(const Source& source, const View& view) {
         auto address = detail::compose(source.op.address, view.op);
         const load<decltype(address)::axes, decltype(address)::gathers> op{source.op.storage, address};
         const auto indices = [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-            return detail::join(
-                hana::transform(source.children, [&](const auto& index) { return seen_through(index, view); }),
-                index_taken_on<axes, Axis>(view)...);
+            return detail::join(hana::transform(source.children,
+                                                [&](const auto& index) { return seen_through(index, view); }),
+                                index_taken_on<axes, Axis>(view)...);
         }(std::make_index_sequence<View::op_type::source_rank>{});
-        return hana::unpack(indices, [&](const auto&... index) { return make_node<T>(op, view.shape, index...); });
+        return hana::unpack(indices,
+                            [&](const auto&... index) { return make_node<T>(op, view.shape, index...); });
     } else {
         return hana::unpack(source.children, [&](const auto&... children) {
             return make_node<T>(source.op, view.shape, detail::seen_through(children, view)...);

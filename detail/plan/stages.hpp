@@ -53,7 +53,8 @@ auto split_into_stages(const Graph& graph, buffer* temporaries) {
     const auto root = detail::rewrite(detail::without_root_cut(graph), assign_temporary_rule{temporaries});
     return hana::unpack(collect<node_kind::stored>(root), [&]<class... Cuts>(const Cuts&... cuts) {
         return hana::make_basic_tuple(
-            make_stage(rewrite(child<0>(cuts), load_temporary_rule{}), Cuts::op_type::why, cuts.op.temporary)...,
+            make_stage(rewrite(child<0>(cuts), load_temporary_rule{}), Cuts::op_type::why,
+                       cuts.op.temporary)...,
             make_stage(rewrite(root, load_temporary_rule{}), reason::result, nullptr));
     });
 }

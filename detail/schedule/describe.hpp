@@ -27,7 +27,8 @@ operation_description describe_operation() {
     result.name = F::name;
     result.opencl = &F::template opencl<T>;
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
-    if constexpr (requires { F::template identity<T>; }) result.identity = describe_scalar<T>(F::template identity<T>);
+    if constexpr (requires { F::template identity<T>; })
+        result.identity = describe_scalar<T>(F::template identity<T>);
     return result;
 }
 
@@ -52,7 +53,8 @@ term describe_node(const Node& source) {
     } else if constexpr (node_of<Node, node_kind::bound>) {
         result.extent = source.op.extent;
     } else if constexpr (node_of<Node, node_kind::map>) {
-        result.operation = describe_operation<typename op::operation, typename child_type<0, Node>::value_type>();
+        result.operation =
+            describe_operation<typename op::operation, typename child_type<0, Node>::value_type>();
     } else if constexpr (node_of<Node, node_kind::product>) {
         result.operation = describe_operation<typename op::semiring::add, T>();
         result.multiply = describe_operation<typename op::semiring::multiply, T>();
@@ -73,8 +75,10 @@ term describe_graph(const Graph& graph) {
 
 template <class Kernel>
 kernel_description describe(const Kernel& work) {
-    kernel_description result{describe_graph(work.value), describe_graph(work.target),
-                              {work.domain.begin(), work.domain.end()}, std::nullopt};
+    kernel_description result{describe_graph(work.value),
+                              describe_graph(work.target),
+                              {work.domain.begin(), work.domain.end()},
+                              std::nullopt};
     if constexpr (Kernel::reduces) {
         result.reduction = describe_operation<typename Kernel::reduction, typename Kernel::value_type>();
     }

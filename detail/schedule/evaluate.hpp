@@ -36,7 +36,8 @@ void evaluate_into(const leaf_node<T, Rank>& destination, const Graph& graph) {
 template <class B, class T, std::size_t Rank>
 leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
     const int64_t count = element_count(shape);
-    return make_leaf<T>(count == 0 ? no_storage() : std::make_shared<const buffer>(allocate<B, T>(count)), shape);
+    return make_leaf<T>(count == 0 ? no_storage() : std::make_shared<const buffer>(allocate<B, T>(count)),
+                        shape);
 }
 
 /// Evaluates a graph into new storage.

@@ -38,7 +38,8 @@ constexpr int pack_length(std::size_t bytes) {
 template <class Address>
 bool has_contiguous_lines(const Address& address, int alignment) {
     bool aligned = address.offset % alignment == 0;
-    for (std::size_t axis = 1; axis < address.strides.size(); ++axis) aligned &= address.strides[axis] % alignment == 0;
+    for (std::size_t axis = 1; axis < address.strides.size(); ++axis)
+        aligned &= address.strides[axis] % alignment == 0;
     for (const int64_t stride : address.gather_strides) aligned &= stride % alignment == 0;
     return aligned && address.stride(0) == 1;
 }

@@ -26,7 +26,8 @@ bool reads_in_step(const Load& source, const Target& target) {
     const auto& read = source.op.address;
     const auto& written = target.op.address;
     bool in_step = read.gather_strides.empty() && read.offset == written.offset;
-    for (std::size_t axis = 0; axis != Target::rank; ++axis) in_step &= read.stride(axis) == written.stride(axis);
+    for (std::size_t axis = 0; axis != Target::rank; ++axis)
+        in_step &= read.stride(axis) == written.stride(axis);
     return in_step;
 }
 

@@ -89,7 +89,8 @@ private:
     void run_stage(const Body& body, const Target& target, reason why) {
         const auto work = detail::make_kernel(body, target);
         if constexpr (has_product<Body>) {
-            if (ran_with_stored_product(body, work, why) || ran_with_stored_operand(body, target, why)) return;
+            if (ran_with_stored_product(body, work, why) || ran_with_stored_operand(body, target, why))
+                return;
         }
         executor_.run(work, why);
     }
@@ -101,7 +102,8 @@ private:
             const auto fused = product_in(body);
             if (fused.shape[0] != work.domain[0]) {
                 buffer storage;
-                run_stage(replace_product(body, store_in(storage, fused, reason::broadcast_result)), work.target, why);
+                run_stage(replace_product(body, store_in(storage, fused, reason::broadcast_result)),
+                          work.target, why);
                 return true;
             }
         }
@@ -128,7 +130,8 @@ private:
 
     template <class Body, class Replacement>
     static auto replace_product(const Body& body, const Replacement& replacement) {
-        return detail::rewrite(body, [&]<node_of<node_kind::product> Product>(const Product&) { return replacement; });
+        return detail::rewrite(
+            body, [&]<node_of<node_kind::product> Product>(const Product&) { return replacement; });
     }
 
     Executor& executor_;

@@ -67,20 +67,24 @@ inline constexpr int longest_row_without_strips = 64;
 inline constexpr int entries_in_flight = 4;
 
 /// `width` is 0 for a matrix-vector product.
-inline product_grid make_product_grid(int64_t rows, int64_t entries, int64_t longest_row, int64_t width, int pack) {
+inline product_grid make_product_grid(int64_t rows, int64_t entries, int64_t longest_row, int64_t width,
+                                      int pack) {
     product_grid grid{.rows = rows, .entries = entries, .longest_row = longest_row};
     if (width == 0) {
         grid.longest_whole_row = std::min<int64_t>(longest_row, staged_entries / 8);
         grid.task_size = staged_entries - grid.longest_whole_row;
     } else {
-        const auto power_of_two = [](int64_t n) { return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n))); };
+        const auto power_of_two = [](int64_t n) {
+            return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
+        };
         grid.width = width;
         grid.lanes = power_of_two(std::min<int64_t>(width / pack, warp_size));
         grid.tiles = divide_up(width / pack, grid.lanes);
         // Enough tasks to fill a large GPU several times over, while each group of lanes has a few entries.
         constexpr int64_t ample_tasks = 8192;
         const int64_t groups = team_size / grid.lanes;
-        grid.task_size = groups * std::clamp<int64_t>(power_of_two((rows + entries) / ample_tasks / groups), 8, 64);
+        grid.task_size =
+            groups * std::clamp<int64_t>(power_of_two((rows + entries) / ample_tasks / groups), 8, 64);
         grid.longest_whole_row = grid.task_size / 2;
     }
     grid.tasks = divide_up(rows + entries, grid.task_size);

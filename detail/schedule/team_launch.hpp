@@ -25,7 +25,7 @@ struct team_step {
     void* faults = nullptr;
     void* task_starts = nullptr;
     void* row_pieces = nullptr;  ///< for each task, the end of a split row and then the start of another
-    void* totals = nullptr;      ///< of a reduction, one for each team; if null, the one team stores the result
+    void* totals = nullptr;  ///< of a reduction, one for each team; if null, the one team stores the result
     int64_t first_total = 0;
 };
 
@@ -69,7 +69,8 @@ private:
         const bool needs_totals = Kernel::reduces && grid.teams > 1;
         const buffer totals = allocate<B, typename Kernel::value_type>(needs_totals ? grid.teams : 0);
 
-        const team_step step{.teams = grid.teams, .faults = fault_log<B>::record_for(work), .totals = totals.handle()};
+        const team_step step{
+            .teams = grid.teams, .faults = fault_log<B>::record_for(work), .totals = totals.handle()};
         Launcher<Kernel>(work, pack).elements(grid, counted(step));
         if (needs_totals) combine_totals(work, totals, grid.teams);
     }
@@ -81,21 +82,23 @@ private:
         const auto fused = product_in(work.value);
         const auto& matrix = matrix_of(fused);
         const int pack = choose_team_pack(work);
-        const product_grid grid = make_product_grid(matrix.shape[0], entries_of(matrix), matrix.op.facts->longest_row(),
-                                                    Kernel::rank == 1 ? 0 : work.domain.back(), pack);
+        const product_grid grid =
+            make_product_grid(matrix.shape[0], entries_of(matrix), matrix.op.facts->longest_row(),
+                              Kernel::rank == 1 ? 0 : work.domain.back(), pack);
         Launcher<Kernel> launcher(work, pack);
 
         const buffer& task_starts = matrix.op.facts->partition({grid.task_size, grid.longest_whole_row}, [&] {
             buffer starts = allocate<B, task_start>(grid.tasks + 1);
-            launcher.partition(grid, counted({.teams = divide_up(grid.tasks + 1, team_size), .task_starts = starts.handle()}));
+            launcher.partition(grid, counted({.teams = divide_up(grid.tasks + 1, team_size),
+                                              .task_starts = starts.handle()}));
             return starts;
         });
 
         const int64_t teams = grid.tasks * grid.tiles;
         const int64_t total_count = !Kernel::reduces ? 0 : grid.splits_rows() ? 2 * teams : teams;
         const buffer totals = allocate<B, typename Kernel::value_type>(total_count);
-        const buffer row_pieces =
-            allocate<B, typename decltype(fused)::value_type>(grid.splits_rows() ? 2 * grid.tasks * grid.width : 0);
+        const buffer row_pieces = allocate<B, typename decltype(fused)::value_type>(
+            grid.splits_rows() ? 2 * grid.tasks * grid.width : 0);
 
         team_step step{.teams = teams,
                        .faults = fault_log<B>::record_for(work),

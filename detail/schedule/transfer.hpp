@@ -31,7 +31,8 @@ concept host_range = requires(const Range& range) {
 template <class T, class Range>
 host_vector<T> converted_copy(const Range& range) {
     host_vector<T> elements;
-    if constexpr (requires { std::size(range); }) elements.reserve(static_cast<std::size_t>(std::size(range)));
+    if constexpr (requires { std::size(range); })
+        elements.reserve(static_cast<std::size_t>(std::size(range)));
     for (const auto& value : range) elements.push_back(static_cast<T>(value));
     return elements;
 }
@@ -76,10 +77,11 @@ host_vector<T> download(const Graph& graph) {
         if (count > 0 && graph.op.address.strides != row_major(graph.shape).strides) {
             return download<B>(evaluate<B, T>(graph));
         }
-        host_vector<T> elements(static_cast<std::size_t>(count));
+        host_vector<T> elements;
         if (count > 0) {
-            engine<B>::download(elements.data(), *graph.op.storage, byte_count(graph.op.address.offset, sizeof(T)),
-                                byte_count(count, sizeof(T)));
+            elements.resize(static_cast<std::size_t>(count));
+            engine<B>::download(elements.data(), *graph.op.storage,
+                                byte_count(graph.op.address.offset, sizeof(T)), byte_count(count, sizeof(T)));
         }
         fault_log<B>::of_this_thread().throw_if_any();
         return elements;

@@ -34,14 +34,19 @@ void require_index_room(std::string_view operation, std::string_view what, int64
 
 inline void check_offsets(const std::vector<int64_t>& offsets, int64_t rows, int64_t entries, int64_t base) {
     if (std::ssize(offsets) - 1 != rows) {
-        throw format_error(text("csr: offsets has length ", offsets.size(), ", but ", rows, " rows need one more than that number"));
+        throw format_error(text("csr: offsets has length ", offsets.size(), ", but ", rows,
+                                " rows need one more than that number"));
     }
-    if (offsets.front() != base) throw format_error(text("csr: offsets[0] is ", offsets.front(), ", but the index base is ", base));
-    if (const auto drop = std::adjacent_find(offsets.begin(), offsets.end(), std::greater<>()); drop != offsets.end()) {
-        throw format_error(text("csr: offsets[", drop + 1 - offsets.begin(), "] is ", drop[1], ", less than the ", drop[0], " before it"));
+    if (offsets.front() != base)
+        throw format_error(text("csr: offsets[0] is ", offsets.front(), ", but the index base is ", base));
+    if (const auto drop = std::adjacent_find(offsets.begin(), offsets.end(), std::greater<>());
+        drop != offsets.end()) {
+        throw format_error(text("csr: offsets[", drop + 1 - offsets.begin(), "] is ", drop[1],
+                                ", less than the ", drop[0], " before it"));
     }
     if (offsets.back() - base != entries) {
-        throw format_error(text("csr: offsets[", rows, "] is ", offsets.back(), ", but there are ", entries, " entries"));
+        throw format_error(
+            text("csr: offsets[", rows, "] is ", offsets.back(), ", but there are ", entries, " entries"));
     }
 }
 
@@ -49,14 +54,15 @@ inline void check_offsets(const std::vector<int64_t>& offsets, int64_t rows, int
 template <class Value>
 void check_and_rebase(host_csr<Value>& matrix, int64_t base) {
     if (matrix.columns.size() != matrix.values.size()) {
-        throw format_error(text("csr: columns has length ", matrix.columns.size(), " and values has length ", matrix.values.size()));
+        throw format_error(text("csr: columns has length ", matrix.columns.size(), " and values has length ",
+                                matrix.values.size()));
     }
     check_offsets(matrix.offsets, matrix.rows, std::ssize(matrix.columns), base);
     for (int64_t& offset : matrix.offsets) offset -= base;
     for (int64_t& column : matrix.columns) {
         if (column < base || column - base >= matrix.cols) {
-            throw format_error(text("csr: columns[", &column - matrix.columns.data(), "] is ", column, ", outside the ",
-                                    matrix.cols, " columns counted from ", base));
+            throw format_error(text("csr: columns[", &column - matrix.columns.data(), "] is ", column,
+                                    ", outside the ", matrix.cols, " columns counted from ", base));
         }
         column -= base;
     }
@@ -72,9 +78,11 @@ void make_canonical(host_csr<Value>& matrix, const Add& add) {
     for (std::size_t i = 1; i < offsets.size(); ++i) {
         const auto last = static_cast<std::size_t>(offsets[i]);
         row.clear();
-        for (std::size_t entry = first; entry < last; ++entry) row.emplace_back(columns[entry], values[entry]);
+        for (std::size_t entry = first; entry < last; ++entry)
+            row.emplace_back(columns[entry], values[entry]);
         const auto by_column = [](const auto& a, const auto& b) { return a.first < b.first; };
-        if (!std::is_sorted(row.begin(), row.end(), by_column)) std::stable_sort(row.begin(), row.end(), by_column);
+        if (!std::is_sorted(row.begin(), row.end(), by_column))
+            std::stable_sort(row.begin(), row.end(), by_column);
 
         const std::size_t row_start = kept;
         for (const auto& [column, value] : row) {

@@ -12,7 +12,8 @@ namespace weft {
 
 /// A range on the host whose elements convert to T without a cast.
 template <class Range, class T>
-concept host_range_of = detail::host_range<Range> && detail::converts_silently<detail::element_of_range<Range>, T>;
+concept host_range_of =
+    detail::host_range<Range> && detail::converts_silently<detail::element_of_range<Range>, T>;
 
 /// A dense row-major array on one back end.
 template <array_element T, std::size_t Rank, backend_tag B = default_backend>
@@ -47,22 +48,28 @@ public:
     template <array_element U>
         requires(Rank >= 2)
     array(std::initializer_list<U> /*extents*/) : array() {
-        static_assert(detail::never<U>, "Braces hold elements: write matrix<T>(rows, cols) for a shape, or {{...}, {...}} for rows.");
+        static_assert(
+            detail::never<U>,
+            "Braces hold elements: write matrix<T>(rows, cols) for a shape, or {{...}, {...}} for rows.");
     }
 
     template <host_range_of<T> Range>
         requires(Rank == 1)
     explicit array(const Range& elements)
-        : base(detail::with_span_of<T>(elements, [](auto span) { return detail::upload_leaf<B, T>(extents{std::ssize(span)}, span); })) {}
+        : base(detail::with_span_of<T>(elements, [](auto span) {
+              return detail::upload_leaf<B, T>(extents{std::ssize(span)}, span);
+          })) {}
 
     /// From elements in row-major order.
     template <host_range_of<T> Range>
     array(const extents& shape, const Range& elements)
-        : base(detail::with_span_of<T>(elements, [&](auto span) { return detail::upload_leaf<B, T>(shape, span); })) {}
+        : base(detail::with_span_of<T>(elements,
+                                       [&](auto span) { return detail::upload_leaf<B, T>(shape, span); })) {}
 
     template <detail::integer Rows, detail::integer Cols, host_range_of<T> Range>
         requires(Rank == 2)
-    array(Rows rows, Cols cols, const Range& elements) : array(extents{detail::widen(rows), detail::widen(cols)}, elements) {}
+    array(Rows rows, Cols cols, const Range& elements)
+        : array(extents{detail::widen(rows), detail::widen(cols)}, elements) {}
 
     /// Evaluates an expression.
     template <dense_operand E>
@@ -75,7 +82,9 @@ public:
 
     ~array() = default;
 
-    array& operator=(const array& source) { return assign(source); }  // NOLINT(*-self-assignment, cert-oop54-cpp)
+    array& operator=(const array& source) {
+        return assign(source);
+    }  // NOLINT(*-self-assignment, cert-oop54-cpp)
 
     array& operator=(array&& other) noexcept {
         swap(*this, other);
@@ -108,7 +117,9 @@ public:
 private:
     template <class E>
     static leaf evaluated(const E& source) {
-        static_assert(detail::rank_of<E> == Rank, "The ranks differ: use an array of the expression's rank, or assign to a view to broadcast.");
+        static_assert(
+            detail::rank_of<E> == Rank,
+            "The ranks differ: use an array of the expression's rank, or assign to a view to broadcast.");
         return detail::evaluate<B, T>(detail::source_graph<T, B>(source));
     }
 
@@ -116,7 +127,8 @@ private:
     array& assign(const X& source) {
         if constexpr (dense_operand<X>) {
             const auto shape = source.shape();
-            if (!std::equal(shape.begin(), shape.end(), this->graph_.shape.begin(), this->graph_.shape.end())) {
+            if (!std::equal(shape.begin(), shape.end(), this->graph_.shape.begin(),
+                            this->graph_.shape.end())) {
                 this->graph_ = evaluated(source);
                 return *this;
             }
@@ -130,7 +142,8 @@ private:
         detail::host_vector<T> elements;
         for (const auto& row : rows) {
             if (std::ssize(row) != cols) {
-                throw shape_error(detail::text("matrix: a row of ", row.size(), " elements follows one of ", cols));
+                throw shape_error(
+                    detail::text("matrix: a row of ", row.size(), " elements follows one of ", cols));
             }
             elements.insert(elements.end(), row.begin(), row.end());
         }
@@ -149,7 +162,9 @@ using matrix = array<T, 2, B>;
 
 /// Evaluates an expression into a new array, on its own back end.
 template <class B = void, dense_operand E>
-array<detail::value_of<E>, detail::rank_of<E>, std::conditional_t<std::is_void_v<B>, typename E::backend_type, B>> eval(const E& source) {
+array<detail::value_of<E>, detail::rank_of<E>,
+      std::conditional_t<std::is_void_v<B>, typename E::backend_type, B>>
+eval(const E& source) {
     return {source};
 }
 

@@ -33,9 +33,12 @@ public:
     csr() : csr(0, 0, {0}, {}, {}) {}
 
     /// Each part is a braced list, a host range or a rank-1 expression. It is checked, and never written to.
-    csr(std::int64_t rows, std::int64_t cols, detail::sparse_part<std::int64_t> offsets, detail::sparse_part<std::int64_t> columns,
-        detail::sparse_part<T> values, index_base base = index_base::zero)
-        : graph_(upload({rows, cols, std::move(offsets.elements), std::move(columns.elements), std::move(values.elements)}, base)) {}
+    csr(std::int64_t rows, std::int64_t cols, detail::sparse_part<std::int64_t> offsets,
+        detail::sparse_part<std::int64_t> columns, detail::sparse_part<T> values,
+        index_base base = index_base::zero)
+        : graph_(upload({rows, cols, std::move(offsets.elements), std::move(columns.elements),
+                         std::move(values.elements)},
+                        base)) {}
 
     /// Copies the values, and shares the pattern.
     csr(const csr& other) : graph_(other.graph_) {
@@ -60,8 +63,12 @@ public:
     [[nodiscard]] std::int64_t cols() const { return graph_.shape[1]; }
     [[nodiscard]] std::int64_t nnz() const { return detail::entries_of(graph_); }
 
-    [[nodiscard]] view<const Index, 1, B> offsets() const { return {detail::access{}, detail::offsets_of(graph_)}; }
-    [[nodiscard]] view<const Index, 1, B> indices() const { return {detail::access{}, detail::columns_of(graph_)}; }
+    [[nodiscard]] view<const Index, 1, B> offsets() const {
+        return {detail::access{}, detail::offsets_of(graph_)};
+    }
+    [[nodiscard]] view<const Index, 1, B> indices() const {
+        return {detail::access{}, detail::columns_of(graph_)};
+    }
     [[nodiscard]] view<const T, 1, B> values() const { return {detail::access{}, detail::values_of(graph_)}; }
     [[nodiscard]] view<T, 1, B> values() { return {detail::access{}, detail::values_of(graph_)}; }
 
@@ -83,8 +90,9 @@ private:
         detail::require_index_room<Index>("csr", "entries", std::ssize(parts.columns));
 
         auto facts = std::make_shared<const detail::pattern_facts>(detail::longest_row(parts.offsets));
-        return detail::make_node<T>(detail::owned_sparse{std::move(facts)}, shape, upload_part<Index>(parts.offsets),
-                                    upload_part<Index>(parts.columns), upload_part<T>(parts.values));
+        return detail::make_node<T>(detail::owned_sparse{std::move(facts)}, shape,
+                                    upload_part<Index>(parts.offsets), upload_part<Index>(parts.columns),
+                                    upload_part<T>(parts.values));
     }
 
     friend detail::access;

@@ -24,7 +24,8 @@ std::vector<detail::value_of<E>> to_host(const E& source) {
 
 template <dense_operand E>
 detail::value_of<E> item(const E& source) {
-    static_assert(detail::rank_of<E> == 0, "item() reads a scalar: use to_host(e) or e.at(i, ...) for an array.");
+    static_assert(detail::rank_of<E> == 0,
+                  "item() reads a scalar: use to_host(e) or e.at(i, ...) for an array.");
     return weft::to_host(source).front();
 }
 

@@ -23,11 +23,13 @@ csr<T, B, Index> read_market(std::istream& stream, const std::string& origin) {
     const market_header header = read_market_header(in);
     require_readable_as<T, Index>(in, header);
     const auto too_large = [&] {
-        return memory_error(text(origin, ": no room on the host for ", header.rows, " rows and ", header.entries, " entries"));
+        return memory_error(text(origin, ": no room on the host for ", header.rows, " rows and ",
+                                 header.entries, " entries"));
     };
     try {
         auto parts = group_by_row<host_element<T>>(header, read_market_entries<T>(in, header));
-        return {parts.rows, parts.cols, std::move(parts.offsets), std::move(parts.columns), std::move(parts.values)};
+        return {parts.rows, parts.cols, std::move(parts.offsets), std::move(parts.columns),
+                std::move(parts.values)};
     } catch (const std::bad_alloc&) {
         throw too_large();
     } catch (const std::length_error&) {
@@ -37,7 +39,8 @@ csr<T, B, Index> read_market(std::istream& stream, const std::string& origin) {
 
 }  // namespace detail
 
-/// Reads a Matrix Market coordinate file. Symmetry is expanded, repeats are summed, and pattern entries are 1.
+/// Reads a Matrix Market coordinate file. Symmetry is expanded, repeats are summed, and pattern entries
+/// are 1.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>
 csr<T, B, Index> read_matrix_market(std::istream& stream) {
     return detail::read_market<T, B, Index>(stream, "read_matrix_market");

@@ -45,8 +45,10 @@ std::string opencl_source(const E& source) {
     int number = 0;
     detail::for_each_kernel(detail::access::graph(source), [&](const auto& work, detail::reason /*why*/) {
         const auto launched = detail::with_longest_lines(work);
-        programs += detail::text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": ", detail::heading(detail::describe(work)), "\n",
-                                 detail::opencl::generate(detail::describe(launched), detail::choose_team_pack(launched)));
+        programs += detail::text(
+            programs.empty() ? "" : "\n", "// kernel ", ++number, ": ",
+            detail::heading(detail::describe(work)), "\n",
+            detail::opencl::generate(detail::describe(launched), detail::choose_team_pack(launched)));
     });
     return programs;
 }

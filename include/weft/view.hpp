@@ -35,7 +35,8 @@ protected:
     }
 
     [[nodiscard]] T* first_element() const {
-        static_assert(!std::same_as<B, backend::opencl>, "OpenCL memory has no address: read it with weft::to_host(e).");
+        static_assert(!std::same_as<B, backend::opencl>,
+                      "OpenCL memory has no address: read it with weft::to_host(e).");
         T* base = static_cast<T*>(this->graph_.op.storage->handle());
         return base == nullptr ? base : base + this->graph_.op.address.offset;
     }
@@ -63,14 +64,16 @@ public:
         : base(detail::access::graph(writable)) {}
 
     // A view is a reference: assigning writes its elements, and the view itself may be const.
-    // NOLINTBEGIN(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment, cert-oop54-cpp)
+    // NOLINTBEGIN(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment,
+    // cert-oop54-cpp)
     const view& operator=(const view& source) const { return assign(source); }
 
     template <elementwise_operand X>
     const view& operator=(const X& source) const {
         return assign(source);
     }
-    // NOLINTEND(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment, cert-oop54-cpp)
+    // NOLINTEND(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment,
+    // cert-oop54-cpp)
 
     template <selector... Selectors>
     auto operator()(const Selectors&... selectors) const {
@@ -83,7 +86,8 @@ public:
 private:
     template <class X>
     const view& assign(const X& source) const {
-        static_assert(!std::is_const_v<T> || detail::never<X>, "This view is read-only: take it from an array that is not const.");
+        static_assert(!std::is_const_v<T> || detail::never<X>,
+                      "This view is read-only: take it from an array that is not const.");
         detail::assign_elements<B>(this->graph_, source);
         return *this;
     }
@@ -92,7 +96,8 @@ private:
 /// Three assignments through a second view of the same elements would lose one side.
 template <class T, std::size_t Rank, class B>
 void swap(view<T, Rank, B>& /*a*/, view<T, Rank, B>& /*b*/) {
-    static_assert(detail::never<T>, "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
+    static_assert(detail::never<T>,
+                  "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
 }
 
 }  // namespace weft

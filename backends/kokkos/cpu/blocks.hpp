@@ -13,7 +13,8 @@ class block_function {
 public:
     template <class F>
     explicit block_function(const F& f)
-        : callable_(&f), call_([](const void* callable, int64_t block) { (*static_cast<const F*>(callable))(block); }) {}
+        : callable_(&f),
+          call_([](const void* callable, int64_t block) { (*static_cast<const F*>(callable))(block); }) {}
 
     void operator()(int64_t block) const { call_(callable_, block); }
 
@@ -27,7 +28,8 @@ inline void run_blocks(const char* name, int64_t count, block_function run_block
     require_running();
     std::atomic<int64_t> next_block{0};
     const auto take_blocks = [&](int /*worker*/) {
-        for (int64_t block = 0; (block = next_block.fetch_add(1, std::memory_order_relaxed)) < count;) run_block(block);
+        for (int64_t block = 0; (block = next_block.fetch_add(1, std::memory_order_relaxed)) < count;)
+            run_block(block);
     };
 
     using host = Kokkos::DefaultHostExecutionSpace;

@@ -22,8 +22,9 @@ struct cpu_elements {
         const int64_t end = smaller(count, (block + 1) * block_size);
         int64_t line = block * block_size / length;
         for (int64_t j = block * block_size % length; line * length < end; ++line, j = 0) {
-            write_line<N>(output, writer, start_of_line(line, output.extents), j, smaller(length, end - line * length),
-                          use_packs, fault, [](auto...) { return no_product{}; });
+            write_line<N>(output, writer, start_of_line(line, output.extents), j,
+                          smaller(length, end - line * length), use_packs, fault,
+                          [](auto...) { return no_product{}; });
         }
     }
 };

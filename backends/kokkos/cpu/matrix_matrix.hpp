@@ -30,10 +30,13 @@ public:
 
 private:
     static constexpr int64_t capacity = 2 * reach;
-    using line = decltype(open_line(std::declval<const Factors&>().operand, per_axis<2>{}, std::declval<fault_note&>()));
+    using line = decltype(open_line(std::declval<const Factors&>().operand, per_axis<2>{},
+                                    std::declval<fault_note&>()));
 
     /// Looking past the matrix's end repeats its last entry.
-    [[nodiscard]] per_axis<2> position_of(int64_t entry) const { return start_of_row(factors_.columns[smaller(entry, last_)]); }
+    [[nodiscard]] per_axis<2> position_of(int64_t entry) const {
+        return start_of_row(factors_.columns[smaller(entry, last_)]);
+    }
 
     static std::size_t slot_of(int64_t entry) { return static_cast<std::size_t>(entry) % capacity; }
 
@@ -69,8 +72,9 @@ struct cpu_matrix_matrix {
             upcoming_rows<Factors> dense(factors, factors.offsets[first_row], entries);
             for (int64_t row = first_row; row < last_row; ++row) {
                 add_row(row, part, dense, fault);
-                write_line<N>(output, writer, start_of_row(row), first, first + part.count, use_packs, fault,
-                              [&](int64_t j, auto length) { return load_pack<length()>(part.sums + (j - first)); });
+                write_line<N>(
+                    output, writer, start_of_row(row), first, first + part.count, use_packs, fault,
+                    [&](int64_t j, auto length) { return load_pack<length()>(part.sums + (j - first)); });
             }
         }
     }
@@ -102,42 +106,51 @@ private:
             run.last = smaller(end, run.first + longest_run);
             if (run.first < end) dense.open_from(run.first, fault);
             int64_t j = 0;
-            for (; use_packs && j + strip_packs * N <= part.count; j += strip_packs * N) add_strip(run, part, j, dense, fault);
+            for (; use_packs && j + strip_packs * N <= part.count; j += strip_packs * N)
+                add_strip(run, part, j, dense, fault);
             if (j < part.count) add_remainder(run, part, j, dense, fault);
             run = {run.last, 0, false};
         } while (run.first < end);
     }
 
     template <int M, class Line>
-    pack<T, M> add_term(const pack<T, M>& sum, int64_t entry, const Line& line, int64_t j, fault_note& fault) const {
+    pack<T, M> add_term(const pack<T, M>& sum, int64_t entry, const Line& line, int64_t j,
+                        fault_note& fault) const {
         return factors.template add_term<M>(sum, entry, line.template read<M>(j, fault, no_product{}));
     }
 
-    void add_strip(const entry_run& run, const tile& part, int64_t j, const upcoming_rows<Factors>& dense, fault_note& fault) const {
+    void add_strip(const entry_run& run, const tile& part, int64_t j, const upcoming_rows<Factors>& dense,
+                   fault_note& fault) const {
         pack<T, N> sums[strip_packs];
         WEFT_UNROLL
-        for (int i = 0; i < strip_packs; ++i) sums[i] = run.starts_row ? Factors::template zero<N>() : load_pack<N>(part.sums + j + i * N);
+        for (int i = 0; i < strip_packs; ++i)
+            sums[i] = run.starts_row ? Factors::template zero<N>() : load_pack<N>(part.sums + j + i * N);
         for (int64_t entry = run.first; entry < run.last; ++entry) {
             dense[entry + prefetch_distance].prefetch(part.first + j, strip_packs * N);
             const auto line = dense[entry];
             WEFT_UNROLL
-            for (int i = 0; i < strip_packs; ++i) sums[i] = add_term<N>(sums[i], entry, line, part.first + j + i * N, fault);
+            for (int i = 0; i < strip_packs; ++i)
+                sums[i] = add_term<N>(sums[i], entry, line, part.first + j + i * N, fault);
         }
         WEFT_UNROLL
         for (int i = 0; i < strip_packs; ++i) store_pack<N>(part.sums + j + i * N, sums[i]);
     }
 
     /// The columns from `first` on, which make no whole strip.
-    void add_remainder(const entry_run& run, const tile& part, int64_t first, const upcoming_rows<Factors>& dense, fault_note& fault) const {
-        for (int64_t j = first; run.starts_row && j < part.count; j += N) store_pack<N>(part.sums + j, Factors::template zero<N>());
+    void add_remainder(const entry_run& run, const tile& part, int64_t first,
+                       const upcoming_rows<Factors>& dense, fault_note& fault) const {
+        for (int64_t j = first; run.starts_row && j < part.count; j += N)
+            store_pack<N>(part.sums + j, Factors::template zero<N>());
         for (int64_t entry = run.first; entry < run.last; ++entry) {
             dense[entry + prefetch_distance].prefetch(part.first + first, part.count - first);
             const auto line = dense[entry];
             int64_t j = first;
             for (; use_packs && j + N <= part.count; j += N) {
-                store_pack<N>(part.sums + j, add_term<N>(load_pack<N>(part.sums + j), entry, line, part.first + j, fault));
+                store_pack<N>(part.sums + j,
+                              add_term<N>(load_pack<N>(part.sums + j), entry, line, part.first + j, fault));
             }
-            for (; j < part.count; ++j) part.sums[j] = add_term<1>(part.sums[j], entry, line, part.first + j, fault);
+            for (; j < part.count; ++j)
+                part.sums[j] = add_term<1>(part.sums[j], entry, line, part.first + j, fault);
         }
     }
 };

@@ -23,7 +23,8 @@ struct cpu_matrix_vector {
         const auto dense = open_line(local.operand, per_axis<1>{}, fault);
         const auto result = open_line(output.value, per_axis<1>{}, fault);
         const auto add_term = [&](auto& sum, int64_t entry) {
-            sum = local.template add_term<1>(sum, entry, dense.template read<1>(local.columns[entry], fault, no_product{}));
+            sum = local.template add_term<1>(
+                sum, entry, dense.template read<1>(local.columns[entry], fault, no_product{}));
         };
 
         const int64_t last_row = rows.first_row(block + 1, local.offsets);
@@ -48,7 +49,8 @@ struct cpu_matrix_vector {
                 add_term(odd, entry++);
             }
             if (entry < end) add_term(even, entry);
-            writer.template put<1>(per_axis<1>{}, row, result.template read<1>(row, fault, Factors::template plus<1>(even, odd)));
+            writer.template put<1>(per_axis<1>{}, row,
+                                   result.template read<1>(row, fault, Factors::template plus<1>(even, odd)));
         }
     }
 

@@ -10,7 +10,9 @@ namespace weft::detail::kokkos {
 class row_blocks {
 public:
     row_blocks(int64_t rows, int64_t entries, int64_t width)
-        : rows_(rows), steps_(rows + entries), block_size_(std::max<int64_t>(256, work_per_block / std::max<int64_t>(width, 8))) {}
+        : rows_(rows),
+          steps_(rows + entries),
+          block_size_(std::max<int64_t>(256, work_per_block / std::max<int64_t>(width, 8))) {}
 
     [[nodiscard]] int64_t count() const { return divide_up(steps_, block_size_); }
 

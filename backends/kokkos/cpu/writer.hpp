@@ -82,17 +82,19 @@ private:
 
 /// Writes columns [first, last) of one line. `product(j, length)` gives the row sums from column j on.
 template <int N, class Output, class Writer, std::size_t Rank, class Product>
-void write_line(const Output& output, Writer& writer, const per_axis<Rank>& position, int64_t first, int64_t last,
-                bool use_packs, fault_note& fault, const Product& product) {
+void write_line(const Output& output, Writer& writer, const per_axis<Rank>& position, int64_t first,
+                int64_t last, bool use_packs, fault_note& fault, const Product& product) {
     const auto line = open_line(output.value, position, fault);
     int64_t j = first;
     if constexpr (N > 1) {
         for (; use_packs && j + N <= last; j += N) {
-            writer.template put<N>(position, j, line.template read<N>(j, fault, product(j, std::integral_constant<int, N>{})));
+            writer.template put<N>(
+                position, j, line.template read<N>(j, fault, product(j, std::integral_constant<int, N>{})));
         }
     }
     for (; j < last; ++j) {
-        writer.template put<1>(position, j, line.template read<1>(j, fault, product(j, std::integral_constant<int, 1>{})));
+        writer.template put<1>(position, j,
+                               line.template read<1>(j, fault, product(j, std::integral_constant<int, 1>{})));
     }
 }
 

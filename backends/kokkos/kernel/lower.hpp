@@ -25,7 +25,8 @@ auto reader_of(const Node& source) {
     } else if constexpr (node_of<Node, node_kind::product>) {
         return product_reader<T>{};
     } else if constexpr (node_of<Node, node_kind::bound>) {
-        return bound_reader<decltype(reader_of(child<0>(source)))>{reader_of(child<0>(source)), source.op.extent};
+        return bound_reader<decltype(reader_of(child<0>(source)))>{reader_of(child<0>(source)),
+                                                                   source.op.extent};
     } else if constexpr (node_of<Node, node_kind::load>) {
         return hana::unpack(source.children, [&](const auto&... indices) {
             return load_reader<T, strided_axes<typename Node::op_type>, decltype(reader_of(indices))...>{
@@ -55,7 +56,8 @@ struct output {
 
     /// A wider pack needs a contiguous target, which the schedule has seen to.
     template <int N, std::size_t PositionRank>
-    WEFT_KERNEL_FUNCTION void store(const per_axis<PositionRank>& line, int64_t j, const pack<value_type, N>& values) const {
+    WEFT_KERNEL_FUNCTION void store(const per_axis<PositionRank>& line, int64_t j,
+                                    const pack<value_type, N>& values) const {
         Out* address = target.line_at(line) + (N == 1 ? j * target.strides[0] : j);
         if constexpr (std::is_same_v<value_type, Out>) {
             store_pack<N>(address, values);
@@ -94,17 +96,20 @@ struct factors {
     }
 
     template <int N>
-    WEFT_KERNEL_FUNCTION static pack<value_type, N> plus(const pack<value_type, N>& a, const pack<value_type, N>& b) {
+    WEFT_KERNEL_FUNCTION static pack<value_type, N> plus(const pack<value_type, N>& a,
+                                                         const pack<value_type, N>& b) {
         return combine<add, value_type, N>(a, b);
     }
 
     template <int N>
     WEFT_KERNEL_FUNCTION static pack<value_type, N> times(Stored value, const pack<value_type, N>& dense) {
-        return combine<typename Semiring::multiply, value_type, N>(splat<N>(static_cast<value_type>(value)), dense);
+        return combine<typename Semiring::multiply, value_type, N>(splat<N>(static_cast<value_type>(value)),
+                                                                   dense);
     }
 
     template <int N>
-    WEFT_KERNEL_FUNCTION pack<value_type, N> add_term(const pack<value_type, N>& sum, int64_t entry, const pack<value_type, N>& dense) const {
+    WEFT_KERNEL_FUNCTION pack<value_type, N> add_term(const pack<value_type, N>& sum, int64_t entry,
+                                                      const pack<value_type, N>& dense) const {
         return plus<N>(sum, times<N>(values[entry], dense));
     }
 };
@@ -114,7 +119,8 @@ auto factors_of(const Product& fused) {
     const auto& matrix = matrix_of(fused);
     using index = typename child_type<0, child_type<0, Product>>::value_type;
     using stored_value = typename child_type<0, Product>::value_type;
-    return factors<typename Product::op_type::semiring, index, stored_value, decltype(reader_of(operand_of(fused)))>{
+    return factors<typename Product::op_type::semiring, index, stored_value,
+                   decltype(reader_of(operand_of(fused)))>{
         memory_of<const index>(offsets_of(matrix)).first, memory_of<const index>(columns_of(matrix)).first,
         memory_of<const stored_value>(values_of(matrix)).first, reader_of(operand_of(fused))};
 }

@@ -113,8 +113,9 @@ WEFT_KERNEL_FUNCTION T combine_lanes(const pack<T, N>& values) {
     if constexpr (N == 1) {
         return values;
     } else {
-        return combine_lanes<F, T, N / 2>(make_pack<T, N / 2>(
-            [&](int lane) { return F::apply(static_cast<T>(values[lane]), static_cast<T>(values[lane + N / 2])); }));
+        return combine_lanes<F, T, N / 2>(make_pack<T, N / 2>([&](int lane) {
+            return F::apply(static_cast<T>(values[lane]), static_cast<T>(values[lane + N / 2]));
+        }));
     }
 }
 

@@ -25,7 +25,8 @@ struct uniform_line {
     T value;
 
     template <int N, class Product>
-    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t /*j*/, fault_note& /*fault*/, const Product& /*product*/) const {
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t /*j*/, fault_note& /*fault*/,
+                                         const Product& /*product*/) const {
         return splat<N>(value);
     }
 
@@ -45,7 +46,8 @@ WEFT_KERNEL_FUNCTION auto open_line(const Reader& reader, const per_axis<Rank>& 
 template <class... Readers, std::size_t... I, std::size_t Rank>
 WEFT_KERNEL_FUNCTION auto open_lines(const bundle_of<std::index_sequence<I...>, Readers...>& readers,
                                      const per_axis<Rank>& position, fault_note& fault) {
-    return readers.unpack([&](const Readers&... each) { return make_bundle(open_line(each, position, fault)...); });
+    return readers.unpack(
+        [&](const Readers&... each) { return make_bundle(open_line(each, position, fault)...); });
 }
 
 template <class T>
@@ -54,7 +56,8 @@ struct constant_reader {
     T value;
 
     template <std::size_t Rank>
-    WEFT_KERNEL_FUNCTION uniform_line<T> open(const per_axis<Rank>& /*position*/, fault_note& /*fault*/) const {
+    WEFT_KERNEL_FUNCTION uniform_line<T> open(const per_axis<Rank>& /*position*/,
+                                              fault_note& /*fault*/) const {
         return {value};
     }
 
@@ -143,9 +146,12 @@ struct load_reader {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        using line_type = gathering_line<T, (Axes & innermost_axis) != 0,
-                                         decltype(open_line(std::declval<const Indices&>(), position, fault))...>;
-        const line_type line{{memory.line_at(position), memory.strides[0]}, gather_strides, open_lines(indices, position, fault)};
+        using line_type =
+            gathering_line<T, (Axes & innermost_axis) != 0,
+                           decltype(open_line(std::declval<const Indices&>(), position, fault))...>;
+        const line_type line{{memory.line_at(position), memory.strides[0]},
+                             gather_strides,
+                             open_lines(indices, position, fault)};
         if constexpr (line_type::varies) {
             return line;
         } else {
@@ -154,7 +160,8 @@ struct load_reader {
     }
 
     void prefetch_opening(const per_axis<2>& position) const {
-        if constexpr (sizeof...(Indices) == 0 && !contains(Axes, 0)) prefetch_cache_line(memory.line_at(position));
+        if constexpr (sizeof...(Indices) == 0 && !contains(Axes, 0))
+            prefetch_cache_line(memory.line_at(position));
         indices.for_each([&](const auto& index) { index.prefetch_opening(position); });
     }
 };
@@ -183,7 +190,8 @@ struct map_reader {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        using line = map_line<F, Result, T, decltype(open_line(std::declval<const Operands&>(), position, fault))...>;
+        using line =
+            map_line<F, Result, T, decltype(open_line(std::declval<const Operands&>(), position, fault))...>;
         return line{open_lines(operands, position, fault)};
     }
 
@@ -213,7 +221,8 @@ struct bound_reader {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        return bound_line<decltype(open_line(index, position, fault))>{open_line(index, position, fault), extent};
+        return bound_line<decltype(open_line(index, position, fault))>{open_line(index, position, fault),
+                                                                       extent};
     }
 
     void prefetch_opening(const per_axis<2>& position) const { index.prefetch_opening(position); }
@@ -226,12 +235,14 @@ struct product_reader {
     static constexpr bool varies = true;
 
     template <std::size_t Rank>
-    WEFT_KERNEL_FUNCTION product_reader open(const per_axis<Rank>& /*position*/, fault_note& /*fault*/) const {
+    WEFT_KERNEL_FUNCTION product_reader open(const per_axis<Rank>& /*position*/,
+                                             fault_note& /*fault*/) const {
         return {};
     }
 
     template <int N>
-    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t /*j*/, fault_note& /*fault*/, const pack<T, N>& product) const {
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t /*j*/, fault_note& /*fault*/,
+                                         const pack<T, N>& product) const {
         return product;
     }
 };

@@ -15,29 +15,35 @@ public:
     team_launcher(const Kernel& work, int pack) : work_(work), use_packs_(pack > 1) {}
 
     void elements(const element_grid& grid, const team_step& step) const {
-        run_either<team_elements<widest, output_type>, team_elements<1, output_type>>(step, grid, team_output_of(work_, step));
+        run_either<team_elements<widest, output_type>, team_elements<1, output_type>>(
+            step, grid, team_output_of(work_, step));
     }
 
     void partition(const product_grid& grid, const team_step& step) const {
         const auto matrix = factors_of(product_in(work_.value));
         using index = typename decltype(matrix)::index_type;
-        Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts)}, step);
+        Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts)},
+                    step);
     }
 
     void rows(const product_grid& grid, const team_step& step) const {
         using factors_type = decltype(factors_of(product_in(work_.value)));
         if constexpr (Kernel::rank == 1) {
-            Device::run(team_matrix_vector<factors_type, output_type>{product_of(grid, step), team_output_of(work_, step)}, step);
+            Device::run(team_matrix_vector<factors_type, output_type>{product_of(grid, step),
+                                                                      team_output_of(work_, step)},
+                        step);
         } else {
-            run_either<team_matrix_matrix<widest, factors_type, output_type>, team_matrix_matrix<1, factors_type, output_type>>(
-                step, product_of(grid, step), team_output_of(work_, step));
+            run_either<team_matrix_matrix<widest, factors_type, output_type>,
+                       team_matrix_matrix<1, factors_type, output_type>>(step, product_of(grid, step),
+                                                                         team_output_of(work_, step));
         }
     }
 
     void split_rows(const product_grid& grid, const team_step& step) const {
         using factors_type = decltype(factors_of(product_in(work_.value)));
-        run_either<team_split_rows<widest, factors_type, output_type>, team_split_rows<1, factors_type, output_type>>(
-            step, product_of(grid, step), team_output_of(work_, step));
+        run_either<team_split_rows<widest, factors_type, output_type>,
+                   team_split_rows<1, factors_type, output_type>>(step, product_of(grid, step),
+                                                                  team_output_of(work_, step));
     }
 
 private:
@@ -55,10 +61,11 @@ private:
 
     auto product_of(const product_grid& grid, const team_step& step) const {
         using factors_type = decltype(factors_of(product_in(work_.value)));
-        return team_product<factors_type>{grid,
-                                          factors_of(product_in(work_.value)),
-                                          static_cast<const task_start*>(step.task_starts),
-                                          {static_cast<typename factors_type::value_type*>(step.row_pieces), grid.width}};
+        return team_product<factors_type>{
+            grid,
+            factors_of(product_in(work_.value)),
+            static_cast<const task_start*>(step.task_starts),
+            {static_cast<typename factors_type::value_type*>(step.row_pieces), grid.width}};
     }
 
     const Kernel& work_;

@@ -35,7 +35,9 @@ struct team_matrix_matrix {
         const task_start from = start_of_group(place.group, place.groups, task, next_task);
         const task_start until = start_of_group(place.group + 1, place.groups, task, next_task);
 
-        if (active) shared.open[team.thread()] = walk(from, until, place.column, shared.closing[team.thread()], writer);
+        if (active)
+            shared.open[team.thread()] =
+                walk(from, until, place.column, shared.closing[team.thread()], writer);
         shared.open_row[team.thread()] = static_cast<int>(until.row - task.row);
         team.barrier();
 
@@ -55,20 +57,23 @@ struct team_matrix_matrix {
     }
 
 private:
-    WEFT_KERNEL_FUNCTION task_start start_of_group(int group, int groups, const task_start& task, const task_start& next_task) const {
+    WEFT_KERNEL_FUNCTION task_start start_of_group(int group, int groups, const task_start& task,
+                                                   const task_start& next_task) const {
         const int64_t first = task.row + task.entry;
         const auto steps = static_cast<int>(next_task.row + next_task.entry - first);
         return place_after(first + steps * group / groups, product.factors.offsets, task.row, next_task.row);
     }
 
     /// Writes the rows that lie between two places, except the first. Returns the sums of the unfinished row.
-    WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until, int64_t column, sums& first_row,
-                                   team_writer<Output>& writer) const {
+    WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until, int64_t column,
+                                   sums& first_row, team_writer<Output>& writer) const {
         const auto* offsets = product.factors.offsets + from.row;
         const auto* columns = product.factors.columns + from.entry;
         const auto rows = static_cast<int>(until.row - from.row);
         const auto count = static_cast<int>(until.entry - from.entry);
-        const auto end_of = [&](int row) { return row < rows ? static_cast<int>(offsets[row + 1] - from.entry) : count; };
+        const auto end_of = [&](int row) {
+            return row < rows ? static_cast<int>(offsets[row + 1] - from.entry) : count;
+        };
 
         sums sum = Factors::template zero<N>();
         int row = 0;
@@ -88,7 +93,8 @@ private:
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
                 const auto line = start_of_row(columns[smaller(entry + i, count - 1)]);
-                dense[i] = open_line(product.factors.operand, line, writer.fault).template read<N>(column, writer.fault, no_product{});
+                dense[i] = open_line(product.factors.operand, line, writer.fault)
+                               .template read<N>(column, writer.fault, no_product{});
             }
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {

@@ -37,15 +37,19 @@ struct team_matrix_vector {
         team.barrier();
         if (use_strips) {
             const int first = team.thread() * strip_length;
-            if (first + strip_length <= count) shared.strips[team.thread()] = add_terms(first, first + strip_length, shared);
+            if (first + strip_length <= count)
+                shared.strips[team.thread()] = add_terms(first, first + strip_length, shared);
             team.barrier();
         }
 
-        for (int64_t row = from.row + team.thread(); row <= until.row && row < product.grid.rows; row += team_size) {
+        for (int64_t row = from.row + team.thread(); row <= until.row && row < product.grid.rows;
+             row += team_size) {
             const int64_t begin = product.factors.offsets[row] - from.entry;
             const auto first = static_cast<int>(larger<int64_t>(begin, 0));
-            const auto last = static_cast<int>(smaller<int64_t>(product.factors.offsets[row + 1] - from.entry, count));
-            const T sum = last - first > longest_row_without_strips ? add_strips(first, last, shared) : add_terms(first, last, shared);
+            const auto last =
+                static_cast<int>(smaller<int64_t>(product.factors.offsets[row + 1] - from.entry, count));
+            const T sum = last - first > longest_row_without_strips ? add_strips(first, last, shared)
+                                                                    : add_terms(first, last, shared);
 
             if (row == until.row) {
                 if (begin < count) *product.pieces.open(team.number()) = sum;
@@ -59,8 +63,10 @@ struct team_matrix_vector {
     }
 
 private:
-    /// Threads past the end repeat the last entry: with no branch, all of a thread's loads are in flight at once.
-    WEFT_KERNEL_FUNCTION void stage_terms(int thread, int64_t first, int count, shared_memory& shared, fault_note& fault) const {
+    /// Threads past the end repeat the last entry: with no branch, all of a thread's loads are in flight at
+    /// once.
+    WEFT_KERNEL_FUNCTION void stage_terms(int thread, int64_t first, int count, shared_memory& shared,
+                                          fault_note& fault) const {
         constexpr int per_thread = staged_entries / team_size;
         const auto* columns = product.factors.columns + first;
         const auto* values = product.factors.values + first;
@@ -69,19 +75,23 @@ private:
         typename Factors::index_type column[per_thread];
         T term[per_thread];
         WEFT_UNROLL
-        for (int i = 0; i < per_thread; ++i) column[i] = load_once(columns + smaller(thread + i * team_size, count - 1));
+        for (int i = 0; i < per_thread; ++i)
+            column[i] = load_once(columns + smaller(thread + i * team_size, count - 1));
         WEFT_UNROLL
         for (int i = 0; i < per_thread; ++i) {
-            term[i] = Factors::template times<1>(load_once(values + smaller(thread + i * team_size, count - 1)),
-                                                 dense.template read<1>(column[i], fault, no_product{}));
+            term[i] =
+                Factors::template times<1>(load_once(values + smaller(thread + i * team_size, count - 1)),
+                                           dense.template read<1>(column[i], fault, no_product{}));
         }
         WEFT_UNROLL
-        for (int i = 0; i < per_thread; ++i) shared.term(static_cast<unsigned>(thread + i * team_size)) = term[i];
+        for (int i = 0; i < per_thread; ++i)
+            shared.term(static_cast<unsigned>(thread + i * team_size)) = term[i];
     }
 
     WEFT_KERNEL_FUNCTION static T add_terms(int first, int last, shared_memory& shared) {
         T sum = Factors::template zero<1>();
-        for (int i = first; i < last; ++i) sum = Factors::template plus<1>(sum, shared.term(static_cast<unsigned>(i)));
+        for (int i = first; i < last; ++i)
+            sum = Factors::template plus<1>(sum, shared.term(static_cast<unsigned>(i)));
         return sum;
     }
 
@@ -89,7 +99,8 @@ private:
         const int first_strip = (first + strip_length - 1) / strip_length;
         const int last_strip = last / strip_length;
         T sum = add_terms(first, first_strip * strip_length, shared);
-        for (int strip = first_strip; strip < last_strip; ++strip) sum = Factors::template plus<1>(sum, shared.strips[strip]);
+        for (int strip = first_strip; strip < last_strip; ++strip)
+            sum = Factors::template plus<1>(sum, shared.strips[strip]);
         return Factors::template plus<1>(sum, add_terms(last_strip * strip_length, last, shared));
     }
 };

@@ -29,13 +29,17 @@ struct team_split_rows {
 
         if (task.row < product.starts[place.task + 1].row && product.is_inside_row(task)) {
             const bool active = place.column < product.grid.width;
-            const int64_t first_task = (product.factors.offsets[task.row] + task.row) / product.grid.task_size;
+            const int64_t first_task =
+                (product.factors.offsets[task.row] + task.row) / product.grid.task_size;
             auto sum = Factors::template zero<N>();
-            for (int64_t other = first_task + place.group; active && other <= place.task; other += place.groups) {
-                const T* piece = other == place.task ? product.pieces.closing(other) : product.pieces.open(other);
+            for (int64_t other = first_task + place.group; active && other <= place.task;
+                 other += place.groups) {
+                const T* piece =
+                    other == place.task ? product.pieces.closing(other) : product.pieces.open(other);
                 sum = Factors::template plus<N>(sum, load_pack<N>(piece + place.column));
             }
-            sum = combine_across<typename Factors::add, T, N>(team, shared.sums + place.lane, place.group, place.groups,
+            sum = combine_across<typename Factors::add, T, N>(team, shared.sums + place.lane, place.group,
+                                                              place.groups,
                                                               static_cast<int>(product.grid.lanes), sum);
             if (active && place.group == 0) {
                 if constexpr (Output::rank == 1) {

@@ -19,21 +19,23 @@ WEFT_KERNEL_FUNCTION T load_once(const T* address) {
     return *address;
 }
 
-/// Combines `count` of a team's values, `stride` apart, in two rounds. Thread `place` of those holding a value
-/// owns `values[place * stride]`. Every thread of the team must call this; place 0 gets the result.
+/// Combines `count` of a team's values, `stride` apart, in two rounds. Thread `place` of those holding a
+/// value owns `values[place * stride]`. Every thread of the team must call this; place 0 gets the result.
 template <class Combine, class T, int N, class Team>
-WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* values, int place, int count, int stride,
-                                               pack<T, N> own) {
+WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* values, int place, int count,
+                                               int stride, pack<T, N> own) {
     constexpr int fan_in = 16;
     values[place * stride] = own;
     team.barrier();
     if (place < fan_in) {
-        for (int other = place + fan_in; other < count; other += fan_in) own = combine<Combine, T, N>(own, values[other * stride]);
+        for (int other = place + fan_in; other < count; other += fan_in)
+            own = combine<Combine, T, N>(own, values[other * stride]);
         values[place * stride] = own;
     }
     team.barrier();
     if (place == 0) {
-        for (int other = 1; other < smaller(count, int{fan_in}); ++other) own = combine<Combine, T, N>(own, values[other * stride]);
+        for (int other = 1; other < smaller(count, int{fan_in}); ++other)
+            own = combine<Combine, T, N>(own, values[other * stride]);
     }
     return own;
 }
@@ -54,8 +56,8 @@ struct team_output {
 template <class Kernel>
 auto team_output_of(const Kernel& work, const team_step& step) {
     auto* totals = static_cast<typename Kernel::value_type*>(step.totals);
-    return team_output<decltype(output_of(work, nullptr))>{output_of(work, step.faults),
-                                                           totals == nullptr ? totals : totals + step.first_total};
+    return team_output<decltype(output_of(work, nullptr))>{
+        output_of(work, step.faults), totals == nullptr ? totals : totals + step.first_total};
 }
 
 /// One thread's way out: it applies the fused work, then stores or reduces.
@@ -71,7 +73,8 @@ public:
 
     template <int N, std::size_t Rank, class Product>
     WEFT_KERNEL_FUNCTION void write(const per_axis<Rank>& line, int64_t j, const Product& product) {
-        const pack<T, N> values = open_line(to_.output.value, line, fault).template read<N>(j, fault, product);
+        const pack<T, N> values =
+            open_line(to_.output.value, line, fault).template read<N>(j, fault, product);
         if constexpr (Output::reduces) {
             using reduction = typename Output::reduction;
             total_ = reduction::apply(total_, combine_lanes<reduction, T, N>(values));
@@ -85,8 +88,8 @@ public:
     WEFT_KERNEL_FUNCTION void finish(const Team& team, typename team_output<Output>::shared_memory& shared) {
         fault.report(to_.output.faults);
         if constexpr (Output::reduces) {
-            const T total = combine_across<typename Output::reduction, T, 1>(team, shared.totals, team.thread(),
-                                                                             team.threads(), 1, total_);
+            const T total = combine_across<typename Output::reduction, T, 1>(
+                team, shared.totals, team.thread(), team.threads(), 1, total_);
             if (team.thread() != 0) return;
             if (to_.totals == nullptr) {
                 to_.output.store_total(total);

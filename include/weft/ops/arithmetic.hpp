@@ -14,11 +14,13 @@ namespace detail {
 
 /// Integers wrap on overflow, which only unsigned types at least as wide as int are sure to do.
 template <class T>
-using wrapping = std::conditional_t<std::is_integral_v<T>, std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>, T>;
+using wrapping = std::conditional_t<std::is_integral_v<T>,
+                                    std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>, T>;
 
 template <class T>
 std::string wrapping_opencl(std::string_view operand) {
-    return std::is_integral_v<T> ? text("(", opencl_name_of(type_of<wrapping<T>>), ")", operand) : std::string(operand);
+    return std::is_integral_v<T> ? text("(", opencl_name_of(type_of<wrapping<T>>), ")", operand)
+                                 : std::string(operand);
 }
 
 struct add_operation {
@@ -49,7 +51,8 @@ struct subtract_operation {
 
     template <class T>
     WEFT_KERNEL_FUNCTION static T apply(T a, T b) {
-        static_assert(!std::is_same_v<T, bool>, "Bools cannot be subtracted or negated: cast them to an integer type.");
+        static_assert(!std::is_same_v<T, bool>,
+                      "Bools cannot be subtracted or negated: cast them to an integer type.");
         return static_cast<T>(static_cast<wrapping<T>>(a) - static_cast<wrapping<T>>(b));
     }
 
@@ -119,7 +122,9 @@ struct divide_operation {
     template <class T>
     static std::string opencl() {
         if (!std::is_integral_v<T>) return "a / b";
-        return std::is_signed_v<T> ? text("b == 0 ? 0 : b == -1 ? ", negate_operation::opencl<T>(), " : a / b") : "b == 0 ? 0 : a / b";
+        return std::is_signed_v<T>
+                   ? text("b == 0 ? 0 : b == -1 ? ", negate_operation::opencl<T>(), " : a / b")
+                   : "b == 0 ? 0 : a / b";
     }
 };
 

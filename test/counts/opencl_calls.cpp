@@ -1,0 +1,65 @@
+#include <dlfcn.h>
+
+#include <atomic>
+
+#include "workloads.hpp"
+
+namespace {
+
+thread_local int64_t launches_seen = 0;
+thread_local int64_t builds_seen = 0;
+thread_local int64_t allocations_seen = 0;
+
+template <class Function>
+Function* from_loader(Function& /*ours*/, const char* name) {
+    return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace
+
+// These stand in front of the ICD loader's functions for the whole test program.
+// NOLINTBEGIN(readability-inconsistent-declaration-parameter-name)
+extern "C" {
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint rank, const size_t* offset,
+                              const size_t* global, const size_t* local, cl_uint waits,
+                              const cl_event* wait_list, cl_event* event) {
+    ++launches_seen;
+    return from_loader(clEnqueueNDRangeKernel, __func__)(queue, kernel, rank, offset, global, local, waits,
+                                                         wait_list, event);
+}
+
+cl_int clBuildProgram(cl_program program, cl_uint count, const cl_device_id* devices, const char* options,
+                      void (*notify)(cl_program, void*), void* data) {
+    ++builds_seen;
+    return from_loader(clBuildProgram, __func__)(program, count, devices, options, notify, data);
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void* host, cl_int* status) {
+    ++allocations_seen;
+    return from_loader(clCreateBuffer, __func__)(context, flags, size, host, status);
+}
+}
+// NOLINTEND(readability-inconsistent-declaration-parameter-name)
+
+TEST_CASE("stats agrees with the enqueues that reach the loader") { check_launch_counts(launches_seen); }
+
+TEST_CASE("a loop over sizes, offsets and scalars builds one program") {
+    const vec<unsigned long long> x(100);
+    weft::reset_stats<B>();
+    builds_seen = 0;
+    for (int i = 1; i < 10; ++i)
+        CHECK(to_host(x(slice(i, none, i + 1)) + i).front() == static_cast<unsigned>(i));
+    CHECK(builds_seen == 1);
+    CHECK(weft::stats<B>().compiles == 1);
+}
+
+TEST_CASE("an evaluation allocates nothing once the pool is warm") {
+    const auto A = upload<float>(reference::with_row_lengths({9000, 1}, 9000));
+    const vec<float> x(9000);
+    const auto evaluate = [&] { return item(sum(matmul(A, staged(x + 1)))); };
+    evaluate();
+    allocations_seen = 0;
+    evaluate();
+    CHECK(allocations_seen == 0);
+}

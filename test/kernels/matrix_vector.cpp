@@ -1,0 +1,57 @@
+#include "support/backend.hpp"
+#include "support/patterns.hpp"
+
+using reference::at;
+using reference::small_values;
+
+TEST_CASE("a product with a strided vector overwrites every row") {
+    for (const auto& [name, a] : reference::awkward_matrices()) {
+        INFO(name);
+        const doubles x = small_values<double>(2 * a.cols + 1, 1);
+        vec<double> y(a.rows);
+        y = nan_value;
+        y = matmul(upload<double>(a), vec<double>(x)(slice(1, none, 2)));
+        CHECK_EQUAL_ELEMENTS(to_host(y),
+                             reference::multiply(a, 1, [&](int64_t k, int64_t) { return at(x, 1 + 2 * k); }));
+    }
+}
+
+TEST_CASE("a gather goes in, and elementwise work and a reduction come out") {
+    for (const auto& [name, a] : reference::awkward_matrices()) {
+        INFO(name);
+        const doubles x = small_values<double>(50, 1);
+        const ints ids = reference::random_integers<int>(a.cols, 0, 49, 2);
+        const doubles b = small_values<double>(a.rows, 3);
+        const doubles product =
+            reference::multiply(a, 1, [&](int64_t k, int64_t) { return at(x, at(ids, k)) + 1; });
+        double expected = 0;
+        for (int64_t i = 0; i < a.rows; ++i) expected += at(b, i) * std::max(at(product, i) + 3, 0.0);
+
+        // Float values, double operands and 64-bit indices.
+        const auto fused =
+            relu(matmul(upload<float, int64_t>(a), inlined(vec<double>(x)(vec<int>(ids)) + 1)) + 3);
+        CHECK(item(dot(vec<double>(b), fused)) == expected);
+    }
+}
+
+TEST_CASE("integers multiply as integers") {
+    const weft::csr<int, B> a(2, 2, {0, 2, 2}, {0, 1}, {16'777'217, 3});
+    CHECK(to_host(matmul(a, vec<int>{3, -1})) == ints{50'331'648, 0});
+}
+
+TEST_CASE("a product repeats bit for bit, and sees values that have changed") {
+    const reference::sparse a = reference::with_row_lengths({5, 30'000, 0, 700, 9000}, 30'000);
+    auto matrix = upload<double>(a);
+    const vec<double> x(reference::rounding_values<double>(a.cols));
+    const doubles first = to_host(matmul(matrix, x));
+    for (int run = 0; run < 3; ++run) CHECK(to_host(matmul(matrix, x)) == first);
+
+    matrix.values() *= -1;
+    CHECK(to_host(-matmul(matrix, x)) == first);
+}
+
+TEST_CASE("a bad index inside a matrix-vector product is an index_error") {
+    const weft::csr<double, B> a(1, 2, {0, 2}, {0, 1}, {1, 1});
+    CHECK_REFUSED(weft::index_error, "index 9 is outside [0, 2)",
+                  to_host(matmul(a, inlined(vec<double>(2)(vec<int>{0, 9})))));
+}

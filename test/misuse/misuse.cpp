@@ -1,0 +1,32 @@
+#include <weft/weft.hpp>
+
+#include <utility>
+
+using namespace weft;
+
+void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m,
+            [[maybe_unused]] vector<int>& ids, [[maybe_unused]] const csr<float>& a) {
+#if defined(shape_in_braces)  // Braces hold elements
+    matrix<float> wrong{2, 3};
+#elif defined(write_to_expression)    // An expression cannot be written to
+    x + x = x;
+#elif defined(write_to_const_view)    // This view is read-only
+    a.indices() = 0;
+#elif defined(lower_kind)             // Assigning to a lower kind
+    ids = x;
+#elif defined(wrong_rank)             // The ranks differ
+    x = m + x;
+#elif defined(too_many_indices)       // more indices than axes
+    x(0, 1);
+#elif defined(real_indices)           // An index array is a rank-1 expression of integers
+    (void)m(x, all);
+#elif defined(mixed_backends)         // One expression uses one back end
+    (void)(x + *static_cast<view<float, 1, backend::cuda>*>(nullptr));
+#elif defined(missing_opencl_header)  // to use backend::opencl
+    vector<float, backend::opencl> wrong(3);
+#elif defined(swap_views)             // Views cannot be swapped
+    auto first = m(0);
+    auto second = m(1);
+    std::swap(first, second);
+#endif
+}

@@ -1,0 +1,14 @@
+// Run with no OpenCL driver in sight: the back end must say so, and not run somewhere else.
+
+#include <weft/opencl.hpp>
+
+#include <string_view>
+
+int main() {  // NOLINT(bugprone-exception-escape)
+    try {
+        const weft::vector<float, weft::backend::opencl> x(3);
+    } catch (const weft::backend_error& absent) {
+        return std::string_view(absent.what()).find("no device. Install") == std::string_view::npos ? 1 : 0;
+    }
+    return 2;
+}

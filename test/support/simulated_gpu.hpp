@@ -1,0 +1,92 @@
+#pragma once
+
+// A back end that runs the CUDA skeletons on the host, so that machines without a GPU test them too.
+// Each thread of a team is a fiber, and runs until it reaches a barrier.
+
+#include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/teams/launcher.hpp>
+
+#include <ucontext.h>
+
+#include <cstring>
+#include <functional>
+#include <stdexcept>
+#include <string_view>
+#include <vector>
+
+struct simulated_gpu : weft::detail::backend_base {
+    static constexpr std::string_view name = "simulated_gpu";
+};
+
+class fiber_team {
+public:
+    [[nodiscard]] std::int64_t number() const { return number_; }
+    [[nodiscard]] int thread() const { return thread_; }
+    [[nodiscard]] int threads() const { return threads_; }
+    void barrier() const { swapcontext(&fibers_[static_cast<std::size_t>(thread_)].context, &scheduler_); }
+
+    template <class Skeleton>
+    static void run(const Skeleton& skeleton, const weft::detail::team_step& step) {
+        fiber_team& team = instance();
+        typename Skeleton::shared_memory shared;
+        team.body_ = [&] { skeleton(team, shared); };
+        team.threads_ = step.threads;
+        for (team.number_ = 0; team.number_ < step.teams; ++team.number_) {
+            std::memset(static_cast<void*>(&shared), 0xFF,
+                        sizeof shared);  // NaN, for whatever is read unwritten
+            team.run_team();
+        }
+    }
+
+private:
+    struct fiber {
+        ucontext_t context{};
+        std::vector<char> stack = std::vector<char>(std::size_t{1} << 16);
+    };
+
+    static fiber_team& instance() {
+        thread_local fiber_team team;
+        return team;
+    }
+
+    static void enter() {
+        instance().body_();
+        ++instance().finished_;
+    }
+
+    void prepare(fiber& next) {
+        getcontext(&next.context);
+        next.context.uc_stack = {.ss_sp = next.stack.data(), .ss_flags = 0, .ss_size = next.stack.size()};
+        next.context.uc_link = &scheduler_;
+        makecontext(&next.context, enter, 0);
+    }
+
+    void run_team() {
+        for (int i = 0; i < threads_; ++i) prepare(fibers_[static_cast<std::size_t>(i)]);
+        for (finished_ = 0; finished_ == 0;) {
+            for (int turn = 0; turn < threads_; ++turn) {
+                // Teams run their threads in opposite orders, so a missing barrier fails in one or the other.
+                thread_ = number_ % 2 == 0 ? turn : threads_ - 1 - turn;
+                swapcontext(&scheduler_, &fibers_[static_cast<std::size_t>(thread_)].context);
+            }
+        }
+        if (finished_ != threads_) throw std::logic_error("only some of a team's threads reached a barrier");
+    }
+
+    mutable std::vector<fiber> fibers_{weft::detail::team_size};
+    mutable ucontext_t scheduler_{};
+    std::function<void()> body_;
+    std::int64_t number_ = 0;
+    int thread_ = 0;
+    int threads_ = 0;
+    int finished_ = 0;
+};
+
+template <class Kernel>
+using fiber_launcher = weft::detail::kokkos::team_launcher<fiber_team, Kernel>;
+
+template <>
+struct weft::detail::engine<simulated_gpu> : kokkos::host_memory,
+                                             team_sequence<simulated_gpu, fiber_launcher> {
+    static constexpr bool synchronous = false;
+};
