@@ -121,6 +121,13 @@ private:
                     ")");
     }
 
+    /// Combines `count` lanes of a pack as a tree, which rounds less than a chain.
+    static std::string pairwise(const std::string& combine, const std::string& pack, int first, int count) {
+        if (count == 1) return lane_of(pack, first);
+        return text(combine, "(", pairwise(combine, pack, first, count / 2), ", ",
+                    pairwise(combine, pack, first + count / 2, count / 2), ")");
+    }
+
     std::string operand_reader() {
         reader_source body(names_, functions_);
         const std::string value = body.read(product_->children[1], pack_);
@@ -134,10 +141,8 @@ private:
         std::string result;
         if (work_.reduction) {
             const std::string combine = binary(*work_.reduction, work_.value.type, 1);
-            for (int lane = 0; lane < length; ++lane) {
-                result += text("    *total = ", combine, "(*total, ",
-                               length == 1 ? value : lane_of(text("(", value, ")"), lane), ");\n");
-            }
+            result = text("    *total = ", combine, "(*total, ",
+                          length == 1 ? value : pairwise(combine, text("(", value, ")"), 0, length), ");\n");
         } else if (length == 1) {
             result = text("    *(", body.address(work_.target, "j"), ") = ", converted(value, 1), ";\n");
         } else {
