@@ -8,12 +8,12 @@ add_library(weft_test_support INTERFACE)
 target_include_directories(weft_test_support INTERFACE "${CMAKE_CURRENT_SOURCE_DIR}")
 target_compile_definitions(weft_test_support INTERFACE WEFT_MATRICES="${WEFT_MATRICES}")
 target_link_libraries(weft_test_support INTERFACE weft::weft weft_own_settings Catch2::Catch2)
-# Tests spend longer compiling than running.
-target_compile_options(weft_test_support INTERFACE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+
+# Tests spend longer compiling than running. The examples and the benchmark check results at full optimization.
+string(REPLACE "-O3" "-O1" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 
 add_library(weft_test_main STATIC support/main.cpp)
 target_compile_features(weft_test_main PRIVATE cxx_std_20)
-target_compile_options(weft_test_main PRIVATE -O0)
 target_link_libraries(weft_test_main PRIVATE Catch2::Catch2)
 
 # One program, and one CTest test for each of its source files.
@@ -64,7 +64,8 @@ if(WEFT_HAS_OPENCL)
   add_test(NAME program.no_opencl_device COMMAND no_opencl_device)
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/no_vendors")
   set_tests_properties(program.no_opencl_device PROPERTIES
-                       ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors")
+                       ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors"
+                       ENVIRONMENT_MODIFICATION "OCL_ICD_FILENAMES=unset:")
 endif()
 
 if(NOT WEFT_HAS_CUDA)

@@ -13,6 +13,9 @@ template <class T>
 struct sparse_part {
     host_vector<T> elements;
 
+    /// Without this, nvcc turns the argument `{}` into a list of one zero.
+    sparse_part() = default;
+
     // NOLINTBEGIN(*-explicit-*)
     sparse_part(std::initializer_list<T> list) : elements(converted_copy<T>(list)) {}
 

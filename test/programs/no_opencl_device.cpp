@@ -2,13 +2,16 @@
 
 #include <weft/opencl.hpp>
 
+#include <iostream>
 #include <string_view>
 
 int main() {  // NOLINT(bugprone-exception-escape)
     try {
         const weft::vector<float, weft::backend::opencl> x(3);
     } catch (const weft::backend_error& absent) {
+        std::cout << absent.what() << '\n';
         return std::string_view(absent.what()).find("no device. Install") == std::string_view::npos ? 1 : 0;
     }
+    std::cout << "found " << weft::opencl_device_name() << '\n';
     return 2;
 }
