@@ -20,7 +20,9 @@ struct cuda_team {
     WEFT_KERNEL_FUNCTION int64_t number() const { return member.league_rank(); }
     WEFT_KERNEL_FUNCTION int thread() const { return member.team_rank(); }
     WEFT_KERNEL_FUNCTION int threads() const { return member.team_size(); }
-    WEFT_KERNEL_FUNCTION void barrier() const { member.team_barrier(); }
+
+    /// team_barrier() would first ask at run time whether the team is a whole block.
+    WEFT_KERNEL_FUNCTION void barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
 };
 
 /// Kokkos gives each team a block of its own, so the block's static shared memory is the team's.

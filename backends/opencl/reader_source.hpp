@@ -70,7 +70,7 @@ private:
         const std::string pack = pack_name(array.type, length);
         const std::string line =
             define(text("global const ", opencl_name_of(array.type), "*"), address(array, ""));
-        const std::string repeated = text("(", pack, ")(*", line, ")");
+        std::string repeated = text("(", pack, ")(*", line, ")");
         if (!contains(array.axes, 0)) return repeated;
         return text(names_.of(array), "_stride0 == 0 ? ", repeated, " : *(global const ", pack, "*)(", line,
                     " + ", column, ")");

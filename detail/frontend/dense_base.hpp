@@ -9,7 +9,7 @@
 #include <cstdint>
 #include <utility>
 
-namespace weft::detail {
+namespace weft::detail::shell {
 
 /// What arrays, views and expressions have in common.
 template <class Graph, class B>
@@ -50,11 +50,11 @@ protected:
 
     template <class... Selectors>
     auto select_lazily(const Selectors&... selectors) const {
-        return make_lazy<backend_of<dense_base, Selectors...>>(detail::subscript(graph_, selectors...));
+        return make_expression<backend_of<dense_base, Selectors...>>(detail::subscript(graph_, selectors...));
     }
 
     friend access;
     Graph graph_;  // NOLINT(*-non-private-member-variables-in-classes)
 };
 
-}  // namespace weft::detail
+}  // namespace weft::detail::shell

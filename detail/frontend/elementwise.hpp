@@ -50,7 +50,8 @@ template <class F, template <class> class Widen = std::type_identity_t, class...
 auto elementwise(Xs&&... operands) {
     using B = backend_of<Xs...>;
     using T = Widen<decltype(common_element<Xs...>())>;
-    return make_lazy<B>(detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
+    return make_expression<B>(
+        detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
 }
 
 }  // namespace weft::detail

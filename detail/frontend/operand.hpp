@@ -10,18 +10,32 @@
 #include <utility>
 
 namespace weft {
-namespace detail {
+
+namespace detail::shell {
+
 struct dense_tag {};
 struct sparse_tag {};
-}  // namespace detail
+
+/// Lookup follows a type's template arguments, but not those of the class that it is a member of.
+template <class Graph>
+struct sealed {
+    struct type {
+        using graph = Graph;
+    };
+};
+
+}  // namespace detail::shell
+
+template <class Sealed, backend_tag B>
+class expression;
 
 /// An array, a view or a dense expression.
 template <class X>
-concept dense_operand = std::derived_from<std::remove_cvref_t<X>, detail::dense_tag>;
+concept dense_operand = std::derived_from<std::remove_cvref_t<X>, detail::shell::dense_tag>;
 
 /// A sparse matrix.
 template <class X>
-concept sparse_operand = std::derived_from<std::remove_cvref_t<X>, detail::sparse_tag>;
+concept sparse_operand = std::derived_from<std::remove_cvref_t<X>, detail::shell::sparse_tag>;
 
 /// A dense operand or a C++ scalar.
 template <class X>
@@ -33,9 +47,6 @@ concept elementwise_operands = (elementwise_operand<Xs> && ...) && (dense_operan
 
 namespace detail {
 
-template <class Graph, class B>
-class lazy;
-
 /// The one door to the graph inside the public types.
 struct access {
     template <class X>
@@ -44,8 +55,8 @@ struct access {
     }
 
     /// A temporary expression gives up its graph, which spares a reference count for each leaf.
-    template <class Graph, class B>
-    static Graph graph(lazy<Graph, B>&& operand) {
+    template <class Sealed, class B>
+    static typename Sealed::graph graph(expression<Sealed, B>&& operand) {
         return std::move(operand.graph_);
     }
 
@@ -89,8 +100,8 @@ template <class... Xs>
 using backend_of = typename common_backend<void, std::remove_cvref_t<Xs>...>::type;
 
 template <class B, class Graph>
-lazy<Graph, B> make_lazy(Graph graph) {
-    return access::make<lazy<Graph, B>>(std::move(graph));
+auto make_expression(Graph graph) {
+    return access::make<expression<typename shell::sealed<Graph>::type, B>>(std::move(graph));
 }
 
 }  // namespace detail

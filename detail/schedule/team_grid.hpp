@@ -80,8 +80,8 @@ inline product_grid make_product_grid(int64_t rows, int64_t entries, int64_t lon
         grid.width = width;
         grid.lanes = power_of_two(std::min<int64_t>(width / pack, warp_size));
         grid.tiles = divide_up(width / pack, grid.lanes);
-        // Enough tasks to fill a large GPU several times over, while each group of lanes has a few entries.
-        constexpr int64_t ample_tasks = 8192;
+        // Enough tasks to fill a large GPU, while each group of lanes has a few entries.
+        constexpr int64_t ample_tasks = 2048;
         const int64_t groups = team_size / grid.lanes;
         grid.task_size =
             groups * std::clamp<int64_t>(power_of_two((rows + entries) / ample_tasks / groups), 8, 64);

@@ -54,7 +54,7 @@ public:
     }
 
 private:
-    static const team_step& counted(const team_step& step) {
+    static team_step counted(const team_step& step) {
         if (step.teams > std::numeric_limits<int>::max()) {
             throw backend_error(text(B::name, ": ", step.teams, " teams are too many for one launch"));
         }

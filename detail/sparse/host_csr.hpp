@@ -7,8 +7,7 @@
 #include <cstddef>
 #include <functional>
 #include <limits>
-#include <numeric>
-#include <utility>
+#include <tuple>
 #include <vector>
 
 // Checking and sorting the parts of a compressed-row matrix, on the host.
@@ -72,20 +71,18 @@ void check_and_rebase(host_csr<Value>& matrix, int64_t base) {
 template <class Value, class Add>
 void make_canonical(host_csr<Value>& matrix, const Add& add) {
     auto& [rows, cols, offsets, columns, values] = matrix;
-    std::vector<std::pair<int64_t, Value>> row;
+    std::vector<std::tuple<int64_t, std::size_t, Value>> row;  // column, position, value
     std::size_t kept = 0;
     std::size_t first = 0;
     for (std::size_t i = 1; i < offsets.size(); ++i) {
         const auto last = static_cast<std::size_t>(offsets[i]);
         row.clear();
         for (std::size_t entry = first; entry < last; ++entry)
-            row.emplace_back(columns[entry], values[entry]);
-        const auto by_column = [](const auto& a, const auto& b) { return a.first < b.first; };
-        if (!std::is_sorted(row.begin(), row.end(), by_column))
-            std::stable_sort(row.begin(), row.end(), by_column);
+            row.emplace_back(columns[entry], entry, values[entry]);
+        if (!std::is_sorted(row.begin(), row.end())) std::sort(row.begin(), row.end());
 
         const std::size_t row_start = kept;
-        for (const auto& [column, value] : row) {
+        for (const auto& [column, position, value] : row) {
             if (kept > row_start && columns[kept - 1] == column) {
                 values[kept - 1] = add(values[kept - 1], value);
             } else {

@@ -17,8 +17,8 @@ concept host_range_of =
 
 /// A dense row-major array on one back end.
 template <array_element T, std::size_t Rank, backend_tag B = default_backend>
-class array : public detail::strided_base<T, Rank, B> {
-    using base = detail::strided_base<T, Rank, B>;
+class array : public detail::shell::strided_base<T, Rank, B> {
+    using base = detail::shell::strided_base<T, Rank, B>;
     using leaf = detail::leaf_node<T, Rank>;
     using extents = std::array<std::int64_t, Rank>;
 
@@ -83,8 +83,9 @@ public:
     ~array() = default;
 
     array& operator=(const array& source) {
-        return assign(source);
-    }  // NOLINT(*-self-assignment, cert-oop54-cpp)
+        if (this != &source) assign(source);
+        return *this;
+    }
 
     array& operator=(array&& other) noexcept {
         swap(*this, other);
@@ -95,7 +96,8 @@ public:
     /// A C++ scalar fills the array.
     template <elementwise_operand X>
     array& operator=(const X& source) {
-        return assign(source);
+        assign(source);
+        return *this;
     }
 
     friend void swap(array& a, array& b) noexcept { std::swap(a.graph_, b.graph_); }
@@ -124,17 +126,16 @@ private:
     }
 
     template <class X>
-    array& assign(const X& source) {
+    void assign(const X& source) {
         if constexpr (dense_operand<X>) {
             const auto shape = source.shape();
             if (!std::equal(shape.begin(), shape.end(), this->graph_.shape.begin(),
                             this->graph_.shape.end())) {
                 this->graph_ = evaluated(source);
-                return *this;
+                return;
             }
         }
         detail::assign_elements<B>(this->graph_, source);
-        return *this;
     }
 
     static leaf from_rows(std::initializer_list<std::initializer_list<T>> rows) {

@@ -21,7 +21,7 @@ concept sparse_index = detail::one_of<Index, std::int32_t, std::int64_t>;
 
 /// A sparse matrix in compressed rows, always canonical: sorted, with repeats summed and explicit zeros kept.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>
-class csr : public detail::sparse_tag {
+class csr : public detail::shell::sparse_tag {
     using graph = detail::csr_node<T, Index>;
 
 public:

@@ -2,7 +2,7 @@
 
 #include <weft/backend.hpp>
 #include <weft/detail/frontend/assign.hpp>
-#include <weft/detail/frontend/lazy.hpp>
+#include <weft/detail/frontend/expression.hpp>
 
 #include <concepts>
 #include <cstddef>
@@ -15,7 +15,7 @@ template <class T, std::size_t Rank, backend_tag B = default_backend>
     requires array_element<std::remove_const_t<T>>
 class view;
 
-namespace detail {
+namespace detail::shell {
 
 /// What arrays and views have in common: strided storage.
 template <class T, std::size_t Rank, class B>
@@ -42,15 +42,15 @@ protected:
     }
 };
 
-}  // namespace detail
+}  // namespace detail::shell
 
 /// Elements of an array, at an offset and with strides. A view shares ownership of them, so it never dangles.
 /// A view of `const T` is read-only.
 template <class T, std::size_t Rank, backend_tag B>
     requires array_element<std::remove_const_t<T>>
-class view : public detail::strided_base<std::remove_const_t<T>, Rank, B> {
+class view : public detail::shell::strided_base<std::remove_const_t<T>, Rank, B> {
     using element = std::remove_const_t<T>;
-    using base = detail::strided_base<element, Rank, B>;
+    using base = detail::shell::strided_base<element, Rank, B>;
 
 public:
     view(detail::access /*key*/, detail::leaf_node<element, Rank> graph) : base(std::move(graph)) {}
@@ -95,7 +95,7 @@ private:
 
 /// Three assignments through a second view of the same elements would lose one side.
 template <class T, std::size_t Rank, class B>
-void swap(view<T, Rank, B>& /*a*/, view<T, Rank, B>& /*b*/) {
+void swap(view<T, Rank, B>& /*a*/, view<T, Rank, B>& /*b*/) noexcept {
     static_assert(detail::never<T>,
                   "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
 }
@@ -103,6 +103,6 @@ void swap(view<T, Rank, B>& /*a*/, view<T, Rank, B>& /*b*/) {
 }  // namespace weft
 
 // No trait can tell std::swap that a type is assignable and yet must not be swapped.
-namespace std {  // NOLINT(cert-dcl58-cpp)
-using weft::swap;
+namespace std {
+using weft::swap;  // NOLINT(cert-dcl58-cpp)
 }

@@ -33,6 +33,7 @@ std::vector<T> as(const std::vector<From>& values) {
 template <class T, class Make>
 std::vector<T> tabulate(int64_t count, const Make& make) {
     std::vector<T> values;
+    values.reserve(static_cast<std::size_t>(count));
     for (int64_t i = 0; i < count; ++i) values.push_back(static_cast<T>(make(i)));
     return values;
 }

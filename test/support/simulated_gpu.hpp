@@ -14,7 +14,7 @@
 #include <string_view>
 #include <vector>
 
-struct simulated_gpu : weft::detail::backend_base {
+struct simulated_gpu : weft::detail::shell::backend_base {
     static constexpr std::string_view name = "simulated_gpu";
 };
 

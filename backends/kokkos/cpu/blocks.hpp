@@ -35,20 +35,22 @@ inline void run_blocks(const char* name, int64_t count, block_function run_block
     using host = Kokkos::DefaultHostExecutionSpace;
     const int workers = count <= 1 ? 1 : host().concurrency();
     if (workers > 1) {
-        Kokkos::parallel_for(name, Kokkos::RangePolicy<host>(0, workers), take_blocks);
+        Kokkos::parallel_for(name, Kokkos::RangePolicy<host, Kokkos::IndexType<int>>(0, workers),
+                             take_blocks);
         return;
     }
-    Kokkos::parallel_for(name, Kokkos::RangePolicy<one_thread>(0, 1), [&](int worker) {
+    Kokkos::parallel_for(name, Kokkos::RangePolicy<one_thread, Kokkos::IndexType<int>>(0, 1),
+                         [&](int worker) {
 #if defined(_OPENMP)
-        // Distributions package Kokkos without threads. OpenMP then supplies them.
-        if (count > 1 && std::is_same_v<host, one_thread>) {
+                             // Distributions package Kokkos without threads. OpenMP then supplies them.
+                             if (count > 1 && std::is_same_v<host, one_thread>) {
 #pragma omp parallel
-            take_blocks(worker);
-            return;
-        }
+                                 take_blocks(worker);
+                                 return;
+                             }
 #endif
-        take_blocks(worker);
-    });
+                             take_blocks(worker);
+                         });
 }
 
 }  // namespace weft::detail::kokkos

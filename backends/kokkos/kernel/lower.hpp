@@ -83,6 +83,7 @@ template <class Semiring, class Index, class Stored, class Operand>
 struct factors {
     using value_type = typename Operand::value_type;
     using index_type = Index;
+    using stored_type = Stored;
     using add = typename Semiring::add;
 
     const Index* offsets;

@@ -69,6 +69,7 @@ private:
                                    sums& first_row, team_writer<Output>& writer) const {
         const auto* offsets = product.factors.offsets + from.row;
         const auto* columns = product.factors.columns + from.entry;
+        const auto* values = product.factors.values + from.entry;
         const auto rows = static_cast<int>(until.row - from.row);
         const auto count = static_cast<int>(until.entry - from.entry);
         const auto end_of = [&](int row) {
@@ -89,7 +90,10 @@ private:
         };
 
         for (int entry = 0; entry < count; entry += entries_in_flight) {
+            typename Factors::stored_type value[entries_in_flight];
             sums dense[entries_in_flight];
+            WEFT_UNROLL
+            for (int i = 0; i < entries_in_flight; ++i) value[i] = values[smaller(entry + i, count - 1)];
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
                 const auto line = start_of_row(columns[smaller(entry + i, count - 1)]);
@@ -100,7 +104,7 @@ private:
             for (int i = 0; i < entries_in_flight; ++i) {
                 if (entry + i >= count) break;
                 while (entry + i >= row_end) finish_row();
-                sum = product.factors.template add_term<N>(sum, from.entry + entry + i, dense[i]);
+                sum = Factors::template plus<N>(sum, Factors::template times<N>(value[i], dense[i]));
             }
         }
         while (row < rows) finish_row();

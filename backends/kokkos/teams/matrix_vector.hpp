@@ -63,29 +63,34 @@ struct team_matrix_vector {
     }
 
 private:
-    /// Threads past the end repeat the last entry: with no branch, all of a thread's loads are in flight at
-    /// once.
+    /// Each kind of load is started for all of a thread's entries before any is used. Places past the task's
+    /// end read the operand at the task's first column, and their terms are never added.
     WEFT_KERNEL_FUNCTION void stage_terms(int thread, int64_t first, int count, shared_memory& shared,
                                           fault_note& fault) const {
         constexpr int per_thread = staged_entries / team_size;
         const auto* columns = product.factors.columns + first;
         const auto* values = product.factors.values + first;
         const auto dense = open_line(product.factors.operand, per_axis<1>{}, fault);
+        const auto load_own = [&](const auto* entries, int i, auto spare) {
+            return i * team_size < count - thread ? load_once(entries + thread + i * team_size) : spare;
+        };
 
         typename Factors::index_type column[per_thread];
-        T term[per_thread];
+        typename Factors::stored_type value[per_thread];
+        T operand[per_thread];
+        const auto first_column = *columns;
+        WEFT_UNROLL
+        for (int i = 0; i < per_thread; ++i) column[i] = load_own(columns, i, first_column);
+        WEFT_UNROLL
+        for (int i = 0; i < per_thread; ++i) value[i] = load_own(values, i, typename Factors::stored_type{});
         WEFT_UNROLL
         for (int i = 0; i < per_thread; ++i)
-            column[i] = load_once(columns + smaller(thread + i * team_size, count - 1));
+            operand[i] = dense.template read<1>(column[i], fault, no_product{});
         WEFT_UNROLL
         for (int i = 0; i < per_thread; ++i) {
-            term[i] =
-                Factors::template times<1>(load_once(values + smaller(thread + i * team_size, count - 1)),
-                                           dense.template read<1>(column[i], fault, no_product{}));
+            shared.term(static_cast<unsigned>(thread + i * team_size)) =
+                Factors::template times<1>(value[i], operand[i]);
         }
-        WEFT_UNROLL
-        for (int i = 0; i < per_thread; ++i)
-            shared.term(static_cast<unsigned>(thread + i * team_size)) = term[i];
     }
 
     WEFT_KERNEL_FUNCTION static T add_terms(int first, int last, shared_memory& shared) {

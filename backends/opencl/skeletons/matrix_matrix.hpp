@@ -49,7 +49,10 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
         int row = 0;
         int row_end = END_OF(0);
         for (int entry = 0; entry < count; entry += IN_FLIGHT) {
+            sum_type value[IN_FLIGHT];
             sum_pack dense[IN_FLIGHT];
+            #pragma unroll
+            for (int i = 0; i < IN_FLIGHT; ++i) value[i] = VALUES[from.entry + min(entry + i, count - 1)];
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 dense[i] = read_operand(ARGUMENTS, COLUMNS[from.entry + min(entry + i, count - 1)], column, &fault);
@@ -58,7 +61,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 if (entry + i < count) {
                     while (entry + i >= row_end) FINISH_ROW
-                    sum = PLUS(sum, TIMES((sum_pack)((sum_type)VALUES[from.entry + entry + i]), dense[i]));
+                    sum = PLUS(sum, TIMES((sum_pack)(value[i]), dense[i]));
                 }
             }
         }

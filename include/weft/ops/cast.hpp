@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/frontend/lazy.hpp>
+#include <weft/detail/frontend/expression.hpp>
 #include <weft/detail/graph/map.hpp>
 
 namespace weft {
@@ -8,7 +8,7 @@ namespace weft {
 /// Reals become integers by truncation, saturating at the type's limits; NaN becomes 0.
 template <array_element T, dense_operand E>
 auto cast(E&& operand) {
-    return detail::make_lazy<detail::backend_of<E>>(
+    return detail::make_expression<detail::backend_of<E>>(
         detail::convert_node<T>(detail::access::graph(std::forward<E>(operand))));
 }
 

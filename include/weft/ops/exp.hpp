@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/frontend/elementwise.hpp>
-#include <weft/detail/frontend/lazy.hpp>
+#include <weft/detail/frontend/expression.hpp>
 
 #include <cmath>
 

@@ -18,8 +18,9 @@ template <sparse_operand S, dense_operand E>
 auto matmul(const S& a, E&& b) {
     static_assert(detail::rank_of<E> == 1 || detail::rank_of<E> == 2,
                   "matmul() multiplies by a vector or a matrix: index the operand down to rank 1 or 2.");
-    return detail::make_lazy<detail::backend_of<S, E>>(detail::make_product<detail::plus_times_semiring>(
-        detail::access::graph(a), detail::access::graph(std::forward<E>(b))));
+    return detail::make_expression<detail::backend_of<S, E>>(
+        detail::make_product<detail::plus_times_semiring>(detail::access::graph(a),
+                                                          detail::access::graph(std::forward<E>(b))));
 }
 
 }  // namespace weft

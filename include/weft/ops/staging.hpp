@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/frontend/elementwise.hpp>
-#include <weft/detail/frontend/lazy.hpp>
+#include <weft/detail/frontend/expression.hpp>
 #include <weft/detail/graph/hints.hpp>
 
 namespace weft {
@@ -16,7 +16,7 @@ auto inlined(E&& operand) {
 /// Always store this operand before it is used.
 template <dense_operand E>
 auto staged(E&& operand) {
-    return detail::make_lazy<detail::backend_of<E>>(
+    return detail::make_expression<detail::backend_of<E>>(
         detail::store<detail::reason::requested>(detail::access::graph(std::forward<E>(operand))));
 }
 

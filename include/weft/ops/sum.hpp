@@ -9,7 +9,7 @@ namespace weft {
 template <dense_operand E>
 auto sum(E&& operand) {
     using total = detail::as_total<detail::value_of<E>>;
-    return detail::make_lazy<detail::backend_of<E>>(detail::make_reduce<detail::add_operation>(
+    return detail::make_expression<detail::backend_of<E>>(detail::make_reduce<detail::add_operation>(
         detail::convert_node<total>(detail::access::graph(std::forward<E>(operand)))));
 }
 

@@ -1,0 +1,34 @@
+#include <Kokkos_Core.hpp>
+
+#include "support/backend.hpp"
+
+using namespace weft;
+
+namespace {
+
+// A user's functions, with names that weft::detail has too.
+template <class X>
+int describe(const X& /*operand*/) {
+    return 1;
+}
+
+template <class X, class Y>
+int update(X&& /*destination*/, const Y& /*value*/) {
+    return 2;
+}
+
+}  // namespace
+
+TEST_CASE("weft's internal functions do not compete with a user's") {
+    vector<float, B> x(3);
+    CHECK(describe(x) + describe(x(0)) + describe(x + x) + describe(csr<float, B>()) == 4);
+    CHECK(update(x, x + x) == 2);
+}
+
+TEST_CASE("the public names work under using namespace weft") {
+    using weft::all;  // CUDA has a global function of this name
+    const matrix<float, B> m{{1, 2}, {3, 4}};
+    const scalar<float, B> total =
+        sum(cast<float>(relu(m(all, slice(1, none)) - 3) + exp(0 * m(0, newaxis))));
+    CHECK(item(total) == 6);
+}
