@@ -52,16 +52,18 @@ if(WEFT_HAS_OPENCL)
 endif()
 
 # Whole programs, for what happens at their start and end. They must be silent.
-foreach(name static_arrays own_kokkos)
+function(weft_add_program name)
   add_executable(${name} programs/${name}.cpp)
   target_link_libraries(${name} PRIVATE weft_all_backends)
   add_test(NAME program.${name} COMMAND ${name})
   set_tests_properties(program.${name} PROPERTIES FAIL_REGULAR_EXPRESSION ".")
-endforeach()
+endfunction()
+
+weft_add_program(static_arrays)
+weft_add_program(own_kokkos)
 if(WEFT_HAS_OPENCL)
-  add_executable(no_opencl_device programs/no_opencl_device.cpp)
-  target_link_libraries(no_opencl_device PRIVATE weft_all_backends)
-  add_test(NAME program.no_opencl_device COMMAND no_opencl_device)
+  weft_add_program(queued_at_exit)
+  weft_add_program(no_opencl_device)
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/no_vendors")
   set_tests_properties(program.no_opencl_device PROPERTIES
                        ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors"

@@ -19,10 +19,18 @@ struct device {
     static device& current() {
         // Never destroyed: static arrays may outlive any other static object, and the driver too.
         static device& chosen = *new device(choose());
+        // A thread's objects are destroyed before any static one, the driver's among them. PoCL crashes if
+        // the program ends while it is still compiling a queued kernel.
+        thread_local const finish_at_exit guard{chosen.queue()};
         return chosen;
     }
 
 private:
+    struct finish_at_exit {
+        cl_command_queue queue;
+        ~finish_at_exit() { clFinish(queue); }
+    };
+
     /// The first GPU, or else the first device of any kind.
     static cl::Device choose() {
         std::vector<cl::Platform> platforms;

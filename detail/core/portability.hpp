@@ -18,6 +18,14 @@
 
 namespace weft::detail {
 
+#if defined(__SANITIZE_ADDRESS__)
+inline constexpr bool address_sanitizer = true;
+#elif defined(__has_feature)
+inline constexpr bool address_sanitizer = __has_feature(address_sanitizer);
+#else
+inline constexpr bool address_sanitizer = false;
+#endif
+
 /// Delays a static_assert until its template is used.
 template <class...>
 inline constexpr bool never = false;

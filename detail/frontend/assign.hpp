@@ -8,16 +8,12 @@ namespace weft::detail {
 /// The graph of what is being assigned to an array of T on back end B.
 template <class T, class B, class X>
 decltype(auto) source_graph(const X& source) {
+    meet_backend<B, X>();
+    static_assert(converts_silently<decltype(common_element<X>()), T>,
+                  "Assigning to a lower kind of element needs weft::cast<T>(e).");
     if constexpr (dense_operand<X>) {
-        static_assert(
-            std::same_as<typename X::backend_type, B>,
-            "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
-        static_assert(converts_silently<value_of<X>, T>,
-                      "Assigning to a lower kind of element needs weft::cast<T>(e).");
         return access::graph(source);
     } else {
-        static_assert(converts_silently<X, T>,
-                      "Assigning to a lower kind of element needs weft::cast<T>(e).");
         return detail::make_constant(detail::checked_scalar<T>("assignment", source));
     }
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/frontend/extents.hpp>
 #include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/frontend/subscript.hpp>
 #include <weft/detail/schedule/transfer.hpp>
@@ -19,7 +20,7 @@ public:
     using backend_type = B;
     static constexpr std::size_t rank = Graph::rank;
 
-    [[nodiscard]] std::array<std::int64_t, rank> shape() const { return graph_.shape; }
+    [[nodiscard]] extents<rank> shape() const { return {graph_.shape}; }
     [[nodiscard]] std::int64_t size() const { return element_count(graph_.shape); }
 
     [[nodiscard]] std::int64_t rows() const

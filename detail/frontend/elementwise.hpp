@@ -12,7 +12,13 @@
 namespace weft::detail {
 
 template <class X>
-auto common_element() -> value_of<X>;
+auto common_element() {
+    if constexpr (dense_operand<X>) {
+        return value_of<X>{};
+    } else {
+        return std::remove_cvref_t<X>{};
+    }
+}
 
 template <class X, class Y>
 auto common_element() {

@@ -19,20 +19,24 @@ struct sparse_part {
     // NOLINTBEGIN(*-explicit-*)
     sparse_part(std::initializer_list<T> list) : elements(converted_copy<T>(list)) {}
 
-    sparse_part(host_vector<T>&& owned) : elements(std::move(owned)) {}
-
     template <host_range Range>
-    sparse_part(const Range& range) : elements(converted_copy<T>(range)) {
-        static_assert(
-            converts_silently<element_of_range<Range>, T>,
-            "Offsets and columns are integers, and values may not be of a higher kind than the matrix's.");
-    }
+    sparse_part(const Range& range) : elements(checked_copy<element_of_range<Range>>(range)) {}
 
     template <dense_operand E>
-    sparse_part(const E& source) : sparse_part(download<typename E::backend_type>(access::graph(source))) {
+    sparse_part(const E& source)
+        : elements(checked_copy<value_of<E>>(download<typename E::backend_type>(access::graph(source)))) {
         static_assert(rank_of<E> == 1, "Each part of a sparse matrix has rank 1.");
     }
     // NOLINTEND(*-explicit-*)
+
+private:
+    template <class From, class Range>
+    static host_vector<T> checked_copy(const Range& range) {
+        static_assert(
+            converts_silently<From, T>,
+            "Offsets and columns are integers, and values may not be of a higher kind than the matrix's.");
+        return converted_copy<T>(range);
+    }
 };
 
 }  // namespace weft::detail

@@ -32,6 +32,8 @@ public:
     /// What is left of the line.
     [[nodiscard]] std::string_view rest() const { return rest_; }
 
+    [[nodiscard]] bool has_lone_carriage_return() const { return line_.find('\r') < line_.size() - 1; }
+
     std::string_view word(std::string_view expected) {
         if (rest_.empty()) fail("the line ends before ", expected);
         const std::string_view found = rest_.substr(

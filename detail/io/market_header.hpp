@@ -67,6 +67,8 @@ inline market_header read_market_header(line_reader& in) {
         static_cast<market_field>(read_choice(in, "the field", {"real", "integer", "complex", "pattern"}));
     header.symmetry = static_cast<market_symmetry>(
         read_choice(in, "the symmetry", {"general", "symmetric", "skew-symmetric", "hermitian"}));
+    if (!in.rest().empty() && in.has_lone_carriage_return())
+        in.fail("lines end with CR alone; save it with LF or CRLF");
     require_end_of_line(in, "the symmetry");
 
     if (!next_data_line(in)) in.fail("the file ends before its size line");

@@ -16,6 +16,7 @@ struct memory_source {
     std::string_view name;
     void* (*acquire)(std::size_t bytes);  ///< null when there is no room
     void (*release)(void* handle, std::size_t bytes);
+    bool reusable = true;  ///< if not, blocks have their exact size and are released at once
 };
 
 /// Keeps freed blocks for reuse, up to as many bytes as were ever in use at once.
@@ -35,7 +36,7 @@ public:
     ~pool() { close(); }
 
     block take(std::size_t wanted) {
-        const std::size_t bytes = size_class(wanted);
+        const std::size_t bytes = source_.reusable ? size_class(wanted) : wanted;
         const std::scoped_lock lock(mutex_);
         if (closed_)
             throw backend_error(text(source_.name, ": cannot allocate after the back end has shut down"));
@@ -60,6 +61,7 @@ public:
         // The source is gone, and the process takes the block with it.
         if (closed_) return;
         used_bytes_ -= freed.bytes;
+        if (!source_.reusable) return source_.release(freed.handle, freed.bytes);
         trim_to(std::max(peak_bytes_, always_kept) - freed.bytes);
         if (idle_count_ == idle_.size()) release_oldest();
         idle_[idle_count_++] = freed;

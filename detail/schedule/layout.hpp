@@ -90,13 +90,13 @@ Kernel with_longest_lines(Kernel work) {
             work.domain.fill(1);
             work.domain.back() = count;
             // The outer strides are now only ever multiplied by 0, and must not count against alignment.
-            work.value = rewrite(work.value, []<node_of<node_kind::load> Load>(Load source) {
+            const auto without_outer_strides = []<node_of<node_kind::load> Load>(Load source) {
                 auto& strides = source.op.address.strides;
                 if (!strides.empty()) std::fill(strides.begin() + 1, strides.end(), 0);
                 return source;
-            });
-            auto& strides = work.target.op.address.strides;
-            if (!strides.empty()) std::fill(strides.begin() + 1, strides.end(), 0);
+            };
+            work.value = rewrite(work.value, without_outer_strides);
+            work.target = without_outer_strides(work.target);
         }
     }
     return work;

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <weft/detail/graph/axes.hpp>
 #include <weft/detail/plan/plan.hpp>
 #include <weft/detail/schedule/kernel.hpp>
 #include <weft/detail/schedule/overlap.hpp>
@@ -23,6 +22,15 @@ inline constexpr int64_t least_reuse_to_store_gather = 4;
 inline bool storing_gather_pays(int64_t entries, int64_t columns) {
     return entries >= least_reads_to_store_gather && entries / least_reuse_to_store_gather >= columns;
 }
+
+/// Whether a product meets an operand of its own rank, which may have more rows than it has.
+template <class Node>
+inline constexpr bool may_stretch_product = false;
+
+template <class Op, class T, std::size_t Rank, class... Operands>
+    requires(Op::kind != node_kind::product && (has_product<Operands> || ...))
+inline constexpr bool may_stretch_product<node<Op, T, Rank, Operands...>> =
+    ((has_product<Operands> ? may_stretch_product<Operands> : Operands::rank == Rank) || ...);
 
 template <class Executor>
 class scheduler {
@@ -98,7 +106,7 @@ private:
     /// A matrix of one row may be broadcast over the rows of another operand.
     template <class Body, class Kernel>
     bool ran_with_stored_product(const Body& body, const Kernel& work, reason why) {
-        if constexpr (contains(loaded_axes<Body>, Kernel::rank - 1)) {
+        if constexpr (may_stretch_product<Body>) {
             const auto fused = product_in(body);
             if (fused.shape[0] != work.domain[0]) {
                 buffer storage;

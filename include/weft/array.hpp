@@ -16,30 +16,33 @@ concept host_range_of =
     detail::host_range<Range> && detail::converts_silently<detail::element_of_range<Range>, T>;
 
 /// A dense row-major array on one back end.
-template <array_element T, std::size_t Rank, backend_tag B = default_backend>
+template <array_element T, std::size_t Rank, backend_tag B>
 class array : public detail::shell::strided_base<T, Rank, B> {
     using base = detail::shell::strided_base<T, Rank, B>;
     using leaf = detail::leaf_node<T, Rank>;
-    using extents = std::array<std::int64_t, Rank>;
+    using sizes = detail::shape_of_rank<Rank>;
 
 public:
     array(detail::access /*key*/, leaf graph) : base(std::move(graph)) {}
 
     /// Empty; a scalar is 0.
-    array() : base(detail::zero_leaf<B, T>(extents{})) {}
+    array() : base(detail::zero_leaf<B, T>(sizes{})) {}
 
     /// Zero-filled.
     template <detail::integer... Extents>
         requires(Rank > 0 && sizeof...(Extents) == Rank)
-    explicit array(Extents... shape) : base(detail::zero_leaf<B, T>(extents{detail::widen(shape)...})) {}
+    explicit array(Extents... shape) : base(detail::zero_leaf<B, T>(sizes{detail::widen(shape)...})) {}
 
-    explicit array(T value)
+    /// Zero-filled, with another operand's `shape()`.
+    explicit array(const extents<Rank>& shape) : base(detail::zero_leaf<B, T>(shape)) {}
+
+    template <array_element U>
         requires(Rank == 0)
-        : array(extents{}, std::array{value}) {}
+    explicit array(U value) : array(sizes{}, std::array{detail::source_graph<T, B>(value).op.value}) {}
 
     array(std::initializer_list<T> elements)
         requires(Rank == 1)
-        : array(extents{std::ssize(elements)}, elements) {}
+        : array(sizes{std::ssize(elements)}, elements) {}
 
     array(std::initializer_list<std::initializer_list<T>> rows)
         requires(Rank == 2)
@@ -56,20 +59,20 @@ public:
     template <host_range_of<T> Range>
         requires(Rank == 1)
     explicit array(const Range& elements)
-        : base(detail::with_span_of<T>(elements, [](auto span) {
-              return detail::upload_leaf<B, T>(extents{std::ssize(span)}, span);
-          })) {}
+        : base(detail::with_span_of<T>(
+              elements, [](auto span) { return detail::upload_leaf<B, T>(sizes{std::ssize(span)}, span); })) {
+    }
 
     /// From elements in row-major order.
     template <host_range_of<T> Range>
-    array(const extents& shape, const Range& elements)
+    array(const sizes& shape, const Range& elements)
         : base(detail::with_span_of<T>(elements,
                                        [&](auto span) { return detail::upload_leaf<B, T>(shape, span); })) {}
 
     template <detail::integer Rows, detail::integer Cols, host_range_of<T> Range>
         requires(Rank == 2)
     array(Rows rows, Cols cols, const Range& elements)
-        : array(extents{detail::widen(rows), detail::widen(cols)}, elements) {}
+        : array(sizes{detail::widen(rows), detail::widen(cols)}, elements) {}
 
     /// Evaluates an expression.
     template <dense_operand E>
@@ -78,7 +81,9 @@ public:
     array(const array& other) : base(evaluated(other)) {}
 
     /// Leaves `other` empty. A scalar cannot be empty, so it is left with a new 0.
-    array(array&& other) noexcept(Rank > 0) : array() { swap(*this, other); }  // NOLINT(*-noexcept-move-*)
+    array(array&& other) noexcept(Rank > 0) : array() {
+        std::swap(this->graph_, other.graph_);
+    }  // NOLINT(*-noexcept-move-*)
 
     ~array() = default;
 
@@ -88,7 +93,7 @@ public:
     }
 
     array& operator=(array&& other) noexcept {
-        swap(*this, other);
+        std::swap(this->graph_, other.graph_);
         return *this;
     }
 
@@ -99,8 +104,6 @@ public:
         assign(source);
         return *this;
     }
-
-    friend void swap(array& a, array& b) noexcept { std::swap(a.graph_, b.graph_); }
 
     template <selector... Selectors>
     auto operator()(const Selectors&... selectors) {
@@ -148,9 +151,15 @@ private:
             }
             elements.insert(elements.end(), row.begin(), row.end());
         }
-        return detail::upload_leaf<B, T>(extents{std::ssize(rows), cols}, elements);
+        return detail::upload_leaf<B, T>(sizes{std::ssize(rows), cols}, elements);
     }
 };
+
+/// Exchanges storage, as move assignment does.
+template <class T, std::size_t Rank, class B>
+void swap(array<T, Rank, B>& a, array<T, Rank, B>& b) noexcept {
+    a = std::move(b);
+}
 
 template <array_element T, backend_tag B = default_backend>
 using scalar = array<T, 0, B>;

@@ -29,6 +29,9 @@ public:
     using index_type = Index;
     using backend_type = B;
 
+    csr(detail::access /*key*/, detail::host_csr<detail::host_element<T>> parts)
+        : graph_(upload(std::move(parts), index_base::zero)) {}
+
     /// No rows and no columns.
     csr() : csr(0, 0, {0}, {}, {}) {}
 
@@ -50,15 +53,13 @@ public:
 
     /// Gives the matrix new storage. Views of the old keep it.
     csr& operator=(csr other) noexcept {
-        swap(*this, other);
+        std::swap(graph_, other.graph_);
         return *this;
     }
 
     ~csr() = default;
 
-    friend void swap(csr& a, csr& b) noexcept { std::swap(a.graph_, b.graph_); }
-
-    [[nodiscard]] std::array<std::int64_t, 2> shape() const { return graph_.shape; }
+    [[nodiscard]] extents<2> shape() const { return {graph_.shape}; }
     [[nodiscard]] std::int64_t rows() const { return graph_.shape[0]; }
     [[nodiscard]] std::int64_t cols() const { return graph_.shape[1]; }
     [[nodiscard]] std::int64_t nnz() const { return detail::entries_of(graph_); }
@@ -99,12 +100,18 @@ private:
     graph graph_;
 };
 
+template <class T, class B, class Index>
+void swap(csr<T, B, Index>& a, csr<T, B, Index>& b) noexcept {
+    a = std::exchange(b, std::move(a));
+}
+
 /// A copy on back end B.
 template <backend_tag B, class T, class From, class Index>
 csr<T, B, Index> to(const csr<T, From, Index>& source) {
     if constexpr (std::same_as<B, From>) {
         return source;
     } else {
+        if (source.offsets().size() == 0) return {};  // moved from
         return {source.rows(), source.cols(), source.offsets(), source.indices(), source.values()};
     }
 }

@@ -27,9 +27,8 @@ csr<T, B, Index> read_market(std::istream& stream, const std::string& origin) {
                                  header.entries, " entries"));
     };
     try {
-        auto parts = group_by_row<host_element<T>>(header, read_market_entries<T>(in, header));
-        return {parts.rows, parts.cols, std::move(parts.offsets), std::move(parts.columns),
-                std::move(parts.values)};
+        return access::make<csr<T, B, Index>>(
+            group_by_row<host_element<T>>(header, read_market_entries<T>(in, header)));
     } catch (const std::bad_alloc&) {
         throw too_large();
     } catch (const std::length_error&) {

@@ -4,6 +4,8 @@
 #include <weft/detail/frontend/assign.hpp>
 #include <weft/detail/frontend/expression.hpp>
 
+#include <algorithm>
+#include <array>
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
@@ -15,11 +17,23 @@ template <class T, std::size_t Rank, backend_tag B = default_backend>
     requires array_element<std::remove_const_t<T>>
 class view;
 
+template <array_element T, std::size_t Rank, backend_tag B = default_backend>
+class array;
+
 namespace detail::shell {
 
 /// What arrays and views have in common: strided storage.
 template <class T, std::size_t Rank, class B>
 class strided_base : public dense_base<leaf_node<T, Rank>, B> {
+public:
+    /// In elements, outermost first. An axis of extent 1 has stride 0.
+    [[nodiscard]] std::array<std::int64_t, Rank> strides() const {
+        const auto& innermost_first = this->graph_.op.address.strides;
+        std::array<std::int64_t, Rank> result{};
+        std::reverse_copy(innermost_first.begin(), innermost_first.end(), result.begin());
+        return result;
+    }
+
 protected:
     using dense_base<leaf_node<T, Rank>, B>::dense_base;
 
@@ -59,9 +73,15 @@ public:
     view(const view&) = default;
     ~view() = default;
 
-    view(const view<element, Rank, B>& writable)  // NOLINT(*-explicit-*)
+    // NOLINTBEGIN(*-explicit-*)
+    /// A view of a whole array.
+    view(array<element, Rank, B>& source) : base(detail::access::graph(source)) {}
+
+    /// A read-only view of any array or view.
+    view(const base& source)
         requires std::is_const_v<T>
-        : base(detail::access::graph(writable)) {}
+        : base(source) {}
+    // NOLINTEND(*-explicit-*)
 
     // A view is a reference: assigning writes its elements, and the view itself may be const.
     // NOLINTBEGIN(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment,

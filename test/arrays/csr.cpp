@@ -72,5 +72,9 @@ TEST_CASE("a copy has its own values, and assignment gives new storage") {
     CHECK(dense(a) == floats{9, 2});
     CHECK(dense(c) == floats{9, 2});
     CHECK(dense(b).empty());  // NOLINT(*-use-after-move)
+    CHECK(weft::to<weft::backend::cpu>(b).nnz() == 0);
     CHECK(to_host(old_values) == floats{1, 2});
+
+    weft::swap(a, b);
+    CHECK((a.nnz() == 0 && b.nnz() == 2));
 }

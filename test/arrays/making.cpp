@@ -22,6 +22,12 @@ TEST_CASE("arrays are made from shapes, lists and ranges") {
     CHECK(mat<int>{{1}, {2}}.shape() == std::array<int64_t, 2>{2, 1});
 }
 
+TEST_CASE("a shape makes an array of zeros, and unpacks") {
+    CHECK(to_host(vec<float>(vec<int>{7, 8, 9}.shape())) == floats{0, 0, 0});
+    const auto [rows, cols] = mat<float>(mat<int>(2, 3).shape()).shape();
+    CHECK((rows == 2 && cols == 3));
+}
+
 TEST_CASE("recycled memory starts as zeros") {
     {
         const vec<float> dirty(floats(1000, 5));

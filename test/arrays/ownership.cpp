@@ -37,7 +37,7 @@ TEST_CASE("copies are deep, and moves exchange storage") {
     CHECK(to_host(a) == floats{1, 2});
 
     weft::reset_stats<B>();
-    swap(a, b);
+    weft::swap(a, b);
     vec<float> c = std::move(b);
     CHECK(weft::stats<B>().kernels == 0);
     c(1) = 5;

@@ -50,6 +50,16 @@ TEST_CASE("assigning to a view writes its elements, and broadcasts") {
     CHECK(to_host(read_only) == ints{5, 7, 8});
 }
 
+TEST_CASE("a function that takes a view takes a whole array too") {
+    const auto copy = [](const weft::view<int, 2, B>& to, const weft::view<const int, 2, B>& from) {
+        to = from;
+    };
+    mat<int> m(2, 3);
+    copy(m, mat<int>{{1, 2, 3}});
+    CHECK(to_host(m) == ints{1, 2, 3, 1, 2, 3});
+    CHECK(m(slice(none, none, -1), slice(0, 3, 2)).strides() == std::array<int64_t, 2>{-3, 2});
+}
+
 TEST_CASE("shapes that do not fit are named, and nothing is written") {
     vec<int> x{1, 2, 3};
     const vec<int> y{1, 2};

@@ -54,3 +54,10 @@ TEST_CASE_METHOD(operands, "a total is stored, and then broadcast into a view") 
     check_one_cut(4);
     CHECK(to_host(X) == floats{33, 2, 33, 20});
 }
+
+TEST_CASE_METHOD(operands, "a product of one row is broadcast over rows that no array has") {
+    const weft::csr<float, B> row(1, 2, {0, 2}, {0, 1}, {1, 2});
+    const vec<int> thrice(3);
+    CHECK(to_host(matmul(row, x) + sum(x)(newaxis)(thrice)) == floats{32, 32, 32});
+    CHECK(item(sum(matmul(row, X) + (-x)(newaxis)(thrice))) == 3 * (63 - 11));
+}

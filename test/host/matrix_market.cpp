@@ -36,6 +36,7 @@ TEST_CASE("fields and symmetries") {
     CHECK(read<int64_t>("%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 9007199254740993")
               .values()
               .at(0) == 9007199254740993);
+    CHECK(read<bool>("%%MatrixMarket matrix coordinate integer general\n1 1 2\n1 1 2\n1 1 3").values().at(0));
     CHECK(read(real_banner + "0 0 0").rows() == 0);
 }
 
@@ -54,6 +55,8 @@ TEST_CASE("a broken file is a format_error with its line and cause") {
     CHECK_REFUSED(format_error, "line 1: the file is empty", read(""));
     CHECK_REFUSED(format_error, "line 1: the file starts with '2' and not with %%MatrixMarket",
                   read("2 2 0\n"));
+    CHECK_REFUSED(format_error, "lines end with CR alone",
+                  read("%%MatrixMarket matrix coordinate real general\r1 1 0\r"));
     CHECK_REFUSED(format_error, "gunzip", read("\x1F\x8B\x08"));
     CHECK_REFUSED(format_error, "the format is 'array'; weft reads coordinate",
                   read("%%MatrixMarket matrix array real general\n"));

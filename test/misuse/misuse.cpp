@@ -14,6 +14,10 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     a.indices() = 0;
 #elif defined(lower_kind)             // Assigning to a lower kind
     ids = x;
+#elif defined(lower_kind_of_scalar)   // Assigning to a lower kind
+    scalar<int> wrong(2.7);
+#elif defined(bytes_as_bools)         // values may not be of a higher kind
+    csr<bool> wrong(1, 1, {0, 1}, {0}, vector<unsigned char>{2});
 #elif defined(wrong_rank)             // The ranks differ
     x = m + x;
 #elif defined(too_many_indices)       // more indices than axes

@@ -9,8 +9,9 @@ int main() {  // NOLINT(bugprone-exception-escape)
     try {
         const weft::vector<float, weft::backend::opencl> x(3);
     } catch (const weft::backend_error& absent) {
+        if (std::string_view(absent.what()).find("no device. Install") != std::string_view::npos) return 0;
         std::cout << absent.what() << '\n';
-        return std::string_view(absent.what()).find("no device. Install") == std::string_view::npos ? 1 : 0;
+        return 1;
     }
     std::cout << "found " << weft::opencl_device_name() << '\n';
     return 2;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/portability.hpp>
 #include <weft/detail/memory/buffer.hpp>
 
 #include <cstddef>
@@ -17,7 +18,8 @@ namespace weft::detail::kokkos {
 struct host_memory {
     static pool& memory() {
         // Never destroyed: static arrays may outlive any other static object.
-        static pool& blocks = *new pool({"cpu", acquire, release});
+        // Reused or padded blocks would hide bad accesses from AddressSanitizer.
+        static pool& blocks = *new pool({"cpu", acquire, release, !address_sanitizer});
         return blocks;
     }
 
