@@ -6,6 +6,10 @@
 #include <atomic>
 #include <type_traits>
 
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
+
 namespace weft::detail::kokkos {
 
 /// A borrowed callable, so that Kokkos's launch is compiled once and not once for each expression.
@@ -23,33 +27,50 @@ private:
     void (*call_)(const void*, int64_t);
 };
 
-/// Runs blocks 0 to count - 1 in one Kokkos launch, each on whichever thread is free.
+/// Hands out blocks in runs that shrink as the work does. Long runs keep neighbouring rows, and the operands
+/// that they share, in one core's cache; the short ones at the end even out the threads.
+class block_queue {
+public:
+    block_queue(int64_t count, block_function run_block) : count_(count), run_block_(run_block) {}
+
+    void drain(int workers) {
+        int64_t first = next_.load(std::memory_order_relaxed);
+        while (first < count_) {
+            const int64_t last = first + divide_up(count_ - first, 4 * workers);
+            if (!next_.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
+            for (; first < last; ++first) run_block_(first);
+        }
+    }
+
+private:
+    int64_t count_;
+    block_function run_block_;
+    std::atomic<int64_t> next_{0};
+};
+
+/// Runs blocks 0 to count - 1 in one Kokkos launch.
 inline void run_blocks(const char* name, int64_t count, block_function run_block) {
     require_running();
-    std::atomic<int64_t> next_block{0};
-    const auto take_blocks = [&](int /*worker*/) {
-        for (int64_t block = 0; (block = next_block.fetch_add(1, std::memory_order_relaxed)) < count;)
-            run_block(block);
-    };
+    block_queue queue(count, run_block);
 
     using host = Kokkos::DefaultHostExecutionSpace;
     const int workers = count <= 1 ? 1 : host().concurrency();
     if (workers > 1) {
         Kokkos::parallel_for(name, Kokkos::RangePolicy<host, Kokkos::IndexType<int>>(0, workers),
-                             take_blocks);
+                             [&](int /*worker*/) { queue.drain(workers); });
         return;
     }
     Kokkos::parallel_for(name, Kokkos::RangePolicy<one_thread, Kokkos::IndexType<int>>(0, 1),
-                         [&](int worker) {
+                         [&](int /*worker*/) {
 #if defined(_OPENMP)
                              // Distributions package Kokkos without threads. OpenMP then supplies them.
                              if (count > 1 && std::is_same_v<host, one_thread>) {
 #pragma omp parallel
-                                 take_blocks(worker);
+                                 queue.drain(1);
                                  return;
                              }
 #endif
-                             take_blocks(worker);
+                             queue.drain(1);
                          });
 }
 
