@@ -4,9 +4,9 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <atomic>
 #include <cstdlib>
 #include <mutex>
+#include <type_traits>
 
 // Starting and stopping Kokkos. Every difference between its versions belongs in this file.
 
@@ -37,8 +37,10 @@ inline void require_running() {
 /// The space for work that is too small to be worth waking other threads.
 #if defined(KOKKOS_ENABLE_SERIAL)
 using one_thread = Kokkos::Serial;
+inline constexpr bool host_is_serial = std::is_same_v<Kokkos::DefaultHostExecutionSpace, Kokkos::Serial>;
 #else
 using one_thread = Kokkos::DefaultHostExecutionSpace;
+inline constexpr bool host_is_serial = false;
 #endif
 
 }  // namespace weft::detail::kokkos

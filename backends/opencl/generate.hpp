@@ -49,6 +49,10 @@ private:
         return text("#define ", name, " ", value, "\n");
     }
 
+    static std::string alias(std::string_view name, element_type type, int length = 1) {
+        return text("typedef ", pack_name(type, length), " ", name, ";\n");
+    }
+
     std::string binary(const operation_description& operation, element_type type, int length) {
         return functions_.call(operation, {type, type}, length);
     }
@@ -56,7 +60,7 @@ private:
     [[nodiscard]] std::string settings() const {
         return text(define("TEAM_SIZE", team_size), define("PACK", pack_),
                     define("RANK", work_.domain.size()), define("REDUCES", work_.reduction.has_value()),
-                    "typedef ", opencl_name_of(work_.value.type), " value_type;\n");
+                    alias("value_type", work_.value.type));
     }
 
     std::string reduction_settings() {
@@ -78,10 +82,9 @@ private:
                     define("COLUMNS", text("(", body.address(parts[1], ""), ")")),
                     define("VALUES", text("(", body.address(parts[2], ""), ")")),
                     define("PLUS", binary(product_->operation, product_->type, pack_)),
-                    define("TIMES", binary(product_->multiply, product_->type, pack_)), "typedef ",
-                    opencl_name_of(parts[0].type), " index_type;\n", "typedef ",
-                    opencl_name_of(product_->type), " sum_type;\n", "typedef ",
-                    pack_name(product_->type, pack_), " sum_pack;\n");
+                    define("TIMES", binary(product_->multiply, product_->type, pack_)),
+                    alias("index_type", parts[0].type), alias("sum_type", product_->type),
+                    alias("sum_pack", product_->type, pack_));
     }
 
     [[nodiscard]] std::string parameter_lists() const {

@@ -81,9 +81,9 @@ public:
     array(const array& other) : base(evaluated(other)) {}
 
     /// Leaves `other` empty. A scalar cannot be empty, so it is left with a new 0.
-    array(array&& other) noexcept(Rank > 0) : array() {
+    array(array&& other) noexcept(Rank > 0) : array() {  // NOLINT(*-noexcept-move-*)
         std::swap(this->graph_, other.graph_);
-    }  // NOLINT(*-noexcept-move-*)
+    }
 
     ~array() = default;
 

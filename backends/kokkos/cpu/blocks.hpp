@@ -4,7 +4,6 @@
 #include <weft/detail/core/integer.hpp>
 
 #include <atomic>
-#include <type_traits>
 
 #if defined(_OPENMP)
 #include <omp.h>
@@ -48,30 +47,35 @@ private:
     std::atomic<int64_t> next_{0};
 };
 
+template <class Space, class Work>
+void launch_workers(const char* name, int workers, const Work& work) {
+    Kokkos::parallel_for(name, Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(0, workers),
+                         [&](int /*worker*/) { work(); });
+}
+
+/// Distributions package Kokkos without threads. OpenMP then supplies them, if the program has it.
+inline void drain_with_own_threads(block_queue& queue) {
+#if defined(_OPENMP)
+#pragma omp parallel
+    queue.drain(omp_get_num_threads());
+#else
+    queue.drain(1);
+#endif
+}
+
 /// Runs blocks 0 to count - 1 in one Kokkos launch.
 inline void run_blocks(const char* name, int64_t count, block_function run_block) {
+    using host = Kokkos::DefaultHostExecutionSpace;
     require_running();
     block_queue queue(count, run_block);
-
-    using host = Kokkos::DefaultHostExecutionSpace;
-    const int workers = count <= 1 ? 1 : host().concurrency();
-    if (workers > 1) {
-        Kokkos::parallel_for(name, Kokkos::RangePolicy<host, Kokkos::IndexType<int>>(0, workers),
-                             [&](int /*worker*/) { queue.drain(workers); });
-        return;
+    if (count <= 1) {
+        launch_workers<one_thread>(name, 1, [&] { queue.drain(1); });
+    } else if constexpr (host_is_serial) {
+        launch_workers<host>(name, 1, [&] { drain_with_own_threads(queue); });
+    } else {
+        const int workers = host().concurrency();
+        launch_workers<host>(name, workers, [&] { queue.drain(workers); });
     }
-    Kokkos::parallel_for(name, Kokkos::RangePolicy<one_thread, Kokkos::IndexType<int>>(0, 1),
-                         [&](int /*worker*/) {
-#if defined(_OPENMP)
-                             // Distributions package Kokkos without threads. OpenMP then supplies them.
-                             if (count > 1 && std::is_same_v<host, one_thread>) {
-#pragma omp parallel
-                                 queue.drain(1);
-                                 return;
-                             }
-#endif
-                             queue.drain(1);
-                         });
 }
 
 }  // namespace weft::detail::kokkos
