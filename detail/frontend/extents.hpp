@@ -14,6 +14,8 @@ struct extents : std::array<std::int64_t, Rank> {};
 
 }  // namespace weft
 
+// For structured bindings; the standard allows these two to be specialized.
+// NOLINTBEGIN(cert-dcl58-cpp)
 template <std::size_t Rank>
 struct std::tuple_size<weft::extents<Rank>> : std::integral_constant<std::size_t, Rank> {};
 
@@ -21,3 +23,4 @@ template <std::size_t I, std::size_t Rank>
 struct std::tuple_element<I, weft::extents<Rank>> {
     using type = std::int64_t;
 };
+// NOLINTEND(cert-dcl58-cpp)

@@ -55,6 +55,7 @@ TEST_CASE("threads evaluate at once, and each counts its own kernels") {
     std::vector<int> right(8);
     {
         std::vector<std::jthread> threads;
+        threads.reserve(right.size());
         for (std::size_t t = 0; t < right.size(); ++t) {
             threads.emplace_back([t, &right] {
                 const vec<short> x{1, 2};

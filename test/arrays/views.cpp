@@ -37,7 +37,7 @@ TEST_CASE("assigning to a view writes its elements, and broadcasts") {
     m(1, 0) = 5;
     auto first = m(0);
     const auto second = m(1);
-    auto same_as_first = first;
+    auto same_as_first = first;  // NOLINT(*-copy-initialization): the copy is what is tested
     same_as_first(0) = 1;
     CHECK(to_host(m) == ints{1, 7, 8, 5, 7, 8});
 
