@@ -37,4 +37,6 @@ if(WEFT_WITH_OPENCL)
   endif()
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/Blas.cmake")
+
 message(STATUS "weft: cpu ON, cuda ${WEFT_HAS_CUDA}, opencl ${WEFT_HAS_OPENCL}")

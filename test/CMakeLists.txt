@@ -16,10 +16,19 @@ add_library(weft_test_main STATIC support/main.cpp)
 target_compile_features(weft_test_main PRIVATE cxx_std_20)
 target_link_libraries(weft_test_main PRIVATE Catch2::Catch2)
 
+# Most of a small file's compile time goes to the headers and to kernels that its neighbours have too. With few
+# cores, files are therefore compiled in batches, so their helpers need names of their own.
+cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+set(batch_size 8)
+if(cores GREATER 8)
+  set(batch_size 2)
+endif()
+
 # One program, and one CTest test for each of its source files.
 function(weft_add_tests group)
   add_executable(test_${group} ${ARGN})
   target_link_libraries(test_${group} PRIVATE weft_test_support weft_test_main)
+  set_target_properties(test_${group} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${batch_size})
   foreach(source IN LISTS ARGN)
     get_filename_component(name ${source} NAME_WE)
     add_test(NAME ${group}.${name} COMMAND test_${group} --filenames-as-tags --warn NoAssertions "[#${name}]")
@@ -38,6 +47,9 @@ endfunction()
 file(GLOB kernel_tests CONFIGURE_DEPENDS kernels/*.cpp)
 file(GLOB suite CONFIGURE_DEPENDS kernels/*.cpp arrays/*.cpp ops/*.cpp fusion/*.cpp)
 file(GLOB host_tests CONFIGURE_DEPENDS host/*.cpp optimize/*.cpp)
+
+# These two use whole namespaces.
+set_source_files_properties(host/names.cpp host/explain.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 weft_add_tests(host ${host_tests})
 weft_add_suite(cpu ${suite} counts/kokkos_tools.cpp)

@@ -4,6 +4,8 @@
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
+#include <weft/backends/kokkos/libraries/cublas.hpp>
+#include <weft/backends/kokkos/libraries/thrust_scan.hpp>
 #include <weft/backends/kokkos/teams/launcher.hpp>
 #include <weft/detail/schedule/engine.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
@@ -18,11 +20,24 @@ struct cuda_team {
     const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& member;
 
     WEFT_KERNEL_FUNCTION int64_t number() const { return member.league_rank(); }
+    WEFT_KERNEL_FUNCTION int count() const { return member.league_size(); }
     WEFT_KERNEL_FUNCTION int thread() const { return member.team_rank(); }
     WEFT_KERNEL_FUNCTION int threads() const { return member.team_size(); }
 
     /// team_barrier() would first ask at run time whether the team is a whole block.
     WEFT_KERNEL_FUNCTION void barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
+
+    /// Counts this team in. The last one sees what the others wrote before they were, and leaves 0 behind.
+    WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter) const {
+        bool is_last = false;
+#if defined(__CUDA_ARCH__)
+        const auto others = static_cast<unsigned>(count() - 1);
+        __threadfence();
+        is_last = atomicInc(counter, others) == others;
+        if (is_last) __threadfence();
+#endif
+        return is_last;
+    }
 };
 
 /// Kokkos gives each team a block of its own, so the block's static shared memory is the team's.
@@ -57,8 +72,21 @@ using cuda_launcher = team_launcher<cuda_device, Kernel>;
 }  // namespace kokkos
 
 template <>
-struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launcher> {
+struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launcher>, kokkos::cublas_products {
     static constexpr bool synchronous = false;
+
+    /// Thrust scans along memory. Across it, a thread for each column keeps the accesses together.
+    template <class Kernel>
+    static void launch(const Kernel& work) {
+        if constexpr (scans<Kernel>) {
+            if (const Kernel ordered = arranged(work); Kernel::rank == 1 || source_of(ordered).op.axis == 0) {
+                kokkos::scan_lines_with_thrust(ordered);
+                ++counters<backend::cuda>().launches;
+                return;
+            }
+        }
+        if constexpr (!scans<Kernel> || Kernel::rank > 1) team_sequence::launch(work);
+    }
 
     static pool& memory() {
         // Never destroyed: static arrays may outlive any other static object.
@@ -87,6 +115,16 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
     static void wait() {
         kokkos::require_running();
         check(cudaStreamSynchronize(stream()));
+    }
+
+static void require_usable(const void* borrowed, std::size_t element_bytes) {
+        kokkos::require_running();
+        cudaPointerAttributes attributes{};
+        check(cudaPointerGetAttributes(&attributes, borrowed));
+        if (attributes.devicePointer != borrowed)
+            throw backend_error("wrap: the GPU cannot reach this memory. Wrap it for backend::cpu, and copy it with to<backend::cuda>");
+        if (reinterpret_cast<std::uintptr_t>(borrowed) % element_bytes != 0)
+            throw backend_error(text("wrap: the GPU needs these elements aligned to ", element_bytes, " bytes"));
     }
 
 private:

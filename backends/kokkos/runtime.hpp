@@ -5,7 +5,6 @@
 #include <Kokkos_Core.hpp>
 
 #include <cstdlib>
-#include <mutex>
 #include <type_traits>
 
 // Starting and stopping Kokkos. Every difference between its versions belongs in this file.
@@ -26,13 +25,12 @@ inline void start() {
 
 /// Starts Kokkos on first use, unless the program has. Only a Kokkos started here is finalized at exit.
 inline void require_running() {
-    static std::once_flag first_use;
-    std::call_once(first_use, [] {
-        if (!Kokkos::is_initialized()) start();
-    });
+    [[maybe_unused]] static const bool started = Kokkos::is_initialized() || (start(), true);
     if (!Kokkos::is_initialized())
         throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
+
+inline bool tools_are_listening() { return Kokkos::Tools::profileLibraryLoaded(); }
 
 /// The space for work that is too small to be worth waking other threads.
 #if defined(KOKKOS_ENABLE_SERIAL)

@@ -1,78 +1,142 @@
 #pragma once
 
+#include <weft/detail/core/convert.hpp>
 #include <weft/detail/schedule/description.hpp>
 
+#include <cctype>
 #include <set>
 #include <string>
+#include <vector>
 
 namespace weft::detail::opencl {
 
-/// "float" or "float4". Bools are bytes that hold 0 or 1.
-inline std::string pack_name(element_type type, int length) {
-    return opencl_name_of(type) + (length == 1 ? "" : std::to_string(length));
+inline std::string lane_of(std::string_view pack, int lane, int length) {
+    return length == 1 ? std::string(pack) : text(pack, ".s", "0123456789abcdef"[lane]);
 }
 
-/// A pack built from `value_of(lane)`.
-template <class Lane>
-std::string pack_literal(element_type type, int length, const Lane& value_of) {
-    std::string lanes;
-    for (int lane = 0; lane < length; ++lane) lanes += text(lane == 0 ? "" : ", ", value_of(lane));
-    return text("(", pack_name(type, length), ")(", lanes, ")");
+/// `spell(0), spell(1), ...`
+template <class Count, class Spell>
+std::string listed(Count count, const Spell& spell) {
+    std::string list;
+    for (Count i = 0; i < count; ++i) list += text(i == 0 ? "" : ", ", spell(i));
+    return list;
 }
 
-inline std::string lane_of(std::string_view pack, int lane) {
-    return text(pack, ".s", "0123456789abcdef"[lane]);
-}
-
-/// The OpenCL C functions for a program's elementwise operations, each defined on its first use.
-/// Packs go lane by lane, so that an operation has one spelling, with scalar rules.
+/// The OpenCL C types and functions that a program needs, each defined on its first use. Bools are bytes that
+/// hold 0 or 1. Packs go lane by lane, so that an operation has one spelling, with scalar rules.
 class function_table {
 public:
+    /// "float" or "float4". A pack that is no OpenCL vector is a struct with a vector's member names.
+    std::string type(element_type element, int length = 1) {
+        const std::string scalar = opencl_name_of(element);
+        if (element.is_ranked && is_new(scalar))
+            source_ += text("typedef struct { ", type(component_of(element)), " value; long index; } ", scalar, ";\n");
+        if (length == 1) return scalar;
+        if (has_vectors(element)) return text(scalar, length);
+
+        const std::string name = text(name_of(element), "_x", length);
+        if (is_new(name)) {
+            source_ += text("typedef struct __attribute__((aligned(16))) { ", scalar, " ",
+                            listed(length, [&](int lane) { return lane_of("", lane, length).substr(1); }), "; } ", name, ";\n");
+        }
+        return name;
+    }
+
+    /// A pack built from `value_of(lane)`.
+    template <class Lane>
+    std::string literal(element_type element, int length, const Lane& value_of) {
+        if (length == 1) return value_of(0);
+        const std::string lanes = listed(length, value_of);
+        return text("(", type(element, length), ")", has_vectors(element) ? "(" + lanes + ")" : "{" + lanes + "}");
+    }
+
+    std::string splat(element_type element, int length, const std::string& value) {
+        if (length > 1 && has_vectors(element)) return text("(", type(element, length), ")(", value, ")");
+        return literal(element, length, [&](int /*lane*/) { return value; });
+    }
+
     struct signature {
         element_type result;
-        element_type operand;
-        std::size_t arity = 2;
+        std::vector<element_type> operands;
     };
 
-    std::string call(const operation_description& operation, const signature& types, int length) {
-        const std::string name = text(operation.name, "_", name_of(types.operand),
-                                      types.result == types.operand ? "" : "_to_" + name_of(types.result),
-                                      length == 1 ? "" : text("_x", length));
-        if (!defined_.insert(name).second) return name;
+    /// The name of the function.
+    std::string call(std::string_view operation, const std::string& body, const signature& types, int length) {
+        std::string name = text(operation, "_", name_of(types.operands[0]));
+        for (const element_type operand : types.operands) name += operand == types.operands[0] ? "" : "_" + name_of(operand);
+        name += text(types.result == types.operands[0] ? "" : "_to_" + name_of(types.result), length == 1 ? "" : text("_x", length));
+        if (!is_new(name)) return name;
 
-        const std::string body =
-            length == 1 ? scalar_body(operation, types) : pack_body(operation, types, length);
-        source_ += text("INLINE ", pack_name(types.result, length), " ", name, "(",
-                        operands(types,
-                                 [&](const char* operand) {
-                                     return text(pack_name(types.operand, length), " ", operand);
-                                 }),
-                        ") { return ", body, "; }\n");
+        const auto letter = [](std::size_t operand) { return std::string(1, static_cast<char>('a' + operand)); };
+        std::string statements = aliases_in(body, types) + body;
+        if (length > 1) {
+            const std::string scalar = call(operation, body, types, 1);
+            statements = text("return ", literal(types.result, length, [&](int lane) {
+                return text(scalar, "(", listed(types.operands.size(), [&](std::size_t i) { return lane_of(letter(i), lane, length); }), ")");
+            }), ";");
+        }
+        const std::string parameters =
+            listed(types.operands.size(), [&](std::size_t i) { return text(type(types.operands[i], length), " ", letter(i)); });
+        const std::string result = type(types.result, length);
+        source_ += text("INLINE ", result, " ", name, "(", parameters, ") { ", statements, " }\n");
+        return name;
+    }
+
+    std::string call(const operation_description& operation, const signature& types, int length = 1) {
+        return call(operation.name, operation.opencl(), types, length);
+    }
+
+    std::string binary(const operation_description& operation, element_type element, int length = 1) {
+        return call(operation, {element, {element, element}}, length);
+    }
+
+    std::string converted(const std::string& value, element_type from, element_type to, int length = 1) {
+        if (from == to) return value;
+        return text(call("cast", opencl_conversion(from, to), {to, {from}}, length), "(", value, ")");
+    }
+
+    /// Defines something else once, under this name.
+    template <class Source>
+    std::string define(const std::string& name, const Source& source) {
+        if (is_new(name)) {
+            const std::string definition = source();
+            source_ += definition;
+        }
         return name;
     }
 
     [[nodiscard]] const std::string& source() const { return source_; }
 
 private:
-    template <class Spell>
-    static std::string operands(const signature& types, const Spell& spell) {
-        constexpr std::array letters{"a", "b", "c"};
-        std::string list;
-        for (std::size_t i = 0; i < types.arity; ++i) list += text(i == 0 ? "" : ", ", spell(letters.at(i)));
-        return list;
+    static bool has_vectors(element_type element) { return !element.is_ranked && element.kind != element_kind::complex; }
+
+    bool is_new(const std::string& name) { return defined_.insert(name).second; }
+
+    static bool mentions(std::string_view body, std::string_view word) {
+        const auto in_word = [&](std::size_t at) {
+            return at < body.size() && (std::isalnum(static_cast<unsigned char>(body[at])) != 0 || body[at] == '_');
+        };
+        for (std::size_t at = body.find(word); at != std::string_view::npos; at = body.find(word, at + 1)) {
+            if (!in_word(at - 1) && !in_word(at + word.size())) return true;
+        }
+        return false;
     }
 
-    static std::string scalar_body(const operation_description& operation, const signature& types) {
-        const std::string expression = operation.opencl();
-        return types.result.kind == element_kind::boolean ? text("(", expression, ") != 0") : expression;
-    }
-
-    std::string pack_body(const operation_description& operation, const signature& types, int length) {
-        const std::string scalar = call(operation, types, 1);
-        return pack_literal(types.result, length, [&](int lane) {
-            return text(scalar, "(",
-                        operands(types, [&](const char* operand) { return lane_of(operand, lane); }), ")");
-        });
+    /// The names of types that WEFT_FORM gives a body.
+    std::string aliases_in(std::string_view body, const signature& types) {
+        const element_type first = types.operands[0];
+        const bool is_integer = first.kind <= element_kind::integer;
+        const std::string real = type(component_of(first));
+        std::string aliases;
+        const auto alias = [&](std::string_view word, const std::string& meaning, std::string_view name) {
+            if (mentions(body, word)) aliases += text("typedef ", meaning, " ", name, "; ");
+        };
+        alias("T", first == type_of<bool> ? "bool" : type(first), "T");
+        alias("R", real, "R");
+        alias("U", !is_integer ? type(first) : first.bytes > 4 ? "ulong" : "uint", "U");
+        alias("complex_of", real + "2", "C");
+        alias("Result", type(types.result), "Result");
+        return aliases;
     }
 
     std::set<std::string> defined_;

@@ -1,47 +1,36 @@
 #pragma once
 
-#include <weft/backends/opencl/reader_source.hpp>
+#include <weft/backends/opencl/skeletons/along_axis.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
+#include <weft/backends/opencl/skeletons/dense_product.hpp>
 #include <weft/backends/opencl/skeletons/elements.hpp>
 #include <weft/backends/opencl/skeletons/matrix_matrix.hpp>
 #include <weft/backends/opencl/skeletons/matrix_vector.hpp>
 #include <weft/backends/opencl/skeletons/tasks.hpp>
-#include <weft/detail/schedule/team_grid.hpp>
+#include <weft/backends/opencl/writer_source.hpp>
+#include <weft/detail/schedule/team_step.hpp>
 
 #include <algorithm>
 #include <string>
 
 namespace weft::detail::opencl {
 
-/// A program is fixed skeletons around the generated functions that they call: `read_operand` on the way into
-/// a product, and `write_pack` and `write_one` on the way out.
+/// A program is a fixed skeleton around the generated functions that it calls to read and to write.
 class generator {
 public:
-    generator(const kernel_description& work, int pack)
-        : work_(work), product_(find_product(work.value)), pack_(pack), names_(work) {}
+    generator(const term& kernel, team_variant variant) : kernel_(kernel), variant_(variant), names_(kernel) {}
 
     std::string program() {
-        // These fill the function table, which the program needs before them.
-        std::string fused = writer("write_pack", pack_);
-        if (product_ == nullptr) {
-            fused += writer("write_one", 1);
-        } else {
-            fused += operand_reader();
-        }
-        const std::string definitions = text(settings(), reduction_settings(), product_settings());
-
-        std::string source =
-            text(definitions, parameter_lists(), prelude, "\n", functions_.source(), fused, team_helpers);
-        if (uses_doubles(work_.value) || uses_doubles(work_.target))
-            source.insert(0, "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n");
-        if (product_ == nullptr) return text(source, elements_kernel);
-        return text(source, task_kernels,
-                    work_.domain.size() == 1 ? matrix_vector_kernel : matrix_matrix_kernel);
+        // This fills the function table, which the program needs before it.
+        const std::string work = fused_work();
+        return text(uses_doubles(kernel_) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+                    define("TEAM_SIZE", team_size), define("PACK", variant_.pack), define("RANK", kernel_.shape.size()),
+                    parameter_lists(), prelude, team_helpers, "\n", functions_.source(), "\n", work);
     }
 
 private:
     static bool uses_doubles(const term& root) {
-        return root.type == type_of<double> ||
+        return component_of(root.type) == type_of<double> ||
                std::any_of(root.children.begin(), root.children.end(), uses_doubles);
     }
 
@@ -49,54 +38,80 @@ private:
         return text("#define ", name, " ", value, "\n");
     }
 
-    static std::string alias(std::string_view name, element_type type, int length = 1) {
-        return text("typedef ", pack_name(type, length), " ", name, ";\n");
+    std::string alias(std::string_view name, element_type type, int length = 1) {
+        return text("typedef ", functions_.type(type, length), " ", name, ";\n");
     }
 
-    std::string binary(const operation_description& operation, element_type type, int length) {
-        return functions_.call(operation, {type, type}, length);
+    std::string fused_work() {
+        if (const term* walk = find_walk(kernel_)) return along_axis(*walk);
+        const std::string totals = totals_source(kernel_, names_, functions_);
+        if (const term* product = find_term(kernel_, node_kind::product)) return totals + sparse_product(*product);
+        if (const term* product = find_term(kernel_, node_kind::dense_product)) return totals + dense_product(*product);
+
+        const std::string writers = writer("write_pack", variant_.pack, "") + writer("write_one", 1, "");
+        if (!variant_.tiled) return text(totals, writers, write_up_to, elements_kernel);
+        return text(define("PATCH_PACKS", patch_packs), define("PATCH_LINES", patch_lines), define("TILE_PACKS", tile_packs),
+                    define("TILE_LINES", tile_lines), totals, writers, write_up_to, tiles_kernel);
     }
 
-    [[nodiscard]] std::string settings() const {
-        return text(define("TEAM_SIZE", team_size), define("PACK", pack_),
-                    define("RANK", work_.domain.size()), define("REDUCES", work_.reduction.has_value()),
-                    alias("value_type", work_.value.type));
+    /// The type that a product, a reduction or a scan sums in.
+    std::string sums(const operation_description& plus, element_type type) {
+        return text(alias("sum_type", type), alias("sum_pack", type, variant_.pack),
+                    define("PLUS", functions_.binary(plus, type, variant_.pack)),
+                    define("SPLAT(value)", text("(", functions_.splat(type, variant_.pack, "value"), ")")));
     }
 
-    std::string reduction_settings() {
-        if (!work_.reduction) return "";
+    std::string semiring(const term& product) {
+        return sums(product.operation, product.type) +
+               define("TIMES", functions_.binary(product.second, product.type, variant_.pack));
+    }
+
+    std::string sparse_product(const term& product) {
         reader_source body(names_, functions_);
-        return define("COMBINE", binary(*work_.reduction, work_.value.type, 1)) +
-               define("STORE_TOTAL(total)",
-                      text("*(", body.address(work_.target, "j"), ") = ", converted("total", 1)));
-    }
-
-    std::string product_settings() {
-        if (product_ == nullptr) return "";
-        reader_source body(names_, functions_);
-        const auto& parts = product_->children[0].children;
+        const auto& parts = product.children[0].children;
+        const std::string stored = text("(", body.address(parts[2], ""), ")[entry]");
         return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
-                    define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips),
-                    define("IN_FLIGHT", entries_in_flight),
+                    define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips), define("IN_FLIGHT", entries_in_flight),
                     define("OFFSETS", text("(", body.address(parts[0], ""), ")")),
                     define("COLUMNS", text("(", body.address(parts[1], ""), ")")),
-                    define("VALUES", text("(", body.address(parts[2], ""), ")")),
-                    define("PLUS", binary(product_->operation, product_->type, pack_)),
-                    define("TIMES", binary(product_->multiply, product_->type, pack_)),
-                    alias("index_type", parts[0].type), alias("sum_type", product_->type),
-                    alias("sum_pack", product_->type, pack_));
+                    define("VALUE(entry)", functions_.converted(stored, parts[2].type, product.type)),
+                    alias("index_type", parts[0].type), semiring(product), reader("read_operand", product.children[1], false),
+                    writer("write_pack", variant_.pack, "sum_pack product, "), task_kernels,
+                    kernel_.shape.size() == 1 ? matrix_vector_kernel : matrix_matrix_kernel);
+    }
+
+    std::string dense_product(const term& product) {
+        return text(define("TILE", dense_tile), define("PART", dense_part), define("DEPTH", dense_depth), semiring(product),
+                    reader("read_left", product.children[0], false), reader("read_right", product.children[1], false),
+                    writer("write_one", 1, "sum_pack product, "), dense_product_kernel);
+    }
+
+    std::string along_axis(const term& walk) {
+        const element_type type = walk.children[0].type;
+        const std::string combine = functions_.binary(walk.operation, type);
+        std::string each_lane;
+        for (int lane = 0; lane < variant_.pack; ++lane)
+            each_lane += text("use(", lane, ", ", lane_of("values", lane, variant_.pack), "); ");
+        const std::string store =
+            text("\nINLINE void store_total(PARAMETERS, long line, long axis, long k, long j, sum_type total) {\n",
+                 position(true), "    *(", reader_source(names_, functions_).address(kernel_.target(), "j"),
+                 ") = ", finished(kernel_, "total", names_, functions_), ";\n}\n");
+        return text(sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
+                    define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
+                    define("EACH_LANE(use, values)", each_lane), reader("read_terms", walk.children[0], true), store,
+                    axis_grid_struct, walk.kind == node_kind::scan ? scan_kernel : reduce_axis_kernel);
     }
 
     [[nodiscard]] std::string parameter_lists() const {
         std::string declarations;
         std::string uses;
         const term* last_owner = nullptr;
-        for (const parameter& each : parameters_of(work_)) {
+        for (const parameter& each : parameters_of(kernel_)) {
             const std::string_view separator = uses.empty()               ? " \\\n    "
                                                : each.owner == last_owner ? ", "
                                                                           : ", \\\n    ";
             const std::string type = opencl_name_of(each.value.type);
-            const std::string_view qualifier = each.owner == &work_.target ? "global " : "global const ";
+            const std::string_view qualifier = each.is_written ? "global " : "global const ";
             declarations += text(separator, each.storage == nullptr ? type : text(qualifier, type, "*"), " ",
                                  names_.of(each));
             uses += text(separator, names_.of(each));
@@ -105,68 +120,37 @@ private:
         return text("\n#define PARAMETERS", declarations, "\n#define ARGUMENTS", uses, "\n");
     }
 
-    /// Declares the position `i1`, `i2`, ... of `line`.
-    [[nodiscard]] std::string position() const {
+    /// Declares the position `i1`, `i2`, ... of `line`, and if it `walks`, `k` steps further along `axis`.
+    [[nodiscard]] std::string position(bool walks) const {
         std::string statements;
-        for (std::size_t axis = 1; axis < work_.domain.size(); ++axis) {
-            statements += axis + 1 == work_.domain.size() ? text("    long i", axis, " = line;\n")
-                                                          : text("    long i", axis, " = line % extent", axis,
-                                                                 ";\n    line /= extent", axis, ";\n");
+        for (std::size_t axis = 1; axis < kernel_.shape.size(); ++axis) {
+            const bool is_outermost = axis + 1 == kernel_.shape.size();
+            statements += text("    const long i", axis, " = line", is_outermost ? "" : text(" % extent", axis),
+                               walks ? text(" + (axis == ", axis, " ? k : 0)") : "", ";\n",
+                               is_outermost ? "" : text("    line /= extent", axis, ";\n"));
         }
         return statements;
     }
 
-    /// Assignment converts only upwards, or between integers, which a C cast does.
-    std::string converted(const std::string& value, int length) {
-        if (work_.value.type == work_.target.type) return value;
-        const operation_description conversion{"assign", "", [] { return std::string("a"); }, {}};
-        return text(functions_.call(conversion, {work_.target.type, work_.value.type, 1}, length), "(", value,
-                    ")");
-    }
-
-    /// Combines `count` lanes of a pack as a tree, which rounds less than a chain.
-    static std::string pairwise(const std::string& combine, const std::string& pack, int first, int count) {
-        if (count == 1) return lane_of(pack, first);
-        return text(combine, "(", pairwise(combine, pack, first, count / 2), ", ",
-                    pairwise(combine, pack, first + count / 2, count / 2), ")");
-    }
-
-    std::string operand_reader() {
+    std::string reader(std::string_view name, const term& source, bool walks) {
         reader_source body(names_, functions_);
-        const std::string value = body.read(product_->children[1], pack_);
-        return text("\nINLINE sum_pack read_operand(PARAMETERS, long line, long j, index_fault* fault) {\n",
-                    position(), body.statements(), "    return ", value, ";\n}\n");
+        const std::string value = body.read(source, variant_.pack);
+        return text("\nINLINE sum_pack ", name, "(PARAMETERS, long line, ", walks ? "long axis, long k, " : "",
+                    "long j, index_fault* fault) {\n", position(walks), body.statements(), "    return ", value, ";\n}\n");
     }
 
-    std::string writer(std::string_view name, int length) {
-        reader_source body(names_, functions_);
-        const std::string value = body.read(work_.value, length);
-        std::string result;
-        if (work_.reduction) {
-            const std::string combine = binary(*work_.reduction, work_.value.type, 1);
-            result = text("    *total = ", combine, "(*total, ",
-                          length == 1 ? value : pairwise(combine, text("(", value, ")"), 0, length), ");\n");
-        } else if (length == 1) {
-            result = text("    *(", body.address(work_.target, "j"), ") = ", converted(value, 1), ";\n");
-        } else {
-            result = text("    *(global ", pack_name(work_.target.type, length), "*)(",
-                          body.address(work_.target, ""), " + j) = ", converted(value, length), ";\n");
-        }
-        return text("\nINLINE void ", name, "(PARAMETERS, long line, long j, ",
-                    product_ == nullptr ? "" : "sum_pack product, ",
-                    "value_type* total, index_fault* fault) {\n", position(), body.statements(), result,
-                    "}\n");
+    std::string writer(std::string_view name, int length, std::string_view product) {
+        return text("\nINLINE void ", name, "(PARAMETERS, long line, long j, ", product,
+                    "running_totals* total, index_fault* fault) {\n", position(false),
+                    writer_source(kernel_, length, variant_.tiled, names_, functions_).statements(), "}\n");
     }
 
-    const kernel_description& work_;
-    const term* product_;
-    int pack_;
+    const term& kernel_;
+    team_variant variant_;
     names names_;
     function_table functions_;
 };
 
-inline std::string generate(const kernel_description& work, int pack) {
-    return generator(work, pack).program();
-}
+inline std::string generate(const term& kernel, team_variant variant) { return generator(kernel, variant).program(); }
 
 }  // namespace weft::detail::opencl

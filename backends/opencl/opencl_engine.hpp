@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/opencl/clblast.hpp>
 #include <weft/backends/opencl/device.hpp>
 #include <weft/backends/opencl/launcher.hpp>
 #include <weft/detail/schedule/engine.hpp>
@@ -10,7 +11,7 @@
 namespace weft::detail {
 
 template <>
-struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher> {
+struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher>, opencl::clblast_products {
     static constexpr bool synchronous = false;
 
     static pool& memory() {

@@ -11,56 +11,68 @@ namespace weft::detail::opencl {
 /// One argument that a kernel's graph needs. Sizes, offsets and scalars are all arguments, so that the source
 /// depends on the kernel's type alone.
 struct parameter {
-    const term* owner = nullptr;  ///< null for the domain's extents and the identities
+    const term* owner = nullptr;  ///< null for what belongs to the whole kernel
     std::string_view role;
     int number = -1;  ///< tells apart parameters of one role, such as strides
     scalar_value value;
     const buffer* storage = nullptr;  ///< makes it a pointer to `value.type`
+    bool is_written = false;
 };
 
-inline void append_parameters(const term& owner, std::vector<parameter>& list) {
-    const auto add = [&](std::string_view role, int64_t value, std::size_t number) {
+inline void append_parameters(const term& owner, bool is_target, std::vector<parameter>& list) {
+    const auto add = [&](std::string_view role, const scalar_value& value) { list.push_back({&owner, role, -1, value}); };
+    const auto add_numbered = [&](std::string_view role, std::size_t number, auto value) {
         list.push_back({&owner, role, static_cast<int>(number), describe_scalar(value)});
     };
-    for (const term& operand : owner.children) append_parameters(operand, list);
+    for (const term& operand : owner.children)
+        append_parameters(operand, owner.kind == node_kind::write && &operand == &owner.target(), list);
 
-    if (owner.kind == node_kind::load) {
-        list.push_back({&owner, "", -1, {.type = owner.type}, owner.storage});
-        list.push_back({&owner, "offset", -1, describe_scalar(owner.offset)});
-        for (std::size_t axis = 0; axis < owner.strides.size(); ++axis) {
-            if (contains(owner.axes, axis)) add("stride", owner.strides[axis], axis);
-        }
-        for (std::size_t i = 0; i < owner.gather_strides.size(); ++i)
-            add("gather_stride", owner.gather_strides[i], i);
-    } else if (owner.kind == node_kind::constant) {
-        list.push_back({&owner, "", -1, owner.value});
-    } else if (owner.kind == node_kind::bound) {
-        list.push_back({&owner, "extent", -1, describe_scalar(owner.extent)});
-    } else if (owner.kind == node_kind::product) {
-        list.push_back({nullptr, "empty_sum", -1, owner.operation.identity});
+    switch (owner.kind) {
+        case node_kind::load:
+            list.push_back({&owner, "", -1, {.type = owner.type}, owner.storage, is_target});
+            [[fallthrough]];
+        case node_kind::position:
+            add("offset", describe_scalar(owner.offset));
+            for (std::size_t axis = 0; axis < owner.strides.size(); ++axis) {
+                if (contains(owner.axes, axis)) add_numbered("stride", axis, owner.strides[axis]);
+            }
+            for (std::size_t i = 0; i < owner.gather_strides.size(); ++i)
+                add_numbered("gather_stride", i, owner.gather_strides[i]);
+            break;
+        case node_kind::constant:
+            return add("", owner.value);
+        case node_kind::bound:
+            return add("extent", describe_scalar(owner.extent));
+        case node_kind::reduce:
+            add("count", describe_scalar(owner.extent));
+            add("wanted", describe_scalar(owner.runs));
+            [[fallthrough]];
+        case node_kind::scan:
+            return add("empty", owner.operation.identity);
+        case node_kind::product:
+        case node_kind::dense_product:
+            return list.push_back({nullptr, "empty_sum", -1, owner.operation.identity});
+        case node_kind::sequence:
+            for (std::size_t i = 0; i < owner.children.size(); ++i) add_numbered("runs", i, owner.children[i].runs);
+            break;
+        default:
+            break;
     }
 }
 
 /// The generator declares these and the launcher sets them, so the two cannot disagree.
-inline std::vector<parameter> parameters_of(const kernel_description& work) {
+inline std::vector<parameter> parameters_of(const term& kernel) {
     std::vector<parameter> list;
-    append_parameters(work.value, list);
-    append_parameters(work.target, list);
-    for (std::size_t axis = 1; axis + 1 < work.domain.size(); ++axis) {
-        list.push_back(
-            {nullptr, "extent", static_cast<int>(axis), describe_scalar(extent_of(work.domain, axis))});
-    }
-    if (work.reduction) list.push_back({nullptr, "empty_total", -1, work.reduction->identity});
+    append_parameters(kernel, false, list);
+    for (std::size_t axis = 1; axis + 1 < kernel.shape.size(); ++axis)
+        list.push_back({nullptr, "extent", static_cast<int>(axis), describe_scalar(extent_of(kernel.shape, axis))});
     return list;
 }
 
 /// The identifiers of a kernel's terms and parameters.
 class names {
 public:
-    explicit names(const kernel_description& work) {
-        name_terms(work.value);
-        names_[&work.target] = "out";
-    }
+    explicit names(const term& kernel) { name_terms(kernel, false); }
 
     [[nodiscard]] const std::string& of(const term& named) const { return names_.at(&named); }
 
@@ -71,18 +83,24 @@ public:
     }
 
 private:
-    void name_terms(const term& root) {
+    static const char* prefix_of(node_kind kind) {
+        if (kind == node_kind::load) return "in";
+        if (kind == node_kind::position) return "position";
+        if (kind == node_kind::constant) return "scalar";
+        if (kind == node_kind::bound) return "index";
+        return kind == node_kind::sequence ? "statements" : kind == node_kind::reduce || kind == node_kind::scan ? "total" : "step";
+    }
+
+    void name_terms(const term& root, bool is_target) {
         if (root.kind == node_kind::sparse) {
             names_[&root.children[0]] = "offsets_array";
             names_[&root.children[1]] = "columns_array";
             names_[&root.children[2]] = "values_array";
             return;
         }
-        for (const term& operand : root.children) name_terms(operand);
-        const char* prefix = root.kind == node_kind::load       ? "in"
-                             : root.kind == node_kind::constant ? "scalar"
-                             : root.kind == node_kind::bound    ? "index"
-                                                                : "step";
+        for (const term& operand : root.children)
+            name_terms(operand, root.kind == node_kind::write && &operand == &root.target());
+        const char* prefix = is_target ? "out" : prefix_of(root.kind);
         names_[&root] = text(prefix, counts_[prefix]++);
     }
 

@@ -3,39 +3,56 @@
 #include <weft/backends/opencl/functions.hpp>
 #include <weft/backends/opencl/parameters.hpp>
 
+#include <map>
 #include <string>
+#include <utility>
 
 namespace weft::detail::opencl {
 
 /// Writes the statements that compute a graph for a pack of elements, at column `j` of line (`i1`, `i2`,
-/// ...).
+/// ...). With `any_strides`, a pack's line may have a stride other than 0 and 1.
 class reader_source {
 public:
-    reader_source(const names& identifiers, function_table& functions)
-        : names_(identifiers), functions_(functions) {}
+    reader_source(const names& identifiers, function_table& functions, bool any_strides = false)
+        : names_(identifiers), functions_(functions), any_strides_(any_strides) {}
 
     /// Returns an expression for the value, valid after `statements()`.
     std::string read(const term& source, int length, const std::string& column = "j") {
         switch (source.kind) {
             case node_kind::constant:
-                return length == 1 ? names_.of(source)
-                                   : text("(", pack_name(source.type, length), ")(", names_.of(source), ")");
+                return functions_.splat(source.type, length, names_.of(source));
             case node_kind::product:
+            case node_kind::dense_product:
                 return "product";
+            case node_kind::variable:
+                return variables_.at(source.name);
+            case node_kind::let:
+                return within(source, length, column, [&] { return read(source.children[1], length, column); });
             case node_kind::load:
-                return define(source, length, read_load(source, length, column));
+            case node_kind::position:
+                return define(source.type, length, read_access(source, length, column));
             case node_kind::bound:
-                return define(source, 1, read_bound(source, column));
+                return define(source.type, 1, read_bound(source, column));
             default:
-                return define(source, length, read_map(source, length, column));
+                return define(source.type, length, read_map(source, length, column));
         }
     }
 
-    /// The address of an element. Every operand and destination is addressed through this.
-    /// Without a column, it is the address of the line.
+    /// Returns `body()`, called with a let's variable defined.
+    template <class Body>
+    std::string within(const term& shared, int length, const std::string& column, const Body& body) {
+        const std::string value = read(shared.children[0], length, column);
+        const std::string hidden = std::exchange(variables_[shared.name], value);
+        const std::string result = body();
+        variables_[shared.name] = hidden;
+        return result;
+    }
+
+    /// The address of an element, or a position's value. Every operand and destination is addressed through
+    /// this. Without a column, it is the address of the line.
     std::string address(const term& array, const std::string& column) {
         const std::string& name = names_.of(array);
-        std::string sum = text(name, " + ", name, "_offset");
+        std::string sum = text(array.kind == node_kind::load ? name + " + " : "", name, "_offset");
         for (std::size_t axis = array.strides.size(); axis-- > 0;) {
             if (!contains(array.axes, axis) || (axis == 0 && column.empty())) continue;
             sum += text(" + ", axis == 0 ? column : text("i", axis), " * ", name, "_stride", axis);
@@ -47,54 +64,74 @@ public:
         return sum;
     }
 
+    static std::string column_of(const std::string& first, int lane) { return lane == 0 ? first : text("(", first, " + ", lane, ")"); }
+
+    std::string define(element_type type, int length, const std::string& value) {
+        return define(functions_.type(type, length), value);
+    }
+
+    void add_line(const std::string& line) { statements_ += text(std::string(4 * depth_, ' '), line, "\n"); }
+
+    void open_block(const std::string& head) {
+        add_line(head + " {");
+        ++depth_;
+    }
+
+    void close_block() {
+        --depth_;
+        add_line("}");
+    }
+
     [[nodiscard]] const std::string& statements() const { return statements_; }
 
 private:
-    std::string define(const term& source, int length, const std::string& value) {
-        return define(pack_name(source.type, length), value);
-    }
-
     std::string define(const std::string& type, const std::string& value) {
         const std::string name = text("v", count_++);
-        statements_ += text("    ", type, " ", name, " = ", value, ";\n");
+        add_line(text(type, " ", name, " = ", value, ";"));
         return name;
     }
 
-    std::string read_load(const term& array, int length, const std::string& column) {
-        if (length == 1) return text("*(", address(array, column), ")");
-        if (array.gathers_elements) {
-            return pack_literal(array.type, length, [&](int lane) {
-                return read(array, 1, text("(", column, " + ", lane, ")"));
+    std::string read_access(const term& array, int length, const std::string& column) {
+        const bool loads = array.kind == node_kind::load;
+        if (length == 1 || array.gathers_elements || !loads) {
+            return functions_.literal(array.type, length, [&](int lane) {
+                return text(loads ? "*(" : "(", address(array, column_of(column, lane)), ")");
             });
         }
-        const std::string pack = pack_name(array.type, length);
-        const std::string line =
-            define(text("global const ", opencl_name_of(array.type), "*"), address(array, ""));
-        std::string repeated = text("(", pack, ")(*", line, ")");
+        const std::string line = define(text("global const ", functions_.type(array.type), "*"), address(array, ""));
+        std::string repeated = functions_.splat(array.type, length, "*" + line);
         if (!contains(array.axes, 0)) return repeated;
-        return text(names_.of(array), "_stride0 == 0 ? ", repeated, " : *(global const ", pack, "*)(", line,
-                    " + ", column, ")");
+
+        const std::string stride = names_.of(array) + "_stride0";
+        const std::string whole = text("*(global const ", functions_.type(array.type, length), "*)(", line, " + ", column, ")");
+        if (!any_strides_) return text(stride, " == 0 ? ", repeated, " : ", whole);
+        return text(stride, " == 1 ? ", whole, " : ", functions_.literal(array.type, length, [&](int lane) {
+                        return text(line, "[", column_of(column, lane), " * ", stride, "]");
+                    }));
     }
 
     std::string read_bound(const term& checked, const std::string& column) {
         const term& index = checked.children[0];
-        const bool is_unsigned = !index.type.is_signed && index.type.bytes == sizeof(int64_t);
-        return text("checked(", read(index, 1, column), ", ", names_.of(checked), "_extent, ", is_unsigned,
-                    ", fault)");
+        const std::string operands = text(read(index, 1, column), ", ", names_.of(checked), "_extent");
+        if (checked.operation.opencl != nullptr)
+            return text(functions_.call(checked.operation, {checked.type, {index.type, checked.type}}), "(", operands, ")");
+        return text("checked(", operands, ", ", !index.type.is_signed && index.type.bytes == sizeof(int64_t), ", fault)");
     }
 
     std::string read_map(const term& mapped, int length, const std::string& column) {
-        std::string operands;
-        for (const term& operand : mapped.children)
-            operands += text(operands.empty() ? "" : ", ", read(operand, length, column));
-        return text(functions_.call(mapped.operation,
-                                    {mapped.type, mapped.children[0].type, mapped.children.size()}, length),
-                    "(", operands, ")");
+        function_table::signature types{mapped.type, {}};
+        for (const term& operand : mapped.children) types.operands.push_back(operand.type);
+        const std::string operands =
+            listed(mapped.children.size(), [&](std::size_t i) { return read(mapped.children[i], length, column); });
+        return text(functions_.call(mapped.operation, types, length), "(", operands, ")");
     }
 
     const names& names_;
     function_table& functions_;
+    bool any_strides_;
+    std::map<int, std::string> variables_;
     std::string statements_;
+    std::size_t depth_ = 1;
     int count_ = 0;
 };
 

@@ -9,21 +9,42 @@
 
 namespace weft::detail {
 
+/// The body of an OpenCL C function that converts `a` as `convert_to` does.
+inline std::string opencl_conversion(element_type from, element_type to) {
+    const bool from_complex = from.kind == element_kind::complex;
+    const std::string_view real = from_complex ? "a.x" : "a";
+    if (to.kind == element_kind::boolean) return from_complex ? "return a.x != 0 || a.y != 0;" : "return a != 0;";
+    if (to.kind == element_kind::complex) {
+        const std::string part = opencl_name_of(component_of(to));
+        return text("return (", opencl_name_of(to), ")((", part, ")", real, ", (", part, ")",
+                    from_complex ? "a.y" : "0", ");");
+    }
+    if (to.kind == element_kind::integer && from.kind >= element_kind::real)
+        return text("return isnan(", real, ") ? 0 : convert_", opencl_name_of(to), "_sat(", real, ");");
+    return text("return ", real, ";");
+}
+
 /// The elementwise operation behind casts, promotion and assignment. Reals saturate at an integer type's
 /// limits and NaN gives 0: C++ leaves both undefined, and devices would disagree.
 template <class To>
 struct convert_to {
     static constexpr std::string_view name = "cast";
     static constexpr int cost = 0;
-    static constexpr To lowest = std::numeric_limits<To>::lowest();
-    static constexpr To highest = std::numeric_limits<To>::max();
+    using real = real_part<To>;
+    static constexpr real lowest = std::numeric_limits<real>::lowest();
+    static constexpr real highest = std::numeric_limits<real>::max();
 
     template <class From>
-    static constexpr bool saturates = integer<To> && std::is_floating_point_v<From>;
-
-    template <class From>
-    WEFT_KERNEL_FUNCTION static To apply(From a) {
-        if constexpr (saturates<From>) {
+    WEFT_KERNEL_FUNCTION static in_kernel<To> apply(From a) {
+        if constexpr (is_complex<From> && is_complex<To>) {
+            return {static_cast<real>(a.x), static_cast<real>(a.y)};
+        } else if constexpr (is_complex<From> && std::same_as<To, bool>) {
+            return a.x != 0 || a.y != 0;
+        } else if constexpr (is_complex<From>) {
+            return apply(a.x);
+        } else if constexpr (is_complex<To>) {
+            return {static_cast<real>(a), real{0}};
+        } else if constexpr (integer<To> && std::is_floating_point_v<From>) {
             if (a >= static_cast<From>(highest)) return highest;
             if (a > static_cast<From>(lowest)) return static_cast<To>(a);
             return a < 0 ? lowest : To{0};
@@ -34,8 +55,7 @@ struct convert_to {
 
     template <class From>
     static std::string opencl() {
-        return saturates<From> ? text("isnan(a) ? 0 : convert_", opencl_name_of(type_of<To>), "_sat(a)")
-                               : "a";
+        return opencl_conversion(type_of<From>, type_of<To>);
     }
 };
 

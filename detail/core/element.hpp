@@ -2,7 +2,9 @@
 
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/integer.hpp>
+#include <weft/detail/core/numbers.hpp>
 
+#include <complex>
 #include <concepts>
 #include <cstddef>
 #include <string>
@@ -20,16 +22,17 @@ concept one_of = (std::same_as<T, Choices> || ...);
 template <class T>
 concept array_element =
     detail::one_of<T, bool, signed char, short, int, long, long long, unsigned char, unsigned short, unsigned,
-                   unsigned long, unsigned long long, float, double>;
+                   unsigned long, unsigned long long, float, double, std::complex<float>, std::complex<double>>;
 
 namespace detail {
 
 /// In rising order: a value converts upwards silently, and downwards only by `cast`.
-enum class element_kind { boolean, integer, real };
+enum class element_kind { boolean, integer, real, complex };
 
 template <class T>
 inline constexpr element_kind kind_of = std::same_as<T, bool>   ? element_kind::boolean
                                         : std::is_integral_v<T> ? element_kind::integer
+                                        : is_complex<T>         ? element_kind::complex
                                                                 : element_kind::real;
 
 template <class From, class To>
@@ -40,21 +43,34 @@ struct element_type {
     element_kind kind = element_kind::real;
     std::size_t bytes = 0;
     bool is_signed = true;
+    bool is_ranked = false;  ///< the fields above then describe its value
 
     friend bool operator==(const element_type&, const element_type&) = default;
 };
 
 template <class T>
-inline constexpr element_type type_of{kind_of<T>, sizeof(T), std::is_signed_v<T>};
+inline constexpr element_type type_of{kind_of<T>, sizeof(T), !std::is_unsigned_v<T>};
+
+template <class T>
+inline constexpr element_type type_of<ranked<T>>{kind_of<T>, sizeof(T), !std::is_unsigned_v<T>, true};
+
+/// The real type inside a complex or ranked one.
+constexpr element_type component_of(element_type type) {
+    if (type.kind == element_kind::complex) return {element_kind::real, type.bytes / 2};
+    return {type.kind, type.bytes, type.is_signed};
+}
 
 inline std::string name_of(element_type type) {
+    if (type.is_ranked) return "ranked_" + name_of(component_of(type));
+    if (type.kind == element_kind::complex) return "complex_" + name_of(component_of(type));
     if (type.kind == element_kind::boolean) return "bool";
     if (type.kind == element_kind::real) return type.bytes == sizeof(float) ? "float" : "double";
     return text(type.is_signed ? "int" : "uint", 8 * type.bytes);
 }
 
 inline std::string opencl_name_of(element_type type) {
-    if (type.kind == element_kind::real) return name_of(type);
+    if (type.is_ranked || type.kind == element_kind::real) return name_of(type);
+    if (type.kind == element_kind::complex) return name_of(component_of(type)) + "2";
     const char* name = type.bytes == 1   ? "char"
                        : type.bytes == 2 ? "short"
                        : type.bytes == 4 ? "int"

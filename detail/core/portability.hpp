@@ -16,6 +16,13 @@
 #define WEFT_UNROLL _Pragma("GCC unroll 16")
 #endif
 
+// WEFT_NO_UNROLL goes before a loop that seldom runs, and that would otherwise multiply a kernel's size.
+#if defined(__CUDA_ARCH__)
+#define WEFT_NO_UNROLL _Pragma("unroll 1")
+#else
+#define WEFT_NO_UNROLL
+#endif
+
 namespace weft::detail {
 
 #if defined(__SANITIZE_ADDRESS__)

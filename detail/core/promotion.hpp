@@ -23,7 +23,9 @@ constexpr auto promote_mixed_signs() {
 
 template <class A, class B>
 constexpr auto promote() {
-    if constexpr (kind_of<A> != kind_of<B>) {
+    if constexpr (is_complex<A> || is_complex<B>) {
+        return std::complex<decltype(promote<real_part<A>, real_part<B>>())>{};
+    } else if constexpr (kind_of<A> != kind_of<B>) {
         return std::conditional_t<(kind_of<A> > kind_of<B>), A, B>{};
     } else if constexpr (std::is_signed_v<A> == std::is_signed_v<B>) {
         return std::conditional_t<(sizeof(A) >= sizeof(B)), A, B>{};
@@ -38,19 +40,25 @@ constexpr auto promote() {
 template <class A, class B>
 using promoted = decltype(promote<A, B>());
 
+/// Integers become doubles.
+template <class T>
+using as_floating = std::conditional_t<std::is_integral_v<T>, double, T>;
+
 /// An array of T and a C++ scalar: the array's type, unless the scalar is of a higher kind.
 template <class T, class Scalar>
-using promoted_by_scalar =
-    std::conditional_t<(kind_of<Scalar> <= kind_of<T>), T,
-                       std::conditional_t<std::is_integral_v<Scalar>, std::int64_t, double>>;
-
-template <class T>
-using as_real = std::conditional_t<std::is_floating_point_v<T>, T, double>;
+using promoted_by_scalar = std::conditional_t<
+    (kind_of<Scalar> <= kind_of<T>), T,
+    std::conditional_t<is_complex<Scalar>, std::complex<as_floating<real_part<T>>>,
+                       std::conditional_t<std::is_integral_v<Scalar>, std::int64_t, double>>>;
 
 /// Sums of integers are 64 bits wide.
 template <class T>
 using as_total =
-    std::conditional_t<std::is_floating_point_v<T>, T,
+    std::conditional_t<!std::is_integral_v<T>, T,
                        std::conditional_t<integer<T> && std::is_unsigned_v<T>, std::uint64_t, std::int64_t>>;
+
+/// Bools become bytes, for the operations that count.
+template <class T>
+using as_number = std::conditional_t<std::same_as<T, bool>, std::int8_t, T>;
 
 }  // namespace weft::detail

@@ -65,20 +65,22 @@ inline bool broadcasts_to(any_shape from, any_shape to) {
     return true;
 }
 
-/// Stretches `result`, which starts as all ones, to hold each of the operands' shapes.
-inline void broadcast(std::string_view operation, std::span<const any_shape> operands,
-                      std::span<int64_t> result) {
-    for (const any_shape operand : operands) {
-        const std::span<int64_t> aligned = result.last(operand.size());
-        for (std::size_t i = 0; i < operand.size(); ++i) {
-            if (aligned[i] == 1) aligned[i] = operand[i];
-        }
-        if (broadcasts_to(operand, result)) continue;
-
-        std::string shapes;
-        for (const any_shape shape : operands) shapes += (shapes.empty() ? "" : " and ") + shape_text(shape);
-        throw shape_error(text(operation, ": shapes ", shapes, " do not broadcast"));
+/// Stretches the axes of extent 1 in `result` to those of `operand`. Returns whether it then holds it.
+template <std::size_t Rank, std::size_t OperandRank>
+bool stretch(shape_of_rank<Rank>& result, const shape_of_rank<OperandRank>& operand) {
+    bool holds = true;
+    for (std::size_t i = 0; i != OperandRank; ++i) {
+        int64_t& extent = result[Rank - OperandRank + i];
+        if (extent == 1) extent = operand[i];
+        holds &= operand[i] == extent || operand[i] == 1;
     }
+    return holds;
+}
+
+[[noreturn]] inline void refuse_broadcast(std::string_view operation, std::span<const any_shape> operands) {
+    std::string shapes;
+    for (const any_shape shape : operands) shapes += (shapes.empty() ? "" : " and ") + shape_text(shape);
+    throw shape_error(text(operation, ": shapes ", shapes, " do not broadcast"));
 }
 
 }  // namespace weft::detail

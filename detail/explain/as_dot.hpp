@@ -3,6 +3,7 @@
 #include <weft/detail/explain/formula.hpp>
 #include <weft/detail/explain/remarks.hpp>
 
+#include <map>
 #include <string>
 #include <string_view>
 
@@ -18,13 +19,13 @@ inline std::string dot_string(std::string_view label) {
     return quoted + "\"";
 }
 
-/// Draws each kernel as a box around its nodes, with temporaries between the boxes.
+/// Draws each kernel as a box around its nodes, with what they write between the boxes.
 class dot_writer {
 public:
     std::string draw(const trace& plan) {
         int number = 0;
         for (const traced_kernel& kernel : plan.kernels()) draw_kernel(kernel, ++number);
-        return text("digraph plan {\n  node [shape=box, style=rounded];\n", nodes_, edges_, "}\n");
+        return text("digraph plan {\n  node [shape=box, style=rounded];\n", nodes_, arrays_, edges_, "}\n");
     }
 
 private:
@@ -33,42 +34,54 @@ private:
         for (const std::string& line : remarks(kernel)) label += line + "\n";
         nodes_ +=
             text("  subgraph cluster_", number, " {\n    labeljust=l;\n    label=", dot_string(label), ";\n");
-        std::string last = draw_term(kernel, kernel.work.value, false);
-        if (kernel.work.reduction) last = feed(last, add_node(text("reduce: ", kernel.work.reduction->name)));
-        nodes_ += text("  }\n  ", kernel.target, " [shape=cylinder, style=solid];\n");
-        feed(last, kernel.target);
+        draw_term(kernel, kernel.work, formula::plain);
+        nodes_ += "  }\n";
     }
 
-    std::string draw_term(const traced_kernel& kernel, const term& root, bool in_operand) {
-        const std::string id = add_node(label_of(kernel, root, in_operand));
-        if (root.kind == node_kind::sparse) return id;
-        if (root.kind == node_kind::load && kernel.inputs.at(root.storage).starts_with('t'))
-            feed(kernel.inputs.at(root.storage), id);
-        for (const term& operand : root.children)
-            feed(draw_term(kernel, operand, in_operand || root.kind == node_kind::product), id);
+    /// Returns the node that holds the term's value.
+    std::string draw_term(const traced_kernel& kernel, const term& root, formula::letters at) {
+        if (root.kind == node_kind::variable) return variables_.at(root.name);
+        if (root.kind == node_kind::write) return draw_write(kernel, root);
+        if (root.kind == node_kind::let) {
+            const std::string value = draw_term(kernel, root.children[0], at);
+            const std::string hidden = std::exchange(variables_[root.name], value);
+            std::string body = draw_term(kernel, root.children[1], at);
+            variables_[root.name] = hidden;
+            return body;
+        }
+        if (root.kind == node_kind::together || root.kind == node_kind::sequence) {
+            for (const term& each : root.children) draw_term(kernel, each, at);
+            return {};
+        }
+
+        const bool is_source = root.children.empty() || root.kind == node_kind::load ||
+                               root.kind == node_kind::position || root.kind == node_kind::sparse;
+        std::string id = text("n", count_++);
+        nodes_ += text("    ", id, " [label=", dot_string(is_source ? formula(kernel).of(root, at) : formula(kernel).function_name(root)), "];\n");
+        if (root.kind == node_kind::load && written_.contains(kernel.name_of(root))) feed(written_.at(kernel.name_of(root)), id);
+        for (std::size_t i = 0; root.kind != node_kind::sparse && i < root.children.size(); ++i)
+            feed(draw_term(kernel, root.children[i], formula::of_operand(root, i, at)), id);
         return id;
     }
 
-    static std::string label_of(const traced_kernel& kernel, const term& root, bool in_operand) {
-        if (root.kind == node_kind::map) return formula::function_name(root);
-        if (root.kind == node_kind::product) return "matmul";
-        if (root.kind == node_kind::bound) return text("check in [0, ", root.extent, ")");
-        return formula(kernel).of(root, in_operand);
-    }
-
-    std::string add_node(const std::string& label) {
-        const std::string id = text("n", count_++);
-        nodes_ += text("    ", id, " [label=", dot_string(label), "];\n");
+    /// An array that is written again gets a second node, so that the edges keep their order.
+    std::string draw_write(const traced_kernel& kernel, const term& store) {
+        const std::string& name = kernel.name_of(store.target());
+        std::string id = written_.contains(name) ? text(name, "_", count_++) : name;
+        feed(draw_term(kernel, store.source(), formula::plain), id);
+        for (const term& index : store.target().children) feed(draw_term(kernel, index, formula::plain), id);
+        arrays_ += text("  ", id, " [label=", dot_string(name), ", shape=cylinder, style=solid];\n");
+        written_[name] = id;
         return id;
     }
 
-    std::string feed(const std::string& from, const std::string& to) {
-        edges_ += text("  ", from, " -> ", to, ";\n");
-        return to;
-    }
+    void feed(const std::string& from, const std::string& to) { edges_ += text("  ", from, " -> ", to, ";\n"); }
 
     std::string nodes_;
+    std::string arrays_;
     std::string edges_;
+    std::map<int, std::string> variables_;
+    std::map<std::string, std::string> written_;
     int count_ = 0;
 };
 

@@ -2,7 +2,9 @@
 
 #include <weft/detail/explain/trace.hpp>
 
+#include <map>
 #include <string>
+#include <vector>
 
 namespace weft::detail {
 
@@ -10,67 +12,108 @@ namespace weft::detail {
 /// k, and brackets hold the position in storage, so that they show each composed offset and stride.
 class formula {
 public:
-    explicit formula(const traced_kernel& kernel) : kernel_(kernel) {}
+    /// The names of the two positions of a matrix.
+    using letters = std::string_view;
+    static constexpr letters plain = "ij";
 
-    [[nodiscard]] std::string statement() const {
-        const kernel_description& work = kernel_.work;
-        const std::string value = of(work.value, false);
-        if (work.reduction) return text(kernel_.target, " = reduce(", work.reduction->name, ", ", value, ")");
-        return text(element(kernel_.target, work.target, false), " = ", value);
+    static letters of_operand(const term& parent, std::size_t operand, letters outer) {
+        if (parent.kind == node_kind::dense_product && operand == 0) return "ik";
+        return parent.kind == node_kind::product || parent.kind == node_kind::dense_product ? "kj" : outer;
     }
 
-    [[nodiscard]] std::string of(const term& root, bool in_operand) const {
+    explicit formula(const traced_kernel& kernel) : kernel_(kernel) {}
+
+    /// A line for each let and each write.
+    std::vector<std::string> statements() && {
+        of(kernel_.work, plain);
+        return std::move(lines_);
+    }
+
+    std::string of(const term& root, letters at) {
         switch (root.kind) {
             case node_kind::constant:
                 return root.value.print(root.value);
             case node_kind::load:
-                return element(kernel_.inputs.at(root.storage), root, in_operand);
-            case node_kind::bound:
-                return of(root.children[0], in_operand);
+                return text(kernel_.name_of(root), "[", address(root, at), "]");
+            case node_kind::position:
+                return text("(", address(root, at), ")");
+            case node_kind::variable:
+                return variables_.at(root.name);
+            case node_kind::let:
+                return shared(root, at);
             case node_kind::sparse:
-                return text("csr(", part(root, 0), ", ", part(root, 1), ", ", part(root, 2), ")");
-            case node_kind::product:
-                return text("matmul(", of(root.children[0], false), ", ", of(root.children[1], true), ")");
+                return text("csr(", kernel_.name_of(root.children[0]), ", ", kernel_.name_of(root.children[1]), ", ",
+                            kernel_.name_of(root.children[2]), ")");
+            case node_kind::write: {
+                const std::string value = of(root.source(), at);
+                lines_.push_back(text(of(root.target(), at), root.adds ? " += " : " = ", value));
+                return {};
+            }
             default:
-                return call(root, in_operand);
+                return call(root, at);
         }
     }
 
-    static std::string function_name(const term& mapped) {
-        const bool converts = mapped.type != mapped.children[0].type;
-        return text(mapped.operation.name, converts ? text("<", name_of(mapped.type), ">") : "");
+    /// The name of what a term with operands does to them.
+    [[nodiscard]] std::string function_name(const term& work) const {
+        const std::string_view name = work.operation.name;
+        switch (work.kind) {
+            case node_kind::map:
+                return name == "cast" ? text("cast<", name_of(work.type), ">") : std::string(name);
+            case node_kind::bound:
+                return text(name, "<", work.extent, ">");
+            case node_kind::reduce:
+            case node_kind::scan:
+                return text(work.kind == node_kind::scan ? "scan<" : "reduce<", name,
+                            work.whole ? "" : " along " + position(work.axis, plain),
+                            work.second.name.empty() || work.second.name == "total" ? "" : text(", then ", work.second.name), ">");
+            default:
+                return "matmul";
+        }
     }
 
 private:
-    [[nodiscard]] const std::string& part(const term& matrix, std::size_t which) const {
-        return kernel_.inputs.at(matrix.children[which].storage);
+    /// The check of an index, or the lack of one, would only hide the address.
+    static const term& shown(const term& operand) {
+        const bool is_plain = operand.operation.name == "check" || operand.operation.name == "trust";
+        return operand.kind == node_kind::bound && is_plain ? operand.children[0] : operand;
     }
 
-    [[nodiscard]] std::string nested(const term& operand, bool in_operand) const {
-        const term& shown = operand.kind == node_kind::bound ? operand.children[0] : operand;
-        const bool is_operator = shown.kind == node_kind::map && !shown.operation.symbol.empty();
-        return is_operator ? text("(", of(shown, in_operand), ")") : of(shown, in_operand);
+    std::string shared(const term& let, letters at) {
+        const std::string value = of(let.children[0], at);
+        const std::string name = text("v", let_count_++);
+        lines_.push_back(text(name, " = ", value));
+        const std::string hidden = std::exchange(variables_[let.name], name);
+        std::string body = nested(let.children[1], at);
+        variables_[let.name] = hidden;
+        return body;
     }
 
-    [[nodiscard]] std::string call(const term& mapped, bool in_operand) const {
-        const auto& operands = mapped.children;
-        const std::string_view symbol = mapped.operation.symbol;
-        if (!symbol.empty() && operands.size() == 1) return text(symbol, nested(operands[0], in_operand));
-        if (!symbol.empty())
-            return text(nested(operands[0], in_operand), " ", symbol, " ", nested(operands[1], in_operand));
+    std::string nested(const term& operand, letters at) {
+        const term& inner = shown(operand);
+        const bool is_operator = inner.kind == node_kind::map && !inner.operation.symbol.empty();
+        return is_operator ? text("(", of(inner, at), ")") : of(inner, at);
+    }
+
+    std::string call(const term& work, letters at) {
+        const auto& operands = work.children;
+        const std::string_view symbol = work.kind == node_kind::map ? work.operation.symbol : "";
+        if (!symbol.empty()) {
+            const std::string first = nested(operands[0], at);
+            return operands.size() == 1 ? text(symbol, first) : text(first, " ", symbol, " ", nested(operands[1], at));
+        }
         std::string list;
-        for (const term& operand : operands) list += text(list.empty() ? "" : ", ", of(operand, in_operand));
-        return text(function_name(mapped), "(", list, ")");
+        for (std::size_t i = 0; i < operands.size(); ++i) list += text(i == 0 ? "" : ", ", of(operands[i], of_operand(work, i, at)));
+        return text(function_name(work), "(", list, ")");
     }
 
-    [[nodiscard]] std::string position(std::size_t axis, bool in_operand) const {
-        const std::size_t rank = kernel_.work.domain.size();
+    [[nodiscard]] std::string position(std::size_t axis, letters at) const {
+        const std::size_t rank = kernel_.work.shape.size();
         const std::size_t from_outside = rank - 1 - axis;
-        if (rank > 2) return text("i", from_outside);
-        return from_outside == 1 ? "j" : in_operand ? "k" : "i";
+        return rank > 2 ? text("i", from_outside) : text(at[from_outside]);
     }
 
-    [[nodiscard]] std::string element(const std::string& name, const term& array, bool in_operand) const {
+    std::string address(const term& array, letters at) {
         std::string sum = array.offset == 0 ? "" : text(array.offset);
         const auto add = [&](int64_t stride, const std::string& index) {
             if (stride == 0) return;
@@ -79,13 +122,15 @@ private:
             sum += text(sign, std::abs(stride) == 1 ? "" : text(std::abs(stride), "*"), index);
         };
         for (std::size_t i = 0; i < array.children.size(); ++i)
-            add(array.gather_strides[i], nested(array.children[i], in_operand));
-        for (std::size_t axis = array.strides.size(); axis-- > 0;)
-            add(array.strides[axis], position(axis, in_operand));
-        return text(name, "[", sum.empty() ? "0" : sum, "]");
+            add(array.gather_strides[i], nested(array.children[i], at));
+        for (std::size_t axis = array.strides.size(); axis-- > 0;) add(array.strides[axis], position(axis, at));
+        return sum.empty() ? "0" : sum;
     }
 
     const traced_kernel& kernel_;
+    std::vector<std::string> lines_;
+    std::map<int, std::string> variables_;
+    int let_count_ = 0;
 };
 
 }  // namespace weft::detail

@@ -14,14 +14,20 @@ inline std::string count_text(int64_t count, std::string_view one, std::string_v
     return text(count, " ", count == 1 ? one : many);
 }
 
-inline std::string heading(const kernel_description& work) {
-    const term* fused = find_product(work.value);
-    std::string what = work.reduction ? "reduction" : "elementwise";
-    if (fused != nullptr) {
-        what = text("sparse matrix-", work.domain.size() == 1 ? "vector" : "matrix", " product",
-                    work.reduction ? " and reduction" : "");
-    }
-    return text(what, " over ", shape_text(work.domain), ", ", name_of(work.target.type));
+inline std::string kind_of_work(const term& kernel) {
+    const term* walk = find_walk(kernel);
+    if (walk != nullptr) return walk->kind == node_kind::scan ? "scan" : "reduction along an axis";
+    if (find_term(kernel, node_kind::dense_product) != nullptr) return "dense matrix product";
+    const bool reduces = find_term(kernel, node_kind::reduce) != nullptr;
+    if (find_term(kernel, node_kind::product) == nullptr) return reduces ? "reduction" : "elementwise";
+    return text("sparse matrix-", kernel.shape.size() == 1 ? "vector" : "matrix", " product",
+                reduces ? " and reduction" : "");
+}
+
+inline std::string heading(const term& kernel) {
+    const auto writes = terms_of(kernel, node_kind::write);
+    return text(kind_of_work(kernel), " over ", shape_text(kernel.shape), ", ",
+                writes.size() == 1 ? name_of(writes[0]->target().type) : text(writes.size(), " results"));
 }
 
 inline std::string reason_text(reason why) {
@@ -32,6 +38,14 @@ inline std::string reason_text(reason why) {
             return "staged() asks for it";
         case reason::reduction:
             return "a total is known only when every element is in";
+        case reason::dense_product:
+            return "a dense product has a kernel of its own";
+        case reason::dense_factor:
+            return "a dense product reads its factors from memory";
+        case reason::shared_value:
+            return "let() shares it between different positions";
+        case reason::product_along_axis:
+            return "it holds a product, and is summed along an axis";
         case reason::product_of_product:
             return "it holds a product, and is the operand of another";
         case reason::view_of_product:
@@ -45,8 +59,14 @@ inline std::string reason_text(reason why) {
             return "the product would repeat its gather often enough for storing it to be faster";
         case reason::broadcast_result:
             return "it is broadcast to a larger shape";
+        case reason::indirect_result:
+            return "its kernel cannot write this destination directly";
         case reason::overlap:
             return "the destination overlaps an operand";
+        case reason::other_shape:
+            return "their shapes differ";
+        case reason::dependence:
+            return "one writes what the other uses at another position, or reads its total";
     }
     return {};
 }
@@ -63,6 +83,12 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
         return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
                                                : bytes_read(root.children[1], entries, length));
     }
+    if (root.kind == node_kind::dense_product)
+        return (lines + length) * root.children[0].shape[1] * static_cast<int64_t>(root.type.bytes);
+    if (root.kind == node_kind::write) {
+        for (const term& index : root.target().children) bytes += bytes_read(index, lines, length);
+        return bytes + bytes_read(root.source(), lines, length);
+    }
     if (root.kind == node_kind::load) {
         const bool along = root.gathers_elements || (!root.strides.empty() && root.strides[0] != 0);
         bool across = !root.children.empty();
@@ -74,15 +100,17 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
 }
 
 /// The names of the work in a graph, in the order it is done, stopping at a product.
-inline void list_work(const term& root, std::string& list) {
+inline void list_work(const term& root, std::string& list, bool is_target = false) {
     if (root.kind == node_kind::product) return;
-    for (const term& operand : root.children) list_work(operand, list);
+    for (const term& operand : root.children)
+        list_work(operand, list, root.kind == node_kind::write && &operand == &root.target());
     if (root.kind == node_kind::map) list += text(list.empty() ? "" : ", ", root.operation.name);
-    if (root.kind == node_kind::bound) list += text(list.empty() ? "" : ", ", "gather");
+    if (root.kind == node_kind::load && !root.children.empty())
+        list += text(list.empty() ? "" : ", ", is_target ? "scatter" : "gather");
 }
 
 inline std::vector<std::string> remarks(const traced_kernel& kernel) {
-    const kernel_description& work = kernel.work;
+    const term& work = kernel.work;
     std::vector<std::string> lines;
     const auto add_work = [&](std::string_view label, const term& root) {
         std::string list;
@@ -90,9 +118,9 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
         if (!list.empty()) lines.push_back(text(label, ": ", list));
     };
 
-    const term* fused = find_product(work.value);
+    const term* fused = find_term(work, node_kind::product);
     if (fused != nullptr) add_work("fused into the product", fused->children[1]);
-    add_work(fused != nullptr ? "fused after the product" : "fused", work.value);
+    add_work(fused != nullptr ? "fused after the product" : "fused", work);
     if (fused != nullptr && fused->adaptive) {
         const term& matrix = fused->children[0];
         lines.push_back(text("chosen at run time: the gather stays fused, with ", matrix.children[1].shape[0],
@@ -101,15 +129,21 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
                              " a column"));
     }
 
-    const int64_t count = element_count(work.domain);
-    const int64_t length = extent_of(work.domain, 0);
-    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work.value, count / length, length),
-                         " bytes, writes ",
-                         element_count(work.target.shape) * static_cast<int64_t>(work.target.type.bytes)));
-    if (kernel.why != reason::result) {
-        lines.push_back(text(is_run_time_cut(kernel.why) ? "cut at run time: " : "cut: ", kernel.target,
-                             " is stored because ", reason_text(kernel.why)));
+    const int64_t count = element_count(work.shape);
+    const int64_t length = extent_of(work.shape, 0);
+    const auto writes = terms_of(work, node_kind::write);
+    int64_t written = 0;
+    for (const term* store : writes)
+        written += element_count(store->target().shape) * static_cast<int64_t>(store->target().type.bytes);
+    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work, count / length, length), " bytes, writes ", written));
+
+    for (const term* store : writes) {
+        if (store->why == reason::result) continue;
+        lines.push_back(text(is_run_time_cut(store->why) ? "cut at run time: " : "cut: ", kernel.name_of(store->target()),
+                             " is stored because ", reason_text(store->why)));
     }
+    if (kernel.separated)
+        lines.push_back("cut at run time: it is apart from the statements before it because " + reason_text(*kernel.separated));
     return lines;
 }
 

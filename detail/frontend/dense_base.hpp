@@ -2,7 +2,7 @@
 
 #include <weft/detail/frontend/extents.hpp>
 #include <weft/detail/frontend/operand.hpp>
-#include <weft/detail/frontend/subscript.hpp>
+#include <weft/detail/frontend/select.hpp>
 #include <weft/detail/schedule/transfer.hpp>
 
 #include <array>
@@ -14,10 +14,9 @@ namespace weft::detail::shell {
 
 /// What arrays, views and expressions have in common.
 template <class Graph, class B>
-class dense_base : public dense_tag {
+class dense_base : public dense_tag, public tied_to<B> {
 public:
     using value_type = typename Graph::value_type;
-    using backend_type = B;
     static constexpr std::size_t rank = Graph::rank;
 
     [[nodiscard]] extents<rank> shape() const { return {graph_.shape}; }
@@ -39,20 +38,12 @@ public:
     template <integer... Indices>
     [[nodiscard]] value_type at(Indices... indices) const {
         static_assert(sizeof...(Indices) == rank, "at() reads one element: give one index for each axis.");
-        if constexpr (node_of<Graph, node_kind::leaf>) {
-            return static_cast<value_type>(download<B>(as_leaf(subscript(graph_, indices...))).front());
-        } else {
-            return static_cast<value_type>(download<B>(subscript(graph_, indices...)).front());
-        }
+        const auto element = reindexed<dense_base, B>(subscript(graph_, indices...));
+        return static_cast<value_type>(download<or_default<B>>(access::graph(element)).front());
     }
 
 protected:
     explicit dense_base(Graph graph) : graph_(std::move(graph)) {}
-
-    template <class... Selectors>
-    auto select_lazily(const Selectors&... selectors) const {
-        return make_expression<backend_of<dense_base, Selectors...>>(detail::subscript(graph_, selectors...));
-    }
 
     friend access;
     Graph graph_;  // NOLINT(*-non-private-member-variables-in-classes)

@@ -20,14 +20,17 @@ auto common_element() {
     }
 }
 
+template <class X>
+using element_of = decltype(common_element<X>());
+
 template <class X, class Y>
 auto common_element() {
-    if constexpr (!dense_operand<X>) {
-        return promoted_by_scalar<value_of<Y>, std::remove_cvref_t<X>>{};
-    } else if constexpr (!dense_operand<Y>) {
-        return promoted_by_scalar<value_of<X>, std::remove_cvref_t<Y>>{};
+    if constexpr (dense_operand<X> == dense_operand<Y>) {
+        return promoted<element_of<X>, element_of<Y>>{};
+    } else if constexpr (dense_operand<X>) {
+        return promoted_by_scalar<element_of<X>, element_of<Y>>{};
     } else {
-        return promoted<value_of<X>, value_of<Y>>{};
+        return promoted_by_scalar<element_of<Y>, element_of<X>>{};
     }
 }
 
@@ -39,7 +42,11 @@ T checked_scalar(std::string_view operation, Scalar value) {
                              name_of(type_of<T>)));
         }
     }
-    return static_cast<T>(value);
+    if constexpr (std::same_as<T, bool>) {
+        return value != Scalar{};
+    } else {
+        return convert_scalar<T>(value);
+    }
 }
 
 template <class T, class X>
@@ -51,13 +58,38 @@ auto operand_as(std::string_view operation, X&& operand) {
     }
 }
 
-/// Applies an elementwise operation to operands promoted to one type. `Widen` may choose another from that.
+/// Applies an elementwise operation to operands converted to T.
+template <class F, class T, class... Xs>
+auto elementwise_as(Xs&&... operands) {
+    using B = backend_of<Xs...>;
+    return make_expression<B>(detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
+}
+
+/// The same, with operands promoted to one type. `Widen` may choose another from that.
 template <class F, template <class> class Widen = std::type_identity_t, class... Xs>
 auto elementwise(Xs&&... operands) {
-    using B = backend_of<Xs...>;
-    using T = Widen<decltype(common_element<Xs...>())>;
-    return make_expression<B>(
-        detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
+    return elementwise_as<F, Widen<decltype(common_element<Xs...>())>>(std::forward<Xs>(operands)...);
+}
+
+/// The same, with each operand keeping its own type.
+template <class F, class... Xs>
+auto elementwise_as_given(Xs&&... operands) {
+    return make_expression<backend_of<Xs...>>(
+        detail::make_map<F>(detail::operand_as<element_of<Xs>>(F::name, std::forward<Xs>(operands))...));
+}
+
+/// An operand as an expression, for the functions that have nothing to do for its type.
+template <class E>
+auto unchanged(E&& operand) {
+    return make_expression<backend_of<E>>(access::graph(std::forward<E>(operand)));
+}
+
+/// The internal number of the axis that a user calls `Axis`. Negative ones count from the end.
+template <int Axis, std::size_t Rank>
+consteval std::size_t inner_axis() {
+    constexpr int rank = static_cast<int>(Rank);
+    static_assert(-rank <= Axis && Axis < rank, "The operand has no such axis: axes count from 0, and back from -1.");
+    return static_cast<std::size_t>(Axis < 0 ? -1 - Axis : rank - 1 - Axis);
 }
 
 }  // namespace weft::detail

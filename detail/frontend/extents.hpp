@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/detail/core/shape.hpp>
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -12,6 +14,23 @@ namespace weft {
 template <std::size_t Rank>
 struct extents : std::array<std::int64_t, Rank> {};
 
+namespace detail {
+
+template <integer... Extents>
+shape_of_rank<sizeof...(Extents)> shape_from(Extents... shape) {
+    return {widen(shape)...};
+}
+
+template <std::size_t Rank>
+shape_of_rank<Rank> shape_from(const extents<Rank>& shape) {
+    return shape;
+}
+
+/// Integers, or another operand's `shape()`.
+template <class... Extents>
+concept shape_arguments = requires(const Extents&... shape) { detail::shape_from(shape...); };
+
+}  // namespace detail
 }  // namespace weft
 
 // For structured bindings; the standard allows these two to be specialized.

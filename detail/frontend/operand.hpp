@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/element.hpp>
+#include <weft/detail/frontend/default_backend.hpp>
 #include <weft/detail/graph/node.hpp>
 
 #include <concepts>
@@ -24,10 +24,26 @@ struct sealed {
     };
 };
 
+/// The back end that an argument is tied to, which may be `any_backend`.
+template <class B>
+struct tied_to {
+    using backend_type = or_default<B>;
+};
+
 }  // namespace detail::shell
 
 template <class Sealed, backend_tag B>
 class expression;
+
+template <class Sealed, backend_tag B>
+class selection;
+
+template <class T, std::size_t Rank, backend_tag B = default_backend>
+    requires array_element<std::remove_const_t<T>>
+class view;
+
+template <array_element T, std::size_t Rank, backend_tag B = default_backend>
+class array;
 
 /// An array, a view or a dense expression.
 template <class X>
@@ -75,34 +91,66 @@ using value_of = typename graph_of<X>::value_type;
 template <class X>
 inline constexpr std::size_t rank_of = graph_of<X>::rank;
 
-template <class B, class X>
-constexpr auto meet_backend() {
-    if constexpr (requires { typename X::backend_type; }) {
-        static_assert(
-            std::is_void_v<B> || std::same_as<B, typename X::backend_type>,
-            "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
-        return std::type_identity<typename X::backend_type>{};
-    } else {
-        return std::type_identity<B>{};
-    }
-}
+template <class B>
+B tie_of(const shell::tied_to<B>*);
+shell::any_backend tie_of(const void*);
 
-template <class B, class... Xs>
+template <class B, class... Ties>
 struct common_backend {
     using type = B;
 };
 
-template <class B, class X, class... Xs>
-struct common_backend<B, X, Xs...> : common_backend<typename decltype(meet_backend<B, X>())::type, Xs...> {};
+template <class B, class Tie, class... Ties>
+struct common_backend<B, Tie, Ties...>
+    : common_backend<std::conditional_t<std::same_as<Tie, shell::any_backend>, B, Tie>, Ties...> {
+    static_assert(one_of<shell::any_backend, B, Tie> || std::same_as<B, Tie>,
+                  "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
+};
 
-/// The back end that these arguments share. Scalars and slices have none.
+/// The back end that these arguments share. Scalars, slices and generators fit any.
 template <class... Xs>
-using backend_of = typename common_backend<void, std::remove_cvref_t<Xs>...>::type;
+using backend_of =
+    typename common_backend<shell::any_backend,
+                            decltype(detail::tie_of(std::declval<const std::remove_cvref_t<Xs>*>()))...>::type;
+
+template <class B, class... Xs>
+constexpr void require_backend() {
+    static_assert(backend_tag<backend_of<shell::tied_to<B>, Xs...>>);
+}
+
+template <class Graph>
+using seal = typename shell::sealed<Graph>::type;
 
 template <class B, class Graph>
 auto make_expression(Graph graph) {
-    return access::make<expression<typename shell::sealed<Graph>::type, B>>(std::move(graph));
+    return access::make<expression<seal<Graph>, B>>(std::move(graph));
 }
+
+/// Whether elements can be assigned through an X, which keeps its const.
+template <class X>
+inline constexpr bool is_writable = false;
+
+template <class X>
+inline constexpr bool is_writable<X&> = is_writable<X>;
+
+template <class T, std::size_t Rank, class B>
+inline constexpr bool is_writable<array<T, Rank, B>> = true;
+
+template <class T, std::size_t Rank, class B>
+inline constexpr bool is_writable<view<T, Rank, B>> = !std::is_const_v<T>;
+
+template <class Sealed, class B>
+inline constexpr bool is_writable<selection<Sealed, B>> = true;
+
+template <class X>
+inline constexpr bool is_array = false;
+
+template <class T, std::size_t Rank, class B>
+inline constexpr bool is_array<array<T, Rank, B>> = true;
+
+/// Views and selections are references, so their own const does not matter.
+template <class X>
+inline constexpr bool is_writable<const X> = !is_array<X> && is_writable<X>;
 
 }  // namespace detail
 }  // namespace weft

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/frontend/selectors.hpp>
+#include <weft/detail/graph/bound.hpp>
 #include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/graph/reindex.hpp>
 
@@ -9,58 +9,72 @@
 #include <cstddef>
 #include <utility>
 
-namespace weft {
+// From a list of selectors to a `reindex` node.
 
-/// An argument of `e(...)`.
-template <class S>
-concept selector = detail::integer<S> || dense_operand<S> ||
-                   detail::one_of<S, slice, detail::all_selector, detail::newaxis_selector>;
+namespace weft::detail {
 
-namespace detail {
-
-template <class S>
-inline constexpr bool takes_axis = !std::same_as<S, newaxis_selector>;
-
-template <class S>
-inline constexpr bool gives_axis = !integer<S>;
-
-/// What a list of selectors does to the axes, from their types alone.
-template <class... Selectors>
-struct selection {
-    static constexpr std::size_t source_rank = (std::size_t{0} + ... + (takes_axis<Selectors> ? 1 : 0));
-    static constexpr std::size_t rank = (std::size_t{0} + ... + (gives_axis<Selectors> ? 1 : 0));
-
-    /// The axis of the view that selector I gives.
-    template <std::size_t I>
-    static constexpr std::size_t view_axis = [] {
-        std::size_t position = 0;
-        std::size_t later = 0;
-        ((later += position++ > I && gives_axis<Selectors> ? 1 : 0), ...);
-        return later;
-    }();
-
-    static constexpr std::array<route, source_rank> routes = [] {
-        std::array<route, source_rank> result{};
-        [[maybe_unused]] std::size_t source = 0;
-        [[maybe_unused]] std::size_t axis = rank;
-        [[maybe_unused]] std::size_t indices = 0;
-        [[maybe_unused]] const auto add = [&](bool takes, bool gives, bool gathers) {
-            if (gives) --axis;
-            if (!takes) return;
-            result[source++] = gathers ? route{route_kind::gathered, indices++}
-                               : gives ? route{route_kind::follows, axis}
-                                       : route{};
-        };
-        (add(takes_axis<Selectors>, gives_axis<Selectors>, dense_operand<Selectors>), ...);
-        return result;
-    }();
-
-    template <std::size_t... Axis>
-    static auto op_for(std::index_sequence<Axis...>)
-        -> reindex<route_constant<routes[Axis].kind, routes[Axis].from>...>;
-
-    using op = decltype(op_for(std::make_index_sequence<source_rank>{}));
+/// The selector for an index array of any rank.
+template <class Rule, class Ids>
+struct gather_by {
+    using rule = Rule;
+    Ids ids;
 };
+
+template <class Rule, class Ids>
+gather_by<Rule, Ids> make_gather(Ids ids) {
+    return {std::move(ids)};
+}
+
+/// What a selector does to the axes.
+struct selector_effect {
+    bool takes_axis = true;
+    std::size_t gives_axes = 1;
+    bool gathers = false;
+};
+
+template <class S>
+inline constexpr selector_effect effect_of{!std::same_as<S, newaxis_selector>, integer<S> ? 0U : 1U};
+
+template <class Rule, class Ids>
+inline constexpr selector_effect effect_of<gather_by<Rule, Ids>>{true, Ids::rank, true};
+
+template <class... Selectors>
+struct selected_axes {
+    static constexpr std::array<selector_effect, sizeof...(Selectors)> effects{effect_of<Selectors>...};
+    static constexpr std::size_t source_rank = (std::size_t{0} + ... + (effect_of<Selectors>.takes_axis ? 1 : 0));
+    static constexpr std::size_t rank = (std::size_t{0} + ... + effect_of<Selectors>.gives_axes);
+
+    /// The innermost axis of the view that a selector gives.
+    static constexpr std::size_t view_axis(std::size_t selector) {
+        std::size_t later = 0;
+        for (std::size_t i = selector + 1; i < effects.size(); ++i) later += effects[i].gives_axes;
+        return later;
+    }
+
+    /// The axis of the source that a selector takes, as users count them.
+    static constexpr std::size_t source_axis(std::size_t selector) {
+        std::size_t earlier = 0;
+        for (std::size_t i = 0; i != selector; ++i) earlier += effects[i].takes_axis ? 1U : 0U;
+        return earlier;
+    }
+
+    static constexpr route route_of(std::size_t axis) {
+        std::size_t indices = 0;
+        for (std::size_t i = 0;; ++i) {
+            if (effects[i].takes_axis && source_axis(i) == axis) {
+                if (effects[i].gathers) return {route_kind::gathered, indices};
+                return effects[i].gives_axes == 0 ? route{} : route{route_kind::follows, view_axis(i)};
+            }
+            indices += effects[i].gathers ? 1U : 0U;
+        }
+    }
+};
+
+template <class Chosen, std::size_t... Axis>
+reindex<route_constant<Chosen::route_of(Axis).kind, Chosen::route_of(Axis).from>...> reindex_for(
+    std::index_sequence<Axis...> /*source_axes*/) {
+    return {};
+}
 
 /// Applies selectors to a shape, one at a time.
 class axis_cursor {
@@ -68,45 +82,38 @@ public:
     axis_cursor(any_shape source, std::span<axis_slice> slices, std::span<int64_t> result)
         : source_(source), slices_(slices), result_(result) {}
 
-    /// Each `select` returns the extent of the axis that it took.
     template <integer I>
-    int64_t select(I given) {
+    void select(I given) {
         const int64_t extent = source_[taken_];
         const int64_t index = widen(given);
         if (index < -extent || index >= extent) {
             throw index_error(
                 text("index ", +given, " is outside axis ", taken_, " of shape ", shape_text(source_)));
         }
-        return take({index < 0 ? index + extent : index, 0});
+        slices_[taken_++] = {index < 0 ? index + extent : index, 0};
     }
 
-    int64_t select(all_selector /*all*/) { return select(slice(none, none)); }
+    void select(all_selector /*all*/) { select(slice(none, none)); }
 
-    int64_t select(const slice& range) {
+    void select(const slice& range) {
         const auto [start, step, count] = slice_resolver::resolve(range, source_[taken_]);
         result_[given_++] = count;
-        return take({start, step});
+        slices_[taken_++] = {start, step};
     }
 
-    int64_t select(newaxis_selector /*newaxis*/) { return result_[given_++] = 1; }
+    void select(newaxis_selector /*newaxis*/) { result_[given_++] = 1; }
 
-    template <dense_operand Ids>
-    int64_t select(const Ids& ids) {
-        const int64_t count = access::graph(ids).shape[0];
-        if (source_[taken_] == 0 && count > 0) {
+    template <class Rule, class Ids>
+    void select(const gather_by<Rule, Ids>& gather) {
+        if (source_[taken_] == 0 && element_count(gather.ids.shape) > 0) {
             throw index_error(text("gather: axis ", taken_, " of shape ", shape_text(source_),
                                    " is empty, so no index is valid"));
         }
-        result_[given_++] = count;
-        return take({0, 1});
+        for (const int64_t extent : gather.ids.shape) result_[given_++] = extent;
+        slices_[taken_++] = {0, 1};
     }
 
 private:
-    int64_t take(axis_slice part) {
-        slices_[taken_] = part;
-        return source_[taken_++];
-    }
-
     any_shape source_;
     std::span<axis_slice> slices_;
     std::span<int64_t> result_;
@@ -114,50 +121,56 @@ private:
     std::size_t given_ = 0;
 };
 
-/// A selector's index operand, laid along its axis of the view and checked: a tuple of one or none.
-template <std::size_t ViewAxis, class Selector, std::size_t Rank>
-auto index_operand(const Selector& ids, int64_t extent, const shape_of_rank<Rank>& shape) {
-    if constexpr (dense_operand<Selector>) {
-        auto laid_out =
-            make_node<value_of<Selector>>(reindex<follows<ViewAxis>>{}, shape, access::graph(ids));
-        return hana::make_basic_tuple(make_node<int64_t>(bound{extent}, shape, std::move(laid_out)));
+/// A graph laid along the axes of a larger shape, from its axis `First` outwards.
+template <std::size_t First, class Graph, std::size_t Rank>
+auto laid_out(Graph graph, const shape_of_rank<Rank>& shape) {
+    return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
+        return make_node<typename Graph::value_type>(reindex<follows<First + Graph::rank - 1 - Axis>...>{}, shape,
+                                                     std::move(graph));
+    }(std::make_index_sequence<Graph::rank>{});
+}
+
+/// A selector's index operand: a tuple of one or none.
+template <class Chosen, std::size_t I, class Selector, std::size_t Rank>
+auto index_operand([[maybe_unused]] const Selector& selector, [[maybe_unused]] any_shape source,
+                   [[maybe_unused]] const shape_of_rank<Rank>& shape) {
+    if constexpr (effect_of<Selector>.gathers) {
+        const bound<typename Selector::rule> op{source[Chosen::source_axis(I)]};
+        return hana::make_basic_tuple(make_node<int64_t>(op, shape, laid_out<Chosen::view_axis(I)>(selector.ids, shape)));
     } else {
         return hana::basic_tuple<>{};
     }
 }
 
-template <class Selector>
-constexpr void require_index_array() {
-    if constexpr (dense_operand<Selector>) {
-        static_assert(
-            rank_of<Selector> == 1 && integer<value_of<Selector>>,
-            "An index array is a rank-1 expression of integers: select one line of it, or cast it.");
-    }
-}
-
-/// The `reindex` node for `source(selectors...)`. Axes without a selector are taken whole.
+/// The node for `source(selectors...)`. Axes without a selector are taken whole.
 template <class Source, class... Selectors>
 auto subscript(const Source& source, const Selectors&... selectors) {
-    using chosen = selection<Selectors...>;
+    using chosen = selected_axes<Selectors...>;
     static_assert(chosen::source_rank <= Source::rank,
                   "There are more indices than axes: give at most one for each axis.");
-    (require_index_array<Selectors>(), ...);
 
     if constexpr (chosen::source_rank < Source::rank) {
         return detail::subscript(source, selectors..., weft::all);
     } else {
-        typename chosen::op op;
+        auto op = reindex_for<chosen>(std::make_index_sequence<chosen::source_rank>{});
         shape_of_rank<chosen::rank> shape{};
         [[maybe_unused]] axis_cursor cursor(source.shape, op.slices, shape);
-        [[maybe_unused]] const std::array<int64_t, sizeof...(Selectors)> extents{cursor.select(selectors)...};
+        (cursor.select(selectors), ...);
         auto indices = [&]<std::size_t... I>(std::index_sequence<I...>) {
-            return detail::join(
-                index_operand<chosen::template view_axis<I>>(selectors, extents[I], shape)...);
+            return detail::join(index_operand<chosen, I>(selectors, source.shape, shape)...);
         }(std::index_sequence_for<Selectors...>{});
         return hana::unpack(std::move(indices), [&](auto... index) {
             return make_node<typename Source::value_type>(op, shape, source, std::move(index)...);
         });
     }
+}
+
+/// Applies one selector to the axis that is `Inner` from the innermost.
+template <std::size_t Inner, class Source, class Selector>
+auto subscript_along(const Source& source, const Selector& selector) {
+    return [&]<std::size_t... Outer>(std::index_sequence<Outer...>) {
+        return detail::subscript(source, (void(Outer), weft::all)..., selector);
+    }(std::make_index_sequence<Source::rank - 1 - Inner>{});
 }
 
 /// A view of an array without gathers is itself a strided array.
@@ -168,5 +181,4 @@ leaf_node<T, Rank> as_leaf(const node<Op, T, Rank, leaf_node<T, SourceRank>>& vi
                         view.shape);
 }
 
-}  // namespace detail
-}  // namespace weft
+}  // namespace weft::detail

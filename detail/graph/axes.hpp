@@ -8,8 +8,9 @@ namespace weft::detail {
 template <class Op>
 inline constexpr axis_set strided_axes = 0;
 
-template <axis_set Axes, std::size_t Gathers>
-inline constexpr axis_set strided_axes<load<Axes, Gathers>> = Axes;
+template <class Op>
+    requires(Op::kind == node_kind::load || Op::kind == node_kind::position)
+inline constexpr axis_set strided_axes<Op> = Op::address_type::axes;
 
 /// The axes along which a graph without views may vary, its product aside.
 template <class Node>
@@ -24,8 +25,9 @@ inline constexpr axis_set loaded_axes<node<Op, T, Rank, Children...>> =
 template <class Node>
 inline constexpr bool gathers_elements = false;
 
-template <axis_set Axes, std::size_t Gathers, class T, std::size_t Rank, class... Indices>
-inline constexpr bool gathers_elements<node<load<Axes, Gathers>, T, Rank, Indices...>> =
+template <class Op, class T, std::size_t Rank, class... Indices>
+    requires addressed<node<Op, T, Rank, Indices...>>
+inline constexpr bool gathers_elements<node<Op, T, Rank, Indices...>> =
     (contains(loaded_axes<Indices>, 0) || ...);
 
 }  // namespace weft::detail

@@ -16,14 +16,22 @@ enum class reason {
     // Cuts that the types show.
     requested,
     reduction,
+    dense_product,
+    dense_factor,
+    shared_value,
+    product_along_axis,
     product_of_product,
     view_of_product,
     second_product,
     costly_operand,
-    // Cuts that only sizes and storage show.
+    // Cuts that only sizes, storage and the destination show.
     reused_gather,
     broadcast_result,
+    indirect_result,
     overlap,
+    // Why statements that were planned as one kernel run as two.
+    other_shape,
+    dependence,
 };
 
 constexpr bool is_run_time_cut(reason why) { return why >= reason::reused_gather; }
@@ -51,15 +59,7 @@ struct keep_inline {
     static constexpr int cost = 0;
     static constexpr bool takes_vectors = true;
 
-    template <class T>
-    WEFT_KERNEL_FUNCTION static T apply(T a) {
-        return a;
-    }
-
-    template <class T>
-    static std::string opencl() {
-        return "a";
-    }
+    WEFT_FORM(anything, return a;)
 };
 
 template <class Node>

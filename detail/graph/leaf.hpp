@@ -22,6 +22,27 @@ struct load {
     address_type address;
 };
 
+template <axis_set Axes, std::size_t Gathers = 0>
+struct position {
+    static constexpr node_kind kind = node_kind::position;
+    using address_type = addressing<Axes, Gathers>;
+    address_type address;
+};
+
+/// The nodes that views are composed into.
+template <class Node>
+concept addressed = node_of<Node, node_kind::load> || node_of<Node, node_kind::position>;
+
+/// The same load or position, at another address.
+template <class Op, axis_set Axes, std::size_t Gathers>
+auto with_address(const Op& original, const addressing<Axes, Gathers>& address) {
+    if constexpr (Op::kind == node_kind::load) {
+        return load<Axes, Gathers>{original.storage, address};
+    } else {
+        return position<Axes, Gathers>{address};
+    }
+}
+
 template <class T>
 struct constant {
     static constexpr node_kind kind = node_kind::constant;
@@ -51,6 +72,12 @@ load_node<T, Rank> make_load(const buffer& storage, const shape_of_rank<Rank>& s
 template <class T, std::size_t Rank>
 load_node<T, Rank> borrow(const leaf_node<T, Rank>& owner) {
     return make_node<T>(load<all_axes(Rank)>{owner.op.storage.get(), owner.op.address}, owner.shape);
+}
+
+/// The number of each element in row-major order.
+template <std::size_t Rank>
+node<position<all_axes(Rank)>, int64_t, Rank> make_position(const shape_of_rank<Rank>& shape) {
+    return make_node<int64_t>(position<all_axes(Rank)>{row_major(shape)}, shape);
 }
 
 template <class T>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/convert.hpp>
+#include <weft/detail/core/form.hpp>
 #include <weft/detail/graph/node.hpp>
 
 #include <algorithm>
@@ -10,17 +11,18 @@
 
 namespace weft::detail {
 
-/// An elementwise operation on operands of type T, written once for every back end:
+/// An elementwise operation whose first operand is a T, written once for every back end:
 ///
 ///   name           in plans, error messages and generated source
 ///   cost           roughly in additions; it decides what a product may recompute for each entry
-///   apply(a, b)    the C++ form
-///   opencl<T>()    the OpenCL C form: an expression in `a` and `b`
+///   apply(a, ...)  the C++ form
+///   opencl<T>()    the OpenCL C form: a function body in `a`, `b` and `c`. WEFT_FORM gives both forms
 ///
 /// and optionally
 ///
 ///   symbol         for plans to print it as an operator
 ///   takes_vectors  true if `apply` also works on the compiler's vectors of float and double
+///   takes_masks    true if it works on the results of comparing such vectors
 ///   identity<T>    for reductions and products
 template <class F, class T>
 concept elementwise_operation = requires {
@@ -29,6 +31,9 @@ concept elementwise_operation = requires {
     { F::template opencl<T>() } -> std::same_as<std::string>;
 };
 
+template <class F, class... Operands>
+using result_of = in_graph<decltype(F::apply(in_kernel<Operands>{}...))>;
+
 template <class F>
 struct map {
     static constexpr node_kind kind = node_kind::map;
@@ -36,14 +41,19 @@ struct map {
 };
 
 template <class F, class First, class... Rest>
-    requires elementwise_operation<F, typename First::value_type>
 auto make_map(First first, Rest... rest) {
-    using result = decltype(F::apply(typename First::value_type{}, typename Rest::value_type{}...));
+    static_assert(elementwise_operation<F, typename First::value_type>,
+                  "The operation is not defined for this kind of element: cast it, or take real(e) or abs(e).");
     shape_of_rank<std::max({First::rank, Rest::rank...})> shape{};
-    shape.fill(1);
-    const std::array<any_shape, 1 + sizeof...(Rest)> shapes{first.shape, rest.shape...};
-    detail::broadcast(F::name, shapes, shape);
-    return make_node<result>(map<F>{}, shape, std::move(first), std::move(rest)...);
+    if constexpr (sizeof...(Rest) == 0) {
+        shape = first.shape;
+    } else {
+        shape.fill(1);
+        if (!(detail::stretch(shape, first.shape) && ... && detail::stretch(shape, rest.shape)))
+            refuse_broadcast(F::name, std::array<any_shape, 1 + sizeof...(Rest)>{first.shape, rest.shape...});
+    }
+    return make_node<result_of<F, typename First::value_type, typename Rest::value_type...>>(
+        map<F>{}, shape, std::move(first), std::move(rest)...);
 }
 
 template <class T, class Node>

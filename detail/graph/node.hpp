@@ -18,14 +18,23 @@ namespace hana = boost::hana;
 enum class node_kind {
     leaf,      ///< an array or view, owning its storage
     load,      ///< a leaf during evaluation: borrowed storage, with views composed into its addressing
-    constant,  ///< a C++ scalar
+    position,  ///< a load without memory: its value is the address itself. Generators are built on it
+    constant,  ///< one value at every position
     map,       ///< an elementwise operation
-    reindex,   ///< a slice, a new axis or a gather
-    bound,     ///< an index, checked against the axis that it selects from
-    reduce,    ///< all elements combined into one
+    reindex,   ///< any view or gather
+    bound,     ///< an index, brought into the axis that it selects from
+    reduce,    ///< all elements combined into one, or those along an axis
+    scan,      ///< running totals along an axis
     sparse,    ///< a compressed-row matrix; its three arrays are its children
     product,   ///< a sparse matrix times a dense operand
+    dense_product,
+    let,       ///< a value that is computed once and used several times
+    variable,  ///< one of those uses
+    results,   ///< the several results of a let
     stored,    ///< a cut: the child is evaluated into a temporary
+    write,     ///< a statement: a value goes to a target
+    together,  ///< writes that share their lets
+    sequence,  ///< statements that share a kernel
 };
 
 /// The one node type. `Op` says what it computes, and holds whatever of that is only known at run time.
@@ -35,6 +44,7 @@ struct node {
     using value_type = T;
     static constexpr std::size_t rank = Rank;
     static constexpr node_kind kind = Op::kind;
+    static constexpr std::size_t arity = sizeof...(Children);
 
     Op op;
     shape_of_rank<Rank> shape;
@@ -43,6 +53,9 @@ struct node {
 
 template <class Node, node_kind Kind>
 concept node_of = Node::kind == Kind;
+
+template <class Node>
+inline constexpr int64_t element_bytes = sizeof(typename Node::value_type);
 
 template <class T, class Op, std::size_t Rank, class... Children>
 node<Op, T, Rank, Children...> make_node(Op op, const shape_of_rank<Rank>& shape, Children... children) {
@@ -65,6 +78,11 @@ auto with_children(const Node& original, Children... children) {
 
 /// Concatenates tuples. Hana offers this for its heavier tuple only.
 inline hana::basic_tuple<> join() { return {}; }
+
+template <class Only>
+Only join(const Only& only) {
+    return only;
+}
 
 template <class First, class... Rest>
 auto join(const First& first, const Rest&... rest) {

@@ -52,14 +52,16 @@ struct product {
     using semiring = Semiring;
 };
 
+inline void require_matching_factors(any_shape left, any_shape right) {
+    if (left.back() == right.front()) return;
+    throw shape_error(text("matmul: shapes ", shape_text(left), " and ", shape_text(right),
+                           " do not match: ", left.back(), left.size() == 1 ? " elements" : " columns",
+                           " against ", right.front(), right.size() == 1 ? " elements" : " rows"));
+}
+
 template <class Semiring, class Matrix, class Operand>
 auto make_product(Matrix matrix, Operand operand) {
-    if (matrix.shape[1] != operand.shape[0]) {
-        throw shape_error(text("matmul: shapes ", shape_text(matrix.shape), " and ",
-                               shape_text(operand.shape), " do not match: ", matrix.shape[1],
-                               " columns against ", operand.shape[0],
-                               Operand::rank == 1 ? " elements" : " rows"));
-    }
+    require_matching_factors(matrix.shape, operand.shape);
     using result = promoted<typename Matrix::value_type, typename Operand::value_type>;
     auto shape = operand.shape;
     shape[0] = matrix.shape[0];

@@ -8,12 +8,12 @@
 
 namespace weft::detail {
 
-enum class route_kind { follows, pinned, gathered };
+enum class route_kind { follows, pinned, gathered, spread };
 
 /// What drives one axis of a view's source.
 struct route {
     route_kind kind = route_kind::pinned;
-    std::size_t from = 0;  ///< an axis of the view, or the number of an index operand
+    std::size_t from = 0;  ///< an axis of the view, the number of an index operand, or the view's rank
 };
 
 template <route_kind Kind, std::size_t From>
@@ -29,6 +29,10 @@ using pinned = route_constant<route_kind::pinned, 0>;
 template <std::size_t Index>
 using gathered = route_constant<route_kind::gathered, Index>;
 
+/// One axis is laid over all those of the view, in row-major order.
+template <std::size_t ViewRank>
+using spread = route_constant<route_kind::spread, ViewRank>;
+
 /// The source is read at `start + step * i`.
 struct axis_slice {
     int64_t start = 0;
@@ -42,7 +46,11 @@ struct reindex {
     static constexpr node_kind kind = node_kind::reindex;
     static constexpr std::size_t source_rank = sizeof...(Routes);
 
+    static constexpr std::size_t spread_rank =
+        (std::size_t{0} + ... + (Routes::value.kind == route_kind::spread ? Routes::value.from : 0));
+
     std::array<axis_slice, source_rank> slices{};
+    std::array<int64_t, spread_rank> spread_steps{};  ///< innermost first
 
     static constexpr route route_of(std::size_t axis) {
         return std::array<route, source_rank>{Routes::value...}[source_rank - 1 - axis];
@@ -54,9 +62,9 @@ struct reindex {
     static constexpr axis_set axes_followed_by(axis_set source_axes) {
         axis_set result = 0;
         for (std::size_t axis = 0; axis != source_rank; ++axis) {
-            if (contains(source_axes, axis) && route_of(axis).kind == route_kind::follows) {
-                result |= 1U << route_of(axis).from;
-            }
+            if (!contains(source_axes, axis)) continue;
+            if (route_of(axis).kind == route_kind::follows) result |= 1U << route_of(axis).from;
+            if (route_of(axis).kind == route_kind::spread) result |= all_axes(spread_rank);
         }
         return result;
     }
@@ -70,12 +78,6 @@ struct reindex {
         for (std::size_t axis = 0; axis != source_rank; ++axis) count += gathers(source_axes, axis) ? 1U : 0U;
         return count;
     }
-};
-
-/// Checks its child against [0, extent). A bad index is recorded and reads as 0.
-struct bound {
-    static constexpr node_kind kind = node_kind::bound;
-    int64_t extent = 0;
 };
 
 /// The addressing of `source` seen through `view`. Every offset and stride of every operand comes from here.
@@ -94,6 +96,8 @@ auto compose(const addressing<Axes, Gathers>& source, const View& view) {
         result.offset += start * source.strides[axis];
         if (kind == route_kind::follows) result.strides[from] += step * source.strides[axis];
         if (kind == route_kind::gathered) result.gather_strides[gather++] = step * source.strides[axis];
+        for (std::size_t i = 0; kind == route_kind::spread && i != View::spread_rank; ++i)
+            result.strides[i] += view.spread_steps[i] * source.strides[axis];
     }
     return result;
 }

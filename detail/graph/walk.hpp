@@ -27,16 +27,42 @@ auto fold(const Node& root, const Combine& combine) {
     });
 }
 
+template <node_kind Kind, class Node>
+inline constexpr bool has_kind = false;
+
+template <node_kind Kind, class Op, class T, std::size_t Rank, class... Children>
+inline constexpr bool has_kind<Kind, node<Op, T, Rank, Children...>> =
+    Op::kind == Kind || (has_kind<Kind, Children> || ...);
+
+/// Calls `use` on each node that it accepts, parents first, and skips the statements that a sequence does not
+/// run. It may change the nodes if `root` is not const.
+template <class Node, class Use>
+void visit(Node& root, const Use& use) {
+    if constexpr (std::invocable<const Use&, Node&>) use(root);
+    hana::unpack(root.children, [&](auto&... children) {
+        if constexpr (Node::kind == node_kind::sequence) {
+            std::size_t statement = 0;
+            ((root.op.runs(statement++) ? detail::visit(children, use) : void()), ...);
+        } else {
+            (detail::visit(children, use), ...);
+        }
+    });
+}
+
 /// The nodes of one kind, children before their parents.
 template <node_kind Kind, class Node>
 auto collect(const Node& root) {
-    return detail::fold(root, []<class Visited>(const Visited& visited, const auto&... found) {
-        if constexpr (node_of<Visited, Kind>) {
-            return detail::join(found..., hana::make_basic_tuple(visited));
-        } else {
-            return detail::join(found...);
-        }
-    });
+    if constexpr (!has_kind<Kind, Node>) {
+        return hana::basic_tuple<>{};
+    } else {
+        return hana::unpack(root.children, [&](const auto&... children) {
+            if constexpr (node_of<Node, Kind>) {
+                return detail::join(detail::collect<Kind>(children)..., hana::make_basic_tuple(root));
+            } else {
+                return detail::join(detail::collect<Kind>(children)...);
+            }
+        });
+    }
 }
 
 /// Adds up `Measure::of<Node>` over the nodes that one kernel computes: it does not look past a cut.

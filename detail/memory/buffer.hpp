@@ -5,36 +5,68 @@
 #include <weft/detail/memory/pool.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <memory>
+#include <optional>
 #include <utility>
 
 namespace weft::detail {
 
-/// Owns one block of a back end's memory, aligned for the widest access that a kernel makes.
+/// Where a caller's memory lies, so that two ways of reaching it can be seen to overlap.
+struct borrowed_place {
+    const void* object = nullptr;  ///< the whole cl_mem; null where handles are addresses
+    int64_t first_byte = 0;        ///< within that object
+    int64_t misalignment = 0;      ///< in bytes, from a multiple of 16
+};
+
+/// One block of a back end's memory. It is either the caller's, or owned and aligned for the widest access
+/// that a kernel makes.
 class buffer {
 public:
     buffer() = default;
     buffer(pool& from, std::size_t bytes)
         : pool_(&from), block_(bytes == 0 ? pool::block{} : from.take(bytes)) {}
-    buffer(buffer&& other) noexcept : pool_(other.pool_), block_(std::exchange(other.block_, {})) {}
+    buffer(void* handle, const borrowed_place& place) : block_{handle, 0}, place_(place) {}
+    buffer(buffer&& other) noexcept { *this = std::move(other); }
 
     buffer& operator=(buffer&& other) noexcept {
         std::swap(pool_, other.pool_);
         std::swap(block_, other.block_);
+        std::swap(place_, other.place_);
         return *this;
     }
 
     ~buffer() {
-        if (block_.handle != nullptr) pool_->give_back(block_);
+        if (pool_ != nullptr && block_.handle != nullptr) pool_->give_back(block_);
     }
 
     /// An address on cpu and cuda, a cl_mem on opencl; null when empty.
     [[nodiscard]] void* handle() const { return block_.handle; }
 
+    [[nodiscard]] int64_t misalignment() const { return place_.misalignment; }
+
+    /// How many bytes `other` starts after this buffer; nothing if they cannot share memory.
+    [[nodiscard]] std::optional<int64_t> distance_to(const buffer& other) const {
+        if (this == &other) return 0;
+        if ((pool_ != nullptr && other.pool_ != nullptr) || handle() == nullptr || other.handle() == nullptr)
+            return std::nullopt;
+        if (place_.object == nullptr && other.place_.object == nullptr)
+            return reinterpret_cast<std::intptr_t>(other.handle()) - reinterpret_cast<std::intptr_t>(handle());
+        if (object() != other.object()) return std::nullopt;
+        return other.place_.first_byte - place_.first_byte;
+    }
+
 private:
+    [[nodiscard]] const void* object() const { return pool_ != nullptr ? handle() : place_.object; }
+
     pool* pool_ = nullptr;
     pool::block block_;
+    borrowed_place place_;
 };
+
+inline buffer borrow_address(void* first) {
+    return {first, {.misalignment = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(first) % 16)}};
+}
 
 using shared_buffer = std::shared_ptr<const buffer>;
 

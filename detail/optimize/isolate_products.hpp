@@ -2,6 +2,7 @@
 
 #include <weft/detail/graph/hints.hpp>
 #include <weft/detail/graph/product.hpp>
+#include <weft/detail/graph/statement.hpp>
 #include <weft/detail/graph/walk.hpp>
 
 #include <array>
@@ -9,13 +10,18 @@
 
 namespace weft::detail {
 
-/// Takes a graph's product out of the kernel. The work around the product goes with it, where it is fused
-/// for free, unless the user has inlined that work.
+/// Work that cannot go to another kernel: the user has inlined it, or it needs a value in this one.
+template <class Node>
+concept stays_in_kernel = has_inlined_part<Node> || computes<Node, node_kind::variable> ||
+                          statement<Node> || ends_kernel<Node> || is_ranked<typename Node::value_type>;
+
+/// Takes a graph's product out of the kernel. The work around the product goes with it where it can, since
+/// it is fused there for free.
 template <reason Why, bool UnderInlined = false, class Node>
 auto without_product(const Node& root) {
     if constexpr (!has_product<Node>) {
         return root;
-    } else if constexpr (node_of<Node, node_kind::product> || !(UnderInlined || has_inlined_part<Node>)) {
+    } else if constexpr (node_of<Node, node_kind::product> || !(UnderInlined || stays_in_kernel<Node>)) {
         return detail::store<Why>(root);
     } else {
         return hana::unpack(root.children, [&](const auto&... children) {
@@ -24,6 +30,10 @@ auto without_product(const Node& root) {
         });
     }
 }
+
+template <class Op>
+concept combines_in_place =
+    Op::kind == node_kind::map || Op::kind == node_kind::let || Op::kind == node_kind::together;
 
 struct isolate_products_rule {
     template <node_of<node_kind::product> Product>
@@ -39,10 +49,22 @@ struct isolate_products_rule {
         });
     }
 
-    template <class F, class T, std::size_t Rank, class... Operands>
+    template <class Node>
+        requires axis_reduction<Node> || node_of<Node, node_kind::scan>
+    auto operator()(const Node& walker) const {
+        return without_product<reason::product_along_axis>(walker);
+    }
+
+    template <node_of<node_kind::write> Write>
+        requires(!fits<child_type<0, Write>, child_type<1, Write>>)
+    auto operator()(const Write& store) const {
+        return without_product<(scatters<Write> ? reason::indirect_result : reason::broadcast_result)>(store);
+    }
+
+    template <combines_in_place Op, class T, std::size_t Rank, class... Operands>
         requires(has_product<Operands> || ...)
-    auto operator()(const node<map<F>, T, Rank, Operands...>& parent) const {
-        // The last product that spans all of the map's axes keeps its place.
+    auto operator()(const node<Op, T, Rank, Operands...>& parent) const {
+        // The last product that spans all of the parent's axes keeps its place.
         constexpr std::size_t keeper = [] {
             const std::array eligible{(has_product<Operands> && Operands::rank == Rank)...};
             std::size_t last = eligible.size();
@@ -50,7 +72,7 @@ struct isolate_products_rule {
             return last;
         }();
         return [&]<std::size_t... I>(std::index_sequence<I...>) {
-            return detail::with_children(parent, isolate < I == keeper, Rank > (child<I>(parent))...);
+            return detail::with_children(parent, isolate<(I == keeper), Rank>(child<I>(parent))...);
         }(std::index_sequence_for<Operands...>{});
     }
 

@@ -26,10 +26,9 @@ auto seen_through(const Source& source, const View& view) {
     using T = typename Source::value_type;
     if constexpr (loaded_axes<Source> == 0) {
         return source;
-    } else if constexpr (node_of<Source, node_kind::load>) {
+    } else if constexpr (addressed<Source>) {
         constexpr axis_set axes = strided_axes<typename Source::op_type>;
-        auto address = detail::compose(source.op.address, view.op);
-        const load<decltype(address)::axes, decltype(address)::gathers> op{source.op.storage, address};
+        const auto op = detail::with_address(source.op, detail::compose(source.op.address, view.op));
         const auto indices = [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
             return detail::join(hana::transform(source.children,
                                                 [&](const auto& index) { return seen_through(index, view); }),

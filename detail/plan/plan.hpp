@@ -1,24 +1,54 @@
 #pragma once
 
-#include <weft/detail/optimize/borrow_storage.hpp>
+#include <weft/detail/optimize/end_kernels.hpp>
 #include <weft/detail/optimize/isolate_products.hpp>
 #include <weft/detail/optimize/mark_adaptive.hpp>
 #include <weft/detail/optimize/sink_views.hpp>
 #include <weft/detail/optimize/store_costly_operands.hpp>
-#include <weft/detail/optimize/store_reductions.hpp>
+#include <weft/detail/optimize/store_dense_factors.hpp>
+#include <weft/detail/plan/groups.hpp>
 #include <weft/detail/plan/stages.hpp>
 
 #include <utility>
 
 namespace weft::detail {
 
-/// The whole optimizer: decide where to cut, split there, then fuse each stage.
-template <class Graph>
-auto make_plan(const Graph& graph, buffer* temporaries) {
-    const auto cut = store_costly_operands(isolate_products(store_reductions(borrow_storage(graph))));
-    return hana::transform(split_into_stages(cut, temporaries), [](const auto& unfused) {
-        return make_stage(mark_adaptive(sink_views(unfused.body)), unfused.why, unfused.temporary);
-    });
+/// Runs a pass only on a graph that has the nodes it is about. Most have none, and passes cost compile time.
+template <node_kind Kind, class Graph, class Pass>
+decltype(auto) where_there_is(const Graph& graph, const Pass& pass) {
+    if constexpr (has_kind<Kind, Graph>) {
+        return pass(graph);
+    } else {
+        return graph;
+    }
+}
+
+template <statement Statement>
+auto with_cuts(const Statement& whole) {
+    const auto ended = detail::end_kernels(whole);
+    const auto factored = where_there_is<node_kind::dense_product>(
+        ended, [](const auto& graph) { return detail::store_dense_factors(graph); });
+    return where_there_is<node_kind::product>(
+        factored, [](const auto& graph) { return store_costly_operands(isolate_products(graph)); });
+}
+
+template <class Statement, bool Last>
+auto fused_stage(const stage<Statement, Last>& unfused) {
+    const auto sunk =
+        where_there_is<node_kind::reindex>(unfused.work, [](const auto& graph) { return sink_views(graph); });
+    return make_stage<Last>(
+        where_there_is<node_kind::product>(sunk, [](const auto& graph) { return mark_adaptive(graph); }),
+        unfused.temporary);
+}
+
+/// The whole optimizer, on statements that borrow their storage: decide where to cut, split there, then fuse
+/// each stage. `temporaries` has a slot for each cut.
+template <statement... Statements>
+auto make_plan(buffer* temporaries, const Statements&... statements) {
+    static_assert(!(has_open_variable<Statements> || ...),
+                  "A let() value exists only in the expression that is returned: evaluate it outside the let().");
+    return hana::transform(detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...),
+                           [](const auto& unfused) { return detail::fused_stage(unfused); });
 }
 
 struct count_of_adaptive {
@@ -29,14 +59,16 @@ struct count_of_adaptive {
 template <class Plan>
 struct plan_counts;
 
-template <class... Bodies>
-struct plan_counts<hana::basic_tuple<stage<Bodies>...>> {
-    static constexpr int kernels = sizeof...(Bodies);
-    static constexpr int temporaries = kernels - 1;
-    static constexpr int adaptive = (kernel_total<count_of_adaptive, Bodies> + ...);
+template <class... Stages>
+struct plan_counts<hana::basic_tuple<Stages...>> {
+    static constexpr std::array<stage_facts, sizeof...(Stages)> facts{facts_of<Stages>...};
+    static constexpr auto groups = group_stages(facts);
+    static constexpr int kernels = static_cast<int>(groups.count);
+    static constexpr int temporaries = ((Stages::last ? 0 : 1) + ...);
+    static constexpr int adaptive = (kernel_total<count_of_adaptive, typename Stages::statement_type> + ...);
 };
 
-template <class Graph>
-using counts_of = plan_counts<decltype(detail::make_plan(std::declval<const Graph&>(), nullptr))>;
+template <class... Statements>
+using counts_of = plan_counts<decltype(detail::make_plan(nullptr, std::declval<const Statements&>()...))>;
 
 }  // namespace weft::detail

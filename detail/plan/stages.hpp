@@ -2,32 +2,34 @@
 
 #include <weft/detail/graph/hints.hpp>
 #include <weft/detail/graph/leaf.hpp>
+#include <weft/detail/graph/let.hpp>
+#include <weft/detail/graph/statement.hpp>
 #include <weft/detail/graph/walk.hpp>
 
 namespace weft::detail {
 
-/// One kernel of a plan: a graph without cuts, and the temporary that it fills.
-template <class Body>
+/// A statement without cuts. All stages of a user's statement but the last fill a temporary.
+template <class Statement, bool Last>
 struct stage {
-    Body body;
-    reason why;
-    buffer* temporary;  ///< null for the last stage, which writes the destination
+    using statement_type = Statement;
+    static constexpr bool last = Last;
+
+    Statement work;
+    buffer* temporary;  ///< null if `Last`
 };
 
-template <class Body>
-stage<Body> make_stage(const Body& body, reason why, buffer* temporary) {
-    return {body, why, temporary};
+template <bool Last, class Statement>
+stage<Statement, Last> make_stage(const Statement& work, buffer* temporary) {
+    return {work, temporary};
 }
 
-/// The result is stored anyway, so a cut at the root would only add a copy.
-template <class Graph>
-auto without_root_cut(const Graph& graph) {
-    if constexpr (node_of<Graph, node_kind::stored>) {
-        return detail::without_root_cut(child<0>(graph));
-    } else {
-        return graph;
-    }
+template <node_of<node_kind::stored> Cut>
+auto temporary_of(const Cut& cut) {
+    return make_load<typename Cut::value_type>(*cut.op.temporary, cut.shape);
 }
+
+template <class Node>
+concept stored_let = node_of<Node, node_kind::let> && node_of<child_type<0, Node>, node_kind::stored>;
 
 struct assign_temporary_rule {
     buffer*& next;
@@ -37,26 +39,48 @@ struct assign_temporary_rule {
         cut.op.temporary = next++;
         return cut;
     }
-};
 
-struct load_temporary_rule {
-    template <node_of<node_kind::stored> Cut>
-    auto operator()(const Cut& cut) const {
-        return make_load<typename Cut::value_type>(*cut.op.temporary, cut.shape);
+    template <stored_let Let>
+    auto operator()(const Let& shared) const {
+        const auto load_it = [&](const auto& /*use*/) { return temporary_of(child<0>(shared)); };
+        return detail::with_children(shared, child<0>(shared),
+                                     substitute<typename Let::op_type::name>(child<1>(shared), load_it));
     }
 };
 
-/// Splits a graph at its cuts into a tuple of stages, in the order that they run. `temporaries` has a slot
-/// for each stage but the last; nothing is allocated here.
-template <class Graph>
-auto split_into_stages(const Graph& graph, buffer* temporaries) {
-    const auto root = detail::rewrite(detail::without_root_cut(graph), assign_temporary_rule{temporaries});
-    return hana::unpack(collect<node_kind::stored>(root), [&]<class... Cuts>(const Cuts&... cuts) {
-        return hana::make_basic_tuple(
-            make_stage(rewrite(child<0>(cuts), load_temporary_rule{}), Cuts::op_type::why,
-                       cuts.op.temporary)...,
-            make_stage(rewrite(root, load_temporary_rule{}), reason::result, nullptr));
-    });
+/// A graph with a load in place of each cut.
+template <class Node>
+auto until_cuts(const Node& root) {
+    if constexpr (node_of<Node, node_kind::stored>) {
+        return temporary_of(root);
+    } else if constexpr (stored_let<Node>) {
+        return detail::until_cuts(child<1>(root));
+    } else {
+        return hana::unpack(root.children, [&](const auto&... children) {
+            return detail::with_children(root, detail::until_cuts(children)...);
+        });
+    }
+}
+
+template <node_of<node_kind::stored> Cut>
+auto stage_filling(const Cut& cut) {
+    return make_stage<false>(
+        detail::make_write(write<>{Cut::op_type::why}, until_cuts(child<0>(cut)), temporary_of(cut)),
+        cut.op.temporary);
+}
+
+/// Splits a statement at its cuts into a tuple of stages, in the order that they run. Each cut takes the
+/// `next` of an array of buffers; nothing is allocated here.
+template <statement Statement>
+auto split_into_stages(const Statement& whole, buffer*& next) {
+    if constexpr (!has_kind<node_kind::stored, Statement>) {
+        return hana::make_basic_tuple(make_stage<true>(whole, nullptr));
+    } else {
+        const auto root = detail::rewrite(whole, assign_temporary_rule{next});
+        return hana::unpack(collect<node_kind::stored>(root), [&](const auto&... cuts) {
+            return hana::make_basic_tuple(stage_filling(cuts)..., make_stage<true>(until_cuts(root), nullptr));
+        });
+    }
 }
 
 }  // namespace weft::detail

@@ -11,12 +11,22 @@
 namespace weft::detail {
 
 template <class T>
+std::string print_scalar(const scalar_value& stored) {
+    T typed{};
+    std::memcpy(&typed, stored.bytes.data(), sizeof typed);
+    if constexpr (is_complex<T>) {
+        return text("(", typed.x, ",", typed.y, ")");
+    } else if constexpr (is_ranked<T>) {
+        return text(+typed.value, " at ", typed.index);
+    } else {
+        return text(+typed);
+    }
+}
+
+/// `T` is a type that kernels compute with.
+template <class T>
 scalar_value describe_scalar(T value) {
-    scalar_value result{.type = type_of<T>, .print = [](const scalar_value& stored) {
-                            T typed{};
-                            std::memcpy(&typed, stored.bytes.data(), sizeof typed);
-                            return text(+typed);
-                        }};
+    scalar_value result{type_of<T>, sizeof(T), {}, print_scalar<T>};
     std::memcpy(result.bytes.data(), &value, sizeof value);
     return result;
 }
@@ -25,62 +35,77 @@ template <class F, class T>
 operation_description describe_operation() {
     operation_description result;
     result.name = F::name;
-    result.opencl = &F::template opencl<T>;
+    if constexpr (elementwise_operation<F, T>) result.opencl = [] { return F::template opencl<T>(); };
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
-    if constexpr (requires { F::template identity<T>; })
-        result.identity = describe_scalar<T>(F::template identity<T>);
     return result;
 }
 
+template <class F, class T>
+operation_description describe_combination() {
+    operation_description result = describe_operation<F, T>();
+    result.identity = describe_scalar<in_kernel<T>>(F::template identity<in_kernel<T>>);
+    return result;
+}
+
+template <addressed Access>
+void describe_address(const Access& source, term& result) {
+    const auto& address = source.op.address;
+    if constexpr (node_of<Access, node_kind::load>) result.storage = source.op.storage;
+    result.axes = strided_axes<typename Access::op_type>;
+    result.offset = address.offset;
+    result.strides.assign(address.strides.begin(), address.strides.end());
+    result.gather_strides.assign(address.gather_strides.begin(), address.gather_strides.end());
+    result.gathers_elements = gathers_elements<Access>;
+}
+
+/// What the operation of a node with children adds. `First` is its first child's element type.
+template <class First, class T, class Op>
+void describe_work(const Op& op, term& result) {
+    if constexpr (Op::kind == node_kind::map) {
+        result.operation = describe_operation<typename Op::operation, First>();
+    } else if constexpr (Op::kind == node_kind::bound) {
+        result.operation = describe_operation<typename Op::rule, First>();
+        result.extent = op.extent;
+    } else if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::dense_product) {
+        result.operation = describe_combination<typename Op::semiring::add, T>();
+        result.second = describe_operation<typename Op::semiring::multiply, T>();
+        if constexpr (Op::kind == node_kind::product) result.adaptive = Op::adaptive;
+    } else if constexpr (Op::kind == node_kind::reduce || Op::kind == node_kind::scan) {
+        result.operation = describe_combination<typename Op::operation, First>();
+        result.axis = op.axis;
+        if constexpr (Op::kind == node_kind::reduce) {
+            result.second = describe_operation<typename Op::finish, First>();
+            result.whole = Op::whole;
+            result.extent = op.count;
+            result.runs = op.wanted;
+        }
+    } else if constexpr (Op::kind == node_kind::write) {
+        result.why = op.why;
+        result.adds = Op::adds;
+    } else if constexpr (Op::kind == node_kind::sequence) {
+        for (std::size_t i = 0; i != result.children.size(); ++i) result.children[i].runs = op.runs(i);
+    }
+}
+
 template <class Node>
-term describe_node(const Node& source) {
+term describe(const Node& source) {
     using T = typename Node::value_type;
-    using op = typename Node::op_type;
     term result;
     result.kind = Node::kind;
     result.type = type_of<T>;
     result.shape.assign(source.shape.begin(), source.shape.end());
-    if constexpr (node_of<Node, node_kind::load>) {
-        const auto& address = source.op.address;
-        result.storage = source.op.storage;
-        result.axes = strided_axes<op>;
-        result.offset = address.offset;
-        result.strides.assign(address.strides.begin(), address.strides.end());
-        result.gather_strides.assign(address.gather_strides.begin(), address.gather_strides.end());
-        result.gathers_elements = gathers_elements<Node>;
+    result.children.reserve(Node::arity);
+    hana::unpack(source.children,
+                 [&](const auto&... children) { (result.children.push_back(detail::describe(children)), ...); });
+
+    if constexpr (addressed<Node>) {
+        detail::describe_address(source, result);
     } else if constexpr (node_of<Node, node_kind::constant>) {
-        result.value = describe_scalar(source.op.value);
-    } else if constexpr (node_of<Node, node_kind::bound>) {
-        result.extent = source.op.extent;
-    } else if constexpr (node_of<Node, node_kind::map>) {
-        result.operation =
-            describe_operation<typename op::operation, typename child_type<0, Node>::value_type>();
-    } else if constexpr (node_of<Node, node_kind::product>) {
-        result.operation = describe_operation<typename op::semiring::add, T>();
-        result.multiply = describe_operation<typename op::semiring::multiply, T>();
-        result.adaptive = op::adaptive;
-    }
-    return result;
-}
-
-template <class Graph>
-term describe_graph(const Graph& graph) {
-    return detail::fold(graph, [](const auto& visited, auto... children) {
-        term result = detail::describe_node(visited);
-        result.children.reserve(sizeof...(children));
-        (result.children.push_back(std::move(children)), ...);
-        return result;
-    });
-}
-
-template <class Kernel>
-kernel_description describe(const Kernel& work) {
-    kernel_description result{describe_graph(work.value),
-                              describe_graph(work.target),
-                              {work.domain.begin(), work.domain.end()},
-                              std::nullopt};
-    if constexpr (Kernel::reduces) {
-        result.reduction = describe_operation<typename Kernel::reduction, typename Kernel::value_type>();
+        result.value = describe_scalar(to_kernel(source.op.value));
+    } else if constexpr (node_of<Node, node_kind::let> || node_of<Node, node_kind::variable>) {
+        result.name = Node::op_type::name::value;
+    } else if constexpr (Node::arity > 0) {
+        describe_work<typename child_type<0, Node>::value_type, T>(source.op, result);
     }
     return result;
 }

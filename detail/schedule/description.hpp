@@ -5,7 +5,6 @@
 #include <weft/detail/memory/buffer.hpp>
 
 #include <array>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -16,15 +15,16 @@ namespace weft::detail {
 
 struct scalar_value {
     element_type type;
-    std::array<std::byte, 8> bytes{};
+    std::size_t size = 0;
+    std::array<std::byte, 16> bytes{};
     std::string (*print)(const scalar_value&) = nullptr;
 };
 
 struct operation_description {
     std::string_view name;
-    std::string_view symbol;  ///< empty unless it is an operator
-    std::string (*opencl)() = nullptr;
-    scalar_value identity;  ///< only of a reduction, or of a product's `add`
+    std::string_view symbol;            ///< empty unless it is an operator
+    std::string (*opencl)() = nullptr;  ///< null for the check of an index
+    scalar_value identity;              ///< only of what combines values
 };
 
 /// One node. Fields that its kind does not have are empty.
@@ -35,34 +35,54 @@ struct term {
     std::vector<term> children;
 
     const buffer* storage = nullptr;  // load
-    axis_set axes = 0;
+    axis_set axes = 0;                // load and position
     int64_t offset = 0;
     std::vector<int64_t> strides;  ///< innermost first
     std::vector<int64_t> gather_strides;
     bool gathers_elements = false;
 
     scalar_value value;  // constant
-    int64_t extent = 0;  // bound
+    int64_t extent = 0;  // bound; reduce, where it is the count
+    int name = 0;        // let and variable
 
-    operation_description operation;  // map; product, where it adds
-    operation_description multiply;   // product
-    bool adaptive = false;
+    operation_description operation;  // map, bound; what a reduction, a scan or a product combines with
+    operation_description second;     // a product's multiplication; a reduction's finish
+    bool adaptive = false;            // product
+    bool whole = false;               // reduce
+    std::size_t axis = 0;             // reduce and scan
+
+    reason why = reason::result;  // write
+    bool adds = false;
+    bool runs = true;  // a statement of a sequence; a whole reduction
+
+    [[nodiscard]] const term& source() const { return children[0]; }
+    [[nodiscard]] const term& target() const { return children[1]; }
+    [[nodiscard]] bool is_total() const { return kind == node_kind::write && source().whole; }
 };
 
-struct kernel_description {
-    term value;
-    term target;
-    std::vector<int64_t> domain;
-    std::optional<operation_description> reduction;
-};
+/// The terms of one kind, parents first.
+inline void append_terms(const term& root, node_kind kind, std::vector<const term*>& found) {
+    if (root.kind == kind) found.push_back(&root);
+    for (const term& operand : root.children) append_terms(operand, kind, found);
+}
 
-/// The kernel's product, or null.
-inline const term* find_product(const term& root) {
-    if (root.kind == node_kind::product) return &root;
-    for (const term& operand : root.children) {
-        if (const term* found = find_product(operand)) return found;
-    }
-    return nullptr;
+inline std::vector<const term*> terms_of(const term& root, node_kind kind) {
+    std::vector<const term*> found;
+    append_terms(root, kind, found);
+    return found;
+}
+
+/// The first term of a kind, or null.
+inline const term* find_term(const term& root, node_kind kind) {
+    const auto found = terms_of(root, kind);
+    return found.empty() ? nullptr : found.front();
+}
+
+/// The reduction or scan that a kernel makes along an axis, or null.
+inline const term* find_walk(const term& kernel) {
+    if (kernel.kind != node_kind::write) return nullptr;
+    const term& source = kernel.source();
+    return source.kind == node_kind::scan || (source.kind == node_kind::reduce && !source.whole) ? &source : nullptr;
 }
 
 }  // namespace weft::detail

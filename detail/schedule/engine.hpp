@@ -16,7 +16,10 @@ namespace weft::detail {
 ///     static void upload(const buffer& to, const void* from, std::size_t bytes);
 ///     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes);
 ///     static void wait();
-///     static void launch(const kernel<...>&);
+///     static void launch(const Kernel&);
+///
+/// and with `template <blas_element T> static void gemm(const gemm_call&)` if it has a tuned library,
+/// and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its addresses.
 ///
 /// All of them act in order. Uploads and downloads are complete on return, and `bytes` is never 0.
 template <class B>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/optimize/borrow_storage.hpp>
 #include <weft/detail/schedule/engine.hpp>
 #include <weft/detail/schedule/faults.hpp>
 #include <weft/detail/schedule/schedule.hpp>
@@ -18,19 +19,24 @@ struct launching_executor {
     }
 
     template <class Kernel>
-    void run(const Kernel& work, reason why) {
-        if (Kernel::reduces || element_count(work.domain) > 0) engine<B>::launch(work);
+    void run(const Kernel& work) {
+        if (has_work(work)) engine<B>::launch(work);
         ++counters<B>().kernels;
-        if (is_run_time_cut(why)) ++counters<B>().cuts;
+        detail::visit(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
+            if (is_run_time_cut(store.op.why)) ++counters<B>().cuts;
+        });
     }
+
+    void separate(reason /*why*/) { ++counters<B>().cuts; }
 };
 
-/// Evaluates a graph into a destination that its shape broadcasts to.
-template <class B, class Graph, class T, std::size_t Rank>
-void evaluate_into(const leaf_node<T, Rank>& destination, const Graph& graph) {
+/// Runs statements that borrow their storage.
+template <class B, statement... Statements>
+void execute(const Statements&... statements) {
     launching_executor<B> executor;
-    scheduler(executor).run(graph, detail::borrow(destination));
-    if constexpr (engine<B>::synchronous) fault_log<B>::of_this_thread().throw_if_any();
+    detail::schedule(executor, statements...);
+    if constexpr (engine<B>::synchronous && (has_kind<node_kind::bound, Statements> || ...))
+        fault_log<B>::of_this_thread().throw_if_any();
 }
 
 template <class B, class T, std::size_t Rank>
@@ -40,11 +46,16 @@ leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
                         shape);
 }
 
-/// Evaluates a graph into new storage.
+/// The statement that evaluates a graph into new storage.
+template <class T, class Graph>
+auto into_new_array(const Graph& graph, const buffer& storage) {
+    return detail::assignment(detail::borrow_storage(graph), make_load<T>(storage, graph.shape));
+}
+
 template <class B, class T, class Graph>
 leaf_node<T, Graph::rank> evaluate(const Graph& graph) {
     auto result = allocate_leaf<B, T>(graph.shape);
-    evaluate_into<B>(result, graph);
+    execute<B>(into_new_array<T>(graph, *result.op.storage));
     return result;
 }
 

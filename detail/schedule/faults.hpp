@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/error.hpp>
-#include <weft/detail/graph/walk.hpp>
+#include <weft/detail/graph/bound.hpp>
 #include <weft/detail/schedule/engine.hpp>
 
 #include <cstdint>
@@ -28,7 +28,7 @@ public:
     /// The handle of the record for a kernel that is about to run; null if it checks no index.
     template <class Kernel>
     static void* record_for(const Kernel& /*work*/) {
-        if constexpr (computes<typename Kernel::value_graph, node_kind::bound>) {
+        if constexpr (kernel_total<count_of_checks, Kernel> > 0) {
             return of_this_thread().arm();
         } else {
             return nullptr;

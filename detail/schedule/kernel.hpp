@@ -1,37 +1,100 @@
 #pragma once
 
-#include <weft/detail/graph/leaf.hpp>
+#include <weft/detail/graph/bound.hpp>
+#include <weft/detail/graph/dense_product.hpp>
+#include <weft/detail/graph/let.hpp>
 #include <weft/detail/graph/product.hpp>
-#include <weft/detail/graph/reduce.hpp>
+#include <weft/detail/graph/statement.hpp>
+#include <weft/detail/plan/groups.hpp>
 
-#include <type_traits>
+#include <algorithm>
+
+// A kernel is what a back end is asked to run: a statement, or a sequence of them, with no cut and no view.
 
 namespace weft::detail {
 
-/// What a back end is asked to run: compute `value` at each position of `domain`, and store it at that
-/// position of `target`. With a `Reduction` other than void, combine the values and store the total.
-template <class Reduction, class Value, std::size_t Rank, class Target>
-struct kernel {
-    using reduction = Reduction;
-    using value_graph = Value;
-    using value_type = typename Value::value_type;
-    using target_type = typename Target::value_type;
-    static constexpr std::size_t rank = Rank;
-    static constexpr bool reduces = !std::is_void_v<Reduction>;
+template <class Kernel>
+concept reduces_axis = node_of<Kernel, node_kind::write> && axis_reduction<child_type<0, Kernel>>;
 
-    Value value;
-    shape_of_rank<Rank> domain;
-    Target target;
+template <class Kernel>
+concept scans = computes<Kernel, node_kind::scan>;
+
+template <class Kernel>
+concept walks_axis = reduces_axis<Kernel> || scans<Kernel>;
+
+template <class Kernel>
+concept multiplies_dense = computes<Kernel, node_kind::dense_product>;
+
+struct count_of_totals {
+    template <class Node>
+    static constexpr int of = writes_total<Node> ? 1 : 0;
 };
 
-template <class Body, class Target>
-auto make_kernel(const Body& body, const Target& target) {
-    if constexpr (node_of<Body, node_kind::reduce>) {
-        using value = child_type<0, Body>;
-        return kernel<typename Body::op_type::operation, value, value::rank, Target>{
-            child<0>(body), child<0>(body).shape, target};
+/// The number of whole reductions that a kernel stores when it ends.
+template <class Kernel>
+inline constexpr int total_count = kernel_total<count_of_totals, Kernel>;
+
+/// Those writes, in order.
+template <class Kernel>
+auto totals_of(const Kernel& work) {
+    if constexpr (writes_total<Kernel>) {
+        return hana::make_basic_tuple(work);
+    } else if constexpr (total_count<Kernel> == 0) {
+        return hana::basic_tuple<>{};
     } else {
-        return kernel<void, Body, Target::rank, Target>{body, target.shape, target};
+        return hana::unpack(work.children,
+                            [](const auto&... children) { return detail::join(detail::totals_of(children)...); });
+    }
+}
+
+/// An empty domain still has totals, and an empty axis still has sums.
+template <class Kernel>
+bool has_work(const Kernel& work) {
+    if constexpr (reduces_axis<Kernel>) {
+        return element_count(target_of(work).shape) > 0;
+    } else {
+        return total_count<Kernel> > 0 || element_count(work.shape) > 0;
+    }
+}
+
+/// The same access, with room for a stride on each of the domain's axes.
+template <std::size_t Rank>
+struct widen_rule {
+    template <addressed Access, axis_set Axes = strided_axes<typename Access::op_type>>
+        requires(contains(Axes, 0) && Axes != all_axes(Rank))
+    auto operator()(const Access& narrow) const {
+        const auto& address = narrow.op.address;
+        addressing<all_axes(Rank), Access::arity> wide{address.offset, {}, address.gather_strides};
+        std::copy(address.strides.begin(), address.strides.end(), wide.strides.begin());
+        return hana::unpack(narrow.children, [&](const auto&... indices) {
+            return make_node<typename Access::value_type>(with_address(narrow.op, wide), narrow.shape, indices...);
+        });
+    }
+};
+
+/// The target of a reduction along an axis, addressed by the positions of the domain.
+template <class Kernel>
+auto target_in_domain(const Kernel& work) {
+    const auto& target = target_of(work);
+    const std::size_t reduced = source_of(work).op.axis;
+    load<all_axes(Kernel::rank)> op{target.op.storage, {target.op.address.offset, {}, {}}};
+    auto shape = work.shape;
+    shape[Kernel::rank - 1 - reduced] = 1;
+    for (std::size_t axis = 0; axis != Kernel::rank - 1; ++axis)
+        op.address.strides[axis < reduced ? axis : axis + 1] = target.op.address.strides[axis];
+    return make_node<typename child_type<1, Kernel>::value_type>(op, shape);
+}
+
+/// Gives a statement's operands the types that let `arranged` choose the order of its axes at run time.
+template <statement Statement>
+auto make_kernel(const Statement& work) {
+    if constexpr (Statement::rank < 2 || has_product<Statement> || multiplies_dense<Statement>) {
+        return work;
+    } else if constexpr (reduces_axis<Statement>) {
+        return detail::with_children(work, detail::rewrite(source_of(work), widen_rule<Statement::rank>{}),
+                                     detail::target_in_domain(work));
+    } else {
+        return detail::rewrite(work, widen_rule<Statement::rank>{});
     }
 }
 

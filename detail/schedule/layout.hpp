@@ -6,100 +6,79 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 
 // Kernels walk their domain in lines along the innermost axis, a pack of neighbouring elements at a time.
-// This file decides how long the lines are, and whether the operands allow packs.
+// This file decides how long a pack is, and whether the operands allow packs.
 
 namespace weft::detail {
 
+template <class T>
+inline constexpr std::size_t lane_bytes = is_ranked<T> ? sizeof(int64_t) : sizeof(T);
+
 /// The size of the widest element that a graph computes with. Indices and matrices are read singly.
 template <class Node>
-inline constexpr std::size_t widest_element = sizeof(typename Node::value_type);
+inline constexpr std::size_t widest_element = lane_bytes<typename Node::value_type>;
 
-template <class Op, class T, std::size_t Rank, class... Children>
-    requires(Op::kind == node_kind::map)
-inline constexpr std::size_t widest_element<node<Op, T, Rank, Children...>> =
-    std::max({sizeof(T), widest_element<Children>...});
-
-template <class Op, class T, std::size_t Rank, class Matrix, class Operand>
-    requires(Op::kind == node_kind::product)
-inline constexpr std::size_t widest_element<node<Op, T, Rank, Matrix, Operand>> = widest_element<Operand>;
+template <class Op, class T, std::size_t Rank, class First, class... Rest>
+    requires(Op::kind != node_kind::load && Op::kind != node_kind::position)
+inline constexpr std::size_t widest_element<node<Op, T, Rank, First, Rest...>> =
+    Op::kind == node_kind::product            ? std::max({std::size_t{1}, widest_element<Rest>...})
+    : Op::kind == node_kind::reduce           ? widest_element<First>
+    : writes_total<node<Op, T, Rank, First, Rest...>> ? widest_element<First>
+                                              : std::max({lane_bytes<T>, widest_element<First>, widest_element<Rest>...});
 
 /// How many elements make a pack of `bytes`. The rows of a matrix-vector product are finished one by one.
 template <class Kernel>
 constexpr int pack_length(std::size_t bytes) {
-    using value = typename Kernel::value_graph;
-    if (Kernel::rank == 0 || (Kernel::rank == 1 && has_product<value>)) return 1;
-    const std::size_t stored = Kernel::reduces ? 1 : sizeof(typename Kernel::target_type);
-    return static_cast<int>(bytes / std::max(widest_element<value>, stored));
+    if (Kernel::rank == 0 || (Kernel::rank == 1 && has_product<Kernel>)) return 1;
+    return static_cast<int>(bytes / widest_element<Kernel>);
 }
 
-/// Whether each line is contiguous and starts at a multiple of `alignment` elements.
-template <class Address>
-bool has_contiguous_lines(const Address& address, int alignment) {
-    bool aligned = address.offset % alignment == 0;
+/// Whether each line starts at a multiple of `alignment` elements.
+template <class Load>
+bool has_aligned_lines(const Load& source, int alignment) {
+    const auto& address = source.op.address;
+    bool aligned = (address.offset + source.op.storage->misalignment() / element_bytes<Load>) % alignment == 0;
     for (std::size_t axis = 1; axis < address.strides.size(); ++axis)
         aligned &= address.strides[axis] % alignment == 0;
     for (const int64_t stride : address.gather_strides) aligned &= stride % alignment == 0;
-    return aligned && address.stride(0) == 1;
+    return aligned;
 }
 
+/// Whether each access can move whole packs. With `any_stride`, lines that are not contiguous go lane by lane.
 template <class Node>
-bool reads_packs(const Node& value, int alignment) {
+bool allows_packs(const Node& root, int alignment, bool any_stride = false) {
     if constexpr (node_of<Node, node_kind::load>) {
-        return gathers_elements<Node> || value.op.address.stride(0) == 0 ||
-               has_contiguous_lines(value.op.address, alignment);
+        const int64_t stride = root.op.address.stride(0);
+        if (gathers_elements<Node> || stride == 0) return true;
+        return stride == 1 ? has_aligned_lines(root, alignment) : any_stride;
+    } else if constexpr (node_of<Node, node_kind::position>) {
+        return true;
     } else if constexpr (node_of<Node, node_kind::product>) {
-        return detail::reads_packs(operand_of(value), alignment);
+        return detail::allows_packs(operand_of(root), alignment, any_stride);
+    } else if constexpr (reduces_axis<Node>) {
+        return detail::allows_packs(source_of(root), alignment, any_stride);
     } else {
-        return hana::unpack(value.children, [&](const auto&... children) {
-            return (detail::reads_packs(children, alignment) && ...);
+        return hana::unpack(root.children, [&](const auto&... children) {
+            return (detail::allows_packs(children, alignment, any_stride) && ...);
         });
     }
 }
 
-template <class Kernel>
-bool allows_packs(const Kernel& work, int alignment) {
-    return reads_packs(work.value, alignment) &&
-           (Kernel::reduces || has_contiguous_lines(work.target.op.address, alignment));
+/// An access whose neighbours in memory lie in neighbouring lines, as a transposed matrix's do.
+template <class Load>
+bool crosses_lines(const Load& source) {
+    return Load::arity == 0 && std::abs(source.op.address.stride(0)) > 1 && std::abs(source.op.address.stride(1)) == 1;
 }
 
-/// Whether each line starts where the one before it ends.
-template <class Address>
-bool lines_adjoin(const Address& address, any_shape domain) {
-    int64_t expected = address.stride(0);
-    for (std::size_t axis = 1; axis < domain.size(); ++axis) {
-        expected *= extent_of(domain, axis - 1);
-        if (extent_of(domain, axis) > 1 && address.stride(axis) != expected) return false;
-    }
-    return true;
-}
-
-/// The kernel with its domain as one long line, if it has no product and that touches the same elements.
+/// Whether a kernel should take its lines a tile at a time.
 template <class Kernel>
-Kernel with_longest_lines(Kernel work) {
-    if constexpr (Kernel::rank > 1 && !has_product<typename Kernel::value_graph>) {
-        const bool operands_adjoin = fold(work.value, [&]<class Node>(const Node& visited, auto... children) {
-            if constexpr (node_of<Node, node_kind::load>) {
-                if (!lines_adjoin(visited.op.address, work.domain)) return false;
-            }
-            return (children && ...);
-        });
-        if (operands_adjoin && (Kernel::reduces || lines_adjoin(work.target.op.address, work.domain))) {
-            const int64_t count = element_count(work.domain);
-            work.domain.fill(1);
-            work.domain.back() = count;
-            // The outer strides are now only ever multiplied by 0, and must not count against alignment.
-            const auto without_outer_strides = []<node_of<node_kind::load> Load>(Load source) {
-                auto& strides = source.op.address.strides;
-                if (!strides.empty()) std::fill(strides.begin() + 1, strides.end(), 0);
-                return source;
-            };
-            work.value = rewrite(work.value, without_outer_strides);
-            work.target = without_outer_strides(work.target);
-        }
-    }
-    return work;
+bool wants_tiles(const Kernel& work) {
+    constexpr int64_t least_extent = 8;
+    bool crosses = false;
+    detail::visit(work, [&]<node_of<node_kind::load> Load>(const Load& source) { crosses |= crosses_lines(source); });
+    return crosses && extent_of(work.shape, 0) >= least_extent && extent_of(work.shape, 1) >= least_extent;
 }
 
 }  // namespace weft::detail

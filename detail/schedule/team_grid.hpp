@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/shape.hpp>
+#include <weft/detail/schedule/axis_rounds.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -14,6 +15,15 @@ namespace weft::detail {
 inline constexpr int team_size = 256;
 inline constexpr int warp_size = 32;
 inline constexpr std::size_t team_pack_bytes = 16;
+
+inline constexpr int64_t largest_total_bytes = 16;
+
+/// Beyond this many, the last team would keep the rest of the device waiting longer than a launch takes.
+inline constexpr int64_t most_totals_for_last_team = 4096;
+
+inline int64_t power_of_two_from(int64_t n) {
+    return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
+}
 
 struct element_grid {
     int64_t length = 0;  ///< of a line
@@ -30,9 +40,73 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
     grid.packs_per_line = divide_up(grid.length, pack);
     grid.packs = count == 0 ? 0 : count / grid.length * grid.packs_per_line;
     // A reduction takes more, to pay for combining the team's totals; a single element, to fill the bus.
-    grid.packs_per_thread = reduces ? 16 : pack == 1 ? 4 : 1;
+    // A small reduction keeps more teams, since there the time is that of one thread's loads in turn.
+    constexpr int64_t ample_teams = 512;
+    grid.packs_per_thread =
+        reduces ? std::clamp<int64_t>(grid.packs / (ample_teams * team_size), 4, 16) : pack == 1 ? 4 : 1;
     grid.teams = std::max<int64_t>(1, divide_up(grid.packs, team_size * grid.packs_per_thread));
     return grid;
+}
+
+/// A warp takes a patch of a tile, so that its accesses fill whole sectors of the cache along either axis.
+inline constexpr int patch_packs = 4;
+inline constexpr int patch_lines = warp_size / patch_packs;
+inline constexpr int tile_packs = 16;
+inline constexpr int tile_lines = 64;
+
+struct tile_grid {
+    int64_t length = 0;  ///< of a line
+    int64_t height = 0;  ///< the lines in a plane of the two innermost axes
+    int64_t across = 0;  ///< tiles in a plane
+    int64_t down = 0;
+    int64_t teams = 0;
+};
+
+inline tile_grid make_tile_grid(any_shape domain, int pack) {
+    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1)};
+    grid.across = divide_up(grid.length, tile_packs * pack);
+    grid.down = divide_up(grid.height, tile_lines);
+    grid.teams = grid.across * grid.down * (element_count(domain) / grid.length / grid.height);
+    return grid;
+}
+
+/// Each thread takes at least 4 terms of a total if there are that many, and at most 32.
+inline axis_grid cut_for_reduction(axis_grid grid, int pack) {
+    const int64_t terms = grid.axis == 0 ? grid.extent / pack : grid.extent;
+    const int64_t packs = grid.axis == 0 ? 1 : grid.width / pack;
+    const int64_t least_lanes = power_of_two_from(std::min<int64_t>(packs, warp_size));
+    grid.sharers = std::min(power_of_two_from(terms / 8 + 1), team_size / least_lanes);
+    grid.lanes = std::min(power_of_two_from(packs), team_size / grid.sharers);
+    grid.tiles = divide_up(packs, grid.lanes);
+    grid.cut_into(32 * grid.sharers * (grid.axis == 0 ? pack : 1));
+    return grid;
+}
+
+/// A thread scans a chunk alone. Chunks along a line are short, so that neighbours share cache lines.
+inline axis_grid cut_for_scan(axis_grid grid) {
+    constexpr int64_t ample_threads = int64_t{1} << 18;
+    constexpr int64_t shortest = 16;
+    const int64_t chunks = divide_up(ample_threads, grid.strands * grid.width);
+    grid.cut_into(grid.axis == 0 ? shortest : std::max(shortest, divide_up(grid.extent, chunks)));
+    return grid;
+}
+
+/// A team computes a square tile of a dense product, and each of its threads a square part of that.
+inline constexpr int dense_tile = 64;
+inline constexpr int dense_part = 4;
+inline constexpr int dense_depth = 16;
+
+struct dense_grid {
+    int64_t rows = 0;
+    int64_t cols = 0;
+    int64_t depth = 0;
+    int64_t across = 0;
+    int64_t teams = 0;
+};
+
+inline dense_grid make_dense_grid(const shape_of_rank<2>& result, int64_t depth) {
+    const int64_t across = divide_up(result[1], dense_tile);
+    return {result[0], result[1], depth, across, across * divide_up(result[0], dense_tile)};
 }
 
 /// A product's work is its entries and row ends in storage order, divided into tasks of equal size.
@@ -74,17 +148,14 @@ inline product_grid make_product_grid(int64_t rows, int64_t entries, int64_t lon
         grid.longest_whole_row = std::min<int64_t>(longest_row, staged_entries / 8);
         grid.task_size = staged_entries - grid.longest_whole_row;
     } else {
-        const auto power_of_two = [](int64_t n) {
-            return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
-        };
         grid.width = width;
-        grid.lanes = power_of_two(std::min<int64_t>(width / pack, warp_size));
+        grid.lanes = power_of_two_from(std::min<int64_t>(width / pack, warp_size));
         grid.tiles = divide_up(width / pack, grid.lanes);
         // Enough tasks to fill a large GPU, while each group of lanes has a few entries.
         constexpr int64_t ample_tasks = 2048;
         const int64_t groups = team_size / grid.lanes;
         grid.task_size =
-            groups * std::clamp<int64_t>(power_of_two((rows + entries) / ample_tasks / groups), 8, 64);
+            groups * std::clamp<int64_t>(power_of_two_from((rows + entries) / ample_tasks / groups), 8, 64);
         grid.longest_whole_row = grid.task_size / 2;
     }
     grid.tasks = divide_up(rows + entries, grid.task_size);

@@ -1,56 +1,55 @@
 #pragma once
 
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/schedule/axis_rounds.hpp>
 #include <weft/detail/schedule/engine.hpp>
 #include <weft/detail/schedule/faults.hpp>
-#include <weft/detail/schedule/kernel.hpp>
-#include <weft/detail/schedule/layout.hpp>
-#include <weft/detail/schedule/team_grid.hpp>
+#include <weft/detail/schedule/gemm_call.hpp>
+#include <weft/detail/schedule/team_step.hpp>
 
 #include <limits>
 
 // The launches that make up one kernel on a device that runs teams of threads. Both cuda and opencl follow
 // this sequence; a `Launcher` only knows how to start each step:
 //
-//     Launcher<Kernel>(kernel, pack length)
-//     void elements(const element_grid&, const team_step&);
-//     void partition / rows / split_rows(const product_grid&, const team_step&);
+//     Launcher<Kernel>(kernel, team_variant)
+//     static constexpr bool orders_teams;    whether a team can read what those that ended before it wrote
+//     void elements / tiles / walk / dense / partition / rows / split_rows(const grid&, const team_step&);
 
 namespace weft::detail {
-
-/// One launch: its size, and the handles of the scratch buffers that it uses.
-struct team_step {
-    int64_t teams = 0;
-    int threads = team_size;
-    void* faults = nullptr;
-    void* task_starts = nullptr;
-    void* row_pieces = nullptr;  ///< for each task, the end of a split row and then the start of another
-    void* totals = nullptr;  ///< of a reduction, one for each team; if null, the one team stores the result
-    int64_t first_total = 0;
-};
-
-template <class Kernel>
-inline constexpr int team_pack = pack_length<Kernel>(team_pack_bytes);
-
-/// The pack length that this kernel's operands allow: 16 bytes' worth, or one element.
-template <class Kernel>
-int choose_team_pack(const Kernel& work) {
-    constexpr int pack = team_pack<Kernel>;
-    // The lanes of a product have no way to finish a row's last few columns.
-    if (has_product<typename Kernel::value_graph> && extent_of(work.domain, 0) % pack != 0) return 1;
-    return allows_packs(work, pack) ? pack : 1;
-}
 
 template <class B, template <class> class Launcher>
 class team_sequence {
 public:
     template <class Kernel>
     static void launch(const Kernel& work) {
-        if constexpr (has_product<typename Kernel::value_graph>) {
+        if constexpr (has_product<Kernel>) {
             launch_product(work);
+        } else if constexpr (multiplies_dense<Kernel>) {
+            launch_dense_product(work);
+        } else if constexpr (walks_axis<Kernel>) {
+            walk_in_rounds<B, team_sequence>(for_launch(work));
         } else {
-            launch_elements(with_longest_lines(work));
+            launch_elements(for_launch(work));
         }
+    }
+
+    // The steps of `walk_in_rounds`.
+    template <walks_axis Kernel>
+    static axis_grid grid_for(const Kernel& work) {
+        return scans<Kernel> ? cut_for_scan(uncut_grid(work))
+                             : cut_for_reduction(uncut_grid(work), choose_variant(work).pack);
+    }
+
+    template <walks_axis Kernel>
+    static void walk(const Kernel& work, const axis_grid& grid, void* totals, bool stores) {
+        const int64_t threads = scans<Kernel> ? grid.totals() : grid.units() * grid.lanes * grid.sharers;
+        const Kernel strands = over_strands(work);
+        Launcher<Kernel>(strands, choose_variant(work))
+            .walk(grid, counted({.teams = divide_up(threads, team_size),
+                                 .faults = fault_log<B>::record_for(work),
+                                 .totals = totals,
+                                 .stores = stores}));
     }
 
 private:
@@ -62,30 +61,91 @@ private:
         return step;
     }
 
+    /// The counter for `team_step::arrivals`. It is 0 between launches, and the queue runs one at a time.
+    static void* arrivals() {
+        // Never destroyed: static objects may evaluate until the program ends.
+        static const buffer& counter = *[] {
+            buffer created = allocate<B, unsigned>(1);
+            engine<B>::clear(created, sizeof(unsigned));
+            return new buffer(std::move(created));
+        }();
+        return counter.handle();
+    }
+
+    /// Calls `launch(step)`, which starts `teams` teams `rounds` times, and sees to it that the kernel's totals
+    /// are stored.
+    template <class Kernel, class Launch>
+    static void with_totals(const Kernel& work, int64_t teams, [[maybe_unused]] int rounds, const Launch& launch) {
+        team_step step{.teams = teams, .faults = fault_log<B>::record_for(work)};
+        if constexpr (total_count<Kernel> > 0) {
+            if (const int64_t count = teams * rounds; count != 1) {
+                step.section = count * largest_total_bytes;
+                const buffer totals = allocate<B, std::byte>(total_count<Kernel> * step.section);
+                step.totals = totals.handle();
+                step.stores = Launcher<Kernel>::orders_teams && rounds == 1 && 0 < count && count <= most_totals_for_last_team;
+                if (step.stores) step.arrivals = arrivals();
+                if (count > 0) launch(step);
+                if (!step.stores) combine_totals(work, totals, count);
+                return;
+            }
+        }
+        launch(step);
+    }
+
+    /// The teams' totals are reduced by an ordinary kernel, in a fixed order.
+    template <class Kernel>
+    static void combine_totals(const Kernel& work, const buffer& totals, int64_t count) {
+        const shape_of_rank<1> domain{count};
+        auto again = hana::unpack(totals_of(work), [&](const auto&... stores) {
+            return make_node<nothing>(together{}, domain, reducing_instead(stores, totals, domain)...);
+        });
+        int64_t section = 0;
+        detail::visit(again, [&]<whole_reduction Total>(Total& total) {
+            hana::at_c<0>(total.children).op.address.offset =
+                section++ * count * (largest_total_bytes / element_bytes<child_type<0, Total>>);
+        });
+        launch_elements(again);
+    }
+
+    template <class Write>
+    static auto reducing_instead(const Write& store, const buffer& totals, const shape_of_rank<1>& domain) {
+        using T = typename child_type<0, child_type<0, Write>>::value_type;
+        return detail::make_write(write<>{}, detail::with_children(source_of(store), make_load<T>(totals, domain)),
+                                  target_of(store));
+    }
+
     template <class Kernel>
     static void launch_elements(const Kernel& work) {
-        const int pack = choose_team_pack(work);
-        const element_grid grid = make_element_grid(work.domain, pack, Kernel::reduces);
-        const bool needs_totals = Kernel::reduces && grid.teams > 1;
-        const buffer totals = allocate<B, typename Kernel::value_type>(needs_totals ? grid.teams : 0);
+        const team_variant variant = choose_variant(work);
+        const Launcher<Kernel> launcher(work, variant);
+        if constexpr (Kernel::rank > 1) {
+            if (variant.tiled) {
+                const tile_grid grid = make_tile_grid(work.shape, variant.pack);
+                return with_totals(work, grid.teams, 1, [&](const team_step& step) { launcher.tiles(grid, counted(step)); });
+            }
+        }
+        const element_grid grid = make_element_grid(work.shape, variant.pack, total_count<Kernel> > 0);
+        with_totals(work, grid.teams, 1, [&](const team_step& step) { launcher.elements(grid, counted(step)); });
+    }
 
-        const team_step step{
-            .teams = grid.teams, .faults = fault_log<B>::record_for(work), .totals = totals.handle()};
-        Launcher<Kernel>(work, pack).elements(grid, counted(step));
-        if (needs_totals) combine_totals(work, totals, grid.teams);
+    template <class Kernel>
+    static void launch_dense_product(const Kernel& work) {
+        const dense_grid grid = make_dense_grid(work.shape, depth_of(work));
+        const team_step step = counted({.teams = grid.teams});
+        if (!ran_on_library<engine<B>>(work)) Launcher<Kernel>(work, team_variant{}).dense(grid, step);
     }
 
     template <class Kernel>
     static void launch_product(const Kernel& work) {
-        if (element_count(work.domain) == 0) return combine_totals(work, buffer{}, 0);
+        if (element_count(work.shape) == 0) return with_totals(work, 0, 1, [](const team_step& /*step*/) {});
 
-        const auto fused = product_in(work.value);
+        const auto fused = product_in(work);
         const auto& matrix = matrix_of(fused);
-        const int pack = choose_team_pack(work);
+        const team_variant variant = choose_variant(work);
         const product_grid grid =
             make_product_grid(matrix.shape[0], entries_of(matrix), matrix.op.facts->longest_row(),
-                              Kernel::rank == 1 ? 0 : work.domain.back(), pack);
-        Launcher<Kernel> launcher(work, pack);
+                              Kernel::rank == 1 ? 0 : work.shape.back(), variant.pack);
+        const Launcher<Kernel> launcher(work, variant);
 
         const buffer& task_starts = matrix.op.facts->partition({grid.task_size, grid.longest_whole_row}, [&] {
             buffer starts = allocate<B, task_start>(grid.tasks + 1);
@@ -93,35 +153,19 @@ private:
                                               .task_starts = starts.handle()}));
             return starts;
         });
-
-        const int64_t teams = grid.tasks * grid.tiles;
-        const int64_t total_count = !Kernel::reduces ? 0 : grid.splits_rows() ? 2 * teams : teams;
-        const buffer totals = allocate<B, typename Kernel::value_type>(total_count);
         const buffer row_pieces = allocate<B, typename decltype(fused)::value_type>(
             grid.splits_rows() ? 2 * grid.tasks * grid.width : 0);
 
-        team_step step{.teams = teams,
-                       .faults = fault_log<B>::record_for(work),
-                       .task_starts = task_starts.handle(),
-                       .row_pieces = row_pieces.handle(),
-                       .totals = totals.handle()};
-        launcher.rows(grid, counted(step));
-        if (grid.splits_rows()) {
+        with_totals(work, grid.tasks * grid.tiles, grid.splits_rows() ? 2 : 1, [&](team_step step) {
+            step.task_starts = task_starts.handle();
+            step.row_pieces = row_pieces.handle();
+            launcher.rows(grid, counted(step));
+            if (!grid.splits_rows()) return;
             // Most of these teams find nothing to do, and small ones retire sooner.
             step.threads = grid.lanes == 1 ? warp_size : team_size / 2;
-            step.first_total = teams;
+            step.first_total = step.teams;
             launcher.split_rows(grid, counted(step));
-        }
-        combine_totals(work, totals, total_count);
-    }
-
-    /// The teams' totals are reduced by an ordinary kernel, in a fixed order.
-    template <class Kernel>
-    static void combine_totals(const Kernel& work, const buffer& totals, int64_t count) {
-        if constexpr (Kernel::reduces) {
-            const auto partial = make_load<typename Kernel::value_type>(totals, shape_of_rank<1>{count});
-            launch_elements(make_kernel(make_reduce<typename Kernel::reduction>(partial), work.target));
-        }
+        });
     }
 };
 

@@ -33,7 +33,7 @@ host_vector<T> converted_copy(const Range& range) {
     host_vector<T> elements;
     if constexpr (requires { std::size(range); })
         elements.reserve(static_cast<std::size_t>(std::size(range)));
-    for (const auto& value : range) elements.push_back(static_cast<T>(value));
+    for (const auto& value : range) elements.push_back(convert_scalar<T, element_of_range<Range>>(value));
     return elements;
 }
 

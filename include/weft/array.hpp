@@ -107,12 +107,12 @@ public:
 
     template <selector... Selectors>
     auto operator()(const Selectors&... selectors) {
-        return this->template select<T>(selectors...);
+        return detail::select(*this, selectors...);
     }
 
     template <selector... Selectors>
     auto operator()(const Selectors&... selectors) const {
-        return this->template select<const T>(selectors...);
+        return detail::select(*this, selectors...);
     }
 
     /// The address of the first element, in the back end's memory.
@@ -170,7 +170,7 @@ using vector = array<T, 1, B>;
 template <array_element T, backend_tag B = default_backend>
 using matrix = array<T, 2, B>;
 
-/// Evaluates an expression into a new array, on its own back end.
+/// Evaluates an expression into a new array, on its own back end. `B` chooses one for generators.
 template <class B = void, dense_operand E>
 array<detail::value_of<E>, detail::rank_of<E>,
       std::conditional_t<std::is_void_v<B>, typename E::backend_type, B>>

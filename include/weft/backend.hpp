@@ -2,17 +2,11 @@
 
 #include <weft/backends/kokkos/cpu_engine.hpp>
 #include <weft/backends/kokkos/cuda_engine.hpp>
-#include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/frontend/default_backend.hpp>
 #include <weft/detail/schedule/evaluate.hpp>
 
 namespace weft {
-
-#if defined(KOKKOS_ENABLE_CUDA)
-using default_backend = backend::cuda;
-#else
-using default_backend = backend::cpu;
-#endif
 
 /// Waits for the back end, then throws any index_error that this thread's kernels have met.
 template <backend_tag B = default_backend>

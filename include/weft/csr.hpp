@@ -21,13 +21,12 @@ concept sparse_index = detail::one_of<Index, std::int32_t, std::int64_t>;
 
 /// A sparse matrix in compressed rows, always canonical: sorted, with repeats summed and explicit zeros kept.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>
-class csr : public detail::shell::sparse_tag {
+class csr : public detail::shell::sparse_tag, public detail::shell::tied_to<B> {
     using graph = detail::csr_node<T, Index>;
 
 public:
     using value_type = T;
     using index_type = Index;
-    using backend_type = B;
 
     csr(detail::access /*key*/, detail::host_csr<detail::host_element<T>> parts)
         : graph_(upload(std::move(parts), index_base::zero)) {}
@@ -87,7 +86,13 @@ private:
         detail::require_index_room<Index>("csr", "rows", parts.rows);
         detail::require_index_room<Index>("csr", "columns", parts.cols);
         detail::check_and_rebase(parts, base == index_base::one ? 1 : 0);
-        detail::make_canonical(parts, detail::add_operation::apply<T>);
+        detail::make_canonical(parts, [](T a, T b) {
+            if constexpr (detail::is_complex<T>) {
+                return a + b;
+            } else {
+                return detail::add_operation::apply(a, b);
+            }
+        });
         detail::require_index_room<Index>("csr", "entries", std::ssize(parts.columns));
 
         auto facts = std::make_shared<const detail::pattern_facts>(detail::longest_row(parts.offsets));

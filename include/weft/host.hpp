@@ -32,7 +32,7 @@ detail::value_of<E> item(const E& source) {
 /// A copy on back end B.
 template <backend_tag B, dense_operand E>
 array<detail::value_of<E>, detail::rank_of<E>, B> to(const E& source) {
-    if constexpr (std::same_as<B, typename E::backend_type>) {
+    if constexpr (detail::one_of<detail::backend_of<E>, B, detail::shell::any_backend>) {
         return {source};
     } else {
         return {source.shape(), weft::to_host(source)};

@@ -3,53 +3,108 @@
 #include <weft/backends/opencl/generate.hpp>
 #include <weft/detail/explain/as_dot.hpp>
 #include <weft/detail/explain/as_text.hpp>
-#include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/plan/plan.hpp>
-#include <weft/detail/schedule/team_launch.hpp>
+#include <weft/fuse.hpp>
 
+#include <forward_list>
 #include <string>
 
-// Seeing how an expression will run. Nothing here evaluates it.
+// Seeing how work will run. Nothing here evaluates it.
 
 namespace weft {
 
+/// One expression, one `let` with several results, or the statements of a `fuse`.
+template <class... Xs>
+concept plannable = (sizeof...(Xs) == 1 && ((dense_operand<Xs> || detail::holds_results<std::remove_cvref_t<Xs>>) && ...)) ||
+                    (sizeof...(Xs) > 0 && (deferred_statement<Xs> && ...));
+
+namespace detail {
+
+/// Makes statements of what can be planned. Values go to arrays that are never allocated.
+class imagined_results {
+public:
+    template <class X>
+    auto statement_for(const X& work) {
+        const auto graph = detail::borrow_storage(access::graph(work));
+        if constexpr (deferred_statement<X>) {
+            return graph;
+        } else if constexpr (dense_operand<X>) {
+            return detail::assignment(graph, array_for(graph, "result"));
+        } else {
+            return several(graph, std::make_index_sequence<std::remove_cvref_t<decltype(values_in(graph))>::arity>{});
+        }
+    }
+
+    [[nodiscard]] const storage_names& names() const { return names_; }
+
+private:
+    template <class Graph, std::size_t... I>
+    auto several(const Graph& graph, std::index_sequence<I...> /*values*/) {
+        return detail::assignments(graph, array_for(child<I>(values_in(graph)), text("result", I))...);
+    }
+
+    template <class Value>
+    load_node<typename Value::value_type, Value::rank> array_for(const Value& value, const std::string& name) {
+        names_[&arrays_.emplace_front()] = name;
+        return make_load<typename Value::value_type>(arrays_.front(), value.shape);
+    }
+
+    std::forward_list<buffer> arrays_;
+    storage_names names_;
+};
+
+template <class X>
+using statement_of = decltype(std::declval<imagined_results&>().statement_for(std::declval<const X&>()));
+
+template <class... Xs>
+trace trace_of(const Xs&... work) {
+    imagined_results arrays;
+    return [&](const auto&... statements) { return trace(arrays.names(), statements...); }(arrays.statement_for(work)...);
+}
+
+}  // namespace detail
+
 /// What the types alone decide. A later release may lower these counts, so assert them with `<=`.
-template <dense_operand E>
+template <class... Xs>
+    requires plannable<Xs...>
 struct plan_of {
     /// Fused passes over the data.
-    static constexpr int kernels = detail::counts_of<detail::graph_of<E>>::kernels;
+    static constexpr int kernels = detail::counts_of<detail::statement_of<Xs>...>::kernels;
 
     /// Arrays stored between the kernels.
-    static constexpr int temporaries = detail::counts_of<detail::graph_of<E>>::temporaries;
+    static constexpr int temporaries = detail::counts_of<detail::statement_of<Xs>...>::temporaries;
 
     /// Fused operands that the run time may still store first, where sizes make that faster.
-    static constexpr int adaptive = detail::counts_of<detail::graph_of<E>>::adaptive;
+    static constexpr int adaptive = detail::counts_of<detail::statement_of<Xs>...>::adaptive;
 };
 
 /// Each kernel, what is fused into it, the bytes that it moves, and the reason for each cut.
-template <dense_operand E>
-std::string explain(const E& source) {
-    return detail::as_text(detail::trace(detail::access::graph(source)), E::backend_type::name);
+template <class... Xs>
+    requires plannable<Xs...>
+std::string explain(const Xs&... work) {
+    return detail::as_text(detail::trace_of(work...), detail::or_default<detail::backend_of<Xs...>>::name);
 }
 
 /// The same as a Graphviz graph.
-template <dense_operand E>
-std::string to_dot(const E& source) {
-    return detail::dot_writer().draw(detail::trace(detail::access::graph(source)));
+template <class... Xs>
+    requires plannable<Xs...>
+std::string to_dot(const Xs&... work) {
+    return detail::dot_writer().draw(detail::trace_of(work...));
 }
 
 /// The OpenCL program for each kernel, one after another. It needs no OpenCL installation.
-template <dense_operand E>
-std::string opencl_source(const E& source) {
+template <class... Xs>
+    requires plannable<Xs...>
+std::string opencl_source(const Xs&... work) {
     std::string programs;
     int number = 0;
-    detail::for_each_kernel(detail::access::graph(source), [&](const auto& work, detail::reason /*why*/) {
-        const auto launched = detail::with_longest_lines(work);
-        programs += detail::text(
-            programs.empty() ? "" : "\n", "// kernel ", ++number, ": ",
-            detail::heading(detail::describe(work)), "\n",
-            detail::opencl::generate(detail::describe(launched), detail::choose_team_pack(launched)));
-    });
+    const auto add_program = [&](const auto& kernel, std::optional<detail::reason> /*separated*/) {
+        const auto launched = detail::for_launch(kernel);
+        programs += detail::text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": ", detail::heading(detail::describe(kernel)),
+                                 "\n", detail::opencl::generate(detail::describe(launched), detail::choose_variant(launched)));
+    };
+    detail::imagined_results arrays;
+    detail::for_each_kernel(add_program, arrays.statement_for(work)...);
     return programs;
 }
 

@@ -13,13 +13,6 @@
 
 namespace weft {
 
-template <class T, std::size_t Rank, backend_tag B = default_backend>
-    requires array_element<std::remove_const_t<T>>
-class view;
-
-template <array_element T, std::size_t Rank, backend_tag B = default_backend>
-class array;
-
 namespace detail::shell {
 
 /// What arrays and views have in common: strided storage.
@@ -36,17 +29,6 @@ public:
 
 protected:
     using dense_base<leaf_node<T, Rank>, B>::dense_base;
-
-    /// `Element` is T, or const T for a read-only result.
-    template <class Element, class... Selectors>
-    auto select(const Selectors&... selectors) const {
-        if constexpr ((dense_operand<Selectors> || ...)) {
-            return this->select_lazily(selectors...);
-        } else {
-            auto selected = as_leaf(detail::subscript(this->graph_, selectors...));
-            return access::make<view<Element, decltype(selected)::rank, B>>(std::move(selected));
-        }
-    }
 
     [[nodiscard]] T* first_element() const {
         static_assert(!std::same_as<B, backend::opencl>,
@@ -97,7 +79,7 @@ public:
 
     template <selector... Selectors>
     auto operator()(const Selectors&... selectors) const {
-        return this->template select<T>(selectors...);
+        return detail::select(*this, selectors...);
     }
 
     /// The address of the first element, in the back end's memory.
@@ -106,8 +88,7 @@ public:
 private:
     template <class X>
     const view& assign(const X& source) const {
-        static_assert(!std::is_const_v<T> || detail::never<X>,
-                      "This view is read-only: take it from an array that is not const.");
+        detail::require_writable<view>();
         detail::assign_elements<B>(this->graph_, source);
         return *this;
     }

@@ -21,7 +21,7 @@ inline void check_launch_counts(int64_t& launches_seen) {
         return launches_seen;
     };
 
-    // A GPU also partitions a pattern once, finishes split rows, and combines its teams' totals.
+    // A GPU also partitions a pattern once, and finishes split rows. OpenCL combines its teams' totals in a launch of its own.
     const int64_t on_gpu = std::is_same_v<B, weft::backend::cpu> ? 0 : 1;
     const auto layer = [&](const auto& A) { return relu(matmul(A, X(ids, weft::all)) + X(0)); };
     CHECK(launches_of(layer(short_rows)) == 1 + on_gpu);
@@ -30,5 +30,7 @@ inline void check_launch_counts(int64_t& launches_seen) {
     CHECK(launches_of(layer(long_row)) == 1 + 2 * on_gpu);
     CHECK(launches_of(x + x) == 1);
     CHECK(launches_of(x(slice(0, 0)) + x(slice(0, 0))) == 0);
-    CHECK(launches_of(X * sum(X)) == 2 + on_gpu);
+    CHECK(launches_of(X * sum(X)) == (std::is_same_v<B, weft::backend::opencl> ? 3 : 2));
+    CHECK(launches_of(sum<1>(X)) == 1);
+    CHECK(launches_of(sum<0>(X)) == 2);
 }

@@ -32,5 +32,32 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     auto first = m(0);
     auto second = m(1);
     std::swap(first, second);
+#elif defined(write_to_gathered_const)  // An expression cannot be written to
+    std::as_const(x)(ids) += 1;
+#elif defined(defer_to_expression)  // An expression cannot be written to
+    (void)defer(x + x);
+#elif defined(complex_to_real)  // Assigning to a lower kind
+    x = x * std::complex<float>(0, 1);
+#elif defined(too_many_axes)  // The value has more axes than its destination
+    x(all) = m;
+#elif defined(missing_axis)  // The operand has no such axis
+    (void)sum<2>(m);
+#elif defined(repeated_axis)  // names each axis once
+    (void)permute<0, 0>(m);
+#elif defined(complex_order)  // Complex numbers have no order
+    (void)max(vector<std::complex<float>>(1));
+#elif defined(bits_of_reals)  // not defined for this kind of element
+    (void)(x & x);
+#elif defined(fuse_mixed_backends)  // One expression uses one back end
+    fuse(defer(x) = 1, defer(*static_cast<view<float, 1, backend::cuda>*>(nullptr)) = 1);
+#elif defined(outputs_count)  // one destination for each value
+    outputs(x) = std::tuple{x + 1, x + 2};
+#elif defined(outputs_ranks)  // they have one rank
+    outputs(x, m) = std::tuple{x + 1, m + 2};
+#elif defined(evaluate_inside_let)  // evaluate it outside
+    (void)let(x + x, [](auto v) { return v + eval(v); });
+#elif defined(unused_deferred)  // nodiscard
+#pragma GCC diagnostic error "-Wunused-result"
+    defer(x) += 1;
 #endif
 }

@@ -2,10 +2,9 @@
 
 namespace graphs {
 
-TEST_CASE_METHOD(operands, "store_reductions cuts after each reduction, once") {
-    using expected = plus<floats, cut<reason::reduction, total<floats>>>;
-    CHECK_GRAPH(store_reductions(borrowed(x + sum(x))), expected);
-    CHECK_GRAPH(store_reductions(borrowed(x + staged(sum(x)))), expected);
+TEST_CASE_METHOD(operands, "end_kernels cuts after each reduction, once") {
+    CHECK_GRAPH(end_kernels(borrowed(x + sum(x))), plus<floats, cut<reason::reduction, total<floats>>>);
+    CHECK_GRAPH(end_kernels(borrowed(x + staged(sum(x)))), plus<floats, cut<reason::requested, total<floats>>>);
 }
 
 TEST_CASE_METHOD(operands, "isolate_products leaves each kernel one product") {
@@ -39,16 +38,16 @@ TEST_CASE_METHOD(operands,
 
 TEST_CASE_METHOD(operands, "split_into_stages orders the kernels, and joins them through temporaries") {
     std::array<buffer, 2> temporaries;
-    const auto stages = split_into_stages(borrowed(staged(matmul(A, staged(x + x))) + x), temporaries.data());
-    CHECK_GRAPH(
-        stages,
-        hana::basic_tuple<stage<plus<floats, floats>>, stage<times<floats>>, stage<plus<floats, floats>>>);
+    buffer* next = temporaries.data();
+    const auto stages = split_into_stages(assignment(borrowed(staged(matmul(A, staged(x + x))) + x), borrowed(x)), next);
+    CHECK_GRAPH(stages, hana::basic_tuple<stage<writing<plus<floats, floats>>, false>, stage<writing<times<floats>>, false>,
+                                          stage<writing<plus<floats, floats>>, true>>);
 
     const auto& first = hana::at_c<0>(stages);
     const auto& second = hana::at_c<1>(stages);
     CHECK(first.temporary != second.temporary);
-    CHECK(operand_of(second.body).op.storage == first.temporary);
-    CHECK(child<0>(hana::at_c<2>(stages).body).op.storage == second.temporary);
+    CHECK(operand_of(source_of(second.work)).op.storage == first.temporary);
+    CHECK(child<0>(source_of(hana::at_c<2>(stages).work)).op.storage == second.temporary);
 }
 
 }  // namespace graphs

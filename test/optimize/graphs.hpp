@@ -24,10 +24,13 @@ template <class F, class A>
 using unary = node<map<F>, float, A::rank, A>;
 
 template <class A>
-using total = node<reduce<add_operation>, float, 0, A>;
+using total = node<reduce<add_operation, keep_total, true>, float, 0, A>;
 
 template <class Operand, bool Adaptive = false>
 using times = node<product<plus_times_semiring, Adaptive>, float, Operand::rank, matrix, Operand>;
+
+template <class A>
+using writing = node<write<>, nothing, 1, A, floats>;
 
 template <reason Why, class A>
 using cut = node<stored<Why>, float, A::rank, A>;

@@ -4,7 +4,7 @@ namespace graphs {
 namespace {
 
 template <std::size_t Rank, axis_set Along>
-using checked_ids = node<bound, int64_t, Rank, node<load<Along>, int, Rank>>;
+using checked_ids = node<bound<check_index>, int64_t, Rank, node<load<Along>, int, Rank>>;
 
 using gathered_elements = node<load<0, 1>, float, 1, checked_ids<1, 0b1>>;
 using gathered_rows = node<load<0b01, 1>, float, 2, checked_ids<2, 0b10>>;

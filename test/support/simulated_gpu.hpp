@@ -5,6 +5,7 @@
 
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/teams/launcher.hpp>
+#include <weft/detail/schedule/team_launch.hpp>
 
 #include <ucontext.h>
 
@@ -21,9 +22,15 @@ struct simulated_gpu : weft::detail::shell::backend_base {
 class fiber_team {
 public:
     [[nodiscard]] std::int64_t number() const { return number_; }
+    [[nodiscard]] int count() const { return count_; }
     [[nodiscard]] int thread() const { return thread_; }
     [[nodiscard]] int threads() const { return threads_; }
     void barrier() const { swapcontext(&fibers_[static_cast<std::size_t>(thread_)].context, &scheduler_); }
+
+    bool arrives_last(unsigned* counter) const {
+        *counter = (*counter + 1) % static_cast<unsigned>(count_);
+        return *counter == 0;
+    }
 
     template <class Skeleton>
     static void run(const Skeleton& skeleton, const weft::detail::team_step& step) {
@@ -31,6 +38,7 @@ public:
         typename Skeleton::shared_memory shared;
         team.body_ = [&] { skeleton(team, shared); };
         team.threads_ = step.threads;
+        team.count_ = static_cast<int>(step.teams);
         for (team.number_ = 0; team.number_ < step.teams; ++team.number_) {
             std::memset(static_cast<void*>(&shared), 0xFF,
                         sizeof shared);  // NaN, for whatever is read unwritten
@@ -77,6 +85,7 @@ private:
     mutable ucontext_t scheduler_{};
     std::function<void()> body_;
     std::int64_t number_ = 0;
+    int count_ = 0;
     int thread_ = 0;
     int threads_ = 0;
     int finished_ = 0;

@@ -4,6 +4,7 @@
 #include <weft/detail/core/integer.hpp>
 
 #include <atomic>
+#include <exception>
 
 #if defined(_OPENMP)
 #include <omp.h>
@@ -37,11 +38,26 @@ public:
         while (first < count_) {
             const int64_t last = first + divide_up(count_ - first, 4 * workers);
             if (!next_.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
-            for (; first < last; ++first) run_block_(first);
+            for (; first < last; ++first) run(first);
         }
     }
 
+    /// A block may fail to allocate its scratch, and an exception must not leave a parallel region.
+    void throw_if_failed() const {
+        if (failure_) std::rethrow_exception(failure_);
+    }
+
 private:
+    void run(int64_t block) {
+        try {
+            run_block_(block);
+        } catch (...) {
+            if (!failed_.exchange(true)) failure_ = std::current_exception();
+        }
+    }
+
+    std::atomic<bool> failed_{false};
+    std::exception_ptr failure_;
     int64_t count_;
     block_function run_block_;
     std::atomic<int64_t> next_{0};
@@ -63,12 +79,10 @@ inline void drain_with_own_threads(block_queue& queue) {
 #endif
 }
 
-/// Runs blocks 0 to count - 1 in one Kokkos launch.
-inline void run_blocks(const char* name, int64_t count, block_function run_block) {
+[[gnu::noinline]] inline void launch_blocks(const char* name, int64_t count, block_function run_block, bool in_order) {
     using host = Kokkos::DefaultHostExecutionSpace;
-    require_running();
     block_queue queue(count, run_block);
-    if (count <= 1) {
+    if (count <= 1 || in_order) {
         launch_workers<one_thread>(name, 1, [&] { queue.drain(1); });
     } else if constexpr (host_is_serial) {
         launch_workers<host>(name, 1, [&] { drain_with_own_threads(queue); });
@@ -76,6 +90,15 @@ inline void run_blocks(const char* name, int64_t count, block_function run_block
         const int workers = host().concurrency();
         launch_workers<host>(name, workers, [&] { queue.drain(workers); });
     }
+    queue.throw_if_failed();
+}
+
+/// Runs blocks 0 to count - 1 in one Kokkos launch. A launch takes longer than a small array's work, so one
+/// block is simply called, unless a Kokkos tool is listening.
+inline void run_blocks(const char* name, int64_t count, block_function run_block, bool in_order = false) {
+    require_running();
+    if (count == 1 && !tools_are_listening()) return run_block(0);
+    launch_blocks(name, count, run_block, in_order);
 }
 
 }  // namespace weft::detail::kokkos

@@ -9,22 +9,28 @@ template <int N>
 struct cpu_elements {
     static constexpr const char* name = "weft::elements";
     static constexpr int pack_length = N;
-    static constexpr int64_t block_size = 16384;
 
     int64_t count;
-    int64_t length;  ///< of a line
-    bool use_packs;
+    int64_t block_size = 16384;
 
-    [[nodiscard]] int64_t blocks() const { return divide_up(count, block_size); }
+    [[nodiscard]] int64_t blocks() const { return count <= block_size ? 1 : divide_up(count, block_size); }
 
-    template <class Output, class Writer>
-    void run(int64_t block, const Output& output, Writer& writer, fault_note& fault) const {
-        const int64_t end = smaller(count, (block + 1) * block_size);
-        int64_t line = block * block_size / length;
-        for (int64_t j = block * block_size % length; line * length < end; ++line, j = 0) {
-            write_line<N>(output, writer, start_of_line(line, output.extents), j,
-                          smaller(length, end - line * length), use_packs, fault,
-                          [](auto...) { return no_product{}; });
+    template <class Output, class Totals>
+    void run(int64_t block, const Output& output, Totals& totals, fault_note& fault) const {
+        const int64_t first = block * block_size;
+        int64_t left = smaller(block_size, count - first);
+        const auto write = [&](const auto& position, int64_t j, int64_t last) {
+            write_line<N>(output, totals, position, j, last, true, fault, [](auto...) { return any_strides{}; });
+        };
+        if constexpr (Output::rank < 2) {
+            write(per_axis<Output::rank>{}, first, first + left);
+        } else {
+            const int64_t length = output.extents[0];
+            auto position = start_of_line(first / length, output.extents);
+            for (int64_t j = first % length; left > 0; left -= length - j, j = 0) {
+                write(position, j, smaller(length, j + left));
+                to_next_line(position, output.extents);
+            }
         }
     }
 };

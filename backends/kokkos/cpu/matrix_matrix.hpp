@@ -2,6 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
+#include <weft/backends/kokkos/kernel/factors.hpp>
 
 #include <array>
 #include <cstddef>
@@ -30,8 +31,7 @@ public:
 
 private:
     static constexpr int64_t capacity = 2 * reach;
-    using line = decltype(open_line(std::declval<const Factors&>().operand, per_axis<2>{},
-                                    std::declval<fault_note&>()));
+    using line = line_of<decltype(Factors::operand), 2>;
 
     /// Looking past the matrix's end repeats its last entry.
     [[nodiscard]] per_axis<2> position_of(int64_t entry) const {
@@ -61,8 +61,8 @@ struct cpu_matrix_matrix {
 
     [[nodiscard]] int64_t blocks() const { return rows.count(); }
 
-    template <class Output, class Writer>
-    void run(int64_t block, const Output& output, Writer& writer, fault_note& fault) const {
+    template <class Output, class Totals>
+    void run(int64_t block, const Output& output, Totals& totals, fault_note& fault) const {
         const int64_t first_row = rows.first_row(block, factors.offsets);
         const int64_t last_row = rows.first_row(block + 1, factors.offsets);
         alignas(64) std::array<T, tile_width> sums;  // NOLINT(*-member-init): a row's first run sets them
@@ -73,7 +73,7 @@ struct cpu_matrix_matrix {
             for (int64_t row = first_row; row < last_row; ++row) {
                 add_row(row, part, dense, fault);
                 write_line<N>(
-                    output, writer, start_of_row(row), first, first + part.count, use_packs, fault,
+                    output, totals, start_of_row(row), first, first + part.count, use_packs, fault,
                     [&](int64_t j, auto length) { return load_pack<length()>(part.sums + (j - first)); });
             }
         }
@@ -116,7 +116,7 @@ private:
     template <int M, class Line>
     pack<T, M> add_term(const pack<T, M>& sum, int64_t entry, const Line& line, int64_t j,
                         fault_note& fault) const {
-        return factors.template add_term<M>(sum, entry, line.template read<M>(j, fault, no_product{}));
+        return factors.template add_term<M>(sum, entry, line.template read<M>(j, fault, unit_strides{}));
     }
 
     void add_strip(const entry_run& run, const tile& part, int64_t j, const upcoming_rows<Factors>& dense,

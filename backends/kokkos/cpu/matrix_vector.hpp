@@ -2,6 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
+#include <weft/backends/kokkos/kernel/factors.hpp>
 
 #include <cstddef>
 
@@ -17,14 +18,14 @@ struct cpu_matrix_vector {
 
     [[nodiscard]] int64_t blocks() const { return rows.count(); }
 
-    template <class Output, class Writer>
-    void run(int64_t block, const Output& output, Writer& writer, fault_note& fault) const {
+    template <class Output, class Totals>
+    void run(int64_t block, const Output& output, Totals& totals, fault_note& fault) const {
         const Factors local = factors;  // a copy that no store can change, so it stays in registers
         const auto dense = open_line(local.operand, per_axis<1>{}, fault);
-        const auto result = open_line(output.value, per_axis<1>{}, fault);
+        const auto result = output.writer.open(per_axis<1>{}, fault);
         const auto add_term = [&](auto& sum, int64_t entry) {
             sum = local.template add_term<1>(
-                sum, entry, dense.template read<1>(local.columns[entry], fault, no_product{}));
+                sum, entry, dense.template read<1>(local.columns[entry], fault, unit_strides{}));
         };
 
         const int64_t last_row = rows.first_row(block + 1, local.offsets);
@@ -49,8 +50,7 @@ struct cpu_matrix_vector {
                 add_term(odd, entry++);
             }
             if (entry < end) add_term(even, entry);
-            writer.template put<1>(per_axis<1>{}, row,
-                                   result.template read<1>(row, fault, Factors::template plus<1>(even, odd)));
+            result.template write<1>(row, fault, totals, Factors::template plus<1>(even, odd));
         }
     }
 

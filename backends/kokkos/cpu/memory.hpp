@@ -35,6 +35,8 @@ struct host_memory {
 
     static void wait() {}
 
+    static void require_usable(const void* /*borrowed*/, std::size_t /*element_bytes*/) {}
+
 private:
     /// Gathers from a large table would miss the TLB on nearly every row with 4 KB pages.
     static void* acquire(std::size_t bytes) {

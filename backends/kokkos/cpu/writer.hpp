@@ -1,101 +1,62 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/blocks.hpp>
+#include <weft/backends/kokkos/cpu/totals.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
-
-#include <array>
-#include <bit>
-#include <cstdint>
 
 namespace weft::detail::kokkos {
 
-/// Combines a stream of values pairwise, like the carries of a binary counter.
-template <class Combine, class T>
-class pairwise_total {
-public:
-    void add(T value) {
-        std::size_t level = 0;
-        for (; ((count_ >> level) & 1U) != 0; ++level) value = Combine::apply(levels_[level], value);
-        levels_[level] = value;
-        ++count_;
-    }
-
-    [[nodiscard]] T result() const {
-        T total = identity_of<Combine, T>();
-        for (std::uint64_t rest = count_; rest != 0; rest &= rest - 1) {
-            total = Combine::apply(levels_[static_cast<std::size_t>(std::countr_zero(rest))], total);
-        }
-        return total;
-    }
-
-private:
-    std::array<T, 64> levels_{};
-    std::uint64_t count_ = 0;
-};
-
-/// Takes a block's results in packs of N or of one, and stores them.
-template <class Output, int N>
-class storing_writer {
-public:
-    explicit storing_writer(const Output& output) : output_(output) {}
-
-    template <int M, std::size_t Rank>
-    void put(const per_axis<Rank>& line, int64_t j, const pack<typename Output::value_type, M>& values) {
-        output_.template store<M>(line, j, values);
-    }
-
-private:
-    // A copy of its own, which the compiler knows that the stores cannot change.
-    Output output_;
-};
-
-/// Takes a block's results in packs of N or of one. Short runs are combined in registers, and then pairwise.
-template <class Combine, class T, int N>
-class reducing_writer {
-public:
-    explicit reducing_writer(pairwise_total<Combine, T>& total) : total_(total) {}
-
-    template <int M, std::size_t Rank>
-    void put(const per_axis<Rank>& /*line*/, int64_t /*j*/, const pack<T, M>& values) {
-        if constexpr (M == N) {
-            packs_ = combine<Combine, T, N>(packs_, values);
-        } else {
-            singles_ = Combine::apply(singles_, values);
-        }
-        if (++run_ == run_length) flush();
-    }
-
-    void flush() {
-        total_.add(Combine::apply(combine_lanes<Combine, T, N>(packs_), singles_));
-        packs_ = identity_of<Combine, T, N>();
-        singles_ = identity_of<Combine, T>();
-        run_ = 0;
-    }
-
-private:
-    static constexpr int run_length = 32;
-
-    pack<T, N> packs_ = identity_of<Combine, T, N>();
-    T singles_ = identity_of<Combine, T>();
-    int run_ = 0;
-    pairwise_total<Combine, T>& total_;
-};
-
-/// Writes columns [first, last) of one line. `product(j, length)` gives the row sums from column j on.
-template <int N, class Output, class Writer, std::size_t Rank, class Product>
-void write_line(const Output& output, Writer& writer, const per_axis<Rank>& position, int64_t first,
-                int64_t last, bool use_packs, fault_note& fault, const Product& product) {
-    const auto line = open_line(output.value, position, fault);
+/// Writes columns [first, last) of one line. `scope(j, length)` gives the scope for the pack at column j.
+template <int N, class Output, class Totals, std::size_t Rank, class Scope>
+void write_line(const Output& output, Totals& totals, const per_axis<Rank>& position, int64_t first,
+                int64_t last, bool use_packs, fault_note& fault, const Scope& scope) {
+    const auto line = output.writer.open(position, fault);
     int64_t j = first;
     if constexpr (N > 1) {
-        for (; use_packs && j + N <= last; j += N) {
-            writer.template put<N>(
-                position, j, line.template read<N>(j, fault, product(j, std::integral_constant<int, N>{})));
-        }
+        for (; use_packs && j + N <= last; j += N)
+            line.template write<N>(j, fault, totals, scope(j, std::integral_constant<int, N>{}));
     }
-    for (; j < last; ++j) {
-        writer.template put<1>(position, j,
-                               line.template read<1>(j, fault, product(j, std::integral_constant<int, 1>{})));
+    for (; j < last; ++j) line.template write<1>(j, fault, totals, scope(j, std::integral_constant<int, 1>{}));
+}
+
+/// One block, with every reader and operation inlined into its loops. Returns its totals.
+/// `output` is a copy, which the compiler knows that the stores cannot change.
+template <class Skeleton, class Output>
+[[gnu::flatten, gnu::noinline]] auto run_block(const Skeleton& skeleton, const Output output, int64_t block) {
+    fault_note fault;
+    typename Output::template with_totals<pairwise_totals> runs;
+    auto totals = start_totals<Skeleton::pack_length>(runs);
+    skeleton.run(block, output, totals, fault);
+    fault.report(output.faults);
+    return take_totals(totals.running);
+}
+
+/// Runs `run(block)` for each block, and stores the totals that they return, combined in a fixed order.
+template <class Output, class Run>
+void run_with_totals(const char* name, int64_t blocks, bool in_order, const Output& output, const Run& run) {
+    using values = typename Output::template with_totals<total_values>;
+    if constexpr (values::size == 0) {
+        run_blocks(name, blocks, block_function(run), in_order);
+    } else {
+        values only;
+        const buffer storage = allocate<backend::cpu, values>(blocks > 1 ? blocks : 0);
+        values* found = blocks > 1 ? static_cast<values*>(storage.handle()) : &only;
+        run_blocks(name, blocks, block_function([&](int64_t block) { found[block] = run(block); }), in_order);
+
+        [&]<std::size_t... I>(std::index_sequence<I...>) {
+            typename Output::template with_totals<pairwise_totals> totals;
+            for (int64_t block = 0; block < blocks; ++block) (item_of<I>(totals).add(item_of<I>(found[block])), ...);
+            (item_of<I>(output.totals).store_total(item_of<I>(totals).take()), ...);
+        }(std::make_index_sequence<values::size>{});
     }
+}
+
+/// A scatter's blocks run in order on one thread: repeated indices would race.
+template <class Skeleton, class Kernel>
+void run_on_cpu(const Skeleton& skeleton, const Kernel& work) {
+    const auto output = output_of(work, fault_log<backend::cpu>::record_for(work));
+    run_with_totals(Skeleton::name, element_count(work.shape) == 0 ? 0 : skeleton.blocks(), has_scatter<Kernel>, output,
+                    [&](int64_t block) { return run_block(skeleton, output, block); });
 }
 
 }  // namespace weft::detail::kokkos

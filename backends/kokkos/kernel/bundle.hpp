@@ -21,6 +21,7 @@ struct bundle_of;
 
 template <std::size_t... I, class... Ts>
 struct bundle_of<std::index_sequence<I...>, Ts...> : slot<I, Ts>... {
+    static constexpr std::size_t size = sizeof...(Ts);
     template <class F>
     WEFT_KERNEL_FUNCTION auto unpack(const F& f) const {
         return f(static_cast<const slot<I, Ts>&>(*this).item...);
@@ -34,6 +35,16 @@ struct bundle_of<std::index_sequence<I...>, Ts...> : slot<I, Ts>... {
 
 template <class... Ts>
 using bundle = bundle_of<std::index_sequence_for<Ts...>, Ts...>;
+
+template <std::size_t I, class T>
+WEFT_KERNEL_FUNCTION T& item_of(slot<I, T>& holder) {
+    return holder.item;
+}
+
+template <std::size_t I, class T>
+WEFT_KERNEL_FUNCTION const T& item_of(const slot<I, T>& holder) {
+    return holder.item;
+}
 
 template <class... Ts>
 WEFT_KERNEL_FUNCTION bundle<Ts...> make_bundle(const Ts&... items) {
@@ -66,6 +77,25 @@ WEFT_KERNEL_FUNCTION per_axis<Rank> start_of_line(int64_t line, const per_axis<R
             line /= extents[axis];
         }
         position[Rank - 1] = line;
+    }
+    return position;
+}
+
+template <std::size_t Rank>
+void to_next_line([[maybe_unused]] per_axis<Rank>& position, [[maybe_unused]] const per_axis<Rank>& extents) {
+    for (std::size_t axis = 1; axis < Rank; ++axis) {
+        if (++position[axis] != extents[axis]) return;
+        position[axis] = 0;
+    }
+}
+
+/// The line `steps` further along an axis. Indexing by that axis would take the position out of registers.
+template <std::size_t Rank>
+WEFT_KERNEL_FUNCTION per_axis<Rank> moved_along(per_axis<Rank> position, [[maybe_unused]] int64_t axis,
+                                                [[maybe_unused]] int64_t steps) {
+    if constexpr (Rank > 1) {
+        WEFT_UNROLL
+        for (std::size_t i = 1; i != Rank; ++i) position[i] += static_cast<int64_t>(i) == axis ? steps : 0;
     }
     return position;
 }

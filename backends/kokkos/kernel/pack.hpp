@@ -1,13 +1,16 @@
 #pragma once
 
+#include <weft/detail/core/numbers.hpp>
 #include <weft/detail/core/portability.hpp>
 
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 
 // A pack is N neighbouring elements, moved and computed together: the element itself where N is 1, a vector
-// register where the compiler has one, and otherwise a plain struct.
+// register where the compiler has one, and otherwise a plain struct. Bools in a register are a mask, with all
+// bits set for true.
 
 namespace weft::detail::kokkos {
 
@@ -20,13 +23,26 @@ inline constexpr std::size_t register_bytes = 16;
 #endif
 
 /// nvcc rejects the host's vector types in any function that it could compile for the device.
+#if defined(__CUDACC__)
+inline constexpr bool has_registers = false;
+#else
+inline constexpr bool has_registers = true;
+#endif
+
+/// The integer that is as wide as the widest real of which N fit a register.
+template <int N>
+using mask_lane = std::conditional_t<sizeof(double) * N <= register_bytes, std::int64_t, std::int32_t>;
+
+template <class T, int N>
+using register_lane = std::conditional_t<std::is_same_v<T, bool>, mask_lane<N>, T>;
+
 template <class T, int N>
 inline constexpr bool fits_register =
-#if defined(__CUDACC__)
-    false;
-#else
-    N > 1 && std::is_floating_point_v<T> && sizeof(T) * N <= register_bytes;
-#endif
+    has_registers && (std::is_floating_point_v<T> || std::is_same_v<T, bool>) &&
+    sizeof(register_lane<T, N>) * N >= 16 && sizeof(register_lane<T, N>) * N <= register_bytes;
+
+template <class T, int N>
+inline constexpr bool is_mask = std::is_same_v<T, bool> && fits_register<T, N>;
 
 template <class T, int N>
 struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) lanes {
@@ -35,18 +51,30 @@ struct alignas(sizeof(T) * N < 16 ? sizeof(T) * N : 16) lanes {
     WEFT_KERNEL_FUNCTION const T& operator[](int lane) const { return values[lane]; }
 };
 
+template <class T, int N>
+struct vector_of {
+    using type [[gnu::vector_size(sizeof(T) * N)]] = T;
+};
+
 template <class T, int N, bool = fits_register<T, N>>
 struct pack_for {
     using type = std::conditional_t<N == 1, T, lanes<T, N>>;
 };
 
 template <class T, int N>
-struct pack_for<T, N, true> {
-    using type [[gnu::vector_size(sizeof(T) * N)]] = T;
-};
+struct pack_for<T, N, true> : vector_of<register_lane<T, N>, N> {};
 
 template <class T, int N>
 using pack = typename pack_for<T, N>::type;
+
+template <class T, int N>
+WEFT_KERNEL_FUNCTION T lane_of(const pack<T, N>& values, [[maybe_unused]] int lane) {
+    if constexpr (N == 1) {
+        return values;
+    } else {
+        return static_cast<T>(values[lane]);
+    }
+}
 
 template <class T, int N, class Lane>
 WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
@@ -55,14 +83,20 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
     } else {
         pack<T, N> result{};
         WEFT_UNROLL
-        for (int lane = 0; lane < N; ++lane) result[lane] = value_of(lane);
+        for (int lane = 0; lane < N; ++lane) {
+            if constexpr (is_mask<T, N>) {
+                result[lane] = value_of(lane) ? -1 : 0;
+            } else {
+                result[lane] = value_of(lane);
+            }
+        }
         return result;
     }
 }
 
 template <int N, class T>
 WEFT_KERNEL_FUNCTION pack<T, N> splat(T value) {
-    if constexpr (fits_register<T, N>) {
+    if constexpr (fits_register<T, N> && !is_mask<T, N>) {
         return value - pack<T, N>{};  // one broadcast; subtracting 0 keeps the sign of -0.0
     } else {
         return make_pack<T, N>([&](int) { return value; });
@@ -73,56 +107,45 @@ WEFT_KERNEL_FUNCTION pack<T, N> splat(T value) {
 template <int N, class T>
 WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
 #if defined(__CUDA_ARCH__)
-    return *reinterpret_cast<const pack<T, N>*>(from);
+    if constexpr (N == 1 && is_complex<T>) {
+        const auto aligned = *reinterpret_cast<const lanes<T, 1>*>(from);
+        return aligned[0];
+    } else {
+        return *reinterpret_cast<const pack<T, N>*>(from);
+    }
 #else
-    pack<T, N> result;
-    std::memcpy(&result, from, sizeof result);
-    return result;
+    if constexpr (is_mask<T, N>) {
+        typename vector_of<signed char, N>::type bytes;
+        std::memcpy(&bytes, from, sizeof bytes);
+        return -__builtin_convertvector(bytes, pack<T, N>);
+    } else if constexpr (N == 1 && !is_complex<T>) {
+        return *from;
+    } else {
+        pack<T, N> result;
+        std::memcpy(&result, from, sizeof result);
+        return result;
+    }
 #endif
 }
 
 template <int N, class T>
 WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
 #if defined(__CUDA_ARCH__)
-    *reinterpret_cast<pack<T, N>*>(to) = values;
+    if constexpr (N == 1 && is_complex<T>) {
+        *reinterpret_cast<lanes<T, 1>*>(to) = {{values}};
+    } else {
+        *reinterpret_cast<pack<T, N>*>(to) = values;
+    }
 #else
-    std::memcpy(to, &values, sizeof values);
+    if constexpr (is_mask<T, N>) {
+        const auto bytes = __builtin_convertvector(-values, typename vector_of<signed char, N>::type);
+        std::memcpy(to, &bytes, sizeof bytes);
+    } else if constexpr (N == 1 && !is_complex<T>) {
+        *to = values;
+    } else {
+        std::memcpy(to, &values, sizeof values);
+    }
 #endif
-}
-
-template <class F>
-concept takes_vectors = requires { requires F::takes_vectors; };
-
-/// Applies an elementwise operation to packs of T, giving a pack of Result.
-template <class F, class Result, class T, int N, class... Packs>
-WEFT_KERNEL_FUNCTION pack<Result, N> apply_to_packs(const Packs&... operands) {
-    if constexpr (N == 1 || (takes_vectors<F> && fits_register<T, N>)) {
-        return F::apply(operands...);
-    } else {
-        return make_pack<Result, N>([&](int lane) { return F::apply(static_cast<T>(operands[lane])...); });
-    }
-}
-
-template <class F, class T, int N>
-WEFT_KERNEL_FUNCTION pack<T, N> combine(const pack<T, N>& a, const pack<T, N>& b) {
-    return apply_to_packs<F, T, T, N>(a, b);
-}
-
-template <class F, class T, int N>
-WEFT_KERNEL_FUNCTION T combine_lanes(const pack<T, N>& values) {
-    if constexpr (N == 1) {
-        return values;
-    } else {
-        return combine_lanes<F, T, N / 2>(make_pack<T, N / 2>([&](int lane) {
-            return F::apply(static_cast<T>(values[lane]), static_cast<T>(values[lane + N / 2]));
-        }));
-    }
-}
-
-template <class F, class T, int N = 1>
-WEFT_KERNEL_FUNCTION pack<T, N> identity_of() {
-    constexpr T identity = F::template identity<T>;
-    return splat<N>(T{identity});
 }
 
 }  // namespace weft::detail::kokkos

@@ -24,12 +24,7 @@ struct team_elements {
         for (int64_t item = first + team.thread(); item < last; item += team_size) {
             const int64_t line = one_line ? 0 : item / grid.packs_per_line;
             const auto position = start_of_line(line, to.output.extents);
-            int64_t j = (item - line * grid.packs_per_line) * N;
-            if (N == 1 || j + N <= grid.length) {
-                writer.template write<N>(position, j, no_product{});
-            } else {
-                for (; j < grid.length; ++j) writer.template write<1>(position, j, no_product{});
-            }
+            writer.template write_up_to<N>(grid.length, position, (item - line * grid.packs_per_line) * N, unit_strides{});
         }
         writer.finish(team, shared);
     }

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <weft/backends/kokkos/teams/along_axis.hpp>
+#include <weft/backends/kokkos/teams/dense_product.hpp>
 #include <weft/backends/kokkos/teams/elements.hpp>
 #include <weft/backends/kokkos/teams/matrix_matrix.hpp>
 #include <weft/backends/kokkos/teams/matrix_vector.hpp>
 #include <weft/backends/kokkos/teams/partition.hpp>
 #include <weft/backends/kokkos/teams/split_rows.hpp>
+#include <weft/backends/kokkos/teams/tiles.hpp>
 
 namespace weft::detail::kokkos {
 
@@ -12,22 +15,46 @@ namespace weft::detail::kokkos {
 template <class Device, class Kernel>
 class team_launcher {
 public:
-    team_launcher(const Kernel& work, int pack) : work_(work), use_packs_(pack > 1) {}
+    static constexpr bool orders_teams = true;
+
+    team_launcher(const Kernel& work, team_variant variant) : work_(work), use_packs_(variant.pack > 1) {}
 
     void elements(const element_grid& grid, const team_step& step) const {
+        using output_type = decltype(output_of(work_, nullptr));
         run_either<team_elements<widest, output_type>, team_elements<1, output_type>>(
             step, grid, team_output_of(work_, step));
     }
 
+    void tiles(const tile_grid& grid, const team_step& step) const {
+        using output_type = decltype(output_of(work_, nullptr));
+        run_either<team_tiles<widest, output_type>, team_tiles<1, output_type>>(step, grid, team_output_of(work_, step));
+    }
+
+    void walk(const axis_grid& grid, const team_step& step) const {
+        const auto lowered = walk_of(work_, step.totals, step.stores, step.faults);
+        using walk_type = std::remove_const_t<decltype(lowered)>;
+        if constexpr (scans<Kernel>) {
+            Device::run(team_scan<walk_type>{grid, lowered}, step);
+        } else {
+            run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(step, grid, lowered);
+        }
+    }
+
+    void dense(const dense_grid& grid, const team_step& step) const {
+        using skeleton = team_dense_product<decltype(factors_of(source_of(work_))), decltype(output_of(work_, nullptr))>;
+        Device::run(skeleton{grid, factors_of(source_of(work_)), team_output_of(work_, step)}, step);
+    }
+
     void partition(const product_grid& grid, const team_step& step) const {
-        const auto matrix = factors_of(product_in(work_.value));
+        const auto matrix = factors_of(product_in(work_));
         using index = typename decltype(matrix)::index_type;
         Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts)},
                     step);
     }
 
     void rows(const product_grid& grid, const team_step& step) const {
-        using factors_type = decltype(factors_of(product_in(work_.value)));
+        using factors_type = decltype(factors_of(product_in(work_)));
+        using output_type = decltype(output_of(work_, nullptr));
         if constexpr (Kernel::rank == 1) {
             Device::run(team_matrix_vector<factors_type, output_type>{product_of(grid, step),
                                                                       team_output_of(work_, step)},
@@ -40,7 +67,8 @@ public:
     }
 
     void split_rows(const product_grid& grid, const team_step& step) const {
-        using factors_type = decltype(factors_of(product_in(work_.value)));
+        using factors_type = decltype(factors_of(product_in(work_)));
+        using output_type = decltype(output_of(work_, nullptr));
         run_either<team_split_rows<widest, factors_type, output_type>,
                    team_split_rows<1, factors_type, output_type>>(step, product_of(grid, step),
                                                                   team_output_of(work_, step));
@@ -48,8 +76,6 @@ public:
 
 private:
     static constexpr int widest = team_pack<Kernel>;
-    using output_type = decltype(output_of(std::declval<const Kernel&>(), nullptr));
-
     template <class WithPacks, class WithoutPacks, class... Members>
     void run_either(const team_step& step, const Members&... members) const {
         if (use_packs_) {
@@ -60,10 +86,10 @@ private:
     }
 
     auto product_of(const product_grid& grid, const team_step& step) const {
-        using factors_type = decltype(factors_of(product_in(work_.value)));
+        using factors_type = decltype(factors_of(product_in(work_)));
         return team_product<factors_type>{
             grid,
-            factors_of(product_in(work_.value)),
+            factors_of(product_in(work_)),
             static_cast<const task_start*>(step.task_starts),
             {static_cast<typename factors_type::value_type*>(step.row_pieces), grid.width}};
     }

@@ -98,7 +98,7 @@ private:
             for (int i = 0; i < entries_in_flight; ++i) {
                 const auto line = start_of_row(columns[smaller(entry + i, count - 1)]);
                 dense[i] = open_line(product.factors.operand, line, writer.fault)
-                               .template read<N>(column, writer.fault, no_product{});
+                               .template read<N>(column, writer.fault, unit_strides{});
             }
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {

@@ -85,7 +85,7 @@ private:
         for (int i = 0; i < per_thread; ++i) value[i] = load_own(values, i, typename Factors::stored_type{});
         WEFT_UNROLL
         for (int i = 0; i < per_thread; ++i)
-            operand[i] = dense.template read<1>(column[i], fault, no_product{});
+            operand[i] = dense.template read<1>(column[i], fault, unit_strides{});
         WEFT_UNROLL
         for (int i = 0; i < per_thread; ++i) {
             shared.term(static_cast<unsigned>(thread + i * team_size)) =

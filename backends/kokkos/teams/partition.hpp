@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/kernel/factors.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
 #include <weft/detail/schedule/team_grid.hpp>
 

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/lower.hpp>
-#include <weft/detail/schedule/team_launch.hpp>
+#include <weft/detail/schedule/team_step.hpp>
 
 #include <type_traits>
 
-// The skeletons in this folder are written for one thread of a team. `Team` provides number(), thread(),
-// threads() and barrier(), and each skeleton names the memory that its team shares.
+// The skeletons in this folder are written for one thread of a team. `Team` provides number(), count(), thread(),
+// threads(), barrier() and arrives_last(counter), and each skeleton names the memory that its team shares.
 
 namespace weft::detail::kokkos {
 
@@ -14,9 +14,9 @@ namespace weft::detail::kokkos {
 template <class T>
 WEFT_KERNEL_FUNCTION T load_once(const T* address) {
 #if defined(__CUDA_ARCH__)
-    if constexpr (!std::is_same_v<T, bool>) return __ldcs(address);
+    if constexpr (!std::is_same_v<T, bool> && !is_complex<T>) return __ldcs(address);
 #endif
-    return *address;
+    return load_pack<1>(address);
 }
 
 /// Combines `count` of a team's values, `stride` apart, in two rounds. Thread `place` of those holding a
@@ -40,68 +40,127 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
     return own;
 }
 
-/// Where a launch's results go.
+/// A thread's share of each whole reduction.
+template <class... Totals>
+struct thread_totals {
+    using shared_memory = bundle<lanes<typename Totals::value_type, team_size>...>;
+    bundle<typename Totals::value_type...> values{{identity_of<typename Totals::operation, typename Totals::value_type>()}...};
+
+    template <std::size_t Slot>
+    using total = std::remove_cvref_t<decltype(item_of<Slot>(std::declval<bundle<Totals...>&>()))>;
+
+    template <std::size_t Slot, int N, class Pack>
+    WEFT_KERNEL_FUNCTION void add(const Pack& terms) {
+        using operation = typename total<Slot>::operation;
+        auto& value = item_of<Slot>(values);
+        value = operation::apply(value, combine_lanes<operation, typename total<Slot>::value_type, N>(terms));
+    }
+};
+
+/// Where a launch's results go. See `team_step`.
 template <class Output>
 struct team_output {
-    using value_type = typename Output::value_type;
+    using totals_type = typename Output::template with_totals<thread_totals>;
 
     struct shared_memory {
-        value_type totals[Output::reduces ? team_size : 1];
+        typename totals_type::shared_memory totals;
+        bool is_last;
     };
 
     Output output;
-    value_type* totals;  ///< one for each team, or null to store the total as the result
+    std::byte* totals;
+    int64_t section;
+    int64_t first_total;
+    unsigned* arrivals;
 };
 
 template <class Kernel>
 auto team_output_of(const Kernel& work, const team_step& step) {
-    auto* totals = static_cast<typename Kernel::value_type*>(step.totals);
-    return team_output<decltype(output_of(work, nullptr))>{
-        output_of(work, step.faults), totals == nullptr ? totals : totals + step.first_total};
+    return team_output<decltype(output_of(work, nullptr))>{output_of(work, step.faults),
+                                                           static_cast<std::byte*>(step.totals), step.section,
+                                                           step.first_total, static_cast<unsigned*>(step.arrivals)};
 }
 
 /// One thread's way out: it applies the fused work, then stores or reduces.
 template <class Output>
 class team_writer {
 public:
-    using T = typename Output::value_type;
+    using shared_memory = typename team_output<Output>::shared_memory;
     fault_note fault;
 
-    WEFT_KERNEL_FUNCTION explicit team_writer(const team_output<Output>& to) : to_(to) {
-        if constexpr (Output::reduces) total_ = identity_of<typename Output::reduction, T>();
+    WEFT_KERNEL_FUNCTION explicit team_writer(const team_output<Output>& to) : to_(to) {}
+
+    template <int N, std::size_t Rank, class Scope>
+    WEFT_KERNEL_FUNCTION void write(const per_axis<Rank>& line, int64_t j, const Scope& scope) {
+        to_.output.writer.open(line, fault).template write<N>(j, fault, totals_, scope);
     }
 
-    template <int N, std::size_t Rank, class Product>
-    WEFT_KERNEL_FUNCTION void write(const per_axis<Rank>& line, int64_t j, const Product& product) {
-        const pack<T, N> values =
-            open_line(to_.output.value, line, fault).template read<N>(j, fault, product);
-        if constexpr (Output::reduces) {
-            using reduction = typename Output::reduction;
-            total_ = reduction::apply(total_, combine_lanes<reduction, T, N>(values));
-        } else {
-            to_.output.template store<N>(line, j, values);
+    /// Writes a pack, or as much of it as lies before `length`.
+    template <int N, std::size_t Rank, class Scope>
+    WEFT_KERNEL_FUNCTION void write_up_to(int64_t length, const per_axis<Rank>& line, int64_t j, const Scope& scope) {
+        if (j + N <= length) return write<N>(line, j, scope);
+        if constexpr (N > 1) {
+            WEFT_NO_UNROLL
+            for (; j < length; ++j) write<1>(line, j, scope);
         }
     }
 
     /// Every thread of the team must call this, last.
     template <class Team>
-    WEFT_KERNEL_FUNCTION void finish(const Team& team, typename team_output<Output>::shared_memory& shared) {
+    WEFT_KERNEL_FUNCTION void finish([[maybe_unused]] const Team& team, [[maybe_unused]] shared_memory& shared) {
         fault.report(to_.output.faults);
-        if constexpr (Output::reduces) {
-            const T total = combine_across<typename Output::reduction, T, 1>(
-                team, shared.totals, team.thread(), team.threads(), 1, total_);
-            if (team.thread() != 0) return;
-            if (to_.totals == nullptr) {
-                to_.output.store_total(total);
-            } else {
-                to_.totals[team.number()] = total;
-            }
-        }
+        constexpr std::size_t count = decltype(Output::totals)::size;
+        if constexpr (count > 0) finish_totals(team, shared, std::make_index_sequence<count>{});
     }
 
 private:
+    using totals_type = typename team_output<Output>::totals_type;
+
+    template <std::size_t Slot>
+    using value_type = typename totals_type::template total<Slot>::value_type;
+
+    template <std::size_t Slot>
+    using operation = typename totals_type::template total<Slot>::operation;
+
+    template <class Team, std::size_t... Slot>
+    WEFT_KERNEL_FUNCTION void finish_totals(const Team& team, shared_memory& shared, std::index_sequence<Slot...> /*slots*/) {
+        (combine_team<Slot>(team, shared, to_.totals == nullptr), ...);
+        if (to_.arrivals == nullptr) return;
+        if (team.thread() == 0) shared.is_last = team.arrives_last(to_.arrivals);
+        team.barrier();
+        if (!shared.is_last) return;
+        (take_teams_totals<Slot>(team), ...);
+        (combine_team<Slot>(team, shared, true), ...);
+    }
+
+    template <std::size_t Slot>
+    WEFT_KERNEL_FUNCTION value_type<Slot>* section() const {
+        return reinterpret_cast<value_type<Slot>*>(to_.totals + static_cast<int64_t>(Slot) * to_.section);
+    }
+
+    template <std::size_t Slot, class Team>
+    WEFT_KERNEL_FUNCTION void combine_team(const Team& team, shared_memory& shared, bool is_result) {
+        const auto total = combine_across<operation<Slot>, value_type<Slot>, 1>(
+            team, item_of<Slot>(shared.totals).values, team.thread(), team.threads(), 1, item_of<Slot>(totals_.values));
+        if (team.thread() != 0) return;
+        if (is_result) {
+            item_of<Slot>(to_.output.totals).store_total(total);
+        } else {
+            section<Slot>()[to_.first_total + team.number()] = total;
+        }
+    }
+
+    /// Whichever team comes last, it takes them in the same order.
+    template <std::size_t Slot, class Team>
+    WEFT_KERNEL_FUNCTION void take_teams_totals(const Team& team) {
+        auto total = identity_of<operation<Slot>, value_type<Slot>>();
+        for (int other = team.thread(); other < team.count(); other += team.threads())
+            total = operation<Slot>::apply(total, section<Slot>()[other]);
+        item_of<Slot>(totals_.values) = total;
+    }
+
     const team_output<Output>& to_;
-    T total_{};
+    totals_type totals_;
 };
 
 }  // namespace weft::detail::kokkos

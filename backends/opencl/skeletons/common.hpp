@@ -3,12 +3,16 @@
 #include <string_view>
 
 // The skeletons in this folder mirror those in backends/kokkos/teams, whose comments explain the algorithms.
-// Barriers stand outside every branch and loop: CPU drivers compile that form most reliably.
+// Barriers stand outside every branch, and outside loops where they can: CPU drivers compile that form most reliably.
 
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view prelude = R"(
 #define INLINE static inline __attribute__((always_inline))
+
+#define int64_t long
+#define uint64_t ulong
+#define complex_of(real, imaginary) ((C)((real), (imaginary)))
 
 typedef struct { int found; int is_unsigned; long index; long extent; } index_fault;
 
@@ -22,7 +26,7 @@ INLINE long checked(long index, long extent, int is_unsigned, index_fault* fault
 )";
 
 inline constexpr std::string_view team_helpers = R"(
-#define STEP_PARAMETERS global index_fault* faults, global value_type* totals, long first_total
+#define STEP_PARAMETERS global index_fault* faults, global uchar* totals, long section, long first_total, long stores
 #define FAN_IN 16
 
 // Combines `count` of a team's values, `stride` apart, into `own` of place 0.
@@ -46,21 +50,6 @@ INLINE void report(const index_fault* fault, global index_fault* record) {
     record->index = fault->index;
     record->extent = fault->extent;
 }
-
-#if REDUCES
-#define START_WRITING                                                                 \
-    local value_type team_totals[TEAM_SIZE];                                          \
-    value_type total = empty_total;                                                   \
-    index_fault fault = {0, 0, 0, 0}
-#define FINISH_WRITING                                                                \
-    report(&fault, faults);                                                           \
-    COMBINE_ACROSS(COMBINE, team_totals, thread, get_local_size(0), 1, total)         \
-    if (thread == 0 && first_total < 0) STORE_TOTAL(total);                           \
-    if (thread == 0 && first_total >= 0) totals[first_total + get_group_id(0)] = total
-#else
-#define START_WRITING value_type total = 0; index_fault fault = {0, 0, 0, 0}
-#define FINISH_WRITING report(&fault, faults)
-#endif
 )";
 
 }  // namespace weft::detail::opencl

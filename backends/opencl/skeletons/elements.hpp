@@ -4,6 +4,18 @@
 
 namespace weft::detail::opencl {
 
+inline constexpr std::string_view write_up_to = R"(
+// Writes a pack, or as much of it as lies before `length`.
+INLINE void write_up_to(PARAMETERS, long length, long line, long j, running_totals* total, index_fault* fault) {
+    if (j + PACK <= length) {
+        write_pack(ARGUMENTS, line, j, total, fault);
+    } else if (PACK > 1) {
+        #pragma unroll 1
+        for (; j < length; ++j) write_one(ARGUMENTS, line, j, total, fault);
+    }
+}
+)";
+
 inline constexpr std::string_view elements_kernel = R"(
 typedef struct { long length, packs_per_line, packs, packs_per_thread, teams; } element_grid;
 
@@ -17,12 +29,29 @@ void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
 
     for (long item = first + thread; item < last; item += TEAM_SIZE) {
         const long line = one_line ? 0 : item / grid.packs_per_line;
-        long j = (item - line * grid.packs_per_line) * PACK;
-        if (PACK == 1 || j + PACK <= grid.length) {
-            write_pack(ARGUMENTS, line, j, &total, &fault);
-        } else {
-            for (; j < grid.length; ++j) write_one(ARGUMENTS, line, j, &total, &fault);
-        }
+        write_up_to(ARGUMENTS, grid.length, line, (item - line * grid.packs_per_line) * PACK, &total, &fault);
+    }
+    FINISH_WRITING;
+}
+)";
+
+inline constexpr std::string_view tiles_kernel = R"(
+typedef struct { long length, height, across, down, teams; } tile_grid;
+
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
+    START_WRITING;
+    const int thread = get_local_id(0);
+    const int warps_across = TILE_PACKS / PATCH_PACKS;
+    const int warp = thread / (PATCH_PACKS * PATCH_LINES);
+    const int lane = thread % (PATCH_PACKS * PATCH_LINES);
+    const uint tile = get_group_id(0), across = grid.across, down = grid.down;
+    const long plane = tile / across / down * grid.height;
+    const long top = (long)(tile / across % down) * TILE_LINES;
+    const long j = ((long)(tile % across) * TILE_PACKS + warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS) * PACK;
+
+    for (int line = warp / warps_across * PATCH_LINES + lane / PATCH_PACKS; line < TILE_LINES; line += TEAM_SIZE / TILE_PACKS) {
+        if (top + line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + top + line, j, &total, &fault);
     }
     FINISH_WRITING;
 }

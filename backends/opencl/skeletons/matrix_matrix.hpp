@@ -25,7 +25,7 @@ INLINE sum_pack join(int row, int thread, int lanes, sum_pack sum, local const s
 #define FINISH_ROW {                                                                  \
     if (row == 0) closing[thread] = sum;                                              \
     else write_pack(ARGUMENTS, from.row + row, column, sum, &total, &fault);          \
-    sum = (sum_pack)(empty_sum);                                                      \
+    sum = SPLAT(empty_sum);                                                      \
     ++row;                                                                            \
     row_end = END_OF(row);                                                            \
 }
@@ -45,14 +45,14 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     if (active) {
         const int row_count = until.row - from.row;
         const int count = until.entry - from.entry;
-        sum_pack sum = (sum_pack)(empty_sum);
+        sum_pack sum = SPLAT(empty_sum);
         int row = 0;
         int row_end = END_OF(0);
         for (int entry = 0; entry < count; entry += IN_FLIGHT) {
             sum_type value[IN_FLIGHT];
             sum_pack dense[IN_FLIGHT];
             #pragma unroll
-            for (int i = 0; i < IN_FLIGHT; ++i) value[i] = VALUES[from.entry + min(entry + i, count - 1)];
+            for (int i = 0; i < IN_FLIGHT; ++i) value[i] = VALUE(from.entry + min(entry + i, count - 1));
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 dense[i] = read_operand(ARGUMENTS, COLUMNS[from.entry + min(entry + i, count - 1)], column, &fault);
@@ -61,7 +61,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 if (entry + i < count) {
                     while (entry + i >= row_end) FINISH_ROW
-                    sum = PLUS(sum, TIMES((sum_pack)(value[i]), dense[i]));
+                    sum = PLUS(sum, TIMES(SPLAT(value[i]), dense[i]));
                 }
             }
         }

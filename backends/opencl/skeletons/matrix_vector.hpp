@@ -38,7 +38,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
         #pragma unroll
         for (int i = 0; i < PER_THREAD; ++i) {
             const long entry = from.entry + min(thread + i * TEAM_SIZE, count - 1);
-            term[i] = TIMES(VALUES[entry], read_operand(ARGUMENTS, 0, COLUMNS[entry], &fault));
+            term[i] = TIMES(VALUE(entry), read_operand(ARGUMENTS, 0, COLUMNS[entry], &fault));
         }
         #pragma unroll
         for (int i = 0; i < PER_THREAD; ++i) TERM(thread + i * TEAM_SIZE) = term[i];

@@ -52,7 +52,7 @@ kernel void split_rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     const task_start from = starts[task];
     const bool closes_row = active && from.row < starts[task + 1].row && IS_INSIDE_ROW(from);
 
-    sum_pack sum = (sum_pack)(empty_sum);
+    sum_pack sum = SPLAT(empty_sum);
     if (closes_row) {
         const long first_task = (OFFSETS[from.row] + from.row) / grid.task_size;
         for (long other = first_task + group; other <= task; other += groups) {

@@ -3,25 +3,11 @@
 #include <weft/detail/frontend/elementwise.hpp>
 #include <weft/detail/frontend/expression.hpp>
 
-#include <cstdint>
-#include <string>
 #include <string_view>
-#include <type_traits>
 #include <utility>
 
 namespace weft {
 namespace detail {
-
-/// Integers wrap on overflow, which only unsigned types at least as wide as int are sure to do.
-template <class T>
-using wrapping = std::conditional_t<std::is_integral_v<T>,
-                                    std::conditional_t<(sizeof(T) > 4), std::uint64_t, std::uint32_t>, T>;
-
-template <class T>
-std::string wrapping_opencl(std::string_view operand) {
-    return std::is_integral_v<T> ? text("(", opencl_name_of(type_of<wrapping<T>>), ")", operand)
-                                 : std::string(operand);
-}
 
 struct add_operation {
     static constexpr std::string_view name = "add";
@@ -30,17 +16,11 @@ struct add_operation {
     static constexpr bool takes_vectors = true;
 
     template <class T>
-    static constexpr T identity = T{0};
+    static constexpr T identity{};
 
-    template <class T>
-    WEFT_KERNEL_FUNCTION static T apply(T a, T b) {
-        return static_cast<T>(static_cast<wrapping<T>>(a) + static_cast<wrapping<T>>(b));
-    }
-
-    template <class T>
-    static std::string opencl() {
-        return wrapping_opencl<T>("a") + " + " + wrapping_opencl<T>("b");
-    }
+    WEFT_FORM(integers, return (T)((U)a + (U)b);)
+    WEFT_FORM(reals, return a + b;)
+    WEFT_FORM(complexes, return complex_of(a.x + b.x, a.y + b.y);)
 };
 
 struct subtract_operation {
@@ -48,18 +28,9 @@ struct subtract_operation {
     static constexpr std::string_view symbol = "-";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
-
-    template <class T>
-    WEFT_KERNEL_FUNCTION static T apply(T a, T b) {
-        static_assert(!std::is_same_v<T, bool>,
-                      "Bools cannot be subtracted or negated: cast them to an integer type.");
-        return static_cast<T>(static_cast<wrapping<T>>(a) - static_cast<wrapping<T>>(b));
-    }
-
-    template <class T>
-    static std::string opencl() {
-        return wrapping_opencl<T>("a") + " - " + wrapping_opencl<T>("b");
-    }
+    WEFT_FORM(integers, return (T)((U)a - (U)b);)
+    WEFT_FORM(reals, return a - b;)
+    WEFT_FORM(complexes, return complex_of(a.x - b.x, a.y - b.y);)
 };
 
 struct multiply_operation {
@@ -69,15 +40,11 @@ struct multiply_operation {
     static constexpr bool takes_vectors = true;
 
     template <class T>
-    WEFT_KERNEL_FUNCTION static T apply(T a, T b) {
-        const wrapping<T> result = static_cast<wrapping<T>>(a) * static_cast<wrapping<T>>(b);
-        return static_cast<T>(result);
-    }
+    static constexpr T identity = one<T>;
 
-    template <class T>
-    static std::string opencl() {
-        return wrapping_opencl<T>("a") + " * " + wrapping_opencl<T>("b");
-    }
+    WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)product;)
+    WEFT_FORM(reals, return a * b;)
+    WEFT_FORM(complexes, return complex_of(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);)
 };
 
 struct negate_operation {
@@ -85,54 +52,53 @@ struct negate_operation {
     static constexpr std::string_view symbol = "-";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
-
-    template <class T>
-    WEFT_KERNEL_FUNCTION static T apply(T a) {
-        if constexpr (std::is_integral_v<T>) {
-            return subtract_operation::apply(T{0}, a);
-        } else {
-            return -a;
-        }
-    }
-
-    template <class T>
-    static std::string opencl() {
-        return "-" + wrapping_opencl<T>("a");
-    }
+    WEFT_FORM(integers, return (T)(0 - (U)a);)
+    WEFT_FORM(reals, return -a;)
+    WEFT_FORM(complexes, return complex_of(-a.x, -a.y);)
 };
 
-/// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps.
+/// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps. Complex numbers are scaled by
+/// the divisor's larger part first, so that its square cannot overflow.
 struct divide_operation {
     static constexpr std::string_view name = "divide";
     static constexpr std::string_view symbol = "/";
     static constexpr int cost = 6;
     static constexpr bool takes_vectors = true;
-
-    template <class T>
-    WEFT_KERNEL_FUNCTION static T apply(T a, T b) {
-        if constexpr (std::is_integral_v<T>) {
-            if (b == T{0}) return T{0};
-            if constexpr (std::is_signed_v<T>) {
-                if (b == T{-1}) return negate_operation::apply(a);
-            }
+    WEFT_FORM(signed_integers, return b == 0 ? (T)0 : b == -1 ? (T)(0 - (U)a) : (T)(a / b);)
+    WEFT_FORM(unsigned_integers, return b == 0 ? (T)0 : (T)(a / b);)
+    WEFT_FORM(reals, return a / b;)
+    // clang-format off
+    WEFT_FORM(complexes,
+        if (b.y == 0) return complex_of(a.x / b.x, a.y / b.x);
+        if (fabs(b.x) >= fabs(b.y)) {
+            const R ratio = b.y / b.x;
+            const R scale = b.x + b.y * ratio;
+            return complex_of((a.x + a.y * ratio) / scale, (a.y - a.x * ratio) / scale);
         }
-        return static_cast<T>(a / b);
-    }
-
-    template <class T>
-    static std::string opencl() {
-        if (!std::is_integral_v<T>) return "a / b";
-        return std::is_signed_v<T>
-                   ? text("b == 0 ? 0 : b == -1 ? ", negate_operation::opencl<T>(), " : a / b")
-                   : "b == 0 ? 0 : a / b";
-    }
+        const R ratio = b.x / b.y;
+        const R scale = b.y + b.x * ratio;
+        return complex_of((a.x * ratio + a.y) / scale, (a.y * ratio - a.x) / scale);)
+    // clang-format on
 };
 
-/// `destination = value` for compound assignments, which never resize.
-template <class Destination, class Value>
-Destination&& update(Destination&& destination, const Value& value) {
-    destination() = value;
-    return std::forward<Destination>(destination);
+/// What `/` leaves of integers. Of reals, it has the divisor's sign, as in NumPy.
+struct remainder_operation {
+    static constexpr std::string_view name = "remainder";
+    static constexpr std::string_view symbol = "%";
+    static constexpr int cost = 8;
+    WEFT_FORM(signed_integers, return b == 0 || b == -1 ? (T)0 : (T)(a % b);)
+    WEFT_FORM(unsigned_integers, return b == 0 ? (T)0 : (T)(a % b);)
+    // clang-format off
+    WEFT_FORM(reals,
+        const T rest = fmod(a, b);
+        return rest == 0 ? copysign(rest, b) : (rest < 0) != (b < 0) ? rest + b : rest;)
+    // clang-format on
+};
+
+template <class... Xs>
+constexpr void require_subtractable() {
+    static_assert(!std::same_as<decltype(common_element<Xs...>()), bool>,
+                  "Bools cannot be subtracted or negated: cast them to an integer type.");
 }
 
 }  // namespace detail
@@ -146,6 +112,7 @@ auto operator+(X&& a, Y&& b) {
 template <class X, class Y>
     requires elementwise_operands<X, Y>
 auto operator-(X&& a, Y&& b) {
+    detail::require_subtractable<X, Y>();
     return detail::elementwise<detail::subtract_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
@@ -161,29 +128,21 @@ auto operator/(X&& a, Y&& b) {
     return detail::elementwise<detail::divide_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
+template <class X, class Y>
+    requires elementwise_operands<X, Y>
+auto operator%(X&& a, Y&& b) {
+    return detail::elementwise<detail::remainder_operation, detail::as_number>(std::forward<X>(a), std::forward<Y>(b));
+}
+
 template <dense_operand X>
 auto operator-(X&& a) {
+    detail::require_subtractable<X>();
     return detail::elementwise<detail::negate_operation>(std::forward<X>(a));
 }
 
-template <dense_operand X, elementwise_operand Y>
-X&& operator+=(X&& a, const Y& b) {
-    return detail::update(std::forward<X>(a), a + b);
-}
-
-template <dense_operand X, elementwise_operand Y>
-X&& operator-=(X&& a, const Y& b) {
-    return detail::update(std::forward<X>(a), a - b);
-}
-
-template <dense_operand X, elementwise_operand Y>
-X&& operator*=(X&& a, const Y& b) {
-    return detail::update(std::forward<X>(a), a * b);
-}
-
-template <dense_operand X, elementwise_operand Y>
-X&& operator/=(X&& a, const Y& b) {
-    return detail::update(std::forward<X>(a), a / b);
+template <dense_operand X>
+auto operator+(X&& a) {
+    return detail::unchanged(std::forward<X>(a));
 }
 
 }  // namespace weft

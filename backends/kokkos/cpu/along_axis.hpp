@@ -1,0 +1,193 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu/writer.hpp>
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/schedule/axis_rounds.hpp>
+#include <weft/detail/schedule/layout.hpp>
+
+#include <array>
+
+namespace weft::detail::kokkos {
+
+/// One chunk of one strand, over some of the columns.
+template <std::size_t Rank>
+struct axis_unit {
+    per_axis<Rank> position;
+    int64_t first;  ///< along the axis
+    int64_t last;
+    int64_t column;
+    int64_t columns;
+    int64_t total;  ///< the place of its first total among the chunks'
+};
+
+/// Reductions and scans along an axis, in packs of N.
+template <int N, class Walk>
+class cpu_walk {
+public:
+    using T = typename Walk::value_type;
+    using combine_op = typename Walk::operation;
+    static constexpr int64_t tile_width = 16384 / sizeof(T);
+
+    cpu_walk(const Walk& walk, const axis_grid& grid) : walk_(walk), grid_(grid) {}
+
+    template <bool Scans>
+    [[gnu::flatten, gnu::noinline]] void run(int64_t first_unit, int64_t last_unit) const {
+        const cpu_walk local = *this;  // a copy that no store can change, so it stays in registers
+        fault_note fault;
+        pairwise_total<combine_op, T> runs;
+        const int64_t per_strand = grid_.chunks * grid_.tiles;
+        int64_t strand = first_unit / per_strand;
+        auto position = start_of_line(strand, walk_.strand_extents);
+        int64_t chunk = first_unit % per_strand / grid_.tiles;
+        int64_t tile = first_unit % grid_.tiles;
+
+        for (int64_t number = first_unit; number < last_unit; ++number) {
+            const axis_grid& grid = local.grid_;
+            const int64_t column = tile * tile_width;
+            const unit part{position, chunk * grid.chunk, smaller(grid.extent, (chunk + 1) * grid.chunk), column,
+                            smaller(tile_width, grid.width - column), (strand * grid.chunks + chunk) * grid.width + column};
+            if constexpr (Scans) {
+                grid.axis == 0 ? local.scan_line(part, fault) : local.scan_columns(part, fault);
+            } else {
+                grid.axis == 0 ? local.reduce_line(part, runs, fault) : local.reduce_columns(part, fault);
+            }
+            if (++tile != grid.tiles) continue;
+            tile = 0;
+            if (++chunk != grid.chunks) continue;
+            chunk = 0;
+            ++strand;
+            to_next_line(position, local.walk_.strand_extents);
+        }
+        fault.report(walk_.faults);
+    }
+
+private:
+    using unit = axis_unit<Walk::rank>;
+    using line = line_of<decltype(Walk::value), Walk::rank>;
+
+    /// Calls `use(j, length)` for packs of N, and then of one, that cover [first, last).
+    template <class Use>
+    static void for_packs(int64_t first, int64_t last, const Use& use) {
+        for (; N > 1 && first + N <= last; first += N) use(first, std::integral_constant<int, N>{});
+        for (; first < last; ++first) use(first, std::integral_constant<int, 1>{});
+    }
+
+    void finish(const unit& part, int64_t offset, T total) const {
+        if (walk_.stores) {
+            walk_.store(part.position, part.column + offset, total);
+        } else {
+            walk_.totals[part.total + offset] = total;
+        }
+    }
+
+    void reduce_line(const unit& part, pairwise_total<combine_op, T>& runs, fault_note& fault) const {
+        const line terms = open_line(walk_.value, part.position, fault);
+        if (part.last - part.first < N) {
+            T total = identity_of<combine_op, T>();
+            for (int64_t j = part.first; j < part.last; ++j)
+                total = combine_op::apply(total, terms.template read<1>(j, fault, any_strides{}));
+            return finish(part, 0, total);
+        }
+        running_total<combine_op, T, N> total(runs);
+        for_packs(part.first, part.last, [&](int64_t j, auto length) {
+            total.template add<length()>(terms.template read<length()>(j, fault, any_strides{}));
+        });
+        finish(part, 0, total.take());
+    }
+
+    /// A few lines are combined in registers before they meet the totals, which rounds less and stores less.
+    void reduce_columns(const unit& part, fault_note& fault) const {
+        constexpr int64_t batch = 8;
+        alignas(64) std::array<T, tile_width> totals;  // NOLINT(*-member-init): set for the columns in use
+        std::fill_n(totals.begin(), part.columns, identity_of<combine_op, T>());
+        std::array<line, batch> lines{};
+        for (int64_t k = part.first; k < part.last; k += batch) {
+            const auto count = static_cast<std::size_t>(smaller(batch, part.last - k));
+            for (std::size_t i = 0; i < count; ++i)
+                lines[i] = open_line(walk_.value, moved_along(part.position, grid_.axis, k + static_cast<int64_t>(i)), fault);
+            for_packs(0, part.columns, [&](int64_t j, auto length) {
+                constexpr int m = length();
+                auto sum = identity_of<combine_op, T, m>();
+                for (std::size_t i = 0; i < count; ++i)
+                    sum = combine<combine_op, T, m>(sum, lines[i].template read<m>(part.column + j, fault, any_strides{}));
+                store_pack<m>(totals.data() + j, combine<combine_op, T, m>(load_pack<m>(totals.data() + j), sum));
+            });
+        }
+        for (int64_t j = 0; j < part.columns; ++j) finish(part, j, totals[static_cast<std::size_t>(j)]);
+    }
+
+    [[nodiscard]] T carried(const unit& part, int64_t offset) const {
+        return walk_.stores && part.first > 0 ? walk_.totals[part.total - grid_.width + offset]
+                                              : identity_of<combine_op, T>();
+    }
+
+    void scan_line(const unit& part, fault_note& fault) const {
+        const line terms = open_line(walk_.value, part.position, fault);
+        T total = carried(part, 0);
+        for (int64_t j = part.first; j < part.last; ++j) {
+            total = combine_op::apply(total, terms.template read<1>(j, fault, any_strides{}));
+            if (walk_.stores) walk_.store(part.position, j, total);
+        }
+        if (!walk_.stores) walk_.totals[part.total] = total;
+    }
+
+    void scan_columns(const unit& part, fault_note& fault) const {
+        alignas(64) std::array<T, tile_width> running;  // NOLINT(*-member-init): set for the columns in use
+        T* totals = running.data();
+        for (int64_t j = 0; j < part.columns; ++j) totals[j] = carried(part, j);
+        for (int64_t k = part.first; k < part.last; ++k) {
+            const auto position = moved_along(part.position, grid_.axis, k);
+            const line terms = open_line(walk_.value, position, fault);
+            for_packs(0, part.columns, [&](int64_t j, auto length) {
+                constexpr int m = length();
+                store_pack<m>(totals + j, combine<combine_op, T, m>(load_pack<m>(totals + j),
+                                                                    terms.template read<m>(part.column + j, fault, any_strides{})));
+            });
+            for (int64_t j = 0; walk_.stores && j < part.columns; ++j) walk_.store(position, part.column + j, totals[j]);
+        }
+        if (!walk_.stores) std::copy_n(totals, part.columns, walk_.totals + part.total);
+    }
+
+    Walk walk_;
+    axis_grid grid_;
+};
+
+/// The steps of `walk_in_rounds`.
+struct cpu_walk_steps {
+    static constexpr int64_t block_size = 16384;
+
+    /// A scan reads twice what it cuts, so it is cut only to give threads work.
+    template <class Kernel>
+    static axis_grid grid_for(const Kernel& work) {
+        constexpr int64_t ample_units = 16;
+        constexpr int64_t most_rounded_lines = 256;
+        axis_grid grid = uncut_grid(work);
+        grid.tiles = divide_up(grid.width, skeleton<Kernel>::tile_width);
+        if (scans<Kernel>) {
+            const bool whole = grid.strands * grid.tiles >= ample_units;
+            grid.cut_into(whole ? grid.extent : larger<int64_t>(16, 16 * block_size / grid.width));
+        } else {
+            grid.cut_into(grid.axis == 0 ? 4 * block_size : most_rounded_lines);
+        }
+        return grid;
+    }
+
+    template <class Kernel>
+    static void walk(const Kernel& work, const axis_grid& grid, void* totals, bool stores) {
+        const skeleton<Kernel> walker(walk_of(over_strands(work), totals, stores, fault_log<backend::cpu>::record_for(work)), grid);
+        const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
+        const int64_t units = divide_up(block_size, unit_size + 1);
+        run_blocks(scans<Kernel> ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),
+                   block_function([&](int64_t block) {
+                       walker.template run<scans<Kernel>>(block * units, smaller(grid.units(), (block + 1) * units));
+                   }));
+        ++counters<backend::cpu>().launches;
+    }
+
+private:
+    template <class Kernel>
+    using skeleton = cpu_walk<pack_length<Kernel>(register_bytes),
+                              decltype(walk_of(std::declval<const Kernel&>(), nullptr, false, nullptr))>;
+};
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,106 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/apply.hpp>
+#include <weft/backends/kokkos/kernel/bundle.hpp>
+
+#include <array>
+#include <bit>
+#include <cstdint>
+
+namespace weft::detail::kokkos {
+
+/// Combines a stream of values pairwise, like the carries of a binary counter.
+template <class Combine, class T>
+class pairwise_total {  // NOLINT(*-member-init): a level is written before it is read
+public:
+    void add(T value) {
+        std::size_t level = 0;
+        for (; ((count_ >> level) & 1U) != 0; ++level) value = Combine::apply(levels_[level], value);
+        levels_[level] = value;
+        ++count_;
+    }
+
+    /// The total so far. The next value starts another.
+    T take() {
+        T total = identity_of<Combine, T>();
+        for (; count_ != 0; count_ &= count_ - 1)
+            total = Combine::apply(levels_[static_cast<std::size_t>(std::countr_zero(count_))], total);
+        return total;
+    }
+
+private:
+    std::array<T, 64> levels_;
+    std::uint64_t count_ = 0;
+};
+
+/// Takes terms in packs of N or of one. Short runs are combined in registers, and then pairwise.
+template <class Combine, class T, int N>
+class running_total {
+public:
+    /// The runs' totals are kept apart from this object, so that the compiler keeps this one in registers.
+    explicit running_total(pairwise_total<Combine, T>& runs) : runs_(&runs) {}
+
+    template <int M>
+    void add(const pack<T, M>& values) {
+        if constexpr (M == N) {
+            packs_ = combine<Combine, T, N>(packs_, values);
+        } else {
+            singles_ = Combine::apply(singles_, values);
+        }
+        if (++run_ == run_length) [[unlikely]] {
+            runs_->add(end_run());
+        }
+    }
+
+    T take() { return Combine::apply(runs_->take(), end_run()); }
+
+private:
+    static constexpr int run_length = 32;
+
+    T end_run() {
+        const T total = Combine::apply(combine_lanes<Combine, T, N>(packs_), singles_);
+        packs_ = identity_of<Combine, T, N>();
+        singles_ = identity_of<Combine, T>();
+        run_ = 0;
+        return total;
+    }
+
+    pack<T, N> packs_ = identity_of<Combine, T, N>();
+    T singles_ = identity_of<Combine, T>();
+    int run_ = 0;
+    pairwise_total<Combine, T>* runs_;
+};
+
+template <class... Totals>
+using total_values = bundle<typename Totals::value_type...>;
+
+template <class... Totals>
+using pairwise_totals = bundle<pairwise_total<typename Totals::operation, typename Totals::value_type>...>;
+
+/// What a block's writer adds its reductions' terms to.
+template <int N, class... Running>
+struct block_totals {
+    bundle<Running...> running;
+
+    template <std::size_t Slot, int M, class Pack>
+    void add(const Pack& values) {
+        item_of<Slot>(running).template add<M>(values);
+    }
+};
+
+template <int N, class Combine, class T>
+running_total<Combine, T, N> start_running(pairwise_total<Combine, T>& runs) {
+    return running_total<Combine, T, N>(runs);
+}
+
+template <int N, std::size_t... I, class... Pairwise>
+auto start_totals([[maybe_unused]] bundle_of<std::index_sequence<I...>, Pairwise...>& runs) {
+    return block_totals<N, decltype(start_running<N>(item_of<I>(runs)))...>{make_bundle(start_running<N>(item_of<I>(runs))...)};
+}
+
+template <std::size_t... I, class... Totals>
+auto take_totals([[maybe_unused]] bundle_of<std::index_sequence<I...>, Totals...>& totals) {
+    return make_bundle(item_of<I>(totals).take()...);
+}
+
+}  // namespace weft::detail::kokkos

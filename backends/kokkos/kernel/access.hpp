@@ -1,0 +1,131 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/line.hpp>
+#include <weft/backends/kokkos/kernel/prefetch.hpp>
+#include <weft/detail/core/shape.hpp>
+
+#include <bit>
+
+// Every operand, destination and position is addressed through `access`. Its `Cursor` is a pointer, or for a
+// position the integer that is its own value.
+
+namespace weft::detail::kokkos {
+
+template <class Cursor>
+using element_at = std::remove_const_t<std::remove_pointer_t<Cursor>>;
+
+template <class Cursor>
+WEFT_KERNEL_FUNCTION element_at<Cursor> value_at(Cursor cursor) {
+    if constexpr (std::is_pointer_v<Cursor>) {
+        return load_pack<1>(cursor);
+    } else {
+        return cursor;
+    }
+}
+
+template <class Cursor, bool Strided>
+struct strided_line {
+    using T = element_at<Cursor>;
+    static constexpr bool varies = Strided;
+    Cursor first;
+    int64_t stride;
+
+    WEFT_KERNEL_FUNCTION Cursor at(int64_t j, fault_note& /*fault*/) const { return Strided ? first + j * stride : first; }
+
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
+        const auto singly = [&](int lane) { return value_at(at(j + lane, fault)); };
+        if constexpr (N == 1 || !std::is_pointer_v<Cursor>) {
+            return make_pack<T, N>(singly);
+        } else {
+            if (has_any_strides<Scope> ? stride != 1 : stride == 0) [[unlikely]] {
+                if constexpr (has_any_strides<Scope>) {
+                    if (stride != 0) return make_pack<T, N>(singly);
+                }
+                return splat<N>(value_at(first));
+            }
+            return load_pack<N>(first + j);
+        }
+    }
+
+    /// Asks the CPU for the cache lines of `count` contiguous elements.
+    void prefetch([[maybe_unused]] int64_t j, [[maybe_unused]] int64_t count) const {
+        if constexpr (std::is_pointer_v<Cursor>) {
+            constexpr int64_t per_cache_line = 64 / sizeof(T);
+            if (stride != 1) return;
+            for (int64_t i = 0; i < count; i += per_cache_line) prefetch_cache_line(first + j + i);
+        }
+    }
+};
+
+template <class Cursor, bool Strided, class... IndexLines>
+struct gathering_line : no_prefetch {
+    using T = element_at<Cursor>;
+    static constexpr bool varies = (IndexLines::varies || ...);
+    strided_line<Cursor, Strided> base;
+    per_axis<sizeof...(IndexLines)> gather_strides;
+    bundle<IndexLines...> indices;
+
+    WEFT_KERNEL_FUNCTION strided_line<Cursor, Strided> gathered(int64_t j, fault_note& fault) const {
+        return indices.unpack([&](const IndexLines&... index) {
+            [[maybe_unused]] std::size_t gather = 0;
+            strided_line<Cursor, Strided> line = base;
+            ((line.first += index.template read<1>(j, fault, unit_strides{}) * gather_strides[gather++]), ...);
+            return line;
+        });
+    }
+
+    WEFT_KERNEL_FUNCTION Cursor at(int64_t j, fault_note& fault) const { return gathered(j, fault).at(j, fault); }
+
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
+        return make_pack<T, N>([&](int lane) { return value_at(at(j + lane, fault)); });
+    }
+};
+
+template <class Cursor, axis_set Axes, class... Indices>
+struct access {
+    using value_type = element_at<Cursor>;
+    static constexpr auto rank = static_cast<std::size_t>(std::bit_width(Axes));
+    Cursor first;
+    per_axis<rank> strides;
+    per_axis<sizeof...(Indices)> gather_strides;
+    bundle<Indices...> indices;
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION Cursor line_at([[maybe_unused]] const per_axis<Rank>& position) const {
+        Cursor line = first;
+        if constexpr (rank > 1) {
+            WEFT_UNROLL
+            for (std::size_t axis = 1; axis != rank; ++axis) {
+                if (((Axes >> axis) & 1U) != 0) line += position[axis] * strides[axis];
+            }
+        }
+        return line;
+    }
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, [[maybe_unused]] fault_note& fault) const {
+        constexpr bool strided = (Axes & innermost_axis) != 0;
+        const strided_line<Cursor, strided> base{line_at(position), strides[0]};
+        if constexpr (sizeof...(Indices) == 0) {
+            return base;
+        } else {
+            using line_type = gathering_line<Cursor, strided, line_of<Indices, Rank>...>;
+            const line_type line{{}, base, gather_strides, open_lines(indices, position, fault)};
+            if constexpr (line_type::varies) {
+                return line;
+            } else {
+                return line.gathered(0, fault);
+            }
+        }
+    }
+
+    void prefetch_opening(const per_axis<2>& position) const {
+        if constexpr (std::is_pointer_v<Cursor> && sizeof...(Indices) == 0 && !contains(Axes, 0))
+            prefetch_cache_line(line_at(position));
+        indices.for_each([&](const auto& index) { index.prefetch_opening(position); });
+    }
+};
+
+}  // namespace weft::detail::kokkos

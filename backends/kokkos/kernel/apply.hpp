@@ -1,0 +1,83 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/pack.hpp>
+#include <weft/detail/core/convert.hpp>
+
+#include <algorithm>
+
+// Elementwise operations on packs.
+
+namespace weft::detail::kokkos {
+
+template <class F>
+concept takes_vectors = requires { requires F::takes_vectors; };
+
+template <class F>
+concept takes_masks = requires { requires F::takes_masks; };
+
+template <class F, int N, class... Ts>
+inline constexpr bool applies_to_registers =
+    (fits_register<Ts, N> && ...) && ((std::is_same_v<Ts, bool> && ...) ? takes_masks<F> : takes_vectors<F>);
+
+#if !defined(__CUDACC__)
+/// A mask takes the width of the reals that it chooses between, which is `Bytes`.
+template <class T, int N, std::size_t Bytes>
+auto as_operand(const pack<T, N>& values) {
+    if constexpr (is_mask<T, N> && Bytes > 1) {
+        using lane = std::conditional_t<Bytes == sizeof(double), std::int64_t, std::int32_t>;
+        return __builtin_convertvector(values, typename vector_of<lane, N>::type);
+    } else {
+        return values;
+    }
+}
+#endif
+
+/// Applies an operation to packs of `Ts`, giving a pack of `Result`.
+template <class F, class Result, int N, class... Ts>
+struct on_packs {
+    WEFT_KERNEL_FUNCTION static pack<Result, N> apply(const pack<Ts, N>&... operands) {
+        if constexpr (N == 1) {
+            return F::apply(operands...);
+#if !defined(__CUDACC__)
+        } else if constexpr (applies_to_registers<F, N, Ts...>) {
+            return __builtin_convertvector(F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...),
+                                           pack<Result, N>);
+#endif
+        } else {
+            return make_pack<Result, N>([&](int lane) { return F::apply(lane_of<Ts, N>(operands, lane)...); });
+        }
+    }
+};
+
+template <class To, class From, int N>
+WEFT_KERNEL_FUNCTION pack<To, N> convert_pack(const pack<From, N>& values) {
+    if constexpr (std::is_same_v<From, To>) {
+        return values;
+    } else {
+        return on_packs<convert_to<in_graph<To>>, To, N, From>::apply(values);
+    }
+}
+
+template <class F, class T, int N>
+WEFT_KERNEL_FUNCTION pack<T, N> combine(const pack<T, N>& a, const pack<T, N>& b) {
+    return on_packs<F, T, N, T, T>::apply(a, b);
+}
+
+template <class F, class T, int N>
+WEFT_KERNEL_FUNCTION T combine_lanes(const pack<T, N>& values) {
+    if constexpr (N == 1) {
+        return values;
+    } else {
+        return combine_lanes<F, T, N / 2>(make_pack<T, N / 2>([&](int lane) {
+            return F::apply(lane_of<T, N>(values, lane), lane_of<T, N>(values, lane + N / 2));
+        }));
+    }
+}
+
+template <class F, class T, int N = 1>
+WEFT_KERNEL_FUNCTION pack<T, N> identity_of() {
+    constexpr T identity = F::template identity<T>;
+    return splat<N>(T{identity});
+}
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,98 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/apply.hpp>
+#include <weft/backends/kokkos/kernel/bundle.hpp>
+#include <weft/backends/kokkos/kernel/fault.hpp>
+
+// A reader is a graph stripped to pointers and strides. It is used in two steps, so that whatever is the same
+// along a line, such as a gathered row's index, is loaded and checked once:
+//
+//     auto line = open_line(reader, position, fault);
+//     pack<T, N> values = line.template read<N>(j, fault, scope);
+//
+// On the CPU, a product also looks ahead: `prefetch_opening` asks for what opening a line will load, and
+// `prefetch` for the line.
+
+namespace weft::detail::kokkos {
+
+// A scope holds the values of the enclosing lets. At its root is one of these two, or the row sums that a
+// product has just finished. Only under `any_strides` may a pack's line have a stride other than 0 and 1.
+struct unit_strides {};
+struct any_strides {};
+
+template <int Name, class Pack, class Outer>
+struct binding {
+    Pack value;
+    const Outer& outer;
+};
+
+template <class Scope>
+WEFT_KERNEL_FUNCTION const Scope& root_of(const Scope& scope) {
+    return scope;
+}
+
+template <int Name, class Pack, class Outer>
+WEFT_KERNEL_FUNCTION const auto& root_of(const binding<Name, Pack, Outer>& scope) {
+    return root_of(scope.outer);
+}
+
+template <class Scope>
+inline constexpr bool has_any_strides = std::is_same_v<Scope, any_strides>;
+
+template <int Name, class Pack, class Outer>
+inline constexpr bool has_any_strides<binding<Name, Pack, Outer>> = has_any_strides<Outer>;
+
+template <int Wanted, int Name, class Pack, class Outer>
+WEFT_KERNEL_FUNCTION const auto& look_up(const binding<Name, Pack, Outer>& scope) {
+    if constexpr (Wanted == Name) {
+        return scope.value;
+    } else {
+        return look_up<Wanted>(scope.outer);
+    }
+}
+
+/// For readers and lines that have nothing to prefetch.
+struct no_prefetch {
+    void prefetch_opening(const per_axis<2>& /*position*/) const {}
+    void prefetch(int64_t /*first*/, int64_t /*count*/) const {}
+};
+
+/// A value that is the same along a line. It is also the reader of a constant.
+template <class T>
+struct uniform : no_prefetch {
+    using value_type = T;
+    static constexpr bool varies = false;
+    T value;
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION uniform open(const per_axis<Rank>& /*position*/, fault_note& /*fault*/) const {
+        return *this;
+    }
+
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t /*j*/, fault_note& /*fault*/, const Scope& /*scope*/) const {
+        return splat<N>(value);
+    }
+};
+
+template <class Reader, std::size_t Rank>
+WEFT_KERNEL_FUNCTION auto open_line(const Reader& reader, const per_axis<Rank>& position, fault_note& fault) {
+    const auto line = reader.open(position, fault);
+    if constexpr (decltype(line)::varies) {
+        return line;
+    } else {
+        return uniform<typename Reader::value_type>{{}, line.template read<1>(0, fault, unit_strides{})};
+    }
+}
+
+template <class Reader, std::size_t Rank>
+using line_of = decltype(open_line(std::declval<const Reader&>(), per_axis<Rank>{}, std::declval<fault_note&>()));
+
+template <class... Readers, std::size_t... I, std::size_t Rank>
+WEFT_KERNEL_FUNCTION auto open_lines(const bundle_of<std::index_sequence<I...>, Readers...>& readers,
+                                     [[maybe_unused]] const per_axis<Rank>& position,
+                                     [[maybe_unused]] fault_note& fault) {
+    return make_bundle(open_line(item_of<I>(readers), position, fault)...);
+}
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,182 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/access.hpp>
+
+#include <Kokkos_Core.hpp>
+
+// A writer is a statement stripped as a reader is, and opened in the same way:
+//
+//     writer.open(position, fault).template write<N>(j, fault, totals, scope);
+//
+// `totals.add<Slot, N>(values)` takes the terms of each whole reduction.
+
+namespace weft::detail::kokkos {
+
+/// On the CPU a scatter runs on one thread.
+template <class T>
+WEFT_KERNEL_FUNCTION void add_at(T* address, T value) {
+    if constexpr (is_complex<T>) {
+        add_at(&address->x, value.x);
+        add_at(&address->y, value.y);
+    } else if constexpr (std::is_same_v<T, bool>) {
+        if (value) *address = true;
+    } else {
+#if defined(__CUDA_ARCH__)
+        Kokkos::atomic_add(address, value);
+#else
+        *address = static_cast<T>(static_cast<wrapping<T>>(*address) + static_cast<wrapping<T>>(value));
+#endif
+    }
+}
+
+template <bool Adds, class T, class Value, class Target>
+struct store_line {
+    using out = typename Target::T;
+    Value value;
+    Target target;
+
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void put(int64_t j, fault_note& fault, Totals& /*totals*/, const Scope& /*scope*/,
+                                  const pack<T, N>& computed) const {
+        const pack<out, N> values = convert_pack<out, T, N>(computed);
+        if constexpr (N > 1 && !Adds && std::is_same_v<Target, strided_line<out*, true>>) {
+            if (target.stride == 1) [[likely]] {
+                return store_pack<N>(target.first + j, values);
+            }
+        }
+        WEFT_UNROLL
+        for (int lane = 0; lane < N; ++lane) {
+            if constexpr (Adds) {
+                add_at(target.at(j + lane, fault), lane_of<out, N>(values, lane));
+            } else {
+                store_pack<1>(target.at(j + lane, fault), lane_of<out, N>(values, lane));
+            }
+        }
+    }
+};
+
+template <bool Adds, class Value, class Target>
+struct store_writer {
+    Value value;
+    Target target;
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
+        using line = store_line<Adds, typename Value::value_type, line_of<Value, Rank>,
+                                decltype(target.open(position, fault))>;
+        return line{open_line(value, position, fault), target.open(position, fault)};
+    }
+};
+
+template <std::size_t Slot, class T, class Value>
+struct total_line {
+    Value value;
+
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void put(int64_t /*j*/, fault_note& /*fault*/, Totals& totals, const Scope& /*scope*/,
+                                  const pack<T, N>& computed) const {
+        totals.template add<Slot, N>(computed);
+    }
+};
+
+template <std::size_t Slot, class Value>
+struct total_writer {
+    Value value;
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
+        return total_line<Slot, typename Value::value_type, line_of<Value, Rank>>{open_line(value, position, fault)};
+    }
+};
+
+/// Computes all its values, and then puts each in its place.
+template <class... Lines>
+struct together_line {
+    bundle<Lines...> parts;
+
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void write(int64_t j, fault_note& fault, Totals& totals, const Scope& scope) const {
+        write_each<N>(j, fault, totals, scope, std::index_sequence_for<Lines...>{});
+    }
+
+private:
+    template <int N, class Totals, class Scope, std::size_t... I>
+    WEFT_KERNEL_FUNCTION void write_each([[maybe_unused]] int64_t j, [[maybe_unused]] fault_note& fault,
+                                         [[maybe_unused]] Totals& totals, [[maybe_unused]] const Scope& scope,
+                                         std::index_sequence<I...> /*parts*/) const {
+        [[maybe_unused]] const auto values = make_bundle(item_of<I>(parts).value.template read<N>(j, fault, scope)...);
+        (item_of<I>(parts).template put<N>(j, fault, totals, scope, item_of<I>(values)), ...);
+    }
+};
+
+template <class... Writers>
+struct together_writer {
+    using value_type = void;
+    bundle<Writers...> parts;
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
+        return parts.unpack([&](const Writers&... each) {
+            return together_line<decltype(each.open(position, fault))...>{make_bundle(each.open(position, fault)...)};
+        });
+    }
+};
+
+/// A statement of rank 0 loads its operands as it opens, which must be after the statements before it.
+template <class Writer>
+struct opened_late {
+    Writer writer;
+
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void write(int64_t j, fault_note& fault, Totals& totals, const Scope& scope) const {
+        writer.open(per_axis<0>{}, fault).template write<N>(j, fault, totals, scope);
+    }
+};
+
+template <class... Lines>
+struct sequence_line {
+    bundle<Lines...> statements;
+    unsigned first;
+    unsigned last;
+
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void write(int64_t j, fault_note& fault, Totals& totals, const Scope& scope) const {
+        statements.unpack([&](const Lines&... each) {
+            unsigned number = 0;
+            (((first <= number && number < last ? each.template write<N>(j, fault, totals, scope) : void()), ++number), ...);
+        });
+    }
+};
+
+template <class... Writers>
+struct sequence_writer {
+    bundle<Writers...> statements;
+    unsigned first;
+    unsigned last;
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
+        return open_each(position, fault, std::index_sequence_for<Writers...>{});
+    }
+
+private:
+    template <std::size_t Rank, std::size_t... I>
+    WEFT_KERNEL_FUNCTION auto open_each(const per_axis<Rank>& position, fault_note& fault,
+                                        std::index_sequence<I...> /*statements*/) const {
+        return sequence_line<decltype(open_one<I>(position, fault))...>{make_bundle(open_one<I>(position, fault)...), first, last};
+    }
+
+    /// A statement that does not run may have another shape, so it must load nothing.
+    template <std::size_t I, std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open_one(const per_axis<Rank>& position, fault_note& fault) const {
+        const auto& writer = item_of<I>(statements);
+        if constexpr (Rank == 0) {
+            return opened_late<std::remove_cvref_t<decltype(writer)>>{writer};
+        } else {
+            const auto number = static_cast<unsigned>(I);
+            return first < number + 1 && number < last ? writer.open(position, fault) : decltype(writer.open(position, fault)){};
+        }
+    }
+};
+
+}  // namespace weft::detail::kokkos

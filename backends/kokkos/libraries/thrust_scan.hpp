@@ -1,0 +1,103 @@
+#pragma once
+
+#include <weft/backends/kokkos/runtime.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+#include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/detail/schedule/axis_rounds.hpp>
+
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/permutation_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/iterator/transform_output_iterator.h>
+#include <thrust/scan.h>
+#include <thrust/system/cuda/execution_policy.h>
+#include <thrust/system_error.h>
+
+#include <forward_list>
+
+// Scans along the lines of a kernel's domain, with its fused reader as Thrust's input.
+
+namespace weft::detail::kokkos {
+
+/// Thrust's scratch comes from the pool, and goes back when the scan has been queued.
+struct thrust_scratch {
+    using value_type = char;
+    std::forward_list<buffer> blocks;
+
+    char* allocate(std::ptrdiff_t bytes) {
+        return static_cast<char*>(blocks.emplace_front(detail::allocate<backend::cuda, char>(bytes)).handle());
+    }
+
+    void deallocate(char* /*block*/, std::size_t /*bytes*/) {}
+};
+
+/// The line that an element belongs to.
+struct line_number {
+    int64_t length;
+    WEFT_KERNEL_FUNCTION int64_t operator()(int64_t element) const { return element / length; }
+};
+
+template <class Walk, bool Reads>
+struct scanned_element {
+    Walk walk;
+    int64_t length;
+
+    /// Its value, or the distance of its result from the target's first element.
+    WEFT_KERNEL_FUNCTION std::conditional_t<Reads, typename Walk::value_type, int64_t> operator()(int64_t element) const {
+        const int64_t line = Walk::rank == 1 ? 0 : element / length;
+        const auto position = start_of_line(line, walk.strand_extents);
+        const int64_t j = element - line * length;
+        if constexpr (Reads) {
+            fault_note fault;
+            const auto value = open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{});
+            fault.report(walk.faults);
+            return value;
+        } else {
+            return walk.target.line_at(position) - walk.target.first + j * walk.target.strides[0];
+        }
+    }
+};
+
+template <class F, class Result>
+struct thrust_function {
+    template <class... Ts>
+    WEFT_KERNEL_FUNCTION Result operator()(Ts... operands) const {
+        return F::apply(operands...);
+    }
+};
+
+template <scans Kernel>
+void scan_lines_with_thrust(const Kernel& work) {
+    const auto walk = walk_of(over_strands(work), nullptr, true, fault_log<backend::cuda>::record_for(work));
+    using walk_type = std::remove_const_t<decltype(walk)>;
+    using out = kernel_element<child_type<1, Kernel>>;
+    const int64_t length = work.shape.back();
+    const int64_t count = element_count(work.shape);
+
+    const thrust::counting_iterator<int64_t> elements(0);
+    const auto values = thrust::make_transform_iterator(elements, scanned_element<walk_type, true>{walk, length});
+    const auto places = thrust::make_transform_iterator(elements, scanned_element<walk_type, false>{walk, length});
+    const auto results = thrust::make_transform_output_iterator(thrust::make_permutation_iterator(walk.target.first, places),
+                                                                thrust_function<convert_to<in_graph<out>>, out>{});
+    const thrust_function<typename walk_type::operation, typename walk_type::value_type> combine{};
+
+    require_running();
+    thrust_scratch scratch;
+    const auto policy = thrust::cuda::par_nosync(scratch).on(Kokkos::Cuda().cuda_stream());
+    try {
+        if constexpr (Kernel::rank == 1) {
+            thrust::inclusive_scan(policy, values, values + count, results, combine);
+        } else {
+            const auto lines = thrust::make_transform_iterator(elements, line_number{length});
+            thrust::inclusive_scan_by_key(policy, lines, lines + count, values, results, ::cuda::std::equal_to<int64_t>{}, combine);
+        }
+    } catch (const thrust::system_error& failure) {
+        throw backend_error(text("cuda: ", failure.what()));
+    }
+}
+
+}  // namespace weft::detail::kokkos
+
+#endif

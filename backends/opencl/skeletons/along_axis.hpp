@@ -1,0 +1,64 @@
+#pragma once
+
+#include <string_view>
+
+namespace weft::detail::opencl {
+
+inline constexpr std::string_view axis_grid_struct = R"(
+typedef struct { long axis, extent, width, strands, chunk, chunks, lanes, tiles, sharers; } axis_grid;
+#define CHUNK_TOTALS ((global sum_type*)totals)
+)";
+
+inline constexpr std::string_view reduce_axis_kernel = R"(
+#define FINISH(offset, result)                                                        \
+    if (stores) store_total(ARGUMENTS, strand, 0, 0, column + (offset), result);      \
+    else CHUNK_TOTALS[piece * grid.width + column + (offset)] = result
+
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
+    local sum_pack shared[TEAM_SIZE];
+    index_fault fault = {0, 0, 0, 0};
+    const int thread = get_local_id(0);
+    const int lanes = grid.lanes;
+    const int sharers = grid.sharers;
+    const int sharer = thread / lanes % sharers;
+    const long unit = get_group_id(0) * (TEAM_SIZE / (lanes * sharers)) + thread / (lanes * sharers);
+    const long piece = unit / grid.tiles;
+    const long strand = piece / grid.chunks;
+    const long column = ((unit - piece * grid.tiles) * lanes + thread % lanes) * PACK;
+    const bool active = strand < grid.strands && column < grid.width;
+    const long first = (piece - strand * grid.chunks) * grid.chunk;
+    const long last = active ? min(grid.extent, first + grid.chunk) : 0;
+    const int step = grid.axis == 0 ? PACK : 1;
+
+    sum_pack total = SPLAT(EMPTY);
+    for (long k = first + sharer * step; k < last; k += sharers * step)
+        total = PLUS(total, read_terms(ARGUMENTS, strand, grid.axis, k, grid.axis == 0 ? k : column, &fault));
+    report(&fault, faults);
+    COMBINE_ACROSS(PLUS, shared + thread - sharer * lanes, sharer, sharers, lanes, total)
+    if (active && sharer == 0 && grid.axis == 0) { FINISH(0, PLUS_LANES(total)); }
+    if (active && sharer == 0 && grid.axis != 0) { EACH_LANE(FINISH, total) }
+}
+)";
+
+inline constexpr std::string_view scan_kernel = R"(
+kernel void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
+    const long place = get_global_id(0);
+    const long strand = place / grid.width / grid.chunks;
+    if (strand >= grid.strands) return;
+    const long column = place % grid.width;
+    const long first = place / grid.width % grid.chunks * grid.chunk;
+
+    index_fault fault = {0, 0, 0, 0};
+    sum_type total = stores && first > 0 ? CHUNK_TOTALS[place - grid.width] : EMPTY;
+    for (long k = first; k < min(grid.extent, first + grid.chunk); ++k) {
+        const long j = grid.axis == 0 ? k : column;
+        total = PLUS(total, read_terms(ARGUMENTS, strand, grid.axis, k, j, &fault));
+        if (stores) store_total(ARGUMENTS, strand, grid.axis, k, j, total);
+    }
+    if (!stores) CHUNK_TOTALS[place] = total;
+    report(&fault, faults);
+}
+)";
+
+}  // namespace weft::detail::opencl

@@ -1,0 +1,71 @@
+#pragma once
+
+#include <weft/detail/core/element.hpp>
+#include <weft/detail/core/math.hpp>
+
+#include <concepts>
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <type_traits>
+
+namespace weft::detail {
+
+using std::uint64_t;
+
+// The sets of types that a form may be written for. Bools count as unsigned integers.
+template <class T>
+concept integers = std::integral<T>;
+
+template <class T>
+concept signed_integers = std::signed_integral<T>;
+
+template <class T>
+concept unsigned_integers = std::unsigned_integral<T>;
+
+/// With the compiler's vectors of them.
+template <class T>
+concept reals = std::floating_point<T> ||
+                std::floating_point<std::remove_reference_t<decltype(std::declval<T&>()[0])>>;
+
+template <class T>
+concept complexes = is_complex<T>;
+
+template <class T>
+concept ordered = integers<T> || reals<T>;
+
+template <class T>
+concept ranked_values = is_ranked<T>;
+
+template <class T>
+concept anything = true;
+
+/// Integers wrap on overflow, which only unsigned types at least as wide as int are sure to do.
+template <class T>
+using wrapping = std::conditional_t<integers<T>, std::conditional_t<(sizeof(T) > 4), uint64_t, unsigned>, T>;
+
+}  // namespace weft::detail
+
+/// Gives an operation its `apply` and its `opencl` from one function body, for operands whose first is among
+/// `Types`. The body is in the C that both languages share, and may use
+///
+///     a, b, c             the operands; a complex one has .x and .y
+///     T, R, U             the type of `a`, its real type, and its `wrapping` type
+///     int64_t, uint64_t   and the functions in math.hpp
+#define WEFT_FORM(Types, ...) WEFT_EXPANDED_FORM(Types, __VA_ARGS__)
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_EXPANDED_FORM(Types, ...)                                                          \
+    template <Types T>                                                                          \
+    static std::string opencl() {                                                               \
+        return #__VA_ARGS__;                                                                    \
+    }                                                                                           \
+    template <Types T, class Second = T, class Third = Second>                                  \
+    WEFT_KERNEL_FUNCTION static auto apply([[maybe_unused]] T a, [[maybe_unused]] Second b = Second(), \
+                                           [[maybe_unused]] Third c = Third()) {                     \
+        using namespace math;                                                                   \
+        using R [[maybe_unused]] = real_part<T>;                                                \
+        using U [[maybe_unused]] = wrapping<T>;                                                 \
+        __VA_ARGS__                                                                             \
+    }
+// NOLINTEND(bugprone-macro-parentheses)

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <weft/detail/frontend/operand.hpp>
+#include <weft/detail/frontend/subscript.hpp>
+
+#include <utility>
+
+// Indexing the public types.
+
+namespace weft {
+
+/// An argument of `e(...)`.
+template <class S>
+concept selector = detail::integer<S> || dense_operand<S> ||
+                   detail::one_of<S, slice, detail::all_selector, detail::newaxis_selector>;
+
+namespace detail {
+
+/// The positions where a mask is true, found at once. It is defined with the scans.
+template <class B, class Mask>
+leaf_node<int64_t, 1> true_positions(const Mask& mask);
+
+/// The public type for a `reindex` of an X: a view if it can be, and writable if X is.
+template <class X, class B = backend_of<X>, class View>
+auto reindexed(View graph) {
+    using T = typename View::value_type;
+    if constexpr (View::arity == 1 && node_of<child_type<0, View>, node_kind::leaf>) {
+        return access::make<view<std::conditional_t<is_writable<X>, T, const T>, View::rank, B>>(as_leaf(graph));
+    } else if constexpr (is_writable<X>) {
+        return access::make<selection<seal<View>, B>>(std::move(graph));
+    } else {
+        return make_expression<B>(std::move(graph));
+    }
+}
+
+template <class S>
+concept mask_selector = dense_operand<S> && std::same_as<value_of<S>, bool>;
+
+template <class B, std::size_t Axis, class Selector>
+decltype(auto) graph_selector(const Selector& given, [[maybe_unused]] any_shape source) {
+    if constexpr (!dense_operand<Selector>) {
+        return given;
+    } else if constexpr (mask_selector<Selector>) {
+        static_assert(rank_of<Selector> == 1, "A mask has rank 1: for other ranks use where(mask, a, b), or reshape both.");
+        if (Axis < source.size() && given.size() != source[Axis]) {
+            throw index_error(text("a mask of ", given.size(), " elements does not fit axis ", Axis, " of shape ", shape_text(source)));
+        }
+        return make_gather<trust_index>(true_positions<B>(given));
+    } else {
+        static_assert(rank_of<Selector> <= 1 && integer<value_of<Selector>>,
+                      "An index array is a rank-1 expression of integers: cast it, or use take() or lookup().");
+        return make_gather<check_index>(access::graph(given));
+    }
+}
+
+template <class X, class... Selectors>
+auto select(X& source, const Selectors&... selectors) {
+    using tie = backend_of<X, Selectors...>;
+    using B = std::conditional_t<(mask_selector<Selectors> || ...), or_default<tie>, tie>;
+    const auto& graph = access::graph(source);
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+        return reindexed<X, B>(detail::subscript(
+            graph, graph_selector<B, selected_axes<Selectors...>::source_axis(I)>(selectors, graph.shape)...));
+    }(std::index_sequence_for<Selectors...>{});
+}
+
+}  // namespace detail
+}  // namespace weft

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <weft/detail/graph/map.hpp>
+#include <weft/detail/graph/walk.hpp>
+
+namespace weft::detail {
+
+/// The rule that records an index outside its axis, and reads it as 0.
+struct check_index {
+    static constexpr std::string_view name = "check";
+};
+
+/// The rule for indices that are known to be inside their axis.
+struct trust_index {
+    static constexpr std::string_view name = "trust";
+    static constexpr int cost = 0;
+    WEFT_FORM(integers, return (int64_t)a;)
+};
+
+/// Brings its child into [0, extent). A `Rule` other than `check_index` is an operation on the two.
+template <class Rule>
+struct bound {
+    static constexpr node_kind kind = node_kind::bound;
+    using rule = Rule;
+    int64_t extent = 0;
+};
+
+template <class Node>
+concept checks_index = std::same_as<typename Node::op_type, bound<check_index>>;
+
+struct count_of_checks {
+    template <class Node>
+    static constexpr int of = checks_index<Node> ? 1 : 0;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <weft/detail/graph/axes.hpp>
+#include <weft/detail/graph/hints.hpp>
+#include <weft/detail/graph/reduce.hpp>
+
+#include <cstddef>
+
+// Statements are nodes too, so every pass sees a destination and its index arrays along with the value.
+// A statement's shape is its domain: the positions that its kernel visits.
+
+namespace weft::detail {
+
+/// The value type of a statement.
+struct nothing {};
+
+template <class Node>
+concept statement = std::same_as<typename Node::value_type, nothing>;
+
+/// Children: the value and the target. With `Adds`, the value is added, once for each time an index repeats.
+template <bool Adds = false>
+struct write {
+    static constexpr node_kind kind = node_kind::write;
+    static constexpr bool adds = Adds;
+    reason why = reason::result;
+};
+
+/// Children: writes. At each position, all their values are computed before any is stored.
+struct together {
+    static constexpr node_kind kind = node_kind::together;
+};
+
+/// Children: statements, run in order at each position. Only those in [first, last) run, so a group that
+/// must be cut at run time needs no other compiled kernel.
+struct sequence {
+    static constexpr node_kind kind = node_kind::sequence;
+    std::size_t first = 0;
+    std::size_t last = 0;
+
+    [[nodiscard]] bool runs(std::size_t statement) const { return first <= statement && statement < last; }
+};
+
+template <node_of<node_kind::write> Write>
+const auto& source_of(const Write& store) {
+    return child<0>(store);
+}
+
+template <node_of<node_kind::write> Write>
+const auto& target_of(const Write& store) {
+    return child<1>(store);
+}
+
+/// Work whose results are known only in a kernel of its own, which stores them.
+template <class Node>
+concept ends_kernel = node_of<Node, node_kind::reduce> || node_of<Node, node_kind::scan> ||
+                      node_of<Node, node_kind::dense_product>;
+
+/// A target that is reached through index arrays.
+template <class Target>
+concept scattered = Target::arity > 0;
+
+template <class Node>
+concept writes_total = node_of<Node, node_kind::write> && whole_reduction<child_type<0, Node>>;
+
+template <class Node>
+concept scatters = node_of<Node, node_kind::write> && scattered<child_type<1, Node>>;
+
+template <bool Adds, class Value, class Target>
+auto make_write(write<Adds> op, Value value, Target target) {
+    const auto domain = [&] {
+        if constexpr (node_of<Value, node_kind::reduce>) {
+            return child<0>(value).shape;
+        } else {
+            return target.shape;
+        }
+    }();
+    return make_node<nothing>(op, domain, std::move(value), std::move(target));
+}
+
+/// Whether work that ends a kernel can store its results straight into the target.
+template <class Value, class Target>
+concept fits = Value::rank == Target::rank && !scattered<Target> &&
+               (!node_of<Value, node_kind::dense_product> ||
+                std::same_as<typename Value::value_type, typename Target::value_type>);
+
+/// `target = value`, or `target += value`. Unless it is `Alone`, its kernel holds other writes.
+template <bool Adds = false, bool Alone = true, class Value, class Target>
+auto assignment(Value value, Target target) {
+    if constexpr (node_of<Value, node_kind::stored>) {
+        // The result is stored anyway, so a cut at the root would only add a copy.
+        return detail::assignment<Adds, Alone>(child<0>(value), std::move(target));
+    } else if constexpr (ends_kernel<Value> && !(fits<Value, Target> && (Alone || whole_reduction<Value>))) {
+        constexpr reason why = Value::rank != Target::rank ? reason::broadcast_result : reason::indirect_result;
+        return detail::make_write(write<Adds>{}, detail::store<why>(std::move(value)), std::move(target));
+    } else {
+        return detail::make_write(write<Adds>{}, std::move(value), std::move(target));
+    }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,147 @@
+#pragma once
+
+#include <weft/detail/schedule/kernel.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <limits>
+#include <numeric>
+#include <span>
+
+// The order in which a kernel without a product visits its domain. Axes are sorted to follow memory, and those
+// that every access steps through evenly become one.
+
+namespace weft::detail {
+
+template <std::size_t Rank>
+struct access_strides {
+    std::array<int64_t, Rank> strides{};
+    axis_set allowed = 0;  ///< the axes that its type has a stride for
+    int rank_as_lead = 0;  ///< the access that ranks highest sets the order
+};
+
+template <std::size_t Rank>
+class axis_order {
+public:
+    static constexpr std::size_t no_axis = Rank;
+
+    std::array<int64_t, Rank> extents;  ///< innermost first
+    std::size_t walked;                 ///< the axis of a reduction or a scan, which merges with no other
+    std::span<access_strides<Rank>> accesses;
+
+    /// False if some access's type cannot follow the new order.
+    bool arrange() {
+        if (accesses.empty()) return false;
+        follow_lead();
+        merge_neighbours();
+        if (walked == no_axis) bring_crossing_axis_in();
+        return std::all_of(accesses.begin(), accesses.end(), [](const access_strides<Rank>& each) {
+            for (std::size_t axis = 0; axis != Rank; ++axis) {
+                if (each.strides[axis] != 0 && !contains(each.allowed, axis)) return false;
+            }
+            return true;
+        });
+    }
+
+private:
+    void exchange(std::size_t a, std::size_t b) {
+        std::swap(extents[a], extents[b]);
+        for (auto& each : accesses) std::swap(each.strides[a], each.strides[b]);
+        walked = walked == a ? b : walked == b ? a : walked;
+    }
+
+    void follow_lead() {
+        const auto& lead = *std::max_element(accesses.begin(), accesses.end(), [](const auto& a, const auto& b) {
+            return a.rank_as_lead < b.rank_as_lead;
+        });
+        const auto distance = [&](std::size_t axis) {
+            constexpr int64_t far = std::numeric_limits<int64_t>::max();
+            return extents[axis] == 1 ? far : lead.strides[axis] == 0 ? far - 1 : std::abs(lead.strides[axis]);
+        };
+        for (std::size_t next = 1; next != Rank; ++next) {
+            for (std::size_t axis = next; axis != 0 && distance(axis) < distance(axis - 1); --axis)
+                exchange(axis, axis - 1);
+        }
+    }
+
+    [[nodiscard]] bool continues(std::size_t inner, std::size_t outer) const {
+        return walked != inner && walked != outer &&
+               std::all_of(accesses.begin(), accesses.end(), [&](const access_strides<Rank>& each) {
+                   return each.strides[outer] == each.strides[inner] * extents[inner];
+               });
+    }
+
+    void merge_neighbours() {
+        std::size_t inner = 0;
+        for (std::size_t outer = 1; outer != Rank; ++outer) {
+            if (continues(inner, outer)) {
+                extents[inner] *= std::exchange(extents[outer], 1);
+                for (auto& each : accesses) each.strides[outer] = 0;
+            } else {
+                exchange(++inner, outer);
+            }
+        }
+    }
+
+    /// Tiles span the two innermost axes.
+    void bring_crossing_axis_in() {
+        for (const auto& each : accesses) {
+            if (each.rank_as_lead == 0 || std::abs(each.strides[0]) <= 1) continue;
+            for (std::size_t axis = 1; axis != Rank; ++axis) {
+                if (std::abs(each.strides[axis]) == 1) return exchange(1, axis);
+            }
+        }
+    }
+};
+
+struct count_of_accesses {
+    template <class Node>
+    static constexpr int of = addressed<Node> ? 1 : 0;
+};
+
+/// Stores follow their target. Reductions follow the operand that varies along the most axes.
+template <class Kernel>
+auto strides_in(const Kernel& work, std::size_t& count) {
+    std::array<access_strides<Kernel::rank>, kernel_total<count_of_accesses, Kernel>> found{};
+    const void* target = nullptr;
+    detail::visit(work, [&]<class Node>(const Node& visited) {
+        if constexpr (node_of<Node, node_kind::write>) {
+            target = &target_of(visited);
+        } else if constexpr (addressed<Node>) {
+            auto& next = found[count++];
+            next.allowed = strided_axes<typename Node::op_type>;
+            for (std::size_t axis = 0; axis != Kernel::rank; ++axis) {
+                next.strides[axis] = visited.op.address.stride(axis);
+                if (node_of<Node, node_kind::load> && next.strides[axis] != 0) ++next.rank_as_lead;
+            }
+            if (&visited == target) next.rank_as_lead *= reduces_axis<Kernel> ? 0 : int{Kernel::rank} + 1;
+        }
+    });
+    return found;
+}
+
+/// The same work, in the best order that its types allow. Only the root's shape is kept up to date.
+template <class Kernel>
+Kernel arranged(Kernel work) {
+    constexpr std::size_t rank = Kernel::rank;
+    if constexpr (rank > 1) {
+        std::size_t count = 0;
+        auto accesses = detail::strides_in(work, count);
+        axis_order<rank> order{{}, axis_order<rank>::no_axis, std::span(accesses).first(count)};
+        std::reverse_copy(work.shape.begin(), work.shape.end(), order.extents.begin());
+        if constexpr (walks_axis<Kernel>) order.walked = source_of(work).op.axis;
+        if (element_count(work.shape) == 0 || !order.arrange()) return work;
+
+        std::reverse_copy(order.extents.begin(), order.extents.end(), work.shape.begin());
+        if constexpr (walks_axis<Kernel>) hana::at_c<0>(work.children).op.axis = order.walked;
+        count = 0;
+        detail::visit(work, [&]<addressed Access>(Access& visited) {
+            auto& strides = visited.op.address.strides;
+            std::copy_n(accesses[count++].strides.begin(), strides.size(), strides.begin());
+        });
+    }
+    return work;
+}
+
+}  // namespace weft::detail

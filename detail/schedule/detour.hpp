@@ -1,0 +1,104 @@
+#pragma once
+
+#include <weft/detail/schedule/overlap.hpp>
+#include <weft/detail/schedule/place_product.hpp>
+
+#include <array>
+#include <forward_list>
+#include <optional>
+
+// A statement that cannot write its destinations directly writes temporaries, which are then copied.
+
+namespace weft::detail {
+
+/// A write whose kernel visits the value's own shape, and so cannot broadcast it.
+template <class Statement>
+concept keeps_its_shape = node_of<Statement, node_kind::write> &&
+                          (has_product<Statement> || ends_kernel<child_type<0, Statement>>);
+
+/// One position, or one total, is written after everything has been read.
+template <class Statement>
+concept may_need_detour = Statement::rank > 0 && !writes_total<Statement>;
+
+template <statement Statement>
+std::optional<reason> reason_for_detour([[maybe_unused]] const Statement& work) {
+    if constexpr (may_need_detour<Statement>) {
+        if constexpr (keeps_its_shape<Statement>) {
+            const auto& have = source_of(work).shape;
+            const auto& want = target_of(work).shape;
+            // A sparse product does broadcast along its rows.
+            if (has_product<Statement> ? have[0] != want[0] : have != want) return reason::broadcast_result;
+        }
+        if (overlaps_itself(work)) return reason::overlap;
+    }
+    return std::nullopt;
+}
+
+template <class Executor>
+class detour {
+public:
+    explicit detour(Executor& executor) : executor_(executor) {}
+
+    /// `run` is given the statement with temporaries for its targets.
+    template <statement Statement, class Run>
+    void take(Statement work, reason why, const Run& run) {
+        // A temporary has its destination's type, so that both routes share one compiled kernel.
+        const auto redirected = detail::rewrite(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
+            using T = typename child_type<1, Write>::value_type;
+            auto shape = target_of(store).shape;
+            if constexpr (keeps_its_shape<Statement>) shape = source_of(store).shape;
+            return detail::make_write(write<>{why}, source_of(store), allocate<T>(shape));
+        });
+        run(redirected);
+
+        if constexpr (has_scatter<Statement>) keep_indices(work);
+        hana::unpack(collect<node_kind::write>(redirected), [&](const auto&... filled) {
+            hana::unpack(collect<node_kind::write>(work), [&](const auto&... wanted) {
+                (run_kernel(executor_, detail::make_write(wanted.op, target_of(filled), target_of(wanted))), ...);
+            });
+        });
+    }
+
+private:
+    template <class T, std::size_t Rank>
+    load_node<T, Rank> allocate(const shape_of_rank<Rank>& shape) {
+        return allocate_in<T>(storage_.emplace_front(), executor_, shape);
+    }
+
+    /// Copies the index arrays that a scatter would overwrite while it reads them, as in `x(x) = y`.
+    template <class Statement>
+    void keep_indices(Statement& work) {
+        const auto keep = [&]<node_of<node_kind::load> Load>(Load& ids) {
+            if (any_target(work, [&](const auto& target, bool /*is_total*/) { return collide<false>(ids, target); })) copy(ids);
+        };
+        detail::visit(work, [&]<scatters Write>(Write& store) {
+            hana::unpack(hana::at_c<1>(store.children).children, [&](auto&... ids) { (detail::visit(ids, keep), ...); });
+        });
+    }
+
+    template <class Load>
+    void copy(Load& ids) {
+        using T = typename Load::value_type;
+        const auto [first, last] = reach({ids.op.address.offset, dimensions_of(ids, 1)}, 0);
+        auto original = make_load<T>(*ids.op.storage, shape_of_rank<1>{last - first + 1});
+        original.op.address.offset = first;
+        const auto kept = allocate<T>(original.shape);
+        run_kernel(executor_, detail::make_write(write<>{reason::overlap}, original, kept));
+        ids.op.storage = kept.op.storage;
+        ids.op.address.offset -= first;
+    }
+
+    Executor& executor_;
+    std::forward_list<buffer> storage_;
+};
+
+/// Calls `run` with the statement, or with its detour.
+template <class Executor, statement Statement, class Run>
+void run_safely(Executor& executor, const Statement& work, std::optional<reason> why, const Run& run) {
+    if constexpr (may_need_detour<Statement>) {
+        if (why) return detour(executor).take(work, *why, run);
+    }
+    run(work);
+}
+
+}  // namespace weft::detail

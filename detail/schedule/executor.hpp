@@ -1,0 +1,21 @@
+#pragma once
+
+#include <weft/detail/schedule/kernel.hpp>
+
+// The scheduler hands its decisions to an executor, which provides
+//
+//     buffer temporary(std::size_t bytes);
+//     void run(const Kernel&);
+//     void separate(reason why);    the next kernel was planned as part of the one before it
+//
+// One executor launches them and another writes them down, so `explain` cannot drift from what runs.
+
+namespace weft::detail {
+
+template <class T, class Executor, std::size_t Rank>
+load_node<T, Rank> allocate_in(buffer& storage, Executor& executor, const shape_of_rank<Rank>& shape) {
+    storage = executor.temporary(byte_count(element_count(shape), sizeof(T)));
+    return make_load<T>(storage, shape);
+}
+
+}  // namespace weft::detail

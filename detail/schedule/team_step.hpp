@@ -1,0 +1,58 @@
+#pragma once
+
+#include <weft/detail/schedule/arrange.hpp>
+#include <weft/detail/schedule/kernel.hpp>
+#include <weft/detail/schedule/layout.hpp>
+#include <weft/detail/schedule/team_grid.hpp>
+
+// What a device that runs teams of threads is told about one launch.
+
+namespace weft::detail {
+
+/// Its size, and the handles of the scratch buffers that it uses.
+struct team_step {
+    int64_t teams = 0;
+    int threads = team_size;
+    void* faults = nullptr;
+    void* task_starts = nullptr;
+    void* row_pieces = nullptr;  ///< for each task, the end of a split row and then the start of another
+    void* totals = nullptr;      ///< a section for each reduction, with a total for each team
+    int64_t section = 0;         ///< the bytes in a section
+    int64_t first_total = 0;
+    bool stores = true;        ///< whether the launch stores results, rather than only `totals`
+    void* arrivals = nullptr;  ///< if set, it counts the teams, and the last one combines `totals`
+};
+
+/// The choices that change a kernel's code.
+struct team_variant {
+    int pack = 1;
+    bool tiled = false;
+};
+
+template <class Kernel>
+inline constexpr int team_pack = scans<Kernel> || multiplies_dense<Kernel> ? 1 : pack_length<Kernel>(team_pack_bytes);
+
+/// Packs are 16 bytes' worth if the operands allow it, and otherwise one element.
+template <class Kernel>
+team_variant choose_variant(const Kernel& work) {
+    constexpr int pack = team_pack<Kernel>;
+    if constexpr (has_product<Kernel> || !works_by_position<Kernel>) {
+        // These skeletons have no way to finish a line's last few elements.
+        return {extent_of(work.shape, 0) % pack == 0 && allows_packs(work, pack) ? pack : 1};
+    } else {
+        const bool tiled = Kernel::rank > 1 && wants_tiles(work);
+        return {allows_packs(work, pack, tiled) ? pack : 1, tiled};
+    }
+}
+
+/// A kernel as it is launched.
+template <class Kernel>
+Kernel for_launch(const Kernel& work) {
+    if constexpr (has_product<Kernel> || multiplies_dense<Kernel>) {
+        return work;
+    } else {
+        return detail::arranged(work);
+    }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <weft/detail/frontend/elementwise.hpp>
+#include <weft/detail/frontend/expression.hpp>
+#include <weft/detail/graph/dense_product.hpp>
+
+// The parts of a number: its size and sign, and its real and imaginary parts.
+
+namespace weft {
+namespace detail {
+
+struct abs_operation {
+    static constexpr std::string_view name = "abs";
+    static constexpr int cost = 1;
+    WEFT_FORM(signed_integers, return a < 0 ? (T)(0 - (U)a) : a;)
+    WEFT_FORM(unsigned_integers, return a;)
+    WEFT_FORM(reals, return fabs(a);)
+    WEFT_FORM(complexes, return hypot(a.x, a.y);)
+};
+
+struct sign_operation {
+    static constexpr std::string_view name = "sign";
+    static constexpr int cost = 2;
+    WEFT_FORM(signed_integers, return (T)(a > 0 ? 1 : a < 0 ? -1 : 0);)
+    WEFT_FORM(unsigned_integers, return (T)(a != 0);)
+    WEFT_FORM(reals, return a > 0 ? (T)1 : a < 0 ? (T)-1 : a == 0 ? (T)0 : a;)
+    WEFT_FORM(complexes, const R size = hypot(a.x, a.y); return size == 0 ? a : complex_of(a.x / size, a.y / size);)
+};
+
+struct real_operation {
+    static constexpr std::string_view name = "real";
+    static constexpr int cost = 0;
+    WEFT_FORM(ordered, return a;)
+    WEFT_FORM(complexes, return a.x;)
+};
+
+struct imag_operation {
+    static constexpr std::string_view name = "imag";
+    static constexpr int cost = 0;
+    WEFT_FORM(ordered, return (T)0;)
+    WEFT_FORM(complexes, return a.y;)
+};
+
+struct complex_operation {
+    static constexpr std::string_view name = "complex";
+    static constexpr int cost = 0;
+    WEFT_FORM(reals, return complex_of(a, b);)
+};
+
+}  // namespace detail
+
+/// Of a complex number, it is real.
+template <dense_operand E>
+auto abs(E&& operand) {
+    return detail::elementwise<detail::abs_operation>(std::forward<E>(operand));
+}
+
+/// -1, 0, 1 or NaN; of a complex number, its direction.
+template <dense_operand E>
+auto sign(E&& operand) {
+    return detail::elementwise<detail::sign_operation>(std::forward<E>(operand));
+}
+
+template <dense_operand E>
+auto real(E&& operand) {
+    return detail::elementwise<detail::real_operation>(std::forward<E>(operand));
+}
+
+template <dense_operand E>
+auto imag(E&& operand) {
+    return detail::elementwise<detail::imag_operation>(std::forward<E>(operand));
+}
+
+template <dense_operand E>
+auto conj(E&& operand) {
+    if constexpr (detail::is_complex<detail::value_of<E>>) {
+        return detail::elementwise<detail::conjugate_operation>(std::forward<E>(operand));
+    } else {
+        return detail::unchanged(std::forward<E>(operand));
+    }
+}
+
+}  // namespace weft

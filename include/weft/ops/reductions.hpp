@@ -1,0 +1,129 @@
+#pragma once
+
+#include <weft/detail/graph/reduce.hpp>
+#include <weft/ops/arithmetic.hpp>
+#include <weft/ops/cast.hpp>
+#include <weft/ops/limits.hpp>
+#include <weft/ops/logic.hpp>
+#include <weft/ops/parts.hpp>
+
+#include <limits>
+
+// Each reduction takes all elements, as in `sum(e)`, or those along one axis, as in `sum<1>(e)`.
+
+namespace weft {
+namespace detail {
+
+inline constexpr int every_axis = std::numeric_limits<int>::min();
+
+struct mean_finish {
+    static constexpr std::string_view name = "mean";
+    static constexpr int cost = 6;
+    WEFT_FORM(reals, return a / (R)b;)
+    WEFT_FORM(complexes, return complex_of(a.x / (R)b, a.y / (R)b);)
+};
+
+struct root_finish {
+    static constexpr std::string_view name = "root";
+    static constexpr int cost = 6;
+    WEFT_FORM(reals, return sqrt(a);)
+};
+
+struct abs_squared_operation {
+    static constexpr std::string_view name = "abs_squared";
+    static constexpr int cost = 1;
+    static constexpr bool takes_vectors = true;
+    WEFT_FORM(reals, return a * a;)
+    WEFT_FORM(complexes, return a.x * a.x + a.y * a.y;)
+};
+
+template <int Axis, class Combine, class Finish = keep_total, class Terms>
+auto reduced(Terms&& terms) {
+    auto graph = access::graph(std::forward<Terms>(terms));
+    static_assert(elementwise_operation<Combine, value_of<Terms>>,
+                  "Complex numbers have no order: take real(e) or abs(e) first.");
+    if constexpr (Axis == every_axis) {
+        return make_expression<backend_of<Terms>>(detail::make_reduce<Combine, Finish>(std::move(graph)));
+    } else {
+        return make_expression<backend_of<Terms>>(
+            detail::make_axis_reduce<Combine, Finish>(std::move(graph), inner_axis<Axis, rank_of<Terms>>()));
+    }
+}
+
+/// For the reductions that have no value for nothing.
+template <int Axis, class E>
+void require_elements(std::string_view operation, const E& operand) {
+    int64_t count = operand.size();
+    if constexpr (Axis != every_axis) count = extent_of(operand.shape(), inner_axis<Axis, rank_of<E>>());
+    if (count == 0) throw shape_error(text(operation, ": shape ", shape_text(operand.shape()), " has no elements to choose from"));
+}
+
+template <template <class> class Widen, class E>
+auto widened(E&& operand) {
+    return weft::cast<Widen<value_of<E>>>(std::forward<E>(operand));
+}
+
+}  // namespace detail
+
+/// Integers are added in 64 bits.
+template <int Axis = detail::every_axis, dense_operand E>
+auto sum(E&& operand) {
+    return detail::reduced<Axis, detail::add_operation>(detail::widened<detail::as_total>(std::forward<E>(operand)));
+}
+
+/// Integers are multiplied in 64 bits.
+template <int Axis = detail::every_axis, dense_operand E>
+auto prod(E&& operand) {
+    return detail::reduced<Axis, detail::multiply_operation>(detail::widened<detail::as_total>(std::forward<E>(operand)));
+}
+
+/// Integers give a double, and no elements give NaN.
+template <int Axis = detail::every_axis, dense_operand E>
+auto mean(E&& operand) {
+    return detail::reduced<Axis, detail::add_operation, detail::mean_finish>(
+        detail::widened<detail::as_floating>(std::forward<E>(operand)));
+}
+
+/// The square root of the sum of the squared sizes.
+template <int Axis = detail::every_axis, dense_operand E>
+auto norm(E&& operand) {
+    return detail::reduced<Axis, detail::add_operation, detail::root_finish>(
+        detail::elementwise<detail::abs_squared_operation, detail::as_floating>(std::forward<E>(operand)));
+}
+
+template <int Axis = detail::every_axis, dense_operand E>
+auto min(E&& operand) {
+    detail::require_elements<Axis>("min", operand);
+    return detail::reduced<Axis, detail::minimum_operation>(std::forward<E>(operand));
+}
+
+template <int Axis = detail::every_axis, dense_operand E>
+auto max(E&& operand) {
+    detail::require_elements<Axis>("max", operand);
+    return detail::reduced<Axis, detail::maximum_operation>(std::forward<E>(operand));
+}
+
+template <int Axis = detail::every_axis, dense_operand E>
+auto any_of(E&& operand) {
+    return detail::reduced<Axis, detail::or_operation>(weft::cast<bool>(std::forward<E>(operand)));
+}
+
+template <int Axis = detail::every_axis, dense_operand E>
+auto all_of(E&& operand) {
+    return detail::reduced<Axis, detail::and_operation>(weft::cast<bool>(std::forward<E>(operand)));
+}
+
+/// The inner product of two vectors of equal length, with the first conjugated. Integers work in 64 bits.
+template <dense_operand X, dense_operand Y>
+auto dot(X&& a, Y&& b) {
+    static_assert(detail::rank_of<X> == 1 && detail::rank_of<Y> == 1,
+                  "dot() takes two vectors: write sum(a * b) for other ranks.");
+    if (a.size() != b.size()) {
+        throw shape_error(detail::text("dot: shapes ", detail::shape_text(a.shape()), " and ",
+                                       detail::shape_text(b.shape()), " differ"));
+    }
+    return weft::sum(detail::elementwise<detail::multiply_operation, detail::as_total>(weft::conj(std::forward<X>(a)),
+                                                                                       std::forward<Y>(b)));
+}
+
+}  // namespace weft

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <weft/array.hpp>
+#include <weft/ops/gather.hpp>
+#include <weft/ops/generators.hpp>
+#include <weft/ops/reductions.hpp>
+
+namespace weft {
+
+/// Running sums along an axis. Integers are added in 64 bits.
+template <int Axis = 0, dense_operand E>
+auto cumsum(E&& operand) {
+    return detail::make_expression<detail::backend_of<E>>(detail::make_scan<detail::add_operation>(
+        detail::access::graph(detail::widened<detail::as_total>(std::forward<E>(operand))),
+        detail::inner_axis<Axis, detail::rank_of<E>>()));
+}
+
+namespace detail {
+
+template <class B>
+leaf_node<int64_t, 1> positions_in(const vector<bool, B>& mask) {
+    const vector<int64_t, B> counts = weft::cumsum(mask);
+    const int64_t found = mask.size() == 0 ? 0 : counts.at(-1);
+    if (found == 0) return {};
+
+    // The false elements all go to one spare place at the end.
+    auto result = access::make<vector<int64_t, B>>(allocate_leaf<B, int64_t>(shape_of_rank<1>{found + 1}));
+    weft::take(result, weft::where(mask, counts - 1, found), bounds::unchecked) = weft::iota(mask.size());
+    return make_leaf<int64_t>(access::graph(result).op.storage, shape_of_rank<1>{found});
+}
+
+template <class B, class Mask>
+leaf_node<int64_t, 1> true_positions(const Mask& mask) {
+    if constexpr (std::same_as<Mask, vector<bool, B>>) {
+        return positions_in<B>(mask);
+    } else {
+        return positions_in<B>(weft::cast<bool>(mask));
+    }
+}
+
+}  // namespace detail
+
+/// The positions of the elements that are not 0, in rising order. The result's size depends on them, so this
+/// evaluates `mask` at once and waits for the back end.
+template <dense_operand E>
+vector<std::int64_t, typename E::backend_type> nonzero(const E& mask) {
+    static_assert(detail::rank_of<E> == 1, "nonzero() takes a vector: reshape(e, -1) makes one.");
+    using B = typename E::backend_type;
+    return detail::access::make<vector<std::int64_t, B>>(detail::true_positions<B>(mask));
+}
+
+}  // namespace weft

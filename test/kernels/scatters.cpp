@@ -1,0 +1,53 @@
+#include "support/padded.hpp"
+
+using reference::at;
+
+TEMPLATE_TEST_CASE("a scatter adds every repeat", "", std::int8_t, std::uint16_t, int, int64_t, float, std::complex<double>) {
+    using T = TestType;
+    for (const int64_t count : {0, 1, 3, 17, 1025, 20'000}) {
+        CAPTURE(count);
+        const ints places = reference::random_integers<int>(count, 0, 502, 1);
+        const auto values = reference::random_integers<T>(count, 0, 2, 2);
+        std::vector<T> expected(503);
+        auto x = padded_vector(expected, 1);
+        auto ids = padded_vector(places);
+        auto addends = padded_vector(values);
+        for (std::size_t i = 0; i < places.size(); ++i) {
+            T& sum = expected[static_cast<std::size_t>(places[i])];
+            sum = static_cast<T>(sum + values[i]);
+        }
+        (*x)(*ids) += *addends;
+        CHECK_EQUAL_ELEMENTS(x.contents(), expected);
+    }
+}
+
+TEST_CASE("rows and columns are scattered, and of repeats one wins") {
+    for (const int64_t cols : {1, 7, 8, 40}) {
+        const floats values = reference::random_integers<float>(3 * cols, 1, 99, 1);
+        const mat<float> rows(3, cols, values);
+        const vec<int> ids{3, 0, 3};
+        padded<float, 2> m({4, cols}, 16, floats(static_cast<std::size_t>(4 * cols)));
+        padded<float, 2> flipped({cols, 4}, 16, floats(static_cast<std::size_t>(4 * cols)));
+
+        (*m)(ids) = rows;
+        (*flipped)(weft::all, ids) -= transpose(rows);
+        const floats written = m.contents();
+        const floats subtracted = flipped.contents();
+        for (int64_t j = 0; j < cols; ++j) {
+            CHECK(at(written, j) == at(values, cols + j));
+            CHECK(at(written, cols + j) + at(written, 2 * cols + j) == 0);
+            CHECK((at(written, 3 * cols + j) == at(values, j) || at(written, 3 * cols + j) == at(values, 2 * cols + j)));
+            CHECK(at(subtracted, 4 * j + 3) == -at(values, j) - at(values, 2 * cols + j));
+        }
+    }
+}
+
+TEST_CASE("a bad scatter index is an error, and touches nothing outside the destination") {
+    auto x = padded_vector(floats(3), 1);
+    const auto scatter = [&] {
+        (*x)(vec<int>{1, -1, 3}(slice(0, 2))) = 5;
+        weft::synchronize<B>();
+    };
+    CHECK_REFUSED(weft::index_error, "index -1 is outside [0, 3)", scatter());
+    CHECK(x.contents().size() == 3);
+}

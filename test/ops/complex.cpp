@@ -1,0 +1,69 @@
+#include <complex>
+
+#include "support/functions.hpp"
+
+namespace {
+
+using c32 = std::complex<float>;
+using c64 = std::complex<double>;
+
+static_assert(std::is_same_v<decltype(std::declval<vec<c32>>() + std::declval<vec<double>>())::value_type, c64>);
+static_assert(std::is_same_v<decltype(std::declval<vec<c32>>() + std::declval<vec<int64_t>>())::value_type, c32>);
+static_assert(std::is_same_v<decltype(std::declval<vec<float>>() * c64{})::value_type, c32>);
+static_assert(std::is_same_v<decltype(std::declval<vec<int>>() * c32{})::value_type, c64>);
+static_assert(std::is_same_v<decltype(abs(std::declval<vec<c32>>()))::value_type, float>);
+
+/// Each quadrant, near 0, near the axes and the branch points, and far out.
+template <class T>
+std::vector<T> awkward_complexes(int64_t shift) {
+    const std::vector<c64> values{{0.3, 0.4}, {-1.5, 2}, {-0.7, -0.2}, {2, -3},     {1e-6, 2e-6}, {0.5, 0},    {-4, 1e-9},
+                                  {4, -1e-9}, {1, 1e-5}, {1e-5, 0.9}, {-1e-3, -3}, {25, 0.5},    {0.25, -25}};
+    return reference::tabulate<T>(13, [&](int64_t i) { return reference::at(values, (i + shift) % 13); });
+}
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("the functions of complex numbers agree with the C++ library", "", c32, c64) {
+    using wide = std::complex<long double>;
+    const auto xs = awkward_complexes<TestType>(0);
+    const auto ys = awkward_complexes<TestType>(3);
+    const double tolerance = 16 * std::numeric_limits<typename TestType::value_type>::epsilon();
+    check_functions<TestType, wide>(xs, ys, tolerance, FUNCTION(-x * y - x, -x * y - x), FUNCTION(x / y, x / y), AS_IN_STD(abs),
+                                    AS_IN_STD(conj), AS_IN_STD(real), AS_IN_STD(imag), AS_IN_STD(sqrt), AS_IN_STD(exp),
+                                    FUNCTION(sign(x), x / std::abs(x)), FUNCTION(pow(x, 3), x * x * x),
+                                    FUNCTION(expm1(x), 2.0L * std::exp(x / 2.0L) * std::sinh(x / 2.0L)),
+                                    FUNCTION(log1p(x), 2.0L * std::atanh(x / (x + 2.0L))));
+    check_functions<TestType, wide>(xs, ys, tolerance, AS_IN_STD(sin), AS_IN_STD(cos), AS_IN_STD(tan), AS_IN_STD(sinh),
+                                    AS_IN_STD(cosh), AS_IN_STD(tanh), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),
+                                    FUNCTION(log(4 * x), std::log(4.0L * x)), FUNCTION(pow(x, y / 32), std::pow(x, y / 32.0L)));
+}
+
+TEST_CASE("complex numbers at the edges") {
+    const vec<c64> z{{-4, 0.0}, {-4, -0.0}, {0, 0}, {1e200, 1e200}};
+    CHECK(to_host(sqrt(z)(slice(0, 3))) == std::vector<c64>{{0, 2}, {0, -2}, {0, 0}});
+    CHECK((z / z).at(3) == c64{1, 0});
+    CHECK(to_host(isnan(z / z) || z == -4 || isinf(z * z)) == std::vector<bool>(4, true));
+    CHECK(to_host(round(vec<c32>{{0.5, 1.5}})) == std::vector<c32>{{0, 2}});
+}
+
+TEST_CASE("complex numbers convert, reduce and print") {
+    const vec<c32> z{{1, 2}, {0, -3}, {0, 0}};
+    CHECK(to_host(vec<c64>(z + vec<int>{1, 2, 3})) == std::vector<c64>{{2, 2}, {2, -3}, {3, 0}});
+    CHECK(to_host(weft::cast<int>(z) + 2 * weft::cast<bool>(z)) == std::vector<int64_t>{3, 2, 0});
+    CHECK(item(dot(z, z + 1)) == c32{15, 1});
+    CHECK(item(prod(z + 1) + 3 * mean(3 * z)) == c32{11, -7});
+    CHECK(item(norm(vec<c32>{{1, 2}, {-2, 4}})) == 5);
+    CHECK(to_host(cumsum(z)) == std::vector<c32>{{1, 2}, {1, -1}, {1, -1}});
+
+    std::ostringstream out;
+    out << z;
+    CHECK(out.str() == "[(1,2), (0,-3), (0,0)]");
+}
+
+TEST_CASE("sparse matrices multiply complex operands") {
+    const mat<c32> X{{{1, 1}, {2, 0}}, {{0, 1}, {0, 0}}};
+    const weft::csr<float, B> real_matrix(1, 2, {0, 2}, {0, 1}, {2, 3});
+    const weft::csr<c32, B> complex_matrix(1, 2, {0, 3}, {1, 0, 1}, std::vector<c32>{{0, 1}, {1, 0}, {0, 2}});
+    CHECK(to_host(matmul(real_matrix, X)) == std::vector<c32>{{2, 5}, {4, 0}});
+    CHECK(to_host(matmul(complex_matrix, X(weft::all, 0))) == std::vector<c32>{{-2, 1}});
+}
