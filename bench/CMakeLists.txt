@@ -1,16 +1,23 @@
 add_executable(weft_bench main.cpp matrices.cpp measure.cpp report.cpp layer.cpp matrix_vector.cpp
-                          peers/cpu.cpp)
+                          solver.cpp streams.cpp transposed.cpp small.cpp peers/cpu.cpp)
+
+# Without Kokkos, so that a CUDA build leaves the CPU's peers to the host compiler and its vector instructions.
+function(weft_add_host_peer name)
+  add_library(weft_bench_${name} OBJECT peers/${name}.cpp)
+  target_compile_features(weft_bench_${name} PRIVATE cxx_std_20)
+  target_link_libraries(weft_bench_${name} PRIVATE weft_own_settings $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
+  target_link_libraries(weft_bench PRIVATE weft_bench_${name})
+endfunction()
+
 target_link_libraries(weft_bench PRIVATE weft_all_backends)
+weft_add_host_peer(loops)
+target_compile_options(weft_bench_loops PRIVATE -ffast-math)
 
 # Each peer is optional. A row without one is reported as such, and fails.
 find_path(WEFT_EIGEN_INCLUDE_DIR Eigen/Sparse PATH_SUFFIXES eigen3)
 if(WEFT_EIGEN_INCLUDE_DIR)
-  # Without Kokkos, so that a CUDA build leaves Eigen to the host compiler and its vector instructions.
-  add_library(weft_bench_eigen OBJECT peers/eigen.cpp)
-  target_compile_features(weft_bench_eigen PRIVATE cxx_std_20)
+  weft_add_host_peer(eigen)
   target_include_directories(weft_bench_eigen SYSTEM PRIVATE "${WEFT_EIGEN_INCLUDE_DIR}")
-  target_link_libraries(weft_bench_eigen PRIVATE weft_own_settings $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>)
-  target_link_libraries(weft_bench PRIVATE weft_bench_eigen)
   target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_EIGEN)
 endif()
 
@@ -25,8 +32,8 @@ endif()
 
 if(WEFT_HAS_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(weft_bench PRIVATE peers/cusparse.cpp)
-  target_link_libraries(weft_bench PRIVATE CUDA::cusparse)
+  target_sources(weft_bench PRIVATE peers/cusparse.cpp peers/cublas.cpp)
+  target_link_libraries(weft_bench PRIVATE CUDA::cusparse CUDA::cublas)
 endif()
 
 if(WEFT_BUILD_TESTS AND (WEFT_EIGEN_INCLUDE_DIR OR WEFT_HAS_CUDA))

@@ -13,9 +13,28 @@
 #include <type_traits>
 
 #include "matrices.hpp"
+#include "peers/dense.hpp"
 #include "rows.hpp"
 
 namespace bench {
+
+/// Runs weft and each peer once. Fails if a peer's result is further from weft's than `tolerance`, relatively.
+template <class Ours, class Theirs, class T = typename Ours::value_type>
+double largest_difference(const std::function<void()>& run_weft, Ours& ours, const contenders& field, Theirs& theirs,
+                          double tolerance = 200 * std::numeric_limits<T>::epsilon()) {
+    ours = std::numeric_limits<T>::quiet_NaN();
+    run_weft();
+    const auto expected = weft::to<typename Theirs::backend_type>(ours);
+    double largest = 0;
+    for (const contender& peer : field) {
+        theirs = std::numeric_limits<T>::quiet_NaN();
+        peer.run();
+        const double difference = item(norm(theirs - expected)) / item(norm(expected));
+        if (!(difference < tolerance)) throw std::runtime_error(peer.name + " and weft differ by " + std::to_string(difference));
+        largest = std::max(largest, difference);
+    }
+    return largest;
+}
 
 /// weft on back end B, against the peers that run in the memory of back end P.
 template <class B, class P>
@@ -33,27 +52,28 @@ struct arena {
         }
     }
 
+    template <class Work>
+    static contenders libraries_for(const Work& work) {
+        if constexpr (on_gpu) {
+            return cuda_contenders(work);
+        } else {
+            return library_contenders(work);
+        }
+    }
+
     /// Times weft and each peer, and compares what each peer writes with what weft does.
-    template <class Ours, class Theirs>
-    static measurement compete(const std::function<void()>& run_weft, Ours& ours, contenders field,
-                               Theirs& theirs) {
-        using T = typename Ours::value_type;
+    template <class Ours, class Theirs, class... Tolerance>
+    static measurement compete(const std::function<void()>& run_weft, Ours& ours, const contenders& field,
+                               Theirs& theirs, Tolerance... tolerance) {
+        const double difference = largest_difference(run_weft, ours, field, theirs, tolerance...);
+        measurement result = race(run_weft, field);
+        result.difference = difference;
+        return result;
+    }
+
+    static measurement race(const std::function<void()>& run_weft, contenders field) {
         if (field.empty()) throw std::runtime_error("no peer was found for this row: install Eigen or MKL");
         measurement result;
-        ours = std::numeric_limits<T>::quiet_NaN();
-        run_weft();
-        const auto expected = weft::to<P>(ours);
-        for (const contender& peer : field) {
-            theirs = std::numeric_limits<T>::quiet_NaN();
-            peer.run();
-            const double difference =
-                std::sqrt(item(sum((theirs - expected) * (theirs - expected)) / sum(expected * expected)));
-            if (!(difference < 200 * std::numeric_limits<T>::epsilon())) {
-                throw std::runtime_error(peer.name + " and weft differ by " + std::to_string(difference));
-            }
-            result.difference = std::max(result.difference, difference);
-        }
-
         field.push_back({"weft", run_weft});
         result.peers = median_times(field, [] {
             weft::synchronize<B>();
@@ -105,6 +125,11 @@ csr_pointers<T> pointers_of(const weft::csr<T, B>& a) {
 
 inline int scaled(int count, const settings& chosen) {
     return std::max(1, static_cast<int>(count * chosen.scale));
+}
+
+/// The side of a square or a cube whose volume is scaled.
+inline int scaled_side(int standard, int dimensions, const settings& chosen) {
+    return std::max(1, static_cast<int>(standard * std::pow(chosen.scale, 1.0 / dimensions)));
 }
 
 inline pattern standard_power_law(bool on_gpu, const settings& chosen) {

@@ -28,9 +28,7 @@ measurement measure_product(const char* work, const pattern& shape) {
 
 measurements matrix_vector(const settings& chosen) {
     return in_arena(chosen, [&]<class Arena>(Arena) {
-        const auto side = [&](int standard) {
-            return std::max(1, static_cast<int>(standard * std::cbrt(chosen.scale)));
-        };
+        const auto side = [&](int standard) { return scaled_side(standard, 3, chosen); };
         const int rows = scaled(Arena::on_gpu ? 2'000'000 : 1'000'000, chosen);
         measurements results;
         results.push_back(

@@ -7,8 +7,8 @@ namespace bench {
 
 void print_heading(std::ostream& out, const settings& chosen, const std::string& hardware) {
     out << chosen.backend << " at scale " << chosen.scale << ", on " << hardware << "\n\n"
-        << "| Row | Work                           | Fastest peer           | Peer, ms | weft, ms | Ratio |\n"
-        << "|-----|--------------------------------|------------------------|---------:|---------:|------:|\n"
+        << "| Row | Work                           | Fastest peer           |   Peer, us |   weft, us | Ratio |\n"
+        << "|-----|--------------------------------|------------------------|-----------:|-----------:|------:|\n"
         << std::flush;
 }
 
@@ -24,14 +24,14 @@ void print_row(std::ostream& out, const measurements& results) {
     double log_sum = 0;
     for (const measurement& each : results) {
         start_line(each.work, each.peers.front().name);
-        out << std::setprecision(3) << std::setw(8) << 1e3 * each.peers.front().seconds << " | "
-            << std::setw(8) << 1e3 * each.weft_seconds;
+        out << std::setprecision(3) << std::setw(10) << 1e6 * each.peers.front().seconds << " | "
+            << std::setw(10) << 1e6 * each.weft_seconds;
         end_line(each.ratio());
         log_sum += std::log(each.ratio());
     }
     if (results.size() > 1) {
         start_line("geometric mean", "");
-        out << std::setw(8) << "" << " | " << std::setw(8) << "";
+        out << std::setw(10) << "" << " | " << std::setw(10) << "";
         end_line(std::exp(log_sum / static_cast<double>(results.size())));
     }
 }

@@ -4,22 +4,10 @@
 #include <string>
 #include <thread>
 
-#include "peers.hpp"
+#include "dense.hpp"
 
 namespace bench {
 namespace {
-
-template <class Product>
-contenders all_contenders([[maybe_unused]] const Product& work) {
-    contenders found;
-#if defined(WEFT_BENCH_MKL)
-    for (contender& each : mkl_contenders(work)) found.push_back(std::move(each));
-#endif
-#if defined(WEFT_BENCH_EIGEN)
-    for (contender& each : eigen_contenders(work)) found.push_back(std::move(each));
-#endif
-    return found;
-}
 
 void gather_rows(const float* table, const int* ids, int count, int width, float* rows) {
 #pragma omp parallel for
@@ -53,8 +41,8 @@ std::string processor_name() {
 
 peer_set cpu_peers() {
     return {processor_name() + ", " + std::to_string(std::thread::hardware_concurrency()) + " threads",
-            all_contenders<vector_product>,
-            all_contenders<matrix_product>,
+            library_contenders<vector_product>,
+            library_contenders<matrix_product>,
             gather_rows,
             remap_columns,
             add_bias_and_relu};

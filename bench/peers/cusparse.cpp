@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "peers.hpp"
+#include "cuda.hpp"
 
 namespace bench {
 namespace {
@@ -18,12 +18,7 @@ void check(cusparseStatus_t status) {
     if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
 }
 
-void check(cudaError_t status) {
-    if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
-}
-
-/// weft's stream, so that one wait covers both sides.
-cudaStream_t stream() { return Kokkos::Cuda().cuda_stream(); }
+using bench::check;
 
 cusparseHandle_t library() {
     static cusparseHandle_t handle = [] {
@@ -38,12 +33,6 @@ cusparseHandle_t library() {
 std::string name(const std::string& algorithm) {
     return "cuSPARSE " + std::to_string(CUSPARSE_VER_MAJOR) + "." + std::to_string(CUSPARSE_VER_MINOR) +
            ", " + algorithm;
-}
-
-std::shared_ptr<void> workspace(std::size_t bytes) {
-    void* block = nullptr;
-    check(cudaMalloc(&block, bytes));
-    return {block, cudaFree};
 }
 
 template <class T>

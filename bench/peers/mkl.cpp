@@ -1,12 +1,13 @@
 #include <mkl_service.h>
 #include <mkl_spblas.h>
+#include <mkl_trans.h>
 
 #include <memory>
 #include <stdexcept>
 #include <string>
 #include <type_traits>
 
-#include "peers.hpp"
+#include "dense.hpp"
 
 namespace bench {
 namespace {
@@ -36,20 +37,21 @@ std::shared_ptr<sparse_matrix> handle_of(const csr_pointers<T>& a) {
     return {handle, mkl_sparse_destroy};
 }
 
+std::string name() {
+    MKLVersion version{};
+    mkl_get_version(&version);
+    return "MKL " + std::to_string(version.MajorVersion) + "." + std::to_string(version.UpdateVersion);
+}
+
 /// The product with and without MKL's analysis, since either may be the faster.
 template <class T, class Hint, class Multiply>
 contenders plain_and_optimized(const csr_pointers<T>& a, const Hint& hint, const Multiply& multiply) {
-    MKLVersion version{};
-    mkl_get_version(&version);
-    const std::string name =
-        "MKL " + std::to_string(version.MajorVersion) + "." + std::to_string(version.UpdateVersion);
-
     const auto plain = handle_of(a);
     const auto optimized = handle_of(a);
     check(hint(optimized.get()));
     check(mkl_sparse_optimize(optimized.get()));
-    return {{name, [=] { check(multiply(plain.get())); }},
-            {name + ", optimized", [=] { check(multiply(optimized.get())); }}};
+    return {{name(), [=] { check(multiply(plain.get())); }},
+            {name() + ", optimized", [=] { check(multiply(optimized.get())); }}};
 }
 
 }  // namespace
@@ -76,6 +78,13 @@ contenders mkl_contenders(const matrix_product& work) {
             return mkl_sparse_s_mm(SPARSE_OPERATION_NON_TRANSPOSE, 1, a, general, SPARSE_LAYOUT_ROW_MAJOR,
                                    work.x, work.width, work.width, 0, work.y, work.width);
         });
+}
+
+contenders mkl_contenders(const transposed_sum& work) {
+    return {{name(), [work] {
+                 const auto n = static_cast<std::size_t>(work.side);
+                 mkl_somatadd('R', 'T', 'N', n, n, transposed_sum::alpha, work.a, n, transposed_sum::beta, work.b, n, work.c, n);
+             }}};
 }
 
 }  // namespace bench

@@ -79,7 +79,10 @@ void make_canonical(host_csr<Value>& matrix, const Add& add) {
         row.clear();
         for (std::size_t entry = first; entry < last; ++entry)
             row.emplace_back(columns[entry], entry, values[entry]);
-        if (!std::is_sorted(row.begin(), row.end())) std::sort(row.begin(), row.end());
+        const auto in_order = [](const auto& a, const auto& b) {
+            return std::tie(std::get<0>(a), std::get<1>(a)) < std::tie(std::get<0>(b), std::get<1>(b));
+        };
+        if (!std::is_sorted(row.begin(), row.end(), in_order)) std::sort(row.begin(), row.end(), in_order);
 
         const std::size_t row_start = kept;
         for (const auto& [column, position, value] : row) {

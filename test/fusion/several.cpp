@@ -21,7 +21,7 @@ using real_scalar = weft::scalar<float, B>;
 TEST_CASE("a conjugate-gradient iteration is three kernels") {
     const weft::csr<double, B> A(3, 3, {0, 2, 5, 7}, {0, 1, 0, 1, 2, 1, 2}, {4, -1, -1, 3, -1, -1, 2});
     vec<double> x(3);
-    vec<double> r{2, 2, 4};
+    vec<double> r{2, 1, 6};
     vec<double> p = r;
     vec<double> q(3);
     weft::scalar<double, B> rr = dot(r, r);
@@ -37,7 +37,7 @@ TEST_CASE("a conjugate-gradient iteration is three kernels") {
         swap(rr, rr_new);
     }
     const doubles solution = to_host(x);
-    for (std::size_t i = 0; i < 3; ++i) CHECK(reference::is_close(solution[i], 1.0 + static_cast<double>(i), 1e-12));
+    for (std::size_t i = 0; i < 3; ++i) CHECK(reference::is_close(solution[i], std::exp2(i), 1e-12));
 }
 
 TEST_CASE("statements are cut exactly where sharing would change the result") {

@@ -14,14 +14,13 @@ TEMPLATE_TEST_CASE("the operations on integers of each type", "", std::int8_t, s
     using T = TestType;
     using wide = std::conditional_t<std::is_signed_v<T>, int64_t, std::uint64_t>;
     using bits = std::uint64_t;
-    constexpr wide width = 8 * sizeof(T);
     auto xs = reference::random_integers<T>(67, -100, 100, 1);
     xs[0] = std::numeric_limits<T>::max();
     xs[1] = std::numeric_limits<T>::lowest();
     const auto ys = reference::tabulate<T>(67, [](int64_t i) { return i; });
     check_functions<T, wide>(
         xs, ys, 0, FUNCTION(x % y, y == 0 ? 0 : x % y), FUNCTION((x & y) | (~x ^ 5), (x & y) | (~x ^ 5)),
-        FUNCTION(x << y, y < width ? static_cast<bits>(x) << y : 0), FUNCTION(x >> y, x >> std::min<wide>(y, 63) >> (y > 63)),
+        FUNCTION(x << y, y < static_cast<wide>(8 * sizeof(T)) ? static_cast<bits>(x) << y : 0), FUNCTION(x >> y, x >> std::min<wide>(y, 63) >> (y > 63)),
         FUNCTION(pow(x, y), plain_power(static_cast<bits>(x), static_cast<bits>(y))),
         FUNCTION(abs(x), x > 0 ? static_cast<bits>(x) : 0 - static_cast<bits>(x)), FUNCTION(sign(x), x > 0 ? 1 : x == 0 ? 0 : -1),
         FUNCTION(clamp(round(relu(x)), 3, y), std::min(std::max<wide>(x, 3), y)), FUNCTION(where(x < y, x, y), std::min(x, y)));
