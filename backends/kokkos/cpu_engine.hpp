@@ -41,7 +41,7 @@ private:
     template <int N, class Kernel>
     static void launch_elements(const Kernel& work) {
         if constexpr (Kernel::rank > 1) {
-            if (kokkos::cpu_tiles<N, Kernel>::suits(work)) return kokkos::cpu_tiles<N, Kernel>(work).run();
+            if (kokkos::suits_cpu_tiles(work)) return kokkos::run_in_tiles<N>(work);
         }
         run_on_cpu(kokkos::cpu_elements<N>{element_count(work.shape)}, work);
     }

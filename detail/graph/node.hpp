@@ -46,6 +46,10 @@ struct node {
     static constexpr node_kind kind = Op::kind;
     static constexpr std::size_t arity = sizeof...(Children);
 
+    /// The walks that every graph takes expand over this. `hana::unpack` would cost three more functions for each
+    /// node, in each walk.
+    using child_numbers = std::index_sequence_for<Children...>;
+
     Op op;
     shape_of_rank<Rank> shape;
     hana::basic_tuple<Children...> children;
@@ -63,17 +67,21 @@ node<Op, T, Rank, Children...> make_node(Op op, const shape_of_rank<Rank>& shape
 }
 
 template <std::size_t I, class Node>
-const auto& child(const Node& parent) {
+auto& child(Node& parent) {
     return hana::at_c<I>(parent.children);
 }
 
 template <std::size_t I, class Node>
-using child_type = std::remove_cvref_t<decltype(hana::at_c<I>(std::declval<const Node&>().children))>;
+using child_type = std::remove_cvref_t<decltype(detail::child<I>(std::declval<const Node&>()))>;
+
+template <std::size_t I, class Node>
+using numbers_under = typename child_type<I, std::remove_const_t<Node>>::child_numbers;
 
 /// The same operation on other children.
 template <class Node, class... Children>
-auto with_children(const Node& original, Children... children) {
-    return make_node<typename Node::value_type>(original.op, original.shape, std::move(children)...);
+node<typename Node::op_type, typename Node::value_type, Node::rank, Children...> with_children(const Node& original,
+                                                                                           Children... children) {
+    return {original.op, original.shape, hana::basic_tuple<Children...>{std::move(children)...}};
 }
 
 /// Concatenates tuples. Hana offers this for its heavier tuple only.

@@ -30,7 +30,7 @@ private:
 /// Reductions, scans and dense products are stored before anything uses them.
 template <class Graph>
 auto end_kernels(const Graph& graph) {
-    return detail::rewrite(graph, end_kernels_rule{});
+    return rewrite<node_kind::reduce, node_kind::scan, node_kind::dense_product>(graph, end_kernels_rule{});
 }
 
 }  // namespace weft::detail

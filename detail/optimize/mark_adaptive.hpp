@@ -27,7 +27,7 @@ struct mark_adaptive_rule {
 /// on sizes, so the choice is left to the run time. It runs after views have sunk.
 template <class Graph>
 auto mark_adaptive(const Graph& graph) {
-    return detail::rewrite(graph, mark_adaptive_rule{});
+    return rewrite<node_kind::product>(graph, mark_adaptive_rule{});
 }
 
 }  // namespace weft::detail

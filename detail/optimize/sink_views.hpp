@@ -58,7 +58,7 @@ struct sink_views_rule {
 /// It runs on one kernel's graph, after the products have been taken from under views.
 template <class Graph>
 auto sink_views(const Graph& graph) {
-    return detail::rewrite(graph, sink_views_rule{});
+    return rewrite<node_kind::reindex>(graph, sink_views_rule{});
 }
 
 }  // namespace weft::detail

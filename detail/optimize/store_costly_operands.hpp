@@ -35,7 +35,7 @@ struct store_costly_operands_rule {
 /// A product reads its operand once for each stored entry, so it would repeat costly arithmetic as often.
 template <class Graph>
 auto store_costly_operands(const Graph& graph) {
-    return detail::rewrite(graph, store_costly_operands_rule{});
+    return rewrite<node_kind::product>(graph, store_costly_operands_rule{});
 }
 
 }  // namespace weft::detail

@@ -40,7 +40,7 @@ private:
 /// A dense product reads each element many times, and the tuned libraries read only from memory.
 template <class Graph>
 auto store_dense_factors(const Graph& graph) {
-    return detail::rewrite(graph, store_dense_factors_rule{});
+    return rewrite<node_kind::dense_product>(graph, store_dense_factors_rule{});
 }
 
 }  // namespace weft::detail

@@ -13,42 +13,34 @@
 
 namespace weft::detail {
 
-/// Runs a pass only on a graph that has the nodes it is about. Most have none, and passes cost compile time.
-template <node_kind Kind, class Graph, class Pass>
-decltype(auto) where_there_is(const Graph& graph, const Pass& pass) {
-    if constexpr (has_kind<Kind, Graph>) {
-        return pass(graph);
-    } else {
-        return graph;
-    }
+template <statement Statement>
+auto with_cuts(const Statement& whole) {
+    return store_costly_operands(isolate_products(store_dense_factors(end_kernels(whole))));
 }
 
 template <statement Statement>
-auto with_cuts(const Statement& whole) {
-    const auto ended = detail::end_kernels(whole);
-    const auto factored = where_there_is<node_kind::dense_product>(
-        ended, [](const auto& graph) { return detail::store_dense_factors(graph); });
-    return where_there_is<node_kind::product>(
-        factored, [](const auto& graph) { return store_costly_operands(isolate_products(graph)); });
+auto without_views(const Statement& uncut) {
+    return mark_adaptive(sink_views(uncut));
+}
+
+template <statement... Statements>
+constexpr void require_closed() {
+    static_assert(!(has_open_variable<Statements> || ...),
+                  "A let() value exists only in the expression that is returned: evaluate it outside the let().");
 }
 
 template <class Statement, bool Last>
 auto fused_stage(const stage<Statement, Last>& unfused) {
-    const auto sunk =
-        where_there_is<node_kind::reindex>(unfused.work, [](const auto& graph) { return sink_views(graph); });
-    return make_stage<Last>(
-        where_there_is<node_kind::product>(sunk, [](const auto& graph) { return mark_adaptive(graph); }),
-        unfused.temporary);
+    return make_stage<Last>(detail::without_views(unfused.work), unfused.temporary);
 }
 
 /// The whole optimizer, on statements that borrow their storage: decide where to cut, split there, then fuse
 /// each stage. `temporaries` has a slot for each cut.
 template <statement... Statements>
 auto make_plan(buffer* temporaries, const Statements&... statements) {
-    static_assert(!(has_open_variable<Statements> || ...),
-                  "A let() value exists only in the expression that is returned: evaluate it outside the let().");
-    return hana::transform(detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...),
-                           [](const auto& unfused) { return detail::fused_stage(unfused); });
+    require_closed<Statements...>();
+    return hana::unpack(detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...),
+                        [](const auto&... unfused) { return hana::basic_tuple<decltype(fused_stage(unfused))...>{fused_stage(unfused)...}; });
 }
 
 struct count_of_adaptive {

@@ -51,7 +51,9 @@ struct assign_temporary_rule {
 /// A graph with a load in place of each cut.
 template <class Node>
 auto until_cuts(const Node& root) {
-    if constexpr (node_of<Node, node_kind::stored>) {
+    if constexpr (!has_kind<node_kind::stored, Node>) {
+        return root;
+    } else if constexpr (node_of<Node, node_kind::stored>) {
         return temporary_of(root);
     } else if constexpr (stored_let<Node>) {
         return detail::until_cuts(child<1>(root));
@@ -73,14 +75,10 @@ auto stage_filling(const Cut& cut) {
 /// `next` of an array of buffers; nothing is allocated here.
 template <statement Statement>
 auto split_into_stages(const Statement& whole, buffer*& next) {
-    if constexpr (!has_kind<node_kind::stored, Statement>) {
-        return hana::make_basic_tuple(make_stage<true>(whole, nullptr));
-    } else {
-        const auto root = detail::rewrite(whole, assign_temporary_rule{next});
-        return hana::unpack(collect<node_kind::stored>(root), [&](const auto&... cuts) {
-            return hana::make_basic_tuple(stage_filling(cuts)..., make_stage<true>(until_cuts(root), nullptr));
-        });
-    }
+    const auto root = rewrite<node_kind::stored>(whole, assign_temporary_rule{next});
+    return hana::unpack(collect<node_kind::stored>(root), [&](const auto&... cuts) {
+        return hana::make_basic_tuple(stage_filling(cuts)..., make_stage<true>(until_cuts(root), nullptr));
+    });
 }
 
 }  // namespace weft::detail

@@ -100,46 +100,62 @@ struct count_of_accesses {
     static constexpr int of = addressed<Node> ? 1 : 0;
 };
 
+// These two are no lambdas, so that kernels share the code for the parts that they have in common.
+
 /// Stores follow their target. Reductions follow the operand that varies along the most axes.
-template <class Kernel>
-auto strides_in(const Kernel& work, std::size_t& count) {
-    std::array<access_strides<Kernel::rank>, kernel_total<count_of_accesses, Kernel>> found{};
-    const void* target = nullptr;
-    detail::visit(work, [&]<class Node>(const Node& visited) {
+template <std::size_t Rank>
+struct read_strides {
+    access_strides<Rank>*& next;
+    const void*& target;
+    int weight_of_target;
+
+    template <class Node>
+    void operator()(const Node& visited) const {
         if constexpr (node_of<Node, node_kind::write>) {
             target = &target_of(visited);
-        } else if constexpr (addressed<Node>) {
-            auto& next = found[count++];
-            next.allowed = strided_axes<typename Node::op_type>;
-            for (std::size_t axis = 0; axis != Kernel::rank; ++axis) {
-                next.strides[axis] = visited.op.address.stride(axis);
-                if (node_of<Node, node_kind::load> && next.strides[axis] != 0) ++next.rank_as_lead;
+        } else {
+            access_strides<Rank>& found = *next++;
+            found.allowed = strided_axes<typename Node::op_type>;
+            for (std::size_t axis = 0; axis != Rank; ++axis) {
+                found.strides[axis] = visited.op.address.stride(axis);
+                if (node_of<Node, node_kind::load> && found.strides[axis] != 0) ++found.rank_as_lead;
             }
-            if (&visited == target) next.rank_as_lead *= reduces_axis<Kernel> ? 0 : int{Kernel::rank} + 1;
+            if (&visited == target) found.rank_as_lead *= weight_of_target;
         }
-    });
-    return found;
-}
+    }
+};
+
+template <std::size_t Rank>
+struct write_strides {
+    access_strides<Rank>*& next;
+
+    template <class Access>
+    void operator()(Access& visited) const {
+        auto& strides = visited.op.address.strides;
+        std::copy_n(next++->strides.begin(), strides.size(), strides.begin());
+    }
+};
 
 /// The same work, in the best order that its types allow. Only the root's shape is kept up to date.
 template <class Kernel>
 Kernel arranged(Kernel work) {
     constexpr std::size_t rank = Kernel::rank;
     if constexpr (rank > 1) {
-        std::size_t count = 0;
-        auto accesses = detail::strides_in(work, count);
-        axis_order<rank> order{{}, axis_order<rank>::no_axis, std::span(accesses).first(count)};
+        std::array<access_strides<rank>, kernel_total<count_of_accesses, Kernel>> accesses{};
+        access_strides<rank>* next = accesses.data();
+        const void* target = nullptr;
+        visit<node_kind::write, node_kind::load, node_kind::position>(
+            work, read_strides<rank>{next, target, reduces_axis<Kernel> ? 0 : int{rank} + 1});
+
+        axis_order<rank> order{{}, axis_order<rank>::no_axis, {accesses.data(), next}};
         std::reverse_copy(work.shape.begin(), work.shape.end(), order.extents.begin());
         if constexpr (walks_axis<Kernel>) order.walked = source_of(work).op.axis;
         if (element_count(work.shape) == 0 || !order.arrange()) return work;
 
         std::reverse_copy(order.extents.begin(), order.extents.end(), work.shape.begin());
-        if constexpr (walks_axis<Kernel>) hana::at_c<0>(work.children).op.axis = order.walked;
-        count = 0;
-        detail::visit(work, [&]<addressed Access>(Access& visited) {
-            auto& strides = visited.op.address.strides;
-            std::copy_n(accesses[count++].strides.begin(), strides.size(), strides.begin());
-        });
+        if constexpr (walks_axis<Kernel>) child<0>(work).op.axis = order.walked;
+        next = accesses.data();
+        visit<node_kind::load, node_kind::position>(work, write_strides<rank>{next});
     }
     return work;
 }

@@ -47,6 +47,13 @@ operation_description describe_combination() {
     return result;
 }
 
+[[gnu::noinline]] inline void start_term(term& result, node_kind kind, element_type type, any_shape shape, std::size_t arity) {
+    result.kind = kind;
+    result.type = type;
+    result.shape.assign(shape.begin(), shape.end());
+    result.children.resize(arity);
+}
+
 template <addressed Access>
 void describe_address(const Access& source, term& result) {
     const auto& address = source.op.address;
@@ -87,16 +94,12 @@ void describe_work(const Op& op, term& result) {
     }
 }
 
-template <class Node>
-term describe(const Node& source) {
+/// `result` starts empty.
+template <class Node, std::size_t... I>
+void describe_node(const Node& source, term& result, std::index_sequence<I...> /*children*/) {
     using T = typename Node::value_type;
-    term result;
-    result.kind = Node::kind;
-    result.type = type_of<T>;
-    result.shape.assign(source.shape.begin(), source.shape.end());
-    result.children.reserve(Node::arity);
-    hana::unpack(source.children,
-                 [&](const auto&... children) { (result.children.push_back(detail::describe(children)), ...); });
+    start_term(result, Node::kind, type_of<T>, source.shape, Node::arity);
+    (detail::describe_node(child<I>(source), result.children[I], numbers_under<I, Node>{}), ...);
 
     if constexpr (addressed<Node>) {
         detail::describe_address(source, result);
@@ -107,6 +110,12 @@ term describe(const Node& source) {
     } else if constexpr (Node::arity > 0) {
         describe_work<typename child_type<0, Node>::value_type, T>(source.op, result);
     }
+}
+
+template <class Node>
+term describe(const Node& source) {
+    term result;
+    detail::describe_node(source, result, typename Node::child_numbers{});
     return result;
 }
 

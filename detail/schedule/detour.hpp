@@ -43,7 +43,7 @@ public:
     template <statement Statement, class Run>
     void take(Statement work, reason why, const Run& run) {
         // A temporary has its destination's type, so that both routes share one compiled kernel.
-        const auto redirected = detail::rewrite(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
+        const auto redirected = rewrite<node_kind::write>(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
             using T = typename child_type<1, Write>::value_type;
             auto shape = target_of(store).shape;
             if constexpr (keeps_its_shape<Statement>) shape = source_of(store).shape;
@@ -52,14 +52,18 @@ public:
         run(redirected);
 
         if constexpr (has_scatter<Statement>) keep_indices(work);
-        hana::unpack(collect<node_kind::write>(redirected), [&](const auto&... filled) {
-            hana::unpack(collect<node_kind::write>(work), [&](const auto&... wanted) {
-                (run_kernel(executor_, detail::make_write(wanted.op, target_of(filled), target_of(wanted))), ...);
-            });
-        });
+        copy_out(redirected, work, typename Statement::child_numbers{});
     }
 
 private:
+    template <class Redirected, class Statement, std::size_t... I>
+    void copy_out(const Redirected& filled, const Statement& wanted, std::index_sequence<I...> /*children*/) {
+        if constexpr (node_of<Statement, node_kind::write>) {
+            run_kernel(executor_, detail::make_write(wanted.op, target_of(filled), target_of(wanted)));
+        } else if constexpr (statement<Statement>) {
+            (copy_out(child<I>(filled), child<I>(wanted), numbers_under<I, Statement>{}), ...);
+        }
+    }
     template <class T, std::size_t Rank>
     load_node<T, Rank> allocate(const shape_of_rank<Rank>& shape) {
         return allocate_in<T>(storage_.emplace_front(), executor_, shape);
@@ -68,11 +72,11 @@ private:
     /// Copies the index arrays that a scatter would overwrite while it reads them, as in `x(x) = y`.
     template <class Statement>
     void keep_indices(Statement& work) {
-        const auto keep = [&]<node_of<node_kind::load> Load>(Load& ids) {
+        const auto keep = [&](auto& ids) {
             if (any_target(work, [&](const auto& target, bool /*is_total*/) { return collide<false>(ids, target); })) copy(ids);
         };
-        detail::visit(work, [&]<scatters Write>(Write& store) {
-            hana::unpack(hana::at_c<1>(store.children).children, [&](auto&... ids) { (detail::visit(ids, keep), ...); });
+        visit<node_kind::write>(work, [&](auto& store) {
+            hana::unpack(child<1>(store).children, [&](auto&... ids) { (visit<node_kind::load>(ids, keep), ...); });
         });
     }
 

@@ -22,7 +22,7 @@ struct launching_executor {
     void run(const Kernel& work) {
         if (has_work(work)) engine<B>::launch(work);
         ++counters<B>().kernels;
-        detail::visit(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
+        visit<node_kind::write>(work, [](const auto& store) {
             if (is_run_time_cut(store.op.why)) ++counters<B>().cuts;
         });
     }

@@ -85,16 +85,32 @@ auto target_in_domain(const Kernel& work) {
     return make_node<typename child_type<1, Kernel>::value_type>(op, shape);
 }
 
+template <class Node, std::size_t Rank>
+inline constexpr bool has_narrow_access = false;
+
+template <class Op, class T, std::size_t NodeRank, class... Children, std::size_t Rank>
+inline constexpr bool has_narrow_access<node<Op, T, NodeRank, Children...>, Rank> =
+    (contains(strided_axes<Op>, 0) && strided_axes<Op> != all_axes(Rank)) || (has_narrow_access<Children, Rank> || ...);
+
+template <std::size_t Rank, class Graph>
+auto widened_to(const Graph& graph) {
+    if constexpr (has_narrow_access<Graph, Rank>) {
+        return rewrite<node_kind::load, node_kind::position>(graph, widen_rule<Rank>{});
+    } else {
+        return graph;
+    }
+}
+
 /// Gives a statement's operands the types that let `arranged` choose the order of its axes at run time.
 template <statement Statement>
 auto make_kernel(const Statement& work) {
     if constexpr (Statement::rank < 2 || has_product<Statement> || multiplies_dense<Statement>) {
         return work;
     } else if constexpr (reduces_axis<Statement>) {
-        return detail::with_children(work, detail::rewrite(source_of(work), widen_rule<Statement::rank>{}),
+        return detail::with_children(work, widened_to<Statement::rank>(source_of(work)),
                                      detail::target_in_domain(work));
     } else {
-        return detail::rewrite(work, widen_rule<Statement::rank>{});
+        return widened_to<Statement::rank>(work);
     }
 }
 

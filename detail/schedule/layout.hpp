@@ -47,23 +47,24 @@ bool has_aligned_lines(const Load& source, int alignment) {
 }
 
 /// Whether each access can move whole packs. With `any_stride`, lines that are not contiguous go lane by lane.
-template <class Node>
-bool allows_packs(const Node& root, int alignment, bool any_stride = false) {
+template <class Node, std::size_t... I>
+bool allows_packs_under([[maybe_unused]] const Node& root, [[maybe_unused]] int alignment, [[maybe_unused]] bool any_stride,
+                        std::index_sequence<I...> /*children*/) {
     if constexpr (node_of<Node, node_kind::load>) {
         const int64_t stride = root.op.address.stride(0);
         if (gathers_elements<Node> || stride == 0) return true;
         return stride == 1 ? has_aligned_lines(root, alignment) : any_stride;
-    } else if constexpr (node_of<Node, node_kind::position>) {
+    } else if constexpr (node_of<Node, node_kind::position> || node_of<Node, node_kind::sparse>) {
         return true;
-    } else if constexpr (node_of<Node, node_kind::product>) {
-        return detail::allows_packs(operand_of(root), alignment, any_stride);
-    } else if constexpr (reduces_axis<Node>) {
-        return detail::allows_packs(source_of(root), alignment, any_stride);
     } else {
-        return hana::unpack(root.children, [&](const auto&... children) {
-            return (detail::allows_packs(children, alignment, any_stride) && ...);
-        });
+        // The results of a reduction along an axis are stored singly.
+        return (((reduces_axis<Node> && I == 1) || allows_packs_under(child<I>(root), alignment, any_stride, numbers_under<I, Node>{})) && ...);
     }
+}
+
+template <class Kernel>
+bool allows_packs(const Kernel& work, int alignment, bool any_stride = false) {
+    return detail::allows_packs_under(work, alignment, any_stride, typename Kernel::child_numbers{});
 }
 
 /// An access whose neighbours in memory lie in neighbouring lines, as a transposed matrix's do.
@@ -72,12 +73,21 @@ bool crosses_lines(const Load& source) {
     return Load::arity == 0 && std::abs(source.op.address.stride(0)) > 1 && std::abs(source.op.address.stride(1)) == 1;
 }
 
+struct note_crossing {
+    bool& found;
+
+    template <class Load>
+    void operator()(const Load& source) const {
+        found |= crosses_lines(source);
+    }
+};
+
 /// Whether a kernel should take its lines a tile at a time.
 template <class Kernel>
 bool wants_tiles(const Kernel& work) {
     constexpr int64_t least_extent = 8;
     bool crosses = false;
-    detail::visit(work, [&]<node_of<node_kind::load> Load>(const Load& source) { crosses |= crosses_lines(source); });
+    visit<node_kind::load>(work, note_crossing{crosses});
     return crosses && extent_of(work.shape, 0) >= least_extent && extent_of(work.shape, 1) >= least_extent;
 }
 

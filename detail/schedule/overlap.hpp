@@ -51,20 +51,15 @@ concept reads_elsewhere =
 
 /// Whether a graph reads what is stored in `target`. If `Rereads`, it runs after the store, and what it loads
 /// once for a whole line is not in step.
-template <bool InStepIsFine, bool Rereads, class Node, class Target>
-bool reads_from(const Node& root, const Target& target) {
-    constexpr bool fine_below = InStepIsFine && !reads_elsewhere<Node>;
-    const auto any_child = [&](const auto&... children) {
-        return (detail::reads_from<fine_below, Rereads>(children, target) || ...);
-    };
-    if constexpr (node_of<Node, node_kind::write>) {
-        return any_child(source_of(root)) || hana::unpack(target_of(root).children, any_child);
-    } else if constexpr (node_of<Node, node_kind::load>) {
+template <bool InStepIsFine, bool Rereads, bool IsRead = true, class Node, class Target, std::size_t... I>
+bool reads_from([[maybe_unused]] const Node& root, [[maybe_unused]] const Target& target, std::index_sequence<I...> /*children*/) {
+    if constexpr (IsRead && node_of<Node, node_kind::load>) {
         constexpr bool loaded_early = Rereads && Target::rank > 0 && !contains(loaded_axes<Node>, 0);
-        return collide<(InStepIsFine && !loaded_early)>(root, target) || hana::unpack(root.children, any_child);
-    } else {
-        return hana::unpack(root.children, any_child);
+        if (collide<(InStepIsFine && !loaded_early)>(root, target)) return true;
     }
+    [[maybe_unused]] constexpr bool fine_below = InStepIsFine && !reads_elsewhere<Node>;
+    // A write's own target is not read, though its index arrays are.
+    return (reads_from<fine_below, Rereads, !(node_of<Node, node_kind::write> && I == 1)>(child<I>(root), target, numbers_under<I, Node>{}) || ...);
 }
 
 /// Whether `test(target, is_total)` holds for one of a statement's targets. `is_total` is a constant.
@@ -93,7 +88,7 @@ bool writes_collide(const First& first, const Second& second) {
 template <statement Writer, statement Reader>
 bool overwrites_early(const Writer& writer, const Reader& reader) {
     return any_target(writer, [&]<bool Total>(const auto& target, std::bool_constant<Total>) {
-        return !Total && reads_from<true, false>(reader, target);
+        return !Total && reads_from<true, false>(reader, target, typename Reader::child_numbers{});
     });
 }
 
@@ -110,7 +105,7 @@ bool overlaps_itself(const Statement& work) {
 template <statement Earlier, statement Later>
 bool depends_across_positions(const Earlier& earlier, const Later& later) {
     const bool reads_early = any_target(earlier, [&]<bool Total>(const auto& target, std::bool_constant<Total>) {
-        return reads_from<!Total, true>(later, target);
+        return reads_from<!Total, true>(later, target, typename Later::child_numbers{});
     });
     return reads_early || overwrites_early(later, earlier) || writes_collide(earlier, later);
 }

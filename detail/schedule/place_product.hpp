@@ -38,7 +38,7 @@ auto store_now(buffer& storage, Executor& executor, const Value& value, reason w
 
 template <class Statement, class Replacement>
 auto replace_product(const Statement& work, const Replacement& replacement) {
-    return detail::rewrite(work, [&]<node_of<node_kind::product> Product>(const Product&) { return replacement; });
+    return rewrite<node_kind::product>(work, [&]<node_of<node_kind::product> Product>(const Product&) { return replacement; });
 }
 
 template <class Executor, statement Statement>

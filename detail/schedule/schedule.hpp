@@ -9,6 +9,11 @@
 
 namespace weft::detail {
 
+template <class Executor, statement Statement>
+void run_alone(Executor& executor, const Statement& work) {
+    run_safely(executor, work, reason_for_detour(work), [&](const auto& safe) { detail::run_kernel(executor, safe); });
+}
+
 template <class Executor, class Stage>
 void allocate_temporary([[maybe_unused]] Executor& executor, [[maybe_unused]] const Stage& planned) {
     if constexpr (!Stage::last) {
@@ -23,16 +28,14 @@ void run_stages(Executor& executor, const Plan& plan, std::index_sequence<I...> 
     if constexpr (sizeof...(I) > 1) {
         shared_kernel(executor, hana::at_c<First + I>(plan).work...).run();
     } else if constexpr (std::remove_cvref_t<decltype(first)>::last) {
-        run_safely(executor, first.work, reason_for_detour(first.work),
-                   [&](const auto& work) { detail::run_kernel(executor, work); });
+        detail::run_alone(executor, first.work);
     } else {
         detail::run_kernel(executor, first.work);
     }
 }
 
-/// Plans statements, and makes the decisions that need sizes and storage. They borrow their storage.
 template <class Executor, statement... Statements>
-void schedule(Executor& executor, const Statements&... statements) {
+void run_plan(Executor& executor, const Statements&... statements) {
     using counts = counts_of<Statements...>;
     std::array<buffer, static_cast<std::size_t>(counts::temporaries)> temporaries;
     const auto plan = detail::make_plan(temporaries.data(), statements...);
@@ -44,6 +47,18 @@ void schedule(Executor& executor, const Statements&... statements) {
              executor, plan, std::make_index_sequence<counts::groups.starts[K + 1] - counts::groups.starts[K]>{}),
          ...);
     }(std::make_index_sequence<counts::groups.count>{});
+}
+
+/// Plans statements, and makes the decisions that need sizes and storage. They borrow their storage.
+template <class Executor, statement First, statement... Rest>
+void schedule(Executor& executor, const First& first, const Rest&... rest) {
+    require_closed<First, Rest...>();
+    if constexpr (sizeof...(Rest) == 0 && !has_kind<node_kind::stored, decltype(detail::with_cuts(first))>) {
+        // The plan is this one stage. Most statements are such, and a tuple of stages costs compile time.
+        detail::run_alone(executor, detail::without_views(first));
+    } else {
+        detail::run_plan(executor, first, rest...);
+    }
 }
 
 }  // namespace weft::detail

@@ -84,7 +84,7 @@ private:
         const auto prepare = [&]<class Statement>(Statement& work) {
             const bool runs = range.runs(number++);
             multiplies |= runs && has_product<Statement>;
-            detail::visit(work, [&]<whole_reduction Total>(Total& total) { total.op.wanted = runs; });
+            visit<node_kind::reduce>(work, [&](auto& total) { total.op.wanted = runs; });
         };
         hana::unpack(statements, [&](auto&... each) {
             (prepare(each), ...);

@@ -100,8 +100,8 @@ private:
             return make_node<nothing>(together{}, domain, reducing_instead(stores, totals, domain)...);
         });
         int64_t section = 0;
-        detail::visit(again, [&]<whole_reduction Total>(Total& total) {
-            hana::at_c<0>(total.children).op.address.offset =
+        visit<node_kind::reduce>(again, [&]<class Total>(Total& total) {
+            child<0>(total).op.address.offset =
                 section++ * count * (largest_total_bytes / element_bytes<child_type<0, Total>>);
         });
         launch_elements(again);

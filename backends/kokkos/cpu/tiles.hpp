@@ -3,97 +3,98 @@
 #include <weft/backends/kokkos/cpu/elements.hpp>
 #include <weft/backends/kokkos/cpu/transpose.hpp>
 #include <weft/detail/schedule/layout.hpp>
-#include <weft/detail/schedule/overlap.hpp>
 
+#include <array>
 #include <forward_list>
+#include <span>
+
+// Elementwise work with transposed operands. Each tile of those is copied into a block that stays in the cache,
+// and the kernel's own loops then run over the tile with every operand contiguous.
 
 namespace weft::detail::kokkos {
 
-/// Elementwise work with transposed operands. Each tile of those is copied into a block that stays in the cache,
-/// and the kernel's own loops then run over the tile with every operand contiguous.
-template <int N, class Kernel>
-class cpu_tiles {
-public:
-    explicit cpu_tiles(const Kernel& work)
-        : work_(work),
-          extents_(extents_of(work)),
-          across_(divide_up(extents_[0], width)),
-          down_(divide_up(extents_[1], height)) {}
+/// What a tile must not copy: a target, or what a later statement may reread from one.
+struct written_lines {
+    const buffer* storage = nullptr;
+    int64_t stride = 0;
+};
 
-    /// A small plane stays in the cache anyway.
-    static bool suits(const Kernel& work) {
-        constexpr int64_t least_plane = 4096;
-        return extent_of(work.shape, 0) * extent_of(work.shape, 1) >= least_plane && wants_tiles(work);
+/// Points each access at one tile, or at a copy of it.
+template <std::size_t Rank>
+struct move_to_tile {
+    per_axis<Rank> origin;
+    int64_t lines;
+    int64_t length;
+    std::span<const written_lines> written;
+    std::forward_list<buffer>& copies;
+
+    template <class Access>
+    void operator()(Access& each) const {
+        auto& address = each.op.address;
+        for (std::size_t axis = 0; axis != Rank; ++axis) address.offset += origin[axis] * address.stride(axis);
+        if constexpr (node_of<Access, node_kind::load> && Access::arity == 0 && strided_axes<typename Access::op_type> == all_axes(Rank)) {
+            if (crosses_lines(each) && address.strides[1] == 1 && !is_written(*each.op.storage, address.strides[0])) copy(each);
+        }
     }
 
-    void run() const {
-        void* faults = fault_log<backend::cpu>::record_for(work_);
-        const int64_t planes = element_count(work_.shape) / extents_[0] / extents_[1];
-        run_with_totals("weft::tiles", planes * down_ * across_, has_scatter<Kernel>, output_of(work_, faults), [&](int64_t tile) {
-            Kernel part = window(tile);
-            std::forward_list<buffer> staged;
-            stage_crossing_operands(part, staged);
-            const int64_t count = element_count(part.shape);
-            return run_block(cpu_elements<N>{count, count}, output_of(part, faults), 0);
-        });
-    }
-
-private:
-    static constexpr std::size_t rank = Kernel::rank;
-    static constexpr int64_t width = 256;
-    static constexpr int64_t height = 1024 / widest_element<Kernel>;
-
-    /// The kernel over one tile alone.
-    [[nodiscard]] Kernel window(int64_t tile) const {
-        per_axis<rank> origin = start_of_line(tile / (across_ * down_) * extents_[1], extents_);
-        origin[0] = tile % across_ * width;
-        origin[1] = tile / across_ % down_ * height;
-
-        Kernel part = work_;
-        part.shape.fill(1);
-        part.shape[rank - 1] = smaller(width, extents_[0] - origin[0]);
-        part.shape[rank - 2] = smaller(height, extents_[1] - origin[1]);
-        detail::visit(part, [&]<addressed Access>(Access& each) {
-            for (std::size_t axis = 0; axis != rank; ++axis)
-                each.op.address.offset += origin[axis] * each.op.address.stride(axis);
-        });
-        return part;
-    }
-
-    void stage_crossing_operands(Kernel& part, std::forward_list<buffer>& staged) const {
-        detail::visit(part, [&]<node_of<node_kind::load> Load>(Load& source) {
-            if constexpr (Load::arity == 0 && strided_axes<typename Load::op_type> == all_axes(rank)) {
-                if (!crosses_lines(source) || source.op.address.strides[1] != 1 || is_written(source)) return;
-                stage(source, staged.emplace_front(), part.shape[rank - 2], part.shape[rank - 1]);
-            }
-        });
-    }
-
-    /// A target stays in place, and so does what a later statement may reread from one.
-    template <class Load>
-    [[nodiscard]] bool is_written(const Load& source) const {
-        return any_target(work_, [&](const auto& target, bool /*is_total*/) {
-            return source.op.storage->distance_to(*target.op.storage) &&
-                   source.op.address.stride(0) == target.op.address.stride(0);
+    [[nodiscard]] bool is_written(const buffer& storage, int64_t stride) const {
+        return std::any_of(written.begin(), written.end(), [&](const written_lines& target) {
+            return target.stride == stride && storage.distance_to(*target.storage);
         });
     }
 
     template <class Load>
-    static void stage(Load& source, buffer& storage, int64_t lines, int64_t length) {
+    void copy(Load& source) const {
         constexpr int64_t size = element_bytes<Load>;
-        // A cache line more than the width, so that a column's elements fall into different sets of the cache.
+        // An odd number of cache lines, so that a column's elements fall into different sets of the cache.
         const int64_t pitch = divide_up(length * size, 128) * 128 + 64;
-        storage = allocate<backend::cpu, std::byte>(lines * pitch);
+        const buffer& storage = copies.emplace_front(allocate<backend::cpu, std::byte>(lines * pitch));
         transpose_into<size>(static_cast<std::byte*>(storage.handle()), pitch,
                              reinterpret_cast<const std::byte*>(first_element(source)),
                              source.op.address.strides[0] * size, length, lines);
         source.op = {&storage, {0, {1, pitch / size}, {}}};
     }
-
-    const Kernel& work_;
-    per_axis<rank> extents_;
-    int64_t across_;
-    int64_t down_;
 };
+
+/// A small plane stays in the cache anyway.
+template <class Kernel>
+bool suits_cpu_tiles(const Kernel& work) {
+    constexpr int64_t least_plane = 4096;
+    return extent_of(work.shape, 0) * extent_of(work.shape, 1) >= least_plane && wants_tiles(work);
+}
+
+template <int N, class Kernel>
+void run_in_tiles(const Kernel& work) {
+    constexpr std::size_t rank = Kernel::rank;
+    constexpr int64_t width = 256;
+    constexpr int64_t height = 1024 / widest_element<Kernel>;
+    const per_axis<rank> extents = extents_of(work);
+    const int64_t across = divide_up(extents[0], width);
+    const int64_t down = divide_up(extents[1], height);
+    const int64_t planes = element_count(work.shape) / extents[0] / extents[1];
+
+    std::array<written_lines, kernel_total<count_of_kind<node_kind::write>, Kernel>> written{};
+    std::size_t targets = 0;
+    visit<node_kind::write>(work, [&](const auto& store) {
+        written[targets++] = {target_of(store).op.storage, target_of(store).op.address.stride(0)};
+    });
+
+    void* faults = fault_log<backend::cpu>::record_for(work);
+    run_with_totals("weft::tiles", planes * down * across, has_scatter<Kernel>, output_of(work, faults), [&](int64_t tile) {
+        per_axis<rank> origin = start_of_line(tile / (across * down) * extents[1], extents);
+        origin[0] = tile % across * width;
+        origin[1] = tile / across % down * height;
+        const int64_t length = smaller(width, extents[0] - origin[0]);
+        const int64_t lines = smaller(height, extents[1] - origin[1]);
+
+        Kernel part = work;
+        part.shape.fill(1);
+        part.shape[rank - 1] = length;
+        part.shape[rank - 2] = lines;
+        std::forward_list<buffer> copies;
+        visit<node_kind::load, node_kind::position>(part, move_to_tile<rank>{origin, lines, length, {written.data(), targets}, copies});
+        return run_block(cpu_elements<N>{lines * length, lines * length}, output_of(part, faults), 0);
+    });
+}
 
 }  // namespace weft::detail::kokkos

@@ -92,7 +92,7 @@ template <class... Readers, std::size_t... I, std::size_t Rank>
 WEFT_KERNEL_FUNCTION auto open_lines(const bundle_of<std::index_sequence<I...>, Readers...>& readers,
                                      [[maybe_unused]] const per_axis<Rank>& position,
                                      [[maybe_unused]] fault_note& fault) {
-    return make_bundle(open_line(item_of<I>(readers), position, fault)...);
+    return bundle<line_of<Readers, Rank>...>{{open_line(static_cast<const slot<I, Readers>&>(readers).item, position, fault)}...};
 }
 
 }  // namespace weft::detail::kokkos

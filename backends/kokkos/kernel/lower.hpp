@@ -18,17 +18,18 @@ kernel_element<Load>* first_element(const Load& source) {
     return base == nullptr ? base : base + source.op.address.offset;
 }
 
-template <class Node>
-auto reader_of(const Node& source);
+template <class Node, std::size_t... I>
+auto reader_from(const Node& source, std::index_sequence<I...> children);
 
-template <class Cursor, addressed Access>
-auto access_from(Cursor first, const Access& source) {
-    const auto& address = source.op.address;
-    return hana::unpack(source.children, [&](const auto&... indices) {
-        return access<Cursor, strided_axes<typename Access::op_type>, decltype(kokkos::reader_of(indices))...>{
-            first, to_per_axis(address.strides), to_per_axis(address.gather_strides),
-            make_bundle(kokkos::reader_of(indices)...)};
-    });
+template <class Node>
+auto reader_of(const Node& source) {
+    return kokkos::reader_from(source, typename Node::child_numbers{});
+}
+
+template <class Cursor, addressed Access, class... Indices>
+access<Cursor, strided_axes<typename Access::op_type>, Indices...> access_from(Cursor first, const Access& source,
+                                                                               const Indices&... indices) {
+    return {first, to_per_axis(source.op.address.strides), to_per_axis(source.op.address.gather_strides), {{indices}...}};
 }
 
 template <int Name, class Definition, class Body>
@@ -36,16 +37,16 @@ let_reader<Name, Definition, Body> make_let_reader(const Definition& definition,
     return {definition, body};
 }
 
-template <class Node>
-auto reader_of(const Node& source) {
+template <class Node, std::size_t... I>
+auto reader_from(const Node& source, std::index_sequence<I...> /*children*/) {
     using T = kernel_element<Node>;
     using op = typename Node::op_type;
     if constexpr (node_of<Node, node_kind::constant>) {
         return uniform<T>{{}, to_kernel(source.op.value)};
     } else if constexpr (node_of<Node, node_kind::load>) {
-        return access_from<const T*>(first_element(source), source);
+        return access_from<const T*>(first_element(source), source, reader_of(child<I>(source))...);
     } else if constexpr (node_of<Node, node_kind::position>) {
-        return kokkos::access_from(source.op.address.offset, source);
+        return kokkos::access_from(source.op.address.offset, source, reader_of(child<I>(source))...);
     } else if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::dense_product>) {
         return variable_reader<product_name, T>{};
     } else if constexpr (node_of<Node, node_kind::variable>) {
@@ -56,16 +57,16 @@ auto reader_of(const Node& source) {
         return bound_reader<typename op::rule, decltype(reader_of(child<0>(source)))>{reader_of(child<0>(source)),
                                                                                       source.op.extent};
     } else {
-        return hana::unpack(source.children, [&](const auto&... operands) {
-            return map_reader<typename op::operation, T, decltype(reader_of(operands))...>{
-                make_bundle(reader_of(operands)...)};
-        });
+        return map_reader<typename op::operation, T, decltype(reader_of(child<I>(source)))...>{{{reader_of(child<I>(source))}...}};
     }
 }
 
 template <node_of<node_kind::write> Write>
 auto target_access(const Write& store) {
-    return kokkos::access_from(first_element(target_of(store)), target_of(store));
+    const auto& target = target_of(store);
+    return hana::unpack(target.children, [&](const auto&... indices) {
+        return kokkos::access_from(first_element(target), target, reader_of(indices)...);
+    });
 }
 
 template <std::size_t Slot, node_of<node_kind::write> Write>

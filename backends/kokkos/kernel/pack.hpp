@@ -80,6 +80,11 @@ template <class T, int N, class Lane>
 WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
     if constexpr (N == 1) {
         return value_of(0);
+    } else if constexpr (has_registers && !fits_register<T, N>) {
+        // The compiler unrolls or vectorizes this where that pays. Forcing it doubles the time to compile.
+        pack<T, N> result;
+        for (int lane = 0; lane < N; ++lane) result[lane] = value_of(lane);
+        return result;
     } else {
         pack<T, N> result{};
         WEFT_UNROLL

@@ -10,24 +10,20 @@ namespace weft::detail::kokkos {
 template <class... Ts>
 struct types {};
 
-template <class F, class Result, class OperandTypes, class... Lines>
+template <class F, class Result, class OperandTypes, class Lines>
 struct map_line;
 
-template <class F, class Result, class... Ts, class... Lines>
-struct map_line<F, Result, types<Ts...>, Lines...> {
+template <class F, class Result, class... Ts, std::size_t... I, class... Lines>
+struct map_line<F, Result, types<Ts...>, bundle_of<std::index_sequence<I...>, Lines...>> {
     static constexpr bool varies = (Lines::varies || ...);
     bundle<Lines...> operands;
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<Result, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
-        return operands.unpack([&](const Lines&... each) {
-            return on_packs<F, Result, N, Ts...>::apply(each.template read<N>(j, fault, scope)...);
-        });
+        return on_packs<F, Result, N, Ts...>::apply(static_cast<const slot<I, Lines>&>(operands).item.template read<N>(j, fault, scope)...);
     }
 
-    void prefetch(int64_t j, int64_t count) const {
-        operands.for_each([&](const auto& line) { line.prefetch(j, count); });
-    }
+    void prefetch(int64_t j, int64_t count) const { (item_of<I>(operands).prefetch(j, count), ...); }
 };
 
 template <class F, class Result, class... Operands>
@@ -37,7 +33,7 @@ struct map_reader {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        using line = map_line<F, Result, types<typename Operands::value_type...>, line_of<Operands, Rank>...>;
+        using line = map_line<F, Result, types<typename Operands::value_type...>, bundle<line_of<Operands, Rank>...>>;
         return line{open_lines(operands, position, fault)};
     }
 
