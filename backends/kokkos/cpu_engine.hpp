@@ -43,7 +43,7 @@ private:
         if constexpr (Kernel::rank > 1) {
             if (kokkos::suits_cpu_tiles(work)) return kokkos::run_in_tiles<N>(work);
         }
-        run_on_cpu(kokkos::cpu_elements<N>{element_count(work.shape)}, work);
+        run_on_cpu(kokkos::cpu_elements<N>{element_count(work.shape), has_contiguous_lines(work)}, work);
     }
 
     template <int N, class Kernel>

@@ -4,6 +4,7 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <cstdint>
 #include <cstdlib>
 #include <type_traits>
 
@@ -30,7 +31,18 @@ inline void require_running() {
         throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
 
-inline bool tools_are_listening() { return Kokkos::Tools::profileLibraryLoaded(); }
+/// Runs work on the calling thread, and shows it to Kokkos Tools as a launch.
+template <class Work>
+void call_as_kernel(const char* name, const Work& work) {
+    // Before 3.7, asking whether a tool listens takes far longer than telling it.
+#if KOKKOS_VERSION >= 30700
+    if (!Kokkos::Tools::profileLibraryLoaded()) return work();
+#endif
+    std::uint64_t id = 0;
+    Kokkos::Tools::beginParallelFor(name, 0, &id);
+    work();
+    Kokkos::Tools::endParallelFor(id);
+}
 
 /// The space for work that is too small to be worth waking other threads.
 #if defined(KOKKOS_ENABLE_SERIAL)

@@ -42,16 +42,20 @@ private:
         return text("typedef ", functions_.type(type, length), " ", name, ";\n");
     }
 
+    [[nodiscard]] pack_layout packs() const { return {variant_.tiled, variant_.spaced ? shape_of_tiles(true).packs : 1}; }
+
     std::string fused_work() {
         if (const term* walk = find_walk(kernel_)) return along_axis(*walk);
         const std::string totals = totals_source(kernel_, names_, functions_);
         if (const term* product = find_term(kernel_, node_kind::product)) return totals + sparse_product(*product);
         if (const term* product = find_term(kernel_, node_kind::dense_product)) return totals + dense_product(*product);
 
-        const std::string writers = writer("write_pack", variant_.pack, "") + writer("write_one", 1, "");
-        if (!variant_.tiled) return text(totals, writers, write_up_to, elements_kernel);
-        return text(define("PATCH_PACKS", patch_packs), define("PATCH_LINES", patch_lines), define("TILE_PACKS", tile_packs),
-                    define("TILE_LINES", tile_lines), totals, writers, write_up_to, tiles_kernel);
+        const std::string writers = text(define("LANE_STEP", packs().lane_step), totals, writer("write_pack", variant_.pack, ""),
+                                         writer("write_one", 1, ""), write_up_to);
+        if (!variant_.tiled) return text(writers, elements_kernel);
+        const tile_shape tile = shape_of_tiles(variant_.spaced);
+        return text(define("PATCH_PACKS", tile.patch_packs), define("PATCH_LINES", tile.patch_lines()), define("TILE_PACKS", tile.packs),
+                    writers, tiles_kernel);
     }
 
     /// The type that a product, a reduction or a scan sums in.
@@ -142,7 +146,7 @@ private:
     std::string writer(std::string_view name, int length, std::string_view product) {
         return text("\nINLINE void ", name, "(PARAMETERS, long line, long j, ", product,
                     "running_totals* total, index_fault* fault) {\n", position(false),
-                    writer_source(kernel_, length, variant_.tiled, names_, functions_).statements(), "}\n");
+                    writer_source(kernel_, length, packs(), names_, functions_).statements(), "}\n");
     }
 
     const term& kernel_;

@@ -91,7 +91,7 @@ public:
     static constexpr bool orders_teams = false;
 
     launcher(const Kernel& work, team_variant variant)
-        : described_launcher(describe(work), variant, programs[(variant.pack > 1 ? 1U : 0U) + (variant.tiled ? 2U : 0U)]) {}
+        : described_launcher(describe(work), variant, programs[variant.tiled ? (variant.spaced ? 3 : 2) : (variant.pack > 1 ? 1 : 0)]) {}
 
 private:
     static inline std::array<std::atomic<program*>, 4> programs{};

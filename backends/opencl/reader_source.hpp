@@ -9,12 +9,22 @@
 
 namespace weft::detail::opencl {
 
+struct pack_layout {
+    bool any_strides = false;  ///< a line may have a stride other than 0 and 1
+    int lane_step = 1;         ///< the columns from one lane to the next
+};
+
 /// Writes the statements that compute a graph for a pack of elements, at column `j` of line (`i1`, `i2`,
-/// ...). With `any_strides`, a pack's line may have a stride other than 0 and 1.
+/// ...).
 class reader_source {
 public:
-    reader_source(const names& identifiers, function_table& functions, bool any_strides = false)
-        : names_(identifiers), functions_(functions), any_strides_(any_strides) {}
+    reader_source(const names& identifiers, function_table& functions, pack_layout packs = {})
+        : names_(identifiers), functions_(functions), packs_(packs) {}
+
+    /// Whether a pack of this access is neighbouring elements of one line.
+    [[nodiscard]] bool moves_whole(const term& array, int length) const {
+        return length > 1 && array.kind == node_kind::load && !array.gathers_elements && packs_.lane_step == 1;
+    }
 
     /// Returns an expression for the value, valid after `statements()`.
     std::string read(const term& source, int length, const std::string& column = "j") {
@@ -64,7 +74,9 @@ public:
         return sum;
     }
 
-    static std::string column_of(const std::string& first, int lane) { return lane == 0 ? first : text("(", first, " + ", lane, ")"); }
+    [[nodiscard]] std::string column_of(const std::string& first, int lane) const {
+        return lane == 0 ? first : text("(", first, " + ", lane * packs_.lane_step, ")");
+    }
 
     std::string define(element_type type, int length, const std::string& value) {
         return define(functions_.type(type, length), value);
@@ -93,7 +105,7 @@ private:
 
     std::string read_access(const term& array, int length, const std::string& column) {
         const bool loads = array.kind == node_kind::load;
-        if (length == 1 || array.gathers_elements || !loads) {
+        if (!moves_whole(array, length)) {
             return functions_.literal(array.type, length, [&](int lane) {
                 return text(loads ? "*(" : "(", address(array, column_of(column, lane)), ")");
             });
@@ -104,7 +116,7 @@ private:
 
         const std::string stride = names_.of(array) + "_stride0";
         const std::string whole = text("*(global const ", functions_.type(array.type, length), "*)(", line, " + ", column, ")");
-        if (!any_strides_) return text(stride, " == 0 ? ", repeated, " : ", whole);
+        if (!packs_.any_strides) return text(stride, " == 0 ? ", repeated, " : ", whole);
         return text(stride, " == 1 ? ", whole, " : ", functions_.literal(array.type, length, [&](int lane) {
                         return text(line, "[", column_of(column, lane), " * ", stride, "]");
                     }));
@@ -128,7 +140,7 @@ private:
 
     const names& names_;
     function_table& functions_;
-    bool any_strides_;
+    pack_layout packs_;
     std::map<int, std::string> variables_;
     std::string statements_;
     std::size_t depth_ = 1;

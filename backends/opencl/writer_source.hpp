@@ -29,8 +29,8 @@ inline std::string finished(const term& store, const std::string& total, const n
 /// Writes the statements that do a kernel's work for one pack. Reductions add to the fields of `*total`.
 class writer_source {
 public:
-    writer_source(const term& kernel, int length, bool any_strides, const names& identifiers, function_table& functions)
-        : names_(identifiers), functions_(functions), body_(identifiers, functions, any_strides), length_(length) {
+    writer_source(const term& kernel, int length, pack_layout packs, const names& identifiers, function_table& functions)
+        : names_(identifiers), functions_(functions), body_(identifiers, functions, packs), length_(length) {
         run(kernel);
     }
 
@@ -79,7 +79,7 @@ private:
 
     void put(const term& store, const std::string& values) {
         const term& target = store.target();
-        if (length_ == 1 || store.adds || target.gathers_elements || !contains(target.axes, 0)) return put_lanes(store, values);
+        if (store.adds || !body_.moves_whole(target, length_) || !contains(target.axes, 0)) return put_lanes(store, values);
         body_.open_block(text("if (", names_.of(target), "_stride0 == 1)"));
         const std::string line = body_.address(target, "");
         body_.add_line(text("*(global ", functions_.type(target.type, length_), "*)(", line, " + j) = ", values, ";"));
@@ -91,7 +91,7 @@ private:
 
     void put_lanes(const term& store, const std::string& values) {
         for (int lane = 0; lane < length_; ++lane) {
-            const std::string address = body_.address(store.target(), reader_source::column_of("j", lane));
+            const std::string address = body_.address(store.target(), body_.column_of("j", lane));
             const std::string value = lane_of(values, lane, length_);
             body_.add_line(store.adds ? text(atomic_add_function(functions_, store.target().type), "(", address, ", ", value, ");")
                                       : text("*(", address, ") = ", value, ";"));

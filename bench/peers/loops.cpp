@@ -29,8 +29,7 @@ contender loop_contender(const inner_product& work) {
                 for (std::int64_t first = 0; first < work.count; first += block) {
                     const std::int64_t last = std::min(work.count, first + block);
                     float part = 0;
-#pragma omp simd reduction(+ : part)
-                    for (std::int64_t i = first; i < last; ++i) part += work.x[i] * work.y[i];
+for (std::int64_t i = first; i < last; ++i) part += work.x[i] * work.y[i];
                     total += part;
                 }
                 *work.result = static_cast<float>(total);
@@ -44,8 +43,7 @@ contender loop_contender(const axis_sum& work) {
                     for (std::int64_t i = 0; i < work.rows; ++i) {
                         const float* row = work.matrix + i * work.cols;
                         float total = 0;
-#pragma omp simd reduction(+ : total)
-                        for (std::int64_t j = 0; j < work.cols; ++j) total += row[j];
+for (std::int64_t j = 0; j < work.cols; ++j) total += row[j];
                         work.sums[i] = total;
                     }
                 }};

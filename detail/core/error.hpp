@@ -41,7 +41,7 @@ namespace detail {
 
 /// Joins its arguments into a string, whatever the program's locale.
 template <class... Parts>
-std::string text(const Parts&... parts) {
+[[gnu::noinline]] std::string text(const Parts&... parts) {
     std::ostringstream out;
     out.imbue(std::locale::classic());
     (out << ... << parts);

@@ -7,6 +7,13 @@
 #define WEFT_KERNEL_FUNCTION inline
 #endif
 
+// WEFT_HOST_ARGUMENTS goes before such a template if the CPU gives it arguments that only the host can use.
+#if defined(__NVCC__)
+#define WEFT_HOST_ARGUMENTS _Pragma("nv_exec_check_disable")
+#else
+#define WEFT_HOST_ARGUMENTS
+#endif
+
 // WEFT_UNROLL goes before a loop of constant length, so that the arrays it indexes stay in registers.
 #if defined(__CUDA_ARCH__)
 #define WEFT_UNROLL _Pragma("unroll")

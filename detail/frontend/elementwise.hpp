@@ -58,9 +58,10 @@ auto operand_as(std::string_view operation, X&& operand) {
     }
 }
 
-/// Applies an elementwise operation to operands converted to T.
+/// Applies an elementwise operation to operands converted to T. Once it is flattened, the graph is built in place
+/// and not moved from call to call, which is most of the time for a small array.
 template <class F, class T, class... Xs>
-auto elementwise_as(Xs&&... operands) {
+[[gnu::flatten]] auto elementwise_as(Xs&&... operands) {
     using B = backend_of<Xs...>;
     return make_expression<B>(detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
 }

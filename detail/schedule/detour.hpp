@@ -41,7 +41,7 @@ public:
 
     /// `run` is given the statement with temporaries for its targets.
     template <statement Statement, class Run>
-    void take(Statement work, reason why, const Run& run) {
+    [[gnu::noinline]] void take(Statement work, reason why, const Run& run) {
         // A temporary has its destination's type, so that both routes share one compiled kernel.
         const auto redirected = rewrite<node_kind::write>(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
             using T = typename child_type<1, Write>::value_type;

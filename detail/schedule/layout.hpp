@@ -67,6 +67,23 @@ bool allows_packs(const Kernel& work, int alignment, bool any_stride = false) {
     return detail::allows_packs_under(work, alignment, any_stride, typename Kernel::child_numbers{});
 }
 
+struct note_contiguous {
+    bool& all;
+
+    template <class Load>
+    void operator()(const Load& source) const {
+        all &= !contains(strided_axes<typename Load::op_type>, 0) || source.op.address.stride(0) == 1;
+    }
+};
+
+/// Whether every access that has a stride along the lines has 1.
+template <class Graph>
+bool has_contiguous_lines(const Graph& graph) {
+    bool all = true;
+    visit<node_kind::load>(graph, note_contiguous{all});
+    return all;
+}
+
 /// An access whose neighbours in memory lie in neighbouring lines, as a transposed matrix's do.
 template <class Load>
 bool crosses_lines(const Load& source) {

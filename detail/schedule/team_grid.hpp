@@ -48,11 +48,19 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
     return grid;
 }
 
-/// A warp takes a patch of a tile, so that its accesses fill whole sectors of the cache along either axis.
-inline constexpr int patch_packs = 4;
-inline constexpr int patch_lines = warp_size / patch_packs;
-inline constexpr int tile_packs = 16;
-inline constexpr int tile_lines = 64;
+/// A team takes a tile in one pass, a pack to a thread. A warp takes a patch of it, so that its accesses fill
+/// whole sectors of the cache along either axis.
+struct tile_shape {
+    int patch_packs;
+    int packs;
+
+    [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr int patch_lines() const { return warp_size / patch_packs; }
+    [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr int lines() const { return team_size / packs; }
+};
+
+/// Where lines are not aligned, a pack's lanes are spaced out across the tile. Neighbouring threads then still
+/// touch neighbouring elements, and each has as many loads in flight.
+WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) { return spaced ? tile_shape{8, 8} : tile_shape{4, 8}; }
 
 struct tile_grid {
     int64_t length = 0;  ///< of a line
@@ -62,10 +70,10 @@ struct tile_grid {
     int64_t teams = 0;
 };
 
-inline tile_grid make_tile_grid(any_shape domain, int pack) {
+inline tile_grid make_tile_grid(any_shape domain, int pack, const tile_shape& tile) {
     tile_grid grid{extent_of(domain, 0), extent_of(domain, 1)};
-    grid.across = divide_up(grid.length, tile_packs * pack);
-    grid.down = divide_up(grid.height, tile_lines);
+    grid.across = divide_up(grid.length, tile.packs * pack);
+    grid.down = divide_up(grid.height, tile.lines());
     grid.teams = grid.across * grid.down * (element_count(domain) / grid.length / grid.height);
     return grid;
 }

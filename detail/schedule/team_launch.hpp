@@ -120,7 +120,7 @@ private:
         const Launcher<Kernel> launcher(work, variant);
         if constexpr (Kernel::rank > 1) {
             if (variant.tiled) {
-                const tile_grid grid = make_tile_grid(work.shape, variant.pack);
+                const tile_grid grid = make_tile_grid(work.shape, variant.pack, shape_of_tiles(variant.spaced));
                 return with_totals(work, grid.teams, 1, [&](const team_step& step) { launcher.tiles(grid, counted(step)); });
             }
         }

@@ -27,6 +27,7 @@ struct team_step {
 struct team_variant {
     int pack = 1;
     bool tiled = false;
+    bool spaced = false;  ///< see `shape_of_tiles`
 };
 
 template <class Kernel>
@@ -40,8 +41,10 @@ team_variant choose_variant(const Kernel& work) {
         // These skeletons have no way to finish a line's last few elements.
         return {extent_of(work.shape, 0) % pack == 0 && allows_packs(work, pack) ? pack : 1};
     } else {
-        const bool tiled = Kernel::rank > 1 && wants_tiles(work);
-        return {allows_packs(work, pack, tiled) ? pack : 1, tiled};
+        if constexpr (Kernel::rank > 1) {
+            if (wants_tiles(work)) return {pack, true, !allows_packs(work, pack, true)};
+        }
+        return {allows_packs(work, pack) ? pack : 1};
     }
 }
 

@@ -28,7 +28,7 @@ public:
     using combine_op = typename Walk::operation;
     static constexpr int64_t tile_width = 16384 / sizeof(T);
 
-    cpu_walk(const Walk& walk, const axis_grid& grid) : walk_(walk), grid_(grid) {}
+    cpu_walk(const Walk& walk, const axis_grid& grid, bool is_contiguous) : walk_(walk), grid_(grid), is_contiguous_(is_contiguous) {}
 
     template <bool Scans>
     [[gnu::flatten, gnu::noinline]] void run(int64_t first_unit, int64_t last_unit) const {
@@ -65,13 +65,6 @@ private:
     using unit = axis_unit<Walk::rank>;
     using line = line_of<decltype(Walk::value), Walk::rank>;
 
-    /// Calls `use(j, length)` for packs of N, and then of one, that cover [first, last).
-    template <class Use>
-    static void for_packs(int64_t first, int64_t last, const Use& use) {
-        for (; N > 1 && first + N <= last; first += N) use(first, std::integral_constant<int, N>{});
-        for (; first < last; ++first) use(first, std::integral_constant<int, 1>{});
-    }
-
     void finish(const unit& part, int64_t offset, T total) const {
         if (walk_.stores) {
             walk_.store(part.position, part.column + offset, total);
@@ -89,8 +82,8 @@ private:
             return finish(part, 0, total);
         }
         running_total<combine_op, T, N> total(runs);
-        for_packs(part.first, part.last, [&](int64_t j, auto length) {
-            total.template add<length()>(terms.template read<length()>(j, fault, any_strides{}));
+        for_packs<N>(part.first, part.last, is_contiguous_, [&](int64_t j, auto length, auto scope) {
+            total.template add<length()>(terms.template read<length()>(j, fault, scope));
         });
         finish(part, 0, total.take());
     }
@@ -105,11 +98,11 @@ private:
             const auto count = static_cast<std::size_t>(smaller(batch, part.last - k));
             for (std::size_t i = 0; i < count; ++i)
                 lines[i] = open_line(walk_.value, moved_along(part.position, grid_.axis, k + static_cast<int64_t>(i)), fault);
-            for_packs(0, part.columns, [&](int64_t j, auto length) {
+            for_packs<N>(0, part.columns, is_contiguous_, [&](int64_t j, auto length, auto scope) {
                 constexpr int m = length();
                 auto sum = identity_of<combine_op, T, m>();
                 for (std::size_t i = 0; i < count; ++i)
-                    sum = combine<combine_op, T, m>(sum, lines[i].template read<m>(part.column + j, fault, any_strides{}));
+                    sum = combine<combine_op, T, m>(sum, lines[i].template read<m>(part.column + j, fault, scope));
                 store_pack<m>(totals.data() + j, combine<combine_op, T, m>(load_pack<m>(totals.data() + j), sum));
             });
         }
@@ -138,10 +131,10 @@ private:
         for (int64_t k = part.first; k < part.last; ++k) {
             const auto position = moved_along(part.position, grid_.axis, k);
             const line terms = open_line(walk_.value, position, fault);
-            for_packs(0, part.columns, [&](int64_t j, auto length) {
+            for_packs<N>(0, part.columns, is_contiguous_, [&](int64_t j, auto length, auto scope) {
                 constexpr int m = length();
                 store_pack<m>(totals + j, combine<combine_op, T, m>(load_pack<m>(totals + j),
-                                                                    terms.template read<m>(part.column + j, fault, any_strides{})));
+                                                                    terms.template read<m>(part.column + j, fault, scope)));
             });
             for (int64_t j = 0; walk_.stores && j < part.columns; ++j) walk_.store(position, part.column + j, totals[j]);
         }
@@ -150,6 +143,7 @@ private:
 
     Walk walk_;
     axis_grid grid_;
+    bool is_contiguous_;
 };
 
 /// The steps of `walk_in_rounds`.
@@ -174,7 +168,7 @@ struct cpu_walk_steps {
 
     template <class Kernel>
     static void walk(const Kernel& work, const axis_grid& grid, void* totals, bool stores) {
-        const skeleton<Kernel> walker(walk_of(over_strands(work), totals, stores, fault_log<backend::cpu>::record_for(work)), grid);
+        const skeleton<Kernel> walker(walk_of(over_strands(work), totals, stores, fault_log<backend::cpu>::record_for(work)), grid, has_contiguous_lines(source_of(work)));
         const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
         const int64_t units = divide_up(block_size, unit_size + 1);
         run_blocks(scans<Kernel> ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),

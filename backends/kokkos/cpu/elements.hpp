@@ -11,6 +11,7 @@ struct cpu_elements {
     static constexpr int pack_length = N;
 
     int64_t count;
+    bool is_contiguous;  ///< checking each stride would take as long as the work
     int64_t block_size = 16384;
 
     [[nodiscard]] int64_t blocks() const { return count <= block_size ? 1 : divide_up(count, block_size); }
@@ -20,7 +21,10 @@ struct cpu_elements {
         const int64_t first = block * block_size;
         int64_t left = smaller(block_size, count - first);
         const auto write = [&](const auto& position, int64_t j, int64_t last) {
-            write_line<N>(output, totals, position, j, last, true, fault, [](auto...) { return any_strides{}; });
+            const auto line = output.writer.open(position, fault);
+            for_packs<N>(j, last, is_contiguous, [&](int64_t column, auto length, auto scope) {
+                line.template write<length()>(column, fault, totals, scope);
+            });
         };
         if constexpr (Output::rank < 2) {
             write(per_axis<Output::rank>{}, first, first + left);

@@ -6,6 +6,17 @@
 
 namespace weft::detail::kokkos {
 
+/// Calls `use(j, length, scope)` for packs of N, and then of one, that cover [first, last).
+template <int N, class Use>
+void for_packs(int64_t first, int64_t last, [[maybe_unused]] bool is_contiguous, const Use& use) {
+    if constexpr (N > 1) {
+        const int64_t end = last - (last - first) % N;
+        for (; is_contiguous && first != end; first += N) use(first, std::integral_constant<int, N>{}, contiguous{});
+        for (; first != end; first += N) use(first, std::integral_constant<int, N>{}, any_strides{});
+    }
+    for (; first < last; ++first) use(first, std::integral_constant<int, 1>{}, contiguous{});
+}
+
 /// Writes columns [first, last) of one line. `scope(j, length)` gives the scope for the pack at column j.
 template <int N, class Output, class Totals, std::size_t Rank, class Scope>
 void write_line(const Output& output, Totals& totals, const per_axis<Rank>& position, int64_t first,

@@ -34,15 +34,18 @@ struct strided_line {
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
-        const auto singly = [&](int lane) { return value_at(at(j + lane, fault)); };
-        if constexpr (N == 1 || !std::is_pointer_v<Cursor>) {
+        constexpr pack_access how = access_in<Scope>;
+        constexpr int step = how.lane_step;
+        const auto singly = [&](int lane) { return value_at(at(j + lane * step, fault)); };
+        if constexpr (N == 1 || !std::is_pointer_v<Cursor> || step != 1) {
             return make_pack<T, N>(singly);
         } else {
-            if (has_any_strides<Scope> ? stride != 1 : stride == 0) [[unlikely]] {
-                if constexpr (has_any_strides<Scope>) {
-                    if (stride != 0) return make_pack<T, N>(singly);
+            if constexpr (how.may_stride) {
+                if (stride != 1) return stride == 0 ? splat<N>(value_at(first)) : make_pack<T, N>(singly);
+            } else if constexpr (how.may_repeat) {
+                if (stride == 0) [[unlikely]] {
+                    return splat<N>(value_at(first));
                 }
-                return splat<N>(value_at(first));
             }
             return load_pack<N>(first + j);
         }
@@ -79,7 +82,8 @@ struct gathering_line : no_prefetch {
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
-        return make_pack<T, N>([&](int lane) { return value_at(at(j + lane, fault)); });
+        constexpr int step = access_in<Scope>.lane_step;
+        return make_pack<T, N>([&](int lane) { return value_at(at(j + lane * step, fault)); });
     }
 };
 

@@ -15,10 +15,21 @@
 
 namespace weft::detail::kokkos {
 
-// A scope holds the values of the enclosing lets. At its root is one of these two, or the row sums that a
-// product has just finished. Only under `any_strides` may a pack's line have a stride other than 0 and 1.
+/// What a skeleton knows of the packs that it asks for.
+struct pack_access {
+    bool may_repeat = true;   ///< a line may have stride 0
+    bool may_stride = false;  ///< or any other than 0 and 1
+    int lane_step = 1;        ///< the columns from one lane to the next
+};
+
+// A scope holds the values of the enclosing lets. At its root is one of these, or the row sums that a product
+// has just finished.
+struct contiguous {};
 struct unit_strides {};
 struct any_strides {};
+
+template <int Step>
+struct spaced_lanes {};
 
 template <int Name, class Pack, class Outer>
 struct binding {
@@ -37,10 +48,13 @@ WEFT_KERNEL_FUNCTION const auto& root_of(const binding<Name, Pack, Outer>& scope
 }
 
 template <class Scope>
-inline constexpr bool has_any_strides = std::is_same_v<Scope, any_strides>;
+inline constexpr pack_access access_in{!std::is_same_v<Scope, contiguous>, std::is_same_v<Scope, any_strides>};
+
+template <int Step>
+inline constexpr pack_access access_in<spaced_lanes<Step>>{true, true, Step};
 
 template <int Name, class Pack, class Outer>
-inline constexpr bool has_any_strides<binding<Name, Pack, Outer>> = has_any_strides<Outer>;
+inline constexpr pack_access access_in<binding<Name, Pack, Outer>> = access_in<Outer>;
 
 template <int Wanted, int Name, class Pack, class Outer>
 WEFT_KERNEL_FUNCTION const auto& look_up(const binding<Name, Pack, Outer>& scope) {

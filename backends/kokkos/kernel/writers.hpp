@@ -39,17 +39,18 @@ struct store_line {
     WEFT_KERNEL_FUNCTION void put(int64_t j, fault_note& fault, Totals& /*totals*/, const Scope& /*scope*/,
                                   const pack<T, N>& computed) const {
         const pack<out, N> values = convert_pack<out, T, N>(computed);
-        if constexpr (N > 1 && !Adds && std::is_same_v<Target, strided_line<out*, true>>) {
-            if (target.stride == 1) [[likely]] {
+        constexpr pack_access how = access_in<Scope>;
+        if constexpr (N > 1 && !Adds && how.lane_step == 1 && std::is_same_v<Target, strided_line<out*, true>>) {
+            if (!how.may_repeat || target.stride == 1) [[likely]] {
                 return store_pack<N>(target.first + j, values);
             }
         }
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
             if constexpr (Adds) {
-                add_at(target.at(j + lane, fault), lane_of<out, N>(values, lane));
+                add_at(target.at(j + lane * how.lane_step, fault), lane_of<out, N>(values, lane));
             } else {
-                store_pack<1>(target.at(j + lane, fault), lane_of<out, N>(values, lane));
+                store_pack<1>(target.at(j + lane * how.lane_step, fault), lane_of<out, N>(values, lane));
             }
         }
     }
@@ -72,6 +73,7 @@ template <std::size_t Slot, class T, class Value>
 struct total_line {
     Value value;
 
+    WEFT_HOST_ARGUMENTS
     template <int N, class Totals, class Scope>
     WEFT_KERNEL_FUNCTION void put(int64_t /*j*/, fault_note& /*fault*/, Totals& totals, const Scope& /*scope*/,
                                   const pack<T, N>& computed) const {

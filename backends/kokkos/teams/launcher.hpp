@@ -17,7 +17,7 @@ class team_launcher {
 public:
     static constexpr bool orders_teams = true;
 
-    team_launcher(const Kernel& work, team_variant variant) : work_(work), use_packs_(variant.pack > 1) {}
+    team_launcher(const Kernel& work, team_variant variant) : work_(work), use_packs_(variant.tiled ? !variant.spaced : variant.pack > 1) {}
 
     void elements(const element_grid& grid, const team_step& step) const {
         using output_type = decltype(output_of(work_, nullptr));
@@ -27,7 +27,7 @@ public:
 
     void tiles(const tile_grid& grid, const team_step& step) const {
         using output_type = decltype(output_of(work_, nullptr));
-        run_either<team_tiles<widest, output_type>, team_tiles<1, output_type>>(step, grid, team_output_of(work_, step));
+        run_either<team_tiles<widest, false, output_type>, team_tiles<widest, true, output_type>>(step, grid, team_output_of(work_, step));
     }
 
     void walk(const axis_grid& grid, const team_step& step) const {

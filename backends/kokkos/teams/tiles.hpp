@@ -6,7 +6,7 @@ namespace weft::detail::kokkos {
 
 /// Elementwise work with transposed operands. Each warp takes a patch of several short lines, so that it uses
 /// whole sectors of every operand. The cache does the rest, and nothing passes through shared memory.
-template <int N, class Output>
+template <int N, bool Spaced, class Output>
 struct team_tiles {
     static constexpr const char* name = "weft::tiles";
     static constexpr int resident_teams = 4;
@@ -17,8 +17,8 @@ struct team_tiles {
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
-        constexpr int warps_across = tile_packs / patch_packs;
-        constexpr int lines_at_once = team_size / tile_packs;
+        constexpr tile_shape shape = shape_of_tiles(Spaced);
+        constexpr int warps_across = shape.packs / shape.patch_packs;
         const int warp = team.thread() / warp_size;
         const int lane = team.thread() % warp_size;
         const auto tile = static_cast<unsigned>(team.number());
@@ -27,12 +27,11 @@ struct team_tiles {
 
         team_writer<Output> writer(to);
         auto position = start_of_line(tile / across / down * grid.height, to.output.extents);
-        const int64_t top = int64_t{tile / across % down} * tile_lines;
-        const int64_t j = (int64_t{tile % across} * tile_packs + warp % warps_across * patch_packs + lane % patch_packs) * N;
-        for (int line = warp / warps_across * patch_lines + lane / patch_packs; line < tile_lines; line += lines_at_once) {
-            position[1] = top + line;
-            if (position[1] < grid.height) writer.template write_up_to<N>(grid.length, position, j, any_strides{});
-        }
+        position[1] = int64_t{tile / across % down} * shape.lines() + warp / warps_across * shape.patch_lines() + lane / shape.patch_packs;
+        const int pack = warp % warps_across * shape.patch_packs + lane % shape.patch_packs;
+        const int64_t j = int64_t{tile % across} * shape.packs * N + pack * (Spaced ? 1 : N);
+        using scope = std::conditional_t<Spaced, spaced_lanes<shape.packs>, any_strides>;
+        if (position[1] < grid.height) writer.template write_up_to<N>(grid.length, position, j, scope{});
         writer.finish(team, shared);
     }
 };

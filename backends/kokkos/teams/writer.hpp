@@ -98,10 +98,11 @@ public:
     /// Writes a pack, or as much of it as lies before `length`.
     template <int N, std::size_t Rank, class Scope>
     WEFT_KERNEL_FUNCTION void write_up_to(int64_t length, const per_axis<Rank>& line, int64_t j, const Scope& scope) {
-        if (j + N <= length) return write<N>(line, j, scope);
+        constexpr int step = access_in<Scope>.lane_step;
+        if (j + (N - 1) * step < length) return write<N>(line, j, scope);
         if constexpr (N > 1) {
             WEFT_NO_UNROLL
-            for (; j < length; ++j) write<1>(line, j, scope);
+            for (; j < length; j += step) write<1>(line, j, unit_strides{});
         }
     }
 

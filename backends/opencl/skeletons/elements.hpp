@@ -7,11 +7,11 @@ namespace weft::detail::opencl {
 inline constexpr std::string_view write_up_to = R"(
 // Writes a pack, or as much of it as lies before `length`.
 INLINE void write_up_to(PARAMETERS, long length, long line, long j, running_totals* total, index_fault* fault) {
-    if (j + PACK <= length) {
+    if (j + (PACK - 1) * LANE_STEP < length) {
         write_pack(ARGUMENTS, line, j, total, fault);
     } else if (PACK > 1) {
         #pragma unroll 1
-        for (; j < length; ++j) write_one(ARGUMENTS, line, j, total, fault);
+        for (; j < length; j += LANE_STEP) write_one(ARGUMENTS, line, j, total, fault);
     }
 }
 )";
@@ -47,12 +47,11 @@ void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     const int lane = thread % (PATCH_PACKS * PATCH_LINES);
     const uint tile = get_group_id(0), across = grid.across, down = grid.down;
     const long plane = tile / across / down * grid.height;
-    const long top = (long)(tile / across % down) * TILE_LINES;
-    const long j = ((long)(tile % across) * TILE_PACKS + warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS) * PACK;
+    const long line = (long)(tile / across % down) * (TEAM_SIZE / TILE_PACKS) + warp / warps_across * PATCH_LINES + lane / PATCH_PACKS;
+    const int pack = warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS;
+    const long j = (long)(tile % across) * TILE_PACKS * PACK + pack * (LANE_STEP == 1 ? PACK : 1);
 
-    for (int line = warp / warps_across * PATCH_LINES + lane / PATCH_PACKS; line < TILE_LINES; line += TEAM_SIZE / TILE_PACKS) {
-        if (top + line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + top + line, j, &total, &fault);
-    }
+    if (line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + line, j, &total, &fault);
     FINISH_WRITING;
 }
 )";
