@@ -18,10 +18,11 @@
 
 namespace bench {
 
-/// Runs weft and each peer once. Fails if a peer's result is further from weft's than `tolerance`, relatively.
+/// Runs weft and each peer once. Fails if a peer's result is further from weft's than `tolerance`,
+/// relatively.
 template <class Ours, class Theirs, class T = typename Ours::value_type>
-double largest_difference(const std::function<void()>& run_weft, Ours& ours, const contenders& field, Theirs& theirs,
-                          double tolerance = 200 * std::numeric_limits<T>::epsilon()) {
+double largest_difference(const std::function<void()>& run_weft, Ours& ours, const contenders& field,
+                          Theirs& theirs, double tolerance = 200 * std::numeric_limits<T>::epsilon()) {
     ours = std::numeric_limits<T>::quiet_NaN();
     run_weft();
     const auto expected = weft::to<typename Theirs::backend_type>(ours);
@@ -30,7 +31,8 @@ double largest_difference(const std::function<void()>& run_weft, Ours& ours, con
         theirs = std::numeric_limits<T>::quiet_NaN();
         peer.run();
         const double difference = item(norm(theirs - expected)) / item(norm(expected));
-        if (!(difference < tolerance)) throw std::runtime_error(peer.name + " and weft differ by " + std::to_string(difference));
+        if (!(difference < tolerance))
+            throw std::runtime_error(peer.name + " and weft differ by " + std::to_string(difference));
         largest = std::max(largest, difference);
     }
     return largest;

@@ -19,9 +19,15 @@ struct row {
     measurements (*measure)(const settings&);
 };
 
-constexpr std::array all_rows{row{"1", sampled_layer}, row{"1b", sampled_layer_against_remap},
-                              row{"2", power_law_layer}, row{"3", matrix_vector}, row{"4", conjugate_gradients}, row{"6", streaming},
-                              row{"6b", streaming_on_one_thread}, row{"7", transposed}, row{"9", small_arrays}};
+constexpr std::array all_rows{row{"1", sampled_layer},
+                              row{"1b", sampled_layer_against_remap},
+                              row{"2", power_law_layer},
+                              row{"3", matrix_vector},
+                              row{"4", conjugate_gradients},
+                              row{"6", streaming},
+                              row{"6b", streaming_on_one_thread},
+                              row{"7", transposed},
+                              row{"9", small_arrays}};
 
 struct request {
     settings chosen{std::string(weft::default_backend::name)};

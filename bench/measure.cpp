@@ -24,8 +24,8 @@ std::vector<timing> median_times(const contenders& field, const std::function<vo
     std::vector<int> calls;
     for (const contender& each : field) {
         seconds_per_call(each, 2, wait);
-        calls.push_back(
-            static_cast<int>(std::clamp(seconds_per_sample / seconds_per_call(each, 2, wait), 1.0, 100'000.0)));
+        calls.push_back(static_cast<int>(
+            std::clamp(seconds_per_sample / seconds_per_call(each, 2, wait), 1.0, 100'000.0)));
     }
 
     std::vector<std::vector<double>> times(field.size());

@@ -7,8 +7,10 @@ namespace bench {
 
 void print_heading(std::ostream& out, const settings& chosen, const std::string& hardware) {
     out << chosen.backend << " at scale " << chosen.scale << ", on " << hardware << "\n\n"
-        << "| Row | Work                           | Fastest peer           |   Peer, us |   weft, us | Ratio |\n"
-        << "|-----|--------------------------------|------------------------|-----------:|-----------:|------:|\n"
+        << "| Row | Work                           | Fastest peer           |   Peer, us |   weft, us | "
+           "Ratio |\n"
+        << "|-----|--------------------------------|------------------------|-----------:|-----------:|------"
+           ":|\n"
         << std::flush;
 }
 

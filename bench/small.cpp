@@ -32,7 +32,9 @@ measurement measure_small(std::int64_t count) {
 }  // namespace
 
 measurements small_arrays(const settings& chosen) {
-    return in_arena(chosen, [&]<class Arena>(Arena) { return measurements{measure_small<Arena>(64), measure_small<Arena>(4096)}; });
+    return in_arena(chosen, [&]<class Arena>(Arena) {
+        return measurements{measure_small<Arena>(64), measure_small<Arena>(4096)};
+    });
 }
 
 }  // namespace bench

@@ -43,7 +43,8 @@ measurement measure_solver(int side) {
     const auto& peer_matrix = for_peers<P>(A);
     const auto& peer_b = for_peers<P>(b);
     weft::vector<double, P> theirs(A.rows());
-    const contenders field = Arena::libraries_for(linear_system{pointers_of(peer_matrix), peer_b.data(), theirs.data()});
+    const contenders field =
+        Arena::libraries_for(linear_system{pointers_of(peer_matrix), peer_b.data(), theirs.data()});
 
     // Each iteration builds on the rounding of those before it.
     measurement result = Arena::compete(solve, x, field, theirs, 1e-9);

@@ -1,5 +1,6 @@
 // Row 6: work in float that memory should limit. On a GPU the peer is a copy of as many bytes, and the result
-// is checked against the CPU's loop. On a CPU it is that loop, and in row 6b Eigen, with both sides on one thread.
+// is checked against the CPU's loop. On a CPU it is that loop, and in row 6b Eigen, with both sides on one
+// thread.
 
 #include <tuple>
 
@@ -20,7 +21,9 @@ public:
     streams(const settings& chosen, bool against_eigen)
         : against_eigen_(against_eigen), side_(scaled_side(Arena::on_gpu ? 16384 : 6000, 2, chosen)) {}
 
-    measurements measure_all() { return {measure_triad(), measure_dot(), measure_sums<0>(), measure_sums<1>(), measure_options()}; }
+    measurements measure_all() {
+        return {measure_triad(), measure_dot(), measure_sums<0>(), measure_sums<1>(), measure_options()};
+    }
 
 private:
     using B = typename Arena::backend;
@@ -28,12 +31,14 @@ private:
 
     [[nodiscard]] std::int64_t count() const { return side_ * side_; }
 
-    [[nodiscard]] vector random(int seed, float low, float high) const { return low + (high - low) * weft::uniform<float>(seed, count()); }
+    [[nodiscard]] vector random(int seed, float low, float high) const {
+        return low + (high - low) * weft::uniform<float>(seed, count());
+    }
 
     /// `moved` counts the elements that the work reads and writes.
     template <class Ours, class Work, class Theirs>
-    measurement compete(const char* name, std::int64_t moved, const std::function<void()>& run, Ours& ours, const Work& work,
-                        Theirs& theirs) const {
+    measurement compete(const char* name, std::int64_t moved, const std::function<void()>& run, Ours& ours,
+                        const Work& work, Theirs& theirs) const {
         measurement result;
         if constexpr (Arena::on_gpu) {
             const double difference = largest_difference(run, ours, {loop_contender(work)}, theirs);
@@ -55,7 +60,9 @@ private:
         const auto& host_b = for_peers<cpu>(b);
         const auto& host_c = for_peers<cpu>(c);
         weft::vector<float, cpu> theirs(count());
-        return compete("triad", 3 * count(), [&] { a = b + 3 * c; }, a, triad{count(), 3, host_b.data(), host_c.data(), theirs.data()}, theirs);
+        return compete(
+            "triad", 3 * count(), [&] { a = b + 3 * c; }, a,
+            triad{count(), 3, host_b.data(), host_c.data(), theirs.data()}, theirs);
     }
 
     measurement measure_dot() {
@@ -65,7 +72,9 @@ private:
         const auto& host_x = for_peers<cpu>(x);
         const auto& host_y = for_peers<cpu>(y);
         weft::scalar<float, cpu> theirs;
-        return compete("dot", 2 * count(), [&] { total = dot(x, y); }, total, inner_product{count(), host_x.data(), host_y.data(), theirs.data()}, theirs);
+        return compete(
+            "dot", 2 * count(), [&] { total = dot(x, y); }, total,
+            inner_product{count(), host_x.data(), host_y.data(), theirs.data()}, theirs);
     }
 
     template <int Axis>
@@ -74,8 +83,9 @@ private:
         vector sums(side_);
         const auto& host_m = for_peers<cpu>(m);
         weft::vector<float, cpu> theirs(side_);
-        return compete(Axis == 0 ? "sum<0>" : "sum<1>", count() + side_, [&] { sums = sum<Axis>(m); }, sums,
-                       axis_sum{Axis, side_, side_, host_m.data(), theirs.data()}, theirs);
+        return compete(
+            Axis == 0 ? "sum<0>" : "sum<1>", count() + side_, [&] { sums = sum<Axis>(m); }, sums,
+            axis_sum{Axis, side_, side_, host_m.data(), theirs.data()}, theirs);
     }
 
     measurement measure_options() {
@@ -97,8 +107,10 @@ private:
         const auto& host_strike = for_peers<cpu>(strike);
         const auto& host_years = for_peers<cpu>(years);
         weft::matrix<float, cpu> theirs(2, count());
-        const option_prices work{count(), host_spot.data(), host_strike.data(), host_years.data(), theirs(0).data(), theirs(1).data()};
-        return compete("Black-Scholes", 5 * count(), [&] { outputs(both(0), both(1)) = prices; }, both, work, theirs);
+        const option_prices work{count(),           host_spot.data(), host_strike.data(),
+                                 host_years.data(), theirs(0).data(), theirs(1).data()};
+        return compete(
+            "Black-Scholes", 5 * count(), [&] { outputs(both(0), both(1)) = prices; }, both, work, theirs);
     }
 
     bool against_eigen_;

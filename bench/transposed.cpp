@@ -16,10 +16,11 @@ measurement measure_transposed_sum(std::int64_t side) {
     const auto& peer_a = for_peers<P>(A);
     const auto& peer_b = for_peers<P>(B);
     weft::matrix<float, P> theirs(side, side);
-    const contenders field = Arena::libraries_for(transposed_sum{side, peer_a.data(), peer_b.data(), theirs.data()});
+    const contenders field =
+        Arena::libraries_for(transposed_sum{side, peer_a.data(), peer_b.data(), theirs.data()});
 
-    measurement result =
-        Arena::compete([&] { C = transposed_sum::alpha * transpose(A) + transposed_sum::beta * B; }, C, field, theirs);
+    measurement result = Arena::compete(
+        [&] { C = transposed_sum::alpha * transpose(A) + transposed_sum::beta * B; }, C, field, theirs);
     result.work = "transposed sum, " + std::to_string(side) + "^2";
     return result;
 }

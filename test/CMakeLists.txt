@@ -21,7 +21,7 @@ target_link_libraries(weft_test_main PRIVATE Catch2::Catch2)
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
 set(batch_size 8)
 if(cores GREATER 8)
-  set(batch_size 2)
+  set(batch_size 1)
 endif()
 
 # One program, and one CTest test for each of its source files.

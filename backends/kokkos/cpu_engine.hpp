@@ -28,8 +28,11 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cblas_products {
             launch_product<pack>(work);
         } else if constexpr (multiplies_dense<Kernel>) {
             if (!ran_on_library<engine>(work)) {
-                using skeleton = kokkos::cpu_dense_product<decltype(kokkos::factors_of(source_of(work))), pack>;
-                run_on_cpu(skeleton{kokkos::factors_of(source_of(work)), work.shape[0], work.shape[1], depth_of(work)}, work);
+                using skeleton =
+                    kokkos::cpu_dense_product<decltype(kokkos::factors_of(source_of(work))), pack>;
+                run_on_cpu(skeleton{kokkos::factors_of(source_of(work)), work.shape[0], work.shape[1],
+                                    depth_of(work)},
+                           work);
             }
         } else {
             launch_elements<pack>(arranged(work));
@@ -57,7 +60,9 @@ private:
         if constexpr (Kernel::rank == 1) {
             run_on_cpu(kokkos::cpu_matrix_vector<factors_type>{factors, rows}, work);
         } else {
-            run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, N>{factors, rows, entries, width, allows_packs(work, 1)}, work);
+            run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, N>{factors, rows, entries, width,
+                                                                  allows_packs(work, 1)},
+                       work);
         }
     }
 };

@@ -117,14 +117,17 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
         check(cudaStreamSynchronize(stream()));
     }
 
-static void require_usable(const void* borrowed, std::size_t element_bytes) {
+    static void require_usable(const void* borrowed, std::size_t element_bytes) {
         kokkos::require_running();
         cudaPointerAttributes attributes{};
         check(cudaPointerGetAttributes(&attributes, borrowed));
         if (attributes.devicePointer != borrowed)
-            throw backend_error("wrap: the GPU cannot reach this memory. Wrap it for backend::cpu, and copy it with to<backend::cuda>");
+            throw backend_error(
+                "wrap: the GPU cannot reach this memory. Wrap it for backend::cpu, and copy it with "
+                "to<backend::cuda>");
         if (reinterpret_cast<std::uintptr_t>(borrowed) % element_bytes != 0)
-            throw backend_error(text("wrap: the GPU needs these elements aligned to ", element_bytes, " bytes"));
+            throw backend_error(
+                text("wrap: the GPU needs these elements aligned to ", element_bytes, " bytes"));
     }
 
 private:

@@ -15,8 +15,9 @@ inline std::string atomic_add_function(function_table& functions, element_type t
     return functions.define(name, [&] {
         const std::string element = functions.type(type);
         const bool is_wide = type.bytes == 8 && type.kind != element_kind::complex;
-        return text(is_wide ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" : "", "INLINE void ", name,
-                    "(global ", element, "* address, ", element, " value) {\n", atomic_add_body(functions, type), "}\n");
+        return text(is_wide ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" : "",
+                    "INLINE void ", name, "(global ", element, "* address, ", element, " value) {\n",
+                    atomic_add_body(functions, type), "}\n");
     });
 }
 
@@ -24,9 +25,10 @@ inline std::string atomic_add_body(function_table& functions, element_type type)
     const std::string element = functions.type(type);
     const std::string_view atomic = type.bytes == 8 ? "atom_" : "atomic_";
     const auto exchange_loop = [&](std::string_view word, std::string_view place, const std::string& next) {
-        return text("    volatile global ", word, "* word = (volatile global ", word, "*)(", place, ");\n    ", word,
-                    " seen = *word, old;\n    do {\n        old = seen;\n        seen = ", atomic, "cmpxchg(word, old, ",
-                    next, ");\n    } while (seen != old);\n");
+        return text("    volatile global ", word, "* word = (volatile global ", word, "*)(", place,
+                    ");\n    ", word,
+                    " seen = *word, old;\n    do {\n        old = seen;\n        seen = ", atomic,
+                    "cmpxchg(word, old, ", next, ");\n    } while (seen != old);\n");
     };
 
     if (type.kind == element_kind::boolean) return "    if (value) *address = 1;\n";

@@ -24,18 +24,23 @@ T memory_info(cl_mem memory, cl_mem_info what) {
 inline borrowed_memory inspect(cl_mem memory, std::size_t element_bytes, bool is_written) {
     if (memory == nullptr) throw error("wrap: the cl_mem is null");
     if (memory_info<cl_context>(memory, CL_MEM_CONTEXT) != device::current().context())
-        throw backend_error("wrap: the memory belongs to another context. Create it in weft::opencl_context()");
+        throw backend_error(
+            "wrap: the memory belongs to another context. Create it in weft::opencl_context()");
     if (memory_info<cl_mem_object_type>(memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
         throw backend_error("wrap: the memory is an image, and weft needs a buffer");
     const auto flags = memory_info<cl_mem_flags>(memory, CL_MEM_FLAGS);
     if ((flags & CL_MEM_WRITE_ONLY) != 0 || (is_written && (flags & CL_MEM_READ_ONLY) != 0))
-        throw backend_error("wrap: kernels must be able to read the buffer, and to write it unless its elements are const");
+        throw backend_error(
+            "wrap: kernels must be able to read the buffer, and to write it unless its elements are const");
 
-    const auto misalignment = reinterpret_cast<std::uintptr_t>(memory_info<void*>(memory, CL_MEM_HOST_PTR)) % 16;
+    const auto misalignment =
+        reinterpret_cast<std::uintptr_t>(memory_info<void*>(memory, CL_MEM_HOST_PTR)) % 16;
     if (misalignment % element_bytes != 0)
-        throw backend_error(text("wrap: the buffer's host memory is not aligned to ", element_bytes, " bytes"));
+        throw backend_error(
+            text("wrap: the buffer's host memory is not aligned to ", element_bytes, " bytes"));
     auto* const parent = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-    return {{parent != nullptr ? parent : memory, static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_OFFSET)),
+    return {{parent != nullptr ? parent : memory,
+             static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_OFFSET)),
              static_cast<int64_t>(misalignment)},
             static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE) / element_bytes)};
 }

@@ -30,14 +30,16 @@ public:
     std::string type(element_type element, int length = 1) {
         const std::string scalar = opencl_name_of(element);
         if (element.is_ranked && is_new(scalar))
-            source_ += text("typedef struct { ", type(component_of(element)), " value; long index; } ", scalar, ";\n");
+            source_ += text("typedef struct { ", type(component_of(element)), " value; long index; } ",
+                            scalar, ";\n");
         if (length == 1) return scalar;
         if (has_vectors(element)) return text(scalar, length);
 
         const std::string name = text(name_of(element), "_x", length);
         if (is_new(name)) {
             source_ += text("typedef struct __attribute__((aligned(16))) { ", scalar, " ",
-                            listed(length, [&](int lane) { return lane_of("", lane, length).substr(1); }), "; } ", name, ";\n");
+                            listed(length, [&](int lane) { return lane_of("", lane, length).substr(1); }),
+                            "; } ", name, ";\n");
         }
         return name;
     }
@@ -47,7 +49,8 @@ public:
     std::string literal(element_type element, int length, const Lane& value_of) {
         if (length == 1) return value_of(0);
         const std::string lanes = listed(length, value_of);
-        return text("(", type(element, length), ")", has_vectors(element) ? "(" + lanes + ")" : "{" + lanes + "}");
+        return text("(", type(element, length), ")",
+                    has_vectors(element) ? "(" + lanes + ")" : "{" + lanes + "}");
     }
 
     std::string splat(element_type element, int length, const std::string& value) {
@@ -61,22 +64,36 @@ public:
     };
 
     /// The name of the function.
-    std::string call(std::string_view operation, const std::string& body, const signature& types, int length) {
+    std::string call(std::string_view operation, const std::string& body, const signature& types,
+                     int length) {
         std::string name = text(operation, "_", name_of(types.operands[0]));
-        for (const element_type operand : types.operands) name += operand == types.operands[0] ? "" : "_" + name_of(operand);
-        name += text(types.result == types.operands[0] ? "" : "_to_" + name_of(types.result), length == 1 ? "" : text("_x", length));
+        for (const element_type operand : types.operands)
+            name += operand == types.operands[0] ? "" : "_" + name_of(operand);
+        name += text(types.result == types.operands[0] ? "" : "_to_" + name_of(types.result),
+                     length == 1 ? "" : text("_x", length));
         if (!is_new(name)) return name;
 
-        const auto letter = [](std::size_t operand) { return std::string(1, static_cast<char>('a' + operand)); };
+        const auto letter = [](std::size_t operand) {
+            return std::string(1, static_cast<char>('a' + operand));
+        };
         std::string statements = aliases_in(body, types) + body;
         if (length > 1) {
             const std::string scalar = call(operation, body, types, 1);
-            statements = text("return ", literal(types.result, length, [&](int lane) {
-                return text(scalar, "(", listed(types.operands.size(), [&](std::size_t i) { return lane_of(letter(i), lane, length); }), ")");
-            }), ";");
+            statements =
+                text("return ",
+                     literal(types.result, length,
+                             [&](int lane) {
+                                 return text(
+                                     scalar, "(",
+                                     listed(types.operands.size(),
+                                            [&](std::size_t i) { return lane_of(letter(i), lane, length); }),
+                                     ")");
+                             }),
+                     ";");
         }
-        const std::string parameters =
-            listed(types.operands.size(), [&](std::size_t i) { return text(type(types.operands[i], length), " ", letter(i)); });
+        const std::string parameters = listed(types.operands.size(), [&](std::size_t i) {
+            return text(type(types.operands[i], length), " ", letter(i));
+        });
         const std::string result = type(types.result, length);
         source_ += text("INLINE ", result, " ", name, "(", parameters, ") { ", statements, " }\n");
         return name;
@@ -108,13 +125,16 @@ public:
     [[nodiscard]] const std::string& source() const { return source_; }
 
 private:
-    static bool has_vectors(element_type element) { return !element.is_ranked && element.kind != element_kind::complex; }
+    static bool has_vectors(element_type element) {
+        return !element.is_ranked && element.kind != element_kind::complex;
+    }
 
     bool is_new(const std::string& name) { return defined_.insert(name).second; }
 
     static bool mentions(std::string_view body, std::string_view word) {
         const auto in_word = [&](std::size_t at) {
-            return at < body.size() && (std::isalnum(static_cast<unsigned char>(body[at])) != 0 || body[at] == '_');
+            return at < body.size() &&
+                   (std::isalnum(static_cast<unsigned char>(body[at])) != 0 || body[at] == '_');
         };
         for (std::size_t at = body.find(word); at != std::string_view::npos; at = body.find(word, at + 1)) {
             if (!in_word(at - 1) && !in_word(at + word.size())) return true;

@@ -18,14 +18,16 @@ namespace weft::detail::opencl {
 /// A program is a fixed skeleton around the generated functions that it calls to read and to write.
 class generator {
 public:
-    generator(const term& kernel, team_variant variant) : kernel_(kernel), variant_(variant), names_(kernel) {}
+    generator(const term& kernel, team_variant variant)
+        : kernel_(kernel), variant_(variant), names_(kernel) {}
 
     std::string program() {
         // This fills the function table, which the program needs before it.
         const std::string work = fused_work();
         return text(uses_doubles(kernel_) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-                    define("TEAM_SIZE", team_size), define("PACK", variant_.pack), define("RANK", kernel_.shape.size()),
-                    parameter_lists(), prelude, team_helpers, "\n", functions_.source(), "\n", work);
+                    define("TEAM_SIZE", team_size), define("PACK", variant_.pack),
+                    define("RANK", kernel_.shape.size()), parameter_lists(), prelude, team_helpers, "\n",
+                    functions_.source(), "\n", work);
     }
 
 private:
@@ -42,20 +44,25 @@ private:
         return text("typedef ", functions_.type(type, length), " ", name, ";\n");
     }
 
-    [[nodiscard]] pack_layout packs() const { return {variant_.tiled, variant_.spaced ? shape_of_tiles(true).packs : 1}; }
+    [[nodiscard]] pack_layout packs() const {
+        return {variant_.tiled, variant_.spaced ? shape_of_tiles(true).packs : 1};
+    }
 
     std::string fused_work() {
         if (const term* walk = find_walk(kernel_)) return along_axis(*walk);
         const std::string totals = totals_source(kernel_, names_, functions_);
-        if (const term* product = find_term(kernel_, node_kind::product)) return totals + sparse_product(*product);
-        if (const term* product = find_term(kernel_, node_kind::dense_product)) return totals + dense_product(*product);
+        if (const term* product = find_term(kernel_, node_kind::product))
+            return totals + sparse_product(*product);
+        if (const term* product = find_term(kernel_, node_kind::dense_product))
+            return totals + dense_product(*product);
 
-        const std::string writers = text(define("LANE_STEP", packs().lane_step), totals, writer("write_pack", variant_.pack, ""),
-                                         writer("write_one", 1, ""), write_up_to);
+        const std::string writers =
+            text(define("LANE_STEP", packs().lane_step), totals, writer("write_pack", variant_.pack, ""),
+                 writer("write_one", 1, ""), write_up_to);
         if (!variant_.tiled) return text(writers, elements_kernel);
         const tile_shape tile = shape_of_tiles(variant_.spaced);
-        return text(define("PATCH_PACKS", tile.patch_packs), define("PATCH_LINES", tile.patch_lines()), define("TILE_PACKS", tile.packs),
-                    writers, tiles_kernel);
+        return text(define("PATCH_PACKS", tile.patch_packs), define("PATCH_LINES", tile.patch_lines()),
+                    define("TILE_PACKS", tile.packs), writers, tiles_kernel);
     }
 
     /// The type that a product, a reduction or a scan sums in.
@@ -75,18 +82,21 @@ private:
         const auto& parts = product.children[0].children;
         const std::string stored = text("(", body.address(parts[2], ""), ")[entry]");
         return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
-                    define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips), define("IN_FLIGHT", entries_in_flight),
+                    define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips),
+                    define("IN_FLIGHT", entries_in_flight),
                     define("OFFSETS", text("(", body.address(parts[0], ""), ")")),
                     define("COLUMNS", text("(", body.address(parts[1], ""), ")")),
                     define("VALUE(entry)", functions_.converted(stored, parts[2].type, product.type)),
-                    alias("index_type", parts[0].type), semiring(product), reader("read_operand", product.children[1], false),
+                    alias("index_type", parts[0].type), semiring(product),
+                    reader("read_operand", product.children[1], false),
                     writer("write_pack", variant_.pack, "sum_pack product, "), task_kernels,
                     kernel_.shape.size() == 1 ? matrix_vector_kernel : matrix_matrix_kernel);
     }
 
     std::string dense_product(const term& product) {
-        return text(define("TILE", dense_tile), define("PART", dense_part), define("DEPTH", dense_depth), semiring(product),
-                    reader("read_left", product.children[0], false), reader("read_right", product.children[1], false),
+        return text(define("TILE", dense_tile), define("PART", dense_part), define("DEPTH", dense_depth),
+                    semiring(product), reader("read_left", product.children[0], false),
+                    reader("read_right", product.children[1], false),
                     writer("write_one", 1, "sum_pack product, "), dense_product_kernel);
     }
 
@@ -96,14 +106,15 @@ private:
         std::string each_lane;
         for (int lane = 0; lane < variant_.pack; ++lane)
             each_lane += text("use(", lane, ", ", lane_of("values", lane, variant_.pack), "); ");
-        const std::string store =
-            text("\nINLINE void store_total(PARAMETERS, long line, long axis, long k, long j, sum_type total) {\n",
-                 position(true), "    *(", reader_source(names_, functions_).address(kernel_.target(), "j"),
-                 ") = ", finished(kernel_, "total", names_, functions_), ";\n}\n");
-        return text(sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
-                    define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
-                    define("EACH_LANE(use, values)", each_lane), reader("read_terms", walk.children[0], true), store,
-                    axis_grid_struct, walk.kind == node_kind::scan ? scan_kernel : reduce_axis_kernel);
+        const std::string store = text(
+            "\nINLINE void store_total(PARAMETERS, long line, long axis, long k, long j, sum_type total) {\n",
+            position(true), "    *(", reader_source(names_, functions_).address(kernel_.target(), "j"),
+            ") = ", finished(kernel_, "total", names_, functions_), ";\n}\n");
+        return text(
+            sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
+            define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
+            define("EACH_LANE(use, values)", each_lane), reader("read_terms", walk.children[0], true), store,
+            axis_grid_struct, walk.kind == node_kind::scan ? scan_kernel : reduce_axis_kernel);
     }
 
     [[nodiscard]] std::string parameter_lists() const {
@@ -129,9 +140,10 @@ private:
         std::string statements;
         for (std::size_t axis = 1; axis < kernel_.shape.size(); ++axis) {
             const bool is_outermost = axis + 1 == kernel_.shape.size();
-            statements += text("    const long i", axis, " = line", is_outermost ? "" : text(" % extent", axis),
-                               walks ? text(" + (axis == ", axis, " ? k : 0)") : "", ";\n",
-                               is_outermost ? "" : text("    line /= extent", axis, ";\n"));
+            statements +=
+                text("    const long i", axis, " = line", is_outermost ? "" : text(" % extent", axis),
+                     walks ? text(" + (axis == ", axis, " ? k : 0)") : "", ";\n",
+                     is_outermost ? "" : text("    line /= extent", axis, ";\n"));
         }
         return statements;
     }
@@ -139,8 +151,9 @@ private:
     std::string reader(std::string_view name, const term& source, bool walks) {
         reader_source body(names_, functions_);
         const std::string value = body.read(source, variant_.pack);
-        return text("\nINLINE sum_pack ", name, "(PARAMETERS, long line, ", walks ? "long axis, long k, " : "",
-                    "long j, index_fault* fault) {\n", position(walks), body.statements(), "    return ", value, ";\n}\n");
+        return text("\nINLINE sum_pack ", name, "(PARAMETERS, long line, ",
+                    walks ? "long axis, long k, " : "", "long j, index_fault* fault) {\n", position(walks),
+                    body.statements(), "    return ", value, ";\n}\n");
     }
 
     std::string writer(std::string_view name, int length, std::string_view product) {
@@ -155,6 +168,8 @@ private:
     function_table functions_;
 };
 
-inline std::string generate(const term& kernel, team_variant variant) { return generator(kernel, variant).program(); }
+inline std::string generate(const term& kernel, team_variant variant) {
+    return generator(kernel, variant).program();
+}
 
 }  // namespace weft::detail::opencl

@@ -32,9 +32,15 @@ public:
     void elements(const element_grid& grid, const team_step& step) const {
         enqueue("elements", step, {argument_of(grid)});
     }
-    void tiles(const tile_grid& grid, const team_step& step) const { enqueue("tiles", step, {argument_of(grid)}); }
-    void walk(const axis_grid& grid, const team_step& step) const { enqueue("walk", step, {argument_of(grid)}); }
-    void dense(const dense_grid& grid, const team_step& step) const { enqueue("dense", step, {argument_of(grid)}); }
+    void tiles(const tile_grid& grid, const team_step& step) const {
+        enqueue("tiles", step, {argument_of(grid)});
+    }
+    void walk(const axis_grid& grid, const team_step& step) const {
+        enqueue("walk", step, {argument_of(grid)});
+    }
+    void dense(const dense_grid& grid, const team_step& step) const {
+        enqueue("dense", step, {argument_of(grid)});
+    }
     void partition(const product_grid& grid, const team_step& step) const {
         enqueue_product("partition", grid, step);
     }
@@ -67,13 +73,13 @@ private:
         for (std::size_t i = 0; i < parameters_.size(); ++i) {
             const parameter& each = parameters_[i];
             if (each.storage != nullptr) handles[i] = each.storage->handle();
-            arguments.push_back(each.storage != nullptr
-                                    ? argument_of(handles[i])
-                                    : argument(each.value.bytes.data(), each.value.size));
+            arguments.push_back(each.storage != nullptr ? argument_of(handles[i])
+                                                        : argument(each.value.bytes.data(), each.value.size));
         }
         const int64_t stores = step.stores ? 1 : 0;
-        arguments.insert(arguments.end(), {argument_of(step.faults), argument_of(step.totals), argument_of(step.section),
-                                           argument_of(step.first_total), argument_of(stores)});
+        arguments.insert(arguments.end(),
+                         {argument_of(step.faults), argument_of(step.totals), argument_of(step.section),
+                          argument_of(step.first_total), argument_of(stores)});
         arguments.insert(arguments.end(), last);
         program_->enqueue(name, arguments, static_cast<std::size_t>(step.teams),
                           static_cast<std::size_t>(step.threads));
@@ -91,7 +97,9 @@ public:
     static constexpr bool orders_teams = false;
 
     launcher(const Kernel& work, team_variant variant)
-        : described_launcher(describe(work), variant, programs[variant.tiled ? (variant.spaced ? 3 : 2) : (variant.pack > 1 ? 1 : 0)]) {}
+        : described_launcher(
+              describe(work), variant,
+              programs[variant.tiled ? (variant.spaced ? 3 : 2) : (variant.pack > 1 ? 1 : 0)]) {}
 
 private:
     static inline std::array<std::atomic<program*>, 4> programs{};

@@ -20,7 +20,9 @@ struct parameter {
 };
 
 inline void append_parameters(const term& owner, bool is_target, std::vector<parameter>& list) {
-    const auto add = [&](std::string_view role, const scalar_value& value) { list.push_back({&owner, role, -1, value}); };
+    const auto add = [&](std::string_view role, const scalar_value& value) {
+        list.push_back({&owner, role, -1, value});
+    };
     const auto add_numbered = [&](std::string_view role, std::size_t number, auto value) {
         list.push_back({&owner, role, static_cast<int>(number), describe_scalar(value)});
     };
@@ -53,7 +55,8 @@ inline void append_parameters(const term& owner, bool is_target, std::vector<par
         case node_kind::dense_product:
             return list.push_back({nullptr, "empty_sum", -1, owner.operation.identity});
         case node_kind::sequence:
-            for (std::size_t i = 0; i < owner.children.size(); ++i) add_numbered("runs", i, owner.children[i].runs);
+            for (std::size_t i = 0; i < owner.children.size(); ++i)
+                add_numbered("runs", i, owner.children[i].runs);
             break;
         default:
             break;
@@ -65,7 +68,8 @@ inline std::vector<parameter> parameters_of(const term& kernel) {
     std::vector<parameter> list;
     append_parameters(kernel, false, list);
     for (std::size_t axis = 1; axis + 1 < kernel.shape.size(); ++axis)
-        list.push_back({nullptr, "extent", static_cast<int>(axis), describe_scalar(extent_of(kernel.shape, axis))});
+        list.push_back(
+            {nullptr, "extent", static_cast<int>(axis), describe_scalar(extent_of(kernel.shape, axis))});
     return list;
 }
 
@@ -88,7 +92,9 @@ private:
         if (kind == node_kind::position) return "position";
         if (kind == node_kind::constant) return "scalar";
         if (kind == node_kind::bound) return "index";
-        return kind == node_kind::sequence ? "statements" : kind == node_kind::reduce || kind == node_kind::scan ? "total" : "step";
+        return kind == node_kind::sequence                            ? "statements"
+               : kind == node_kind::reduce || kind == node_kind::scan ? "total"
+                                                                      : "step";
     }
 
     void name_terms(const term& root, bool is_target) {

@@ -23,7 +23,8 @@ public:
 
     /// Whether a pack of this access is neighbouring elements of one line.
     [[nodiscard]] bool moves_whole(const term& array, int length) const {
-        return length > 1 && array.kind == node_kind::load && !array.gathers_elements && packs_.lane_step == 1;
+        return length > 1 && array.kind == node_kind::load && !array.gathers_elements &&
+               packs_.lane_step == 1;
     }
 
     /// Returns an expression for the value, valid after `statements()`.
@@ -37,7 +38,8 @@ public:
             case node_kind::variable:
                 return variables_.at(source.name);
             case node_kind::let:
-                return within(source, length, column, [&] { return read(source.children[1], length, column); });
+                return within(source, length, column,
+                              [&] { return read(source.children[1], length, column); });
             case node_kind::load:
             case node_kind::position:
                 return define(source.type, length, read_access(source, length, column));
@@ -110,31 +112,35 @@ private:
                 return text(loads ? "*(" : "(", address(array, column_of(column, lane)), ")");
             });
         }
-        const std::string line = define(text("global const ", functions_.type(array.type), "*"), address(array, ""));
+        const std::string line =
+            define(text("global const ", functions_.type(array.type), "*"), address(array, ""));
         std::string repeated = functions_.splat(array.type, length, "*" + line);
         if (!contains(array.axes, 0)) return repeated;
 
         const std::string stride = names_.of(array) + "_stride0";
-        const std::string whole = text("*(global const ", functions_.type(array.type, length), "*)(", line, " + ", column, ")");
+        const std::string whole =
+            text("*(global const ", functions_.type(array.type, length), "*)(", line, " + ", column, ")");
         if (!packs_.any_strides) return text(stride, " == 0 ? ", repeated, " : ", whole);
         return text(stride, " == 1 ? ", whole, " : ", functions_.literal(array.type, length, [&](int lane) {
-                        return text(line, "[", column_of(column, lane), " * ", stride, "]");
-                    }));
+            return text(line, "[", column_of(column, lane), " * ", stride, "]");
+        }));
     }
 
     std::string read_bound(const term& checked, const std::string& column) {
         const term& index = checked.children[0];
         const std::string operands = text(read(index, 1, column), ", ", names_.of(checked), "_extent");
         if (checked.operation.opencl != nullptr)
-            return text(functions_.call(checked.operation, {checked.type, {index.type, checked.type}}), "(", operands, ")");
-        return text("checked(", operands, ", ", !index.type.is_signed && index.type.bytes == sizeof(int64_t), ", fault)");
+            return text(functions_.call(checked.operation, {checked.type, {index.type, checked.type}}), "(",
+                        operands, ")");
+        return text("checked(", operands, ", ", !index.type.is_signed && index.type.bytes == sizeof(int64_t),
+                    ", fault)");
     }
 
     std::string read_map(const term& mapped, int length, const std::string& column) {
         function_table::signature types{mapped.type, {}};
         for (const term& operand : mapped.children) types.operands.push_back(operand.type);
-        const std::string operands =
-            listed(mapped.children.size(), [&](std::size_t i) { return read(mapped.children[i], length, column); });
+        const std::string operands = listed(
+            mapped.children.size(), [&](std::size_t i) { return read(mapped.children[i], length, column); });
         return text(functions_.call(mapped.operation, types, length), "(", operands, ")");
     }
 

@@ -9,19 +9,22 @@
 namespace weft::detail::opencl {
 
 /// Combines `count` lanes of a pack as a tree, which rounds less than a chain.
-inline std::string pairwise(const std::string& combine, const std::string& pack, int length, int first, int count) {
+inline std::string pairwise(const std::string& combine, const std::string& pack, int length, int first,
+                            int count) {
     if (count == 1) return lane_of(pack, first, length);
     return text(combine, "(", pairwise(combine, pack, length, first, count / 2), ", ",
                 pairwise(combine, pack, length, first + count / 2, count / 2), ")");
 }
 
 /// What a write stores, given the total of its reduction or scan.
-inline std::string finished(const term& store, const std::string& total, const names& identifiers, function_table& functions) {
+inline std::string finished(const term& store, const std::string& total, const names& identifiers,
+                            function_table& functions) {
     const term& source = store.source();
     std::string result = total;
     if (source.kind == node_kind::reduce) {
-        result = text(functions.call(source.second, {source.type, {source.children[0].type, type_of<int64_t>}}), "(", total,
-                      ", ", identifiers.of(source), "_count)");
+        result =
+            text(functions.call(source.second, {source.type, {source.children[0].type, type_of<int64_t>}}),
+                 "(", total, ", ", identifiers.of(source), "_count)");
     }
     return functions.converted(result, source.type, store.target().type);
 }
@@ -29,7 +32,8 @@ inline std::string finished(const term& store, const std::string& total, const n
 /// Writes the statements that do a kernel's work for one pack. Reductions add to the fields of `*total`.
 class writer_source {
 public:
-    writer_source(const term& kernel, int length, pack_layout packs, const names& identifiers, function_table& functions)
+    writer_source(const term& kernel, int length, pack_layout packs, const names& identifiers,
+                  function_table& functions)
         : names_(identifiers), functions_(functions), body_(identifiers, functions, packs), length_(length) {
         run(kernel);
     }
@@ -60,7 +64,8 @@ private:
             const term& source = store->is_total() ? store->source().children[0] : store->source();
             const element_type type = store->is_total() ? source.type : store->target().type;
             std::string value = functions_.converted(body_.read(source, length_), source.type, type, length_);
-            values.push_back(value.find('(') == std::string::npos ? value : body_.define(type, length_, value));
+            values.push_back(value.find('(') == std::string::npos ? value
+                                                                  : body_.define(type, length_, value));
         }
         for (std::size_t i = 0; i < writes.size(); ++i) {
             if (writes[i]->is_total()) {
@@ -74,15 +79,18 @@ private:
     void add_to_total(const term& reduction, const std::string& terms) {
         const std::string combine = functions_.binary(reduction.operation, reduction.children[0].type);
         const std::string total = "total->" + names_.of(reduction);
-        body_.add_line(text(total, " = ", combine, "(", total, ", ", pairwise(combine, terms, length_, 0, length_), ");"));
+        body_.add_line(text(total, " = ", combine, "(", total, ", ",
+                            pairwise(combine, terms, length_, 0, length_), ");"));
     }
 
     void put(const term& store, const std::string& values) {
         const term& target = store.target();
-        if (store.adds || !body_.moves_whole(target, length_) || !contains(target.axes, 0)) return put_lanes(store, values);
+        if (store.adds || !body_.moves_whole(target, length_) || !contains(target.axes, 0))
+            return put_lanes(store, values);
         body_.open_block(text("if (", names_.of(target), "_stride0 == 1)"));
         const std::string line = body_.address(target, "");
-        body_.add_line(text("*(global ", functions_.type(target.type, length_), "*)(", line, " + j) = ", values, ";"));
+        body_.add_line(
+            text("*(global ", functions_.type(target.type, length_), "*)(", line, " + j) = ", values, ";"));
         body_.close_block();
         body_.open_block("else");
         put_lanes(store, values);
@@ -93,7 +101,8 @@ private:
         for (int lane = 0; lane < length_; ++lane) {
             const std::string address = body_.address(store.target(), body_.column_of("j", lane));
             const std::string value = lane_of(values, lane, length_);
-            body_.add_line(store.adds ? text(atomic_add_function(functions_, store.target().type), "(", address, ", ", value, ");")
+            body_.add_line(store.adds ? text(atomic_add_function(functions_, store.target().type), "(",
+                                             address, ", ", value, ");")
                                       : text("*(", address, ") = ", value, ";"));
         }
     }
@@ -120,15 +129,17 @@ inline std::string totals_source(const term& kernel, const names& identifiers, f
         fields += text(type, " ", name, "; ");
         start += text("local ", type, " team_", name, "[TEAM_SIZE]; ");
         empties += name + "_empty, ";
-        finish += text("; \\\n    COMBINE_ACROSS(", functions.binary(reduction.operation, reduction.children[0].type), ", team_",
-                       name, ", thread, get_local_size(0), 1, ", total, ") \\\n    if (thread == 0 && stores && ", name,
-                       "_wanted) *(", reader_source(identifiers, functions).address(store->target(), "j"),
-                       ") = ", finished(*store, total, identifiers, functions),
-                       "; \\\n    if (thread == 0 && !stores) ((global ", type, "*)(totals + ", slot++,
-                       " * section))[first_total + get_group_id(0)] = ", total);
+        finish +=
+            text("; \\\n    COMBINE_ACROSS(",
+                 functions.binary(reduction.operation, reduction.children[0].type), ", team_", name,
+                 ", thread, get_local_size(0), 1, ", total, ") \\\n    if (thread == 0 && stores && ", name,
+                 "_wanted) *(", reader_source(identifiers, functions).address(store->target(), "j"),
+                 ") = ", finished(*store, total, identifiers, functions),
+                 "; \\\n    if (thread == 0 && !stores) ((global ", type, "*)(totals + ", slot++,
+                 " * section))[first_total + get_group_id(0)] = ", total);
     }
-    return text("\ntypedef struct { ", fields, "char unused; } running_totals;\n#define START_WRITING ", start,
-                "running_totals total = {", empties, "0}; index_fault fault = {0, 0, 0, 0}\n",
+    return text("\ntypedef struct { ", fields, "char unused; } running_totals;\n#define START_WRITING ",
+                start, "running_totals total = {", empties, "0}; index_fault fault = {0, 0, 0, 0}\n",
                 "#define FINISH_WRITING report(&fault, faults)", finish, "\n");
 }
 

@@ -20,7 +20,9 @@ std::shared_ptr<cublasContext> library(cublasPointerMode_t scalars) {
     return {handle, cublasDestroy};
 }
 
-std::string name() { return "cuBLAS " + std::to_string(CUBLAS_VER_MAJOR) + "." + std::to_string(CUBLAS_VER_MINOR); }
+std::string name() {
+    return "cuBLAS " + std::to_string(CUBLAS_VER_MAJOR) + "." + std::to_string(CUBLAS_VER_MINOR);
+}
 
 struct solver_scalars {
     double rr, pq, rr_new, alpha, minus_alpha, beta, one;
@@ -54,7 +56,8 @@ contenders cuda_contenders(const transposed_sum& work) {
                  const int n = static_cast<int>(work.side);
                  const float alpha = transposed_sum::alpha;
                  const float beta = transposed_sum::beta;
-                 check_blas(cublasSgeam(blas.get(), CUBLAS_OP_T, CUBLAS_OP_N, n, n, &alpha, work.a, n, &beta, work.b, n, work.c, n));
+                 check_blas(cublasSgeam(blas.get(), CUBLAS_OP_T, CUBLAS_OP_N, n, n, &alpha, work.a, n, &beta,
+                                        work.b, n, work.c, n));
              }}};
 }
 
@@ -63,7 +66,8 @@ contenders cuda_contenders(const linear_system& work) {
     const int n = work.a.rows;
     const std::size_t bytes = sizeof(double) * static_cast<std::size_t>(n);
     const auto blas = library(CUBLAS_POINTER_MODE_DEVICE);
-    const std::array memory{workspace(bytes), workspace(bytes), workspace(bytes), workspace(sizeof(solver_scalars))};
+    const std::array memory{workspace(bytes), workspace(bytes), workspace(bytes),
+                            workspace(sizeof(solver_scalars))};
     auto* r = static_cast<double*>(memory[0].get());
     auto* p = static_cast<double*>(memory[1].get());
     auto* q = static_cast<double*>(memory[2].get());
@@ -95,7 +99,9 @@ contenders cuda_contenders(const linear_system& work) {
 
 contender bare_launch(const triad& work) {
     return {"Kokkos launch", [work] {
-                Kokkos::parallel_for("triad", Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<int>>(0, static_cast<int>(work.count)),
+                Kokkos::parallel_for("triad",
+                                     Kokkos::RangePolicy<Kokkos::Cuda, Kokkos::IndexType<int>>(
+                                         0, static_cast<int>(work.count)),
                                      triad_functor{work});
             }};
 }
@@ -106,7 +112,8 @@ contenders device_copies(std::int64_t bytes) {
     const auto from = workspace(half);
     const auto to = workspace(half);
     check(cudaMemset(from.get(), 0x3C, half));
-    return {{"copy, cudaMemcpy", [=] { check(cudaMemcpyAsync(to.get(), from.get(), half, cudaMemcpyDeviceToDevice, stream())); }},
+    return {{"copy, cudaMemcpy",
+             [=] { check(cudaMemcpyAsync(to.get(), from.get(), half, cudaMemcpyDeviceToDevice, stream())); }},
             {"copy, kernel", [=] {
                  copy_kernel<<<static_cast<unsigned>((packs + 255) / 256), 256, 0, stream()>>>(
                      packs, static_cast<const float4*>(from.get()), static_cast<float4*>(to.get()));

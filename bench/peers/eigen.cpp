@@ -41,17 +41,22 @@ using float_matrix = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen:
 
 contenders eigen_contenders(const triad& work) {
     return {{name(), [work] {
-                 floats::Map(work.a, work.count) = floats::Map(work.b, work.count) + work.scale * floats::Map(work.c, work.count);
+                 floats::Map(work.a, work.count) =
+                     floats::Map(work.b, work.count) + work.scale * floats::Map(work.c, work.count);
              }}};
 }
 
 contenders eigen_contenders(const inner_product& work) {
-    return {{name(), [work] { *work.result = Eigen::VectorXf::Map(work.x, work.count).dot(Eigen::VectorXf::Map(work.y, work.count)); }}};
+    return {{name(), [work] {
+                 *work.result =
+                     Eigen::VectorXf::Map(work.x, work.count).dot(Eigen::VectorXf::Map(work.y, work.count));
+             }}};
 }
 
 contenders eigen_contenders(const axis_sum& work) {
     const auto matrix = float_matrix::Map(work.matrix, work.rows, work.cols);
-    if (work.axis == 1) return {{name(), [=] { Eigen::VectorXf::Map(work.sums, work.rows) = matrix.rowwise().sum(); }}};
+    if (work.axis == 1)
+        return {{name(), [=] { Eigen::VectorXf::Map(work.sums, work.rows) = matrix.rowwise().sum(); }}};
     return {{name(), [=] { Eigen::RowVectorXf::Map(work.sums, work.cols) = matrix.colwise().sum(); }},
             {name() + ", as a product", [=, ones = Eigen::RowVectorXf::Ones(work.rows).eval()] {
                  Eigen::RowVectorXf::Map(work.sums, work.cols).noalias() = ones * matrix;
@@ -69,7 +74,8 @@ contenders eigen_contenders(const option_prices& work) {
                  spread = option_prices::volatility * years.sqrt();
                  discounted = floats::Map(work.strike, work.count) * (-option_prices::rate * years).exp();
                  d1 = (spot / discounted).log() / spread + 0.5F * spread;
-                 call = spot * (0.5F + 0.5F * (0.70710678F * d1).erf()) - discounted * (0.5F + 0.5F * (0.70710678F * (d1 - spread)).erf());
+                 call = spot * (0.5F + 0.5F * (0.70710678F * d1).erf()) -
+                        discounted * (0.5F + 0.5F * (0.70710678F * (d1 - spread)).erf());
                  floats::Map(work.put, work.count) = call - spot + discounted;
              }}};
 }
@@ -85,9 +91,13 @@ contenders eigen_contenders(const transposed_sum& work) {
 /// With both triangles, which is what lets its product use every thread.
 contenders eigen_contenders(const linear_system& work) {
     using matrix = Eigen::SparseMatrix<double, Eigen::RowMajor>;
-    const auto solver = std::make_shared<Eigen::ConjugateGradient<matrix, Eigen::Lower | Eigen::Upper, Eigen::IdentityPreconditioner>>();
+    const auto solver = std::make_shared<
+        Eigen::ConjugateGradient<matrix, Eigen::Lower | Eigen::Upper, Eigen::IdentityPreconditioner>>();
     solver->setMaxIterations(linear_system::iterations).setTolerance(0).compute(mapped(work.a));
-    return {{name(), [work, solver] { Eigen::VectorXd::Map(work.x, work.a.rows) = solver->solve(Eigen::VectorXd::Map(work.b, work.a.rows)); }}};
+    return {{name(), [work, solver] {
+                 Eigen::VectorXd::Map(work.x, work.a.rows) =
+                     solver->solve(Eigen::VectorXd::Map(work.b, work.a.rows));
+             }}};
 }
 
 }  // namespace bench

@@ -29,7 +29,7 @@ contender loop_contender(const inner_product& work) {
                 for (std::int64_t first = 0; first < work.count; first += block) {
                     const std::int64_t last = std::min(work.count, first + block);
                     float part = 0;
-for (std::int64_t i = first; i < last; ++i) part += work.x[i] * work.y[i];
+                    for (std::int64_t i = first; i < last; ++i) part += work.x[i] * work.y[i];
                     total += part;
                 }
                 *work.result = static_cast<float>(total);
@@ -43,7 +43,7 @@ contender loop_contender(const axis_sum& work) {
                     for (std::int64_t i = 0; i < work.rows; ++i) {
                         const float* row = work.matrix + i * work.cols;
                         float total = 0;
-for (std::int64_t j = 0; j < work.cols; ++j) total += row[j];
+                        for (std::int64_t j = 0; j < work.cols; ++j) total += row[j];
                         work.sums[i] = total;
                     }
                 }};
@@ -69,7 +69,8 @@ contender loop_contender(const option_prices& work) {
                     const float spread = option_prices::volatility * std::sqrt(w.years[i]);
                     const float discounted = w.strike[i] * std::exp(-option_prices::rate * w.years[i]);
                     const float d1 = std::log(w.spot[i] / discounted) / spread + 0.5F * spread;
-                    const float call = w.spot[i] * normal_distribution(d1) - discounted * normal_distribution(d1 - spread);
+                    const float call =
+                        w.spot[i] * normal_distribution(d1) - discounted * normal_distribution(d1 - spread);
                     w.put[i] = call - w.spot[i] + discounted;
                     w.call[i] = call;
                 }

@@ -83,7 +83,8 @@ contenders mkl_contenders(const matrix_product& work) {
 contenders mkl_contenders(const transposed_sum& work) {
     return {{name(), [work] {
                  const auto n = static_cast<std::size_t>(work.side);
-                 mkl_somatadd('R', 'T', 'N', n, n, transposed_sum::alpha, work.a, n, transposed_sum::beta, work.b, n, work.c, n);
+                 mkl_somatadd('R', 'T', 'N', n, n, transposed_sum::alpha, work.a, n, transposed_sum::beta,
+                              work.b, n, work.c, n);
              }}};
 }
 

@@ -13,7 +13,8 @@ namespace weft::detail {
 inline std::string opencl_conversion(element_type from, element_type to) {
     const bool from_complex = from.kind == element_kind::complex;
     const std::string_view real = from_complex ? "a.x" : "a";
-    if (to.kind == element_kind::boolean) return from_complex ? "return a.x != 0 || a.y != 0;" : "return a != 0;";
+    if (to.kind == element_kind::boolean)
+        return from_complex ? "return a.x != 0 || a.y != 0;" : "return a != 0;";
     if (to.kind == element_kind::complex) {
         const std::string part = opencl_name_of(component_of(to));
         return text("return (", opencl_name_of(to), ")((", part, ")", real, ", (", part, ")",

@@ -20,9 +20,9 @@ concept one_of = (std::same_as<T, Choices> || ...);
 
 /// A type that arrays can hold.
 template <class T>
-concept array_element =
-    detail::one_of<T, bool, signed char, short, int, long, long long, unsigned char, unsigned short, unsigned,
-                   unsigned long, unsigned long long, float, double, std::complex<float>, std::complex<double>>;
+concept array_element = detail::one_of<T, bool, signed char, short, int, long, long long, unsigned char,
+                                       unsigned short, unsigned, unsigned long, unsigned long long, float,
+                                       double, std::complex<float>, std::complex<double>>;
 
 namespace detail {
 

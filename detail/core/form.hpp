@@ -25,8 +25,8 @@ concept unsigned_integers = std::unsigned_integral<T>;
 
 /// With the compiler's vectors of them.
 template <class T>
-concept reals = std::floating_point<T> ||
-                std::floating_point<std::remove_reference_t<decltype(std::declval<T&>()[0])>>;
+concept reals =
+    std::floating_point<T> || std::floating_point<std::remove_reference_t<decltype(std::declval<T&>()[0])>>;
 
 template <class T>
 concept complexes = is_complex<T>;
@@ -55,17 +55,17 @@ using wrapping = std::conditional_t<integers<T>, std::conditional_t<(sizeof(T) >
 #define WEFT_FORM(Types, ...) WEFT_EXPANDED_FORM(Types, __VA_ARGS__)
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WEFT_EXPANDED_FORM(Types, ...)                                                          \
-    template <Types T>                                                                          \
-    static std::string opencl() {                                                               \
-        return #__VA_ARGS__;                                                                    \
-    }                                                                                           \
-    template <Types T, class Second = T, class Third = Second>                                  \
+#define WEFT_EXPANDED_FORM(Types, ...)                                                                 \
+    template <Types T>                                                                                 \
+    static std::string opencl() {                                                                      \
+        return #__VA_ARGS__;                                                                           \
+    }                                                                                                  \
+    template <Types T, class Second = T, class Third = Second>                                         \
     WEFT_KERNEL_FUNCTION static auto apply([[maybe_unused]] T a, [[maybe_unused]] Second b = Second(), \
-                                           [[maybe_unused]] Third c = Third()) {                     \
-        using namespace math;                                                                   \
-        using R [[maybe_unused]] = real_part<T>;                                                \
-        using U [[maybe_unused]] = wrapping<T>;                                                 \
-        __VA_ARGS__                                                                             \
+                                           [[maybe_unused]] Third c = Third()) {                       \
+        using namespace math;                                                                          \
+        using R [[maybe_unused]] = real_part<T>;                                                       \
+        using U [[maybe_unused]] = wrapping<T>;                                                        \
+        __VA_ARGS__                                                                                    \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -35,8 +35,15 @@ V erf(V a) {
     const V limit = V{} + 3.92F;
     const V x = a > limit ? limit : a < -limit ? -limit : a;
     const V t = x * x;
-    const V above = ((((2.05008405e-06F * t + 0.000284883776F) * t + 0.00376565359F) * t + 0.0527488366F) * t + 0.190407291F) * t + 1.12837911F;
-    const V below = ((((3.80917372e-05F * t + 0.00116254482F) * t + 0.0149692893F) * t + 0.114109457F) * t + 0.502076805F) * t + 1.0F;
+    const V above =
+        ((((2.05008405e-06F * t + 0.000284883776F) * t + 0.00376565359F) * t + 0.0527488366F) * t +
+         0.190407291F) *
+            t +
+        1.12837911F;
+    const V below = ((((3.80917372e-05F * t + 0.00116254482F) * t + 0.0149692893F) * t + 0.114109457F) * t +
+                     0.502076805F) *
+                        t +
+                    1.0F;
     const V quotient = x * above / below;
     const V unit = V{} + 1.0F;
     return quotient > unit ? unit : quotient < -unit ? -unit : quotient;

@@ -77,7 +77,8 @@ bool stretch(shape_of_rank<Rank>& result, const shape_of_rank<OperandRank>& oper
     return holds;
 }
 
-[[noreturn, gnu::noinline]] inline void refuse_broadcast(std::string_view operation, std::span<const any_shape> operands) {
+[[noreturn, gnu::noinline]] inline void refuse_broadcast(std::string_view operation,
+                                                         std::span<const any_shape> operands) {
     std::string shapes;
     for (const any_shape shape : operands) shapes += (shapes.empty() ? "" : " and ") + shape_text(shape);
     throw shape_error(text(operation, ": shapes ", shapes, " do not broadcast"));

@@ -57,8 +57,12 @@ private:
         const bool is_source = root.children.empty() || root.kind == node_kind::load ||
                                root.kind == node_kind::position || root.kind == node_kind::sparse;
         std::string id = text("n", count_++);
-        nodes_ += text("    ", id, " [label=", dot_string(is_source ? formula(kernel).of(root, at) : formula(kernel).function_name(root)), "];\n");
-        if (root.kind == node_kind::load && written_.contains(kernel.name_of(root))) feed(written_.at(kernel.name_of(root)), id);
+        nodes_ +=
+            text("    ", id, " [label=",
+                 dot_string(is_source ? formula(kernel).of(root, at) : formula(kernel).function_name(root)),
+                 "];\n");
+        if (root.kind == node_kind::load && written_.contains(kernel.name_of(root)))
+            feed(written_.at(kernel.name_of(root)), id);
         for (std::size_t i = 0; root.kind != node_kind::sparse && i < root.children.size(); ++i)
             feed(draw_term(kernel, root.children[i], formula::of_operand(root, i, at)), id);
         return id;
@@ -75,7 +79,9 @@ private:
         return id;
     }
 
-    void feed(const std::string& from, const std::string& to) { edges_ += text("  ", from, " -> ", to, ";\n"); }
+    void feed(const std::string& from, const std::string& to) {
+        edges_ += text("  ", from, " -> ", to, ";\n");
+    }
 
     std::string nodes_;
     std::string arrays_;

@@ -10,8 +10,9 @@ namespace weft::detail {
 
 inline std::string as_text(const trace& plan, std::string_view backend) {
     const int64_t count = std::ssize(plan.kernels());
-    std::string result = text(count_text(count, "kernel", "kernels"), " and ",
-                              count_text(plan.temporaries(), "temporary", "temporaries"), " on ", backend, "\n");
+    std::string result =
+        text(count_text(count, "kernel", "kernels"), " and ",
+             count_text(plan.temporaries(), "temporary", "temporaries"), " on ", backend, "\n");
     int number = 0;
     for (const traced_kernel& kernel : plan.kernels()) {
         result += text("kernel ", ++number, ": ", heading(kernel.work), "\n");

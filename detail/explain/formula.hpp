@@ -42,8 +42,8 @@ public:
             case node_kind::let:
                 return shared(root, at);
             case node_kind::sparse:
-                return text("csr(", kernel_.name_of(root.children[0]), ", ", kernel_.name_of(root.children[1]), ", ",
-                            kernel_.name_of(root.children[2]), ")");
+                return text("csr(", kernel_.name_of(root.children[0]), ", ",
+                            kernel_.name_of(root.children[1]), ", ", kernel_.name_of(root.children[2]), ")");
             case node_kind::write: {
                 const std::string value = of(root.source(), at);
                 lines_.push_back(text(of(root.target(), at), root.adds ? " += " : " = ", value));
@@ -66,7 +66,10 @@ public:
             case node_kind::scan:
                 return text(work.kind == node_kind::scan ? "scan<" : "reduce<", name,
                             work.whole ? "" : " along " + position(work.axis, plain),
-                            work.second.name.empty() || work.second.name == "total" ? "" : text(", then ", work.second.name), ">");
+                            work.second.name.empty() || work.second.name == "total"
+                                ? ""
+                                : text(", then ", work.second.name),
+                            ">");
             default:
                 return "matmul";
         }
@@ -100,10 +103,12 @@ private:
         const std::string_view symbol = work.kind == node_kind::map ? work.operation.symbol : "";
         if (!symbol.empty()) {
             const std::string first = nested(operands[0], at);
-            return operands.size() == 1 ? text(symbol, first) : text(first, " ", symbol, " ", nested(operands[1], at));
+            return operands.size() == 1 ? text(symbol, first)
+                                        : text(first, " ", symbol, " ", nested(operands[1], at));
         }
         std::string list;
-        for (std::size_t i = 0; i < operands.size(); ++i) list += text(i == 0 ? "" : ", ", of(operands[i], of_operand(work, i, at)));
+        for (std::size_t i = 0; i < operands.size(); ++i)
+            list += text(i == 0 ? "" : ", ", of(operands[i], of_operand(work, i, at)));
         return text(function_name(work), "(", list, ")");
     }
 
@@ -123,7 +128,8 @@ private:
         };
         for (std::size_t i = 0; i < array.children.size(); ++i)
             add(array.gather_strides[i], nested(array.children[i], at));
-        for (std::size_t axis = array.strides.size(); axis-- > 0;) add(array.strides[axis], position(axis, at));
+        for (std::size_t axis = array.strides.size(); axis-- > 0;)
+            add(array.strides[axis], position(axis, at));
         return sum.empty() ? "0" : sum;
     }
 

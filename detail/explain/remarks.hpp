@@ -135,15 +135,18 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
     int64_t written = 0;
     for (const term* store : writes)
         written += element_count(store->target().shape) * static_cast<int64_t>(store->target().type.bytes);
-    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work, count / length, length), " bytes, writes ", written));
+    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work, count / length, length),
+                         " bytes, writes ", written));
 
     for (const term* store : writes) {
         if (store->why == reason::result) continue;
-        lines.push_back(text(is_run_time_cut(store->why) ? "cut at run time: " : "cut: ", kernel.name_of(store->target()),
-                             " is stored because ", reason_text(store->why)));
+        lines.push_back(
+            text(is_run_time_cut(store->why) ? "cut at run time: " : "cut: ", kernel.name_of(store->target()),
+                 " is stored because ", reason_text(store->why)));
     }
     if (kernel.separated)
-        lines.push_back("cut at run time: it is apart from the statements before it because " + reason_text(*kernel.separated));
+        lines.push_back("cut at run time: it is apart from the statements before it because " +
+                        reason_text(*kernel.separated));
     return lines;
 }
 

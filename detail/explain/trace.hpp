@@ -11,8 +11,8 @@
 
 namespace weft::detail {
 
-/// An executor that shows each kernel to `visit(kernel, reason that it is separate)`, and neither allocates nor
-/// runs.
+/// An executor that shows each kernel to `visit(kernel, reason that it is separate)`, and neither allocates
+/// nor runs.
 template <class Visit>
 struct dry_executor {
     const Visit& visit;
@@ -50,8 +50,9 @@ public:
     /// `known` names the arrays that the user does not have yet.
     template <statement... Statements>
     explicit trace(storage_names known, const Statements&... statements) : names_(std::move(known)) {
-        for_each_kernel([&](const auto& work, std::optional<reason> separated) { add(describe(work), separated); },
-                        statements...);
+        for_each_kernel(
+            [&](const auto& work, std::optional<reason> separated) { add(describe(work), separated); },
+            statements...);
     }
 
     [[nodiscard]] const std::vector<traced_kernel>& kernels() const { return kernels_; }
@@ -59,7 +60,8 @@ public:
 
 private:
     void add(term work, std::optional<reason> separated) {
-        if (work.kind == node_kind::sequence) std::erase_if(work.children, [](const term& each) { return !each.runs; });
+        if (work.kind == node_kind::sequence)
+            std::erase_if(work.children, [](const term& each) { return !each.runs; });
         // A later temporary may have the address of an earlier one, so each kernel keeps its own names.
         for (const term* store : terms_of(work, node_kind::write)) {
             if (store->why != reason::result) names_[store->target().storage] = text("t", temporary_count_++);

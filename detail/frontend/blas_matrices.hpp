@@ -6,8 +6,8 @@
 #include <string_view>
 #include <utility>
 
-// The matrices that a BLAS-style call finds in a vector, as views of rank 3: batch, line and element. A line is
-// a row or a column, whichever the layout keeps together, so the layout shows nowhere else.
+// The matrices that a BLAS-style call finds in a vector, as views of rank 3: batch, line and element. A line
+// is a row or a column, whichever the layout keeps together, so the layout shows nowhere else.
 
 namespace weft::detail {
 
@@ -30,7 +30,8 @@ public:
     /// The operand in the result's shape. If it is `transposed`, its own lines run the other way.
     template <class T, class B, class Leaf>
     view<T, 3, B> matrices(const Leaf& vector, const blas_operand& given, bool transposed) const {
-        static_assert(Leaf::rank == 1, "BLAS-style calls take rank-1 arrays or views: reshape(m, -1) makes one.");
+        static_assert(Leaf::rank == 1,
+                      "BLAS-style calls take rank-1 arrays or views: reshape(m, -1) makes one.");
         auto shape = shape_;
         if (transposed) std::swap(shape[1], shape[2]);
         require_room(given, shape, vector.shape[0], !std::is_const_v<T>);
@@ -47,25 +48,34 @@ public:
     }
 
 private:
-    [[noreturn]] void refuse(const std::string& problem) const { throw shape_error(text(name_, ": ", problem)); }
+    [[noreturn]] void refuse(const std::string& problem) const {
+        throw shape_error(text(name_, ": ", problem));
+    }
 
     /// The elements that `count` parts of `size` span when they are `stride` apart.
     static int64_t span_of(int64_t count, int64_t stride, int64_t size) {
         int64_t span = 0;
-        const bool overflows = __builtin_mul_overflow(count - 1, stride, &span) || __builtin_add_overflow(span, size, &span);
+        const bool overflows =
+            __builtin_mul_overflow(count - 1, stride, &span) || __builtin_add_overflow(span, size, &span);
         return count == 0 || size == 0 ? 0 : overflows ? std::numeric_limits<int64_t>::max() : span;
     }
 
-    void require_room(const blas_operand& given, const shape_of_rank<3>& shape, int64_t size, bool is_written) const {
+    void require_room(const blas_operand& given, const shape_of_rank<3>& shape, int64_t size,
+                      bool is_written) const {
         const auto [batch, lines, length] = shape;
-        if (given.step < 1) refuse(text("stride", given.name, " is ", given.step, ", and must be at least 1"));
+        if (given.step < 1)
+            refuse(text("stride", given.name, " is ", given.step, ", and must be at least 1"));
         const int64_t line = span_of(length, given.step, 1);
-        if (given.leading < line) refuse(text("ld", given.name, " is ", given.leading, ", but a line of ", given.name, " spans ", line, " elements"));
+        if (given.leading < line)
+            refuse(text("ld", given.name, " is ", given.leading, ", but a line of ", given.name, " spans ",
+                        line, " elements"));
         const int64_t matrix = span_of(lines, given.leading, line);
         if (given.batch_stride < (is_written && batch > 1 ? matrix : 0))
-            refuse(text("the batch stride of ", given.name, " is ", given.batch_stride, ", but a matrix spans ", matrix, " elements"));
+            refuse(text("the batch stride of ", given.name, " is ", given.batch_stride,
+                        ", but a matrix spans ", matrix, " elements"));
         if (const int64_t needed = span_of(batch, given.batch_stride, matrix); size < needed) {
-            refuse(text(given.name, " has ", size, " elements, but shape ", shape_text(any_shape(shape).subspan(batch == 1 ? 1 : 0)), " with leading dimension ",
+            refuse(text(given.name, " has ", size, " elements, but shape ",
+                        shape_text(any_shape(shape).subspan(batch == 1 ? 1 : 0)), " with leading dimension ",
                         given.leading, " needs ", needed));
         }
     }

@@ -54,34 +54,39 @@ struct borrowed_layout {
         address = row_major(shape);
     }
 
-    borrowed_layout(const shape_of_rank<Rank>& extents, const shape_of_rank<Rank>& strides) : borrowed_layout(extents) {
+    borrowed_layout(const shape_of_rank<Rank>& extents, const shape_of_rank<Rank>& strides)
+        : borrowed_layout(extents) {
         // Within this, no sum of the steps overflows, even counted in bytes.
         constexpr int64_t farthest = int64_t{1} << 54;
         for (std::size_t axis = 0; axis != Rank; ++axis) {
             if (address.strides[axis] == 0) continue;
             address.strides[axis] = extent_of(strides, axis);
             const int64_t limit = farthest / extent_of(shape, axis);
-            if (address.strides[axis] > limit || address.strides[axis] < -limit) refuse("reach beyond any memory");
+            if (address.strides[axis] > limit || address.strides[axis] < -limit)
+                refuse("reach beyond any memory");
         }
     }
 
     [[nodiscard]] std::array<dimension, Rank> dimensions() const {
         std::array<dimension, Rank> result{};
-        for (std::size_t axis = 0; axis != Rank; ++axis) result[axis] = {address.strides[axis], extent_of(shape, axis)};
+        for (std::size_t axis = 0; axis != Rank; ++axis)
+            result[axis] = {address.strides[axis], extent_of(shape, axis)};
         return result;
     }
 
     [[noreturn]] void refuse(std::string_view problem) const {
         auto strides = address.strides;
         std::reverse(strides.begin(), strides.end());
-        throw shape_error(text("wrap: shape ", shape_text(shape), " and strides ", shape_text(strides), " ", problem));
+        throw shape_error(
+            text("wrap: shape ", shape_text(shape), " and strides ", shape_text(strides), " ", problem));
     }
 
     /// `borrow()` gives the buffer. It is not called for a view with no elements.
     template <class T, class B, class Borrow>
     view<T, Rank, B> view_of(const Borrow& borrow) const {
         using element = std::remove_const_t<T>;
-        if (element_count(shape) == 0) return access::make<view<T, Rank, B>>(make_leaf<element>(no_storage(), shape));
+        if (element_count(shape) == 0)
+            return access::make<view<T, Rank, B>>(make_leaf<element>(no_storage(), shape));
         if (auto steps = dimensions(); !std::is_const_v<T> && !has_distinct_elements(steps))
             refuse("may put two positions on one element, so the elements must be const");
         return access::make<view<T, Rank, B>>(

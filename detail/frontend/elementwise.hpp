@@ -58,12 +58,13 @@ auto operand_as(std::string_view operation, X&& operand) {
     }
 }
 
-/// Applies an elementwise operation to operands converted to T. Once it is flattened, the graph is built in place
-/// and not moved from call to call, which is most of the time for a small array.
+/// Applies an elementwise operation to operands converted to T. Once it is flattened, the graph is built in
+/// place and not moved from call to call, which is most of the time for a small array.
 template <class F, class T, class... Xs>
 [[gnu::flatten]] auto elementwise_as(Xs&&... operands) {
     using B = backend_of<Xs...>;
-    return make_expression<B>(detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
+    return make_expression<B>(
+        detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
 }
 
 /// The same, with operands promoted to one type. `Widen` may choose another from that.
@@ -89,7 +90,8 @@ auto unchanged(E&& operand) {
 template <int Axis, std::size_t Rank>
 consteval std::size_t inner_axis() {
     constexpr int rank = static_cast<int>(Rank);
-    static_assert(-rank <= Axis && Axis < rank, "The operand has no such axis: axes count from 0, and back from -1.");
+    static_assert(-rank <= Axis && Axis < rank,
+                  "The operand has no such axis: axes count from 0, and back from -1.");
     return static_cast<std::size_t>(Axis < 0 ? -1 - Axis : rank - 1 - Axis);
 }
 

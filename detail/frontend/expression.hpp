@@ -62,7 +62,8 @@ public:
 
 template <class Sealed, class B>
 void swap(selection<Sealed, B>& /*a*/, selection<Sealed, B>& /*b*/) noexcept {
-    static_assert(detail::never<Sealed>, "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
+    static_assert(detail::never<Sealed>,
+                  "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
 }
 
 }  // namespace weft

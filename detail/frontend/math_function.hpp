@@ -13,17 +13,18 @@ struct library_function {
 
 }  // namespace weft::detail
 
-/// Defines `weft::function(e)` from the C function of that name. Integers give doubles. The other arguments are
-/// further members of its operation, such as a complex form.
-#define WEFT_MATH_FUNCTION(function, ...)                                                              \
-    namespace detail {                                                                                 \
-    struct function##_operation : library_function {                                                   \
-        static constexpr std::string_view name = #function;                                            \
-        WEFT_FORM(reals, return function(a);)                                                          \
-        __VA_ARGS__                                                                                    \
-    };                                                                                                 \
-    }                                                                                                  \
-    template <dense_operand E>                                                                         \
-    auto function(E&& operand) {                                                                       \
-        return detail::elementwise<detail::function##_operation, detail::as_floating>(std::forward<E>(operand)); \
+/// Defines `weft::function(e)` from the C function of that name. Integers give doubles. The other arguments
+/// are further members of its operation, such as a complex form.
+#define WEFT_MATH_FUNCTION(function, ...)                                              \
+    namespace detail {                                                                 \
+    struct function##_operation : library_function {                                   \
+        static constexpr std::string_view name = #function;                            \
+        WEFT_FORM(reals, return function(a);)                                          \
+        __VA_ARGS__                                                                    \
+    };                                                                                 \
+    }                                                                                  \
+    template <dense_operand E>                                                         \
+    auto function(E&& operand) {                                                       \
+        return detail::elementwise<detail::function##_operation, detail::as_floating>( \
+            std::forward<E>(operand));                                                 \
     }

@@ -109,9 +109,8 @@ struct common_backend<B, Tie, Ties...>
 
 /// The back end that these arguments share. Scalars, slices and generators fit any.
 template <class... Xs>
-using backend_of =
-    typename common_backend<shell::any_backend,
-                            decltype(detail::tie_of(std::declval<const std::remove_cvref_t<Xs>*>()))...>::type;
+using backend_of = typename common_backend<
+    shell::any_backend, decltype(detail::tie_of(std::declval<const std::remove_cvref_t<Xs>*>()))...>::type;
 
 template <class B, class... Xs>
 constexpr void require_backend() {

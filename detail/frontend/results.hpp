@@ -29,7 +29,8 @@ private:
 
 /// What `let` gives when its function returns a std::tuple. Hold one with `auto`, and assign it to `outputs`.
 template <class Sealed, backend_tag B>
-class [[nodiscard]] expression_tuple : public detail::shell::graph_holder<Sealed, B>, public detail::shell::results_tag {
+class [[nodiscard]] expression_tuple : public detail::shell::graph_holder<Sealed, B>,
+                                       public detail::shell::results_tag {
 public:
     using detail::shell::graph_holder<Sealed, B>::graph_holder;
 };
@@ -53,7 +54,8 @@ template <dense_operand... Es>
 auto as_results(const std::tuple<Es...>& given) {
     return std::apply(
         [](const auto&... each) {
-            return make_expression_tuple<backend_of<Es...>>(make_node<nothing>(results{}, shape_of_rank<0>{}, access::graph(each)...));
+            return make_expression_tuple<backend_of<Es...>>(
+                make_node<nothing>(results{}, shape_of_rank<0>{}, access::graph(each)...));
         },
         given);
 }
@@ -92,9 +94,12 @@ auto one_of_several(const Value& value, const Target& target) {
 template <class Graph, class... Targets>
 auto assignments(const Graph& graph, const Targets&... targets) {
     if constexpr (node_of<Graph, node_kind::let>) {
-        return detail::bind<typename Graph::op_type::name>(child<0>(graph), detail::assignments(child<1>(graph), targets...));
+        return detail::bind<typename Graph::op_type::name>(child<0>(graph),
+                                                           detail::assignments(child<1>(graph), targets...));
     } else {
-        return hana::unpack(graph.children, [&](const auto&... values) { return detail::in_one_pass(one_of_several(values, targets)...); });
+        return hana::unpack(graph.children, [&](const auto&... values) {
+            return detail::in_one_pass(one_of_several(values, targets)...);
+        });
     }
 }
 

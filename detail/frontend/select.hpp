@@ -25,7 +25,8 @@ template <class X, class B = backend_of<X>, class View>
 auto reindexed(View graph) {
     using T = typename View::value_type;
     if constexpr (View::arity == 1 && node_of<child_type<0, View>, node_kind::leaf>) {
-        return access::make<view<std::conditional_t<is_writable<X>, T, const T>, View::rank, B>>(as_leaf(graph));
+        return access::make<view<std::conditional_t<is_writable<X>, T, const T>, View::rank, B>>(
+            as_leaf(graph));
     } else if constexpr (is_writable<X>) {
         return access::make<selection<seal<View>, B>>(std::move(graph));
     } else {
@@ -41,14 +42,17 @@ decltype(auto) graph_selector(const Selector& given, [[maybe_unused]] any_shape 
     if constexpr (!dense_operand<Selector>) {
         return given;
     } else if constexpr (mask_selector<Selector>) {
-        static_assert(rank_of<Selector> == 1, "A mask has rank 1: for other ranks use where(mask, a, b), or reshape both.");
+        static_assert(rank_of<Selector> == 1,
+                      "A mask has rank 1: for other ranks use where(mask, a, b), or reshape both.");
         if (Axis < source.size() && given.size() != source[Axis]) {
-            throw index_error(text("a mask of ", given.size(), " elements does not fit axis ", Axis, " of shape ", shape_text(source)));
+            throw index_error(text("a mask of ", given.size(), " elements does not fit axis ", Axis,
+                                   " of shape ", shape_text(source)));
         }
         return make_gather<trust_index>(true_positions<B>(given));
     } else {
-        static_assert(rank_of<Selector> <= 1 && integer<value_of<Selector>>,
-                      "An index array is a rank-1 expression of integers: cast it, or use take() or lookup().");
+        static_assert(
+            rank_of<Selector> <= 1 && integer<value_of<Selector>>,
+            "An index array is a rank-1 expression of integers: cast it, or use take() or lookup().");
         return make_gather<check_index>(access::graph(given));
     }
 }
@@ -60,7 +64,8 @@ auto select(X& source, const Selectors&... selectors) {
     const auto& graph = access::graph(source);
     return [&]<std::size_t... I>(std::index_sequence<I...>) {
         return reindexed<X, B>(detail::subscript(
-            graph, graph_selector<B, selected_axes<Selectors...>::source_axis(I)>(selectors, graph.shape)...));
+            graph,
+            graph_selector<B, selected_axes<Selectors...>::source_axis(I)>(selectors, graph.shape)...));
     }(std::index_sequence_for<Selectors...>{});
 }
 

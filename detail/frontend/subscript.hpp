@@ -41,7 +41,8 @@ inline constexpr selector_effect effect_of<gather_by<Rule, Ids>>{true, Ids::rank
 template <class... Selectors>
 struct selected_axes {
     static constexpr std::array<selector_effect, sizeof...(Selectors)> effects{effect_of<Selectors>...};
-    static constexpr std::size_t source_rank = (std::size_t{0} + ... + (effect_of<Selectors>.takes_axis ? 1 : 0));
+    static constexpr std::size_t source_rank =
+        (std::size_t{0} + ... + (effect_of<Selectors>.takes_axis ? 1 : 0));
     static constexpr std::size_t rank = (std::size_t{0} + ... + effect_of<Selectors>.gives_axes);
 
     /// The innermost axis of the view that a selector gives.
@@ -125,8 +126,8 @@ private:
 template <std::size_t First, class Graph, std::size_t Rank>
 auto laid_out(Graph graph, const shape_of_rank<Rank>& shape) {
     return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-        return make_node<typename Graph::value_type>(reindex<follows<First + Graph::rank - 1 - Axis>...>{}, shape,
-                                                     std::move(graph));
+        return make_node<typename Graph::value_type>(reindex<follows<First + Graph::rank - 1 - Axis>...>{},
+                                                     shape, std::move(graph));
     }(std::make_index_sequence<Graph::rank>{});
 }
 
@@ -136,7 +137,8 @@ auto index_operand([[maybe_unused]] const Selector& selector, [[maybe_unused]] a
                    [[maybe_unused]] const shape_of_rank<Rank>& shape) {
     if constexpr (effect_of<Selector>.gathers) {
         const bound<typename Selector::rule> op{source[Chosen::source_axis(I)]};
-        return hana::make_basic_tuple(make_node<int64_t>(op, shape, laid_out<Chosen::view_axis(I)>(selector.ids, shape)));
+        return hana::make_basic_tuple(
+            make_node<int64_t>(op, shape, laid_out<Chosen::view_axis(I)>(selector.ids, shape)));
     } else {
         return hana::basic_tuple<>{};
     }

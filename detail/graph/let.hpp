@@ -120,7 +120,8 @@ template <class Node>
 inline constexpr bool has_open_variable = false;
 
 template <class Op, class T, std::size_t Rank, class... Children>
-inline constexpr bool has_open_variable<node<Op, T, Rank, Children...>> = (has_open_variable<Children> || ...);
+inline constexpr bool has_open_variable<node<Op, T, Rank, Children...>> =
+    (has_open_variable<Children> || ...);
 
 template <class Name, class T, std::size_t Rank>
 inline constexpr bool has_open_variable<node<variable<Name>, T, Rank>> = !requires { Name::value; };

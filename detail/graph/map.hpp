@@ -42,8 +42,9 @@ struct map {
 
 template <class F, class First, class... Rest>
 auto make_map(First first, Rest... rest) {
-    static_assert(elementwise_operation<F, typename First::value_type>,
-                  "The operation is not defined for this kind of element: cast it, or take real(e) or abs(e).");
+    static_assert(
+        elementwise_operation<F, typename First::value_type>,
+        "The operation is not defined for this kind of element: cast it, or take real(e) or abs(e).");
     shape_of_rank<std::max({First::rank, Rest::rank...})> shape{};
     if constexpr (sizeof...(Rest) == 0) {
         shape = first.shape;

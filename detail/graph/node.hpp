@@ -46,8 +46,8 @@ struct node {
     static constexpr node_kind kind = Op::kind;
     static constexpr std::size_t arity = sizeof...(Children);
 
-    /// The walks that every graph takes expand over this. `hana::unpack` would cost three more functions for each
-    /// node, in each walk.
+    /// The walks that every graph takes expand over this. `hana::unpack` would cost three more functions for
+    /// each node, in each walk.
     using child_numbers = std::index_sequence_for<Children...>;
 
     Op op;
@@ -79,9 +79,9 @@ using numbers_under = typename child_type<I, std::remove_const_t<Node>>::child_n
 
 /// The same operation on other children.
 template <class Node, class... Children>
-node<typename Node::op_type, typename Node::value_type, Node::rank, Children...> with_children(const Node& original,
-                                                                                           Children... children) {
-    return {original.op, original.shape, hana::basic_tuple<Children...>{std::move(children)...}};
+node<typename Node::op_type, typename Node::value_type, Node::rank, Children...> with_children(
+    const Node& original, const Children&... children) {
+    return {original.op, original.shape, hana::basic_tuple<Children...>{children...}};
 }
 
 /// Concatenates tuples. Hana offers this for its heavier tuple only.

@@ -46,7 +46,7 @@ template <class Combine, class Finish = keep_total, class Node>
 auto make_reduce(Node operand) {
     const reduce<Combine, Finish, true> op{element_count(operand.shape)};
     return make_node<result_of<Finish, typename Node::value_type, int64_t>>(op, shape_of_rank<0>{},
-                                                                           std::move(operand));
+                                                                            std::move(operand));
 }
 
 template <class Combine, class Finish = keep_total, class Node>
@@ -58,7 +58,8 @@ auto make_axis_reduce(Node operand, std::size_t axis) {
         for (std::size_t kept = 0; kept != shape.size(); ++kept)
             shape[shape.size() - 1 - kept] = extent_of(operand.shape, kept < axis ? kept : kept + 1);
         const reduce<Combine, Finish, false> op{extent_of(operand.shape, axis), axis};
-        return make_node<result_of<Finish, typename Node::value_type, int64_t>>(op, shape, std::move(operand));
+        return make_node<result_of<Finish, typename Node::value_type, int64_t>>(op, shape,
+                                                                                std::move(operand));
     }
 }
 

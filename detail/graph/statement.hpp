@@ -66,15 +66,15 @@ template <class Node>
 concept scatters = node_of<Node, node_kind::write> && scattered<child_type<1, Node>>;
 
 template <bool Adds, class Value, class Target>
-auto make_write(write<Adds> op, Value value, Target target) {
-    const auto domain = [&] {
-        if constexpr (node_of<Value, node_kind::reduce>) {
-            return child<0>(value).shape;
-        } else {
-            return target.shape;
-        }
-    }();
-    return make_node<nothing>(op, domain, std::move(value), std::move(target));
+auto make_write(write<Adds> op, const Value& value, const Target& target) {
+    using parts = hana::basic_tuple<Value, Target>;
+    if constexpr (node_of<Value, node_kind::reduce>) {
+        return node<write<Adds>, nothing, child_type<0, Value>::rank, Value, Target>{
+            op, child<0>(value).shape, parts{value, target}};
+    } else {
+        return node<write<Adds>, nothing, Target::rank, Value, Target>{op, target.shape,
+                                                                       parts{value, target}};
+    }
 }
 
 /// Whether work that ends a kernel can store its results straight into the target.
@@ -85,15 +85,16 @@ concept fits = Value::rank == Target::rank && !scattered<Target> &&
 
 /// `target = value`, or `target += value`. Unless it is `Alone`, its kernel holds other writes.
 template <bool Adds = false, bool Alone = true, class Value, class Target>
-auto assignment(Value value, Target target) {
+auto assignment(const Value& value, const Target& target) {
     if constexpr (node_of<Value, node_kind::stored>) {
         // The result is stored anyway, so a cut at the root would only add a copy.
-        return detail::assignment<Adds, Alone>(child<0>(value), std::move(target));
+        return detail::assignment<Adds, Alone>(child<0>(value), target);
     } else if constexpr (ends_kernel<Value> && !(fits<Value, Target> && (Alone || whole_reduction<Value>))) {
-        constexpr reason why = Value::rank != Target::rank ? reason::broadcast_result : reason::indirect_result;
-        return detail::make_write(write<Adds>{}, detail::store<why>(std::move(value)), std::move(target));
+        constexpr reason why =
+            Value::rank != Target::rank ? reason::broadcast_result : reason::indirect_result;
+        return detail::make_write(write<Adds>{}, detail::store<why>(value), target);
     } else {
-        return detail::make_write(write<Adds>{}, std::move(value), std::move(target));
+        return detail::make_write(write<Adds>{}, value, target);
     }
 }
 

@@ -17,11 +17,13 @@ template <class Node, node_kind... Kinds>
 concept has_any_kind = (has_kind<Kinds, std::remove_const_t<Node>> || ...);
 
 template <node_kind... About, class Node, class Rule, std::size_t... I>
-auto rewrite_node(const Node& root, [[maybe_unused]] const Rule& rule, std::index_sequence<I...> /*children*/) {
+auto rewrite_node(const Node& root, [[maybe_unused]] const Rule& rule,
+                  std::index_sequence<I...> /*children*/) {
     if constexpr (!has_any_kind<Node, About...>) {
         return root;
     } else {
-        auto rebuilt = detail::with_children(root, rewrite_node<About...>(child<I>(root), rule, numbers_under<I, Node>{})...);
+        auto rebuilt = detail::with_children(
+            root, rewrite_node<About...>(child<I>(root), rule, numbers_under<I, Node>{})...);
         if constexpr (requires { rule(std::as_const(rebuilt)); }) {
             return rule(std::as_const(rebuilt));
         } else {
@@ -30,25 +32,27 @@ auto rewrite_node(const Node& root, [[maybe_unused]] const Rule& rule, std::inde
     }
 }
 
-/// Rebuilds a graph from the leaves up. `rule` replaces the nodes that it accepts; the others stay. It sees only
-/// the parts that hold a node of a kind that it is `About`, since each part costs compile time.
+/// Rebuilds a graph from the leaves up. `rule` replaces the nodes that it accepts; the others stay. It sees
+/// only the parts that hold a node of a kind that it is `About`, since each part costs compile time.
 template <node_kind... About, class Node, class Rule>
 auto rewrite(const Node& root, const Rule& rule) {
     return rewrite_node<About...>(root, rule, typename Node::child_numbers{});
 }
 
 template <node_kind... Kinds, class Node, class Use, std::size_t... I>
-void visit_node([[maybe_unused]] Node& root, [[maybe_unused]] const Use& use, std::index_sequence<I...> /*children*/) {
+void visit_node([[maybe_unused]] Node& root, [[maybe_unused]] const Use& use,
+                std::index_sequence<I...> /*children*/) {
     if constexpr (((Node::kind == Kinds) || ...)) use(root);
     if constexpr (Node::kind == node_kind::sequence) {
-        ((root.op.runs(I) ? visit_node<Kinds...>(child<I>(root), use, numbers_under<I, Node>{}) : void()), ...);
+        ((root.op.runs(I) ? visit_node<Kinds...>(child<I>(root), use, numbers_under<I, Node>{}) : void()),
+         ...);
     } else if constexpr ((has_any_kind<child_type<I, Node>, Kinds...> || ...)) {
         (visit_node<Kinds...>(child<I>(root), use, numbers_under<I, Node>{}), ...);
     }
 }
 
-/// Calls `use` on each node of these kinds, parents first, and skips the statements that a sequence does not run.
-/// It may change the nodes if `root` is not const.
+/// Calls `use` on each node of these kinds, parents first, and skips the statements that a sequence does not
+/// run. It may change the nodes if `root` is not const.
 template <node_kind... Kinds, class Node, class Use>
 void visit(Node& root, const Use& use) {
     visit_node<Kinds...>(root, use, typename Node::child_numbers{});

@@ -51,7 +51,8 @@ public:
         if ((pool_ != nullptr && other.pool_ != nullptr) || handle() == nullptr || other.handle() == nullptr)
             return std::nullopt;
         if (place_.object == nullptr && other.place_.object == nullptr)
-            return reinterpret_cast<std::intptr_t>(other.handle()) - reinterpret_cast<std::intptr_t>(handle());
+            return reinterpret_cast<std::intptr_t>(other.handle()) -
+                   reinterpret_cast<std::intptr_t>(handle());
         if (object() != other.object()) return std::nullopt;
         return other.place_.first_byte - place_.first_byte;
     }

@@ -10,9 +10,11 @@ auto borrow_node(const Graph& graph, std::index_sequence<I...> /*children*/) {
     if constexpr (node_of<Graph, node_kind::leaf>) {
         return detail::borrow(graph);
     } else if constexpr (std::same_as<typename Graph::op_type, owned_sparse>) {
-        return make_node<typename Graph::value_type>(borrowed_sparse{graph.op.facts.get()}, graph.shape, detail::borrow(child<I>(graph))...);
+        return make_node<typename Graph::value_type>(borrowed_sparse{graph.op.facts.get()}, graph.shape,
+                                                     detail::borrow(child<I>(graph))...);
     } else {
-        return detail::with_children(graph, detail::borrow_node(child<I>(graph), numbers_under<I, Graph>{})...);
+        return detail::with_children(graph,
+                                     detail::borrow_node(child<I>(graph), numbers_under<I, Graph>{})...);
     }
 }
 

@@ -7,7 +7,8 @@ namespace weft::detail {
 
 struct end_kernels_rule {
     template <class Op, class T, std::size_t Rank, class... Children>
-        requires(Op::kind != node_kind::write && Op::kind != node_kind::stored && (ends_kernel<Children> || ...))
+        requires(Op::kind != node_kind::write && Op::kind != node_kind::stored &&
+                 (ends_kernel<Children> || ...))
     auto operator()(const node<Op, T, Rank, Children...>& parent) const {
         return hana::unpack(parent.children, [&](const auto&... children) {
             return detail::with_children(parent, end(children)...);

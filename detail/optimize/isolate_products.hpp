@@ -12,8 +12,8 @@ namespace weft::detail {
 
 /// Work that cannot go to another kernel: the user has inlined it, or it needs a value in this one.
 template <class Node>
-concept stays_in_kernel = has_inlined_part<Node> || computes<Node, node_kind::variable> ||
-                          statement<Node> || ends_kernel<Node> || is_ranked<typename Node::value_type>;
+concept stays_in_kernel = has_inlined_part<Node> || computes<Node, node_kind::variable> || statement<Node> ||
+                          ends_kernel<Node> || is_ranked<typename Node::value_type>;
 
 /// Takes a graph's product out of the kernel. The work around the product goes with it where it can, since
 /// it is fused there for free.

@@ -50,7 +50,8 @@ constexpr stage_groups<Stages> group_stages(const std::array<stage_facts, Stages
         const stage_facts& next = stages[i];
         // A stage that fills a temporary ends its kernel, since the stages after it read that anywhere.
         const bool joins = open.last && open.by_position && next.by_position && open.rank == next.rank &&
-                           !(open.product && (next.product || next.scatter)) && !(open.scatter && next.product);
+                           !(open.product && (next.product || next.scatter)) &&
+                           !(open.scatter && next.product);
         if (joins) {
             open = {next.rank, next.last, true, open.product || next.product, open.scatter || next.scatter};
         } else {

@@ -25,8 +25,9 @@ auto without_views(const Statement& uncut) {
 
 template <statement... Statements>
 constexpr void require_closed() {
-    static_assert(!(has_open_variable<Statements> || ...),
-                  "A let() value exists only in the expression that is returned: evaluate it outside the let().");
+    static_assert(
+        !(has_open_variable<Statements> || ...),
+        "A let() value exists only in the expression that is returned: evaluate it outside the let().");
 }
 
 template <class Statement, bool Last>
@@ -39,8 +40,11 @@ auto fused_stage(const stage<Statement, Last>& unfused) {
 template <statement... Statements>
 auto make_plan(buffer* temporaries, const Statements&... statements) {
     require_closed<Statements...>();
-    return hana::unpack(detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...),
-                        [](const auto&... unfused) { return hana::basic_tuple<decltype(fused_stage(unfused))...>{fused_stage(unfused)...}; });
+    return hana::unpack(
+        detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...),
+        [](const auto&... unfused) {
+            return hana::basic_tuple<decltype(fused_stage(unfused))...>{fused_stage(unfused)...};
+        });
 }
 
 struct count_of_adaptive {

@@ -9,8 +9,8 @@
 #include <numeric>
 #include <span>
 
-// The order in which a kernel without a product visits its domain. Axes are sorted to follow memory, and those
-// that every access steps through evenly become one.
+// The order in which a kernel without a product visits its domain. Axes are sorted to follow memory, and
+// those that every access steps through evenly become one.
 
 namespace weft::detail {
 
@@ -52,12 +52,14 @@ private:
     }
 
     void follow_lead() {
-        const auto& lead = *std::max_element(accesses.begin(), accesses.end(), [](const auto& a, const auto& b) {
-            return a.rank_as_lead < b.rank_as_lead;
-        });
+        const auto& lead =
+            *std::max_element(accesses.begin(), accesses.end(),
+                              [](const auto& a, const auto& b) { return a.rank_as_lead < b.rank_as_lead; });
         const auto distance = [&](std::size_t axis) {
             constexpr int64_t far = std::numeric_limits<int64_t>::max();
-            return extents[axis] == 1 ? far : lead.strides[axis] == 0 ? far - 1 : std::abs(lead.strides[axis]);
+            return extents[axis] == 1        ? far
+                   : lead.strides[axis] == 0 ? far - 1
+                                             : std::abs(lead.strides[axis]);
         };
         for (std::size_t next = 1; next != Rank; ++next) {
             for (std::size_t axis = next; axis != 0 && distance(axis) < distance(axis - 1); --axis)
@@ -138,26 +140,31 @@ struct write_strides {
 
 /// The same work, in the best order that its types allow. Only the root's shape is kept up to date.
 template <class Kernel>
+    requires(Kernel::rank > 1)
 Kernel arranged(Kernel work) {
     constexpr std::size_t rank = Kernel::rank;
-    if constexpr (rank > 1) {
-        std::array<access_strides<rank>, kernel_total<count_of_accesses, Kernel>> accesses{};
-        access_strides<rank>* next = accesses.data();
-        const void* target = nullptr;
-        visit<node_kind::write, node_kind::load, node_kind::position>(
-            work, read_strides<rank>{next, target, reduces_axis<Kernel> ? 0 : int{rank} + 1});
+    std::array<access_strides<rank>, kernel_total<count_of_accesses, Kernel>> accesses{};
+    access_strides<rank>* next = accesses.data();
+    const void* target = nullptr;
+    visit<node_kind::write, node_kind::load, node_kind::position>(
+        work, read_strides<rank>{next, target, reduces_axis<Kernel> ? 0 : int{rank} + 1});
 
-        axis_order<rank> order{{}, axis_order<rank>::no_axis, {accesses.data(), next}};
-        std::reverse_copy(work.shape.begin(), work.shape.end(), order.extents.begin());
-        if constexpr (walks_axis<Kernel>) order.walked = source_of(work).op.axis;
-        if (element_count(work.shape) == 0 || !order.arrange()) return work;
+    axis_order<rank> order{{}, axis_order<rank>::no_axis, {accesses.data(), next}};
+    std::reverse_copy(work.shape.begin(), work.shape.end(), order.extents.begin());
+    if constexpr (walks_axis<Kernel>) order.walked = source_of(work).op.axis;
+    if (element_count(work.shape) == 0 || !order.arrange()) return work;
 
-        std::reverse_copy(order.extents.begin(), order.extents.end(), work.shape.begin());
-        if constexpr (walks_axis<Kernel>) child<0>(work).op.axis = order.walked;
-        next = accesses.data();
-        visit<node_kind::load, node_kind::position>(work, write_strides<rank>{next});
-    }
+    std::reverse_copy(order.extents.begin(), order.extents.end(), work.shape.begin());
+    if constexpr (walks_axis<Kernel>) child<0>(work).op.axis = order.walked;
+    next = accesses.data();
+    visit<node_kind::load, node_kind::position>(work, write_strides<rank>{next});
     return work;
+}
+
+template <class Kernel>
+    requires(Kernel::rank < 2)
+const Kernel& arranged(const Kernel& work) {
+    return work;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 }  // namespace weft::detail

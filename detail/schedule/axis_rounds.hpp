@@ -3,17 +3,18 @@
 #include <weft/detail/schedule/engine.hpp>
 #include <weft/detail/schedule/kernel.hpp>
 
-// Reductions and scans along an axis. A long axis is cut into chunks whose size depends on the shape alone, so
-// results repeat bit for bit. The chunks' totals are an array of their own, which takes the next round.
+// Reductions and scans along an axis. A long axis is cut into chunks whose size depends on the shape alone,
+// so results repeat bit for bit. The chunks' totals are an array of their own, which takes the next round.
 
 namespace weft::detail {
 
-/// A strand is a choice of all positions but the walked one and the innermost. The chunks' totals are laid out
-/// by strand, chunk and column. The cuda and opencl skeletons take this as a kernel argument.
+/// A strand is a choice of all positions but the walked one and the innermost. The chunks' totals are laid
+/// out by strand, chunk and column. The cuda and opencl skeletons take this as a kernel argument.
 struct axis_grid {
     int64_t axis = 0;
     int64_t extent = 0;  ///< of that axis
-    int64_t width = 1;   ///< of the results that lie side by side: a line, or 1 if it is the line that is walked
+    int64_t width =
+        1;  ///< of the results that lie side by side: a line, or 1 if it is the line that is walked
     int64_t strands = 1;
     int64_t chunk = 0;
     int64_t chunks = 1;

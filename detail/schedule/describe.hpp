@@ -47,7 +47,8 @@ operation_description describe_combination() {
     return result;
 }
 
-[[gnu::noinline]] inline void start_term(term& result, node_kind kind, element_type type, any_shape shape, std::size_t arity) {
+[[gnu::noinline]] inline void start_term(term& result, node_kind kind, element_type type, any_shape shape,
+                                         std::size_t arity) {
     result.kind = kind;
     result.type = type;
     result.shape.assign(shape.begin(), shape.end());

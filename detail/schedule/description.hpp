@@ -82,7 +82,8 @@ inline const term* find_term(const term& root, node_kind kind) {
 inline const term* find_walk(const term& kernel) {
     if (kernel.kind != node_kind::write) return nullptr;
     const term& source = kernel.source();
-    return source.kind == node_kind::scan || (source.kind == node_kind::reduce && !source.whole) ? &source : nullptr;
+    return source.kind == node_kind::scan || (source.kind == node_kind::reduce && !source.whole) ? &source
+                                                                                                 : nullptr;
 }
 
 }  // namespace weft::detail

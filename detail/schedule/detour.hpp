@@ -13,8 +13,8 @@ namespace weft::detail {
 
 /// A write whose kernel visits the value's own shape, and so cannot broadcast it.
 template <class Statement>
-concept keeps_its_shape = node_of<Statement, node_kind::write> &&
-                          (has_product<Statement> || ends_kernel<child_type<0, Statement>>);
+concept keeps_its_shape =
+    node_of<Statement, node_kind::write> && (has_product<Statement> || ends_kernel<child_type<0, Statement>>);
 
 /// One position, or one total, is written after everything has been read.
 template <class Statement>
@@ -43,12 +43,13 @@ public:
     template <statement Statement, class Run>
     [[gnu::noinline]] void take(Statement work, reason why, const Run& run) {
         // A temporary has its destination's type, so that both routes share one compiled kernel.
-        const auto redirected = rewrite<node_kind::write>(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
-            using T = typename child_type<1, Write>::value_type;
-            auto shape = target_of(store).shape;
-            if constexpr (keeps_its_shape<Statement>) shape = source_of(store).shape;
-            return detail::make_write(write<>{why}, source_of(store), allocate<T>(shape));
-        });
+        const auto redirected =
+            rewrite<node_kind::write>(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
+                using T = typename child_type<1, Write>::value_type;
+                auto shape = target_of(store).shape;
+                if constexpr (keeps_its_shape<Statement>) shape = source_of(store).shape;
+                return detail::make_write(write<>{why}, source_of(store), allocate<T>(shape));
+            });
         run(redirected);
 
         if constexpr (has_scatter<Statement>) keep_indices(work);
@@ -73,10 +74,13 @@ private:
     template <class Statement>
     void keep_indices(Statement& work) {
         const auto keep = [&](auto& ids) {
-            if (any_target(work, [&](const auto& target, bool /*is_total*/) { return collide<false>(ids, target); })) copy(ids);
+            if (any_target(
+                    work, [&](const auto& target, bool /*is_total*/) { return collide<false>(ids, target); }))
+                copy(ids);
         };
         visit<node_kind::write>(work, [&](auto& store) {
-            hana::unpack(child<1>(store).children, [&](auto&... ids) { (visit<node_kind::load>(ids, keep), ...); });
+            hana::unpack(child<1>(store).children,
+                         [&](auto&... ids) { (visit<node_kind::load>(ids, keep), ...); });
         });
     }
 

@@ -52,7 +52,8 @@ struct strided_matrix {
 
     [[nodiscard]] std::optional<gemm_matrix> as_column_major(gemm_op op) const {
         const int64_t leading = cols == 1 ? rows : column_stride;
-        if ((rows > 1 && row_stride != 1) || leading < rows || larger(leading, cols) > std::numeric_limits<int>::max())
+        if ((rows > 1 && row_stride != 1) || leading < rows ||
+            larger(leading, cols) > std::numeric_limits<int>::max())
             return std::nullopt;
         return gemm_matrix{storage, offset, static_cast<int>(leading), op};
     }
@@ -70,7 +71,12 @@ inline std::optional<gemm_call> column_major_gemm(const strided_matrix& left, co
     const auto b = right.as_factor();
     const auto c = result.as_column_major(gemm_op::none);
     if (!a || !b || !c || left.cols == 0) return std::nullopt;
-    return gemm_call{static_cast<int>(result.rows), static_cast<int>(result.cols), static_cast<int>(left.cols), *a, *b, *c};
+    return gemm_call{static_cast<int>(result.rows),
+                     static_cast<int>(result.cols),
+                     static_cast<int>(left.cols),
+                     *a,
+                     *b,
+                     *c};
 }
 
 template <class Factor>
@@ -97,7 +103,8 @@ std::optional<gemm_call> as_gemm(const Kernel& work) {
     const strided_matrix left = as_strided_matrix(child<0>(source_of(work)), rows, depth_of(work));
     const strided_matrix right = as_strided_matrix(child<1>(source_of(work)), depth_of(work), cols);
     const strided_matrix result = as_strided_matrix(target_of(work), rows, cols);
-    if (const auto call = column_major_gemm(right.transposed(), left.transposed(), result.transposed())) return call;
+    if (const auto call = column_major_gemm(right.transposed(), left.transposed(), result.transposed()))
+        return call;
     return column_major_gemm(left, right, result);
 }
 

@@ -42,8 +42,9 @@ auto totals_of(const Kernel& work) {
     } else if constexpr (total_count<Kernel> == 0) {
         return hana::basic_tuple<>{};
     } else {
-        return hana::unpack(work.children,
-                            [](const auto&... children) { return detail::join(detail::totals_of(children)...); });
+        return hana::unpack(work.children, [](const auto&... children) {
+            return detail::join(detail::totals_of(children)...);
+        });
     }
 }
 
@@ -67,7 +68,8 @@ struct widen_rule {
         addressing<all_axes(Rank), Access::arity> wide{address.offset, {}, address.gather_strides};
         std::copy(address.strides.begin(), address.strides.end(), wide.strides.begin());
         return hana::unpack(narrow.children, [&](const auto&... indices) {
-            return make_node<typename Access::value_type>(with_address(narrow.op, wide), narrow.shape, indices...);
+            return make_node<typename Access::value_type>(with_address(narrow.op, wide), narrow.shape,
+                                                          indices...);
         });
     }
 };
@@ -90,7 +92,8 @@ inline constexpr bool has_narrow_access = false;
 
 template <class Op, class T, std::size_t NodeRank, class... Children, std::size_t Rank>
 inline constexpr bool has_narrow_access<node<Op, T, NodeRank, Children...>, Rank> =
-    (contains(strided_axes<Op>, 0) && strided_axes<Op> != all_axes(Rank)) || (has_narrow_access<Children, Rank> || ...);
+    (contains(strided_axes<Op>, 0) && strided_axes<Op> != all_axes(Rank)) ||
+    (has_narrow_access<Children, Rank> || ...);
 
 template <std::size_t Rank, class Graph>
 auto widened_to(const Graph& graph) {
@@ -103,7 +106,7 @@ auto widened_to(const Graph& graph) {
 
 /// Gives a statement's operands the types that let `arranged` choose the order of its axes at run time.
 template <statement Statement>
-auto make_kernel(const Statement& work) {
+decltype(auto) make_kernel(const Statement& work) {
     if constexpr (Statement::rank < 2 || has_product<Statement> || multiplies_dense<Statement>) {
         return work;
     } else if constexpr (reduces_axis<Statement>) {

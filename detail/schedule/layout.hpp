@@ -23,10 +23,11 @@ inline constexpr std::size_t widest_element = lane_bytes<typename Node::value_ty
 template <class Op, class T, std::size_t Rank, class First, class... Rest>
     requires(Op::kind != node_kind::load && Op::kind != node_kind::position)
 inline constexpr std::size_t widest_element<node<Op, T, Rank, First, Rest...>> =
-    Op::kind == node_kind::product            ? std::max({std::size_t{1}, widest_element<Rest>...})
-    : Op::kind == node_kind::reduce           ? widest_element<First>
-    : writes_total<node<Op, T, Rank, First, Rest...>> ? widest_element<First>
-                                              : std::max({lane_bytes<T>, widest_element<First>, widest_element<Rest>...});
+    Op::kind == node_kind::product  ? std::max({std::size_t{1}, widest_element<Rest>...})
+    : Op::kind == node_kind::reduce ? widest_element<First>
+    : writes_total<node<Op, T, Rank, First, Rest...>>
+        ? widest_element<First>
+        : std::max({lane_bytes<T>, widest_element<First>, widest_element<Rest>...});
 
 /// How many elements make a pack of `bytes`. The rows of a matrix-vector product are finished one by one.
 template <class Kernel>
@@ -39,17 +40,19 @@ constexpr int pack_length(std::size_t bytes) {
 template <class Load>
 bool has_aligned_lines(const Load& source, int alignment) {
     const auto& address = source.op.address;
-    bool aligned = (address.offset + source.op.storage->misalignment() / element_bytes<Load>) % alignment == 0;
+    bool aligned =
+        (address.offset + source.op.storage->misalignment() / element_bytes<Load>) % alignment == 0;
     for (std::size_t axis = 1; axis < address.strides.size(); ++axis)
         aligned &= address.strides[axis] % alignment == 0;
     for (const int64_t stride : address.gather_strides) aligned &= stride % alignment == 0;
     return aligned;
 }
 
-/// Whether each access can move whole packs. With `any_stride`, lines that are not contiguous go lane by lane.
+/// Whether each access can move whole packs. With `any_stride`, lines that are not contiguous go lane by
+/// lane.
 template <class Node, std::size_t... I>
-bool allows_packs_under([[maybe_unused]] const Node& root, [[maybe_unused]] int alignment, [[maybe_unused]] bool any_stride,
-                        std::index_sequence<I...> /*children*/) {
+bool allows_packs_under([[maybe_unused]] const Node& root, [[maybe_unused]] int alignment,
+                        [[maybe_unused]] bool any_stride, std::index_sequence<I...> /*children*/) {
     if constexpr (node_of<Node, node_kind::load>) {
         const int64_t stride = root.op.address.stride(0);
         if (gathers_elements<Node> || stride == 0) return true;
@@ -58,7 +61,9 @@ bool allows_packs_under([[maybe_unused]] const Node& root, [[maybe_unused]] int 
         return true;
     } else {
         // The results of a reduction along an axis are stored singly.
-        return (((reduces_axis<Node> && I == 1) || allows_packs_under(child<I>(root), alignment, any_stride, numbers_under<I, Node>{})) && ...);
+        return (((reduces_axis<Node> && I == 1) ||
+                 allows_packs_under(child<I>(root), alignment, any_stride, numbers_under<I, Node>{})) &&
+                ...);
     }
 }
 
@@ -87,7 +92,8 @@ bool has_contiguous_lines(const Graph& graph) {
 /// An access whose neighbours in memory lie in neighbouring lines, as a transposed matrix's do.
 template <class Load>
 bool crosses_lines(const Load& source) {
-    return Load::arity == 0 && std::abs(source.op.address.stride(0)) > 1 && std::abs(source.op.address.stride(1)) == 1;
+    return Load::arity == 0 && std::abs(source.op.address.stride(0)) > 1 &&
+           std::abs(source.op.address.stride(1)) == 1;
 }
 
 struct note_crossing {

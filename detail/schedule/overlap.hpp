@@ -14,7 +14,8 @@ auto dimensions_of(const Load& source, int64_t scale) {
     const auto& address = source.op.address;
     std::array<dimension, Load::rank + Load::arity + 1> result{};
     std::size_t next = 0;
-    for (; next != Load::rank; ++next) result[next] = {scale * address.stride(next), extent_of(source.shape, next)};
+    for (; next != Load::rank; ++next)
+        result[next] = {scale * address.stride(next), extent_of(source.shape, next)};
     hana::unpack(source.children, [&](const auto&... index) {
         ((result[next] = {scale * address.gather_strides[next - Load::rank], index.op.extent}, ++next), ...);
     });
@@ -40,8 +41,9 @@ template <bool InStepIsFine, class A, class B>
 bool collide(const A& a, const B& b) {
     const auto distance = a.op.storage->distance_to(*b.op.storage);
     if (!distance || (InStepIsFine && in_step(a, b, *distance))) return false;
-    return may_intersect({a.op.address.offset * element_bytes<A>, dimensions_of(a, element_bytes<A>)},
-                         {b.op.address.offset * element_bytes<B> + *distance, dimensions_of(b, element_bytes<B>)});
+    return may_intersect(
+        {a.op.address.offset * element_bytes<A>, dimensions_of(a, element_bytes<A>)},
+        {b.op.address.offset * element_bytes<B> + *distance, dimensions_of(b, element_bytes<B>)});
 }
 
 /// Work whose operands are read on behalf of other positions.
@@ -52,14 +54,17 @@ concept reads_elsewhere =
 /// Whether a graph reads what is stored in `target`. If `Rereads`, it runs after the store, and what it loads
 /// once for a whole line is not in step.
 template <bool InStepIsFine, bool Rereads, bool IsRead = true, class Node, class Target, std::size_t... I>
-bool reads_from([[maybe_unused]] const Node& root, [[maybe_unused]] const Target& target, std::index_sequence<I...> /*children*/) {
+bool reads_from([[maybe_unused]] const Node& root, [[maybe_unused]] const Target& target,
+                std::index_sequence<I...> /*children*/) {
     if constexpr (IsRead && node_of<Node, node_kind::load>) {
         constexpr bool loaded_early = Rereads && Target::rank > 0 && !contains(loaded_axes<Node>, 0);
         if (collide<(InStepIsFine && !loaded_early)>(root, target)) return true;
     }
     [[maybe_unused]] constexpr bool fine_below = InStepIsFine && !reads_elsewhere<Node>;
     // A write's own target is not read, though its index arrays are.
-    return (reads_from<fine_below, Rereads, !(node_of<Node, node_kind::write> && I == 1)>(child<I>(root), target, numbers_under<I, Node>{}) || ...);
+    return (reads_from<fine_below, Rereads, !(node_of<Node, node_kind::write> && I == 1)>(
+                child<I>(root), target, numbers_under<I, Node>{}) ||
+            ...);
 }
 
 /// Whether `test(target, is_total)` holds for one of a statement's targets. `is_total` is a constant.
@@ -70,7 +75,8 @@ bool any_target(const Statement& work, const Test& test) {
     } else if constexpr (node_of<Statement, node_kind::let>) {
         return detail::any_target(child<1>(work), test);
     } else {
-        return hana::unpack(work.children, [&](const auto&... each) { return (detail::any_target(each, test) || ...); });
+        return hana::unpack(work.children,
+                            [&](const auto&... each) { return (detail::any_target(each, test) || ...); });
     }
 }
 
@@ -104,9 +110,10 @@ bool overlaps_itself(const Statement& work) {
 /// Whether running two statements position by position could differ from running one after the other.
 template <statement Earlier, statement Later>
 bool depends_across_positions(const Earlier& earlier, const Later& later) {
-    const bool reads_early = any_target(earlier, [&]<bool Total>(const auto& target, std::bool_constant<Total>) {
-        return reads_from<!Total, true>(later, target, typename Later::child_numbers{});
-    });
+    const bool reads_early =
+        any_target(earlier, [&]<bool Total>(const auto& target, std::bool_constant<Total>) {
+            return reads_from<!Total, true>(later, target, typename Later::child_numbers{});
+        });
     return reads_early || overwrites_early(later, earlier) || writes_collide(earlier, later);
 }
 

@@ -22,8 +22,9 @@ template <class Op, class T, std::size_t Rank, class... Operands>
     requires(Op::kind != node_kind::product && (has_product<Operands> || ...))
 inline constexpr bool may_stretch_product<node<Op, T, Rank, Operands...>> =
     Op::kind == node_kind::together ||
-    ((has_product<Operands> ? may_stretch_product<Operands>
-                            : Op::kind != node_kind::write && Op::kind != node_kind::sequence && Operands::rank == Rank) ||
+    ((has_product<Operands>
+          ? may_stretch_product<Operands>
+          : Op::kind != node_kind::write && Op::kind != node_kind::sequence && Operands::rank == Rank) ||
      ...);
 
 template <class Executor, statement Statement>
@@ -38,7 +39,8 @@ auto store_now(buffer& storage, Executor& executor, const Value& value, reason w
 
 template <class Statement, class Replacement>
 auto replace_product(const Statement& work, const Replacement& replacement) {
-    return rewrite<node_kind::product>(work, [&]<node_of<node_kind::product> Product>(const Product&) { return replacement; });
+    return rewrite<node_kind::product>(
+        work, [&]<node_of<node_kind::product> Product>(const Product&) { return replacement; });
 }
 
 template <class Executor, statement Statement>

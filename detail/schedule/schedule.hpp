@@ -11,14 +11,16 @@ namespace weft::detail {
 
 template <class Executor, statement Statement>
 void run_alone(Executor& executor, const Statement& work) {
-    run_safely(executor, work, reason_for_detour(work), [&](const auto& safe) { detail::run_kernel(executor, safe); });
+    run_safely(executor, work, reason_for_detour(work),
+               [&](const auto& safe) { detail::run_kernel(executor, safe); });
 }
 
 template <class Executor, class Stage>
 void allocate_temporary([[maybe_unused]] Executor& executor, [[maybe_unused]] const Stage& planned) {
     if constexpr (!Stage::last) {
         const auto& target = target_of(planned.work);
-        allocate_in<typename std::remove_cvref_t<decltype(target)>::value_type>(*planned.temporary, executor, target.shape);
+        allocate_in<typename std::remove_cvref_t<decltype(target)>::value_type>(*planned.temporary, executor,
+                                                                                target.shape);
     }
 }
 
@@ -44,7 +46,8 @@ void run_plan(Executor& executor, const Statements&... statements) {
 
     [&]<std::size_t... K>(std::index_sequence<K...>) {
         (detail::run_stages<counts::groups.starts[K]>(
-             executor, plan, std::make_index_sequence<counts::groups.starts[K + 1] - counts::groups.starts[K]>{}),
+             executor, plan,
+             std::make_index_sequence<counts::groups.starts[K + 1] - counts::groups.starts[K]>{}),
          ...);
     }(std::make_index_sequence<counts::groups.count>{});
 }
@@ -53,11 +56,13 @@ void run_plan(Executor& executor, const Statements&... statements) {
 template <class Executor, statement First, statement... Rest>
 void schedule(Executor& executor, const First& first, const Rest&... rest) {
     require_closed<First, Rest...>();
-    if constexpr (sizeof...(Rest) == 0 && !has_kind<node_kind::stored, decltype(detail::with_cuts(first))>) {
-        // The plan is this one stage. Most statements are such, and a tuple of stages costs compile time.
+    // Most plans are one stage. A tuple of stages would cost compile time, and its copies run time.
+    if constexpr (sizeof...(Rest) > 0 || has_kind<node_kind::stored, decltype(detail::with_cuts(first))>) {
+        detail::run_plan(executor, first, rest...);
+    } else if constexpr (has_kind<node_kind::reindex, First>) {
         detail::run_alone(executor, detail::without_views(first));
     } else {
-        detail::run_plan(executor, first, rest...);
+        detail::run_alone(executor, first);
     }
 }
 

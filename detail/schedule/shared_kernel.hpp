@@ -16,9 +16,10 @@ public:
         : executor_(executor), statements_{statements...} {}
 
     void run() {
-        const std::array<std::optional<reason>, count> detours = hana::unpack(statements_, [](const auto&... each) {
-            return std::array<std::optional<reason>, count>{reason_for_detour(each)...};
-        });
+        const std::array<std::optional<reason>, count> detours =
+            hana::unpack(statements_, [](const auto&... each) {
+                return std::array<std::optional<reason>, count>{reason_for_detour(each)...};
+            });
         for (std::size_t first = 0, last = 1; first != count; first = last++) {
             std::optional<reason> cut;
             while (last != count) {
@@ -46,7 +47,9 @@ private:
     [[nodiscard]] std::optional<reason> obstacle(std::size_t first, std::size_t next) const {
         std::optional<reason> found;
         for (std::size_t i = first; i != next && !found; ++i) {
-            at(i, [&](auto earlier) { at(next, [&](auto later) { found = between<decltype(earlier)::value, later()>(); }); });
+            at(i, [&](auto earlier) {
+                at(next, [&](auto later) { found = between<decltype(earlier)::value, later()>(); });
+            });
         }
         return found;
     }
@@ -65,15 +68,16 @@ private:
     template <std::size_t First>
     void run_from(std::size_t last, std::optional<reason> detoured) {
         using original = std::remove_cvref_t<decltype(hana::at_c<First>(statements_))>;
-        run_safely(executor_, hana::at_c<First>(statements_), detoured, [&]<class Statement>(const Statement& work) {
-            if constexpr (std::same_as<Statement, original>) {
-                tuple statements = statements_;
-                hana::at_c<First>(statements) = work;
-                launch(statements, {First, last}, work.shape);
-            } else {
-                run_kernel(executor_, work);
-            }
-        });
+        run_safely(executor_, hana::at_c<First>(statements_), detoured,
+                   [&]<class Statement>(const Statement& work) {
+                       if constexpr (std::same_as<Statement, original>) {
+                           tuple statements = statements_;
+                           hana::at_c<First>(statements) = work;
+                           launch(statements, {First, last}, work.shape);
+                       } else {
+                           run_kernel(executor_, work);
+                       }
+                   });
     }
 
     /// A run without the product's statement needs another skeleton, so that statement leaves its kernel.

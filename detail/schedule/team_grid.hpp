@@ -42,8 +42,9 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
     // A reduction takes more, to pay for combining the team's totals; a single element, to fill the bus.
     // A small reduction keeps more teams, since there the time is that of one thread's loads in turn.
     constexpr int64_t ample_teams = 512;
-    grid.packs_per_thread =
-        reduces ? std::clamp<int64_t>(grid.packs / (ample_teams * team_size), 4, 16) : pack == 1 ? 4 : 1;
+    grid.packs_per_thread = reduces     ? std::clamp<int64_t>(grid.packs / (ample_teams * team_size), 4, 16)
+                            : pack == 1 ? 4
+                                        : 1;
     grid.teams = std::max<int64_t>(1, divide_up(grid.packs, team_size * grid.packs_per_thread));
     return grid;
 }
@@ -58,9 +59,11 @@ struct tile_shape {
     [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr int lines() const { return team_size / packs; }
 };
 
-/// Where lines are not aligned, a pack's lanes are spaced out across the tile. Neighbouring threads then still
-/// touch neighbouring elements, and each has as many loads in flight.
-WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) { return spaced ? tile_shape{8, 8} : tile_shape{4, 8}; }
+/// Where lines are not aligned, a pack's lanes are spaced out across the tile. Neighbouring threads then
+/// still touch neighbouring elements, and each has as many loads in flight.
+WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) {
+    return spaced ? tile_shape{8, 8} : tile_shape{4, 8};
+}
 
 struct tile_grid {
     int64_t length = 0;  ///< of a line

@@ -72,17 +72,19 @@ private:
         return counter.handle();
     }
 
-    /// Calls `launch(step)`, which starts `teams` teams `rounds` times, and sees to it that the kernel's totals
-    /// are stored.
+    /// Calls `launch(step)`, which starts `teams` teams `rounds` times, and sees to it that the kernel's
+    /// totals are stored.
     template <class Kernel, class Launch>
-    static void with_totals(const Kernel& work, int64_t teams, [[maybe_unused]] int rounds, const Launch& launch) {
+    static void with_totals(const Kernel& work, int64_t teams, [[maybe_unused]] int rounds,
+                            const Launch& launch) {
         team_step step{.teams = teams, .faults = fault_log<B>::record_for(work)};
         if constexpr (total_count<Kernel> > 0) {
             if (const int64_t count = teams * rounds; count != 1) {
                 step.section = count * largest_total_bytes;
                 const buffer totals = allocate<B, std::byte>(total_count<Kernel> * step.section);
                 step.totals = totals.handle();
-                step.stores = Launcher<Kernel>::orders_teams && rounds == 1 && 0 < count && count <= most_totals_for_last_team;
+                step.stores = Launcher<Kernel>::orders_teams && rounds == 1 && 0 < count &&
+                              count <= most_totals_for_last_team;
                 if (step.stores) step.arrivals = arrivals();
                 if (count > 0) launch(step);
                 if (!step.stores) combine_totals(work, totals, count);
@@ -110,7 +112,8 @@ private:
     template <class Write>
     static auto reducing_instead(const Write& store, const buffer& totals, const shape_of_rank<1>& domain) {
         using T = typename child_type<0, child_type<0, Write>>::value_type;
-        return detail::make_write(write<>{}, detail::with_children(source_of(store), make_load<T>(totals, domain)),
+        return detail::make_write(write<>{},
+                                  detail::with_children(source_of(store), make_load<T>(totals, domain)),
                                   target_of(store));
     }
 
@@ -120,12 +123,15 @@ private:
         const Launcher<Kernel> launcher(work, variant);
         if constexpr (Kernel::rank > 1) {
             if (variant.tiled) {
-                const tile_grid grid = make_tile_grid(work.shape, variant.pack, shape_of_tiles(variant.spaced));
-                return with_totals(work, grid.teams, 1, [&](const team_step& step) { launcher.tiles(grid, counted(step)); });
+                const tile_grid grid =
+                    make_tile_grid(work.shape, variant.pack, shape_of_tiles(variant.spaced));
+                return with_totals(work, grid.teams, 1,
+                                   [&](const team_step& step) { launcher.tiles(grid, counted(step)); });
             }
         }
         const element_grid grid = make_element_grid(work.shape, variant.pack, total_count<Kernel> > 0);
-        with_totals(work, grid.teams, 1, [&](const team_step& step) { launcher.elements(grid, counted(step)); });
+        with_totals(work, grid.teams, 1,
+                    [&](const team_step& step) { launcher.elements(grid, counted(step)); });
     }
 
     template <class Kernel>

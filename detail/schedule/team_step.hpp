@@ -31,7 +31,8 @@ struct team_variant {
 };
 
 template <class Kernel>
-inline constexpr int team_pack = scans<Kernel> || multiplies_dense<Kernel> ? 1 : pack_length<Kernel>(team_pack_bytes);
+inline constexpr int team_pack =
+    scans<Kernel> || multiplies_dense<Kernel> ? 1 : pack_length<Kernel>(team_pack_bytes);
 
 /// Packs are 16 bytes' worth if the operands allow it, and otherwise one element.
 template <class Kernel>

@@ -13,7 +13,8 @@ struct deferred_destination_tag {};
 
 /// An assignment that has not run. Hold one with `auto`; `fuse` runs it, as often as it is asked to.
 template <class Sealed, backend_tag B>
-class [[nodiscard]] deferred : public detail::shell::graph_holder<Sealed, B>, public detail::shell::deferred_tag {
+class [[nodiscard]] deferred : public detail::shell::graph_holder<Sealed, B>,
+                               public detail::shell::deferred_tag {
 public:
     using detail::shell::graph_holder<Sealed, B>::graph_holder;
 };
@@ -40,7 +41,9 @@ template <bool IsArray, class Value, class Target>
 void refuse_to_resize([[maybe_unused]] const Value& value, [[maybe_unused]] const Target& target) {
     if constexpr (IsArray && Value::rank == Target::rank) {
         if (value.shape != target.shape)
-            refuse_assignment(value.shape, " would resize the destination of a deferred statement, which has ", target.shape);
+            refuse_assignment(value.shape,
+                              " would resize the destination of a deferred statement, which has ",
+                              target.shape);
     }
 }
 
@@ -58,7 +61,8 @@ public:
     template <elementwise_operand X>
     auto operator=(const X& source) const {
         const auto& target = detail::access::graph(*this);
-        if constexpr (dense_operand<X>) detail::refuse_to_resize<IsArray>(detail::access::graph(source), target);
+        if constexpr (dense_operand<X>)
+            detail::refuse_to_resize<IsArray>(detail::access::graph(source), target);
         return detail::deferred_assignment<false, B>(target, source);
     }
 };
@@ -81,7 +85,8 @@ private:
     template <class Graph, std::size_t... I>
     auto assign(const Graph& graph, std::index_sequence<I...> /*destinations*/) const {
         const auto& targets = detail::access::graph(*this);
-        (detail::refuse_to_resize<IsArray>(detail::child<I>(detail::values_in(graph)), std::get<I>(targets)), ...);
+        (detail::refuse_to_resize<IsArray>(detail::child<I>(detail::values_in(graph)), std::get<I>(targets)),
+         ...);
         return detail::make_deferred<B>(detail::assignments(graph, std::get<I>(targets)...));
     }
 };
@@ -92,23 +97,26 @@ private:
 template <dense_operand X>
 auto defer(X&& destination) {
     detail::require_writable<X>();
-    using type = deferred_destination<detail::seal<detail::graph_of<X>>, detail::backend_of<X>, detail::is_array<std::remove_cvref_t<X>>>;
+    using type = deferred_destination<detail::seal<detail::graph_of<X>>, detail::backend_of<X>,
+                                      detail::is_array<std::remove_cvref_t<X>>>;
     return detail::access::make<type>(detail::access::graph(std::as_const(destination)));
 }
 
 template <class... Xs>
 auto defer(const output_list<Xs...>& destinations) {
-    using type = deferred_outputs<detail::seal<std::tuple<detail::graph_of<Xs>...>>, detail::backend_of<Xs...>,
-                                  detail::is_array<std::remove_cvref_t<Xs>>...>;
-    return detail::access::make<type>(std::apply([](const auto&... each) { return std::make_tuple(detail::access::graph(each)...); },
-                                                 detail::access::graph(destinations)));
+    using type = deferred_outputs<detail::seal<std::tuple<detail::graph_of<Xs>...>>,
+                                  detail::backend_of<Xs...>, detail::is_array<std::remove_cvref_t<Xs>>...>;
+    return detail::access::make<type>(
+        std::apply([](const auto&... each) { return std::make_tuple(detail::access::graph(each)...); },
+                   detail::access::graph(destinations)));
 }
 
 /// Runs statements in order. They share a kernel wherever that gives the same result.
 template <deferred_statement... Statements>
     requires(sizeof...(Statements) > 0)
 void fuse(const Statements&... statements) {
-    detail::execute<detail::backend_of<Statements...>>(detail::borrow_storage(detail::access::graph(statements))...);
+    detail::execute<detail::backend_of<Statements...>>(
+        detail::borrow_storage(detail::access::graph(statements))...);
 }
 
 }  // namespace weft

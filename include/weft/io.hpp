@@ -21,7 +21,8 @@ template <class T, class B, class Index>
 csr<T, B, Index> read_market(std::istream& stream, const std::string& origin) {
     line_reader in(stream, origin);
     const market_header header = read_market_header(in);
-    if (is_complex<T> && header.field == market_field::complex) in.fail("files of complex values cannot be read");
+    if (is_complex<T> && header.field == market_field::complex)
+        in.fail("files of complex values cannot be read");
     require_readable_as<real_part<T>, Index>(in, header);
     const auto too_large = [&] {
         return memory_error(text(origin, ": no room on the host for ", header.rows, " rows and ",

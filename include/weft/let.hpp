@@ -16,8 +16,9 @@ struct open_name {};
 template <class Open, class Definition, class Body>
 auto closed(const Definition& definition, const Body& body) {
     using name = numbered<1 + highest_let<Body>>;
-    const auto renamed = substitute<Open>(
-        body, []<class Use>(const Use& use) { return make_node<typename Use::value_type>(variable<name>{}, use.shape); });
+    const auto renamed = substitute<Open>(body, []<class Use>(const Use& use) {
+        return make_node<typename Use::value_type>(variable<name>{}, use.shape);
+    });
     if constexpr (statement<Body>) {
         // Whether its uses are in place shows only with the destinations.
         return bind_at_root<name>(definition, renamed);
@@ -28,7 +29,8 @@ auto closed(const Definition& definition, const Body& body) {
 
 template <class Values, std::size_t Count>
 constexpr void require_value_count() {
-    static_assert(std::remove_cvref_t<Values>::arity == Count, "outputs() takes one destination for each value.");
+    static_assert(std::remove_cvref_t<Values>::arity == Count,
+                  "outputs() takes one destination for each value.");
 }
 
 }  // namespace detail
@@ -49,8 +51,10 @@ auto let(const E& value, Function&& function) {
         return detail::make_expression_tuple<detail::backend_of<E, decltype(values)>>(
             detail::closed<open>(definition, detail::access::graph(values)));
     } else {
-        static_assert(dense_operand<returned>, "The function of a let() returns an expression, or a std::tuple of them.");
-        return detail::make_expression<detail::backend_of<E, returned>>(detail::closed<open>(definition, detail::access::graph(body)));
+        static_assert(dense_operand<returned>,
+                      "The function of a let() returns an expression, or a std::tuple of them.");
+        return detail::make_expression<detail::backend_of<E, returned>>(
+            detail::closed<open>(definition, detail::access::graph(body)));
     }
 }
 
@@ -60,7 +64,8 @@ class [[nodiscard]] output_list {
     using B = detail::backend_of<Destinations...>;
 
 public:
-    output_list(detail::access /*key*/, std::tuple<Destinations...> destinations) : graph_(std::move(destinations)) {}
+    output_list(detail::access /*key*/, std::tuple<Destinations...> destinations)
+        : graph_(std::move(destinations)) {}
 
     /// Computes all the values, and then stores them. An array of another shape gets new storage.
     template <several_operands X>
@@ -75,8 +80,10 @@ public:
 private:
     template <class Graph, std::size_t... I>
     void assign(const Graph& graph, std::index_sequence<I...> /*destinations*/) {
-        const auto targets = std::make_tuple(target_for(std::get<I>(graph_), detail::child<I>(detail::values_in(graph)))...);
-        detail::execute<B>(detail::assignments(detail::borrow_storage(graph), detail::borrow_storage(std::get<I>(targets))...));
+        const auto targets =
+            std::make_tuple(target_for(std::get<I>(graph_), detail::child<I>(detail::values_in(graph)))...);
+        detail::execute<B>(detail::assignments(detail::borrow_storage(graph),
+                                               detail::borrow_storage(std::get<I>(targets))...));
         (adopt(std::get<I>(graph_), std::get<I>(targets)), ...);
     }
 
@@ -103,7 +110,8 @@ template <dense_operand... Destinations>
     requires(sizeof...(Destinations) > 0)
 auto outputs(Destinations&&... destinations) {
     (detail::require_writable<Destinations>(), ...);
-    return detail::access::make<output_list<Destinations...>>(std::tuple<Destinations...>(std::forward<Destinations>(destinations)...));
+    return detail::access::make<output_list<Destinations...>>(
+        std::tuple<Destinations...>(std::forward<Destinations>(destinations)...));
 }
 
 }  // namespace weft

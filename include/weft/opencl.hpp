@@ -28,7 +28,8 @@ view<T, Rank, backend::opencl> wrap_memory(cl_mem memory, int64_t offset, borrow
         const opencl::borrowed_memory found = opencl::inspect(memory, sizeof(T), !std::is_const_v<T>);
         const auto [first, last] = reach({0, layout.dimensions()}, 0);
         if (offset < -first || offset >= found.elements - last)
-            layout.refuse(text("at offset ", offset, " reach outside a buffer of ", found.elements, " elements"));
+            layout.refuse(
+                text("at offset ", offset, " reach outside a buffer of ", found.elements, " elements"));
         return buffer(memory, found.place);
     });
 }
@@ -44,8 +45,9 @@ view<T, Rank, B> wrap(cl_mem memory, std::int64_t offset, const detail::shell::s
 template <std::same_as<backend::opencl> B, view_element T, std::size_t Rank>
 view<T, Rank, B> wrap(cl_mem memory, std::int64_t offset, const detail::shell::size_argument (&shape)[Rank],
                       const detail::shell::size_argument (&strides)[Rank]) {
-    return detail::wrap_memory<T>(memory, offset,
-                                  detail::borrowed_layout<Rank>(detail::sizes_from(shape), detail::sizes_from(strides)));
+    return detail::wrap_memory<T>(
+        memory, offset,
+        detail::borrowed_layout<Rank>(detail::sizes_from(shape), detail::sizes_from(strides)));
 }
 
 /// One element.

@@ -15,8 +15,9 @@ namespace weft {
 
 /// One expression, one `let` with several results, or the statements of a `fuse`.
 template <class... Xs>
-concept plannable = (sizeof...(Xs) == 1 && ((dense_operand<Xs> || detail::holds_results<std::remove_cvref_t<Xs>>) && ...)) ||
-                    (sizeof...(Xs) > 0 && (deferred_statement<Xs> && ...));
+concept plannable =
+    (sizeof...(Xs) == 1 && ((dense_operand<Xs> || detail::holds_results<std::remove_cvref_t<Xs>>) && ...)) ||
+    (sizeof...(Xs) > 0 && (deferred_statement<Xs> && ...));
 
 namespace detail {
 
@@ -31,7 +32,8 @@ public:
         } else if constexpr (dense_operand<X>) {
             return detail::assignment(graph, array_for(graph, "result"));
         } else {
-            return several(graph, std::make_index_sequence<std::remove_cvref_t<decltype(values_in(graph))>::arity>{});
+            return several(
+                graph, std::make_index_sequence<std::remove_cvref_t<decltype(values_in(graph))>::arity>{});
         }
     }
 
@@ -44,7 +46,8 @@ private:
     }
 
     template <class Value>
-    load_node<typename Value::value_type, Value::rank> array_for(const Value& value, const std::string& name) {
+    load_node<typename Value::value_type, Value::rank> array_for(const Value& value,
+                                                                 const std::string& name) {
         names_[&arrays_.emplace_front()] = name;
         return make_load<typename Value::value_type>(arrays_.front(), value.shape);
     }
@@ -59,7 +62,9 @@ using statement_of = decltype(std::declval<imagined_results&>().statement_for(st
 template <class... Xs>
 trace trace_of(const Xs&... work) {
     imagined_results arrays;
-    return [&](const auto&... statements) { return trace(arrays.names(), statements...); }(arrays.statement_for(work)...);
+    return [&](const auto&... statements) {
+        return trace(arrays.names(), statements...);
+    }(arrays.statement_for(work)...);
 }
 
 }  // namespace detail
@@ -100,8 +105,10 @@ std::string opencl_source(const Xs&... work) {
     int number = 0;
     const auto add_program = [&](const auto& kernel, std::optional<detail::reason> /*separated*/) {
         const auto launched = detail::for_launch(kernel);
-        programs += detail::text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": ", detail::heading(detail::describe(kernel)),
-                                 "\n", detail::opencl::generate(detail::describe(launched), detail::choose_variant(launched)));
+        programs += detail::text(
+            programs.empty() ? "" : "\n", "// kernel ", ++number, ": ",
+            detail::heading(detail::describe(kernel)), "\n",
+            detail::opencl::generate(detail::describe(launched), detail::choose_variant(launched)));
     };
     detail::imagined_results arrays;
     detail::for_each_kernel(add_program, arrays.statement_for(work)...);

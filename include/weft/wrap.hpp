@@ -20,7 +20,8 @@ view<T, Rank, B> wrap_address(T* first, const borrowed_layout<Rank>& layout) {
     static_assert(!std::same_as<B, backend::opencl>,
                   "OpenCL memory has no address: use wrap<backend::opencl, T>(memory, offset, shape).");
     return layout.template view_of<T, B>([&] {
-        if (first == nullptr) throw error(text("wrap: the pointer to shape ", shape_text(layout.shape), " is null"));
+        if (first == nullptr)
+            throw error(text("wrap: the pointer to shape ", shape_text(layout.shape), " is null"));
         engine<B>::require_usable(first, sizeof(T));
         return borrow_address(const_cast<std::remove_const_t<T>*>(first));
     });
@@ -44,7 +45,8 @@ view<T, Rank, B> wrap(T* first, const detail::shell::size_argument (&shape)[Rank
 template <backend_tag B, view_element T, std::size_t Rank>
 view<T, Rank, B> wrap(T* first, const detail::shell::size_argument (&shape)[Rank],
                       const detail::shell::size_argument (&strides)[Rank]) {
-    return detail::wrap_address<B>(first, detail::borrowed_layout<Rank>(detail::sizes_from(shape), detail::sizes_from(strides)));
+    return detail::wrap_address<B>(
+        first, detail::borrowed_layout<Rank>(detail::sizes_from(shape), detail::sizes_from(strides)));
 }
 
 }  // namespace weft

@@ -9,10 +9,12 @@ namespace {
 class lent_floats {
 public:
     explicit lent_floats(floats values)
-        : memory_(cl::Context(weft::opencl_context(), true), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, 4 * values.size(), values.data()) {}
+        : memory_(cl::Context(weft::opencl_context(), true), CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR,
+                  4 * values.size(), values.data()) {}
 
     template <class T = float, std::size_t Rank>
-    auto at(int64_t offset, const weft::detail::shell::size_argument (&shape)[Rank], const weft::detail::shell::size_argument (&strides)[Rank]) {
+    auto at(int64_t offset, const weft::detail::shell::size_argument (&shape)[Rank],
+            const weft::detail::shell::size_argument (&strides)[Rank]) {
         return weft::wrap<B, T>(memory_(), offset, shape, strides);
     }
 
@@ -28,7 +30,8 @@ public:
     explicit lent_floats(const floats& values) : owner_(values) {}
 
     template <class T = float, std::size_t Rank>
-    auto at(int64_t offset, const weft::detail::shell::size_argument (&shape)[Rank], const weft::detail::shell::size_argument (&strides)[Rank]) {
+    auto at(int64_t offset, const weft::detail::shell::size_argument (&shape)[Rank],
+            const weft::detail::shell::size_argument (&strides)[Rank]) {
         return weft::wrap<B>(static_cast<T*>(owner_.data() + offset), shape, strides);
     }
 
@@ -59,18 +62,23 @@ TEST_CASE("overlap shows through separate wraps of one memory") {
     CHECK(weft::stats<B>().cuts == 0);
     lent.line(1, n - 1) = lent.line(0, n - 1);
     CHECK(weft::stats<B>().cuts == 1);
-    CHECK_EQUAL_ELEMENTS(to_host(lent.line(1, n - 1)), tabulate<float>(n - 1, [](int64_t i) { return n / 2 + i % (n / 2); }));
+    CHECK_EQUAL_ELEMENTS(to_host(lent.line(1, n - 1)),
+                         tabulate<float>(n - 1, [](int64_t i) { return n / 2 + i % (n / 2); }));
 }
 
 TEST_CASE("wrap refuses what it cannot use") {
     lent_floats lent{floats(8)};
-    CHECK_REFUSED(weft::shape_error, "wrap: shape (2, 2) and strides (1, 1) may put two positions on one element", lent.at(0, {2, 2}, {1, 1}));
+    CHECK_REFUSED(weft::shape_error,
+                  "wrap: shape (2, 2) and strides (1, 1) may put two positions on one element",
+                  lent.at(0, {2, 2}, {1, 1}));
     CHECK_REFUSED(weft::shape_error, "negative extent", lent.line(0, -1));
     CHECK_REFUSED(weft::shape_error, "reach beyond any memory", lent.at(0, {3}, {int64_t{1} << 62}));
 #if defined(WEFT_TEST_ON_opencl)
     CHECK_REFUSED(weft::shape_error, "reach outside a buffer of 8 elements", lent.line(1, 8));
     CHECK_REFUSED(weft::shape_error, "reach outside", lent.at(1, {3}, {-1}));
-    const cl::Buffer foreign(cl::Context(cl::CommandQueue(weft::opencl_queue(), true).getInfo<CL_QUEUE_DEVICE>()), CL_MEM_READ_WRITE, 32);
+    const cl::Buffer foreign(
+        cl::Context(cl::CommandQueue(weft::opencl_queue(), true).getInfo<CL_QUEUE_DEVICE>()),
+        CL_MEM_READ_WRITE, 32);
     CHECK_REFUSED(weft::backend_error, "another context", weft::wrap<B, float>(foreign(), 0));
 #else
     CHECK_REFUSED(weft::error, "is null", weft::wrap<B>(static_cast<float*>(nullptr), {2}));
@@ -81,7 +89,8 @@ TEST_CASE("overlap shows between wrapped memory and what it is part of") {
     lent_floats lent(tabulate<float>(4096, [](int64_t i) { return i; }));
 #if defined(WEFT_TEST_ON_opencl)
     const cl_buffer_region region{4096, 8192};
-    const cl::Buffer part = lent.memory().createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    const cl::Buffer part =
+        lent.memory().createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
     const auto source = weft::wrap<B, const float>(part(), 0, {2048});
 #else
     const auto source = lent.memory()(slice(1024, 3072));

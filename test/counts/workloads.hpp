@@ -21,7 +21,8 @@ inline void check_launch_counts(int64_t& launches_seen) {
         return launches_seen;
     };
 
-    // A GPU also partitions a pattern once, and finishes split rows. OpenCL combines its teams' totals in a launch of its own.
+    // A GPU also partitions a pattern once, and finishes split rows. OpenCL combines its teams' totals in a
+    // launch of its own.
     const int64_t on_gpu = std::is_same_v<B, weft::backend::cpu> ? 0 : 1;
     const auto layer = [&](const auto& A) { return relu(matmul(A, X(ids, weft::all)) + X(0)); };
     CHECK(launches_of(layer(short_rows)) == 1 + on_gpu);

@@ -3,7 +3,8 @@
 TEST_CASE_METHOD(operands, "views of every kind and what surrounds them are one kernel") {
     check_plan<1>(relu(2 * transpose(X) + 3 * X - 10), {0, 16, 24, 90});
     check_plan<1>(reshape(weft::roll<1>(X + x, 1), -1) * weft::iota<float>(4), {0, 2, 60, 33});
-    check_plan<1>(lookup(diagonal(X * X), 1 - swapped) + take(x, swapped + 1, weft::bounds::fill(0)), {1, 410});
+    check_plan<1>(lookup(diagonal(X * X), 1 - swapped) + take(x, swapped + 1, weft::bounds::fill(0)),
+                  {1, 410});
 }
 
 TEST_CASE_METHOD(operands, "reductions and scans fuse with what feeds them") {
@@ -18,7 +19,8 @@ TEST_CASE_METHOD(operands, "a dense product is a stage, and takes views without 
     check_plan<1>(matmul(transpose(X), X(weft::all, slice(1, none))), {202, 404});
     check_plan<2>(matmul(matmul(A, X), X), {441, 882, -63, -126});
     check_plan<3>(relu(matmul(X - 2, X)), {0, 0, 188, 376});
-    CHECK_REFUSED(weft::shape_error, "matmul: shapes (2, 2) and (1, 2) do not match", matmul(X, X(slice(0, 1))));
+    CHECK_REFUSED(weft::shape_error, "matmul: shapes (2, 2) and (1, 2) do not match",
+                  matmul(X, X(slice(0, 1))));
 
     X = matmul(X, X);
     CHECK(to_host(X) == floats{21, 42, 210, 420});
@@ -53,7 +55,8 @@ TEST_CASE("Black-Scholes gives call and put from one kernel, with shared terms c
             });
         });
     });
-    static_assert(weft::plan_of<decltype(prices)>::kernels == 1 && weft::plan_of<decltype(prices)>::temporaries == 0);
+    static_assert(weft::plan_of<decltype(prices)>::kernels == 1 &&
+                  weft::plan_of<decltype(prices)>::temporaries == 0);
     const std::string plan = explain(prices);
     for (const char* costly : {"sqrt(", "exp(", "log("}) CHECK(plan.find(costly) == plan.rfind(costly));
 

@@ -2,7 +2,8 @@
 
 namespace {
 
-/// Pins the plan of deferred statements, runs them, and checks the run-time cuts and what `explain` says of them.
+/// Pins the plan of deferred statements, runs them, and checks the run-time cuts and what `explain` says of
+/// them.
 template <int Kernels, class... Statements>
 void check_fuse(int64_t cuts, const char* why, const Statements&... statements) {
     static_assert(weft::plan_of<Statements...>::kernels == Kernels);
@@ -30,7 +31,8 @@ TEST_CASE("a conjugate-gradient iteration is three kernels") {
 
     for (int iteration = 0; iteration < 3; ++iteration) {
         check_fuse<1>(0, "product and reduction", defer(q) = matmul(A, p), defer(pq) = dot(p, q));
-        check_fuse<1>(0, "3 results", defer(x) += rr / pq * p, defer(r) -= rr / pq * q, defer(rr_new) = dot(r, r));
+        check_fuse<1>(0, "3 results", defer(x) += rr / pq * p, defer(r) -= rr / pq * q,
+                      defer(rr_new) = dot(r, r));
         p = r + rr_new / rr * p;
         CHECK(weft::stats<B>().kernels == 2);
         CHECK(weft::stats<B>().temporary_bytes == 0);
@@ -45,8 +47,10 @@ TEST_CASE("statements are cut exactly where sharing would change the result") {
     vec<float> a = weft::iota<float>(n);
     vec<float> b(n);
     vec<float> c(n);
-    const auto three = [&](int64_t cuts, const char* why, auto first, auto from_first, auto second, auto from_second, auto third) {
-        check_fuse<1>(cuts, why, defer(first) = from_first + 1, defer(second) = from_second + 1, defer(third) = second + 1);
+    const auto three = [&](int64_t cuts, const char* why, auto first, auto from_first, auto second,
+                           auto from_second, auto third) {
+        check_fuse<1>(cuts, why, defer(first) = from_first + 1, defer(second) = from_second + 1,
+                      defer(third) = second + 1);
     };
     const auto whole = weft::all;
     const slice reversed(none, none, -1);
@@ -65,7 +69,8 @@ TEST_CASE("statements are cut exactly where sharing would change the result") {
     CHECK(c.at(-1) == n + 13);
 }
 
-TEST_CASE_METHOD(operands, "a total is whole before a later statement reads it, and may replace what earlier ones read") {
+TEST_CASE_METHOD(
+    operands, "a total is whole before a later statement reads it, and may replace what earlier ones read") {
     real_scalar total(2);
     check_fuse<1>(0, "1 kernel", defer(x) *= total, defer(total) = sum(x));
     CHECK(item(total) == 22);
@@ -88,7 +93,8 @@ TEST_CASE_METHOD(operands, "the types cut at a second product, another rank, and
     check_fuse<2>(0, "2 kernels", defer(y) = matmul(A, x), defer(x) = matmul(A, y));
     check_fuse<2>(0, "cut: t0", defer(y) = x + 1, defer(x) = y * sum(y));
     CHECK(to_host(x) == floats{-736, 2852});
-    check_fuse<2>(0, "2 kernels", defer(s) = 3, defer(t) = s * s, defer(X(swapped)) += t * x(weft::all, newaxis));
+    check_fuse<2>(0, "2 kernels", defer(s) = 3, defer(t) = s * s,
+                  defer(X(swapped)) += t * x(weft::all, newaxis));
     CHECK(X.at(1, 0) == 10 - 9 * 736);
 }
 

@@ -8,8 +8,8 @@ namespace {
 
 /// Tall, wide and empty, and on both sides of each pack, chunk and tile of columns.
 std::vector<std::array<int64_t, 2>> axis_shapes() {
-    return {{0, 5},    {5, 0},    {1, 1},    {3, 7},    {9, 8},   {33, 17},  {255, 12},  {257, 132},
-            {9000, 3}, {2, 4095}, {3, 4100}, {40, 1024}, {1, 65'540}, {2, 32'772}};
+    return {{0, 5},     {5, 0},    {1, 1},    {3, 7},    {9, 8},     {33, 17},    {255, 12},
+            {257, 132}, {9000, 3}, {2, 4095}, {3, 4100}, {40, 1024}, {1, 65'540}, {2, 32'772}};
 }
 
 }  // namespace
@@ -52,13 +52,16 @@ TEST_CASE("a long running sum, fused with what feeds it") {
     for (const int64_t length : {0, 1, 15, 16, 17, 257, 262'144, 262'145}) {
         const ints values = small_values<int>(length, 2);
         auto x = padded_vector(values, 1);
-        const auto doubled = reference::tabulate<int64_t>(length, [&](int64_t i) { return 2 * reference::at(values, i); });
-        CHECK_EQUAL_ELEMENTS(to_host(cumsum(2 * *x)), reference::running_sums_along(doubled, std::array{length}, 0));
+        const auto doubled =
+            reference::tabulate<int64_t>(length, [&](int64_t i) { return 2 * reference::at(values, i); });
+        CHECK_EQUAL_ELEMENTS(to_host(cumsum(2 * *x)),
+                             reference::running_sums_along(doubled, std::array{length}, 0));
     }
 }
 
 TEST_CASE("every axis of rank 4") {
-    for (const std::array<int64_t, 4> shape : {std::array<int64_t, 4>{3, 300, 2, 8}, {2, 1, 5, 3}, {2, 0, 2, 2}}) {
+    for (const std::array<int64_t, 4> shape :
+         {std::array<int64_t, 4>{3, 300, 2, 8}, {2, 1, 5, 3}, {2, 0, 2, 2}}) {
         const doubles values = small_values<double>(reference::count_of(shape), 3);
         padded<double, 4> inside(shape, 16, values);
         const weft::array<double, 4, B> whole(shape, values);
@@ -83,8 +86,10 @@ TEST_CASE("a gather feeds a sum along an axis, and its indices are checked") {
 TEST_CASE("sums along an axis are as accurate as pairwise summation, and repeat bit for bit") {
     constexpr int64_t count = 1'000'000;
     const mat<float> tenths(count, 2, floats(2 * count, 0.1F));
-    for (const float total : to_host(sum<0>(tenths))) CHECK(std::abs(total / (double{0.1F} * count) - 1) < 1e-6);
-    for (const float total : to_host(sum<1>(reshape(tenths, 2, count)))) CHECK(std::abs(total / (double{0.1F} * count) - 1) < 1e-6);
+    for (const float total : to_host(sum<0>(tenths)))
+        CHECK(std::abs(total / (double{0.1F} * count) - 1) < 1e-6);
+    for (const float total : to_host(sum<1>(reshape(tenths, 2, count))))
+        CHECK(std::abs(total / (double{0.1F} * count) - 1) < 1e-6);
 
     const mat<float> m(3000, 100, reference::rounding_values<float>(300'000));
     CHECK(to_host(sum<0>(m)) == to_host(sum<0>(m)));

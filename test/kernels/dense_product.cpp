@@ -2,13 +2,20 @@
 
 using reference::small_values;
 
-// Integers, and operands with no stride of 1, always take weft's own kernel. The rest take a tuned library where
-// the build has one.
+// Integers, and operands with no stride of 1, always take weft's own kernel. The rest take a tuned library
+// where the build has one.
 
 TEMPLATE_TEST_CASE("dense products, at sizes around each tile", "", float, int) {
     using T = TestType;
-    for (const auto& [rows, depth, cols] : std::vector<std::array<int64_t, 3>>{
-             {0, 3, 2}, {2, 0, 3}, {1, 1, 1}, {1, 9, 5}, {5, 9, 1}, {7, 15, 17}, {64, 16, 64}, {65, 17, 63}, {193, 194, 257}}) {
+    for (const auto& [rows, depth, cols] : std::vector<std::array<int64_t, 3>>{{0, 3, 2},
+                                                                               {2, 0, 3},
+                                                                               {1, 1, 1},
+                                                                               {1, 9, 5},
+                                                                               {5, 9, 1},
+                                                                               {7, 15, 17},
+                                                                               {64, 16, 64},
+                                                                               {65, 17, 63},
+                                                                               {193, 194, 257}}) {
         const std::array<int64_t, 3> sizes{rows, depth, cols};
         CAPTURE(sizes);
         const auto a = small_values<T>(rows * depth, 1);
@@ -38,8 +45,10 @@ TEST_CASE("complex products conjugate either factor") {
     using T = std::complex<double>;
     const auto a = reference::complex_values<T>(int64_t{5} * 5, 1);
     const mat<T> m(5, 5, a);
-    const auto conjugated = reference::tabulate<T>(25, [&](int64_t i) { return std::conj(reference::at(a, i)); });
-    const auto adjoined = reference::tabulate<T>(25, [&](int64_t i) { return reference::at(conjugated, i % 5 * 5 + i / 5); });
+    const auto conjugated =
+        reference::tabulate<T>(25, [&](int64_t i) { return std::conj(reference::at(a, i)); });
+    const auto adjoined =
+        reference::tabulate<T>(25, [&](int64_t i) { return reference::at(conjugated, i % 5 * 5 + i / 5); });
     CHECK(to_host(matmul(adjoint(m), m)) == reference::dense_product(adjoined, a, 5, 5, 5));
     CHECK(to_host(matmul(conj(m), m)) == reference::dense_product(conjugated, a, 5, 5, 5));
     CHECK(to_host(matmul(m, adjoint(m))) == reference::dense_product(a, adjoined, 5, 5, 5));

@@ -2,7 +2,8 @@
 
 using reference::at;
 
-TEMPLATE_TEST_CASE("a scatter adds every repeat", "", std::int8_t, std::uint16_t, int, int64_t, float, std::complex<double>) {
+TEMPLATE_TEST_CASE("a scatter adds every repeat", "", std::int8_t, std::uint16_t, int, int64_t, float,
+                   std::complex<double>) {
     using T = TestType;
     for (const int64_t count : {0, 1, 3, 17, 1025, 20'000}) {
         CAPTURE(count);
@@ -36,7 +37,8 @@ TEST_CASE("rows and columns are scattered, and of repeats one wins") {
         for (int64_t j = 0; j < cols; ++j) {
             CHECK(at(written, j) == at(values, cols + j));
             CHECK(at(written, cols + j) + at(written, 2 * cols + j) == 0);
-            CHECK((at(written, 3 * cols + j) == at(values, j) || at(written, 3 * cols + j) == at(values, 2 * cols + j)));
+            CHECK((at(written, 3 * cols + j) == at(values, j) ||
+                   at(written, 3 * cols + j) == at(values, 2 * cols + j)));
             CHECK(at(subtracted, 4 * j + 3) == -at(values, j) - at(values, 2 * cols + j));
         }
     }

@@ -15,15 +15,19 @@ TEST_CASE("statements and totals of several types share a pass, at every length 
             weft::scalar<int64_t, B> positives(-1);
 
             weft::reset_stats<B>();
-            fuse(defer(*x) += 1, defer(squares) = dot(*x, *x), defer(*y) = 2 * *x, defer(positives) = sum(*y > 0));
+            fuse(defer(*x) += 1, defer(squares) = dot(*x, *x), defer(*y) = 2 * *x,
+                 defer(positives) = sum(*y > 0));
             CHECK(weft::stats<B>().kernels == 1);
 
             float expected_squares = 0;
             for (const float value : start) expected_squares += (value + 1) * (value + 1);
-            CHECK_EQUAL_ELEMENTS(x.contents(), tabulate<float>(length, [&](int64_t i) { return at(start, i) + 1; }));
-            CHECK_EQUAL_ELEMENTS(y.contents(), tabulate<double>(length, [&](int64_t i) { return 2 * at(start, i) + 2; }));
+            CHECK_EQUAL_ELEMENTS(x.contents(),
+                                 tabulate<float>(length, [&](int64_t i) { return at(start, i) + 1; }));
+            CHECK_EQUAL_ELEMENTS(y.contents(),
+                                 tabulate<double>(length, [&](int64_t i) { return 2 * at(start, i) + 2; }));
             CHECK(item(squares) == expected_squares);
-            CHECK(item(positives) == std::count_if(start.begin(), start.end(), [](float value) { return value > -1; }));
+            CHECK(item(positives) ==
+                  std::count_if(start.begin(), start.end(), [](float value) { return value > -1; }));
         }
     }
 }
@@ -34,7 +38,8 @@ TEST_CASE("a later statement rereads a product's rows, split ones too") {
         const doubles dense = small_values<double>(a.cols * 4, 1);
         const auto A = upload<double>(a);
         const mat<double> X(a.cols, 4, dense);
-        const doubles expected = reference::multiply(a, 4, [&](int64_t k, int64_t j) { return at(dense, 4 * k + j); });
+        const doubles expected =
+            reference::multiply(a, 4, [&](int64_t k, int64_t j) { return at(dense, 4 * k + j); });
         mat<double> Y(a.rows, 4);
         weft::scalar<double, B> most;
         weft::scalar<double, B> first_column;
@@ -46,6 +51,7 @@ TEST_CASE("a later statement rereads a product's rows, split ones too") {
         fuse(defer(Y(weft::all, 0)) = matmul(A, X(weft::all, 0)), defer(first_column) = sum(Y(weft::all, 0)));
         CHECK(weft::stats<B>().kernels == 3);
         CHECK(item(most) == *std::max_element(expected.begin(), expected.end()));
-        CHECK(item(first_column) == reference::sums_along(expected, std::array<int64_t, 2>{a.rows, 4}, 0).front());
+        CHECK(item(first_column) ==
+              reference::sums_along(expected, std::array<int64_t, 2>{a.rows, 4}, 0).front());
     }
 }

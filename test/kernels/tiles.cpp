@@ -33,13 +33,15 @@ TEMPLATE_TEST_CASE("every order of three axes", "", std::int16_t, double, std::c
     const std::array<int64_t, 3> shape{66, 9, 70};
     const auto values = tabulate<TestType>(reference::count_of(shape), [](int64_t i) { return i % 30'011; });
     padded<TestType, 3> source(shape, 16, values);
-    const auto check_order = [&](const weft::view<TestType, 3, B>& permuted, std::array<std::size_t, 3> order) {
+    const auto check_order = [&](const weft::view<TestType, 3, B>& permuted,
+                                 std::array<std::size_t, 3> order) {
         CHECK_EQUAL_ELEMENTS(to_host(permuted), tabulate<TestType>(std::ssize(values), [&](int64_t i) {
-            const auto index = reference::index_of(i, permuted.shape());
-            std::array<int64_t, 3> original{};
-            for (std::size_t axis = 0; axis < 3; ++axis) original[order[axis]] = index[axis];
-            return at(values, reference::place_of(original, shape));
-        }));
+                                 const auto index = reference::index_of(i, permuted.shape());
+                                 std::array<int64_t, 3> original{};
+                                 for (std::size_t axis = 0; axis < 3; ++axis)
+                                     original[order[axis]] = index[axis];
+                                 return at(values, reference::place_of(original, shape));
+                             }));
     };
     check_order(weft::permute<0, 1, 2>(*source), {0, 1, 2});
     check_order(weft::permute<0, 2, 1>(*source), {0, 2, 1});
@@ -57,7 +59,8 @@ TEST_CASE("tiles feed a total, beside a gather and a reversed operand") {
     float expected = 0;
     for (int64_t i = 0; i < n; ++i) {
         for (int64_t j = 0; j < n; ++j)
-            expected += at(values, at(ids, i) * n + j) * at(values, j * n + i) - at(values, j * n + n - 1 - i) * at(values, j);
+            expected += at(values, at(ids, i) * n + j) * at(values, j * n + i) -
+                        at(values, j * n + n - 1 - i) * at(values, j);
     }
     CHECK(item(sum(m(vec<int>(ids)) * transpose(m) - weft::flip<0>(transpose(m)) * m(0))) == expected);
 }

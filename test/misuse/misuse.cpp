@@ -8,55 +8,55 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
             [[maybe_unused]] vector<int>& ids, [[maybe_unused]] const csr<float>& a) {
 #if defined(shape_in_braces)  // Braces hold elements
     matrix<float> wrong{2, 3};
-#elif defined(write_to_expression)    // An expression cannot be written to
+#elif defined(write_to_expression)      // An expression cannot be written to
     x + x = x;
-#elif defined(write_to_const_view)    // This view is read-only
+#elif defined(write_to_const_view)      // This view is read-only
     a.indices() = 0;
-#elif defined(lower_kind)             // Assigning to a lower kind
+#elif defined(lower_kind)               // Assigning to a lower kind
     ids = x;
-#elif defined(lower_kind_of_scalar)   // Assigning to a lower kind
+#elif defined(lower_kind_of_scalar)     // Assigning to a lower kind
     scalar<int> wrong(2.7);
-#elif defined(bytes_as_bools)         // values may not be of a higher kind
+#elif defined(bytes_as_bools)           // values may not be of a higher kind
     csr<bool> wrong(1, 1, {0, 1}, {0}, vector<unsigned char>{2});
-#elif defined(wrong_rank)             // The ranks differ
+#elif defined(wrong_rank)               // The ranks differ
     x = m + x;
-#elif defined(too_many_indices)       // more indices than axes
+#elif defined(too_many_indices)         // more indices than axes
     x(0, 1);
-#elif defined(real_indices)           // An index array is a rank-1 expression of integers
+#elif defined(real_indices)             // An index array is a rank-1 expression of integers
     (void)m(x, all);
-#elif defined(mixed_backends)         // One expression uses one back end
+#elif defined(mixed_backends)           // One expression uses one back end
     (void)(x + *static_cast<view<float, 1, backend::cuda>*>(nullptr));
-#elif defined(missing_opencl_header)  // to use backend::opencl
+#elif defined(missing_opencl_header)    // to use backend::opencl
     vector<float, backend::opencl> wrong(3);
-#elif defined(swap_views)             // Views cannot be swapped
+#elif defined(swap_views)               // Views cannot be swapped
     auto first = m(0);
     auto second = m(1);
     std::swap(first, second);
 #elif defined(write_to_gathered_const)  // An expression cannot be written to
     std::as_const(x)(ids) += 1;
-#elif defined(defer_to_expression)  // An expression cannot be written to
+#elif defined(defer_to_expression)      // An expression cannot be written to
     (void)defer(x + x);
-#elif defined(complex_to_real)  // Assigning to a lower kind
+#elif defined(complex_to_real)          // Assigning to a lower kind
     x = x * std::complex<float>(0, 1);
-#elif defined(too_many_axes)  // The value has more axes than its destination
+#elif defined(too_many_axes)            // The value has more axes than its destination
     x(all) = m;
-#elif defined(missing_axis)  // The operand has no such axis
+#elif defined(missing_axis)             // The operand has no such axis
     (void)sum<2>(m);
-#elif defined(repeated_axis)  // names each axis once
+#elif defined(repeated_axis)            // names each axis once
     (void)permute<0, 0>(m);
-#elif defined(complex_order)  // Complex numbers have no order
+#elif defined(complex_order)            // Complex numbers have no order
     (void)max(vector<std::complex<float>>(1));
-#elif defined(bits_of_reals)  // not defined for this kind of element
+#elif defined(bits_of_reals)            // not defined for this kind of element
     (void)(x & x);
-#elif defined(fuse_mixed_backends)  // One expression uses one back end
+#elif defined(fuse_mixed_backends)      // One expression uses one back end
     fuse(defer(x) = 1, defer(*static_cast<view<float, 1, backend::cuda>*>(nullptr)) = 1);
-#elif defined(outputs_count)  // one destination for each value
+#elif defined(outputs_count)            // one destination for each value
     outputs(x) = std::tuple{x + 1, x + 2};
-#elif defined(outputs_ranks)  // they have one rank
+#elif defined(outputs_ranks)            // they have one rank
     outputs(x, m) = std::tuple{x + 1, m + 2};
-#elif defined(evaluate_inside_let)  // evaluate it outside
+#elif defined(evaluate_inside_let)      // evaluate it outside
     (void)let(x + x, [](auto v) { return v + eval(v); });
-#elif defined(unused_deferred)  // nodiscard
+#elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;
 #endif

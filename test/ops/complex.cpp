@@ -7,8 +7,10 @@ namespace {
 using c32 = std::complex<float>;
 using c64 = std::complex<double>;
 
-static_assert(std::is_same_v<decltype(std::declval<vec<c32>>() + std::declval<vec<double>>())::value_type, c64>);
-static_assert(std::is_same_v<decltype(std::declval<vec<c32>>() + std::declval<vec<int64_t>>())::value_type, c32>);
+static_assert(
+    std::is_same_v<decltype(std::declval<vec<c32>>() + std::declval<vec<double>>())::value_type, c64>);
+static_assert(
+    std::is_same_v<decltype(std::declval<vec<c32>>() + std::declval<vec<int64_t>>())::value_type, c32>);
 static_assert(std::is_same_v<decltype(std::declval<vec<float>>() * c64{})::value_type, c32>);
 static_assert(std::is_same_v<decltype(std::declval<vec<int>>() * c32{})::value_type, c64>);
 static_assert(std::is_same_v<decltype(abs(std::declval<vec<c32>>()))::value_type, float>);
@@ -16,8 +18,9 @@ static_assert(std::is_same_v<decltype(abs(std::declval<vec<c32>>()))::value_type
 /// Each quadrant, near 0, near the axes and the branch points, and far out.
 template <class T>
 std::vector<T> awkward_complexes(int64_t shift) {
-    const std::vector<c64> values{{0.3, 0.4}, {-1.5, 2}, {-0.7, -0.2}, {2, -3},     {1e-6, 2e-6}, {0.5, 0},    {-4, 1e-9},
-                                  {4, -1e-9}, {1, 1e-5}, {1e-5, 0.9}, {-1e-3, -3}, {25, 0.5},    {0.25, -25}};
+    const std::vector<c64> values{{0.3, 0.4},  {-1.5, 2},  {-0.7, -0.2}, {2, -3},   {1e-6, 2e-6},
+                                  {0.5, 0},    {-4, 1e-9}, {4, -1e-9},   {1, 1e-5}, {1e-5, 0.9},
+                                  {-1e-3, -3}, {25, 0.5},  {0.25, -25}};
     return reference::tabulate<T>(13, [&](int64_t i) { return reference::at(values, (i + shift) % 13); });
 }
 
@@ -28,14 +31,16 @@ TEMPLATE_TEST_CASE("the functions of complex numbers agree with the C++ library"
     const auto xs = awkward_complexes<TestType>(0);
     const auto ys = awkward_complexes<TestType>(3);
     const double tolerance = 16 * std::numeric_limits<typename TestType::value_type>::epsilon();
-    check_functions<TestType, wide>(xs, ys, tolerance, FUNCTION(-x * y - x, -x * y - x), FUNCTION(x / y, x / y), AS_IN_STD(abs),
-                                    AS_IN_STD(conj), AS_IN_STD(real), AS_IN_STD(imag), AS_IN_STD(sqrt), AS_IN_STD(exp),
+    check_functions<TestType, wide>(xs, ys, tolerance, FUNCTION(-x * y - x, -x * y - x),
+                                    FUNCTION(x / y, x / y), AS_IN_STD(abs), AS_IN_STD(conj), AS_IN_STD(real),
+                                    AS_IN_STD(imag), AS_IN_STD(sqrt), AS_IN_STD(exp),
                                     FUNCTION(sign(x), x / std::abs(x)), FUNCTION(pow(x, 3), x * x * x),
                                     FUNCTION(expm1(x), 2.0L * std::exp(x / 2.0L) * std::sinh(x / 2.0L)),
                                     FUNCTION(log1p(x), 2.0L * std::atanh(x / (x + 2.0L))));
-    check_functions<TestType, wide>(xs, ys, tolerance, AS_IN_STD(sin), AS_IN_STD(cos), AS_IN_STD(tan), AS_IN_STD(sinh),
-                                    AS_IN_STD(cosh), AS_IN_STD(tanh), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),
-                                    FUNCTION(log(4 * x), std::log(4.0L * x)), FUNCTION(pow(x, y / 32), std::pow(x, y / 32.0L)));
+    check_functions<TestType, wide>(
+        xs, ys, tolerance, AS_IN_STD(sin), AS_IN_STD(cos), AS_IN_STD(tan), AS_IN_STD(sinh), AS_IN_STD(cosh),
+        AS_IN_STD(tanh), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),
+        FUNCTION(log(4 * x), std::log(4.0L * x)), FUNCTION(pow(x, y / 32), std::pow(x, y / 32.0L)));
 }
 
 TEST_CASE("complex numbers at the edges") {

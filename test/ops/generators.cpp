@@ -7,7 +7,8 @@ TEST_CASE("generators take the back end of what they meet, and need no storage")
     static_assert(std::is_same_v<decltype(weft::iota<int>(3) + std::declval<vec<int>>())::backend_type, B>);
     for (const int64_t length : {0, 1, 37}) {
         padded<int, 1> x({length});
-        *x = weft::iota<int>(length) * weft::full(3, (*x).shape()) + weft::ones<int>(length) + weft::zeros<int>();
+        *x = weft::iota<int>(length) * weft::full(3, (*x).shape()) + weft::ones<int>(length) +
+             weft::zeros<int>();
         CHECK(x.contents() == reference::tabulate<int>(length, [](int64_t i) { return 3 * i + 1; }));
     }
     weft::reset_stats<B>();
@@ -17,8 +18,8 @@ TEST_CASE("generators take the back end of what they meet, and need no storage")
 }
 
 TEST_CASE("views and gathers of generators") {
-    CHECK(to_host(weft::to<B>(transpose(reshape(weft::iota(6), 2, 3))(vec<int>{2, 0}, slice(none, none, -1)))) ==
-          std::vector<int64_t>{5, 2, 3, 0});
+    CHECK(to_host(weft::to<B>(transpose(reshape(weft::iota(6), 2, 3))(
+              vec<int>{2, 0}, slice(none, none, -1)))) == std::vector<int64_t>{5, 2, 3, 0});
     CHECK(to_host(weft::eval<B>(weft::eye<float>(2, 3))) == floats{1, 0, 0, 0, 1, 0});
     CHECK(to_host(weft::eval<B>(weft::eye<float>(3)(slice(1, none)))) == floats{0, 1, 0, 0, 0, 1});
     CHECK(to_host(weft::eval<B>(weft::eye<float>(3, 1))) == floats{1, 0, 0});
@@ -62,7 +63,8 @@ TEST_CASE("normal has the moments of a Gaussian, and complex parts are unrelated
     std::array<double, 4> moments{};
     for (const auto& z : values) {
         const double x = z.real() * std::sqrt(2.0);
-        moments = {moments[0] + x, moments[1] + std::norm(z), moments[2] + x * x * x * x, moments[3] + x * z.imag()};
+        moments = {moments[0] + x, moments[1] + std::norm(z), moments[2] + x * x * x * x,
+                   moments[3] + x * z.imag()};
     }
     CHECK(std::abs(moments[0] / 200'000) < 0.01);
     CHECK(std::abs(moments[1] / 200'000 - 1) < 0.01);

@@ -9,8 +9,8 @@ std::uint64_t plain_power(std::uint64_t base, std::uint64_t exponent) {
 
 }  // namespace
 
-TEMPLATE_TEST_CASE("the operations on integers of each type", "", std::int8_t, std::uint8_t, std::int16_t, std::uint16_t, int,
-                   unsigned, int64_t, std::uint64_t) {
+TEMPLATE_TEST_CASE("the operations on integers of each type", "", std::int8_t, std::uint8_t, std::int16_t,
+                   std::uint16_t, int, unsigned, int64_t, std::uint64_t) {
     using T = TestType;
     using wide = std::conditional_t<std::is_signed_v<T>, int64_t, std::uint64_t>;
     using bits = std::uint64_t;
@@ -20,10 +20,15 @@ TEMPLATE_TEST_CASE("the operations on integers of each type", "", std::int8_t, s
     const auto ys = reference::tabulate<T>(67, [](int64_t i) { return i; });
     check_functions<T, wide>(
         xs, ys, 0, FUNCTION(x % y, y == 0 ? 0 : x % y), FUNCTION((x & y) | (~x ^ 5), (x & y) | (~x ^ 5)),
-        FUNCTION(x << y, y < static_cast<wide>(8 * sizeof(T)) ? static_cast<bits>(x) << y : 0), FUNCTION(x >> y, x >> std::min<wide>(y, 63) >> (y > 63)),
+        FUNCTION(x << y, y < static_cast<wide>(8 * sizeof(T)) ? static_cast<bits>(x) << y : 0),
+        FUNCTION(x >> y, x >> std::min<wide>(y, 63) >> (y > 63)),
         FUNCTION(pow(x, y), plain_power(static_cast<bits>(x), static_cast<bits>(y))),
-        FUNCTION(abs(x), x > 0 ? static_cast<bits>(x) : 0 - static_cast<bits>(x)), FUNCTION(sign(x), x > 0 ? 1 : x == 0 ? 0 : -1),
-        FUNCTION(clamp(round(relu(x)), 3, y), std::min(std::max<wide>(x, 3), y)), FUNCTION(where(x < y, x, y), std::min(x, y)));
+        FUNCTION(abs(x), x > 0 ? static_cast<bits>(x) : 0 - static_cast<bits>(x)),
+        FUNCTION(sign(x), x > 0    ? 1
+                          : x == 0 ? 0
+                                   : -1),
+        FUNCTION(clamp(round(relu(x)), 3, y), std::min(std::max<wide>(x, 3), y)),
+        FUNCTION(where(x < y, x, y), std::min(x, y)));
 }
 
 TEST_CASE("integers at the edges") {
@@ -38,7 +43,8 @@ TEST_CASE("integers compare by value") {
     const vec<int64_t> other{-1, int64_t{1} << 60, 5};
     CHECK(to_host(large > other) == std::vector<bool>{true, true, false});
     CHECK(to_host(other == large || large < -1) == std::vector<bool>{false, false, true});
-    CHECK(to_host(vec<std::uint8_t>{44, 255} < 300 && vec<unsigned>{0, 1} > -1) == std::vector<bool>{true, true});
+    CHECK(to_host(vec<std::uint8_t>{44, 255} < 300 && vec<unsigned>{0, 1} > -1) ==
+          std::vector<bool>{true, true});
 }
 
 TEST_CASE("each compound assignment") {

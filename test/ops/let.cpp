@@ -16,16 +16,21 @@ TEST_CASE("lets nest, repeat and go under views, gathers and reductions") {
     const vec<float> b{0, -2, 1};
     CHECK(to_host(square_plus(a + a) - square_plus(b + b)) == floats{6, 8, 36});
     CHECK(to_host(square_plus(square_plus(-a))(vec<int>{2, 1})) == floats{42, 6});
-    CHECK(item(sum(let(a + 1, [&](auto u) { return let(u * b, [&](auto v) { return u * v + v - u; }); }))) == -13);
+    CHECK(item(sum(let(a + 1, [&](auto u) { return let(u * b, [&](auto v) { return u * v + v - u; }); }))) ==
+          -13);
     CHECK(to_host(a(let(vec<int>{1, 0} + 0, [](auto i) { return i * i + i; }))) == floats{3, 1});
     CHECK(to_host(let(a + a, [&](auto /*unused*/) { return b; })) == floats{0, -2, 1});
-    CHECK(to_host(let(-a, [](auto v) { return mat<float>(2, 1) + v + v; })) == floats{-2, -4, -6, -2, -4, -6});
+    CHECK(to_host(let(-a, [](auto v) { return mat<float>(2, 1) + v + v; })) ==
+          floats{-2, -4, -6, -2, -4, -6});
 }
 
 TEST_CASE("a let's value may be used at other positions") {
     const vec<float> a{1, 2, 5};
-    CHECK(to_host(let(a * a, [](auto v) { return v(slice(1, none)) - v(slice(none, -1)); })) == floats{3, 21});
-    CHECK(to_host(let(a + a, [](auto u) { return let(u - 2, [&](auto v) { return u * v / sum(v) + v; }); })) == floats{0, 2.8F, 16});
+    CHECK(to_host(let(a * a, [](auto v) { return v(slice(1, none)) - v(slice(none, -1)); })) ==
+          floats{3, 21});
+    CHECK(to_host(let(a + a, [](auto u) {
+              return let(u - 2, [&](auto v) { return u * v / sum(v) + v; });
+          })) == floats{0, 2.8F, 16});
 }
 
 TEST_CASE("outputs computes every value before it stores any") {
@@ -57,6 +62,7 @@ TEST_CASE("outputs gives arrays the shapes of their values, and takes totals") {
     CHECK(item(most) == 6);
 
     vec<int> other;
-    CHECK_REFUSED(weft::shape_error, "outputs: shapes (3,) and (2,) differ", outputs(doubled, other) = std::tuple{x, x(slice(1, none))});
+    CHECK_REFUSED(weft::shape_error, "outputs: shapes (3,) and (2,) differ",
+                  outputs(doubled, other) = std::tuple{x, x(slice(1, none))});
     CHECK(to_host(doubled) == doubles{2, 4, 6});
 }

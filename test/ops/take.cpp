@@ -14,7 +14,8 @@ TEST_CASE("take has a rule for indices outside the axis") {
     CHECK_REFUSED(weft::index_error, "is empty", take((*x)(slice(0, 0)), *ids, bounds::fill(0)));
 
     const vec<std::uint64_t> huge{~std::uint64_t{0}};
-    CHECK(to_host(take(*x, huge, bounds::clamp) + take(*x, huge, bounds::wrap) + lookup(*x, huge)) == floats{70});
+    CHECK(to_host(take(*x, huge, bounds::clamp) + take(*x, huge, bounds::wrap) + lookup(*x, huge)) ==
+          floats{70});
 }
 
 TEST_CASE("the axes of an index array take the place of one") {
@@ -27,14 +28,16 @@ TEST_CASE("the axes of an index array take the place of one") {
     CHECK(to_host(m(argmax(m(weft::all, 0)))) == ints{4, 5, 6});
 }
 
-TEMPLATE_TEST_CASE("lookup reflects, with indices of any type at any offset", "", std::int8_t, std::uint16_t, int64_t, float, double) {
+TEMPLATE_TEST_CASE("lookup reflects, with indices of any type at any offset", "", std::int8_t, std::uint16_t,
+                   int64_t, float, double) {
     const vec<float> data{10, 20, 30, 40};
     const mat<TestType> ids{{0, 1}, {2, 3}};
     CHECK(to_host(lookup(data, vec<TestType>{0, 1, 3, 2}(slice(2, none)))) == floats{40, 30});
     CHECK(to_host(lookup(data, ids(weft::all, 0))) == floats{10, 30});
     CHECK(to_host(lookup(data, vec<TestType>{4, 5, 7, 8})) == floats{40, 30, 10, 40});
     CHECK(to_host(lookup(data, vec<TestType>(0))).empty());
-    if constexpr (std::is_signed_v<TestType>) CHECK(to_host(lookup(data, vec<TestType>{-1, -2, -4, -5, -128})) == floats{10, 20, 40, 10, 40});
+    if constexpr (std::is_signed_v<TestType>)
+        CHECK(to_host(lookup(data, vec<TestType>{-1, -2, -4, -5, -128})) == floats{10, 20, 40, 10, 40});
 }
 
 TEST_CASE("lookup takes a line along any axis of any view") {
@@ -45,7 +48,8 @@ TEST_CASE("lookup takes a line along any axis of any view") {
     CHECK(to_host(lookup<1>(data, (*ids)(slice(0, 1), weft::all, one))) == floats{2, 3, 5, 6});
     CHECK(to_host(lookup<1>(data, (*ids)(weft::all, one, one))) == floats{3, 2, 6, 5});
     CHECK(to_host(lookup(data, (*ids)(0, 1))) == floats{4, 5, 6, 1, 2, 3});
-    CHECK_REFUSED(weft::shape_error, "lookup: indices of shape (2, 2, 2) are not one line", lookup(data, *ids));
+    CHECK_REFUSED(weft::shape_error, "lookup: indices of shape (2, 2, 2) are not one line",
+                  lookup(data, *ids));
 }
 
 TEST_CASE("a mask selects, for reading and for writing") {
@@ -58,7 +62,8 @@ TEST_CASE("a mask selects, for reading and for writing") {
     x(x != 2) *= 5;
     CHECK(to_host(x) == ints{5, 2, 15});
     CHECK(to_host(mat<int>{{1, 2, 3}, {4, 5, 6}}(weft::all, weft::iota(3) > 0)) == ints{2, 3, 5, 6});
-    CHECK_REFUSED(weft::index_error, "a mask of 2 elements does not fit axis 0 of shape (3,)", x(vec<bool>(2)));
+    CHECK_REFUSED(weft::index_error, "a mask of 2 elements does not fit axis 0 of shape (3,)",
+                  x(vec<bool>(2)));
 }
 
 TEST_CASE("nonzero gives rising positions") {

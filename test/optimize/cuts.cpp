@@ -4,7 +4,8 @@ namespace graphs {
 
 TEST_CASE_METHOD(operands, "end_kernels cuts after each reduction, once") {
     CHECK_GRAPH(end_kernels(borrowed(x + sum(x))), plus<floats, cut<reason::reduction, total<floats>>>);
-    CHECK_GRAPH(end_kernels(borrowed(x + staged(sum(x)))), plus<floats, cut<reason::requested, total<floats>>>);
+    CHECK_GRAPH(end_kernels(borrowed(x + staged(sum(x)))),
+                plus<floats, cut<reason::requested, total<floats>>>);
 }
 
 TEST_CASE_METHOD(operands, "isolate_products leaves each kernel one product") {
@@ -39,9 +40,12 @@ TEST_CASE_METHOD(operands,
 TEST_CASE_METHOD(operands, "split_into_stages orders the kernels, and joins them through temporaries") {
     std::array<buffer, 2> temporaries;
     buffer* next = temporaries.data();
-    const auto stages = split_into_stages(assignment(borrowed(staged(matmul(A, staged(x + x))) + x), borrowed(x)), next);
-    CHECK_GRAPH(stages, hana::basic_tuple<stage<writing<plus<floats, floats>>, false>, stage<writing<times<floats>>, false>,
-                                          stage<writing<plus<floats, floats>>, true>>);
+    const auto stages =
+        split_into_stages(assignment(borrowed(staged(matmul(A, staged(x + x))) + x), borrowed(x)), next);
+    CHECK_GRAPH(
+        stages,
+        hana::basic_tuple<stage<writing<plus<floats, floats>>, false>, stage<writing<times<floats>>, false>,
+                          stage<writing<plus<floats, floats>>, true>>);
 
     const auto& first = hana::at_c<0>(stages);
     const auto& second = hana::at_c<1>(stages);

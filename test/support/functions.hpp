@@ -18,9 +18,9 @@ function_case<Ours, Plain> make_case(const char* name, Ours ours, Plain plain) {
 }
 
 /// Both are expressions in `x` and `y`.
-#define FUNCTION(ours, ...)                                                                                  \
-    make_case(                                                                                               \
-        #ours, []([[maybe_unused]] const auto& x, [[maybe_unused]] const auto& y) { return ours; },          \
+#define FUNCTION(ours, ...)                                                                         \
+    make_case(                                                                                      \
+        #ours, []([[maybe_unused]] const auto& x, [[maybe_unused]] const auto& y) { return ours; }, \
         []([[maybe_unused]] auto x, [[maybe_unused]] auto y) { return __VA_ARGS__; })
 
 #define AS_IN_STD(function) FUNCTION(function(x), std::function(x))
@@ -28,7 +28,8 @@ function_case<Ours, Plain> make_case(const char* name, Ours ours, Plain plain) {
 /// Checks each function on padded views of `xs` and `ys`, whole and empty. They share a kernel, since one for
 /// each would take several times as long to compile. The plain forms compute in `Wide`.
 template <class Result, class Wide, class T, class... Cases>
-void check_functions(const std::vector<T>& xs, const std::vector<T>& ys, double tolerance, const Cases&... cases) {
+void check_functions(const std::vector<T>& xs, const std::vector<T>& ys, double tolerance,
+                     const Cases&... cases) {
     const auto length = std::ssize(xs);
     auto x = padded_vector(xs);
     auto y = padded_vector(ys);
@@ -46,7 +47,8 @@ void check_functions(const std::vector<T>& xs, const std::vector<T>& ys, double 
     const auto check_one = [&](const auto& tested) {
         for (std::size_t i = 0; i < xs.size(); ++i) {
             const Result actual = found[next++];
-            const auto expected = reference::convert<Result>(tested.plain(static_cast<Wide>(xs[i]), static_cast<Wide>(ys[i])));
+            const auto expected =
+                reference::convert<Result>(tested.plain(static_cast<Wide>(xs[i]), static_cast<Wide>(ys[i])));
             CAPTURE(tested.name, xs[i], ys[i], actual, expected);
             CHECK(reference::is_close(actual, expected, tolerance));
         }

@@ -19,7 +19,8 @@ public:
         for (int64_t& extent : outer_) extent += 2;
         outer_.back() = (shape.back() + margin + 16) / 16 * 16;
         std::vector<T> elements(static_cast<std::size_t>(reference::count_of(outer_)), poison());
-        for (std::size_t i = 0; i < values.size(); ++i) elements[place_of(static_cast<int64_t>(i))] = values[i];
+        for (std::size_t i = 0; i < values.size(); ++i)
+            elements[place_of(static_cast<int64_t>(i))] = values[i];
         storage_ = weft::array<T, Rank, B>(outer_, elements);
     }
 

@@ -73,7 +73,8 @@ std::vector<T> small_values(int64_t count, unsigned seed) {
 template <class T>
 std::vector<T> complex_values(int64_t count, unsigned seed) {
     const auto parts = small_values<double>(2 * count, seed);
-    return tabulate<T>(count, [&](int64_t i) { return std::complex<double>(at(parts, 2 * i), at(parts, 2 * i + 1)); });
+    return tabulate<T>(
+        count, [&](int64_t i) { return std::complex<double>(at(parts, 2 * i), at(parts, 2 * i + 1)); });
 }
 
 /// Values whose sums round, so that they show the order of addition.
@@ -115,7 +116,8 @@ std::vector<double> multiply(const sparse& matrix, int64_t width, const Dense& d
 }
 
 template <class T>
-std::vector<T> dense_product(const std::vector<T>& a, const std::vector<T>& b, int64_t rows, int64_t depth, int64_t cols) {
+std::vector<T> dense_product(const std::vector<T>& a, const std::vector<T>& b, int64_t rows, int64_t depth,
+                             int64_t cols) {
     return tabulate<T>(rows * cols, [&](int64_t i) {
         T sum{};
         for (int64_t k = 0; k < depth; ++k) sum += at(a, i / cols * depth + k) * at(b, k * cols + i % cols);
@@ -177,7 +179,8 @@ bool is_close(T actual, T expected, double tolerance) {
         return false;
     } else {
         if (std::isnan(std::abs(expected))) return std::isnan(std::abs(actual));
-        return std::isfinite(std::abs(expected)) && std::abs(actual - expected) <= tolerance * std::abs(expected);
+        return std::isfinite(std::abs(expected)) &&
+               std::abs(actual - expected) <= tolerance * std::abs(expected);
     }
 }
 
@@ -186,7 +189,8 @@ template <class T, class U>
 int64_t first_difference(const std::vector<T>& actual, const std::vector<U>& expected) {
     for (std::size_t i = 0; i < actual.size() || i < expected.size(); ++i) {
         if (i >= actual.size() || i >= expected.size() ||
-            !is_close(convert<std::complex<double>, T>(actual[i]), convert<std::complex<double>, U>(expected[i]), 0)) {
+            !is_close(convert<std::complex<double>, T>(actual[i]),
+                      convert<std::complex<double>, U>(expected[i]), 0)) {
             return static_cast<int64_t>(i);
         }
     }

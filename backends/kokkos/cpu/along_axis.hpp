@@ -28,7 +28,8 @@ public:
     using combine_op = typename Walk::operation;
     static constexpr int64_t tile_width = 16384 / sizeof(T);
 
-    cpu_walk(const Walk& walk, const axis_grid& grid, bool is_contiguous) : walk_(walk), grid_(grid), is_contiguous_(is_contiguous) {}
+    cpu_walk(const Walk& walk, const axis_grid& grid, bool is_contiguous)
+        : walk_(walk), grid_(grid), is_contiguous_(is_contiguous) {}
 
     template <bool Scans>
     [[gnu::flatten, gnu::noinline]] void run(int64_t first_unit, int64_t last_unit) const {
@@ -44,8 +45,12 @@ public:
         for (int64_t number = first_unit; number < last_unit; ++number) {
             const axis_grid& grid = local.grid_;
             const int64_t column = tile * tile_width;
-            const unit part{position, chunk * grid.chunk, smaller(grid.extent, (chunk + 1) * grid.chunk), column,
-                            smaller(tile_width, grid.width - column), (strand * grid.chunks + chunk) * grid.width + column};
+            const unit part{position,
+                            chunk * grid.chunk,
+                            smaller(grid.extent, (chunk + 1) * grid.chunk),
+                            column,
+                            smaller(tile_width, grid.width - column),
+                            (strand * grid.chunks + chunk) * grid.width + column};
             if constexpr (Scans) {
                 grid.axis == 0 ? local.scan_line(part, fault) : local.scan_columns(part, fault);
             } else {
@@ -97,13 +102,16 @@ private:
         for (int64_t k = part.first; k < part.last; k += batch) {
             const auto count = static_cast<std::size_t>(smaller(batch, part.last - k));
             for (std::size_t i = 0; i < count; ++i)
-                lines[i] = open_line(walk_.value, moved_along(part.position, grid_.axis, k + static_cast<int64_t>(i)), fault);
+                lines[i] = open_line(
+                    walk_.value, moved_along(part.position, grid_.axis, k + static_cast<int64_t>(i)), fault);
             for_packs<N>(0, part.columns, is_contiguous_, [&](int64_t j, auto length, auto scope) {
                 constexpr int m = length();
                 auto sum = identity_of<combine_op, T, m>();
                 for (std::size_t i = 0; i < count; ++i)
-                    sum = combine<combine_op, T, m>(sum, lines[i].template read<m>(part.column + j, fault, scope));
-                store_pack<m>(totals.data() + j, combine<combine_op, T, m>(load_pack<m>(totals.data() + j), sum));
+                    sum = combine<combine_op, T, m>(sum,
+                                                    lines[i].template read<m>(part.column + j, fault, scope));
+                store_pack<m>(totals.data() + j,
+                              combine<combine_op, T, m>(load_pack<m>(totals.data() + j), sum));
             });
         }
         for (int64_t j = 0; j < part.columns; ++j) finish(part, j, totals[static_cast<std::size_t>(j)]);
@@ -133,10 +141,12 @@ private:
             const line terms = open_line(walk_.value, position, fault);
             for_packs<N>(0, part.columns, is_contiguous_, [&](int64_t j, auto length, auto scope) {
                 constexpr int m = length();
-                store_pack<m>(totals + j, combine<combine_op, T, m>(load_pack<m>(totals + j),
-                                                                    terms.template read<m>(part.column + j, fault, scope)));
+                store_pack<m>(totals + j, combine<combine_op, T, m>(
+                                              load_pack<m>(totals + j),
+                                              terms.template read<m>(part.column + j, fault, scope)));
             });
-            for (int64_t j = 0; walk_.stores && j < part.columns; ++j) walk_.store(position, part.column + j, totals[j]);
+            for (int64_t j = 0; walk_.stores && j < part.columns; ++j)
+                walk_.store(position, part.column + j, totals[j]);
         }
         if (!walk_.stores) std::copy_n(totals, part.columns, walk_.totals + part.total);
     }
@@ -168,12 +178,15 @@ struct cpu_walk_steps {
 
     template <class Kernel>
     static void walk(const Kernel& work, const axis_grid& grid, void* totals, bool stores) {
-        const skeleton<Kernel> walker(walk_of(over_strands(work), totals, stores, fault_log<backend::cpu>::record_for(work)), grid, has_contiguous_lines(source_of(work)));
+        const skeleton<Kernel> walker(
+            walk_of(over_strands(work), totals, stores, fault_log<backend::cpu>::record_for(work)), grid,
+            has_contiguous_lines(source_of(work)));
         const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
         const int64_t units = divide_up(block_size, unit_size + 1);
         run_blocks(scans<Kernel> ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),
                    block_function([&](int64_t block) {
-                       walker.template run<scans<Kernel>>(block * units, smaller(grid.units(), (block + 1) * units));
+                       walker.template run<scans<Kernel>>(block * units,
+                                                          smaller(grid.units(), (block + 1) * units));
                    }));
         ++counters<backend::cpu>().launches;
     }

@@ -79,7 +79,8 @@ inline void drain_with_own_threads(block_queue& queue) {
 #endif
 }
 
-[[gnu::noinline]] inline void launch_blocks(const char* name, int64_t count, block_function run_block, bool in_order) {
+[[gnu::noinline]] inline void launch_blocks(const char* name, int64_t count, block_function run_block,
+                                            bool in_order) {
     using host = Kokkos::DefaultHostExecutionSpace;
     block_queue queue(count, run_block);
     if (count <= 1 || in_order) {
@@ -95,7 +96,8 @@ inline void drain_with_own_threads(block_queue& queue) {
 
 /// Runs blocks 0 to count - 1 in one Kokkos launch. A launch takes longer than a small array's work, so one
 /// block is simply called.
-[[gnu::noinline]] inline void run_blocks(const char* name, int64_t count, block_function run_block, bool in_order = false) {
+[[gnu::noinline]] inline void run_blocks(const char* name, int64_t count, block_function run_block,
+                                         bool in_order = false) {
     require_running();
     if (count == 1) return call_as_kernel(name, [&] { run_block(0); });
     launch_blocks(name, count, run_block, in_order);

@@ -7,8 +7,8 @@
 
 namespace weft::detail::kokkos {
 
-/// A block is a tile of the result. Its factors are copied into panels, whatever their strides, and a patch of
-/// sums then stays in registers for a whole panel.
+/// A block is a tile of the result. Its factors are copied into panels, whatever their strides, and a patch
+/// of sums then stays in registers for a whole panel.
 template <class Factors, int N>
 struct cpu_dense_product {
     static constexpr const char* name = "weft::dense_product";
@@ -32,7 +32,8 @@ struct cpu_dense_product {
         const int64_t padded_height = divide_up(height, patch_rows) * patch_rows;
         const int64_t pitch = divide_up(width, patch_cols) * patch_cols;
 
-        const buffer storage = allocate<backend::cpu, T>(padded_height * pitch + (patch_rows + pitch) * panel_depth);
+        const buffer storage =
+            allocate<backend::cpu, T>(padded_height * pitch + (patch_rows + pitch) * panel_depth);
         T* sums = static_cast<T*>(storage.handle());
         T* right_panel = sums + padded_height * pitch;
         T* left_panel = right_panel + pitch * panel_depth;
@@ -66,11 +67,13 @@ private:
     void copy_left(T* panel, int64_t row, int64_t first, int64_t terms, fault_note& fault) const {
         for (int i = 0; i < patch_rows; ++i) {
             const auto line = open_line(factors.left, start_of_row(smaller(row + i, rows - 1)), fault);
-            for (int64_t k = 0; k < terms; ++k) panel[i * panel_depth + k] = line.template read<1>(first + k, fault, any_strides{});
+            for (int64_t k = 0; k < terms; ++k)
+                panel[i * panel_depth + k] = line.template read<1>(first + k, fault, any_strides{});
         }
     }
 
-    void copy_right(T* panel, int64_t first, int64_t terms, int64_t left, int64_t pitch, fault_note& fault) const {
+    void copy_right(T* panel, int64_t first, int64_t terms, int64_t left, int64_t pitch,
+                    fault_note& fault) const {
         for (int64_t k = 0; k < terms; ++k) {
             const auto line = open_line(factors.right, start_of_row(first + k), fault);
             for (int64_t j = 0; j < pitch; j += N) {
@@ -80,7 +83,8 @@ private:
                     continue;
                 }
                 for (int lane = 0; lane < N; ++lane)
-                    place[lane] = line.template read<1>(smaller(left + j + lane, cols - 1), fault, any_strides{});
+                    place[lane] =
+                        line.template read<1>(smaller(left + j + lane, cols - 1), fault, any_strides{});
             }
         }
     }
@@ -95,7 +99,8 @@ private:
             WEFT_UNROLL
             for (int i = 0; i < count; ++i) {
                 const auto dense = load_pack<N>(right + k * patch_cols + i % patch_packs * N);
-                patch[i] = Factors::template plus<N>(patch[i], Factors::template times<N>(left[i / patch_packs * panel_depth + k], dense));
+                patch[i] = Factors::template plus<N>(
+                    patch[i], Factors::template times<N>(left[i / patch_packs * panel_depth + k], dense));
             }
         }
         WEFT_UNROLL

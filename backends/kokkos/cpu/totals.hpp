@@ -95,7 +95,8 @@ running_total<Combine, T, N> start_running(pairwise_total<Combine, T>& runs) {
 
 template <int N, std::size_t... I, class... Pairwise>
 auto start_totals([[maybe_unused]] bundle_of<std::index_sequence<I...>, Pairwise...>& runs) {
-    return block_totals<N, decltype(start_running<N>(item_of<I>(runs)))...>{make_bundle(start_running<N>(item_of<I>(runs))...)};
+    return block_totals<N, decltype(start_running<N>(item_of<I>(runs)))...>{
+        make_bundle(start_running<N>(item_of<I>(runs))...)};
 }
 
 template <std::size_t... I, class... Totals>

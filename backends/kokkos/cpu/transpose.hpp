@@ -11,8 +11,9 @@ namespace weft::detail::kokkos {
 
 /// The side of the squares that are transposed in registers; 1 where they are not.
 template <std::size_t Bytes>
-inline constexpr int square_side =
-    has_registers && (Bytes == 4 || Bytes == 8) ? static_cast<int>(smaller<std::size_t>(register_bytes, 32) / Bytes) : 1;
+inline constexpr int square_side = has_registers && (Bytes == 4 || Bytes == 8)
+                                       ? static_cast<int>(smaller<std::size_t>(register_bytes, 32) / Bytes)
+                                       : 1;
 
 #if !defined(__CUDACC__)
 /// Exchanges the upper right and lower left blocks, `Block` on a side, of each square twice that size.
@@ -24,8 +25,10 @@ void exchange_blocks(Row* rows, std::integer_sequence<int, Lane...> lanes) {
         if ((i & Block) != 0) continue;
         const Row upper = rows[i];
         const Row lower = rows[i + Block];
-        rows[i] = __builtin_shufflevector(upper, lower, ((Lane & Block) != 0 ? side + Lane - Block : Lane)...);
-        rows[i + Block] = __builtin_shufflevector(upper, lower, ((Lane & Block) != 0 ? side + Lane : Lane + Block)...);
+        rows[i] =
+            __builtin_shufflevector(upper, lower, ((Lane & Block) != 0 ? side + Lane - Block : Lane)...);
+        rows[i + Block] =
+            __builtin_shufflevector(upper, lower, ((Lane & Block) != 0 ? side + Lane : Lane + Block)...);
     }
     if constexpr (Block > 1) exchange_blocks<Block / 2>(rows, lanes);
 }
@@ -51,8 +54,8 @@ void transpose_square(const std::byte* from, [[maybe_unused]] int64_t from_strid
 
 /// Copies `runs` contiguous runs of `length` elements into the columns of `to`. Strides are in bytes.
 template <std::size_t Bytes>
-void transpose_into(std::byte* to, int64_t to_stride, const std::byte* from, int64_t from_stride, int64_t runs,
-                    int64_t length) {
+void transpose_into(std::byte* to, int64_t to_stride, const std::byte* from, int64_t from_stride,
+                    int64_t runs, int64_t length) {
     constexpr int side = square_side<Bytes>;
     constexpr int64_t size = Bytes;
     constexpr int64_t runs_ahead = 16;
@@ -62,12 +65,15 @@ void transpose_into(std::byte* to, int64_t to_stride, const std::byte* from, int
         for (; run + side <= runs && i + side <= length; i += side) {
             // The runs are too short for the hardware's own prefetcher.
             for (int k = 0; i * size % 64 == 0 && k < side; ++k)
-                prefetch_cache_line(source, static_cast<std::size_t>((runs_ahead + k) * from_stride + i * size));
-            transpose_square<Bytes, side>(source + i * size, from_stride, to + i * to_stride + run * size, to_stride);
+                prefetch_cache_line(source,
+                                    static_cast<std::size_t>((runs_ahead + k) * from_stride + i * size));
+            transpose_square<Bytes, side>(source + i * size, from_stride, to + i * to_stride + run * size,
+                                          to_stride);
         }
         for (; i < length; ++i) {
             for (int64_t k = 0; k < side && run + k < runs; ++k)
-                std::memcpy(to + i * to_stride + (run + k) * size, source + k * from_stride + i * size, Bytes);
+                std::memcpy(to + i * to_stride + (run + k) * size, source + k * from_stride + i * size,
+                            Bytes);
         }
     }
 }

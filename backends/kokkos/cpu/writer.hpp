@@ -11,7 +11,8 @@ template <int N, class Use>
 void for_packs(int64_t first, int64_t last, [[maybe_unused]] bool is_contiguous, const Use& use) {
     if constexpr (N > 1) {
         const int64_t end = last - (last - first) % N;
-        for (; is_contiguous && first != end; first += N) use(first, std::integral_constant<int, N>{}, contiguous{});
+        for (; is_contiguous && first != end; first += N)
+            use(first, std::integral_constant<int, N>{}, contiguous{});
         for (; first != end; first += N) use(first, std::integral_constant<int, N>{}, any_strides{});
     }
     for (; first < last; ++first) use(first, std::integral_constant<int, 1>{}, contiguous{});
@@ -27,7 +28,8 @@ void write_line(const Output& output, Totals& totals, const per_axis<Rank>& posi
         for (; use_packs && j + N <= last; j += N)
             line.template write<N>(j, fault, totals, scope(j, std::integral_constant<int, N>{}));
     }
-    for (; j < last; ++j) line.template write<1>(j, fault, totals, scope(j, std::integral_constant<int, 1>{}));
+    for (; j < last; ++j)
+        line.template write<1>(j, fault, totals, scope(j, std::integral_constant<int, 1>{}));
 }
 
 /// One block, with every reader and operation inlined into its loops. Returns its totals.
@@ -56,7 +58,8 @@ void run_with_totals(const char* name, int64_t blocks, bool in_order, const Outp
 
         [&]<std::size_t... I>(std::index_sequence<I...>) {
             typename Output::template with_totals<pairwise_totals> totals;
-            for (int64_t block = 0; block < blocks; ++block) (item_of<I>(totals).add(item_of<I>(found[block])), ...);
+            for (int64_t block = 0; block < blocks; ++block)
+                (item_of<I>(totals).add(item_of<I>(found[block])), ...);
             (item_of<I>(output.totals).store_total(item_of<I>(totals).take()), ...);
         }(std::make_index_sequence<values::size>{});
     }
@@ -66,7 +69,8 @@ void run_with_totals(const char* name, int64_t blocks, bool in_order, const Outp
 template <class Skeleton, class Kernel>
 void run_on_cpu(const Skeleton& skeleton, const Kernel& work) {
     const auto output = output_of(work, fault_log<backend::cpu>::record_for(work));
-    run_with_totals(Skeleton::name, element_count(work.shape) == 0 ? 0 : skeleton.blocks(), has_scatter<Kernel>, output,
+    run_with_totals(Skeleton::name, element_count(work.shape) == 0 ? 0 : skeleton.blocks(),
+                    has_scatter<Kernel>, output,
                     [&](int64_t block) { return run_block(skeleton, output, block); });
 }
 

@@ -30,7 +30,9 @@ struct strided_line {
     Cursor first;
     int64_t stride;
 
-    WEFT_KERNEL_FUNCTION Cursor at(int64_t j, fault_note& /*fault*/) const { return Strided ? first + j * stride : first; }
+    WEFT_KERNEL_FUNCTION Cursor at(int64_t j, fault_note& /*fault*/) const {
+        return Strided ? first + j * stride : first;
+    }
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
@@ -73,12 +75,15 @@ struct gathering_line : no_prefetch {
         return indices.unpack([&](const IndexLines&... index) {
             [[maybe_unused]] std::size_t gather = 0;
             strided_line<Cursor, Strided> line = base;
-            ((line.first += index.template read<1>(j, fault, unit_strides{}) * gather_strides[gather++]), ...);
+            ((line.first += index.template read<1>(j, fault, unit_strides{}) * gather_strides[gather++]),
+             ...);
             return line;
         });
     }
 
-    WEFT_KERNEL_FUNCTION Cursor at(int64_t j, fault_note& fault) const { return gathered(j, fault).at(j, fault); }
+    WEFT_KERNEL_FUNCTION Cursor at(int64_t j, fault_note& fault) const {
+        return gathered(j, fault).at(j, fault);
+    }
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {

@@ -40,11 +40,12 @@ struct on_packs {
             return F::apply(operands...);
 #if !defined(__CUDACC__)
         } else if constexpr (applies_to_registers<F, N, Ts...>) {
-            return __builtin_convertvector(F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...),
-                                           pack<Result, N>);
+            return __builtin_convertvector(
+                F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);
 #endif
         } else {
-            return make_pack<Result, N>([&](int lane) { return F::apply(lane_of<Ts, N>(operands, lane)...); });
+            return make_pack<Result, N>(
+                [&](int lane) { return F::apply(lane_of<Ts, N>(operands, lane)...); });
         }
     }
 };

@@ -67,7 +67,8 @@ struct dense_factors : semiring_on<Semiring, typename Left::value_type> {
 template <node_of<node_kind::dense_product> Product>
 auto factors_of(const Product& fused) {
     return dense_factors<typename Product::op_type::semiring, decltype(reader_of(child<0>(fused))),
-                         decltype(reader_of(child<1>(fused)))>{{}, reader_of(child<0>(fused)), reader_of(child<1>(fused))};
+                         decltype(reader_of(child<1>(fused)))>{
+        {}, reader_of(child<0>(fused)), reader_of(child<1>(fused))};
 }
 
 }  // namespace weft::detail::kokkos

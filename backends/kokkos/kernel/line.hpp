@@ -48,7 +48,8 @@ WEFT_KERNEL_FUNCTION const auto& root_of(const binding<Name, Pack, Outer>& scope
 }
 
 template <class Scope>
-inline constexpr pack_access access_in{!std::is_same_v<Scope, contiguous>, std::is_same_v<Scope, any_strides>};
+inline constexpr pack_access access_in{!std::is_same_v<Scope, contiguous>,
+                                       std::is_same_v<Scope, any_strides>};
 
 template <int Step>
 inline constexpr pack_access access_in<spaced_lanes<Step>>{true, true, Step};
@@ -100,13 +101,15 @@ WEFT_KERNEL_FUNCTION auto open_line(const Reader& reader, const per_axis<Rank>& 
 }
 
 template <class Reader, std::size_t Rank>
-using line_of = decltype(open_line(std::declval<const Reader&>(), per_axis<Rank>{}, std::declval<fault_note&>()));
+using line_of =
+    decltype(open_line(std::declval<const Reader&>(), per_axis<Rank>{}, std::declval<fault_note&>()));
 
 template <class... Readers, std::size_t... I, std::size_t Rank>
 WEFT_KERNEL_FUNCTION auto open_lines(const bundle_of<std::index_sequence<I...>, Readers...>& readers,
                                      [[maybe_unused]] const per_axis<Rank>& position,
                                      [[maybe_unused]] fault_note& fault) {
-    return bundle<line_of<Readers, Rank>...>{{open_line(static_cast<const slot<I, Readers>&>(readers).item, position, fault)}...};
+    return bundle<line_of<Readers, Rank>...>{
+        {open_line(static_cast<const slot<I, Readers>&>(readers).item, position, fault)}...};
 }
 
 }  // namespace weft::detail::kokkos

@@ -27,9 +27,13 @@ auto reader_of(const Node& source) {
 }
 
 template <class Cursor, addressed Access, class... Indices>
-access<Cursor, strided_axes<typename Access::op_type>, Indices...> access_from(Cursor first, const Access& source,
+access<Cursor, strided_axes<typename Access::op_type>, Indices...> access_from(Cursor first,
+                                                                               const Access& source,
                                                                                const Indices&... indices) {
-    return {first, to_per_axis(source.op.address.strides), to_per_axis(source.op.address.gather_strides), {{indices}...}};
+    return {first,
+            to_per_axis(source.op.address.strides),
+            to_per_axis(source.op.address.gather_strides),
+            {{indices}...}};
 }
 
 template <int Name, class Definition, class Body>
@@ -54,10 +58,11 @@ auto reader_from(const Node& source, std::index_sequence<I...> /*children*/) {
     } else if constexpr (node_of<Node, node_kind::let>) {
         return make_let_reader<op::name::value>(reader_of(child<0>(source)), reader_of(child<1>(source)));
     } else if constexpr (node_of<Node, node_kind::bound>) {
-        return bound_reader<typename op::rule, decltype(reader_of(child<0>(source)))>{reader_of(child<0>(source)),
-                                                                                      source.op.extent};
+        return bound_reader<typename op::rule, decltype(reader_of(child<0>(source)))>{
+            reader_of(child<0>(source)), source.op.extent};
     } else {
-        return map_reader<typename op::operation, T, decltype(reader_of(child<I>(source)))...>{{{reader_of(child<I>(source))}...}};
+        return map_reader<typename op::operation, T, decltype(reader_of(child<I>(source)))...>{
+            {{reader_of(child<I>(source))}...}};
     }
 }
 
@@ -75,15 +80,17 @@ auto part_of(const Write& store) {
         const auto terms = reader_of(child<0>(source_of(store)));
         return total_writer<Slot, std::remove_const_t<decltype(terms)>>{terms};
     } else {
-        return store_writer<Write::op_type::adds, decltype(reader_of(source_of(store))), decltype(target_access(store))>{
-            reader_of(source_of(store)), target_access(store)};
+        return store_writer<Write::op_type::adds, decltype(reader_of(source_of(store))),
+                            decltype(target_access(store))>{reader_of(source_of(store)),
+                                                            target_access(store)};
     }
 }
 
 /// The number of totals in the first `Count` children of a statement.
 template <class Statement, std::size_t Count>
 inline constexpr std::size_t totals_before =
-    totals_before<Statement, Count - 1> + static_cast<std::size_t>(total_count<child_type<Count - 1, Statement>>);
+    totals_before<Statement, Count - 1> +
+    static_cast<std::size_t>(total_count<child_type<Count - 1, Statement>>);
 
 template <class Statement>
 inline constexpr std::size_t totals_before<Statement, 0> = 0;
@@ -104,13 +111,16 @@ auto writer_of(const Statement& work) {
     if constexpr (node_of<Statement, node_kind::write>) {
         return kokkos::make_together_writer(part_of<Slot>(work));
     } else if constexpr (node_of<Statement, node_kind::let>) {
-        return make_let_reader<Statement::op_type::name::value>(reader_of(child<0>(work)), writer_of<Slot>(child<1>(work)));
+        return make_let_reader<Statement::op_type::name::value>(reader_of(child<0>(work)),
+                                                                writer_of<Slot>(child<1>(work)));
     } else {
         return [&]<std::size_t... I>(std::index_sequence<I...>) {
             if constexpr (node_of<Statement, node_kind::together>) {
-                return kokkos::make_together_writer(part_of<Slot + totals_before<Statement, I>>(child<I>(work))...);
+                return kokkos::make_together_writer(
+                    part_of<Slot + totals_before<Statement, I>>(child<I>(work))...);
             } else {
-                return kokkos::make_sequence_writer(work.op, writer_of<Slot + totals_before<Statement, I>>(child<I>(work))...);
+                return kokkos::make_sequence_writer(
+                    work.op, writer_of<Slot + totals_before<Statement, I>>(child<I>(work))...);
             }
         }(std::make_index_sequence<Statement::arity>{});
     }
@@ -213,8 +223,13 @@ auto walk_of(const Kernel& strands, void* totals, bool stores, void* faults) {
     const auto value = reader_of(child<0>(source_of(strands)));
     using type = walk<Kernel::rank, decltype(reduction_of(strands)), std::remove_const_t<decltype(value)>,
                       decltype(target_access(strands))>;
-    return type{reduction_of(strands), value, target_access(strands), extents_of(strands),
-                static_cast<typename type::value_type*>(totals), stores, static_cast<index_fault*>(faults)};
+    return type{reduction_of(strands),
+                value,
+                target_access(strands),
+                extents_of(strands),
+                static_cast<typename type::value_type*>(totals),
+                stores,
+                static_cast<index_fault*>(faults)};
 }
 
 }  // namespace weft::detail::kokkos

@@ -20,7 +20,8 @@ struct map_line<F, Result, types<Ts...>, bundle_of<std::index_sequence<I...>, Li
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<Result, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
-        return on_packs<F, Result, N, Ts...>::apply(static_cast<const slot<I, Lines>&>(operands).item.template read<N>(j, fault, scope)...);
+        return on_packs<F, Result, N, Ts...>::apply(
+            static_cast<const slot<I, Lines>&>(operands).item.template read<N>(j, fault, scope)...);
     }
 
     void prefetch(int64_t j, int64_t count) const { (item_of<I>(operands).prefetch(j, count), ...); }
@@ -33,7 +34,8 @@ struct map_reader {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        using line = map_line<F, Result, types<typename Operands::value_type...>, bundle<line_of<Operands, Rank>...>>;
+        using line =
+            map_line<F, Result, types<typename Operands::value_type...>, bundle<line_of<Operands, Rank>...>>;
         return line{open_lines(operands, position, fault)};
     }
 
@@ -83,7 +85,8 @@ struct variable_reader : no_prefetch {
     static constexpr bool varies = true;
 
     template <std::size_t Rank>
-    WEFT_KERNEL_FUNCTION variable_reader open(const per_axis<Rank>& /*position*/, fault_note& /*fault*/) const {
+    WEFT_KERNEL_FUNCTION variable_reader open(const per_axis<Rank>& /*position*/,
+                                              fault_note& /*fault*/) const {
         return {};
     }
 

@@ -40,17 +40,26 @@ struct store_line {
                                   const pack<T, N>& computed) const {
         const pack<out, N> values = convert_pack<out, T, N>(computed);
         constexpr pack_access how = access_in<Scope>;
-        if constexpr (N > 1 && !Adds && how.lane_step == 1 && std::is_same_v<Target, strided_line<out*, true>>) {
+        if constexpr (N > 1 && !Adds && how.lane_step == 1 &&
+                      std::is_same_v<Target, strided_line<out*, true>>) {
             if (!how.may_repeat || target.stride == 1) [[likely]] {
-                return store_pack<N>(target.first + j, values);
+                store_pack<N>(target.first + j, values);
+            } else {
+                put_lanes<N, 1>(j, fault, values);
             }
+        } else {
+            put_lanes<N, how.lane_step>(j, fault, values);
         }
+    }
+
+    template <int N, int Step>
+    WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, fault_note& fault, const pack<out, N>& values) const {
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
             if constexpr (Adds) {
-                add_at(target.at(j + lane * how.lane_step, fault), lane_of<out, N>(values, lane));
+                add_at(target.at(j + lane * Step, fault), lane_of<out, N>(values, lane));
             } else {
-                store_pack<1>(target.at(j + lane * how.lane_step, fault), lane_of<out, N>(values, lane));
+                store_pack<1>(target.at(j + lane * Step, fault), lane_of<out, N>(values, lane));
             }
         }
     }
@@ -75,8 +84,8 @@ struct total_line {
 
     WEFT_HOST_ARGUMENTS
     template <int N, class Totals, class Scope>
-    WEFT_KERNEL_FUNCTION void put(int64_t /*j*/, fault_note& /*fault*/, Totals& totals, const Scope& /*scope*/,
-                                  const pack<T, N>& computed) const {
+    WEFT_KERNEL_FUNCTION void put(int64_t /*j*/, fault_note& /*fault*/, Totals& totals,
+                                  const Scope& /*scope*/, const pack<T, N>& computed) const {
         totals.template add<Slot, N>(computed);
     }
 };
@@ -87,7 +96,8 @@ struct total_writer {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        return total_line<Slot, typename Value::value_type, line_of<Value, Rank>>{open_line(value, position, fault)};
+        return total_line<Slot, typename Value::value_type, line_of<Value, Rank>>{
+            open_line(value, position, fault)};
     }
 };
 
@@ -106,7 +116,8 @@ private:
     WEFT_KERNEL_FUNCTION void write_each([[maybe_unused]] int64_t j, [[maybe_unused]] fault_note& fault,
                                          [[maybe_unused]] Totals& totals, [[maybe_unused]] const Scope& scope,
                                          std::index_sequence<I...> /*parts*/) const {
-        [[maybe_unused]] const auto values = make_bundle(item_of<I>(parts).value.template read<N>(j, fault, scope)...);
+        [[maybe_unused]] const auto values =
+            make_bundle(item_of<I>(parts).value.template read<N>(j, fault, scope)...);
         (item_of<I>(parts).template put<N>(j, fault, totals, scope, item_of<I>(values)), ...);
     }
 };
@@ -119,7 +130,8 @@ struct together_writer {
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
         return parts.unpack([&](const Writers&... each) {
-            return together_line<decltype(each.open(position, fault))...>{make_bundle(each.open(position, fault)...)};
+            return together_line<decltype(each.open(position, fault))...>{
+                make_bundle(each.open(position, fault)...)};
         });
     }
 };
@@ -145,7 +157,9 @@ struct sequence_line {
     WEFT_KERNEL_FUNCTION void write(int64_t j, fault_note& fault, Totals& totals, const Scope& scope) const {
         statements.unpack([&](const Lines&... each) {
             unsigned number = 0;
-            (((first <= number && number < last ? each.template write<N>(j, fault, totals, scope) : void()), ++number), ...);
+            (((first <= number && number < last ? each.template write<N>(j, fault, totals, scope) : void()),
+              ++number),
+             ...);
         });
     }
 };
@@ -165,7 +179,8 @@ private:
     template <std::size_t Rank, std::size_t... I>
     WEFT_KERNEL_FUNCTION auto open_each(const per_axis<Rank>& position, fault_note& fault,
                                         std::index_sequence<I...> /*statements*/) const {
-        return sequence_line<decltype(open_one<I>(position, fault))...>{make_bundle(open_one<I>(position, fault)...), first, last};
+        return sequence_line<decltype(open_one<I>(position, fault))...>{
+            make_bundle(open_one<I>(position, fault)...), first, last};
     }
 
     /// A statement that does not run may have another shape, so it must load nothing.
@@ -176,7 +191,8 @@ private:
             return opened_late<std::remove_cvref_t<decltype(writer)>>{writer};
         } else {
             const auto number = static_cast<unsigned>(I);
-            return first < number + 1 && number < last ? writer.open(position, fault) : decltype(writer.open(position, fault)){};
+            return first < number + 1 && number < last ? writer.open(position, fault)
+                                                       : decltype(writer.open(position, fault)){};
         }
     }
 };

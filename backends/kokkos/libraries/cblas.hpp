@@ -14,11 +14,14 @@ struct cblas_products {
     template <blas_element T>
     static void gemm(const gemm_call& call) {
         const auto op = [](const gemm_matrix& factor) {
-            return factor.op == gemm_op::none ? CblasNoTrans : factor.op == gemm_op::transpose ? CblasTrans : CblasConjTrans;
+            return factor.op == gemm_op::none        ? CblasNoTrans
+                   : factor.op == gemm_op::transpose ? CblasTrans
+                                                     : CblasConjTrans;
         };
         const auto run = [&](auto function, auto alpha, auto beta) {
             function(CblasColMajor, op(call.a), op(call.b), call.m, call.n, call.k, alpha, call.a.first<T>(),
-                     call.a.leading, call.b.first<T>(), call.b.leading, beta, call.c.first<T>(), call.c.leading);
+                     call.a.leading, call.b.first<T>(), call.b.leading, beta, call.c.first<T>(),
+                     call.c.leading);
         };
         const T unit{1};
         const T zero{0};

@@ -18,23 +18,28 @@ public:
     template <blas_element T>
     static void gemm(const gemm_call& call) {
         constexpr bool single = std::same_as<real_part<T>, float>;
-        constexpr cudaDataType type = is_complex<T> ? (single ? CUDA_C_32F : CUDA_C_64F) : (single ? CUDA_R_32F : CUDA_R_64F);
+        constexpr cudaDataType type =
+            is_complex<T> ? (single ? CUDA_C_32F : CUDA_C_64F) : (single ? CUDA_R_32F : CUDA_R_64F);
         const auto op = [](const gemm_matrix& factor) {
-            return factor.op == gemm_op::none ? CUBLAS_OP_N : factor.op == gemm_op::transpose ? CUBLAS_OP_T : CUBLAS_OP_C;
+            return factor.op == gemm_op::none        ? CUBLAS_OP_N
+                   : factor.op == gemm_op::transpose ? CUBLAS_OP_T
+                                                     : CUBLAS_OP_C;
         };
         alignas(16) const T unit{1};
         alignas(16) const T zero{0};
         require_running();
         const std::scoped_lock lock(mutex_);
-        check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit, call.a.first<T>(), type,
-                           call.a.leading, call.b.first<T>(), type, call.b.leading, &zero, call.c.first<T>(), type,
-                           call.c.leading, single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+        check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit, call.a.first<T>(),
+                           type, call.a.leading, call.b.first<T>(), type, call.b.leading, &zero,
+                           call.c.first<T>(), type, call.c.leading,
+                           single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
     }
 
 private:
     static void check(cublasStatus_t status) {
         if (status == CUBLAS_STATUS_ALLOC_FAILED) throw memory_error("cuda: cuBLAS is out of memory");
-        if (status != CUBLAS_STATUS_SUCCESS) throw backend_error(text("cuda: cuBLAS: ", cublasGetStatusString(status)));
+        if (status != CUBLAS_STATUS_SUCCESS)
+            throw backend_error(text("cuda: cuBLAS: ", cublasGetStatusString(status)));
     }
 
     /// Never destroyed: cuBLAS may have shut itself down by the time that Kokkos is finalized at exit.

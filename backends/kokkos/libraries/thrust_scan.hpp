@@ -27,7 +27,8 @@ struct thrust_scratch {
     std::forward_list<buffer> blocks;
 
     char* allocate(std::ptrdiff_t bytes) {
-        return static_cast<char*>(blocks.emplace_front(detail::allocate<backend::cuda, char>(bytes)).handle());
+        return static_cast<char*>(
+            blocks.emplace_front(detail::allocate<backend::cuda, char>(bytes)).handle());
     }
 
     void deallocate(char* /*block*/, std::size_t /*bytes*/) {}
@@ -45,13 +46,15 @@ struct scanned_element {
     int64_t length;
 
     /// Its value, or the distance of its result from the target's first element.
-    WEFT_KERNEL_FUNCTION std::conditional_t<Reads, typename Walk::value_type, int64_t> operator()(int64_t element) const {
+    WEFT_KERNEL_FUNCTION std::conditional_t<Reads, typename Walk::value_type, int64_t> operator()(
+        int64_t element) const {
         const int64_t line = Walk::rank == 1 ? 0 : element / length;
         const auto position = start_of_line(line, walk.strand_extents);
         const int64_t j = element - line * length;
         if constexpr (Reads) {
             fault_note fault;
-            const auto value = open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{});
+            const auto value =
+                open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{});
             fault.report(walk.faults);
             return value;
         } else {
@@ -77,10 +80,13 @@ void scan_lines_with_thrust(const Kernel& work) {
     const int64_t count = element_count(work.shape);
 
     const thrust::counting_iterator<int64_t> elements(0);
-    const auto values = thrust::make_transform_iterator(elements, scanned_element<walk_type, true>{walk, length});
-    const auto places = thrust::make_transform_iterator(elements, scanned_element<walk_type, false>{walk, length});
-    const auto results = thrust::make_transform_output_iterator(thrust::make_permutation_iterator(walk.target.first, places),
-                                                                thrust_function<convert_to<in_graph<out>>, out>{});
+    const auto values =
+        thrust::make_transform_iterator(elements, scanned_element<walk_type, true>{walk, length});
+    const auto places =
+        thrust::make_transform_iterator(elements, scanned_element<walk_type, false>{walk, length});
+    const auto results =
+        thrust::make_transform_output_iterator(thrust::make_permutation_iterator(walk.target.first, places),
+                                               thrust_function<convert_to<in_graph<out>>, out>{});
     const thrust_function<typename walk_type::operation, typename walk_type::value_type> combine{};
 
     require_running();
@@ -91,7 +97,8 @@ void scan_lines_with_thrust(const Kernel& work) {
             thrust::inclusive_scan(policy, values, values + count, results, combine);
         } else {
             const auto lines = thrust::make_transform_iterator(elements, line_number{length});
-            thrust::inclusive_scan_by_key(policy, lines, lines + count, values, results, ::cuda::std::equal_to<int64_t>{}, combine);
+            thrust::inclusive_scan_by_key(policy, lines, lines + count, values, results,
+                                          ::cuda::std::equal_to<int64_t>{}, combine);
         }
     } catch (const thrust::system_error& failure) {
         throw backend_error(text("cuda: ", failure.what()));

@@ -4,8 +4,8 @@
 
 namespace weft::detail::kokkos {
 
-/// A unit is a chunk of one strand, over a tile of columns. Its threads are `lanes` across and `sharers` along
-/// the axis, and a team holds as many units as fit.
+/// A unit is a chunk of one strand, over a tile of columns. Its threads are `lanes` across and `sharers`
+/// along the axis, and a team holds as many units as fit.
 template <int N, class Walk>
 struct team_reduce_axis {
     static constexpr const char* name = "weft::reduce_axis";
@@ -26,7 +26,8 @@ struct team_reduce_axis {
         const auto sharers = static_cast<int>(grid.sharers);
         const int lane = team.thread() % lanes;
         const int sharer = team.thread() / lanes % sharers;
-        const int64_t unit = team.number() * (team_size / (lanes * sharers)) + team.thread() / (lanes * sharers);
+        const int64_t unit =
+            team.number() * (team_size / (lanes * sharers)) + team.thread() / (lanes * sharers);
         const int64_t piece = unit / grid.tiles;
         const int64_t strand = piece / grid.chunks;
         const int64_t column = ((unit - piece * grid.tiles) * lanes + lane) * N;
@@ -36,7 +37,8 @@ struct team_reduce_axis {
         auto total = identity_of<operation, T, N>();
         if (active) total = take_terms(position, column, (piece - strand * grid.chunks) * grid.chunk, sharer);
         if (sharers > 1)
-            total = combine_across<operation, T, N>(team, shared.totals + team.thread() - sharer * lanes, sharer, sharers, lanes, total);
+            total = combine_across<operation, T, N>(team, shared.totals + team.thread() - sharer * lanes,
+                                                    sharer, sharers, lanes, total);
         if (!active || sharer != 0) return;
 
         if (grid.axis == 0) return finish(position, piece, 0, combine_lanes<operation, T, N>(total));
@@ -45,21 +47,23 @@ struct team_reduce_axis {
     }
 
 private:
-    WEFT_KERNEL_FUNCTION pack<T, N> take_terms(const per_axis<Walk::rank>& position, int64_t column, int64_t first,
-                                               int sharer) const {
+    WEFT_KERNEL_FUNCTION pack<T, N> take_terms(const per_axis<Walk::rank>& position, int64_t column,
+                                               int64_t first, int sharer) const {
         fault_note fault;
         auto total = identity_of<operation, T, N>();
         const int64_t last = smaller(grid.extent, first + grid.chunk);
         const int step = grid.axis == 0 ? N : 1;
         for (int64_t k = first + sharer * step; k < last; k += grid.sharers * step) {
             const auto line = open_line(walk.value, moved_along(position, grid.axis, k), fault);
-            total = combine<operation, T, N>(total, line.template read<N>(grid.axis == 0 ? k : column, fault, unit_strides{}));
+            total = combine<operation, T, N>(
+                total, line.template read<N>(grid.axis == 0 ? k : column, fault, unit_strides{}));
         }
         fault.report(walk.faults);
         return total;
     }
 
-    WEFT_KERNEL_FUNCTION void finish(const per_axis<Walk::rank>& position, int64_t piece, int64_t column, T total) const {
+    WEFT_KERNEL_FUNCTION void finish(const per_axis<Walk::rank>& position, int64_t piece, int64_t column,
+                                     T total) const {
         if (walk.stores) {
             walk.store(position, column, total);
         } else {
@@ -94,7 +98,8 @@ struct team_scan {
         for (int64_t k = first; k < smaller(grid.extent, first + grid.chunk); ++k) {
             const auto position = moved_along(start, grid.axis, k);
             const int64_t j = grid.axis == 0 ? k : column;
-            total = operation::apply(total, open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{}));
+            total = operation::apply(
+                total, open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{}));
             if (walk.stores) walk.store(position, j, total);
         }
         if (!walk.stores) walk.totals[place] = total;

@@ -58,19 +58,22 @@ struct team_dense_product {
 
 private:
     template <class Reader>
-    WEFT_KERNEL_FUNCTION static T element(const Reader& factor, int64_t row, int64_t column, fault_note& fault) {
+    WEFT_KERNEL_FUNCTION static T element(const Reader& factor, int64_t row, int64_t column,
+                                          fault_note& fault) {
         return open_line(factor, start_of_row(row), fault).template read<1>(column, fault, unit_strides{});
     }
 
-    WEFT_KERNEL_FUNCTION void stage(int thread, int64_t top, int64_t left, int64_t first, shared_memory& shared,
-                                    fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION void stage(int thread, int64_t top, int64_t left, int64_t first,
+                                    shared_memory& shared, fault_note& fault) const {
         WEFT_UNROLL
         for (int pass = 0; pass < dense_depth * dense_tile / team_size; ++pass) {
             const int i = thread + pass * team_size;
             shared.left[i % dense_depth][i / dense_depth] =
-                element(factors.left, smaller(top + i / dense_depth, grid.rows - 1), smaller(first + i % dense_depth, grid.depth - 1), fault);
+                element(factors.left, smaller(top + i / dense_depth, grid.rows - 1),
+                        smaller(first + i % dense_depth, grid.depth - 1), fault);
             shared.right[i / dense_tile][i % dense_tile] =
-                element(factors.right, smaller(first + i / dense_tile, grid.depth - 1), smaller(left + i % dense_tile, grid.cols - 1), fault);
+                element(factors.right, smaller(first + i / dense_tile, grid.depth - 1),
+                        smaller(left + i % dense_tile, grid.cols - 1), fault);
         }
     }
 };

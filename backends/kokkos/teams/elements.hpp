@@ -24,7 +24,8 @@ struct team_elements {
         for (int64_t item = first + team.thread(); item < last; item += team_size) {
             const int64_t line = one_line ? 0 : item / grid.packs_per_line;
             const auto position = start_of_line(line, to.output.extents);
-            writer.template write_up_to<N>(grid.length, position, (item - line * grid.packs_per_line) * N, unit_strides{});
+            writer.template write_up_to<N>(grid.length, position, (item - line * grid.packs_per_line) * N,
+                                           unit_strides{});
         }
         writer.finish(team, shared);
     }

@@ -17,7 +17,8 @@ class team_launcher {
 public:
     static constexpr bool orders_teams = true;
 
-    team_launcher(const Kernel& work, team_variant variant) : work_(work), use_packs_(variant.tiled ? !variant.spaced : variant.pack > 1) {}
+    team_launcher(const Kernel& work, team_variant variant)
+        : work_(work), use_packs_(variant.tiled ? !variant.spaced : variant.pack > 1) {}
 
     void elements(const element_grid& grid, const team_step& step) const {
         using output_type = decltype(output_of(work_, nullptr));
@@ -27,7 +28,8 @@ public:
 
     void tiles(const tile_grid& grid, const team_step& step) const {
         using output_type = decltype(output_of(work_, nullptr));
-        run_either<team_tiles<widest, false, output_type>, team_tiles<widest, true, output_type>>(step, grid, team_output_of(work_, step));
+        run_either<team_tiles<widest, false, output_type>, team_tiles<widest, true, output_type>>(
+            step, grid, team_output_of(work_, step));
     }
 
     void walk(const axis_grid& grid, const team_step& step) const {
@@ -36,12 +38,14 @@ public:
         if constexpr (scans<Kernel>) {
             Device::run(team_scan<walk_type>{grid, lowered}, step);
         } else {
-            run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(step, grid, lowered);
+            run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(step, grid,
+                                                                                            lowered);
         }
     }
 
     void dense(const dense_grid& grid, const team_step& step) const {
-        using skeleton = team_dense_product<decltype(factors_of(source_of(work_))), decltype(output_of(work_, nullptr))>;
+        using skeleton =
+            team_dense_product<decltype(factors_of(source_of(work_))), decltype(output_of(work_, nullptr))>;
         Device::run(skeleton{grid, factors_of(source_of(work_)), team_output_of(work_, step)}, step);
     }
 

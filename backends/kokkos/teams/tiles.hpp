@@ -27,7 +27,8 @@ struct team_tiles {
 
         team_writer<Output> writer(to);
         auto position = start_of_line(tile / across / down * grid.height, to.output.extents);
-        position[1] = int64_t{tile / across % down} * shape.lines() + warp / warps_across * shape.patch_lines() + lane / shape.patch_packs;
+        position[1] = int64_t{tile / across % down} * shape.lines() +
+                      warp / warps_across * shape.patch_lines() + lane / shape.patch_packs;
         const int pack = warp % warps_across * shape.patch_packs + lane % shape.patch_packs;
         const int64_t j = int64_t{tile % across} * shape.packs * N + pack * (Spaced ? 1 : N);
         using scope = std::conditional_t<Spaced, spaced_lanes<shape.packs>, any_strides>;

@@ -5,8 +5,9 @@
 
 #include <type_traits>
 
-// The skeletons in this folder are written for one thread of a team. `Team` provides number(), count(), thread(),
-// threads(), barrier() and arrives_last(counter), and each skeleton names the memory that its team shares.
+// The skeletons in this folder are written for one thread of a team. `Team` provides number(), count(),
+// thread(), threads(), barrier() and arrives_last(counter), and each skeleton names the memory that its team
+// shares.
 
 namespace weft::detail::kokkos {
 
@@ -44,7 +45,8 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
 template <class... Totals>
 struct thread_totals {
     using shared_memory = bundle<lanes<typename Totals::value_type, team_size>...>;
-    bundle<typename Totals::value_type...> values{{identity_of<typename Totals::operation, typename Totals::value_type>()}...};
+    bundle<typename Totals::value_type...> values{
+        {identity_of<typename Totals::operation, typename Totals::value_type>()}...};
 
     template <std::size_t Slot>
     using total = std::remove_cvref_t<decltype(item_of<Slot>(std::declval<bundle<Totals...>&>()))>;
@@ -76,9 +78,9 @@ struct team_output {
 
 template <class Kernel>
 auto team_output_of(const Kernel& work, const team_step& step) {
-    return team_output<decltype(output_of(work, nullptr))>{output_of(work, step.faults),
-                                                           static_cast<std::byte*>(step.totals), step.section,
-                                                           step.first_total, static_cast<unsigned*>(step.arrivals)};
+    return team_output<decltype(output_of(work, nullptr))>{
+        output_of(work, step.faults), static_cast<std::byte*>(step.totals), step.section, step.first_total,
+        static_cast<unsigned*>(step.arrivals)};
 }
 
 /// One thread's way out: it applies the fused work, then stores or reduces.
@@ -97,7 +99,8 @@ public:
 
     /// Writes a pack, or as much of it as lies before `length`.
     template <int N, std::size_t Rank, class Scope>
-    WEFT_KERNEL_FUNCTION void write_up_to(int64_t length, const per_axis<Rank>& line, int64_t j, const Scope& scope) {
+    WEFT_KERNEL_FUNCTION void write_up_to(int64_t length, const per_axis<Rank>& line, int64_t j,
+                                          const Scope& scope) {
         constexpr int step = access_in<Scope>.lane_step;
         if (j + (N - 1) * step < length) return write<N>(line, j, scope);
         if constexpr (N > 1) {
@@ -108,7 +111,8 @@ public:
 
     /// Every thread of the team must call this, last.
     template <class Team>
-    WEFT_KERNEL_FUNCTION void finish([[maybe_unused]] const Team& team, [[maybe_unused]] shared_memory& shared) {
+    WEFT_KERNEL_FUNCTION void finish([[maybe_unused]] const Team& team,
+                                     [[maybe_unused]] shared_memory& shared) {
         fault.report(to_.output.faults);
         constexpr std::size_t count = decltype(Output::totals)::size;
         if constexpr (count > 0) finish_totals(team, shared, std::make_index_sequence<count>{});
@@ -124,7 +128,8 @@ private:
     using operation = typename totals_type::template total<Slot>::operation;
 
     template <class Team, std::size_t... Slot>
-    WEFT_KERNEL_FUNCTION void finish_totals(const Team& team, shared_memory& shared, std::index_sequence<Slot...> /*slots*/) {
+    WEFT_KERNEL_FUNCTION void finish_totals(const Team& team, shared_memory& shared,
+                                            std::index_sequence<Slot...> /*slots*/) {
         (combine_team<Slot>(team, shared, to_.totals == nullptr), ...);
         if (to_.arrivals == nullptr) return;
         if (team.thread() == 0) shared.is_last = team.arrives_last(to_.arrivals);
@@ -142,7 +147,8 @@ private:
     template <std::size_t Slot, class Team>
     WEFT_KERNEL_FUNCTION void combine_team(const Team& team, shared_memory& shared, bool is_result) {
         const auto total = combine_across<operation<Slot>, value_type<Slot>, 1>(
-            team, item_of<Slot>(shared.totals).values, team.thread(), team.threads(), 1, item_of<Slot>(totals_.values));
+            team, item_of<Slot>(shared.totals).values, team.thread(), team.threads(), 1,
+            item_of<Slot>(totals_.values));
         if (team.thread() != 0) return;
         if (is_result) {
             item_of<Slot>(to_.output.totals).store_total(total);

@@ -3,7 +3,8 @@
 #include <string_view>
 
 // The skeletons in this folder mirror those in backends/kokkos/teams, whose comments explain the algorithms.
-// Barriers stand outside every branch, and outside loops where they can: CPU drivers compile that form most reliably.
+// Barriers stand outside every branch, and outside loops where they can: CPU drivers compile that form most
+// reliably.
 
 namespace weft::detail::opencl {
 

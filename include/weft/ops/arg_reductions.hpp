@@ -37,12 +37,13 @@ struct first_extreme {
     static constexpr int cost = 4;
 
     template <class T>
-    static constexpr T identity{Limit::template identity<decltype(T::value)>, std::numeric_limits<int64_t>::max()};
+    static constexpr T identity{Limit::template identity<decltype(T::value)>,
+                                std::numeric_limits<int64_t>::max()};
 };
 
-#define WEFT_FIRST_EXTREME(beats)                                                                    \
-    const bool a_is_nan = a.value != a.value;                                                        \
-    const bool tie = a.value == b.value || (a_is_nan && b.value != b.value);                         \
+#define WEFT_FIRST_EXTREME(beats)                                            \
+    const bool a_is_nan = a.value != a.value;                                \
+    const bool tie = a.value == b.value || (a_is_nan && b.value != b.value); \
     return (tie ? a.index < b.index : a_is_nan || a.value beats b.value) ? a : b;
 
 struct first_minimum_operation : first_extreme<minimum_operation> {
@@ -67,8 +68,8 @@ auto index_of_extreme(E&& operand) {
         for (std::size_t axis = 0; axis != strides.size(); ++axis)
             strides[axis] = axis == inner_axis<Axis, rank_of<E>>() && strides[axis] != 0 ? 1 : 0;
     }
-    return reduced<Axis, Choose, index_finish>(
-        make_expression<backend_of<E>>(make_map<rank_operation>(access::graph(std::forward<E>(operand)), index)));
+    return reduced<Axis, Choose, index_finish>(make_expression<backend_of<E>>(
+        make_map<rank_operation>(access::graph(std::forward<E>(operand)), index)));
 }
 
 }  // namespace detail

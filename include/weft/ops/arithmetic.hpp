@@ -44,7 +44,7 @@ struct multiply_operation {
 
     WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)product;)
     WEFT_FORM(reals, return a * b;)
-    WEFT_FORM(complexes, return complex_of(a.x * b.x - a.y * b.y, a.x * b.y + a.y * b.x);)
+    WEFT_FORM(complexes, return complex_of(a.x * b.x - a.y * b.y, a.x* b.y + a.y * b.x);)
 };
 
 struct negate_operation {
@@ -57,8 +57,8 @@ struct negate_operation {
     WEFT_FORM(complexes, return complex_of(-a.x, -a.y);)
 };
 
-/// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps. Complex numbers are scaled by
-/// the divisor's larger part first, so that its square cannot overflow.
+/// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps. Complex numbers are scaled
+/// by the divisor's larger part first, so that its square cannot overflow.
 struct divide_operation {
     static constexpr std::string_view name = "divide";
     static constexpr std::string_view symbol = "/";
@@ -131,7 +131,8 @@ auto operator/(X&& a, Y&& b) {
 template <class X, class Y>
     requires elementwise_operands<X, Y>
 auto operator%(X&& a, Y&& b) {
-    return detail::elementwise<detail::remainder_operation, detail::as_number>(std::forward<X>(a), std::forward<Y>(b));
+    return detail::elementwise<detail::remainder_operation, detail::as_number>(std::forward<X>(a),
+                                                                               std::forward<Y>(b));
 }
 
 template <dense_operand X>

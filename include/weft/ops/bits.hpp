@@ -72,20 +72,23 @@ auto operator^(X&& a, Y&& b) {
 
 template <dense_operand X>
 auto operator~(X&& a) {
-    using operation = std::conditional_t<std::same_as<detail::value_of<X>, bool>, detail::not_operation, detail::bit_not_operation>;
+    using operation = std::conditional_t<std::same_as<detail::value_of<X>, bool>, detail::not_operation,
+                                         detail::bit_not_operation>;
     return detail::elementwise<operation>(std::forward<X>(a));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
 auto operator<<(X&& a, Y&& b) {
-    return detail::elementwise<detail::shift_left_operation, detail::as_number>(std::forward<X>(a), std::forward<Y>(b));
+    return detail::elementwise<detail::shift_left_operation, detail::as_number>(std::forward<X>(a),
+                                                                                std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
 auto operator>>(X&& a, Y&& b) {
-    return detail::elementwise<detail::shift_right_operation, detail::as_number>(std::forward<X>(a), std::forward<Y>(b));
+    return detail::elementwise<detail::shift_right_operation, detail::as_number>(std::forward<X>(a),
+                                                                                 std::forward<Y>(b));
 }
 
 }  // namespace weft

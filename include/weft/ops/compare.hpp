@@ -66,7 +66,8 @@ auto compare(X&& a, Y&& b) {
     } else if constexpr (std::integral<common>) {
         return elementwise_as<F, common>(std::forward<X>(a), std::forward<Y>(b));
     } else {
-        return elementwise<F>(elementwise_as_given<difference_sign_operation>(std::forward<X>(a), std::forward<Y>(b)), 0);
+        return elementwise<F>(
+            elementwise_as_given<difference_sign_operation>(std::forward<X>(a), std::forward<Y>(b)), 0);
     }
 }
 

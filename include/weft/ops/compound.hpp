@@ -10,7 +10,8 @@ namespace weft {
 namespace detail {
 
 template <class X>
-concept updatable = dense_operand<X> || std::derived_from<std::remove_cvref_t<X>, shell::deferred_destination_tag>;
+concept updatable =
+    dense_operand<X> || std::derived_from<std::remove_cvref_t<X>, shell::deferred_destination_tag>;
 
 /// What an update reads.
 template <updatable X>
@@ -64,9 +65,9 @@ decltype(auto) operator-=(X&& a, const Y& b) {
 
 // The others apply once to an element, however often its index repeats.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WEFT_COMPOUND_ASSIGNMENT(compound, plain)                                   \
-    template <detail::updatable X, elementwise_operand Y>                           \
-    decltype(auto) operator compound(X&& a, const Y& b) {                           \
+#define WEFT_COMPOUND_ASSIGNMENT(compound, plain)                                     \
+    template <detail::updatable X, elementwise_operand Y>                             \
+    decltype(auto) operator compound(X&& a, const Y& b) {                             \
         return detail::update<false>(std::forward<X>(a), detail::current(a) plain b); \
     }
 // NOLINTEND(bugprone-macro-parentheses)

@@ -70,7 +70,8 @@ struct pow_operation : library_function {
 template <class X, class Y>
     requires elementwise_operands<X, Y>
 auto pow(X&& base, Y&& exponent) {
-    return detail::elementwise<detail::pow_operation, detail::as_number>(std::forward<X>(base), std::forward<Y>(exponent));
+    return detail::elementwise<detail::pow_operation, detail::as_number>(std::forward<X>(base),
+                                                                         std::forward<Y>(exponent));
 }
 
 template <dense_operand E>
@@ -80,7 +81,8 @@ auto rsqrt(E&& operand) {
 
 template <dense_operand E>
 auto sigmoid(E&& operand) {
-    return 1 / (1 + weft::exp(detail::elementwise<detail::negate_operation, detail::as_floating>(std::forward<E>(operand))));
+    return 1 / (1 + weft::exp(detail::elementwise<detail::negate_operation, detail::as_floating>(
+                        std::forward<E>(operand))));
 }
 
 }  // namespace weft

@@ -20,7 +20,8 @@ struct clamp_index {
 struct wrap_index {
     static constexpr std::string_view name = "wrap";
     static constexpr int cost = 6;
-    WEFT_FORM(signed_integers, const int64_t rest = -b <= a && a < b ? a : a % b; return rest < 0 ? rest + b : rest;)
+    WEFT_FORM(signed_integers, const int64_t rest = -b <= a && a < b ? a : a % b;
+              return rest < 0 ? rest + b : rest;)
     WEFT_FORM(unsigned_integers, return (int64_t)((uint64_t)a % (uint64_t)b);)
 };
 
@@ -29,7 +30,8 @@ struct mirror_index {
     static constexpr std::string_view name = "mirror";
     static constexpr int cost = 6;
     WEFT_FORM(signed_integers, return a < 0 ? -((int64_t)a + 1) % b : a < b ? (int64_t)a : b - 1 - a % b;)
-    WEFT_FORM(unsigned_integers, return (uint64_t)a < (uint64_t)b ? (int64_t)a : b - 1 - (int64_t)((uint64_t)a % (uint64_t)b);)
+    WEFT_FORM(unsigned_integers,
+              return (uint64_t)a < (uint64_t)b ? (int64_t)a : b - 1 - (int64_t)((uint64_t)a % (uint64_t)b);)
 };
 
 struct is_inside_operation {
@@ -65,7 +67,8 @@ auto as_line(const Ids& ids) {
             throw shape_error(text("lookup: indices of shape ", shape_text(ids.shape), " are not one line"));
         // Every axis but the long one has stride 0, so all of them can follow the line.
         return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-            return make_node<typename Ids::value_type>(reindex<follows<0 * Axis>...>{}, shape_of_rank<1>{element_count(ids.shape)}, ids);
+            return make_node<typename Ids::value_type>(reindex<follows<0 * Axis>...>{},
+                                                       shape_of_rank<1>{element_count(ids.shape)}, ids);
         }(std::make_index_sequence<Ids::rank>{});
     }
 }
@@ -99,8 +102,10 @@ constexpr detail::shell::fill_rule<T> fill(T value) {
 template <int Axis = 0, dense_operand E, dense_operand Ids, class Rule = detail::seal<detail::check_index>>
 auto take(E&& source, const Ids& ids, detail::shell::bounds_rule<Rule> /*rule*/ = {}) {
     detail::require_integer_indices<Ids>();
-    return detail::reindexed<E, detail::backend_of<E, Ids>>(detail::subscript_along<detail::inner_axis<Axis, detail::rank_of<E>>()>(
-        detail::access::graph(source), detail::make_gather<typename Rule::graph>(detail::access::graph(ids))));
+    return detail::reindexed<E, detail::backend_of<E, Ids>>(
+        detail::subscript_along<detail::inner_axis<Axis, detail::rank_of<E>>()>(
+            detail::access::graph(source),
+            detail::make_gather<typename Rule::graph>(detail::access::graph(ids))));
 }
 
 template <int Axis = 0, dense_operand E, dense_operand Ids, class Fill>
@@ -108,21 +113,25 @@ auto take(E&& source, const Ids& ids, detail::shell::fill_rule<Fill> rule) {
     constexpr std::size_t axis = detail::inner_axis<Axis, detail::rank_of<E>>();
     detail::require_silent_conversion<Fill, detail::value_of<E>>();
     const auto nearest = weft::take<Axis>(source, ids, bounds::clamp);
-    const auto inside = detail::elementwise_as_given<detail::is_inside_operation>(ids, detail::extent_of(source.shape(), axis));
-    const auto mask = detail::laid_out<axis>(detail::access::graph(inside), detail::access::graph(nearest).shape);
+    const auto inside = detail::elementwise_as_given<detail::is_inside_operation>(
+        ids, detail::extent_of(source.shape(), axis));
+    const auto mask =
+        detail::laid_out<axis>(detail::access::graph(inside), detail::access::graph(nearest).shape);
     return weft::where(detail::make_expression<detail::backend_of<Ids>>(mask), nearest, rule.value);
 }
 
-/// ArrayFire's gather: an index outside the axis is reflected into it. `ids` is one line of any rank, and reals
-/// are truncated.
+/// ArrayFire's gather: an index outside the axis is reflected into it. `ids` is one line of any rank, and
+/// reals are truncated.
 template <int Axis = 0, dense_operand E, dense_operand Ids>
 auto lookup(const E& source, const Ids& ids) {
     using given = detail::value_of<Ids>;
-    static_assert(detail::integer<given> || std::floating_point<given>, "lookup() needs integer or real indices: cast them.");
+    static_assert(detail::integer<given> || std::floating_point<given>,
+                  "lookup() needs integer or real indices: cast them.");
     using index = std::conditional_t<detail::integer<given>, given, std::int64_t>;
-    return detail::make_expression<detail::backend_of<E, Ids>>(detail::subscript_along<detail::inner_axis<Axis, detail::rank_of<E>>()>(
-        detail::access::graph(source),
-        detail::make_gather<detail::mirror_index>(detail::as_line(detail::convert_node<index>(detail::access::graph(ids))))));
+    return detail::make_expression<detail::backend_of<E, Ids>>(
+        detail::subscript_along<detail::inner_axis<Axis, detail::rank_of<E>>()>(
+            detail::access::graph(source), detail::make_gather<detail::mirror_index>(detail::as_line(
+                                               detail::convert_node<index>(detail::access::graph(ids))))));
 }
 
 }  // namespace weft

@@ -83,7 +83,8 @@ auto linspace(Start start, Stop stop, Count count) {
     const std::int64_t steps = detail::larger<std::int64_t>(1, position.size() - 1);
     const auto first = detail::convert_scalar<wide>(start);
     const wide step = (detail::convert_scalar<wide>(stop) - first) / static_cast<double>(steps);
-    return weft::where(position == steps, detail::convert_scalar<T>(stop), weft::cast<T>(first + step * position));
+    return weft::where(position == steps, detail::convert_scalar<T>(stop),
+                       weft::cast<T>(first + step * position));
 }
 
 }  // namespace weft

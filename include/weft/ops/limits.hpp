@@ -16,7 +16,8 @@ struct minimum_operation {
     static constexpr bool takes_vectors = true;
 
     template <class T>
-    static constexpr T identity = std::integral<T> ? std::numeric_limits<T>::max() : std::numeric_limits<T>::infinity();
+    static constexpr T identity =
+        std::integral<T> ? std::numeric_limits<T>::max() : std::numeric_limits<T>::infinity();
 
     WEFT_FORM(integers, return a < b ? a : b;)
     WEFT_FORM(reals, const T least = a < b ? a : b; return a != a ? a : least;)
@@ -28,7 +29,8 @@ struct maximum_operation {
     static constexpr bool takes_vectors = true;
 
     template <class T>
-    static constexpr T identity = std::integral<T> ? std::numeric_limits<T>::lowest() : static_cast<T>(-std::numeric_limits<T>::infinity());
+    static constexpr T identity = std::integral<T> ? std::numeric_limits<T>::lowest()
+                                                   : static_cast<T>(-std::numeric_limits<T>::infinity());
 
     WEFT_FORM(integers, return a > b ? a : b;)
     WEFT_FORM(reals, const T most = a > b ? a : b; return a != a ? a : most;)
@@ -58,7 +60,8 @@ auto maximum(X&& a, Y&& b) {
 /// Where `low` is above `high`, the result is `high`.
 template <dense_operand E, elementwise_operand Low, elementwise_operand High>
 auto clamp(E&& operand, Low&& low, High&& high) {
-    return weft::minimum(weft::maximum(std::forward<E>(operand), std::forward<Low>(low)), std::forward<High>(high));
+    return weft::minimum(weft::maximum(std::forward<E>(operand), std::forward<Low>(low)),
+                         std::forward<High>(high));
 }
 
 /// Negative elements become 0.

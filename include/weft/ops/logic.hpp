@@ -70,9 +70,11 @@ template <class Condition, class X, class Y>
     requires elementwise_operands<Condition, X, Y>
 auto where(Condition&& condition, X&& a, Y&& b) {
     using T = decltype(detail::common_element<X, Y>());
-    return detail::make_expression<detail::backend_of<Condition, X, Y>>(detail::make_map<detail::where_operation>(
-        detail::operand_as<bool>("where", std::forward<Condition>(condition)),
-        detail::operand_as<T>("where", std::forward<X>(a)), detail::operand_as<T>("where", std::forward<Y>(b))));
+    return detail::make_expression<detail::backend_of<Condition, X, Y>>(
+        detail::make_map<detail::where_operation>(
+            detail::operand_as<bool>("where", std::forward<Condition>(condition)),
+            detail::operand_as<T>("where", std::forward<X>(a)),
+            detail::operand_as<T>("where", std::forward<Y>(b))));
 }
 
 }  // namespace weft

@@ -29,8 +29,8 @@ auto worth_rereading(Vector vector) {
     }
 }
 
-/// With a vector, each element of the matrix is used once. The product is then a reduction, and all that feeds
-/// it fuses.
+/// With a vector, each element of the matrix is used once. The product is then a reduction, and all that
+/// feeds it fuses.
 template <class Semiring, class Left, class Right>
 auto make_dense_product(Left left, Right right) {
     require_matching_factors(left.shape, right.shape);
@@ -38,9 +38,11 @@ auto make_dense_product(Left left, Right right) {
     using multiply = typename Semiring::multiply;
     if constexpr (Left::rank == 2 && Right::rank == 2) {
         const shape_of_rank<2> shape{left.shape[0], right.shape[1]};
-        return make_node<typename Left::value_type>(dense_product<Semiring>{}, shape, std::move(left), std::move(right));
+        return make_node<typename Left::value_type>(dense_product<Semiring>{}, shape, std::move(left),
+                                                    std::move(right));
     } else if constexpr (Left::rank == 2) {
-        return make_axis_reduce<add>(make_map<multiply>(std::move(left), worth_rereading(std::move(right))), 0);
+        return make_axis_reduce<add>(make_map<multiply>(std::move(left), worth_rereading(std::move(right))),
+                                     0);
     } else if constexpr (Right::rank == 2) {
         auto column = detail::subscript(worth_rereading(std::move(left)), weft::all, weft::newaxis);
         return make_axis_reduce<add>(make_map<multiply>(std::move(column), std::move(right)), 1);
@@ -66,8 +68,10 @@ auto matmul(X&& a, Y&& b) {
     detail::require_factor_rank<X>();
     detail::require_factor_rank<Y>();
     using T = decltype(detail::common_element<X, Y>());
-    return detail::make_expression<detail::backend_of<X, Y>>(detail::make_dense_product<detail::plus_times_semiring>(
-        detail::operand_as<T>("matmul", std::forward<X>(a)), detail::operand_as<T>("matmul", std::forward<Y>(b))));
+    return detail::make_expression<detail::backend_of<X, Y>>(
+        detail::make_dense_product<detail::plus_times_semiring>(
+            detail::operand_as<T>("matmul", std::forward<X>(a)),
+            detail::operand_as<T>("matmul", std::forward<Y>(b))));
 }
 
 }  // namespace weft

@@ -24,7 +24,8 @@ struct sign_operation {
     WEFT_FORM(signed_integers, return (T)(a > 0 ? 1 : a < 0 ? -1 : 0);)
     WEFT_FORM(unsigned_integers, return (T)(a != 0);)
     WEFT_FORM(reals, return a > 0 ? (T)1 : a < 0 ? (T)-1 : a == 0 ? (T)0 : a;)
-    WEFT_FORM(complexes, const R size = hypot(a.x, a.y); return size == 0 ? a : complex_of(a.x / size, a.y / size);)
+    WEFT_FORM(complexes, const R size = hypot(a.x, a.y);
+              return size == 0 ? a : complex_of(a.x / size, a.y / size);)
 };
 
 struct real_operation {

@@ -50,13 +50,15 @@ struct gaussian_operation {
 template <class R, class Positions>
 auto fractions(std::uint64_t seed, int stream, const Positions& position) {
     const std::uint64_t state = random_bits_operation::apply(seed, stream);
-    return elementwise_as_given<fraction_operation>(R{}, elementwise_as_given<random_bits_operation>(state, position));
+    return elementwise_as_given<fraction_operation>(
+        R{}, elementwise_as_given<random_bits_operation>(state, position));
 }
 
 /// `part(0)`, or for a complex type `part(0) + i * part(1)`.
 template <class T, class Part>
 auto from_parts(const Part& part) {
-    static_assert(kind_of<T> >= element_kind::real, "Random values are real or complex: scale and cast them for integers.");
+    static_assert(kind_of<T> >= element_kind::real,
+                  "Random values are real or complex: scale and cast them for integers.");
     if constexpr (is_complex<T>) {
         return elementwise<complex_operation>(part(0), part(1));
     } else {
@@ -71,8 +73,9 @@ template <array_element T, detail::integer Seed, class... Extents>
     requires detail::shape_arguments<Extents...>
 auto uniform(Seed seed, const Extents&... shape) {
     const auto position = detail::positions("uniform", shape...);
-    return detail::from_parts<T>(
-        [&](int part) { return detail::fractions<detail::real_part<T>>(static_cast<std::uint64_t>(seed), part, position); });
+    return detail::from_parts<T>([&](int part) {
+        return detail::fractions<detail::real_part<T>>(static_cast<std::uint64_t>(seed), part, position);
+    });
 }
 
 /// With mean 0 and variance 1. The parts of a complex one have half each.
@@ -81,10 +84,12 @@ template <array_element T, detail::integer Seed, class... Extents>
 auto normal(Seed seed, const Extents&... shape) {
     using R = detail::real_part<T>;
     const auto position = detail::positions("normal", shape...);
-    const auto stream = [&](int number) { return detail::fractions<R>(static_cast<std::uint64_t>(seed), number, position); };
+    const auto stream = [&](int number) {
+        return detail::fractions<R>(static_cast<std::uint64_t>(seed), number, position);
+    };
     return detail::from_parts<T>([&](int part) {
-        return detail::elementwise_as_given<detail::gaussian_operation>(stream(2 + 2 * part), stream(3 + 2 * part),
-                                                                        R{1} / (detail::is_complex<T> ? 2 : 1));
+        return detail::elementwise_as_given<detail::gaussian_operation>(
+            stream(2 + 2 * part), stream(3 + 2 * part), R{1} / (detail::is_complex<T> ? 2 : 1));
     });
 }
 

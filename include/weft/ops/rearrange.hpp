@@ -16,14 +16,16 @@ namespace detail {
 template <std::size_t... Inner, class Source>
 auto permuted(const Source& source) {
     constexpr std::size_t rank = Source::rank;
-    static_assert(sizeof...(Inner) == rank && (0U | ... | (1U << Inner)) == all_axes(rank), "permute() names each axis once.");
+    static_assert(sizeof...(Inner) == rank && (0U | ... | (1U << Inner)) == all_axes(rank),
+                  "permute() names each axis once.");
     constexpr auto view_axis = [](std::size_t inner) {
         const std::array<std::size_t, rank> order{Inner...};
         return static_cast<std::size_t>(order.end() - std::find(order.begin(), order.end(), inner) - 1);
     };
     const shape_of_rank<rank> shape{extent_of(source.shape, Inner)...};
     return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-        return make_node<typename Source::value_type>(reindex<follows<view_axis(rank - 1 - Axis)>...>{}, shape, source);
+        return make_node<typename Source::value_type>(reindex<follows<view_axis(rank - 1 - Axis)>...>{},
+                                                      shape, source);
     }(std::make_index_sequence<rank>{});
 }
 
@@ -36,14 +38,17 @@ inline void complete_shape(std::span<int64_t> shape, any_shape source) {
         const int64_t others = element_count(shape);
         *open = others > 0 ? count / others : -1;
     }
-    if (std::any_of(shape.begin(), shape.end(), [](int64_t extent) { return extent < 0; }) || element_count(shape) != count)
-        throw shape_error(text("reshape: the ", count, " elements of shape ", shape_text(source), " do not fill shape ", asked));
+    if (std::any_of(shape.begin(), shape.end(), [](int64_t extent) { return extent < 0; }) ||
+        element_count(shape) != count)
+        throw shape_error(text("reshape: the ", count, " elements of shape ", shape_text(source),
+                               " do not fill shape ", asked));
 }
 
 /// A line, read in another shape. That is only a matter of strides.
 template <class Line, std::size_t Rank>
 auto spread_out(const Line& line, const shape_of_rank<Rank>& shape) {
-    return make_node<typename Line::value_type>(reindex<spread<Rank>>{{}, row_major(shape).strides}, shape, line);
+    return make_node<typename Line::value_type>(reindex<spread<Rank>>{{}, row_major(shape).strides}, shape,
+                                                line);
 }
 
 /// Any graph, read in another shape: each of its indices is a digit of the position.
@@ -55,7 +60,8 @@ auto gathered_in_order(const Source& source, const shape_of_rank<Rank>& shape) {
                                   make_map<divide_operation>(make_position(shape), make_constant(weight)));
     };
     return [&]<std::size_t... Axis>(std::index_sequence<Axis...>) {
-        return make_node<typename Source::value_type>(reindex<gathered<Axis>...>{}, shape, source, digit(Axis)...);
+        return make_node<typename Source::value_type>(reindex<gathered<Axis>...>{}, shape, source,
+                                                      digit(Axis)...);
     }(std::make_index_sequence<Source::rank>{});
 }
 
@@ -94,8 +100,8 @@ auto roll(E&& source, Shift shift) {
     const std::int64_t extent = detail::extent_of(source.shape(), axis);
     auto ids = detail::make_position(detail::shape_of_rank<1>{extent});
     ids.op.address.offset = extent == 0 ? 0 : -detail::wrap_index::apply(shift, extent);
-    return detail::reindexed<E>(
-        detail::subscript_along<axis>(detail::access::graph(source), detail::make_gather<detail::wrap_index>(ids)));
+    return detail::reindexed<E>(detail::subscript_along<axis>(detail::access::graph(source),
+                                                              detail::make_gather<detail::wrap_index>(ids)));
 }
 
 /// The main diagonal of a matrix, or the one `offset` places above it.
@@ -109,8 +115,10 @@ auto diagonal(E&& source, std::int64_t offset = 0) {
     const std::int64_t count = std::min(rows - top, cols - left);
     const std::int64_t step = count > 1 ? 1 : 0;
     detail::reindex<detail::follows<0>, detail::follows<0>> op;
-    op.slices = {detail::axis_slice{count > 0 ? top : 0, step}, detail::axis_slice{count > 0 ? left : 0, step}};
-    return detail::reindexed<E>(detail::make_node<detail::value_of<E>>(op, detail::shape_of_rank<1>{count}, graph));
+    op.slices = {detail::axis_slice{count > 0 ? top : 0, step},
+                 detail::axis_slice{count > 0 ? left : 0, step}};
+    return detail::reindexed<E>(
+        detail::make_node<detail::value_of<E>>(op, detail::shape_of_rank<1>{count}, graph));
 }
 
 /// The same elements in row-major order. An array, and any view of rank 1, gives a view.
@@ -122,9 +130,11 @@ auto reshape(E&& source, const Extents&... extents) {
     detail::complete_shape(shape, graph.shape);
     if constexpr (detail::is_array<std::remove_cvref_t<E>>) {
         const detail::shape_of_rank<1> line{source.size()};
-        return detail::reindexed<E>(detail::spread_out(detail::make_leaf<detail::value_of<E>>(graph.op.storage, line), shape));
+        return detail::reindexed<E>(
+            detail::spread_out(detail::make_leaf<detail::value_of<E>>(graph.op.storage, line), shape));
     } else if constexpr (detail::rank_of<E> == 0) {
-        return detail::reindexed<E>(detail::make_node<detail::value_of<E>>(detail::reindex<>{}, shape, graph));
+        return detail::reindexed<E>(
+            detail::make_node<detail::value_of<E>>(detail::reindex<>{}, shape, graph));
     } else if constexpr (detail::rank_of<E> == 1) {
         return detail::reindexed<E>(detail::spread_out(graph, shape));
     } else {

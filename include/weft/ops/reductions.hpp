@@ -55,7 +55,9 @@ template <int Axis, class E>
 void require_elements(std::string_view operation, const E& operand) {
     int64_t count = operand.size();
     if constexpr (Axis != every_axis) count = extent_of(operand.shape(), inner_axis<Axis, rank_of<E>>());
-    if (count == 0) throw shape_error(text(operation, ": shape ", shape_text(operand.shape()), " has no elements to choose from"));
+    if (count == 0)
+        throw shape_error(
+            text(operation, ": shape ", shape_text(operand.shape()), " has no elements to choose from"));
 }
 
 template <template <class> class Widen, class E>
@@ -68,13 +70,15 @@ auto widened(E&& operand) {
 /// Integers are added in 64 bits.
 template <int Axis = detail::every_axis, dense_operand E>
 auto sum(E&& operand) {
-    return detail::reduced<Axis, detail::add_operation>(detail::widened<detail::as_total>(std::forward<E>(operand)));
+    return detail::reduced<Axis, detail::add_operation>(
+        detail::widened<detail::as_total>(std::forward<E>(operand)));
 }
 
 /// Integers are multiplied in 64 bits.
 template <int Axis = detail::every_axis, dense_operand E>
 auto prod(E&& operand) {
-    return detail::reduced<Axis, detail::multiply_operation>(detail::widened<detail::as_total>(std::forward<E>(operand)));
+    return detail::reduced<Axis, detail::multiply_operation>(
+        detail::widened<detail::as_total>(std::forward<E>(operand)));
 }
 
 /// Integers give a double, and no elements give NaN.
@@ -122,8 +126,8 @@ auto dot(X&& a, Y&& b) {
         throw shape_error(detail::text("dot: shapes ", detail::shape_text(a.shape()), " and ",
                                        detail::shape_text(b.shape()), " differ"));
     }
-    return weft::sum(detail::elementwise<detail::multiply_operation, detail::as_total>(weft::conj(std::forward<X>(a)),
-                                                                                       std::forward<Y>(b)));
+    return weft::sum(detail::elementwise<detail::multiply_operation, detail::as_total>(
+        weft::conj(std::forward<X>(a)), std::forward<Y>(b)));
 }
 
 }  // namespace weft

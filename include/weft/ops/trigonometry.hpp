@@ -63,7 +63,8 @@ struct atan2_operation : library_function {
 template <class Y, class X>
     requires elementwise_operands<Y, X>
 auto atan2(Y&& y, X&& x) {
-    return detail::elementwise<detail::atan2_operation, detail::as_floating>(std::forward<Y>(y), std::forward<X>(x));
+    return detail::elementwise<detail::atan2_operation, detail::as_floating>(std::forward<Y>(y),
+                                                                             std::forward<X>(x));
 }
 
 }  // namespace weft
