@@ -36,6 +36,13 @@ void run_stages(Executor& executor, const Plan& plan, std::index_sequence<I...> 
     }
 }
 
+template <class Counts, std::size_t Group, class Executor, class Plan>
+void run_group(Executor& executor, const Plan& plan) {
+    constexpr std::size_t first = Counts::groups.starts[Group];
+    constexpr std::size_t count = Counts::groups.starts[Group + 1] - first;
+    detail::run_stages<first>(executor, plan, std::make_index_sequence<count>{});
+}
+
 template <class Executor, statement... Statements>
 void run_plan(Executor& executor, const Statements&... statements) {
     using counts = counts_of<Statements...>;
@@ -45,10 +52,7 @@ void run_plan(Executor& executor, const Statements&... statements) {
     hana::unpack(plan, [&](const auto&... stages) { (detail::allocate_temporary(executor, stages), ...); });
 
     [&]<std::size_t... K>(std::index_sequence<K...>) {
-        (detail::run_stages<counts::groups.starts[K]>(
-             executor, plan,
-             std::make_index_sequence<counts::groups.starts[K + 1] - counts::groups.starts[K]>{}),
-         ...);
+        (detail::run_group<counts, K>(executor, plan), ...);
     }(std::make_index_sequence<counts::groups.count>{});
 }
 

@@ -43,7 +43,7 @@ team_variant choose_variant(const Kernel& work) {
         return {extent_of(work.shape, 0) % pack == 0 && allows_packs(work, pack) ? pack : 1};
     } else {
         if constexpr (Kernel::rank > 1) {
-            if (wants_tiles(work)) return {pack, true, !allows_packs(work, pack, true)};
+            if (wants_tiles(work)) return {pack, true, !allows_packs(work, 2 * pack, true)};
         }
         return {allows_packs(work, pack) ? pack : 1};
     }
