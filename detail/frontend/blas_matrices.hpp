@@ -31,7 +31,7 @@ public:
     template <class T, class B, class Leaf>
     view<T, 3, B> matrices(const Leaf& vector, const blas_operand& given, bool transposed) const {
         static_assert(Leaf::rank == 1,
-                      "BLAS-style calls take rank-1 arrays or views: reshape(m, -1) makes one.");
+                      "BLAS-style calls take rank-1 arrays or views: reshape(m, -1) makes one of an array.");
         auto shape = shape_;
         if (transposed) std::swap(shape[1], shape[2]);
         require_room(given, shape, vector.shape[0], !std::is_const_v<T>);

@@ -83,11 +83,29 @@ auto in_one_pass(const First& first, const Rest&... rest) {
     return make_node<nothing>(together{}, first.shape, first, rest...);
 }
 
-template <class Value, class Target>
+template <bool KeepsTotals, class Value, class Target>
 auto one_of_several(const Value& value, const Target& target) {
     require_silent_conversion<typename Value::value_type, typename Target::value_type>();
     detail::require_broadcast(value, target);
-    return detail::assignment<false, false>(value, target);
+    const auto store = detail::assignment<false, false>(value, target);
+    if constexpr (!KeepsTotals && writes_total<std::remove_const_t<decltype(store)>>) {
+        return detail::make_write(write<>{}, detail::store<reason::reduction>(source_of(store)), target);
+    } else {
+        return store;
+    }
+}
+
+template <class First, class... Rest>
+inline constexpr bool have_one_rank = ((Rest::rank == First::rank) && ...);
+
+/// Totals are taken in the pass if their terms have its rank, and otherwise before it.
+template <class... Values, class... Targets>
+auto in_one_pass_to(const hana::basic_tuple<Values...>& values, const Targets&... targets) {
+    constexpr bool keeps_totals =
+        have_one_rank<decltype(one_of_several<true>(std::declval<Values>(), targets))...>;
+    return hana::unpack(values, [&](const Values&... each) {
+        return detail::in_one_pass(one_of_several<keeps_totals>(each, targets)...);
+    });
 }
 
 /// The statement that writes each value to its target.
@@ -97,9 +115,7 @@ auto assignments(const Graph& graph, const Targets&... targets) {
         return detail::bind<typename Graph::op_type::name>(child<0>(graph),
                                                            detail::assignments(child<1>(graph), targets...));
     } else {
-        return hana::unpack(graph.children, [&](const auto&... values) {
-            return detail::in_one_pass(one_of_several(values, targets)...);
-        });
+        return detail::in_one_pass_to(graph.children, targets...);
     }
 }
 

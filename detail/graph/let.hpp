@@ -51,20 +51,26 @@ inline constexpr bool uses_in_place<Name, node<Op, T, Rank, Children...>> = [] {
     }
 }();
 
-/// Replaces each use of a variable with `replace(use)`.
-template <class Name, class Node, class Replace>
-auto substitute(const Node& root, const Replace& replace) {
+template <class Name, class Node, class Value, std::size_t... I>
+auto substitute_node(const Node& root, [[maybe_unused]] const Value& value,
+                     std::index_sequence<I...> /*children*/) {
     if constexpr (!uses<Name, Node>) {
         return root;
     } else if constexpr (is_variable<Name, Node>) {
-        return replace(root);
+        return value;
     } else if constexpr (std::same_as<typename Node::op_type, let<Name>>) {
-        return detail::with_children(root, detail::substitute<Name>(child<0>(root), replace), child<1>(root));
+        return detail::with_children(
+            root, substitute_node<Name>(child<0>(root), value, numbers_under<0, Node>{}), child<1>(root));
     } else {
-        return hana::unpack(root.children, [&](const auto&... children) {
-            return detail::with_children(root, detail::substitute<Name>(children, replace)...);
-        });
+        return detail::with_children(
+            root, substitute_node<Name>(child<I>(root), value, numbers_under<I, Node>{})...);
     }
+}
+
+/// Replaces each use of a variable with `value`.
+template <class Name, class Node, class Value>
+auto substitute(const Node& root, const Value& value) {
+    return substitute_node<Name>(root, value, typename Node::child_numbers{});
 }
 
 template <class Name, class Node>
@@ -74,18 +80,18 @@ template <class Name, class Op, class T, std::size_t Rank, class... Children>
 inline constexpr int children_using<Name, node<Op, T, Rank, Children...>> =
     (0 + ... + (uses<Name, Children> ? 1 : 0));
 
-template <class Name, class Definition, class Body>
-auto bind_at_root(Definition definition, Body body) {
-    const auto shape = body.shape;
-    return make_node<typename Body::value_type>(let<Name>{}, shape, std::move(definition), std::move(body));
+template <class Name, class Definition, class Op, class T, std::size_t Rank, class... Children>
+auto bind_at_root(const Definition& definition, const node<Op, T, Rank, Children...>& body) {
+    return make_node<T>(let<Name>{}, body.shape, definition, body);
 }
 
 /// Binds a variable as low in the body as its uses allow. If some use is then at another position, as in
 /// `v / sum(v)`, the definition is stored.
 template <class Name, class Definition, class Body>
 auto bind(const Definition& definition, const Body& body) {
-    if constexpr (!uses<Name, Body> || is_variable<Name, Body> || Definition::arity == 0) {
-        return detail::substitute<Name>(body, [&](const auto& /*use*/) { return definition; });
+    if constexpr (!uses<Name, Body> || is_variable<Name, Body> || Definition::arity == 0 ||
+                  (is_inlined<Definition> && !uses_in_place<Name, Body>)) {
+        return detail::substitute<Name>(body, definition);
     } else if constexpr (children_using<Name, Body> == 1 && !node_of<Body, node_kind::together>) {
         return hana::unpack(body.children, [&](const auto&... children) {
             return detail::with_children(body, detail::bind<Name>(definition, children)...);

@@ -77,10 +77,11 @@ using child_type = std::remove_cvref_t<decltype(detail::child<I>(std::declval<co
 template <std::size_t I, class Node>
 using numbers_under = typename child_type<I, std::remove_const_t<Node>>::child_numbers;
 
-/// The same operation on other children.
-template <class Node, class... Children>
-node<typename Node::op_type, typename Node::value_type, Node::rank, Children...> with_children(
-    const Node& original, const Children&... children) {
+/// The same operation on other children. The type is deduced and not named through the original, since nvcc
+/// remembers such names and walks them all: its time would multiply with each pass.
+template <class Op, class T, std::size_t Rank, class... Old, class... Children>
+node<Op, T, Rank, Children...> with_children(const node<Op, T, Rank, Old...>& original,
+                                             const Children&... children) {
     return {original.op, original.shape, hana::basic_tuple<Children...>{children...}};
 }
 

@@ -86,7 +86,7 @@ concept fits = Value::rank == Target::rank && !scattered<Target> &&
 /// `target = value`, or `target += value`. Unless it is `Alone`, its kernel holds other writes.
 template <bool Adds = false, bool Alone = true, class Value, class Target>
 auto assignment(const Value& value, const Target& target) {
-    if constexpr (node_of<Value, node_kind::stored>) {
+    if constexpr (node_of<Value, node_kind::stored> && Value::rank == Target::rank) {
         // The result is stored anyway, so a cut at the root would only add a copy.
         return detail::assignment<Adds, Alone>(child<0>(value), target);
     } else if constexpr (ends_kernel<Value> && !(fits<Value, Target> && (Alone || whole_reduction<Value>))) {

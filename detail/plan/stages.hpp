@@ -42,9 +42,9 @@ struct assign_temporary_rule {
 
     template <stored_let Let>
     auto operator()(const Let& shared) const {
-        const auto load_it = [&](const auto& /*use*/) { return temporary_of(child<0>(shared)); };
-        return detail::with_children(shared, child<0>(shared),
-                                     substitute<typename Let::op_type::name>(child<1>(shared), load_it));
+        return detail::with_children(
+            shared, child<0>(shared),
+            substitute<typename Let::op_type::name>(child<1>(shared), temporary_of(child<0>(shared))));
     }
 };
 

@@ -16,9 +16,11 @@ template <class Statement>
 concept keeps_its_shape =
     node_of<Statement, node_kind::write> && (has_product<Statement> || ends_kernel<child_type<0, Statement>>);
 
-/// One position, or one total, is written after everything has been read.
+/// One position, or one total, is written after every value has been read.
 template <class Statement>
-concept may_need_detour = Statement::rank > 0 && !writes_total<Statement>;
+concept may_need_detour =
+    !writes_total<Statement> &&
+    (Statement::rank > 0 || (has_scatter<Statement> && !node_of<Statement, node_kind::write>));
 
 template <statement Statement>
 std::optional<reason> reason_for_detour([[maybe_unused]] const Statement& work) {

@@ -51,6 +51,10 @@ template <class Node>
 concept reads_elsewhere =
     node_of<Node, node_kind::product> || node_of<Node, node_kind::dense_product> || axis_reduction<Node>;
 
+/// A write's own target is not read. Its index arrays are, but only after the statement's earlier stores.
+template <class Node, std::size_t Child>
+inline constexpr bool is_target = node_of<Node, node_kind::write> && Child == 1;
+
 /// Whether a graph reads what is stored in `target`. If `Rereads`, it runs after the store, and what it loads
 /// once for a whole line is not in step.
 template <bool InStepIsFine, bool Rereads, bool IsRead = true, class Node, class Target, std::size_t... I>
@@ -61,8 +65,7 @@ bool reads_from([[maybe_unused]] const Node& root, [[maybe_unused]] const Target
         if (collide<(InStepIsFine && !loaded_early)>(root, target)) return true;
     }
     [[maybe_unused]] constexpr bool fine_below = InStepIsFine && !reads_elsewhere<Node>;
-    // A write's own target is not read, though its index arrays are.
-    return (reads_from<fine_below, Rereads, !(node_of<Node, node_kind::write> && I == 1)>(
+    return (reads_from<(fine_below && (Rereads || !is_target<Node, I>)), Rereads, !is_target<Node, I>>(
                 child<I>(root), target, numbers_under<I, Node>{}) ||
             ...);
 }

@@ -59,8 +59,8 @@ struct tile_shape {
     [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr int lines() const { return team_size / packs; }
 };
 
-/// Where lines do not start on a sector, which is two packs, a pack's lanes are spaced out across the tile. Neighbouring threads then
-/// still touch neighbouring elements, and each has as many loads in flight.
+/// Where lines do not start on a sector, which is two packs, a pack's lanes are spaced out across the tile.
+/// Neighbouring threads then still touch neighbouring elements, and each has as many loads in flight.
 WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) {
     return spaced ? tile_shape{16, 16} : tile_shape{8, 8};
 }

@@ -97,6 +97,20 @@ public:
         return *this;
     }
 
+    array& operator=(std::initializer_list<T> elements)
+        requires(Rank == 1)
+    {
+        assign(array(elements));
+        return *this;
+    }
+
+    array& operator=(std::initializer_list<std::initializer_list<T>> rows)
+        requires(Rank == 2)
+    {
+        assign(array(rows));
+        return *this;
+    }
+
     /// Writes into the array's storage if the shapes are equal, and otherwise gives it new storage.
     /// A C++ scalar fills the array.
     template <elementwise_operand X>

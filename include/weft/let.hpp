@@ -10,15 +10,14 @@ namespace weft {
 namespace detail {
 
 /// A variable's name while its function runs.
-template <class Function, class Definition>
+template <class Function>
 struct open_name {};
 
 template <class Open, class Definition, class Body>
 auto closed(const Definition& definition, const Body& body) {
     using name = numbered<1 + highest_let<Body>>;
-    const auto renamed = substitute<Open>(body, []<class Use>(const Use& use) {
-        return make_node<typename Use::value_type>(variable<name>{}, use.shape);
-    });
+    const auto renamed = substitute<Open>(
+        body, make_node<typename Definition::value_type>(variable<name>{}, definition.shape));
     if constexpr (statement<Body>) {
         // Whether its uses are in place shows only with the destinations.
         return bind_at_root<name>(definition, renamed);
@@ -40,7 +39,7 @@ constexpr void require_value_count() {
 template <dense_operand E, class Function>
 auto let(const E& value, Function&& function) {
     const auto& definition = detail::access::graph(value);
-    using open = detail::open_name<std::remove_cvref_t<Function>, detail::graph_of<E>>;
+    using open = detail::open_name<std::remove_cvref_t<Function>>;
     const auto variable = detail::make_expression<detail::backend_of<E>>(
         detail::make_node<detail::value_of<E>>(detail::variable<open>{}, definition.shape));
     const auto& body = std::forward<Function>(function)(variable);

@@ -67,3 +67,13 @@ TEST_CASE("threads evaluate at once, and each counts its own kernels") {
     }
     CHECK(right == ints(8, 1000));
 }
+
+TEST_CASE("assigning a braced list of equal shape writes into the storage that views follow") {
+    vec<int> x{1, 2};
+    const auto same = x(weft::all);
+    x = {3, 4};
+    CHECK(to_host(same) == ints{3, 4});
+    mat<int> m;
+    m = {{1, 2}, {3, 4}};
+    CHECK(m.at(1, 0) == 3);
+}

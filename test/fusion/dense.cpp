@@ -38,6 +38,8 @@ TEST_CASE_METHOD(operands, "let keeps a value in its kernel unless it is used at
     check_plan<1>(let(matmul(A, x), [](auto v) { return v * v + v; }), {462, 6});
     check_plan<1>(let(x + 1, [](auto v) { return sum(v * v); }), {125});
     check_plan<1>(let(x, [](auto v) { return v * weft::flip<0>(v); }), {10, 10});
+    check_plan<2>(let(inlined(x + 1), [](auto v) { return v * sum(v); }), {26, 143});
+    static_assert(weft::plan_of<decltype(defer(X) = staged(x + 1))>::temporaries == 1);
     check_plan<3>(let(x + 1, [](auto v) { return v * sum(v); }), {26, 143});
     check_plan<2>(let(x + 1, [&](auto v) { return v * matmul(A, x) + v * matmul(A, -x); }), {0, 0});
 }

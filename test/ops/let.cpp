@@ -51,6 +51,27 @@ TEST_CASE("outputs computes every value before it stores any") {
     }
 }
 
+TEST_CASE("outputs scatters through the indices that it had before it stored any") {
+    vec<int> ids{0, 1, 2};
+    vec<int> x(4);
+    outputs(ids, x(ids)) = std::tuple{ids + 1, 10 * ids + 10};
+    CHECK(to_host(x) == ints{10, 20, 30, 0});
+    CHECK(to_host(ids) == ints{1, 2, 3});
+
+    weft::scalar<int, B> i(0);
+    outputs(i, x(i)) = std::tuple{i + 1, i + 7};
+    CHECK(to_host(x) == ints{7, 20, 30, 0});
+}
+
+TEST_CASE("outputs takes a total beside a function of one") {
+    weft::scalar<float, B> average;
+    weft::scalar<float, B> length;
+    outputs(average, length) =
+        let(vec<float>{2, 3} + 1, [](auto v) { return std::tuple{mean(v), sqrt(sum(v * v))}; });
+    CHECK(item(average) == 3.5);
+    CHECK(item(length) == 5);
+}
+
 TEST_CASE("outputs gives arrays the shapes of their values, and takes totals") {
     const vec<int> x{1, 2, 3};
     vec<double> doubled;

@@ -30,7 +30,7 @@ template <class Operand, bool Adaptive = false>
 using times = node<product<plus_times_semiring, Adaptive>, float, Operand::rank, matrix, Operand>;
 
 template <class A>
-using writing = node<weft::detail::write<>, nothing, 1, A, floats>;
+using writing = node<weft::detail::write<>, weft::detail::nothing, 1, A, floats>;
 
 template <reason Why, class A>
 using cut = node<stored<Why>, float, A::rank, A>;

@@ -7,6 +7,9 @@
 #include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/detail/schedule/axis_rounds.hpp>
 
+// GCC 13 sees a use of an unset value inside CUB's scan.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/permutation_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
@@ -14,6 +17,7 @@
 #include <thrust/scan.h>
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/system_error.h>
+#pragma GCC diagnostic pop
 
 #include <forward_list>
 

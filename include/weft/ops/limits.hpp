@@ -58,7 +58,8 @@ auto maximum(X&& a, Y&& b) {
 }
 
 /// Where `low` is above `high`, the result is `high`.
-template <dense_operand E, elementwise_operand Low, elementwise_operand High>
+template <class E, class Low, elementwise_operand High>
+    requires elementwise_operands<E, Low>
 auto clamp(E&& operand, Low&& low, High&& high) {
     return weft::minimum(weft::maximum(std::forward<E>(operand), std::forward<Low>(low)),
                          std::forward<High>(high));
