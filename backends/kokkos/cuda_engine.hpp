@@ -51,18 +51,48 @@ struct cuda_functor {
     }
 };
 
+/// A thread that needs nothing of its team but its place in it.
+struct lone_thread {
+    int64_t place;
+
+    WEFT_KERNEL_FUNCTION int64_t number() const { return place / team_size; }
+    WEFT_KERNEL_FUNCTION int thread() const { return static_cast<int>(place % team_size); }
+};
+
+template <class Skeleton>
+struct lone_functor {
+    Skeleton skeleton;
+
+    __device__ void operator()(int64_t place) const {
+        typename Skeleton::shared_memory unused{};
+        skeleton(lone_thread{place}, unused);
+    }
+};
+
 struct cuda_device {
     template <class Skeleton>
     static void run(const Skeleton& skeleton, const team_step& step) {
-        require_running();
         using bounds = Kokkos::LaunchBounds<team_size, Skeleton::resident_teams>;
-        const Kokkos::TeamPolicy<Kokkos::Cuda, bounds> policy(static_cast<int>(step.teams), step.threads);
-        // Without the hint, Kokkos passes larger functors through constant memory, and waits between
-        // launches.
+        require_running();
+        if constexpr (requires { requires Skeleton::threads_work_alone; }) {
+            // Kokkos starts a range in less time than it does teams.
+            using range = Kokkos::RangePolicy<Kokkos::Cuda, bounds, Kokkos::IndexType<int64_t>>;
+            launch(Skeleton::name, range(0, step.teams * team_size), lone_functor<Skeleton>{skeleton});
+        } else {
+            using teams = Kokkos::TeamPolicy<Kokkos::Cuda, bounds>;
+            launch(Skeleton::name, teams(static_cast<int>(step.teams), step.threads),
+                   cuda_functor<Skeleton>{skeleton});
+        }
+    }
+
+private:
+    /// Without the hint, Kokkos passes larger functors through constant memory, and waits between launches.
+    template <class Policy, class Functor>
+    static void launch(const char* name, const Policy& policy, const Functor& functor) {
         Kokkos::parallel_for(
-            Skeleton::name,
+            name,
             Kokkos::Experimental::require(policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-            cuda_functor<Skeleton>{skeleton});
+            functor);
     }
 };
 

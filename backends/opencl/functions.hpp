@@ -28,7 +28,7 @@ class function_table {
 public:
     /// "float" or "float4". A pack that is no OpenCL vector is a struct with a vector's member names.
     std::string type(element_type element, int length = 1) {
-        const std::string scalar = opencl_name_of(element);
+        std::string scalar = opencl_name_of(element);
         if (element.is_ranked && is_new(scalar))
             source_ += text("typedef struct { ", type(component_of(element)), " value; long index; } ",
                             scalar, ";\n");

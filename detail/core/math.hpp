@@ -61,6 +61,7 @@ V erf(V a) {
     [[gnu::const]] V name(V, V) noexcept asm("_ZGV" abi "vv_" #name suffix);
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define WEFT_VECTOR_MATH(V, T, bytes, abi, suffix, precision)                                           \
     using V [[gnu::vector_size(bytes)]] = T;                                                            \
     WEFT_UNARY(V, abi, exp, suffix) WEFT_UNARY(V, abi, expm1, suffix) WEFT_BINARY(V, abi, pow, suffix)  \
@@ -88,6 +89,7 @@ WEFT_VECTORS(float8, double4, 32, "cN8", "cN4")
 #if defined(__AVX512F__)
 WEFT_VECTORS(float16, double8, 64, "eN16", "eN8")
 #endif
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 #undef WEFT_VECTORS

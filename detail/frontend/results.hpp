@@ -47,7 +47,7 @@ auto make_expression_tuple(Graph graph) {
 
 template <holds_results X>
 const X& as_results(const X& given) {
-    return given;
+    return given;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 template <dense_operand... Es>
@@ -74,8 +74,8 @@ template <class First, class... Rest>
 auto in_one_pass(const First& first, const Rest&... rest) {
     static_assert(((Rest::rank == First::rank) && ...),
                   "outputs() are written in one pass, so they have one rank: assign the others separately.");
-    [[maybe_unused]] const auto require_shape = [&](any_shape shape) {
-        if (std::equal(shape.begin(), shape.end(), first.shape.begin())) return;
+    [[maybe_unused]] const auto require_shape = [&](const shape_of_rank<First::rank>& shape) {
+        if (shape == first.shape) return;
         throw shape_error(text("outputs: shapes ", shape_text(first.shape), " and ", shape_text(shape),
                                " differ, and one pass has one shape"));
     };
@@ -87,8 +87,8 @@ template <bool KeepsTotals, class Value, class Target>
 auto one_of_several(const Value& value, const Target& target) {
     require_silent_conversion<typename Value::value_type, typename Target::value_type>();
     detail::require_broadcast(value, target);
-    const auto store = detail::assignment<false, false>(value, target);
-    if constexpr (!KeepsTotals && writes_total<std::remove_const_t<decltype(store)>>) {
+    auto store = detail::assignment<false, false>(value, target);
+    if constexpr (!KeepsTotals && writes_total<decltype(store)>) {
         return detail::make_write(write<>{}, detail::store<reason::reduction>(source_of(store)), target);
     } else {
         return store;

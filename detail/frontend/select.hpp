@@ -22,7 +22,8 @@ leaf_node<int64_t, 1> true_positions(const Mask& mask);
 
 /// The public type for a `reindex` of an X: a view if it can be, and writable if X is.
 template <class X, class B = backend_of<X>, class View>
-auto reindexed(View graph) {
+auto reindexed(
+    View graph) {  // NOLINT(performance-unnecessary-value-param): only a view does not take it over
     using T = typename View::value_type;
     if constexpr (View::arity == 1 && node_of<child_type<0, View>, node_kind::leaf>) {
         return access::make<view<std::conditional_t<is_writable<X>, T, const T>, View::rank, B>>(

@@ -134,7 +134,8 @@ struct write_strides {
     template <class Access>
     void operator()(Access& visited) const {
         auto& strides = visited.op.address.strides;
-        std::copy_n(next++->strides.begin(), strides.size(), strides.begin());
+        for (std::size_t axis = 0; axis != strides.size(); ++axis) strides[axis] = next->strides[axis];
+        ++next;
     }
 };
 

@@ -47,8 +47,8 @@ TEST_CASE("statements are cut exactly where sharing would change the result") {
     vec<float> a = weft::iota<float>(n);
     vec<float> b(n);
     vec<float> c(n);
-    const auto three = [&](int64_t cuts, const char* why, auto first, auto from_first, auto second,
-                           auto from_second, auto third) {
+    const auto three = [&](int64_t cuts, const char* why, const auto& first, const auto& from_first,
+                           const auto& second, const auto& from_second, const auto& third) {
         check_fuse<1>(cuts, why, defer(first) = from_first + 1, defer(second) = from_second + 1,
                       defer(third) = second + 1);
     };

@@ -31,4 +31,12 @@ TEST_CASE("the public names work under using namespace weft") {
     const scalar<float, B> total =
         sum(cast<float>(relu(m(all, slice(1, none)) - 3) + exp(0 * m(0, newaxis))));
     CHECK(item(total) == 6);
+
+    // These are also the names of functions in the C library, or in CUDA's.
+    vector<float, B> x = round(linspace(1.0F, 2.0F, 2));
+    const auto same =
+        max(min<0>(real(abs(rsqrt(x))))) + norm(normal<float>(1, 2)) + floor(pow(x, 2)) + isnan(sqrt(x));
+    STATIC_REQUIRE(plan_of<decltype(same)>::kernels == 4);
+    fuse(defer(x) = take(x, iota(2) + 1, bounds::wrap));
+    CHECK(to_host(wrap<B>(x.data(), {2})) == floats{2, 1});
 }

@@ -35,13 +35,13 @@ TEMPLATE_TEST_CASE("every order of three axes", "", std::int16_t, double, std::c
     padded<TestType, 3> source(shape, 16, values);
     const auto check_order = [&](const weft::view<TestType, 3, B>& permuted,
                                  std::array<std::size_t, 3> order) {
-        CHECK_EQUAL_ELEMENTS(to_host(permuted), tabulate<TestType>(std::ssize(values), [&](int64_t i) {
-                                 const auto index = reference::index_of(i, permuted.shape());
-                                 std::array<int64_t, 3> original{};
-                                 for (std::size_t axis = 0; axis < 3; ++axis)
-                                     original[order[axis]] = index[axis];
-                                 return at(values, reference::place_of(original, shape));
-                             }));
+        const auto expected = tabulate<TestType>(std::ssize(values), [&](int64_t i) {
+            const auto index = reference::index_of(i, permuted.shape());
+            std::array<int64_t, 3> original{};
+            for (std::size_t axis = 0; axis < 3; ++axis) original[order[axis]] = index[axis];
+            return at(values, reference::place_of(original, shape));
+        });
+        CHECK_EQUAL_ELEMENTS(to_host(permuted), expected);
     };
     check_order(weft::permute<0, 1, 2>(*source), {0, 1, 2});
     check_order(weft::permute<0, 2, 1>(*source), {0, 2, 1});

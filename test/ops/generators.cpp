@@ -1,4 +1,5 @@
 #include <cmath>
+#include <numbers>
 
 #include "support/padded.hpp"
 
@@ -62,7 +63,7 @@ TEST_CASE("normal has the moments of a Gaussian, and complex parts are unrelated
     const auto values = to_host(weft::eval<B>(weft::normal<std::complex<double>>(7, 200'000)));
     std::array<double, 4> moments{};
     for (const auto& z : values) {
-        const double x = z.real() * std::sqrt(2.0);
+        const double x = z.real() * std::numbers::sqrt2;
         moments = {moments[0] + x, moments[1] + std::norm(z), moments[2] + x * x * x * x,
                    moments[3] + x * z.imag()};
     }

@@ -19,7 +19,7 @@ TEST_CASE("lets nest, repeat and go under views, gathers and reductions") {
     CHECK(item(sum(let(a + 1, [&](auto u) { return let(u * b, [&](auto v) { return u * v + v - u; }); }))) ==
           -13);
     CHECK(to_host(a(let(vec<int>{1, 0} + 0, [](auto i) { return i * i + i; }))) == floats{3, 1});
-    CHECK(to_host(let(a + a, [&](auto /*unused*/) { return b; })) == floats{0, -2, 1});
+    CHECK(to_host(let(a + a, [&](auto /*unused*/) { return +b; })) == floats{0, -2, 1});
     CHECK(to_host(let(-a, [](auto v) { return mat<float>(2, 1) + v + v; })) ==
           floats{-2, -4, -6, -2, -4, -6});
 }

@@ -39,7 +39,7 @@ struct binding {
 
 template <class Scope>
 WEFT_KERNEL_FUNCTION const Scope& root_of(const Scope& scope) {
-    return scope;
+    return scope;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 template <int Name, class Pack, class Outer>

@@ -9,6 +9,7 @@ template <int N, class Output>
 struct team_elements {
     static constexpr const char* name = "weft::elements";
     static constexpr int resident_teams = 4;
+    static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
     using shared_memory = typename team_output<Output>::shared_memory;
 
     element_grid grid;

@@ -80,7 +80,7 @@ auto linspace(Start start, Stop stop, Count count) {
     // In float, neighbouring positions past 2^24 would be equal, and so would a short range's steps.
     using wide = detail::promoted<T, double>;
     const auto position = detail::positions("linspace", count);
-    const std::int64_t steps = detail::larger<std::int64_t>(1, position.size() - 1);
+    const auto steps = detail::larger<std::int64_t>(1, position.size() - 1);
     const auto first = detail::convert_scalar<wide>(start);
     const wide step = (detail::convert_scalar<wide>(stop) - first) / static_cast<double>(steps);
     return weft::where(position == steps, detail::convert_scalar<T>(stop),

@@ -1,0 +1,15 @@
+// These take more than 2 GB, so CTest leaves them out. Run a test program with the argument "[large]".
+
+#include "support/backend.hpp"
+
+TEST_CASE("more than 2^31 elements", "[.][large]") {
+    constexpr int64_t count = (int64_t{1} << 31) + 5;
+    CHECK(item(weft::eval<B>(sum(weft::ones<int64_t>(count)))) == 2'147'483'653);
+
+    vec<std::uint8_t> bytes(count);
+    bytes += 1;
+    bytes(-1) = 7;
+    CHECK(bytes.at(count - 1) == 7);
+    CHECK(item(sum(bytes)) == count + 6);
+    CHECK(item(argmax(bytes)) == count - 1);
+}
