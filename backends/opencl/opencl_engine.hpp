@@ -21,10 +21,14 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     }
 
     static void clear(const buffer& storage, std::size_t bytes) {
+        // In parts, so that no count that a driver sees comes near 2^31.
+        constexpr std::size_t longest_fill = std::size_t{1} << 28;
         const cl_uchar zero = 0;
-        opencl::check(
-            clEnqueueFillBuffer(queue(), handle_of(storage), &zero, 1, 0, bytes, 0, nullptr, nullptr),
-            "clearing a buffer");
+        for (std::size_t first = 0; first < bytes; first += longest_fill) {
+            opencl::check(clEnqueueFillBuffer(queue(), handle_of(storage), &zero, 1, first,
+                                              smaller(longest_fill, bytes - first), 0, nullptr, nullptr),
+                          "clearing a buffer");
+        }
     }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes) {
