@@ -21,7 +21,7 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     }
 
     static void clear(const buffer& storage, std::size_t bytes) {
-        // In parts, so that no count that a driver sees comes near 2^31.
+        // NVIDIA's driver hangs on a fill of 2^31 bytes or more.
         constexpr std::size_t longest_fill = std::size_t{1} << 28;
         const cl_uchar zero = 0;
         for (std::size_t first = 0; first < bytes; first += longest_fill) {
