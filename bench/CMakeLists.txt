@@ -1,5 +1,6 @@
 add_executable(weft_bench main.cpp matrices.cpp measure.cpp report.cpp layer.cpp matrix_vector.cpp
-                          solver.cpp streams.cpp transposed.cpp small.cpp peers/cpu.cpp)
+                          gathered_vector.cpp transposed_vector.cpp solver.cpp sparse_product.cpp streams.cpp
+                          transposed.cpp sparse_algebra.cpp small.cpp peers/cpu.cpp)
 
 # Without Kokkos, so that a CUDA build leaves the CPU's peers to the host compiler and its vector instructions.
 function(weft_add_host_peer name)
@@ -17,6 +18,7 @@ target_compile_options(weft_bench_loops PRIVATE -ffast-math)
 find_path(WEFT_EIGEN_INCLUDE_DIR Eigen/Sparse PATH_SUFFIXES eigen3)
 if(WEFT_EIGEN_INCLUDE_DIR)
   weft_add_host_peer(eigen)
+  target_sources(weft_bench_eigen PRIVATE peers/eigen_algebra.cpp)
   target_include_directories(weft_bench_eigen SYSTEM PRIVATE "${WEFT_EIGEN_INCLUDE_DIR}")
   target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_EIGEN)
 endif()
@@ -30,9 +32,18 @@ if(WEFT_MKL_INCLUDE_DIR AND WEFT_MKL_LIBRARY)
   target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_MKL)
 endif()
 
+find_path(WEFT_GRAPHBLAS_INCLUDE_DIR GraphBLAS.h PATH_SUFFIXES suitesparse)
+find_library(WEFT_GRAPHBLAS_LIBRARY graphblas)
+if(WEFT_GRAPHBLAS_INCLUDE_DIR AND WEFT_GRAPHBLAS_LIBRARY)
+  weft_add_host_peer(graphblas)
+  target_include_directories(weft_bench_graphblas SYSTEM PRIVATE "${WEFT_GRAPHBLAS_INCLUDE_DIR}")
+  target_link_libraries(weft_bench PRIVATE "${WEFT_GRAPHBLAS_LIBRARY}")
+  target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_GRAPHBLAS)
+endif()
+
 if(WEFT_HAS_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(weft_bench PRIVATE peers/cusparse.cpp peers/cublas.cpp)
+  target_sources(weft_bench PRIVATE peers/cusparse.cpp peers/cusparse_algebra.cpp peers/cublas.cpp)
   target_link_libraries(weft_bench PRIVATE CUDA::cusparse CUDA::cublas)
 endif()
 

@@ -10,7 +10,9 @@
 #include <cstddef>
 #include <limits>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
+#include <utility>
 
 #include "matrices.hpp"
 #include "peers/dense.hpp"
@@ -55,7 +57,7 @@ struct arena {
     }
 
     template <class Work>
-    static contenders libraries_for(const Work& work) {
+    static auto libraries_for(const Work& work) {
         if constexpr (on_gpu) {
             return cuda_contenders(work);
         } else {
@@ -136,6 +138,33 @@ inline int scaled_side(int standard, int dimensions, const settings& chosen) {
 
 inline pattern standard_power_law(bool on_gpu, const settings& chosen) {
     return power_law(static_cast<int>(std::log2(scaled(1 << (on_gpu ? 21 : 19), chosen))), 16);
+}
+
+inline pattern standard_uniform(bool on_gpu, const settings& chosen, std::uint64_t seed = 1) {
+    const int rows = scaled(on_gpu ? 2'000'000 : 1'000'000, chosen);
+    return uniform_rows(rows, rows, 16, seed);
+}
+
+inline pattern standard_sampled(bool on_gpu, const settings& chosen) {
+    const int rows = scaled(on_gpu ? 100'000 : 25'000, chosen);
+    return uniform_rows(rows, 10 * rows, 15);
+}
+
+inline measurement named(std::string work, measurement result) {
+    result.work = std::move(work);
+    return result;
+}
+
+/// Measures each of row 3's matrices, with only one of them in memory at a time.
+inline measurements on_standard_matrices(const std::string& work, bool on_gpu, const settings& chosen,
+                                         measurement (*measure)(const pattern&)) {
+    const auto side = [&](int standard) { return scaled_side(standard, 3, chosen); };
+    measurements results;
+    results.push_back(named(work + ", 7-point", measure(stencil(side(on_gpu ? 200 : 128), 7))));
+    results.push_back(named(work + ", 27-point", measure(stencil(side(on_gpu ? 128 : 80), 27))));
+    results.push_back(named(work + ", uniform", measure(standard_uniform(on_gpu, chosen))));
+    results.push_back(named(work + ", power law", measure(standard_power_law(on_gpu, chosen))));
+    return results;
 }
 
 }  // namespace bench

@@ -59,8 +59,7 @@ measurement measure_layer(const pattern& graph, int width, peer_method method) {
 
 measurements sampled(const settings& chosen, peer_method method, const char* work) {
     return in_arena(chosen, [&]<class Arena>(Arena) {
-        const int rows = scaled(Arena::on_gpu ? 100'000 : 25'000, chosen);
-        measurement result = measure_layer<Arena>(uniform_rows(rows, 10 * rows, 15), 128, method);
+        measurement result = measure_layer<Arena>(standard_sampled(Arena::on_gpu, chosen), 128, method);
         result.work = work;
         return measurements{result};
     });

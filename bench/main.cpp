@@ -23,10 +23,15 @@ constexpr std::array all_rows{row{"1", sampled_layer},
                               row{"1b", sampled_layer_against_remap},
                               row{"2", power_law_layer},
                               row{"3", matrix_vector},
+                              row{"3b", gathered_vector},
+                              row{"3c", transposed_vector},
                               row{"4", conjugate_gradients},
+                              row{"5", sparse_product},
+                              row{"5b", numeric_phase},
                               row{"6", streaming},
                               row{"6b", streaming_on_one_thread},
                               row{"7", transposed},
+                              row{"8", sparse_algebra},
                               row{"9", small_arrays}};
 
 struct request {
@@ -86,6 +91,13 @@ void run(const request& asked) {
     write_json(json, asked.chosen, hardware, results);
     if (!json.flush()) throw std::runtime_error("cannot write " + asked.json_path);
     std::cout << "\nEvery peer's time is in " << asked.json_path << '\n';
+
+    // Last, so that the figures are there to look at.
+    for (const measurement& each : results) {
+        if (each.workspace && each.workspace->bytes > each.workspace->bound)
+            throw std::runtime_error("row " + each.row + " fails: the workspace of " + each.work +
+                                     " is over its bound");
+    }
 }
 
 }  // namespace

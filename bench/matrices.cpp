@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdlib>
 #include <numeric>
+#include <utility>
 
 namespace bench {
 namespace {
@@ -72,10 +73,10 @@ pattern stencil(int side, int points) {
     return result;
 }
 
-pattern uniform_rows(int rows, int cols, int per_row) {
+pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed) {
     return from_edges(rows, cols, tabulate<edge>(std::int64_t{rows} * per_row, [&](std::int64_t i) {
                           return edge{static_cast<int>(i / per_row),
-                                      static_cast<int>(random_fraction(1, i) * cols)};
+                                      static_cast<int>(random_fraction(seed, i) * cols)};
                       }));
 }
 
@@ -90,6 +91,19 @@ pattern power_law(int log_nodes, int edges_per_node) {
                           }
                           return chosen;
                       }));
+}
+
+coordinates shuffled(const pattern& shape) {
+    coordinates result{{}, shape.columns};
+    for (int row = 0; row < shape.rows; ++row)
+        result.row_ids.resize(static_cast<std::size_t>(shape.offsets[static_cast<std::size_t>(row) + 1]),
+                              row);
+    for (std::size_t i = 1; i < result.row_ids.size(); ++i) {
+        const std::size_t other = random_bits(8, static_cast<std::int64_t>(i)) % (i + 1);
+        std::swap(result.row_ids[i], result.row_ids[other]);
+        std::swap(result.column_ids[i], result.column_ids[other]);
+    }
+    return result;
 }
 
 template <class T>

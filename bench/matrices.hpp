@@ -16,10 +16,18 @@ struct pattern {
 /// A cube of `side`^3 points, each joined to its 6 or 26 neighbours.
 pattern stencil(int side, int points);
 
-pattern uniform_rows(int rows, int cols, int per_row);
+pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed = 1);
 
 /// R-MAT (0.57, 0.19, 0.19) on 2^`log_nodes` nodes. Repeated edges are merged.
 pattern power_law(int log_nodes, int edges_per_node);
+
+struct coordinates {
+    std::vector<int> row_ids;
+    std::vector<int> column_ids;
+};
+
+/// Each entry once, in random order.
+coordinates shuffled(const pattern& shape);
 
 /// In [-1, 1).
 template <class T>

@@ -2,12 +2,17 @@
 
 #include <algorithm>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
+#include <numeric>
+#include <stdexcept>
 
 namespace bench {
 namespace {
 
-constexpr int samples = 21;
+constexpr int most_samples = 21;
+constexpr int fewest_samples = 5;
+constexpr double seconds_per_contender = 1.5;
 constexpr double seconds_per_sample = 0.01;
 
 double seconds_per_call(const contender& timed, int calls, const std::function<void()>& wait) {
@@ -17,29 +22,65 @@ double seconds_per_call(const contender& timed, int calls, const std::function<v
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls;
 }
 
+struct series {
+    int calls = 1;  ///< in a sample
+    std::vector<double> times;
+
+    [[nodiscard]] bool is_complete() const {
+        const double spent = calls * std::accumulate(times.begin(), times.end(), 0.0);
+        return std::ssize(times) >= (spent > seconds_per_contender ? fewest_samples : most_samples);
+    }
+};
+
+series warm_up(const contender& timed, const std::function<void()>& wait) {
+    seconds_per_call(timed, 1, wait);
+    const double once = seconds_per_call(timed, 1, wait);
+    if (once * most_samples > seconds_per_contender) return {1, {once}};  // too slow to throw a call away
+
+    // Short calls are timed in batches, so that the wait at the end does not count for much.
+    const double calls = seconds_per_sample / seconds_per_call(timed, 2, wait);
+    return {static_cast<int>(std::clamp(calls, 1.0, 100'000.0)), {}};
+}
+
 }  // namespace
 
 std::vector<timing> median_times(const contenders& field, const std::function<void()>& wait) {
-    // Short calls are timed in batches, so that the wait at the end does not count for much.
-    std::vector<int> calls;
-    for (const contender& each : field) {
-        seconds_per_call(each, 2, wait);
-        calls.push_back(static_cast<int>(
-            std::clamp(seconds_per_sample / seconds_per_call(each, 2, wait), 1.0, 100'000.0)));
-    }
+    std::vector<series> all;
+    for (const contender& each : field) all.push_back(warm_up(each, wait));
 
-    std::vector<std::vector<double>> times(field.size());
-    for (int sample = 0; sample < samples; ++sample) {
-        for (std::size_t i = 0; i < field.size(); ++i)
-            times[i].push_back(seconds_per_call(field[i], calls[i], wait));
+    for (int sample = 0; sample < most_samples; ++sample) {
+        for (std::size_t i = 0; i < field.size(); ++i) {
+            if (!all[i].is_complete()) all[i].times.push_back(seconds_per_call(field[i], all[i].calls, wait));
+        }
     }
 
     std::vector<timing> medians;
     for (std::size_t i = 0; i < field.size(); ++i) {
-        std::sort(times[i].begin(), times[i].end());
-        medians.push_back({field[i].name, times[i][samples / 2]});
+        std::vector<double>& times = all[i].times;
+        std::sort(times.begin(), times.end());
+        medians.push_back({field[i].name, (times[(times.size() - 1) / 2] + times[times.size() / 2]) / 2});
     }
     return medians;
+}
+
+double checked_difference(const outcome& ours, const builder& peer, double tolerance) {
+    const outcome theirs = peer.take_result();
+    if (theirs.offsets != ours.offsets || theirs.columns != ours.columns ||
+        theirs.values.size() != ours.values.size()) {
+        throw std::runtime_error(peer.name + " and weft differ in pattern, with " +
+                                 std::to_string(theirs.values.size()) + " and " +
+                                 std::to_string(ours.values.size()) + " entries");
+    }
+    double error = 0;
+    double size = 0;
+    for (std::size_t i = 0; i < ours.values.size(); ++i) {
+        error += (theirs.values[i] - ours.values[i]) * (theirs.values[i] - ours.values[i]);
+        size += ours.values[i] * ours.values[i];
+    }
+    const double difference = std::sqrt(error / size);
+    if (!(difference < tolerance))
+        throw std::runtime_error(peer.name + " and weft differ by " + std::to_string(difference));
+    return difference;
 }
 
 }  // namespace bench

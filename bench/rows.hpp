@@ -18,13 +18,18 @@ measurements sampled_layer(const settings& chosen);
 measurements sampled_layer_against_remap(const settings& chosen);
 measurements power_law_layer(const settings& chosen);
 measurements matrix_vector(const settings& chosen);
+measurements gathered_vector(const settings& chosen);
+measurements transposed_vector(const settings& chosen);
 measurements conjugate_gradients(const settings& chosen);
+measurements sparse_product(const settings& chosen);
+measurements numeric_phase(const settings& chosen);
 measurements streaming(const settings& chosen);
 
 /// Nothing, unless the back end is cpu and its threads can be turned off.
 measurements streaming_on_one_thread(const settings& chosen);
 
 measurements transposed(const settings& chosen);
+measurements sparse_algebra(const settings& chosen);
 measurements small_arrays(const settings& chosen);
 
 }  // namespace bench

@@ -5,6 +5,11 @@
 #include <thread>
 
 #include "dense.hpp"
+#include "sparse.hpp"
+
+#if defined(__GLIBC__)
+#include <malloc.h>
+#endif
 
 namespace bench {
 namespace {
@@ -47,5 +52,22 @@ peer_set cpu_peers() {
             remap_columns,
             add_bias_and_relu};
 }
+
+#if defined(__GLIBC__)
+warm_heap::warm_heap() {
+    mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TRIM_THRESHOLD, -1);
+}
+
+warm_heap::~warm_heap() {
+    // glibc's defaults, which it has no call to read.
+    mallopt(M_MMAP_MAX, 65'536);
+    mallopt(M_TRIM_THRESHOLD, 128 * 1024);
+    malloc_trim(0);
+}
+#else
+warm_heap::warm_heap() = default;
+warm_heap::~warm_heap() = default;
+#endif
 
 }  // namespace bench

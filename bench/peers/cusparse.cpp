@@ -1,73 +1,28 @@
-#include <Kokkos_Core.hpp>
-#include <cusparse.h>
+#include "cusparse.hpp"
 
 #include <cstdint>
-#include <memory>
-#include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
-
-#include "cuda.hpp"
 
 namespace bench {
 namespace {
 
-constexpr auto plain = CUSPARSE_OPERATION_NON_TRANSPOSE;
-
-void check(cusparseStatus_t status) {
-    if (status != CUSPARSE_STATUS_SUCCESS) throw std::runtime_error(cusparseGetErrorString(status));
-}
-
-using bench::check;
-
-cusparseHandle_t library() {
-    static cusparseHandle_t handle = [] {
-        cusparseHandle_t created = nullptr;
-        check(cusparseCreate(&created));
-        check(cusparseSetStream(created, stream()));
-        return created;
-    }();
-    return handle;
-}
-
-std::string name(const std::string& algorithm) {
-    return "cuSPARSE " + std::to_string(CUSPARSE_VER_MAJOR) + "." + std::to_string(CUSPARSE_VER_MINOR) +
-           ", " + algorithm;
-}
-
-template <class T>
-std::shared_ptr<const cusparseSpMatDescr> describe(const csr_pointers<T>& a, cudaDataType type) {
-    cusparseConstSpMatDescr_t matrix = nullptr;
-    check(cusparseCreateConstCsr(&matrix, a.rows, a.cols, a.entries, a.offsets, a.columns, a.values,
-                                 CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, type));
-    return {matrix, cusparseDestroySpMat};
-}
-
-std::shared_ptr<cusparseDnVecDescr> describe(const double* values, int count) {
-    cusparseDnVecDescr_t vector = nullptr;
-    check(cusparseCreateDnVec(&vector, count, const_cast<double*>(values), CUDA_R_64F));
-    return {vector, cusparseDestroyDnVec};
-}
-
-std::shared_ptr<cusparseDnMatDescr> describe(const float* values, int rows, int width) {
-    cusparseDnMatDescr_t matrix = nullptr;
-    check(cusparseCreateDnMat(&matrix, rows, width, width, const_cast<float*>(values), CUDA_R_32F,
-                              CUSPARSE_ORDER_ROW));
-    return {matrix, cusparseDestroyDnMat};
-}
+using namespace cusparse;
 
 /// cuSPARSE's three calls for a product share every argument but the last.
 template <class T, class A, class Dense, class Algorithm, class Size, class Analyse, class Multiply>
-contender prepare(const std::string& label, A a, Dense x, Dense y, cudaDataType type, Algorithm algorithm,
-                  Size size, Analyse analyse, Multiply multiply) {
+contender prepare(const std::string& label, cusparseOperation_t operation, A a, Dense x, Dense y,
+                  cudaDataType type, Algorithm algorithm, Size size, Analyse analyse, Multiply multiply) {
     const auto call = [=](auto function, auto* last) {
         const T one = 1;
         const T zero = 0;
         if constexpr (std::is_same_v<Algorithm, cusparseSpMMAlg_t>) {
-            check(function(library(), plain, plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm,
-                           last));
+            check(function(library(), operation, plain, &one, a.get(), x.get(), &zero, y.get(), type,
+                           algorithm, last));
         } else {
-            check(function(library(), plain, &one, a.get(), x.get(), &zero, y.get(), type, algorithm, last));
+            check(function(library(), operation, &one, a.get(), x.get(), &zero, y.get(), type, algorithm,
+                           last));
         }
     };
     std::size_t bytes = 0;
@@ -77,13 +32,17 @@ contender prepare(const std::string& label, A a, Dense x, Dense y, cudaDataType 
     return {name(label), [=] { call(multiply, buffer.get()); }};
 }
 
-contenders multiply_vector(const vector_product& work) {
+template <class Work>
+contenders multiply_vector(const Work& work, cusparseOperation_t operation) {
+    const int inputs = operation == plain ? work.a.cols : work.a.rows;
+    const int outputs = operation == plain ? work.a.rows : work.a.cols;
     contenders found;
     for (const auto& [label, algorithm] :
          {std::pair{"ALG1", CUSPARSE_SPMV_CSR_ALG1}, {"ALG2", CUSPARSE_SPMV_CSR_ALG2}}) {
-        found.push_back(prepare<double>(label, describe(work.a, CUDA_R_64F), describe(work.x, work.a.cols),
-                                        describe(work.y, work.a.rows), CUDA_R_64F, algorithm,
-                                        cusparseSpMV_bufferSize, cusparseSpMV_preprocess, cusparseSpMV));
+        found.push_back(prepare<double>(label, operation, describe(work.a, CUDA_R_64F),
+                                        describe(work.x, inputs), describe(work.y, outputs), CUDA_R_64F,
+                                        algorithm, cusparseSpMV_bufferSize, cusparseSpMV_preprocess,
+                                        cusparseSpMV));
     }
     return found;
 }
@@ -93,7 +52,7 @@ contenders multiply_matrix(const matrix_product& work) {
     for (const auto& [label, algorithm] : {std::pair{"ALG1", CUSPARSE_SPMM_CSR_ALG1},
                                            {"ALG2", CUSPARSE_SPMM_CSR_ALG2},
                                            {"ALG3", CUSPARSE_SPMM_CSR_ALG3}}) {
-        found.push_back(prepare<float>(label, describe(work.a, CUDA_R_32F),
+        found.push_back(prepare<float>(label, plain, describe(work.a, CUDA_R_32F),
                                        describe(work.x, work.a.cols, work.width),
                                        describe(work.y, work.a.rows, work.width), CUDA_R_32F, algorithm,
                                        cusparseSpMM_bufferSize, cusparseSpMM_preprocess, cusparseSpMM));
@@ -102,8 +61,6 @@ contenders multiply_matrix(const matrix_product& work) {
 }
 
 // The passes around the product move 16 bytes a thread, so widths are multiples of 4.
-
-__device__ unsigned item() { return blockIdx.x * blockDim.x + threadIdx.x; }
 
 __global__ void gather_kernel(unsigned count, const float4* table, const int* ids, unsigned packs,
                               float4* rows) {
@@ -119,12 +76,6 @@ __global__ void epilogue_kernel(unsigned count, float4* rows, const float4* bias
     const float4 a = rows[item()];
     const float4 b = bias[item() % packs];
     rows[item()] = {fmaxf(a.x + b.x, 0), fmaxf(a.y + b.y, 0), fmaxf(a.z + b.z, 0), fmaxf(a.w + b.w, 0)};
-}
-
-template <class Kernel, class... Arguments>
-void launch(Kernel kernel, unsigned count, Arguments... arguments) {
-    kernel<<<(count + 255) / 256, 256, 0, stream()>>>(count, arguments...);
-    check(cudaGetLastError());
 }
 
 void gather_rows(const float* table, const int* ids, int count, int width, float* rows) {
@@ -143,9 +94,13 @@ void add_bias_and_relu(float* rows, const float* bias, int count, int width) {
 
 }  // namespace
 
+contenders cuda_contenders(const transposed_product& work) {
+    return multiply_vector(work, CUSPARSE_OPERATION_TRANSPOSE);
+}
+
 peer_set cuda_peers() {
     return {Kokkos::Cuda().cuda_device_prop().name,
-            multiply_vector,
+            [](const vector_product& work) { return multiply_vector(work, plain); },
             multiply_matrix,
             gather_rows,
             remap_columns,

@@ -86,17 +86,4 @@ contender bare_launch(const triad& work);
 /// Copies on the device that move this many bytes, reads and writes together.
 contenders device_copies(std::int64_t bytes);
 
-/// Those of MKL and Eigen that were found and can do this work.
-template <class Work>
-contenders library_contenders([[maybe_unused]] const Work& work) {
-    contenders found;
-#if defined(WEFT_BENCH_MKL)
-    if constexpr (requires { mkl_contenders(work); }) found = mkl_contenders(work);
-#endif
-#if defined(WEFT_BENCH_EIGEN)
-    for (contender& each : eigen_contenders(work)) found.push_back(std::move(each));
-#endif
-    return found;
-}
-
 }  // namespace bench

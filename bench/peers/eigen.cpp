@@ -1,4 +1,5 @@
-#include <Eigen/Sparse>
+#include "eigen.hpp"
+
 #include <unsupported/Eigen/SpecialFunctions>
 
 #include <memory>
@@ -7,24 +8,21 @@
 #include "dense.hpp"
 
 namespace bench {
-namespace {
 
-std::string name() {
-    return "Eigen " + std::to_string(EIGEN_WORLD_VERSION) + "." + std::to_string(EIGEN_MAJOR_VERSION) + "." +
-           std::to_string(EIGEN_MINOR_VERSION);
-}
-
-template <class T>
-Eigen::Map<const Eigen::SparseMatrix<T, Eigen::RowMajor>> mapped(const csr_pointers<T>& a) {
-    return {a.rows, a.cols, a.entries, a.offsets, a.columns, a.values};
-}
-
-}  // namespace
+using eigen::mapped;
+using eigen::name;
 
 contenders eigen_contenders(const vector_product& work) {
     return {{name(), [work] {
                  Eigen::VectorXd::Map(work.y, work.a.rows).noalias() =
                      mapped(work.a) * Eigen::VectorXd::Map(work.x, work.a.cols);
+             }}};
+}
+
+contenders eigen_contenders(const transposed_product& work) {
+    return {{name(), [work] {
+                 Eigen::VectorXd::Map(work.y, work.a.cols).noalias() =
+                     mapped(work.a).transpose() * Eigen::VectorXd::Map(work.x, work.a.rows);
              }}};
 }
 

@@ -8,6 +8,7 @@
 #include <type_traits>
 
 #include "dense.hpp"
+#include "sparse.hpp"
 
 namespace bench {
 namespace {
@@ -54,17 +55,49 @@ contenders plain_and_optimized(const csr_pointers<T>& a, const Hint& hint, const
             {name() + ", optimized", [=] { check(multiply(optimized.get())); }}};
 }
 
+template <class Work>
+contenders multiply_vector(const Work& work, sparse_operation_t operation) {
+    return plain_and_optimized(
+        work.a,
+        [=](sparse_matrix_t a) { return mkl_sparse_set_mv_hint(a, operation, general, expected_calls); },
+        [=](sparse_matrix_t a) { return mkl_sparse_d_mv(operation, 1, a, general, work.x, 0, work.y); });
+}
+
+outcome outcome_of(sparse_matrix_t matrix) {
+    sparse_index_base_t base{};
+    int rows = 0;
+    int cols = 0;
+    int* starts = nullptr;
+    int* ends = nullptr;
+    int* columns = nullptr;
+    double* values = nullptr;
+    check(mkl_sparse_d_export_csr(matrix, &base, &rows, &cols, &starts, &ends, &columns, &values));
+    const int entries = ends[rows - 1];
+    outcome result{{starts, starts + rows}, {columns, columns + entries}, {values, values + entries}};
+    result.offsets.push_back(entries);
+    return result;
+}
+
 }  // namespace
 
 contenders mkl_contenders(const vector_product& work) {
-    return plain_and_optimized(
-        work.a,
-        [](sparse_matrix_t a) {
-            return mkl_sparse_set_mv_hint(a, SPARSE_OPERATION_NON_TRANSPOSE, general, expected_calls);
-        },
-        [work](sparse_matrix_t a) {
-            return mkl_sparse_d_mv(SPARSE_OPERATION_NON_TRANSPOSE, 1, a, general, work.x, 0, work.y);
-        });
+    return multiply_vector(work, SPARSE_OPERATION_NON_TRANSPOSE);
+}
+
+contenders mkl_contenders(const transposed_product& work) {
+    return multiply_vector(work, SPARSE_OPERATION_TRANSPOSE);
+}
+
+builders mkl_contenders(const sparse_square& work) {
+    const auto c = std::make_shared<std::shared_ptr<sparse_matrix>>();
+    const auto run = [c, a = handle_of(work.a)] {
+        c->reset();
+        sparse_matrix_t product = nullptr;
+        check(mkl_sparse_spmm(SPARSE_OPERATION_NON_TRANSPOSE, a.get(), a.get(), &product));
+        c->reset(product, mkl_sparse_destroy);
+        check(mkl_sparse_order(product));
+    };
+    return {{name(), run, [c] { return outcome_of(c->get()); }}};
 }
 
 contenders mkl_contenders(const matrix_product& work) {

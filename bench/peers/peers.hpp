@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <string>
+#include <utility>
 #include <vector>
 
 // The libraries that weft is measured against. They work on plain pointers, into memory from the same
@@ -21,6 +22,13 @@ struct csr_pointers {
 
 /// y = a * x
 struct vector_product {
+    csr_pointers<double> a;
+    const double* x;
+    double* y;
+};
+
+/// y = transpose(a) * x
+struct transposed_product {
     csr_pointers<double> a;
     const double* x;
     double* y;
@@ -58,5 +66,27 @@ contenders eigen_contenders(const vector_product& work);
 contenders eigen_contenders(const matrix_product& work);
 contenders mkl_contenders(const vector_product& work);
 contenders mkl_contenders(const matrix_product& work);
+
+contenders eigen_contenders(const transposed_product& work);
+contenders mkl_contenders(const transposed_product& work);
+contenders cuda_contenders(const transposed_product& work);
+
+/// Those of MKL, GraphBLAS and Eigen that were found and can do this work. Eigen can do all of it.
+template <class Work>
+auto library_contenders([[maybe_unused]] const Work& work) {
+    decltype(eigen_contenders(work)) found;
+#if defined(WEFT_BENCH_MKL)
+    if constexpr (requires { mkl_contenders(work); }) found = mkl_contenders(work);
+#endif
+#if defined(WEFT_BENCH_GRAPHBLAS)
+    if constexpr (requires { graphblas_contenders(work); }) {
+        for (auto& each : graphblas_contenders(work)) found.push_back(std::move(each));
+    }
+#endif
+#if defined(WEFT_BENCH_EIGEN)
+    for (auto& each : eigen_contenders(work)) found.push_back(std::move(each));
+#endif
+    return found;
+}
 
 }  // namespace bench
