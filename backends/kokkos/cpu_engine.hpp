@@ -6,17 +6,20 @@
 #include <weft/backends/kokkos/cpu/matrix_matrix.hpp>
 #include <weft/backends/kokkos/cpu/matrix_vector.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/product_rows.hpp>
+#include <weft/backends/kokkos/cpu/product_values.hpp>
+#include <weft/backends/kokkos/cpu/sort_entries.hpp>
 #include <weft/backends/kokkos/cpu/tiles.hpp>
 #include <weft/backends/kokkos/libraries/cblas.hpp>
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/memory/engine.hpp>
 #include <weft/detail/schedule/arrange.hpp>
-#include <weft/detail/schedule/engine.hpp>
 #include <weft/detail/schedule/layout.hpp>
 
 namespace weft::detail {
 
 template <>
-struct engine<backend::cpu> : kokkos::host_memory, kokkos::cblas_products {
+struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos::cblas_products {
     static constexpr bool synchronous = true;
 
     template <class Kernel>
@@ -40,6 +43,25 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cblas_products {
         ++counters<backend::cpu>().launches;
     }
 
+    template <class Index>
+    static sorted_entries<Index> sort_entries(int64_t rows, const device_array<Index>& row_ids,
+                                              const device_array<Index>& columns, bool columns_rise) {
+        return kokkos::cpu_entry_sort<backend::cpu, Index>(rows, row_ids, columns).run(columns_rise);
+    }
+
+    template <class Index>
+    static kokkos::cpu_product_rows<backend::cpu, Index> product_rows(const csr_pattern<Index>& a,
+                                                                      const csr_pattern<Index>& b) {
+        return {a, b};
+    }
+
+    template <class Semiring, class Matrix>
+    static void product_values(Semiring /*semiring*/, const Matrix& a, const Matrix& b, const Matrix& result,
+                               const load_node<bool, 1>* reached) {
+        kokkos::multiply_rows<backend::cpu, Semiring>(
+            a, b, result, reached == nullptr ? nullptr : kokkos::lowered(*reached));
+    }
+
 private:
     template <int N, class Kernel>
     static void launch_elements(const Kernel& work) {
@@ -54,7 +76,7 @@ private:
         const auto fused = product_in(work);
         const auto factors = kokkos::factors_of(fused);
         using factors_type = std::remove_const_t<decltype(factors)>;
-        const int64_t entries = entries_of(matrix_of(fused));
+        const int64_t entries = matrix_of(fused).op.facts->entries;
         const int64_t width = Kernel::rank == 1 ? 1 : work.shape.back();
         const kokkos::row_blocks rows(fused.shape[0], entries, width);
         if constexpr (Kernel::rank == 1) {

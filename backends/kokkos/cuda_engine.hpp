@@ -6,8 +6,10 @@
 
 #include <weft/backends/kokkos/libraries/cublas.hpp>
 #include <weft/backends/kokkos/libraries/thrust_scan.hpp>
+#include <weft/backends/kokkos/libraries/thrust_sort.hpp>
 #include <weft/backends/kokkos/teams/launcher.hpp>
-#include <weft/detail/schedule/engine.hpp>
+#include <weft/backends/kokkos/teams/routines.hpp>
+#include <weft/detail/memory/engine.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
 
 #include <cstddef>
@@ -102,7 +104,10 @@ using cuda_launcher = team_launcher<cuda_device, Kernel>;
 }  // namespace kokkos
 
 template <>
-struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launcher>, kokkos::cublas_products {
+struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launcher>,
+                               kokkos::team_routines<kokkos::cuda_device>,
+                               kokkos::thrust_sorting,
+                               kokkos::cublas_products {
     static constexpr bool synchronous = false;
 
     /// Thrust scans along memory. Across it, a thread for each column keeps the accesses together.
@@ -110,9 +115,7 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
     static void launch(const Kernel& work) {
         if constexpr (scans<Kernel>) {
             if (const Kernel ordered = arranged(work); Kernel::rank == 1 || source_of(ordered).op.axis == 0) {
-                kokkos::scan_lines_with_thrust(ordered);
-                ++counters<backend::cuda>().launches;
-                return;
+                return kokkos::scan_lines_with_thrust(ordered);
             }
         }
         if constexpr (!scans<Kernel> || Kernel::rank > 1) team_sequence::launch(work);
@@ -140,6 +143,11 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
         copy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
+    }
+
+    static int64_t capacity() {
+        kokkos::require_running();
+        return static_cast<int64_t>(Kokkos::Cuda().cuda_device_prop().totalGlobalMem);
     }
 
     static void wait() {

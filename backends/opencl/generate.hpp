@@ -80,17 +80,33 @@ private:
     std::string sparse_product(const term& product) {
         reader_source body(names_, functions_);
         const auto& parts = product.children[0].children;
-        const std::string stored = text("(", body.address(parts[2], ""), ")[entry]");
+        const bool shifted = parts.size() == 5;
         return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
                     define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips),
                     define("IN_FLIGHT", entries_in_flight),
                     define("OFFSETS", text("(", body.address(parts[0], ""), ")")),
                     define("COLUMNS", text("(", body.address(parts[1], ""), ")")),
-                    define("VALUE(entry)", functions_.converted(stored, parts[2].type, product.type)),
-                    alias("index_type", parts[0].type), semiring(product),
+                    define("SHIFT(row)", shifted ? text("(", body.address(parts[4], ""), ")[row]") : "0"),
+                    define("FINDS_ROWS", shifted || parts[3].shape.size() == 2),
+                    alias("index_type", parts[0].type), semiring(product), value_reader(parts[2], parts[3]),
                     reader("read_operand", product.children[1], false),
                     writer("write_pack", variant_.pack, "sum_pack product, "), task_kernels,
                     kernel_.shape.size() == 1 ? matrix_vector_kernel : matrix_matrix_kernel);
+    }
+
+    /// The value of an entry in row `i1` and column `j`.
+    std::string value_reader(const term& stored, const term& values) {
+        reader_source body(names_, functions_);
+        if (find_term(values, node_kind::entry) != nullptr) {
+            const std::string element = stored.is_plain_array()
+                                            ? text("(", body.address(stored, ""), ")[entry]")
+                                            : body.read(stored, 1, "entry");
+            body.add_line(text("const ", functions_.type(stored.type), " stored = ", element, ";"));
+        }
+        const std::string value = body.read(values, 1);
+        return text(
+            "\nINLINE sum_type read_value(PARAMETERS, long i1, long j, long entry, index_fault* fault) {\n",
+            body.statements(), "    return ", value, ";\n}\n");
     }
 
     std::string dense_product(const term& product) {

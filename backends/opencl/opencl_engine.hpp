@@ -3,15 +3,18 @@
 #include <weft/backends/opencl/clblast.hpp>
 #include <weft/backends/opencl/device.hpp>
 #include <weft/backends/opencl/launcher.hpp>
-#include <weft/detail/schedule/engine.hpp>
+#include <weft/backends/opencl/routines.hpp>
+#include <weft/detail/memory/engine.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
+#include <weft/detail/sparse/arrays.hpp>
 
 #include <cstddef>
 
 namespace weft::detail {
 
 template <>
-struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher>, opencl::clblast_products {
+struct engine<backend::opencl>
+    : team_sequence<backend::opencl, opencl::launcher>, opencl::routines, opencl::clblast_products {
     static constexpr bool synchronous = false;
 
     static pool& memory() {
@@ -21,14 +24,20 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     }
 
     static void clear(const buffer& storage, std::size_t bytes) {
-        // NVIDIA's driver hangs on a fill of 2^31 bytes or more.
-        constexpr std::size_t longest_fill = std::size_t{1} << 28;
-        const cl_uchar zero = 0;
-        for (std::size_t first = 0; first < bytes; first += longest_fill) {
-            opencl::check(clEnqueueFillBuffer(queue(), handle_of(storage), &zero, 1, first,
-                                              smaller(longest_fill, bytes - first), 0, nullptr, nullptr),
-                          "clearing a buffer");
+        // NVIDIA's driver cannot fill past 2^31 bytes.
+        if (bytes >= std::size_t{1} << 31) {
+            const auto count = static_cast<int64_t>(bytes);
+            return run<fill_array<std::int32_t, cl_uchar>>(
+                count, scalar_argument<cl_uchar>{0}, make_load<cl_uchar>(storage, shape_of_rank<1>{count}));
         }
+        const cl_uchar zero = 0;
+        opencl::check(
+            clEnqueueFillBuffer(queue(), handle_of(storage), &zero, 1, 0, bytes, 0, nullptr, nullptr),
+            "clearing a buffer");
+    }
+
+    static int64_t capacity() {
+        return static_cast<int64_t>(opencl::device::current().id.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
     }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes) {

@@ -98,14 +98,16 @@ private:
     }
 
     void name_terms(const term& root, bool is_target) {
-        if (root.kind == node_kind::sparse) {
-            names_[&root.children[0]] = "offsets_array";
-            names_[&root.children[1]] = "columns_array";
-            names_[&root.children[2]] = "values_array";
-            return;
+        constexpr std::array matrix_parts{"offsets_array", "columns_array", "values_array", "",
+                                          "shifts_array"};
+        for (std::size_t i = 0; i < root.children.size(); ++i) {
+            const term& operand = root.children[i];
+            if (root.kind == node_kind::sparse && i != 3 && operand.is_plain_array()) {
+                names_[&operand] = matrix_parts.at(i);
+            } else {
+                name_terms(operand, root.kind == node_kind::write && i == 1);
+            }
         }
-        for (const term& operand : root.children)
-            name_terms(operand, root.kind == node_kind::write && &operand == &root.target());
         const char* prefix = is_target ? "out" : prefix_of(root.kind);
         names_[&root] = text(prefix, counts_[prefix]++);
     }

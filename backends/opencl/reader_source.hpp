@@ -35,6 +35,8 @@ public:
             case node_kind::product:
             case node_kind::dense_product:
                 return "product";
+            case node_kind::entry:
+                return "stored";
             case node_kind::variable:
                 return variables_.at(source.name);
             case node_kind::let:

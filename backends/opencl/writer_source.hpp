@@ -101,8 +101,8 @@ private:
         for (int lane = 0; lane < length_; ++lane) {
             const std::string address = body_.address(store.target(), body_.column_of("j", lane));
             const std::string value = lane_of(values, lane, length_);
-            body_.add_line(store.adds ? text(atomic_add_function(functions_, store.target().type), "(",
-                                             address, ", ", value, ");")
+            body_.add_line(store.adds ? text(atomic_function(functions_, store.target().type), "(", address,
+                                             ", ", value, ");")
                                       : text("*(", address, ") = ", value, ";"));
         }
     }

@@ -30,11 +30,15 @@ public:
 
 private:
     void draw_kernel(const traced_kernel& kernel, int number) {
-        std::string label = text("kernel ", number, ": ", heading(kernel.work), "\n");
+        std::string label = text("kernel ", number, ": ", heading(kernel), "\n");
         for (const std::string& line : remarks(kernel)) label += line + "\n";
         nodes_ +=
             text("  subgraph cluster_", number, " {\n    labeljust=l;\n    label=", dot_string(label), ";\n");
-        draw_term(kernel, kernel.work, formula::plain);
+        if (kernel.step) {
+            nodes_ += text("    n", count_++, " [label=", dot_string(kernel.step->what), "];\n");
+        } else {
+            draw_term(kernel, kernel.work, formula::plain);
+        }
         nodes_ += "  }\n";
     }
 

@@ -15,8 +15,10 @@ inline std::string as_text(const trace& plan, std::string_view backend) {
              count_text(plan.temporaries(), "temporary", "temporaries"), " on ", backend, "\n");
     int number = 0;
     for (const traced_kernel& kernel : plan.kernels()) {
-        result += text("kernel ", ++number, ": ", heading(kernel.work), "\n");
-        for (const std::string& line : formula(kernel).statements()) result += text("    ", line, "\n");
+        result += text("kernel ", ++number, ": ", heading(kernel), "\n");
+        if (!kernel.step) {
+            for (const std::string& line : formula(kernel).statements()) result += text("    ", line, "\n");
+        }
         for (const std::string& line : remarks(kernel)) result += text("    ", line, "\n");
     }
     return result;

@@ -21,7 +21,7 @@ public:
         return parent.kind == node_kind::product || parent.kind == node_kind::dense_product ? "kj" : outer;
     }
 
-    explicit formula(const traced_kernel& kernel) : kernel_(kernel) {}
+    explicit formula(const traced_kernel& kernel) : kernel_(kernel), rank_(kernel.work.shape.size()) {}
 
     /// A line for each let and each write.
     std::vector<std::string> statements() && {
@@ -42,8 +42,9 @@ public:
             case node_kind::let:
                 return shared(root, at);
             case node_kind::sparse:
-                return text("csr(", kernel_.name_of(root.children[0]), ", ",
-                            kernel_.name_of(root.children[1]), ", ", kernel_.name_of(root.children[2]), ")");
+                return matrix(root);
+            case node_kind::entry:
+                return stored_;
             case node_kind::write: {
                 const std::string value = of(root.source(), at);
                 lines_.push_back(text(of(root.target(), at), root.adds ? " += " : " = ", value));
@@ -82,6 +83,18 @@ private:
         return operand.kind == node_kind::bound && is_plain ? operand.children[0] : operand;
     }
 
+    /// Its entries are numbered e.
+    std::string matrix(const term& root) {
+        const auto& parts = root.children;
+        const std::size_t outer = std::exchange(rank_, 1);
+        stored_ = parts[2].is_plain_array() ? kernel_.name_of(parts[2]) : nested(parts[2], "e");
+        rank_ = 2;
+        const std::string values = of(parts[3], "ik");
+        rank_ = outer;
+        return text("csr(", kernel_.name_of(parts[0]), ", ", kernel_.name_of(parts[1]), ", ", values,
+                    parts.size() == 5 ? ", rows shifted by " + kernel_.name_of(parts[4]) : "", ")");
+    }
+
     std::string shared(const term& let, letters at) {
         const std::string value = of(let.children[0], at);
         const std::string name = text("v", let_count_++);
@@ -113,9 +126,8 @@ private:
     }
 
     [[nodiscard]] std::string position(std::size_t axis, letters at) const {
-        const std::size_t rank = kernel_.work.shape.size();
-        const std::size_t from_outside = rank - 1 - axis;
-        return rank > 2 ? text("i", from_outside) : text(at[from_outside]);
+        const std::size_t from_outside = rank_ - 1 - axis;
+        return rank_ > 2 ? text("i", from_outside) : text(at[from_outside]);
     }
 
     std::string address(const term& array, letters at) {
@@ -134,6 +146,8 @@ private:
     }
 
     const traced_kernel& kernel_;
+    std::size_t rank_;
+    std::string stored_;
     std::vector<std::string> lines_;
     std::map<int, std::string> variables_;
     int let_count_ = 0;

@@ -30,6 +30,11 @@ inline std::string heading(const term& kernel) {
                 writes.size() == 1 ? name_of(writes[0]->target().type) : text(writes.size(), " results"));
 }
 
+inline std::string heading(const traced_kernel& kernel) {
+    return kernel.step ? text(kernel.step->what, " over ", shape_text(kernel.step->shape))
+                       : heading(kernel.work);
+}
+
 inline std::string reason_text(reason why) {
     switch (why) {
         case reason::result:
@@ -55,6 +60,12 @@ inline std::string reason_text(reason why) {
         case reason::costly_operand:
             return text("it costs more than ", most_fused_cost,
                         " additions, which the product would repeat for each entry");
+        case reason::sparse_factor:
+            return "a product of sparse matrices reads their values from memory";
+        case reason::kept_entries:
+            return "the entries that are kept are counted before they are listed";
+        case reason::densified:
+            return "a sparse matrix is written out before it meets a dense one";
         case reason::reused_gather:
             return "the product would repeat its gather often enough for storing it to be faster";
         case reason::broadcast_result:
@@ -76,10 +87,11 @@ inline std::string reason_text(reason why) {
 inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
     int64_t bytes = 0;
     if (root.kind == node_kind::product) {
-        const term& matrix = root.children[0];
-        for (const term& part : matrix.children)
-            bytes += part.shape[0] * static_cast<int64_t>(part.type.bytes);
-        const int64_t entries = matrix.children[1].shape[0];
+        const auto& parts = root.children[0].children;
+        const int64_t entries = root.children[0].extent;
+        const int64_t indices = parts[0].shape[0] + entries + (parts.size() == 5 ? root.shape[0] : 0);
+        bytes = indices * static_cast<int64_t>(parts[0].type.bytes) + bytes_read(parts[2], 1, entries) +
+                bytes_read(parts[3], 1, entries);
         return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
                                                : bytes_read(root.children[1], entries, length));
     }
@@ -110,6 +122,9 @@ inline void list_work(const term& root, std::string& list, bool is_target = fals
 }
 
 inline std::vector<std::string> remarks(const traced_kernel& kernel) {
+    if (kernel.step)
+        return {text("at most ", kernel.step->entries, " entries, which the sizes below assume")};
+
     const term& work = kernel.work;
     std::vector<std::string> lines;
     const auto add_work = [&](std::string_view label, const term& root) {
@@ -119,11 +134,12 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
     };
 
     const term* fused = find_term(work, node_kind::product);
+    if (fused != nullptr) add_work("fused into the matrix", fused->children[0]);
     if (fused != nullptr) add_work("fused into the product", fused->children[1]);
     add_work(fused != nullptr ? "fused after the product" : "fused", work);
     if (fused != nullptr && fused->adaptive) {
         const term& matrix = fused->children[0];
-        lines.push_back(text("chosen at run time: the gather stays fused, with ", matrix.children[1].shape[0],
+        lines.push_back(text("chosen at run time: the gather stays fused, with ", matrix.extent,
                              " entries for ", matrix.shape[1], " columns; it is stored from ",
                              least_reads_to_store_gather, " entries and ", least_reuse_to_store_gather,
                              " a column"));

@@ -11,27 +11,24 @@
 
 namespace weft::detail {
 
-/// An executor that shows each kernel to `visit(kernel, reason that it is separate)`, and neither allocates
-/// nor runs.
+/// An executor that shows each kernel or `matrix_step` to `visit(work, reason that it is separate)`, and
+/// neither allocates nor runs.
 template <class Visit>
 struct dry_executor {
+    static constexpr bool launches = false;
     const Visit& visit;
     std::optional<reason> separated;
 
     buffer temporary(std::size_t /*bytes*/) const { return {}; }
     void separate(reason why) { separated = why; }
 
+    void built(const matrix_step& step) { run(step); }
+
     template <class Kernel>
     void run(const Kernel& work) {
         visit(work, std::exchange(separated, std::nullopt));
     }
 };
-
-template <class Visit, statement... Statements>
-void for_each_kernel(const Visit& visit, const Statements&... statements) {
-    dry_executor<Visit> executor{visit, std::nullopt};
-    detail::schedule(executor, statements...);
-}
 
 using storage_names = std::map<const buffer*, std::string>;
 
@@ -41,18 +38,26 @@ struct traced_kernel {
     term work;  ///< without the statements that do not run
     std::optional<reason> separated;
     storage_names names;
+    std::optional<matrix_step> step{};  ///< instead of `work`
 
     [[nodiscard]] const std::string& name_of(const term& load) const { return names.at(load.storage); }
 };
 
 class trace {
 public:
-    /// `known` names the arrays that the user does not have yet.
-    template <statement... Statements>
-    explicit trace(storage_names known, const Statements&... statements) : names_(std::move(known)) {
-        for_each_kernel(
-            [&](const auto& work, std::optional<reason> separated) { add(describe(work), separated); },
-            statements...);
+    /// `run(executor)` does the work, and `known` names the arrays that the user does not have yet.
+    template <class Run>
+    trace(storage_names known, const Run& run) : names_(std::move(known)) {
+        const auto note = [&]<class Work>(const Work& work, std::optional<reason> separated) {
+            if constexpr (std::same_as<Work, matrix_step>) {
+                kernels_.push_back({{}, separated, {}, work});
+                temporary_count_ += work.temporaries;
+            } else {
+                add(describe(work), separated);
+            }
+        };
+        dry_executor<decltype(note)> executor{note, std::nullopt};
+        run(executor);
     }
 
     [[nodiscard]] const std::vector<traced_kernel>& kernels() const { return kernels_; }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/frontend/elementwise.hpp>
-#include <weft/detail/schedule/evaluate.hpp>
+#include <weft/detail/resolve/evaluate.hpp>
 
 namespace weft::detail {
 

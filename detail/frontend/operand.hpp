@@ -49,7 +49,7 @@ class array;
 template <class X>
 concept dense_operand = std::derived_from<std::remove_cvref_t<X>, detail::shell::dense_tag>;
 
-/// A sparse matrix.
+/// A sparse matrix or a sparse expression.
 template <class X>
 concept sparse_operand = std::derived_from<std::remove_cvref_t<X>, detail::shell::sparse_tag>;
 

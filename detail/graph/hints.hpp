@@ -24,6 +24,9 @@ enum class reason {
     view_of_product,
     second_product,
     costly_operand,
+    sparse_factor,
+    kept_entries,
+    densified,
     // Cuts that only sizes, storage and the destination show.
     reused_gather,
     broadcast_result,

@@ -31,6 +31,10 @@ concept elementwise_operation = requires {
     { F::template opencl<T>() } -> std::same_as<std::string>;
 };
 
+/// Products distribute over it, and devices do it atomically.
+template <class F>
+concept is_addition = requires { requires F::is_addition; };
+
 template <class F, class... Operands>
 using result_of = in_graph<decltype(F::apply(in_kernel<Operands>{}...))>;
 

@@ -16,17 +16,20 @@ namespace weft::detail {
 namespace hana = boost::hana;
 
 enum class node_kind {
-    leaf,      ///< an array or view, owning its storage
-    load,      ///< a leaf during evaluation: borrowed storage, with views composed into its addressing
-    position,  ///< a load without memory: its value is the address itself. Generators are built on it
-    constant,  ///< one value at every position
-    map,       ///< an elementwise operation
-    reindex,   ///< any view or gather
-    bound,     ///< an index, brought into the axis that it selects from
-    reduce,    ///< all elements combined into one, or those along an axis
-    scan,      ///< running totals along an axis
-    sparse,    ///< a compressed-row matrix; its three arrays are its children
-    product,   ///< a sparse matrix times a dense operand
+    leaf,         ///< an array or view, owning its storage
+    load,         ///< a leaf during evaluation: borrowed storage, with views composed into its addressing
+    position,     ///< a load without memory: its value is the address itself. Generators are built on it
+    constant,     ///< one value at every position
+    map,          ///< an elementwise operation
+    reindex,      ///< any view or gather
+    bound,        ///< an index, brought into the axis that it selects from
+    reduce,       ///< all elements combined into one, or those along an axis
+    scan,         ///< running totals along an axis
+    matrix,       ///< a sparse matrix, or an operation that gives one
+    entry,        ///< the value of each entry of that matrix
+    from_matrix,  ///< dense values of a sparse matrix
+    sparse,       ///< a matrix as a product's kernel reads it
+    product,      ///< a sparse matrix times a dense operand
     dense_product,
     let,       ///< a value that is computed once and used several times
     variable,  ///< one of those uses

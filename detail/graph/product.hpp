@@ -1,47 +1,19 @@
 #pragma once
 
-#include <weft/detail/core/promotion.hpp>
-#include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/graph/map.hpp>
+#include <weft/detail/graph/pattern.hpp>
 #include <weft/detail/graph/walk.hpp>
-#include <weft/detail/sparse/pattern_facts.hpp>
-
-#include <memory>
 
 namespace weft::detail {
 
-/// Children: row offsets, column indices and values, each contiguous. `Facts` owns or borrows.
-template <class Facts>
+/// Children: the offsets and the columns, each contiguous; what is stored for each entry; and the values,
+/// which are a graph over rows and columns that reads it as its `entry`. A fifth child holds a shift for each
+/// row: the row's columns and stored elements lie that much further on than its offsets say.
 struct sparse {
     static constexpr node_kind kind = node_kind::sparse;
-    Facts facts;
+
+    const pattern_facts* facts;
 };
-
-using owned_sparse = sparse<std::shared_ptr<const pattern_facts>>;
-using borrowed_sparse = sparse<const pattern_facts*>;
-
-template <class T, class Index>
-using csr_node = node<owned_sparse, T, 2, leaf_node<Index, 1>, leaf_node<Index, 1>, leaf_node<T, 1>>;
-
-template <node_of<node_kind::sparse> Matrix>
-const auto& offsets_of(const Matrix& matrix) {
-    return child<0>(matrix);
-}
-
-template <node_of<node_kind::sparse> Matrix>
-const auto& columns_of(const Matrix& matrix) {
-    return child<1>(matrix);
-}
-
-template <node_of<node_kind::sparse> Matrix>
-const auto& values_of(const Matrix& matrix) {
-    return child<2>(matrix);
-}
-
-template <node_of<node_kind::sparse> Matrix>
-int64_t entries_of(const Matrix& matrix) {
-    return columns_of(matrix).shape[0];
-}
 
 /// Children: the matrix and the dense operand, whose outermost axis runs over the matrix's columns.
 /// `Semiring` names two elementwise operations, `add` and `multiply`.
@@ -59,14 +31,13 @@ inline void require_matching_factors(any_shape left, any_shape right) {
                            " against ", right.front(), right.size() == 1 ? " elements" : " rows"));
 }
 
+/// It is computed in the operand's type.
 template <class Semiring, class Matrix, class Operand>
 auto make_product(Matrix matrix, Operand operand) {
-    require_matching_factors(matrix.shape, operand.shape);
-    using result = promoted<typename Matrix::value_type, typename Operand::value_type>;
     auto shape = operand.shape;
     shape[0] = matrix.shape[0];
-    return make_node<result>(product<Semiring>{}, shape, std::move(matrix),
-                             detail::convert_node<result>(std::move(operand)));
+    return make_node<typename Operand::value_type>(product<Semiring>{}, shape, std::move(matrix),
+                                                   std::move(operand));
 }
 
 template <node_of<node_kind::product> Product>
@@ -81,6 +52,11 @@ const auto& operand_of(const Product& product) {
 
 template <class Node>
 concept has_product = computes<Node, node_kind::product>;
+
+/// Whether some of a graph will be computed in a kernel before the one that uses it.
+template <class Node>
+concept needs_kernels = has_any_kind<Node, node_kind::stored, node_kind::reduce, node_kind::scan,
+                                     node_kind::dense_product, node_kind::matrix>;
 
 /// The one product of a kernel.
 template <has_product Node>

@@ -53,6 +53,7 @@ public:
         }
         used_bytes_ += bytes;
         peak_bytes_ = std::max(peak_bytes_, used_bytes_);
+        watched_peak_ = std::max(watched_peak_, used_bytes_);
         return {handle, bytes};
     }
 
@@ -66,6 +67,17 @@ public:
         if (idle_count_ == idle_.size()) release_oldest();
         idle_[idle_count_++] = freed;
         idle_bytes_ += freed.bytes;
+    }
+
+    /// The most bytes that were in use at once while `work` ran, beyond those in use before.
+    template <class Work>
+    std::size_t peak_during(const Work& work) {
+        std::unique_lock lock(mutex_);
+        const std::size_t before = watched_peak_ = used_bytes_;
+        lock.unlock();
+        work();
+        lock.lock();
+        return watched_peak_ - before;
     }
 
     /// Releases what is idle and stops using the source. Blocks in use may still be given back.
@@ -118,6 +130,7 @@ private:
     std::size_t idle_bytes_ = 0;
     std::size_t used_bytes_ = 0;
     std::size_t peak_bytes_ = 0;
+    std::size_t watched_peak_ = 0;
     bool closed_ = false;
 };
 

@@ -9,8 +9,8 @@ template <class Graph, std::size_t... I>
 auto borrow_node(const Graph& graph, std::index_sequence<I...> /*children*/) {
     if constexpr (node_of<Graph, node_kind::leaf>) {
         return detail::borrow(graph);
-    } else if constexpr (std::same_as<typename Graph::op_type, owned_sparse>) {
-        return make_node<typename Graph::value_type>(borrowed_sparse{graph.op.facts.get()}, graph.shape,
+    } else if constexpr (requires { graph.op.borrowed(); }) {
+        return make_node<typename Graph::value_type>(graph.op.borrowed(), graph.shape,
                                                      detail::borrow(child<I>(graph))...);
     } else {
         return detail::with_children(graph,

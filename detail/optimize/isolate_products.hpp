@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/graph/hints.hpp>
+#include <weft/detail/graph/matrix.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/statement.hpp>
 #include <weft/detail/graph/walk.hpp>
@@ -12,8 +13,9 @@ namespace weft::detail {
 
 /// Work that cannot go to another kernel: the user has inlined it, or it needs a value in this one.
 template <class Node>
-concept stays_in_kernel = has_inlined_part<Node> || computes<Node, node_kind::variable> || statement<Node> ||
-                          ends_kernel<Node> || is_ranked<typename Node::value_type>;
+concept stays_in_kernel =
+    has_inlined_part<Node> || computes<Node, node_kind::variable> || statement<Node> || reads_entry<Node> ||
+    node_of<Node, node_kind::sparse> || ends_kernel<Node> || is_ranked<typename Node::value_type>;
 
 /// Takes a graph's product out of the kernel. The work around the product goes with it where it can, since
 /// it is fused there for free.
@@ -38,7 +40,7 @@ concept combines_in_place =
 struct isolate_products_rule {
     template <node_of<node_kind::product> Product>
     auto operator()(const Product& product) const {
-        return detail::with_children(product, matrix_of(product),
+        return detail::with_children(product, without_product<reason::product_of_product>(matrix_of(product)),
                                      without_product<reason::product_of_product>(operand_of(product)));
     }
 

@@ -1,27 +1,11 @@
 #pragma once
 
+#include <weft/detail/graph/cost.hpp>
 #include <weft/detail/graph/hints.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/walk.hpp>
 
 namespace weft::detail {
-
-/// About as much arithmetic as hides behind one scattered load.
-inline constexpr int most_fused_cost = 8;
-
-template <class Op>
-inline constexpr int cost_of = 0;
-
-template <class F>
-inline constexpr int cost_of<map<F>> = F::cost;
-
-struct arithmetic_cost {
-    template <class Node>
-    static constexpr int of = cost_of<typename Node::op_type>;
-};
-
-template <class Operand>
-concept costly = !has_inlined_part<Operand> && (kernel_total<arithmetic_cost, Operand> > most_fused_cost);
 
 struct store_costly_operands_rule {
     template <node_of<node_kind::product> Product>

@@ -23,10 +23,10 @@ auto without_views(const Statement& uncut) {
     return mark_adaptive(sink_views(uncut));
 }
 
-template <statement... Statements>
+template <class... Graphs>
 constexpr void require_closed() {
     static_assert(
-        !(has_open_variable<Statements> || ...),
+        !(has_open_variable<Graphs> || ...),
         "A let() value exists only in the expression that is returned: evaluate it outside the let().");
 }
 

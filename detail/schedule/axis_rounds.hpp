@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/schedule/engine.hpp>
+#include <weft/detail/memory/engine.hpp>
 #include <weft/detail/schedule/kernel.hpp>
 
 // Reductions and scans along an axis. A long axis is cut into chunks whose size depends on the shape alone,

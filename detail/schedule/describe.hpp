@@ -87,6 +87,8 @@ void describe_work(const Op& op, term& result) {
             result.extent = op.count;
             result.runs = op.wanted;
         }
+    } else if constexpr (Op::kind == node_kind::sparse) {
+        result.extent = op.facts->entries;
     } else if constexpr (Op::kind == node_kind::write) {
         result.why = op.why;
         result.adds = Op::adds;

@@ -42,7 +42,7 @@ struct term {
     bool gathers_elements = false;
 
     scalar_value value;  // constant
-    int64_t extent = 0;  // bound; reduce, where it is the count
+    int64_t extent = 0;  // bound; the count of a reduction's terms or a matrix's entries
     int name = 0;        // let and variable
 
     operation_description operation;  // map, bound; what a reduction, a scan or a product combines with
@@ -57,6 +57,7 @@ struct term {
 
     [[nodiscard]] const term& source() const { return children[0]; }
     [[nodiscard]] const term& target() const { return children[1]; }
+    [[nodiscard]] bool is_plain_array() const { return kind == node_kind::load && children.empty(); }
     [[nodiscard]] bool is_total() const { return kind == node_kind::write && source().whole; }
 };
 

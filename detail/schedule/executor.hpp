@@ -7,10 +7,21 @@
 //     buffer temporary(std::size_t bytes);
 //     void run(const Kernel&);
 //     void separate(reason why);    the next kernel was planned as part of the one before it
+//     void built(const matrix_step&);
+//     static constexpr bool launches;    and if it does, the type `backend`
 //
 // One executor launches them and another writes them down, so `explain` cannot drift from what runs.
 
 namespace weft::detail {
+
+/// A kernel that works on a sparse pattern. Nothing is fused into it.
+struct matrix_step {
+    std::string_view what;
+    shape_of_rank<2> shape;
+    int64_t entries;            ///< at most
+    int temporaries = 1;        ///< the arrays that it leaves for later kernels
+    int64_t scratch_bytes = 0;  ///< of those, if the executor did not allocate them
+};
 
 template <class T, class Executor, std::size_t Rank>
 load_node<T, Rank> allocate_in(buffer& storage, Executor& executor, const shape_of_rank<Rank>& shape) {

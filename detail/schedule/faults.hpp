@@ -2,7 +2,7 @@
 
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/graph/bound.hpp>
-#include <weft/detail/schedule/engine.hpp>
+#include <weft/detail/memory/engine.hpp>
 
 #include <cstdint>
 

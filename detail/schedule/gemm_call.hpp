@@ -112,7 +112,8 @@ std::optional<gemm_call> as_gemm(const Kernel& work) {
 template <class Engine, multiplies_dense Kernel>
 bool ran_on_library([[maybe_unused]] const Kernel& work) {
     using T = typename child_type<0, Kernel>::value_type;
-    if constexpr (requires(gemm_call call) { Engine::template gemm<T>(call); }) {
+    using add = typename child_type<0, Kernel>::op_type::semiring::add;
+    if constexpr (is_addition<add> && requires(gemm_call call) { Engine::template gemm<T>(call); }) {
         if (const auto call = detail::as_gemm(work)) {
             Engine::template gemm<T>(*call);
             return true;

@@ -57,7 +57,7 @@ void run_kernel(Executor& executor, const Statement& work) {
         }
         if constexpr (op::adaptive) {
             const auto& matrix = matrix_of(fused);
-            if (storing_gather_pays(entries_of(matrix), matrix.shape[1])) {
+            if (storing_gather_pays(matrix.op.facts->entries, matrix.shape[1])) {
                 const auto plain = make_node<typename decltype(fused)::value_type>(
                     product<typename op::semiring>{}, fused.shape, matrix,
                     store_now(storage, executor, operand_of(fused), reason::reused_gather));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/shape.hpp>
+#include <weft/detail/core/team.hpp>
 #include <weft/detail/schedule/axis_rounds.hpp>
 
 #include <algorithm>
@@ -12,8 +13,6 @@
 
 namespace weft::detail {
 
-inline constexpr int team_size = 256;
-inline constexpr int warp_size = 32;
 inline constexpr std::size_t team_pack_bytes = 16;
 
 inline constexpr int64_t largest_total_bytes = 16;

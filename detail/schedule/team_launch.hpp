@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/memory/engine.hpp>
 #include <weft/detail/schedule/axis_rounds.hpp>
-#include <weft/detail/schedule/engine.hpp>
 #include <weft/detail/schedule/faults.hpp>
 #include <weft/detail/schedule/gemm_call.hpp>
 #include <weft/detail/schedule/team_step.hpp>
@@ -149,7 +149,7 @@ private:
         const auto& matrix = matrix_of(fused);
         const team_variant variant = choose_variant(work);
         const product_grid grid =
-            make_product_grid(matrix.shape[0], entries_of(matrix), matrix.op.facts->longest_row(),
+            make_product_grid(matrix.shape[0], matrix.op.facts->entries, matrix.op.facts->longest_row,
                               Kernel::rank == 1 ? 0 : work.shape.back(), variant.pack);
         const Launcher<Kernel> launcher(work, variant);
 

@@ -2,7 +2,7 @@
 
 #include <weft/array.hpp>
 #include <weft/detail/frontend/print.hpp>
-#include <weft/detail/schedule/transfer.hpp>
+#include <weft/detail/resolve/transfer.hpp>
 
 #include <ostream>
 #include <vector>

@@ -21,16 +21,17 @@ template <class T, class B, class Index>
 csr<T, B, Index> read_market(std::istream& stream, const std::string& origin) {
     line_reader in(stream, origin);
     const market_header header = read_market_header(in);
-    if (is_complex<T> && header.field == market_field::complex)
-        in.fail("files of complex values cannot be read");
-    require_readable_as<real_part<T>, Index>(in, header);
+    require_readable_as<T, Index>(in, header);
     const auto too_large = [&] {
         return memory_error(text(origin, ": no room on the host for ", header.rows, " rows and ",
                                  header.entries, " entries"));
     };
     try {
-        return access::make<csr<T, B, Index>>(
-            group_by_row<host_element<T>>(header, read_market_entries<real_part<T>>(in, header)));
+        const auto [row_ids, columns, values] = read_market_entries<T, Index>(in, header);
+        const auto maker = assembler_for<T, B, Index>({origin, "rows", "columns", "columns"}, header.rows,
+                                                      header.cols, index_base::zero);
+        return {access{}, maker.from_entries(part_on<B, Index>(row_ids), part_on<B, Index>(columns),
+                                             part_on<B, T>(values))};
     } catch (const std::bad_alloc&) {
         throw too_large();
     } catch (const std::length_error&) {

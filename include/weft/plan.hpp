@@ -4,6 +4,7 @@
 #include <weft/detail/explain/as_dot.hpp>
 #include <weft/detail/explain/as_text.hpp>
 #include <weft/detail/plan/plan.hpp>
+#include <weft/detail/resolve/statements.hpp>
 #include <weft/fuse.hpp>
 
 #include <forward_list>
@@ -16,7 +17,8 @@ namespace weft {
 /// One expression, one `let` with several results, or the statements of a `fuse`.
 template <class... Xs>
 concept plannable =
-    (sizeof...(Xs) == 1 && ((dense_operand<Xs> || detail::holds_results<std::remove_cvref_t<Xs>>) && ...)) ||
+    (sizeof...(Xs) == 1 &&
+     ((dense_operand<Xs> || sparse_operand<Xs> || detail::holds_results<std::remove_cvref_t<Xs>>) && ...)) ||
     (sizeof...(Xs) > 0 && (deferred_statement<Xs> && ...));
 
 namespace detail {
@@ -37,6 +39,29 @@ public:
         }
     }
 
+    /// Evaluates a sparse expression into a `csr`.
+    template <class Executor, sparse_operand S>
+    auto run(Executor& executor, const S& work) {
+        using index = index_for<graph_of<S>>;
+        return run_matrix<index, false>(
+            executor, detail::borrow_storage(access::graph(work)), [&](const csr_pattern<index>& found) {
+                return make_load<value_of<S>>(values_, shape_of_rank<1>{found.entries});
+            });
+    }
+
+    /// Calls `use(run)`, where `run(executor)` does the work, once the results have their names.
+    template <class Use, class... Xs>
+    auto with_work(const Use& use, const Xs&... work) {
+        if constexpr ((sparse_operand<Xs> && ...)) {
+            names_[&values_] = "result";
+            return use([&](auto& executor) { run(executor, work...); });
+        } else {
+            return [&](const auto&... statements) {
+                return use([&](auto& executor) { detail::run_statements(executor, statements...); });
+            }(statement_for(work)...);
+        }
+    }
+
     [[nodiscard]] const storage_names& names() const { return names_; }
 
 private:
@@ -53,6 +78,7 @@ private:
     }
 
     std::forward_list<buffer> arrays_;
+    buffer values_;
     storage_names names_;
 };
 
@@ -60,11 +86,19 @@ template <class X>
 using statement_of = decltype(std::declval<imagined_results&>().statement_for(std::declval<const X&>()));
 
 template <class... Xs>
+consteval work_counts planned_work() {
+    if constexpr ((sparse_operand<Xs> && ...)) {
+        return decltype(std::declval<imagined_results&>().run(std::declval<no_executor&>(),
+                                                              std::declval<const Xs&>()...))::work;
+    } else {
+        return work_of_statements<statement_of<Xs>...>();
+    }
+}
+
+template <class... Xs>
 trace trace_of(const Xs&... work) {
     imagined_results arrays;
-    return [&](const auto&... statements) {
-        return trace(arrays.names(), statements...);
-    }(arrays.statement_for(work)...);
+    return arrays.with_work([&](const auto& run) { return trace(arrays.names(), run); }, work...);
 }
 
 }  // namespace detail
@@ -74,13 +108,13 @@ template <class... Xs>
     requires plannable<Xs...>
 struct plan_of {
     /// Fused passes over the data.
-    static constexpr int kernels = detail::counts_of<detail::statement_of<Xs>...>::kernels;
+    static constexpr int kernels = detail::planned_work<std::remove_cvref_t<Xs>...>().kernels;
 
     /// Arrays stored between the kernels.
-    static constexpr int temporaries = detail::counts_of<detail::statement_of<Xs>...>::temporaries;
+    static constexpr int temporaries = detail::planned_work<std::remove_cvref_t<Xs>...>().temporaries;
 
     /// Fused operands that the run time may still store first, where sizes make that faster.
-    static constexpr int adaptive = detail::counts_of<detail::statement_of<Xs>...>::adaptive;
+    static constexpr int adaptive = detail::planned_work<std::remove_cvref_t<Xs>...>().adaptive;
 };
 
 /// Each kernel, what is fused into it, the bytes that it moves, and the reason for each cut.
@@ -103,15 +137,20 @@ template <class... Xs>
 std::string opencl_source(const Xs&... work) {
     std::string programs;
     int number = 0;
-    const auto add_program = [&](const auto& kernel, std::optional<detail::reason> /*separated*/) {
-        const auto launched = detail::for_launch(kernel);
-        programs += detail::text(
-            programs.empty() ? "" : "\n", "// kernel ", ++number, ": ",
-            detail::heading(detail::describe(kernel)), "\n",
-            detail::opencl::generate(detail::describe(launched), detail::choose_variant(launched)));
+    const auto add_program = [&]<class Kernel>(const Kernel& kernel,
+                                               std::optional<detail::reason> /*separated*/) {
+        programs += detail::text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": ");
+        if constexpr (std::same_as<Kernel, detail::matrix_step>) {
+            programs += detail::text(kernel.what, ", with programs that no expression changes\n");
+        } else {
+            const auto launched = detail::for_launch(kernel);
+            programs += detail::text(
+                detail::heading(detail::describe(kernel)), "\n",
+                detail::opencl::generate(detail::describe(launched), detail::choose_variant(launched)));
+        }
     };
-    detail::imagined_results arrays;
-    detail::for_each_kernel(add_program, arrays.statement_for(work)...);
+    detail::dry_executor<decltype(add_program)> executor{add_program, std::nullopt};
+    detail::imagined_results().with_work([&](const auto& run) { run(executor); }, work...);
     return programs;
 }
 

@@ -2,6 +2,8 @@
 
 #include <weft/array.hpp>
 #include <weft/backend.hpp>
+#include <weft/coo.hpp>
+#include <weft/csc.hpp>
 #include <weft/csr.hpp>
 #include <weft/fuse.hpp>
 #include <weft/host.hpp>
@@ -27,5 +29,11 @@
 #include <weft/ops/staging.hpp>
 #include <weft/ops/trigonometry.hpp>
 #include <weft/plan.hpp>
+#include <weft/sparse/arithmetic.hpp>
+#include <weft/sparse/convert.hpp>
+#include <weft/sparse/rearrange.hpp>
+#include <weft/sparse/reductions.hpp>
+#include <weft/sparse/symbolic.hpp>
+#include <weft/sparse/values.hpp>
 #include <weft/view.hpp>
 #include <weft/wrap.hpp>

@@ -5,6 +5,7 @@
 
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/teams/launcher.hpp>
+#include <weft/backends/kokkos/teams/routines.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
 
 #include <ucontext.h>
@@ -95,7 +96,7 @@ template <class Kernel>
 using fiber_launcher = weft::detail::kokkos::team_launcher<fiber_team, Kernel>;
 
 template <>
-struct weft::detail::engine<simulated_gpu> : kokkos::host_memory,
-                                             team_sequence<simulated_gpu, fiber_launcher> {
+struct weft::detail::engine<simulated_gpu>
+    : kokkos::host_memory, team_sequence<simulated_gpu, fiber_launcher>, kokkos::team_routines<fiber_team> {
     static constexpr bool synchronous = false;
 };

@@ -79,6 +79,15 @@ inline void drain_with_own_threads(block_queue& queue) {
 #endif
 }
 
+/// The threads that `run_blocks` has.
+inline int worker_count() {
+    require_running();
+#if defined(_OPENMP)
+    if constexpr (host_is_serial) return omp_get_max_threads();
+#endif
+    return Kokkos::DefaultHostExecutionSpace().concurrency();
+}
+
 [[gnu::noinline]] inline void launch_blocks(const char* name, int64_t count, block_function run_block,
                                             bool in_order) {
     using host = Kokkos::DefaultHostExecutionSpace;

@@ -23,23 +23,24 @@ struct cpu_matrix_vector {
         const Factors local = factors;  // a copy that no store can change, so it stays in registers
         const auto dense = open_line(local.operand, per_axis<1>{}, fault);
         const auto result = output.writer.open(per_axis<1>{}, fault);
-        const auto add_term = [&](auto& sum, int64_t entry) {
-            sum = local.template add_term<1>(
-                sum, entry, dense.template read<1>(local.columns[entry], fault, unit_strides{}));
-        };
-
         const int64_t last_row = rows.first_row(block + 1, local.offsets);
         for (int64_t row = rows.first_row(block, local.offsets); row < last_row; ++row) {
-            const int64_t end = local.offsets[row + 1];
-            int64_t entry = local.offsets[row];
-            prefetch_stream(local.columns + entry);
-            prefetch_stream(local.values + entry);
+            const auto add_term = [&](auto& sum, int64_t entry) {
+                const int64_t column = local.columns[entry];
+                sum = Factors::template add_term<1>(sum, local.value_at({row, entry}, column, fault),
+                                                    dense.template read<1>(column, fault, unit_strides{}));
+            };
+
+            const int64_t end = local.offsets[row + 1] + local.shift_of(row);
+            int64_t entry = local.offsets[row] + local.shift_of(row);
+            prefetch_stream(local.columns, entry);
+            prefetch_stream(local.stored, entry);
 
             // Two sums, so that each addition need not wait for the last.
             auto even = Factors::template zero<1>();
             auto odd = even;
             for (; entry + 4 <= end; entry += 4) {
-                prefetch_stream(local.values + entry + 4);
+                prefetch_stream(local.stored, entry + 4);
                 add_term(even, entry);
                 add_term(odd, entry + 1);
                 add_term(even, entry + 2);
@@ -56,10 +57,11 @@ struct cpu_matrix_vector {
 
 private:
     /// The hardware's own prefetcher stops at each page's end.
-    template <class T>
-    static void prefetch_stream(const T* position) {
+    template <class Stream>
+    static void prefetch_stream([[maybe_unused]] const Stream& first, [[maybe_unused]] int64_t entry) {
         constexpr std::size_t entries_ahead = 512;
-        prefetch_cache_line(position, entries_ahead * sizeof(T));
+        if constexpr (std::is_pointer_v<Stream> && !Factors::shifted)
+            prefetch_cache_line(first + entry, entries_ahead * sizeof *first);
     }
 };
 

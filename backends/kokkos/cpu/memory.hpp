@@ -9,6 +9,7 @@
 
 #if defined(__linux__)
 #include <sys/mman.h>
+#include <unistd.h>
 #endif
 
 namespace weft::detail::kokkos {
@@ -31,6 +32,14 @@ struct host_memory {
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
         std::memcpy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
+    }
+
+    static int64_t capacity() {
+#if defined(__linux__)
+        return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+#else
+        return std::numeric_limits<int64_t>::max();
+#endif
     }
 
     static void wait() {}

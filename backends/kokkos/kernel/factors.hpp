@@ -1,6 +1,8 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/detail/schedule/team_grid.hpp>
+#include <weft/detail/sparse/routine.hpp>
 
 // The operands of products, lowered.
 
@@ -21,41 +23,103 @@ struct semiring_on {
         return combine<add, T, N>(a, b);
     }
 
-    template <int N, class Stored>
-    WEFT_KERNEL_FUNCTION static pack<T, N> times(Stored value, const pack<T, N>& dense) {
-        return combine<typename Semiring::multiply, T, N>(splat<N>(convert_pack<T, Stored, 1>(value)), dense);
+    template <int N>
+    WEFT_KERNEL_FUNCTION static pack<T, N> times(T value, const pack<T, N>& dense) {
+        return combine<typename Semiring::multiply, T, N>(splat<N>(value), dense);
+    }
+
+    template <int N>
+    WEFT_KERNEL_FUNCTION static pack<T, N> add_term(const pack<T, N>& sum, T value, const pack<T, N>& dense) {
+        return plus<N>(sum, times<N>(value, dense));
     }
 };
 
-/// A sparse matrix and the fused operand that it multiplies.
-template <class Semiring, class Index, class Stored, class Operand>
+/// A sparse matrix and the fused operand that it multiplies. `Stored` is a pointer or a reader. Unless the
+/// values are `ByRow`, any row will do for them.
+template <class Semiring, class Index, class Stored, class Values, class Operand, bool Shifted, bool ByRow>
 struct factors : semiring_on<Semiring, typename Operand::value_type> {
     using value_type = typename Operand::value_type;
     using index_type = Index;
-    using stored_type = Stored;
+    static constexpr bool shifted = Shifted;
 
     const Index* offsets;
     const Index* columns;
-    const Stored* values;
+    const Index* shifts;
+    Stored stored;
+    Values values;
     Operand operand;
 
-    template <int N>
-    WEFT_KERNEL_FUNCTION pack<value_type, N> add_term(const pack<value_type, N>& sum, int64_t entry,
-                                                      const pack<value_type, N>& dense) const {
-        return factors::template plus<N>(sum, factors::template times<N>(values[entry], dense));
+    WEFT_KERNEL_FUNCTION int64_t shift_of([[maybe_unused]] int64_t row) const {
+        if constexpr (Shifted) {
+            return shifts[row];
+        } else {
+            return 0;
+        }
+    }
+
+    /// The row of an entry, which is in [low, high], and where its column and value are.
+    WEFT_KERNEL_FUNCTION task_start locate(int64_t entry, [[maybe_unused]] int64_t low,
+                                           [[maybe_unused]] int64_t high) const {
+        if constexpr (Shifted || ByRow) {
+            const int64_t row = routine::first_from(offsets, low + 1, high + 1, entry + 1) - 1;
+            return {row, entry + shift_of(row)};
+        } else {
+            return {0, entry};
+        }
+    }
+
+    template <bool Once = false>
+    WEFT_KERNEL_FUNCTION value_type value_at(const task_start& place, int64_t column,
+                                             fault_note& fault) const {
+        const auto element = stored_at<Once>(place.entry, fault);
+        const unit_strides outer;
+        const binding<entry_name, std::remove_const_t<decltype(element)>, unit_strides> scope{element, outer};
+        return open_line(values, start_of_row(place.row), fault).template read<1>(column, fault, scope);
+    }
+
+private:
+    template <bool Once>
+    WEFT_KERNEL_FUNCTION auto stored_at(int64_t entry, [[maybe_unused]] fault_note& fault) const {
+        if constexpr (!std::is_pointer_v<Stored>) {
+            return open_line(stored, per_axis<1>{}, fault).template read<1>(entry, fault, unit_strides{});
+        } else if constexpr (Once) {
+            return load_once(stored + entry);
+        } else {
+            return load_pack<1>(stored + entry);
+        }
     }
 };
 
+/// A plain array of entries is always contiguous.
+template <class Stored>
+auto stored_reader_of(const Stored& stored) {
+    if constexpr (std::same_as<Stored, load_node<typename Stored::value_type, 1>>) {
+        return static_cast<const kernel_element<Stored>*>(first_element(stored));
+    } else {
+        return reader_of(stored);
+    }
+}
+
 template <node_of<node_kind::product> Product>
 auto factors_of(const Product& fused) {
-    const auto& matrix = matrix_of(fused);
-    using index = typename child_type<0, child_type<0, Product>>::value_type;
-    return factors<typename Product::op_type::semiring, index, kernel_element<child_type<0, Product>>,
-                   decltype(reader_of(operand_of(fused)))>{{},
-                                                           first_element(offsets_of(matrix)),
-                                                           first_element(columns_of(matrix)),
-                                                           first_element(values_of(matrix)),
-                                                           reader_of(operand_of(fused))};
+    using matrix_type = child_type<0, Product>;
+    using index = typename child_type<0, matrix_type>::value_type;
+    constexpr bool shifted = matrix_type::arity == 5;
+    const matrix_type& matrix = matrix_of(fused);
+    const index* shifts = nullptr;
+    if constexpr (shifted) shifts = first_element(child<4>(matrix));
+
+    using type =
+        factors<typename Product::op_type::semiring, index, decltype(stored_reader_of(child<2>(matrix))),
+                decltype(reader_of(child<3>(matrix))), decltype(reader_of(operand_of(fused))), shifted,
+                contains(loaded_axes<child_type<3, matrix_type>>, 1)>;
+    return type{{},
+                first_element(child<0>(matrix)),
+                first_element(child<1>(matrix)),
+                shifts,
+                stored_reader_of(child<2>(matrix)),
+                reader_of(child<3>(matrix)),
+                reader_of(operand_of(fused))};
 }
 
 template <class Semiring, class Left, class Right>

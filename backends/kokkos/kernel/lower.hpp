@@ -53,6 +53,8 @@ auto reader_from(const Node& source, std::index_sequence<I...> /*children*/) {
         return kokkos::access_from(source.op.address.offset, source, reader_of(child<I>(source))...);
     } else if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::dense_product>) {
         return variable_reader<product_name, T>{};
+    } else if constexpr (node_of<Node, node_kind::entry>) {
+        return variable_reader<entry_name, T>{};
     } else if constexpr (node_of<Node, node_kind::variable>) {
         return variable_reader<op::name::value, T>{};
     } else if constexpr (node_of<Node, node_kind::let>) {

@@ -133,6 +133,15 @@ WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
 #endif
 }
 
+/// A load of what no thread will read again, which should not push the dense operand out of the cache.
+template <class T>
+WEFT_KERNEL_FUNCTION T load_once(const T* address) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (!std::is_same_v<T, bool> && !is_complex<T>) return __ldcs(address);
+#endif
+    return load_pack<1>(address);
+}
+
 template <int N, class T>
 WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
 #if defined(__CUDA_ARCH__)

@@ -78,6 +78,9 @@ struct bound_reader {
 /// The name under which the work that follows a product reads its sums.
 inline constexpr int product_name = 0;
 
+/// The name under which a matrix's values read what is stored for an entry.
+inline constexpr int entry_name = -1;
+
 /// A value from the scope. It is its own line.
 template <int Name, class T>
 struct variable_reader : no_prefetch {

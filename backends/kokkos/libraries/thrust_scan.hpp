@@ -5,6 +5,7 @@
 #if defined(KOKKOS_ENABLE_CUDA)
 
 #include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/backends/kokkos/libraries/thrust_policy.hpp>
 #include <weft/detail/schedule/axis_rounds.hpp>
 
 // GCC 13 sees a use of an unset value inside CUB's scan.
@@ -15,28 +16,11 @@
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/iterator/transform_output_iterator.h>
 #include <thrust/scan.h>
-#include <thrust/system/cuda/execution_policy.h>
-#include <thrust/system_error.h>
 #pragma GCC diagnostic pop
-
-#include <forward_list>
 
 // Scans along the lines of a kernel's domain, with its fused reader as Thrust's input.
 
 namespace weft::detail::kokkos {
-
-/// Thrust's scratch comes from the pool, and goes back when the scan has been queued.
-struct thrust_scratch {
-    using value_type = char;
-    std::forward_list<buffer> blocks;
-
-    char* allocate(std::ptrdiff_t bytes) {
-        return static_cast<char*>(
-            blocks.emplace_front(detail::allocate<backend::cuda, char>(bytes)).handle());
-    }
-
-    void deallocate(char* /*block*/, std::size_t /*bytes*/) {}
-};
 
 /// The line that an element belongs to.
 struct line_number {
@@ -67,14 +51,6 @@ struct scanned_element {
     }
 };
 
-template <class F, class Result>
-struct thrust_function {
-    template <class... Ts>
-    WEFT_KERNEL_FUNCTION Result operator()(Ts... operands) const {
-        return F::apply(operands...);
-    }
-};
-
 template <scans Kernel>
 void scan_lines_with_thrust(const Kernel& work) {
     const auto walk = walk_of(over_strands(work), nullptr, true, fault_log<backend::cuda>::record_for(work));
@@ -93,10 +69,7 @@ void scan_lines_with_thrust(const Kernel& work) {
                                                thrust_function<convert_to<in_graph<out>>, out>{});
     const thrust_function<typename walk_type::operation, typename walk_type::value_type> combine{};
 
-    require_running();
-    thrust_scratch scratch;
-    const auto policy = thrust::cuda::par_nosync(scratch).on(Kokkos::Cuda().cuda_stream());
-    try {
+    with_thrust([&](const auto& policy) {
         if constexpr (Kernel::rank == 1) {
             thrust::inclusive_scan(policy, values, values + count, results, combine);
         } else {
@@ -104,9 +77,7 @@ void scan_lines_with_thrust(const Kernel& work) {
             thrust::inclusive_scan_by_key(policy, lines, lines + count, values, results,
                                           ::cuda::std::equal_to<int64_t>{}, combine);
         }
-    } catch (const thrust::system_error& failure) {
-        throw backend_error(text("cuda: ", failure.what()));
-    }
+    });
 }
 
 }  // namespace weft::detail::kokkos

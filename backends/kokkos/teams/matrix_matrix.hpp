@@ -68,8 +68,6 @@ private:
     WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until, int64_t column,
                                    sums& first_row, team_writer<Output>& writer) const {
         const auto* offsets = product.factors.offsets + from.row;
-        const auto* columns = product.factors.columns + from.entry;
-        const auto* values = product.factors.values + from.entry;
         const auto rows = static_cast<int>(until.row - from.row);
         const auto count = static_cast<int>(until.entry - from.entry);
         const auto end_of = [&](int row) {
@@ -90,21 +88,26 @@ private:
         };
 
         for (int entry = 0; entry < count; entry += entries_in_flight) {
-            typename Factors::stored_type value[entries_in_flight];
+            typename Factors::index_type inner[entries_in_flight];
+            T value[entries_in_flight];
             sums dense[entries_in_flight];
             WEFT_UNROLL
-            for (int i = 0; i < entries_in_flight; ++i) value[i] = values[smaller(entry + i, count - 1)];
+            for (int i = 0; i < entries_in_flight; ++i) {
+                const task_start place = product.factors.locate(from.entry + smaller(entry + i, count - 1),
+                                                                from.row + row, until.row);
+                inner[i] = product.factors.columns[place.entry];
+                value[i] = product.factors.value_at(place, inner[i], writer.fault);
+            }
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
-                const auto line = start_of_row(columns[smaller(entry + i, count - 1)]);
-                dense[i] = open_line(product.factors.operand, line, writer.fault)
+                dense[i] = open_line(product.factors.operand, start_of_row(inner[i]), writer.fault)
                                .template read<N>(column, writer.fault, unit_strides{});
             }
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
                 if (entry + i >= count) break;
                 while (entry + i >= row_end) finish_row();
-                sum = Factors::template plus<N>(sum, Factors::template times<N>(value[i], dense[i]));
+                sum = Factors::template add_term<N>(sum, value[i], dense[i]);
             }
         }
         while (row < rows) finish_row();

@@ -33,7 +33,7 @@ struct team_matrix_vector {
         const auto count = static_cast<int>(until.entry - from.entry);
         const bool use_strips = product.grid.longest_row > longest_row_without_strips;
 
-        if (count > 0) stage_terms(team.thread(), from.entry, count, shared, writer.fault);
+        if (count > 0) stage_terms(team.thread(), from, until.row, count, shared, writer.fault);
         team.barrier();
         if (use_strips) {
             const int first = team.thread() * strip_length;
@@ -65,24 +65,26 @@ struct team_matrix_vector {
 private:
     /// Each kind of load is started for all of a thread's entries before any is used. Places past the task's
     /// end read the operand at the task's first column, and their terms are never added.
-    WEFT_KERNEL_FUNCTION void stage_terms(int thread, int64_t first, int count, shared_memory& shared,
-                                          fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION void stage_terms(int thread, const task_start& from, int64_t last_row, int count,
+                                          shared_memory& shared, fault_note& fault) const {
         constexpr int per_thread = staged_entries / team_size;
-        const auto* columns = product.factors.columns + first;
-        const auto* values = product.factors.values + first;
-        const auto dense = open_line(product.factors.operand, per_axis<1>{}, fault);
-        const auto load_own = [&](const auto* entries, int i, auto spare) {
-            return i * team_size < count - thread ? load_once(entries + thread + i * team_size) : spare;
-        };
+        const Factors& factors = product.factors;
+        const auto dense = open_line(factors.operand, per_axis<1>{}, fault);
+        const auto is_own = [&](int i) { return i * team_size < count - thread; };
 
+        task_start place[per_thread];
         typename Factors::index_type column[per_thread];
-        typename Factors::stored_type value[per_thread];
+        T value[per_thread];
         T operand[per_thread];
-        const auto first_column = *columns;
+        const auto first_column = factors.columns[factors.locate(from.entry, from.row, last_row).entry];
         WEFT_UNROLL
-        for (int i = 0; i < per_thread; ++i) column[i] = load_own(columns, i, first_column);
+        for (int i = 0; i < per_thread; ++i) {
+            if (is_own(i)) place[i] = factors.locate(from.entry + thread + i * team_size, from.row, last_row);
+            column[i] = is_own(i) ? load_once(factors.columns + place[i].entry) : first_column;
+        }
         WEFT_UNROLL
-        for (int i = 0; i < per_thread; ++i) value[i] = load_own(values, i, typename Factors::stored_type{});
+        for (int i = 0; i < per_thread; ++i)
+            value[i] = is_own(i) ? factors.template value_at<true>(place[i], column[i], fault) : T{};
         WEFT_UNROLL
         for (int i = 0; i < per_thread; ++i)
             operand[i] = dense.template read<1>(column[i], fault, unit_strides{});

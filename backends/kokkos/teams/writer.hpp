@@ -11,15 +11,6 @@
 
 namespace weft::detail::kokkos {
 
-/// A load of what no thread will read again, which should not push the dense operand out of the cache.
-template <class T>
-WEFT_KERNEL_FUNCTION T load_once(const T* address) {
-#if defined(__CUDA_ARCH__)
-    if constexpr (!std::is_same_v<T, bool> && !is_complex<T>) return __ldcs(address);
-#endif
-    return load_pack<1>(address);
-}
-
 /// Combines `count` of a team's values, `stride` apart, in two rounds. Thread `place` of those holding a
 /// value owns `values[place * stride]`. Every thread of the team must call this; place 0 gets the result.
 template <class Combine, class T, int N, class Team>

@@ -49,14 +49,17 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
         int row = 0;
         int row_end = END_OF(0);
         for (int entry = 0; entry < count; entry += IN_FLIGHT) {
+            index_type inner[IN_FLIGHT];
             sum_type value[IN_FLIGHT];
             sum_pack dense[IN_FLIGHT];
             #pragma unroll
-            for (int i = 0; i < IN_FLIGHT; ++i) value[i] = VALUE(from.entry + min(entry + i, count - 1));
-            #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
-                dense[i] = read_operand(ARGUMENTS, COLUMNS[from.entry + min(entry + i, count - 1)], column, &fault);
+                const task_start at = locate(ARGUMENTS, from.entry + min(entry + i, count - 1), from.row + row, until.row);
+                inner[i] = COLUMNS[at.entry];
+                value[i] = read_value(ARGUMENTS, at.row, inner[i], at.entry, &fault);
             }
+            #pragma unroll
+            for (int i = 0; i < IN_FLIGHT; ++i) dense[i] = read_operand(ARGUMENTS, inner[i], column, &fault);
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 if (entry + i < count) {

@@ -37,8 +37,9 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
         sum_type term[PER_THREAD];
         #pragma unroll
         for (int i = 0; i < PER_THREAD; ++i) {
-            const long entry = from.entry + min(thread + i * TEAM_SIZE, count - 1);
-            term[i] = TIMES(VALUE(entry), read_operand(ARGUMENTS, 0, COLUMNS[entry], &fault));
+            const task_start at = locate(ARGUMENTS, from.entry + min(thread + i * TEAM_SIZE, count - 1), from.row, until.row);
+            const long inner = COLUMNS[at.entry];
+            term[i] = TIMES(read_value(ARGUMENTS, at.row, inner, at.entry, &fault), read_operand(ARGUMENTS, 0, inner, &fault));
         }
         #pragma unroll
         for (int i = 0; i < PER_THREAD; ++i) TERM(thread + i * TEAM_SIZE) = term[i];

@@ -35,6 +35,16 @@ INLINE task_start place_after(long steps, global const index_type* offsets, long
     return place;
 }
 
+// The row of an entry, which is in [low, high], and where its column and value are.
+INLINE task_start locate(PARAMETERS, long entry, long low, long high) {
+    while (FINDS_ROWS && low < high) {
+        const long middle = low + (high - low + 1) / 2;
+        if (OFFSETS[middle] <= entry) low = middle; else high = middle - 1;
+    }
+    const task_start place = {low, entry + SHIFT(low)};
+    return place;
+}
+
 kernel void partition(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     const long task = get_global_id(0);
     if (task > grid.tasks) return;

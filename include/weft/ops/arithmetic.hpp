@@ -12,6 +12,7 @@ namespace detail {
 struct add_operation {
     static constexpr std::string_view name = "add";
     static constexpr std::string_view symbol = "+";
+    static constexpr bool is_addition = true;
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
 

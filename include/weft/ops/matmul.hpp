@@ -1,17 +1,21 @@
 #pragma once
 
+#include <weft/detail/frontend/semirings.hpp>
+#include <weft/detail/frontend/sparse_expression.hpp>
+#include <weft/detail/graph/cost.hpp>
 #include <weft/detail/graph/dense_product.hpp>
 #include <weft/detail/graph/product.hpp>
-#include <weft/detail/optimize/store_costly_operands.hpp>
-#include <weft/ops/arithmetic.hpp>
+#include <weft/detail/graph/reduce.hpp>
+#include <weft/ops/rearrange.hpp>
 
 namespace weft {
 namespace detail {
+namespace shell {
 
-struct plus_times_semiring {
-    using add = add_operation;
-    using multiply = multiply_operation;
-};
+template <class Sealed>
+struct semiring {};
+
+}  // namespace shell
 
 template <class E>
 constexpr void require_factor_rank() {
@@ -19,21 +23,20 @@ constexpr void require_factor_rank() {
                   "matmul() multiplies by a vector or a matrix: index the operand down to rank 1 or 2.");
 }
 
-/// A vector is read once for each line of the matrix.
-template <class Vector>
-auto worth_rereading(Vector vector) {
-    if constexpr (costly<Vector>) {
-        return detail::store<reason::costly_operand>(std::move(vector));
-    } else {
-        return vector;
-    }
+template <class Semiring, class X, class Y>
+auto product_element() {
+    require_factor_rank<X>();
+    require_factor_rank<Y>();
+    using T = typename Semiring::template element<promoted<value_of<X>, value_of<Y>>>;
+    static_assert(elementwise_operation<typename Semiring::add, in_kernel<T>>,
+                  "Complex numbers have no order: take real(e) or abs(e) first.");
+    return T{};
 }
 
 /// With a vector, each element of the matrix is used once. The product is then a reduction, and all that
-/// feeds it fuses.
+/// feeds it fuses. The vector is read once for each line of the matrix.
 template <class Semiring, class Left, class Right>
 auto make_dense_product(Left left, Right right) {
-    require_matching_factors(left.shape, right.shape);
     using add = typename Semiring::add;
     using multiply = typename Semiring::multiply;
     if constexpr (Left::rank == 2 && Right::rank == 2) {
@@ -51,27 +54,58 @@ auto make_dense_product(Left left, Right right) {
     }
 }
 
-}  // namespace detail
-
-/// A sparse matrix times a dense vector or matrix. An empty row gives 0.
-template <sparse_operand S, dense_operand E>
-auto matmul(const S& a, E&& b) {
-    detail::require_factor_rank<E>();
-    return detail::make_expression<detail::backend_of<S, E>>(
-        detail::make_product<detail::plus_times_semiring>(detail::access::graph(a),
-                                                          detail::access::graph(std::forward<E>(b))));
+/// A dense operand on the left meets the matrix's columns, which are the rows of its transpose.
+template <class Semiring, class Left, class Matrix>
+auto make_product_from_left(Left left, Matrix matrix) {
+    if constexpr (Left::rank == 1) {
+        return make_product<Semiring>(make_transposed(std::move(matrix)), std::move(left));
+    } else {
+        return permuted<0, 1>(
+            make_product<Semiring>(make_transposed(std::move(matrix)), permuted<0, 1>(left)));
+    }
 }
 
-/// Dense vectors and matrices. Unlike `dot`, it conjugates nothing and keeps integers at their width.
-template <dense_operand X, dense_operand Y>
-auto matmul(X&& a, Y&& b) {
-    detail::require_factor_rank<X>();
-    detail::require_factor_rank<Y>();
-    using T = decltype(detail::common_element<X, Y>());
-    return detail::make_expression<detail::backend_of<X, Y>>(
-        detail::make_dense_product<detail::plus_times_semiring>(
-            detail::operand_as<T>("matmul", std::forward<X>(a)),
-            detail::operand_as<T>("matmul", std::forward<Y>(b))));
+}  // namespace detail
+
+// What a product adds and multiplies with. A sum of nothing is 0, infinity (or the largest integer), 0 and
+// false.
+inline constexpr detail::shell::semiring<detail::seal<detail::plus_times_semiring>> plus_times{};
+inline constexpr detail::shell::semiring<detail::seal<detail::min_plus_semiring>> min_plus{};
+/// For values of 0 or more.
+inline constexpr detail::shell::semiring<detail::seal<detail::max_times_semiring>> max_times{};
+/// Its operands and its result are bools.
+inline constexpr detail::shell::semiring<detail::seal<detail::or_and_semiring>> or_and{};
+
+/// A factor of a product.
+template <class X>
+concept matmul_operand = dense_operand<X> || sparse_operand<X>;
+
+/// Any mix of vectors, dense matrices and sparse ones; the product of two sparse ones is sparse. Unlike
+/// `dot`, it conjugates nothing and keeps integers at their width.
+template <matmul_operand X, matmul_operand Y, class Sealed = detail::seal<detail::plus_times_semiring>>
+auto matmul(X&& a, Y&& b, detail::shell::semiring<Sealed> /*semiring*/ = {}) {
+    using semiring = typename Sealed::graph;
+    using B = detail::backend_of<X, Y>;
+    using T = decltype(detail::product_element<semiring, X, Y>());
+    auto left = detail::access::graph(std::forward<X>(a));
+    auto right = detail::access::graph(std::forward<Y>(b));
+    detail::require_matching_factors(left.shape, right.shape);
+
+    if constexpr (sparse_operand<X> && sparse_operand<Y>) {
+        const detail::shape_of_rank<2> shape{left.shape[0], right.shape[1]};
+        return detail::make_sparse_expression<B>(detail::make_node<T>(
+            detail::matrix_product<semiring>{}, shape, detail::convert_matrix<T>(std::move(left)),
+            detail::convert_matrix<T>(std::move(right))));
+    } else if constexpr (sparse_operand<X>) {
+        return detail::make_expression<B>(
+            detail::make_product<semiring>(std::move(left), detail::convert_node<T>(std::move(right))));
+    } else if constexpr (sparse_operand<Y>) {
+        return detail::make_expression<B>(detail::make_product_from_left<semiring>(
+            detail::convert_node<T>(std::move(left)), std::move(right)));
+    } else {
+        return detail::make_expression<B>(detail::make_dense_product<semiring>(
+            detail::convert_node<T>(std::move(left)), detail::convert_node<T>(std::move(right))));
+    }
 }
 
 }  // namespace weft

@@ -44,6 +44,19 @@ inline void complete_shape(std::span<int64_t> shape, any_shape source) {
                                " do not fill shape ", asked));
 }
 
+struct diagonal_span {
+    int64_t top;
+    int64_t left;
+    int64_t count;
+};
+
+inline diagonal_span diagonal_of(const shape_of_rank<2>& shape, int64_t offset) {
+    const int64_t top = -std::clamp<int64_t>(offset, -shape[0], 0);
+    const int64_t left = std::clamp<int64_t>(offset, 0, shape[1]);
+    const int64_t count = std::min(shape[0] - top, shape[1] - left);
+    return count > 0 ? diagonal_span{top, left, count} : diagonal_span{};
+}
+
 /// A line, read in another shape. That is only a matter of strides.
 template <class Line, std::size_t Rank>
 auto spread_out(const Line& line, const shape_of_rank<Rank>& shape) {
@@ -109,14 +122,10 @@ template <dense_operand E>
 auto diagonal(E&& source, std::int64_t offset = 0) {
     static_assert(detail::rank_of<E> == 2, "diagonal() takes a matrix: index the operand down to rank 2.");
     const auto& graph = detail::access::graph(source);
-    const auto [rows, cols] = graph.shape;
-    const std::int64_t top = -std::clamp<std::int64_t>(offset, -rows, 0);
-    const std::int64_t left = std::clamp<std::int64_t>(offset, 0, cols);
-    const std::int64_t count = std::min(rows - top, cols - left);
+    const auto [top, left, count] = detail::diagonal_of(graph.shape, offset);
     const std::int64_t step = count > 1 ? 1 : 0;
     detail::reindex<detail::follows<0>, detail::follows<0>> op;
-    op.slices = {detail::axis_slice{count > 0 ? top : 0, step},
-                 detail::axis_slice{count > 0 ? left : 0, step}};
+    op.slices = {detail::axis_slice{top, step}, detail::axis_slice{left, step}};
     return detail::reindexed<E>(
         detail::make_node<detail::value_of<E>>(op, detail::shape_of_rank<1>{count}, graph));
 }

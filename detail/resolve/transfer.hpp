@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/schedule/evaluate.hpp>
+#include <weft/detail/resolve/evaluate.hpp>
 
 #include <concepts>
 #include <iterator>

@@ -17,9 +17,15 @@ namespace weft::detail {
 ///     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes);
 ///     static void wait();
 ///     static void launch(const Kernel&);
+///     static int64_t capacity();           the bytes of its memory
+///     static void run<Routine>(int64_t items, const Arguments&...);   and grain<Routine>, the items in a
+///     share
 ///
 /// and with `template <blas_element T> static void gemm(const gemm_call&)` if it has a tuned library,
 /// and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its addresses.
+///
+/// It may replace the routines for sorting and for sparse products: see the `requires` tests in
+/// detail/sparse.
 ///
 /// All of them act in order. Uploads and downloads are complete on return, and `bytes` is never 0.
 template <class B>

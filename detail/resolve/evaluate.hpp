@@ -1,10 +1,10 @@
 #pragma once
 
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/memory/engine.hpp>
 #include <weft/detail/optimize/borrow_storage.hpp>
-#include <weft/detail/schedule/engine.hpp>
+#include <weft/detail/resolve/statements.hpp>
 #include <weft/detail/schedule/faults.hpp>
-#include <weft/detail/schedule/schedule.hpp>
 
 #include <memory>
 
@@ -12,8 +12,12 @@ namespace weft::detail {
 
 template <class B>
 struct launching_executor {
+    using backend = B;
+    static constexpr bool launches = true;
+
+    /// It is never null: the sum of two sparse matrices reads a first entry of each, even of an empty one.
     buffer temporary(std::size_t bytes) {
-        buffer storage = allocate<B, std::byte>(static_cast<int64_t>(bytes));
+        buffer storage = allocate<B, std::byte>(larger<int64_t>(static_cast<int64_t>(bytes), 16));
         counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
         return storage;
     }
@@ -28,22 +32,35 @@ struct launching_executor {
     }
 
     void separate(reason /*why*/) { ++counters<B>().cuts; }
+
+    void built(const matrix_step& step) {
+        ++counters<B>().kernels;
+        counters<B>().temporary_bytes += step.scratch_bytes;
+    }
 };
+
+/// A back end that has finished its kernels throws their bad index from the statement.
+template <class B, class... Graphs>
+void throw_if_faulted() {
+    if constexpr (engine<B>::synchronous && (has_kind<node_kind::bound, Graphs> || ...))
+        fault_log<B>::of_this_thread().throw_if_any();
+}
 
 /// Runs statements that borrow their storage.
 template <class B, statement... Statements>
 void execute(const Statements&... statements) {
     launching_executor<B> executor;
-    detail::schedule(executor, statements...);
-    if constexpr (engine<B>::synchronous && (has_kind<node_kind::bound, Statements> || ...))
-        fault_log<B>::of_this_thread().throw_if_any();
+    detail::run_statements(executor, statements...);
+    throw_if_faulted<B, Statements...>();
 }
 
-template <class B, class T, std::size_t Rank>
-leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
-    const int64_t count = element_count(shape);
-    return make_leaf<T>(count == 0 ? no_storage() : std::make_shared<const buffer>(allocate<B, T>(count)),
-                        shape);
+/// Returns `work(executor)`, which evaluates a Graph.
+template <class B, class Graph, class Work>
+auto with_executor(const Work& work) {
+    launching_executor<B> executor;
+    auto result = work(executor);
+    throw_if_faulted<B, Graph>();
+    return result;
 }
 
 /// The statement that evaluates a graph into new storage.

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu/product_workers.hpp>
+#include <weft/detail/sparse/product_values.hpp>
+
+#include <algorithm>
+
+// The values of each row of a sparse-by-sparse product.
+
+namespace weft::detail::kokkos {
+
+template <class T, class Index>
+struct matrix_pointers : row_pointers<Index> {
+    in_kernel<T>* values;
+
+    explicit matrix_pointers(const matrix_in_memory<T, Index>& matrix)
+        : row_pointers<Index>(matrix.pattern), values(lowered(matrix.values)) {}
+};
+
+/// One worker. Its table gives each column's place in the row at hand, so terms are added where they belong.
+template <class B, class Semiring, class T, class Index>
+class row_multiplier {
+public:
+    row_multiplier(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
+                   const matrix_in_memory<T, Index>& result, bool* reached, int64_t bytes)
+        : a_(a),
+          b_(b),
+          result_(result),
+          reached_(reached),
+          capacity_(smaller(b.pattern.cols, bytes / int64_t{sizeof(Index)})),
+          places_(reached == nullptr ? new_array<B, Index>(capacity_) : zero_array<B, Index>(capacity_)) {}
+
+    void operator()(int64_t row) const {
+        const Index start = result_.offsets[row];
+        const Index length = result_.offsets[row + 1] - start;
+        if (length == 0) return;
+        const Index* columns = result_.columns + start;
+        value* sums = result_.values + start;
+        std::fill_n(sums, length, Semiring::add::template identity<value>);
+
+        const Index left = columns[0];
+        const Index right = columns[length - 1];
+        const bool has_table = right - left < capacity_;
+        Index* places = lowered(places_);
+        for (Index place = 0; has_table && place < length; ++place) places[columns[place] - left] = place;
+
+        if (has_table && reached_ == nullptr) {
+            return for_terms(row, [=](Index column, value term) { add(sums[places[column - left]], term); });
+        }
+        // The table may hold places from other rows, which the comparison of columns rules out.
+        for_terms(row, [&](Index column, value term) {
+            if (column < left || column > right) return;
+            const int64_t place = has_table ? places[column - left]
+                                            : std::lower_bound(columns, columns + length, column) - columns;
+            if (place >= length || columns[place] != column) return;
+            add(sums[place], term);
+            if (reached_ != nullptr) reached_[start + place] = true;
+        });
+    }
+
+private:
+    using value = in_kernel<T>;
+
+    static void add(value& sum, value term) { sum = Semiring::add::apply(sum, term); }
+
+    template <class Use>
+    void for_terms(int64_t row, const Use& use) const {
+        const matrix_pointers<T, Index> b = b_;
+        for (int64_t entry = a_.offsets[row], end = a_.offsets[row + 1]; entry < end; ++entry) {
+            const value factor = a_.values[entry];
+            const int64_t inner = a_.columns[entry];
+            for (int64_t term = b.offsets[inner], last = b.offsets[inner + 1]; term < last; ++term)
+                use(b.columns[term], Semiring::multiply::apply(factor, b.values[term]));
+        }
+    }
+
+    matrix_pointers<T, Index> a_;
+    matrix_pointers<T, Index> b_;
+    matrix_pointers<T, Index> result_;
+    bool* reached_;
+    int64_t capacity_;
+    device_array<Index> places_;
+};
+
+template <class B, class Semiring, class T, class Index>
+void multiply_rows(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
+                   const matrix_in_memory<T, Index>& result, bool* reached) {
+    const product_workers workers(a.pattern, b.pattern);
+    workers.run<B>("weft::product_values", lowered(a.pattern.offsets), [&] {
+        return row_multiplier<B, Semiring, T, Index>(a, b, result, reached, workers.table_bytes());
+    });
+}
+
+}  // namespace weft::detail::kokkos

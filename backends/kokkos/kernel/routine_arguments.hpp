@@ -1,0 +1,25 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/bundle.hpp>
+#include <weft/detail/core/numbers.hpp>
+#include <weft/detail/graph/leaf.hpp>
+#include <weft/detail/sparse/routine.hpp>
+
+// A routine's arguments, as it takes them.
+
+namespace weft::detail::kokkos {
+
+template <class Op, class T, std::size_t Rank>
+in_kernel<T>* lowered(const node<Op, T, Rank>& array) {
+    auto* base = static_cast<in_kernel<T>*>(array.op.storage->handle());
+    return base == nullptr ? base : base + array.op.address.offset;
+}
+
+template <class T>
+T lowered(const scalar_argument<T>& scalar) {
+    return scalar.value;
+}
+
+inline int64_t lowered(int64_t number) { return number; }
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <weft/backends/kokkos/runtime.hpp>
+#include <weft/detail/core/backend.hpp>
+#include <weft/detail/core/portability.hpp>
+#include <weft/detail/memory/engine.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+#include <weft/detail/core/statistics.hpp>
+
+// GCC 13 sees a use of an unset value inside CUB.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <thrust/system/cuda/execution_policy.h>
+#include <thrust/system_error.h>
+#pragma GCC diagnostic pop
+
+#include <forward_list>
+
+namespace weft::detail::kokkos {
+
+/// Thrust's scratch comes from the pool, and goes back when the work has been queued.
+template <class B>
+struct thrust_scratch {
+    using value_type = char;
+
+    std::forward_list<buffer> blocks;
+
+    char* allocate(std::ptrdiff_t bytes) {
+        return static_cast<char*>(blocks.emplace_front(detail::allocate<B, char>(bytes)).handle());
+    }
+
+    void deallocate(char* /*block*/, std::size_t /*bytes*/) {}
+};
+
+template <class F, class Result>
+struct thrust_function {
+    template <class... Ts>
+    WEFT_KERNEL_FUNCTION Result operator()(Ts... operands) const {
+        return F::apply(operands...);
+    }
+};
+
+/// Calls `work(policy)`, which queues one algorithm on weft's stream.
+template <class B = backend::cuda, class Work>
+void with_thrust(const Work& work) {
+    require_running();
+    thrust_scratch<B> scratch;
+    try {
+        work(thrust::cuda::par_nosync(scratch).on(Kokkos::Cuda().cuda_stream()));
+    } catch (const thrust::system_error& failure) {
+        throw backend_error(text("cuda: ", failure.what()));
+    }
+    ++counters<B>().launches;
+}
+
+}  // namespace weft::detail::kokkos
+
+#endif

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/routine_arguments.hpp>
+#include <weft/backends/kokkos/libraries/thrust_policy.hpp>
+#include <weft/detail/graph/pattern.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+// GCC 13 sees a use of an unset value inside CUB.
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <thrust/iterator/counting_iterator.h>
+#include <thrust/iterator/discard_iterator.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/reduce.h>
+#include <thrust/sort.h>
+#pragma GCC diagnostic pop
+
+namespace weft::detail::kokkos {
+
+/// The run of repeats that an entry belongs to.
+template <class Index>
+struct run_number {
+    const Index* starts;
+    int64_t runs;
+
+    WEFT_KERNEL_FUNCTION int64_t operator()(int64_t entry) const {
+        return routine::row_holding(starts, runs, entry);
+    }
+};
+
+/// The part of the CUDA engine that sorts entries and merges their repeats.
+struct thrust_sorting {
+    template <class Index>
+    static void sort_by_key(const device_array<Index>& keys, const device_array<Index>& order) {
+        with_thrust([&](const auto& policy) {
+            thrust::stable_sort_by_key(policy, lowered(keys), lowered(keys) + keys.shape[0], lowered(order));
+        });
+    }
+
+    template <class Semiring, class T, class Index>
+    static void add_repeats(Semiring /*semiring*/, const device_array<T>& values,
+                            const device_array<Index>& starts, const device_array<T>& sums) {
+        const auto runs = thrust::make_transform_iterator(
+            thrust::counting_iterator<int64_t>(0), run_number<Index>{lowered(starts), starts.shape[0]});
+        with_thrust([&](const auto& policy) {
+            thrust::reduce_by_key(policy, runs, runs + values.shape[0], lowered(values),
+                                  thrust::make_discard_iterator(), lowered(sums),
+                                  thrust_function<same_run, bool>{},
+                                  thrust_function<typename Semiring::add, in_kernel<T>>{});
+        });
+    }
+
+    struct same_run {
+        WEFT_KERNEL_FUNCTION static bool apply(int64_t a, int64_t b) { return a == b; }
+    };
+};
+
+}  // namespace weft::detail::kokkos
+
+#endif

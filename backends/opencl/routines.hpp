@@ -1,0 +1,155 @@
+#pragma once
+
+#include <weft/backends/opencl/atomics.hpp>
+#include <weft/backends/opencl/program.hpp>
+#include <weft/backends/opencl/skeletons/common.hpp>
+#include <weft/detail/schedule/describe.hpp>
+#include <weft/detail/sparse/product_rows.hpp>
+#include <weft/detail/sparse/routine.hpp>
+
+#include <optional>
+#include <vector>
+
+// Running routines: each is a program of its own, made from its text.
+
+namespace weft::detail::opencl {
+
+/// The other meaning of the macros in routine.hpp, and of what a routine asks of its team.
+inline constexpr std::string_view routine_prelude = R"(
+#define WEFT_SHARED INLINE
+#define WEFT_HELPER INLINE
+#define WEFT_IN(T) global const T*
+#define WEFT_OUT(T) global T*
+#define WEFT_LOCAL(T) local T*
+#define WEFT_TEAM int
+#define byte_mark uchar
+#define barrier_of(team) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
+#define claim(team, slot, key) WORD_ATOMIC(cmpxchg)(slot, (word)-1, key)
+#define count_in(team, counter) WORD_ATOMIC(inc)(counter)
+#define set_bits(team, address, bits) atomic_or(address, bits)
+#define lower_to(team, address, value) atomic_min(address, value)
+#define count_bits(team, bits) (int)popcount(bits)
+#define add_term(team, sum, a, b) plus_at(sum, times(a, b))
+typedef struct { long number, first, last; } share;
+)";
+
+/// An array with its first element, or a value.
+struct routine_argument {
+    scalar_value value;
+    std::optional<void*> handle;
+};
+
+template <class Op, class T, std::size_t Rank>
+routine_argument described(const node<Op, T, Rank>& array) {
+    scalar_value offset = describe_scalar(array.op.address.offset);
+    offset.type = type_of<T>;
+    return {offset, array.op.storage->handle()};
+}
+
+template <class T>
+routine_argument described(const scalar_argument<T>& scalar) {
+    return {describe_scalar(scalar.value), {}};
+}
+
+inline routine_argument described(int64_t number) { return {describe_scalar(number), {}}; }
+
+struct routine_description {
+    std::string_view source;
+    element_type index;
+    element_type value;
+    int64_t grain = 1;
+    element_type word{};
+    int shared_words = 0;  ///< 0 unless it runs in teams
+    operation_description plus{};
+    operation_description times{};
+    bool adds = false;
+};
+
+template <class Routine>
+routine_description describe_routine() {
+    using types = types_of<Routine>;
+    routine_description result{Routine::source, type_of<typename types::index>,
+                               type_of<typename types::value>, Routine::grain};
+    if constexpr (runs_in_teams<Routine>) {
+        result.word = type_of<typename Routine::word>;
+        result.shared_words = Routine::shared_words;
+    }
+    if constexpr (!std::is_void_v<typename types::semiring>) {
+        result.plus = describe_operation<typename types::semiring::add, typename types::value>();
+        result.adds = is_addition<typename types::semiring::add>;
+        result.times = describe_operation<typename types::semiring::multiply, typename types::value>();
+    }
+    return result;
+}
+
+inline std::string routine_entry(const routine_description& work,
+                                 std::span<const routine_argument> arguments) {
+    std::string parameters;
+    std::string uses;
+    for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const std::string type = opencl_name_of(arguments[i].value.type);
+        parameters += arguments[i].handle ? text(", global ", type, "* p", i, ", long first", i)
+                                          : text(", ", type, " p", i);
+        uses += arguments[i].handle ? text(", p", i, " + first", i) : text(", p", i);
+    }
+    const std::string body =
+        work.shared_words > 0 ? text("    local word words[", work.shared_words,
+                                     "];\n    run(0, get_group_id(0), get_local_id(0), words", uses, ");\n")
+                              : text("    const long first = get_global_id(0) * ", work.grain,
+                                     ";\n    const share own = {get_global_id(0), first, min(items, first + ",
+                                     work.grain, ")};\n    if (first < items) run(own", uses, ");\n");
+    return text("kernel __attribute__((reqd_work_group_size(team_size, 1, 1)))\nvoid routine(long items",
+                parameters, ") {\n", body, "}\n");
+}
+
+inline std::string routine_program(const routine_description& work,
+                                   std::span<const routine_argument> arguments) {
+    function_table functions;
+    std::string names = text("typedef ", opencl_name_of(work.index), " Index;\ntypedef ",
+                             opencl_name_of(work.value), " T;\n");
+    if (work.plus.opencl != nullptr)
+        names += text("#define plus ", functions.binary(work.plus, work.value), "\n");
+    if (work.plus.opencl != nullptr && work.shared_words > 0) {
+        names += text("#define times ", functions.binary(work.times, work.value), "\n");
+        const std::string combine = work.adds ? "" : functions.binary(work.plus, work.value);
+        names += text("#define plus_at ", atomic_function(functions, work.value, combine), "\n");
+    }
+    if (work.shared_words > 0) {
+        const bool is_wide = work.word.bytes == 8;
+        names += text(is_wide ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" : "",
+                      "typedef ", opencl_name_of(work.word), " word;\n#define WORD_ATOMIC(name) ",
+                      is_wide ? "atom_" : "atomic_", "##name\n");
+    }
+    return text(
+        component_of(work.value) == type_of<double> ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+        "#define team_size ", team_size, "\n#define slots_per_lane ", slots_per_lane,
+        "\n#define window_words ", window_words, prelude, routine_prelude, functions.source(), names,
+        routine::source, "\n", work.source, "\n", routine_entry(work, arguments));
+}
+
+inline void enqueue_routine(program& built, int64_t items, int64_t teams,
+                            std::span<const routine_argument> given) {
+    std::vector<argument> arguments{argument_of(items)};
+    for (const routine_argument& each : given) {
+        if (each.handle) arguments.push_back(argument_of(*each.handle));
+        arguments.emplace_back(each.value.bytes.data(), each.value.size);
+    }
+    built.enqueue("routine", arguments, static_cast<std::size_t>(teams), team_size);
+}
+
+/// The part of the engine that runs routines.
+struct routines {
+    template <class Routine>
+    static constexpr int64_t grain = Routine::grain;
+
+    template <class Routine, class... Arguments>
+    static void run(int64_t items, const Arguments&... given) {
+        const std::array<routine_argument, sizeof...(Arguments)> arguments{described(given)...};
+        static program& built = program::from(routine_program(describe_routine<Routine>(), arguments));
+        enqueue_routine(built, items,
+                        runs_in_teams<Routine> ? items : divide_up(items, Routine::grain * team_size),
+                        arguments);
+    }
+};
+
+}  // namespace weft::detail::opencl

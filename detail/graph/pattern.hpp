@@ -1,0 +1,117 @@
+#pragma once
+
+#include <weft/detail/graph/leaf.hpp>
+#include <weft/detail/memory/buffer.hpp>
+
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <utility>
+
+// Where a sparse matrix has entries. A pattern never changes, so matrices share it and what is cached with
+// it. Values are never cached.
+
+namespace weft::detail {
+
+/// Contiguous elements on a back end.
+template <class T>
+using device_array = leaf_node<T, 1>;
+
+template <class T>
+bool is_contiguous(const leaf_node<T, 1>& line) {
+    return line.shape[0] < 2 || line.op.address.strides[0] == 1;
+}
+
+/// What kernels need to know of a pattern, whatever its index type.
+class pattern_facts {
+public:
+    const int64_t rows;
+    const int64_t cols;
+    const int64_t entries;
+    const int64_t longest_row;  ///< no row is longer
+
+    pattern_facts(const shape_of_rank<2>& shape, int64_t count, int64_t longest)
+        : rows(shape[0]), cols(shape[1]), entries(count), longest_row(std::min({longest, cols, count})) {}
+
+    [[nodiscard]] shape_of_rank<2> shape() const { return {rows, cols}; }
+
+    /// A task's size, and the length of the longest row that is not split.
+    using partition_key = std::pair<int64_t, int64_t>;
+
+    /// A division of the rows into tasks, made by `build()` on first use.
+    template <class Build>
+    const buffer& partition(partition_key key, const Build& build) const {
+        const std::scoped_lock lock(mutex_);
+        auto found = partitions_.find(key);
+        if (found == partitions_.end()) found = partitions_.emplace(key, build()).first;
+        return found->second;
+    }
+
+protected:
+    template <class T, class Build>
+    const T& cached(std::optional<T>& slot, const Build& build) const {
+        const std::scoped_lock lock(mutex_);
+        return slot ? *slot : slot.emplace(build());
+    }
+
+private:
+    mutable std::mutex mutex_;
+    mutable std::map<partition_key, buffer> partitions_;
+};
+
+template <class Index>
+class csr_pattern;
+
+template <class Index>
+using shared_pattern = std::shared_ptr<const csr_pattern<Index>>;
+
+/// A pattern made from one or two others, with the entry of each that its own entries come from.
+template <class Index>
+struct derived_pattern {
+    shared_pattern<Index> pattern;
+    device_array<Index> sources{};
+    device_array<Index> second_sources{};
+};
+
+/// Compressed rows, zero-based, with rising columns in each.
+template <class Index>
+class csr_pattern : public pattern_facts, public std::enable_shared_from_this<csr_pattern<Index>> {
+public:
+    const device_array<Index> offsets;
+    const device_array<Index> columns;
+    const bool is_borrowed;  ///< the arrays are a user's, and only promised for the life of one matrix
+
+    csr_pattern(const shape_of_rank<2>& shape, int64_t count, int64_t longest, device_array<Index> row_starts,
+                device_array<Index> column_ids, bool borrowed = false)
+        : pattern_facts(shape, count, longest),
+          offsets(std::move(row_starts)),
+          columns(std::move(column_ids)),
+          is_borrowed(borrowed) {}
+
+    // Each of these is made by `build()` on first use.
+
+    template <class Build>
+    const derived_pattern<Index>& transposed(const Build& build) const {
+        return cached(transposed_, build);
+    }
+
+    template <class Build>
+    const device_array<Index>& row_ids(const Build& build) const {
+        return cached(row_ids_, build);
+    }
+
+private:
+    mutable std::optional<derived_pattern<Index>> transposed_;
+    mutable std::optional<device_array<Index>> row_ids_;
+};
+
+template <class Index>
+shared_pattern<Index> make_pattern(const shape_of_rank<2>& shape, int64_t longest_row,
+                                   const device_array<Index>& offsets, const device_array<Index>& columns,
+                                   bool is_borrowed = false) {
+    return std::make_shared<const csr_pattern<Index>>(shape, columns.shape[0], longest_row, offsets, columns,
+                                                      is_borrowed);
+}
+
+}  // namespace weft::detail

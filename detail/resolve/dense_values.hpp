@@ -1,0 +1,108 @@
+#pragma once
+
+#include <weft/detail/optimize/regroup_products.hpp>
+#include <weft/detail/optimize/select_product_rows.hpp>
+#include <weft/detail/optimize/unshare_early_values.hpp>
+#include <weft/detail/resolve/resolver.hpp>
+
+// Where a dense graph reads a sparse expression, this puts work that the dense planner knows.
+
+namespace weft::detail {
+
+template <class Matrix, class Executor>
+auto found_entries(workspace<Executor>& space, const Matrix& matrix) {
+    return resolver<Executor, index_for<Matrix>>(space).template as_found<use::entries>(matrix);
+}
+
+/// Writes a whole matrix, zeros and all, to row-major storage.
+template <class Executor, class Matrix, class T>
+auto write_densely(workspace<Executor>& space, const Matrix& matrix, const load_node<T, 2>& target,
+                   reason why) {
+    const auto found = found_entries(space, matrix);
+    const auto values = entries_of(space, found);
+    const auto outer = space.row_ids_of(*found.pattern);
+    const auto inner = borrow(found.pattern->columns);
+    constexpr bool flipped = is_column_major<Matrix>();
+    const auto entries = sampling_view<index_for<Matrix>>{flipped ? inner : outer, flipped ? outer : inner,
+                                                          matrix.shape}(target);
+
+    const auto whole = make_load<T>(*target.op.storage, shape_of_rank<1>{element_count(target.shape)});
+    space.assign(make_constant(T{}), whole, why);
+    space.assign(values, entries, reason::result);
+    return after<
+        decltype(found)::work + one_kernel +
+        work_to_assign<std::remove_const_t<decltype(values)>, std::remove_const_t<decltype(entries)>>>(
+        target);
+}
+
+template <class Executor, class Semiring, class Node>
+auto dense_value(workspace<Executor>& space, product<Semiring> /*op*/, const Node& whole) {
+    const auto found =
+        resolver<Executor, index_for<child_type<0, Node>>>(space).template resolve<use::fused, false>(
+            child<0>(whole));
+    return after<decltype(found)::work>(
+        with_children(whole, as_factor<typename Node::value_type>(found), child<1>(whole)));
+}
+
+template <class Executor, class Node>
+auto dense_value(workspace<Executor>& space, densified /*op*/, const Node& whole) {
+    const auto written =
+        write_densely(space, child<0>(whole),
+                      space.template temporary<typename Node::value_type>(whole.shape), reason::densified);
+    return after<decltype(written)::work + one_temporary>(written.value);
+}
+
+/// The number of entries was not known when the statement took its shape, so the total has a kernel of its
+/// own.
+template <class Executor, class Combine, class Finish, class Node>
+auto dense_value(workspace<Executor>& space, entry_total<Combine, Finish> /*op*/, const Node& whole) {
+    const auto found = found_entries(space, child<0>(whole));
+    return after<decltype(found)::work>(
+        store<reason::reduction>(make_reduce<Combine, Finish>(entries_of(space, found))));
+}
+
+template <class Executor, class Node>
+auto dense_value(workspace<Executor>& space, matrix_diagonal op, const Node& whole) {
+    using matrix = child_type<0, Node>;
+    const auto found = found_entries(space, child<0>(whole));
+    if (is_column_major<matrix>()) std::swap(op.top, op.left);
+    const auto& sources = space.keep(space.on_backend(
+        [&]<class B>(B /*backend*/) {
+            return diagonal_sources<B>(*found.pattern, op.top, op.left, whole.shape[0]);
+        },
+        [&] { return imagined_array<index_for<matrix>>(whole.shape[0]); }));
+    return after<decltype(found)::work>(
+        entries_or_zeros(space.with_first_entry(entries_of(space, found)), borrow(sources)));
+}
+
+template <class Executor, class Node, class... Parts>
+auto rebuilt_from([[maybe_unused]] workspace<Executor>& space, const Node& root, const Parts&... parts) {
+    constexpr work_counts below = (no_work + ... + Parts::work);
+    const auto rebuilt = detail::with_children(root, parts.value...);
+    if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::from_matrix>) {
+        const auto result = detail::dense_value(space, root.op, rebuilt);
+        return after<below + decltype(result)::work>(result.value);
+    } else {
+        return after<below>(rebuilt);
+    }
+}
+
+template <class Executor, class Node, std::size_t... I>
+auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root,
+                   std::index_sequence<I...> /*children*/) {
+    if constexpr (has_kind<node_kind::matrix, Node>) {
+        return detail::rebuilt_from(
+            space, root, detail::resolve_under(space, child<I>(root), numbers_under<I, Node>{})...);
+    } else {
+        return after<no_work>(root);
+    }
+}
+
+/// Rewrites a graph that borrows its storage, and resolves each sparse expression that a dense node reads.
+template <class Executor, class Graph>
+auto resolve_dense_values(workspace<Executor>& space, const Graph& graph) {
+    const auto rewritten = unshare_early_values(select_product_rows(regroup_products(graph)));
+    return detail::resolve_under(space, rewritten, typename decltype(rewritten)::child_numbers{});
+}
+
+}  // namespace weft::detail

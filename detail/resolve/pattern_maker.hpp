@@ -1,0 +1,160 @@
+#pragma once
+
+#include <weft/detail/resolve/pattern_log.hpp>
+#include <weft/detail/resolve/workspace.hpp>
+#include <weft/detail/schedule/faults.hpp>
+#include <weft/detail/schedule/overlap.hpp>
+#include <weft/detail/sparse/filter.hpp>
+#include <weft/detail/sparse/merge.hpp>
+#include <weft/detail/sparse/product_values.hpp>
+#include <weft/detail/sparse/select_rows.hpp>
+#include <weft/detail/sparse/sort.hpp>
+
+namespace weft::detail {
+
+/// Makes patterns, or finds them in a log, and tells the executor. One that does not launch gets imagined
+/// patterns, with as many entries as they could have.
+template <class Executor, class Index>
+class pattern_maker {
+public:
+    using pattern = csr_pattern<Index>;
+    using derived = derived_pattern<Index>;
+
+    pattern_maker(workspace<Executor>& space, const pattern_log<Index>& log) : space_(space), log_(log) {}
+
+    [[nodiscard]] bool values_wanted() const { return log_.values_wanted; }
+
+    template <class From>
+    const pattern& of_leaf(const csr_pattern<From>* given, const shape_of_rank<2>& shape) {
+        if constexpr (std::same_as<From, Index>) {
+            if (given != nullptr) return *given;
+        }
+        return *prepared(shape, given == nullptr ? 0 : given->entries, [&]<class B>(B /*backend*/) {
+                    return derived{given == nullptr ? empty_pattern<B, Index>()
+                                                    : with_index_type<B, Index>(*given, "csr")};
+                }).pattern;
+    }
+
+    const derived& transposed(const pattern& given) {
+        return logged({"transposes a pattern", {given.cols, given.rows}, given.entries}, given, given,
+                      [&]<class B>(B /*backend*/) { return transpose_pattern<B>(given); });
+    }
+
+    const derived& cached_transposed(const pattern& given) {
+        return prepared({given.cols, given.rows}, given.entries, [&]<class B>(B /*backend*/) {
+            return given.transposed([&] { return transpose_pattern<B>(given); });
+        });
+    }
+
+    const derived& shifted(const pattern& given, const load_node<int64_t, 1>& ids) {
+        return prepared({ids.shape[0], given.cols}, at_most(ids.shape[0], given.longest_row),
+                        [&]<class B>(B /*backend*/) {
+                            fault_log<B>::of_this_thread().throw_if_any();
+                            return shifted_rows<B>(given, ids);
+                        });
+    }
+
+    const derived& packed(const derived& rows, int64_t value_bytes) {
+        return made({"lists the entries of the selected rows", rows.pattern->shape(), rows.pattern->entries},
+                    [&]<class B>(B /*backend*/) { return packed_rows<B>(rows, {"selection", value_bytes}); });
+    }
+
+    const derived& filtered(const pattern& given, const load_node<bool, 1>& keep) {
+        return made({"lists the entries that are kept", given.shape(), given.entries},
+                    [&]<class B>(B /*backend*/) { return filter_pattern<B>(given, keep); });
+    }
+
+    const derived& merged(const pattern& a, const pattern& b, bool unites, const purpose& result) {
+        return logged({unites ? "unites two patterns" : "intersects two patterns", a.shape(),
+                       unites ? smaller(a.entries + b.entries, at_most(a.rows, a.cols))
+                              : smaller(a.entries, b.entries)},
+                      a, b, [&]<class B>(B /*backend*/) { return merge_patterns<B>(a, b, unites, result); });
+    }
+
+    const pattern& multiplied(const pattern& a, const pattern& b, int64_t value_bytes) {
+        return *logged({"finds the pattern of a product",
+                        {a.rows, b.cols},
+                        smaller(at_most(a.entries, b.longest_row), at_most(a.rows, b.cols)),
+                        0},
+                       a, b,
+                       [&]<class B>(B /*backend*/) {
+                           return derived{product_pattern<B>(a, b, {"matmul", value_bytes})};
+                       })
+                    .pattern;
+    }
+
+    /// `reached` is null unless the result's pattern is a mask.
+    template <class Semiring, class T>
+    void multiply(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
+                  const matrix_in_memory<T, Index>& result, const load_node<bool, 1>* reached,
+                  bool is_result) {
+        if (!values_wanted()) return;
+        if constexpr (Executor::launches) {
+            product_values<typename Executor::backend, Semiring>(apart_from(result, a), apart_from(result, b),
+                                                                 result, reached);
+        }
+        space_.executor.built({reached == nullptr ? "computes the values of a product"
+                                                  : "computes a product at the entries of its mask",
+                               result.pattern.shape(), result.pattern.entries,
+                               is_result            ? 0
+                               : reached == nullptr ? 1
+                                                    : 2});
+    }
+
+private:
+    /// A product of sizes that cannot overflow, even in bytes.
+    static int64_t at_most(int64_t a, int64_t b) {
+        constexpr int64_t most = int64_t{1} << 48;
+        return a != 0 && b > most / a ? most : a * b;
+    }
+
+    template <class Make>
+    const derived& prepared(const shape_of_rank<2>& shape, int64_t entries, const Make& make) {
+        return space_.keep(space_.on_backend(make, [&] {
+            return derived{make_pattern(shape, shape[1], imagined_array<Index>(shape[0] + 1),
+                                        imagined_array<Index>(entries)),
+                           imagined_array<Index>(entries), imagined_array<Index>(entries)};
+        }));
+    }
+
+    template <class Make>
+    const derived& made(matrix_step step, const Make& make) {
+        const derived& result = prepared(step.shape, step.entries, make);
+        step.scratch_bytes =
+            (result.sources.shape[0] + result.second_sources.shape[0]) * int64_t{sizeof(Index)};
+        space_.executor.built(step);
+        return result;
+    }
+
+    /// For the steps that depend on patterns alone.
+    template <class Make>
+    const derived& logged(const matrix_step& step, [[maybe_unused]] const pattern& a,
+                          [[maybe_unused]] const pattern& b, const Make& make) {
+        if constexpr (Executor::launches) {
+            using B = typename Executor::backend;
+            if (log_.to_replay) return log_.template replay<B>(step.what, a, b);
+            const derived& result = made(step, make);
+            log_.template record<B>(step.what, a, b, result);
+            return result;
+        } else {
+            return made(step, make);
+        }
+    }
+
+    /// A factor, copied if the result would overwrite it.
+    template <class T>
+    matrix_in_memory<T, Index> apart_from(const matrix_in_memory<T, Index>& result,
+                                          const matrix_in_memory<T, Index>& factor) {
+        if (!collide<false>(result.values, factor.values)) return factor;
+        using B = typename Executor::backend;
+        const auto copy = space_.template temporary<T>(factor.values.shape);
+        run_routine<B, copy_array<std::int32_t, in_kernel<T>>>(copy.shape[0], factor.values, copy);
+        space_.executor.separate(reason::overlap);
+        return {factor.pattern, copy};
+    }
+
+    workspace<Executor>& space_;
+    pattern_log<Index> log_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <weft/detail/resolve/dense_values.hpp>
+
+// Statements and sparse results, from the user's graph to the executor.
+
+namespace weft::detail {
+
+template <class Executor, statement Statement>
+auto resolve_statement([[maybe_unused]] workspace<Executor>& space, const Statement& work) {
+    if constexpr (!has_kind<node_kind::matrix, Statement>) {
+        return after<no_work>(work);
+    } else {
+        const auto found = resolve_dense_values(space, work);
+        if constexpr (node_of<Statement, node_kind::write> &&
+                      node_of<child_type<0, Statement>, node_kind::from_matrix>) {
+            // A total that is the whole value need not be stored first.
+            return after<decltype(found)::work>(
+                assignment<Statement::op_type::adds>(source_of(found.value), target_of(found.value)));
+        } else {
+            return found;
+        }
+    }
+}
+
+/// How many statements can have their matrices built before the first of them runs.
+template <class First, class... Rest>
+inline constexpr std::size_t resolved_together = [] {
+    const std::array<bool, 1 + sizeof...(Rest)> waits{prepares_early<Rest>..., true};
+    return 1 + static_cast<std::size_t>(std::find(waits.begin(), waits.end(), true) - waits.begin());
+}();
+
+template <class Executor, statement... Statements>
+void run_statements(Executor& executor, const Statements&... statements);
+
+template <std::size_t First, class Executor, class Tuple, std::size_t... I>
+void run_part(Executor& executor, const Tuple& statements, std::index_sequence<I...> /*offsets*/) {
+    detail::run_statements(executor, hana::at_c<First + I>(statements)...);
+}
+
+/// Runs statements that borrow their storage.
+template <class Executor, statement... Statements>
+void run_statements(Executor& executor, const Statements&... statements) {
+    if constexpr (!(has_kind<node_kind::matrix, Statements> || ...)) {
+        detail::schedule(executor, statements...);
+    } else if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
+                         count == sizeof...(Statements)) {
+        require_closed<Statements...>();
+        workspace<Executor> space(executor);
+        detail::schedule(executor, detail::resolve_statement(space, statements).value...);
+    } else {
+        const hana::basic_tuple<Statements...> all{statements...};
+        run_part<0>(executor, all, std::make_index_sequence<count>{});
+        run_part<count>(executor, all, std::make_index_sequence<sizeof...(Statements) - count>{});
+    }
+}
+
+template <class Statement>
+using resolved_statement =
+    decltype(resolve_statement(std::declval<workspace<no_executor>&>(), std::declval<const Statement&>()));
+
+template <statement... Statements>
+consteval work_counts work_of_statements();
+
+template <std::size_t First, class... Statements, std::size_t... I>
+consteval work_counts work_of_part(std::index_sequence<I...> /*offsets*/) {
+    return work_of_statements<std::tuple_element_t<First + I, std::tuple<Statements...>>...>();
+}
+
+/// What `run_statements` does.
+template <statement... Statements>
+consteval work_counts work_of_statements() {
+    if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
+                  count == sizeof...(Statements)) {
+        return (work_of<decltype(resolved_statement<Statements>::value)...> + ... +
+                resolved_statement<Statements>::work);
+    } else {
+        return work_of_part<0, Statements...>(std::make_index_sequence<count>{}) +
+               work_of_part<count, Statements...>(std::make_index_sequence<sizeof...(Statements) - count>{});
+    }
+}
+
+/// Evaluates a sparse expression, or if `Flipped` its transpose, into the values that `place(pattern)` gives.
+template <class Index, bool Flipped, class Executor, class Matrix, class Place>
+auto run_matrix(Executor& executor, const Matrix& matrix, const Place& place,
+                const pattern_log<Index>& log = {}) {
+    require_closed<Matrix>();
+    workspace<Executor> space(executor);
+    const auto found = resolve_dense_values(space, matrix);
+    const auto result = resolver<Executor, Index>(space, log).template evaluate<Flipped>(found.value, place);
+    return after<decltype(found)::work + decltype(result)::work>(result.value->shared_from_this());
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <weft/detail/core/numbers.hpp>
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/graph/pattern.hpp>
+#include <weft/detail/memory/engine.hpp>
+#include <weft/detail/sparse/routine.hpp>
+
+#include <limits>
+#include <vector>
+
+// Running routines, and the arrays that they work on.
+
+namespace weft::detail {
+
+template <class B, class T, std::size_t Rank>
+leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
+    const int64_t count = element_count(shape);
+    return make_leaf<T>(count == 0 ? no_storage() : std::make_shared<const buffer>(allocate<B, T>(count)),
+                        shape);
+}
+
+template <class B, class T>
+device_array<T> new_array(int64_t count) {
+    return allocate_leaf<B, T>(shape_of_rank<1>{count});
+}
+
+template <class B, class T>
+device_array<T> zero_array(int64_t count) {
+    const device_array<T> zeros = new_array<B, T>(count);
+    if (count > 0) engine<B>::clear(*zeros.op.storage, byte_count(count, sizeof(T)));
+    return zeros;
+}
+
+/// Waits for the back end.
+template <class B, class T>
+std::vector<T> read_back(const device_array<T>& array, int64_t first, int64_t count) {
+    std::vector<T> elements(static_cast<std::size_t>(count));
+    if (count > 0) {
+        engine<B>::download(elements.data(), *array.op.storage,
+                            byte_count(array.op.address.offset + first, sizeof(T)),
+                            byte_count(count, sizeof(T)));
+    }
+    return elements;
+}
+
+template <class B, class T>
+std::vector<T> read_back(const device_array<T>& array) {
+    return read_back<B>(array, 0, array.shape[0]);
+}
+
+template <class B, class Routine>
+int64_t shares_of(int64_t items) {
+    return divide_up(items, engine<B>::template grain<Routine>);
+}
+
+/// `items` counts teams if the routine runs in teams.
+template <class B, class Routine, class... Arguments>
+void run_routine(int64_t items, const Arguments&... arguments) {
+    if (items == 0) return;
+    engine<B>::template run<Routine>(items, arguments...);
+    ++counters<B>().launches;
+}
+
+template <class Index>
+void require_index_room(std::string_view operation, std::string_view what, int64_t count) {
+    if (count <= std::numeric_limits<Index>::max()) return;
+    throw format_error(text(operation, ": ", count, " ", what, " are too many for ", 8 * sizeof(Index),
+                            "-bit indices; use std::int64_t indices"));
+}
+
+template <class Index>
+void require_index_room(std::string_view operation, const shape_of_rank<2>& shape) {
+    require_index_room<Index>(operation, "rows", shape[0]);
+    require_index_room<Index>(operation, "columns", shape[1]);
+}
+
+/// The operation that makes a matrix, and the size of its values.
+struct purpose {
+    std::string_view operation;
+    int64_t value_bytes;
+};
+
+/// A system that overcommits would grant each array, and end the program when they are filled.
+template <class B, class Index>
+void require_room(const purpose& result, int64_t entries) {
+    require_index_room<Index>(result.operation, "entries", entries);
+    const int64_t capacity = engine<B>::capacity();
+    if (entries <= capacity / (result.value_bytes + int64_t{sizeof(Index)})) return;
+    throw memory_error(
+        text(result.operation, ": ", entries, " entries do not fit the ", capacity, " bytes of ", B::name));
+}
+
+// clang-format off
+template <class Index, class T>
+struct fill_array : routine {
+    WEFT_ROUTINE(fill_array,
+    WEFT_SHARED void run(share own, T value, WEFT_OUT(T) filled) {
+        for (int64_t i = own.first; i < own.last; ++i) filled[i] = value;
+    })
+};
+
+template <class Index, class T>
+struct convert_array : routine {
+    WEFT_ROUTINE(convert_array,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) given, WEFT_OUT(T) converted) {
+        for (int64_t i = own.first; i < own.last; ++i) converted[i] = (T)given[i];
+    })
+};
+
+template <class Index, class T>
+struct copy_array : routine {
+    WEFT_ROUTINE(copy_array,
+    WEFT_SHARED void run(share own, WEFT_IN(T) given, WEFT_OUT(T) copy) {
+        for (int64_t i = own.first; i < own.last; ++i) copy[i] = given[i];
+    })
+};
+
+template <class Index, class T>
+struct gather_array : routine {
+    WEFT_ROUTINE(gather_array,
+    WEFT_SHARED void run(share own, WEFT_IN(T) given, WEFT_IN(Index) places, WEFT_OUT(T) gathered) {
+        for (int64_t i = own.first; i < own.last; ++i) gathered[i] = given[places[i]];
+    })
+};
+// clang-format on
+
+template <class B, class T>
+device_array<T> copy_of(const device_array<T>& given) {
+    const auto copy = new_array<B, T>(given.shape[0]);
+    run_routine<B, copy_array<std::int32_t, in_kernel<T>>>(given.shape[0], given, copy);
+    return copy;
+}
+
+template <class B, class T, class Index>
+device_array<T> converted_to(const device_array<Index>& given) {
+    const auto converted = new_array<B, T>(given.shape[0]);
+    run_routine<B, convert_array<Index, T>>(given.shape[0], given, converted);
+    return converted;
+}
+
+template <class B, class T, class Index>
+device_array<T> gathered_from(const device_array<T>& given, const device_array<Index>& places) {
+    const auto gathered = new_array<B, T>(places.shape[0]);
+    run_routine<B, gather_array<Index, in_kernel<T>>>(places.shape[0], given, places, gathered);
+    return gathered;
+}
+
+}  // namespace weft::detail

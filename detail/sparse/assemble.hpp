@@ -1,0 +1,123 @@
+#pragma once
+
+#include <weft/detail/sparse/adopt.hpp>
+#include <weft/detail/sparse/filter.hpp>
+#include <weft/detail/sparse/sort.hpp>
+
+// From a user's parts to a canonical matrix. The parts are never written to.
+
+namespace weft::detail {
+
+template <class T, class Index>
+struct stored_matrix {
+    shared_pattern<Index> pattern;
+    device_array<T> values;
+};
+
+// clang-format off
+template <class Index, class T, class Semiring>
+struct add_repeats : routine {
+    WEFT_SHARED T plus(T a, T b) { return Semiring::add::apply(a, b); }
+
+    WEFT_ROUTINE(add_repeats,
+    WEFT_SHARED void run(share own, WEFT_IN(T) values, int64_t count, WEFT_IN(Index) starts, int64_t runs,
+                         WEFT_OUT(T) sums) {
+        for (int64_t i = own.first; i < own.last; ++i) {
+            const int64_t end = i + 1 < runs ? starts[i + 1] : count;
+            T sum = values[starts[i]];
+            for (int64_t repeat = starts[i] + 1; repeat < end; ++repeat) sum = plus(sum, values[repeat]);
+            sums[i] = sum;
+        }
+    })
+};
+// clang-format on
+
+/// Builds matrices of T, whose repeats are summed in `Semiring`.
+template <class B, class T, class Index, class Semiring>
+class assembler {
+public:
+    using matrix = stored_matrix<T, Index>;
+
+    /// `shape` has the compressed axis first.
+    assembler(const format_words& words, const shape_of_rank<2>& shape, int64_t base)
+        : words_(words), shape_(shape), base_(base) {
+        require_valid_shape(words.format, shape);
+        require_index_room<Index>(words.format, words.outer, shape[0]);
+        require_index_room<Index>(words.format, words.inner, shape[1]);
+    }
+
+    [[nodiscard]] matrix compressed(const given_indices& offsets, const given_indices& ids,
+                                    const device_array<T>& values) const {
+        check_sizes(offsets, ids, values);
+        const auto starts = adopt_offsets<B, Index>(words_, offsets, values.shape[0], base_, false);
+        const auto columns = adopt_ids<B, Index>(words_, ids, shape_[1], base_, false).ids;
+        if (!find_disorder<B>(starts, columns))
+            return {measured_pattern<B>(shape_, starts, columns), copy_of<B>(values)};
+        return sorted_from(row_ids_from<B>(starts, values.shape[0]), columns, values);
+    }
+
+    [[nodiscard]] matrix from_entries(const given_indices& row_ids, const given_indices& ids,
+                                      const device_array<T>& values) const {
+        const format_words row_words{words_.format, words_.inner, words_.outer, "row_ids"};
+        check_lengths(words_, row_words.ids, length_of(row_ids), values.shape[0]);
+        check_count(ids, values);
+        const auto rows = adopt_ids<B, Index>(row_words, row_ids, shape_[0], base_, true);
+        const auto columns = adopt_ids<B, Index>(words_, ids, shape_[1], base_, rows.falls).ids;
+        if (!rows.falls) {
+            const auto starts = offsets_from<B>(rows.ids, shape_[0]);
+            if (!find_disorder<B>(starts, columns))
+                return {measured_pattern<B>(shape_, starts, columns), copy_of<B>(values)};
+        }
+        return sorted_from(rows.ids, columns, values);
+    }
+
+    /// Indices that count from 1 are copied, since every kernel and accessor counts from 0.
+    [[nodiscard]] matrix borrowed(const device_array<Index>& offsets, const device_array<Index>& ids,
+                                  const device_array<T>& values, bool checks) const {
+        check_sizes(offsets, ids, values);
+        if (!checks && base_ == 0) return {make_pattern(shape_, shape_[1], offsets, ids, true), values};
+        const auto starts = adopt_offsets<B, Index>(words_, offsets, values.shape[0], base_, true);
+        const auto columns = adopt_ids<B, Index>(words_, ids, shape_[1], base_, true).ids;
+        if (checks && find_disorder<B>(starts, columns))
+            check_order(words_, on_host<B>(offsets), on_host<B>(ids));
+        return {make_pattern(shape_, longest_row_in<B>(starts), starts, columns, base_ == 0), values};
+    }
+
+private:
+    void check_count(const given_indices& ids, const device_array<T>& values) const {
+        check_lengths(words_, words_.ids, length_of(ids), values.shape[0]);
+        require_index_room<Index>(words_.format, "entries", values.shape[0]);
+    }
+
+    void check_sizes(const given_indices& offsets, const given_indices& ids,
+                     const device_array<T>& values) const {
+        check_count(ids, values);
+        check_offset_count(words_, length_of(offsets), shape_[0]);
+    }
+
+    [[nodiscard]] matrix sorted_from(const device_array<Index>& row_ids, const device_array<Index>& ids,
+                                     const device_array<T>& given) const {
+        const auto [offsets, columns, order] = sort_entries<B>(shape_, row_ids, ids, false);
+        const matrix with_repeats{measured_pattern<B>(shape_, offsets, columns),
+                                  gathered_from<B>(given, order)};
+        const auto firsts = find_disorder<B>(offsets, columns);
+        if (!firsts) return with_repeats;
+
+        const derived_pattern<Index> runs = filter_pattern<B>(*with_repeats.pattern, *firsts);
+        const int64_t count = runs.pattern->entries;
+        const auto sums = new_array<B, T>(count);
+        if constexpr (requires { engine<B>::add_repeats(Semiring{}, given, runs.sources, sums); }) {
+            engine<B>::add_repeats(Semiring{}, with_repeats.values, runs.sources, sums);
+        } else {
+            run_routine<B, add_repeats<Index, in_kernel<T>, Semiring>>(
+                count, with_repeats.values, given.shape[0], runs.sources, count, sums);
+        }
+        return {runs.pattern, sums};
+    }
+
+    format_words words_;
+    shape_of_rank<2> shape_;
+    int64_t base_;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <weft/detail/sparse/rows.hpp>
+#include <weft/detail/sparse/running_totals.hpp>
+
+// Keeping the entries that are marked.
+
+namespace weft::detail {
+
+// clang-format off
+/// It runs twice: to count each share's marks, and to list them.
+template <class Index, class T>
+struct list_marks : routine {
+    static constexpr int64_t grain = 16;
+
+    WEFT_ROUTINE(list_marks,
+    WEFT_SHARED void run(share own, WEFT_IN(T) marks, WEFT_OUT(int64_t) starts, int64_t lists,
+                         WEFT_OUT(Index) places) {
+        int64_t next = lists ? starts[own.number] : 0;
+        for (int64_t i = own.first; i < own.last; ++i) {
+            if (lists && marks[i]) places[next] = (Index)i;
+            next += marks[i];
+        }
+        if (!lists) starts[own.number] = next;
+    })
+};
+
+template <class Index, class T>
+struct columns_of_places : routine {
+    WEFT_ROUTINE(columns_of_places,
+    WEFT_SHARED void run(share own, WEFT_IN(T) places, int64_t cols, WEFT_OUT(Index) columns) {
+        for (int64_t i = own.first; i < own.last; ++i) columns[i] = (Index)(places[i] % cols);
+    })
+};
+// clang-format on
+
+/// `require(count)` may refuse them before they are listed.
+template <class B, class Index, class Marks, class Require>
+device_array<Index> marked_places(const Marks& marks, const Require& require) {
+    using lister = list_marks<Index, bool>;
+    const int64_t count = element_count(marks.shape);
+    const auto starts = new_counts<B>(shares_of<B, lister>(count));
+    run_routine<B, lister>(count, marks, starts, 0, device_array<Index>{});
+    const int64_t found = accumulate_and_count<B>(starts);
+    require(found);
+    const auto places = new_array<B, Index>(found);
+    run_routine<B, lister>(count, marks, starts, 1, places);
+    return places;
+}
+
+/// `keep` has a bool for each entry.
+template <class B, class Index, class Marks>
+derived_pattern<Index> filter_pattern(const csr_pattern<Index>& given, const Marks& keep) {
+    const auto sources = marked_places<B, Index>(keep, [](int64_t /*fewer_than_given*/) {});
+    const auto offsets = new_array<B, Index>(given.rows + 1);
+    run_routine<B, count_keys_below<Index>>(given.rows + 1, sources, sources.shape[0], given.offsets, -1,
+                                            offsets);
+    return {make_pattern(given.shape(), given.longest_row, offsets, gathered_from<B>(given.columns, sources)),
+            sources};
+}
+
+/// The pattern of a row-major matrix of bools, and the place of each entry in that.
+template <class B, class Index>
+std::pair<shared_pattern<Index>, device_array<int64_t>> pattern_of_marks(const leaf_node<bool, 2>& marks,
+                                                                         const purpose& result) {
+    require_index_room<Index>(result.operation, marks.shape);
+    const auto [rows, cols] = marks.shape;
+    const auto places =
+        marked_places<B, int64_t>(marks, [&](int64_t count) { require_room<B, Index>(result, count); });
+    const auto columns = new_array<B, Index>(places.shape[0]);
+    run_routine<B, columns_of_places<Index, int64_t>>(places.shape[0], places, cols, columns);
+    return {measured_pattern<B>(marks.shape, converted_to<B, Index>(offsets_from<B>(places, rows, cols)),
+                                columns),
+            places};
+}
+
+}  // namespace weft::detail

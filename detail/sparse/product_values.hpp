@@ -1,0 +1,92 @@
+#pragma once
+
+#include <weft/detail/sparse/product_pattern.hpp>
+
+// The numeric phase of a sparse product: each term is added to its entry of a known pattern. If that pattern
+// is a mask, terms without an entry are dropped, and the entries that get a term are marked.
+
+namespace weft::detail {
+
+// clang-format off
+/// A team takes 256 entries of a, whatever rows they are in, and `across` threads take each. Those that meet a
+/// long row of b are put off, for the whole team to take.
+template <class Index, class T, class Semiring>
+struct add_terms : routine {
+    using word = Index;
+    static constexpr int shared_words = 2 * team_size + 1;
+
+    WEFT_ROUTINE(add_terms,
+    WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared,
+                         WEFT_IN(Index) a_offsets, WEFT_IN(Index) a_columns, WEFT_IN(T) a_values, int64_t rows,
+                         WEFT_IN(Index) b_offsets, WEFT_IN(Index) b_columns, WEFT_IN(T) b_values, int64_t across,
+                         WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_OUT(T) values, int64_t masked,
+                         WEFT_OUT(byte_mark) reached) {
+        WEFT_LOCAL(word) put_off = shared + team_size;
+        const int64_t first = number * team_size;
+        const int count = (int)(a_offsets[rows] - first < team_size ? a_offsets[rows] - first : team_size);
+        if (thread < count) shared[thread] = (Index)row_holding(a_offsets, rows, first + thread);
+        if (thread == 0) put_off[team_size] = 0;
+
+        for (int turn = 0; turn < 2; ++turn) {
+            barrier_of(team);
+            const int lanes = turn == 0 ? (int)across : team_size;
+            const int items = turn == 0 ? count : (int)put_off[team_size];
+            for (int item = thread / lanes; item < items; item += team_size / lanes) {
+                const int own = turn == 0 ? item : (int)put_off[item];
+                const int64_t inner = a_columns[first + own];
+                const int64_t end = b_offsets[inner + 1];
+                if (turn == 0 && end - b_offsets[inner] > 16 * lanes) {
+                    if (thread % lanes == 0) put_off[count_in(team, put_off + team_size)] = own;
+                    continue;
+                }
+
+                const T factor = a_values[first + own];
+                const int64_t start = offsets[shared[own]];
+                const Index length = (Index)(offsets[shared[own] + 1] - start);
+                WEFT_IN(Index) row = columns + start;
+                for (int64_t term = b_offsets[inner] + thread % lanes; length > 0 && term < end; term += lanes) {
+                    const Index column = b_columns[term];
+                    Index place = 0;
+                    for (Index left = length; left > 1; left -= left >> 1) {
+                        if (row[place + (left >> 1)] <= column) place += left >> 1;
+                    }
+                    if (masked && row[place] != column) continue;
+                    if (masked) reached[start + place] = 1;
+                    add_term(team, values + start + place, factor, b_values[term]);
+                }
+            }
+        }
+    })
+};
+// clang-format on
+
+/// A pattern with contiguous values.
+template <class T, class Index>
+struct matrix_in_memory {
+    const csr_pattern<Index>& pattern;
+    load_node<T, 1> values;
+};
+
+/// `reached` is null unless the result's pattern is a mask.
+template <class B, class Semiring, class T, class Index>
+void product_values(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
+                    const matrix_in_memory<T, Index>& result, const load_node<bool, 1>* reached) {
+    const int64_t entries = result.pattern.entries;
+    if (entries == 0) return;
+    if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));
+
+    if constexpr (requires { engine<B>::product_values(Semiring{}, a, b, result, reached); }) {
+        engine<B>::product_values(Semiring{}, a, b, result, reached);
+    } else {
+        using value = in_kernel<T>;
+        run_routine<B, fill_array<std::int32_t, value>>(
+            entries, scalar_argument<value>{Semiring::add::template identity<value>}, result.values);
+        run_routine<B, add_terms<Index, value, Semiring>>(
+            divide_up(a.pattern.entries, team_size), a.pattern.offsets, a.pattern.columns, a.values,
+            a.pattern.rows, b.pattern.offsets, b.pattern.columns, b.values, lanes_across(b.pattern),
+            result.pattern.offsets, result.pattern.columns, result.values, reached != nullptr,
+            reached != nullptr ? *reached : make_load<bool>(*no_storage(), shape_of_rank<1>{}));
+    }
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,111 @@
+#pragma once
+
+#include <weft/detail/core/integer.hpp>
+#include <weft/detail/core/portability.hpp>
+#include <weft/detail/core/team.hpp>
+
+#include <cstdint>
+#include <string_view>
+
+// A routine is a kernel that works on patterns. Nothing is fused into it, so it is written once, in the C
+// that C++ and OpenCL share:
+//
+//     template <class Index, class T, class Semiring>      only Index is required
+//     struct name : routine { WEFT_ROUTINE(name, WEFT_SHARED void run(share own, arguments...) {...}) };
+//
+// The arguments are int64_t, T, and arrays. A routine for teams starts with
+//
+//     WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared
+//
+// instead of `own`. It names `word` and `shared_words`, and may call what `routine_team` in the Kokkos back
+// end provides. The OpenCL back end gives the macros below their other meaning.
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_ROUTINE(label, ...)                             \
+    static constexpr const char* name = "weft::" #label;     \
+    static constexpr std::string_view source = #__VA_ARGS__; \
+    __VA_ARGS__
+#define WEFT_SHARED WEFT_KERNEL_FUNCTION static
+#define WEFT_HELPER        \
+    template <class Index> \
+    WEFT_SHARED
+#define WEFT_IN(T) const T*
+#define WEFT_OUT(T) T*
+#define WEFT_LOCAL(T) T*
+#define WEFT_TEAM const auto&
+// NOLINTEND(bugprone-macro-parentheses)
+
+namespace weft::detail {
+
+using std::uint64_t;
+
+/// The consecutive items that one worker takes.
+struct share {
+    int64_t number;
+    int64_t first;
+    int64_t last;
+};
+
+/// A bool in an array.
+using byte_mark = bool;
+
+/// An argument of the routine's type T.
+template <class T>
+struct scalar_argument {
+    T value;
+};
+
+/// The base of every routine, with the searches that they share.
+struct routine {
+    /// The items in a GPU thread's share.
+    static constexpr int64_t grain = 1;
+
+    // clang-format off
+    WEFT_ROUTINE(searches,
+    /// The first place in [low, high) that holds `bound` or more, or else `high`.
+    WEFT_HELPER int64_t first_from(WEFT_IN(Index) rising, int64_t low, int64_t high, int64_t bound) {
+        while (low < high) {
+            const int64_t middle = low + (high - low) / 2;
+            if (rising[middle] < bound) low = middle + 1; else high = middle;
+        }
+        return low;
+    }
+
+    /// The same, faster if that place is near `low`.
+    WEFT_HELPER int64_t next_from(WEFT_IN(Index) rising, int64_t low, int64_t high, int64_t bound) {
+        for (int64_t step = 1; step <= high - low; step *= 2) {
+            if (rising[low + step - 1] >= bound) return first_from(rising, low, low + step - 1, bound);
+            low += step;
+        }
+        return first_from(rising, low, high, bound);
+    }
+
+    WEFT_HELPER int64_t row_holding(WEFT_IN(Index) offsets, int64_t rows, int64_t entry) {
+        return first_from(offsets, 1, rows, entry + 1) - 1;
+    }
+
+    /// The same, if it is `row` or a later one.
+    WEFT_HELPER int64_t row_from(WEFT_IN(Index) offsets, int64_t rows, int64_t row, int64_t entry) {
+        return offsets[row + 1] > entry ? row : next_from(offsets, row + 2, rows, entry + 1) - 1;
+    })
+    // clang-format on
+};
+
+template <class Routine>
+concept runs_in_teams = requires { Routine::shared_words; };
+
+/// A routine's template arguments.
+template <class Index, class T = Index, class Semiring = void>
+struct routine_types {
+    using index = Index;
+    using value = T;
+    using semiring = Semiring;
+};
+
+template <template <class...> class Routine, class... Arguments>
+routine_types<Arguments...> types_in(const Routine<Arguments...>&);
+
+template <class Routine>
+using types_of = decltype(detail::types_in(Routine{}));
+
+}  // namespace weft::detail

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <weft/detail/sparse/arrays.hpp>
+
+#include <algorithm>
+
+// Between offsets and the row of each entry, and what else one pass over a pattern can tell.
+
+namespace weft::detail {
+
+// clang-format off
+template <class Index>
+struct expand_rows : routine {
+    static constexpr int64_t grain = 4;
+
+    WEFT_ROUTINE(expand_rows,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, WEFT_OUT(Index) row_ids) {
+        int64_t row = row_holding(offsets, rows, own.first);
+        for (int64_t entry = own.first; entry < own.last;) {
+            row = row_from(offsets, rows, row, entry);
+            const int64_t end = offsets[row + 1] < own.last ? offsets[row + 1] : own.last;
+            for (; entry < end; ++entry) row_ids[entry] = (Index)row;
+        }
+    })
+};
+
+/// For each i, how many keys are below `bounds[i]`; below `i * step` if the step is not negative.
+template <class Index>
+struct count_keys_below : routine {
+    WEFT_ROUTINE(count_keys_below,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) keys, int64_t length, WEFT_IN(Index) bounds, int64_t step,
+                         WEFT_OUT(Index) counts) {
+        int64_t place = 0;
+        for (int64_t i = own.first; i < own.last; ++i) {
+            const int64_t bound = step < 0 ? bounds[i] : i * step;
+            place = i == own.first ? first_from(keys, 0, length, bound) : next_from(keys, place, length, bound);
+            counts[i] = (Index)place;
+        }
+    })
+};
+
+/// Marks the power of two that holds each share's longest row. Marks need no atomic operation.
+template <class Index>
+struct mark_row_lengths : routine {
+    static constexpr int64_t grain = 8;
+
+    WEFT_ROUTINE(mark_row_lengths,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_OUT(int) marks) {
+        Index longest = 0;
+        for (int64_t row = own.first; row < own.last; ++row) {
+            if (offsets[row + 1] - offsets[row] > longest) longest = offsets[row + 1] - offsets[row];
+        }
+        int bits = 0;
+        while (((int64_t)1 << bits) < longest) ++bits;
+        marks[bits] = 1;
+    })
+};
+
+template <class Index>
+struct mark_differences : routine {
+    WEFT_ROUTINE(mark_differences,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) a, WEFT_IN(Index) b, WEFT_OUT(int) mark) {
+        for (int64_t i = own.first; i < own.last; ++i) {
+            if (a[i] != b[i]) *mark = 1;
+        }
+    })
+};
+
+template <class Index>
+struct find_diagonal : routine {
+    WEFT_ROUTINE(find_diagonal,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, int64_t top, int64_t left,
+                         WEFT_OUT(Index) sources) {
+        for (int64_t i = own.first; i < own.last; ++i) {
+            const int64_t end = offsets[top + i + 1];
+            const int64_t entry = first_from(columns, offsets[top + i], end, left + i);
+            sources[i] = (Index)(entry < end && columns[entry] == left + i ? entry : -1);
+        }
+    })
+};
+// clang-format on
+
+template <class B, class Index>
+device_array<Index> row_ids_from(const device_array<Index>& offsets, int64_t entries) {
+    const auto row_ids = new_array<B, Index>(entries);
+    run_routine<B, expand_rows<Index>>(entries, offsets, offsets.shape[0] - 1, row_ids);
+    return row_ids;
+}
+
+/// The offsets of rows that each span `step` of the rising keys.
+template <class B, class Index>
+device_array<Index> offsets_from(const device_array<Index>& keys, int64_t rows, int64_t step = 1) {
+    const auto offsets = new_array<B, Index>(rows + 1);
+    run_routine<B, count_keys_below<Index>>(rows + 1, keys, keys.shape[0], keys, step, offsets);
+    return offsets;
+}
+
+/// Rounded up to a power of two, as every threshold in the kernels is. It waits for the back end.
+template <class B, class Index>
+int64_t longest_row_in(const device_array<Index>& offsets) {
+    const auto marks = zero_array<B, int>(63);
+    run_routine<B, mark_row_lengths<Index>>(offsets.shape[0] - 1, offsets, marks);
+    int64_t longest = 0;
+    int bits = 0;
+    for (const int mark : read_back<B>(marks)) {
+        if (mark != 0) longest = int64_t{1} << bits;
+        ++bits;
+    }
+    return longest;
+}
+
+template <class B, class Index>
+shared_pattern<Index> measured_pattern(const shape_of_rank<2>& shape, const device_array<Index>& offsets,
+                                       const device_array<Index>& columns) {
+    return make_pattern(shape, longest_row_in<B>(offsets), offsets, columns);
+}
+
+template <class B, class Index>
+shared_pattern<Index> empty_pattern(const shape_of_rank<2>& shape = {}) {
+    return make_pattern<Index>(shape, 0, zero_array<B, Index>(shape[0] + 1), {});
+}
+
+/// The pattern, or a copy if its arrays are borrowed.
+template <class B, class Index>
+shared_pattern<Index> owned(const csr_pattern<Index>& given) {
+    if (!given.is_borrowed) return given.shared_from_this();
+    return make_pattern(given.shape(), given.longest_row, copy_of<B>(given.offsets),
+                        copy_of<B>(given.columns));
+}
+
+template <class B, class Index, class From>
+shared_pattern<Index> with_index_type(const csr_pattern<From>& given, std::string_view operation) {
+    if constexpr (std::same_as<From, Index>) {
+        return given.shared_from_this();
+    } else {
+        require_index_room<Index>(operation, given.shape());
+        require_index_room<Index>(operation, "entries", given.entries);
+        return make_pattern(given.shape(), given.longest_row, converted_to<B, Index>(given.offsets),
+                            converted_to<B, Index>(given.columns));
+    }
+}
+
+template <class B, class Index>
+bool same_pattern(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
+    if (&a == &b) return true;
+    if (a.shape() != b.shape() || a.entries != b.entries) return false;
+    const auto differs = zero_array<B, int>(1);
+    run_routine<B, mark_differences<Index>>(a.rows + 1, a.offsets, b.offsets, differs);
+    run_routine<B, mark_differences<Index>>(a.entries, a.columns, b.columns, differs);
+    return read_back<B>(differs)[0] == 0;
+}
+
+/// The entry at each of `length` places from (top, left) down a diagonal, or -1.
+template <class B, class Index>
+device_array<Index> diagonal_sources(const csr_pattern<Index>& given, int64_t top, int64_t left,
+                                     int64_t length) {
+    const auto sources = new_array<B, Index>(length);
+    run_routine<B, find_diagonal<Index>>(length, given.offsets, given.columns, top, left, sources);
+    return sources;
+}
+
+}  // namespace weft::detail
