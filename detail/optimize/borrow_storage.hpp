@@ -2,27 +2,63 @@
 
 #include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/graph/product.hpp>
+#include <weft/detail/graph/statement.hpp>
 
 namespace weft::detail {
 
-template <class Graph, std::size_t... I>
-auto borrow_node(const Graph& graph, std::index_sequence<I...> /*children*/) {
-    if constexpr (node_of<Graph, node_kind::leaf>) {
-        return detail::borrow(graph);
-    } else if constexpr (std::same_as<typename Graph::op_type, owned_sparse>) {
-        return make_node<typename Graph::value_type>(borrowed_sparse{graph.op.facts.get()}, graph.shape,
-                                                     detail::borrow(child<I>(graph))...);
-    } else {
-        return detail::with_children(graph,
-                                     detail::borrow_node(child<I>(graph), numbers_under<I, Graph>{})...);
+/// Converts to a graph with loads in place of its leaves, so that each node is built where its parent keeps
+/// it. Copying a node that has just been built stalls the processor for longer than a small array's work.
+template <class Graph, class Numbers = typename Graph::child_numbers>
+struct borrowing;
+
+template <class Op, class T, std::size_t Rank, class... Children, std::size_t... I>
+struct borrowing<node<Op, T, Rank, Children...>, std::index_sequence<I...>> {
+    static constexpr bool is_sparse = std::same_as<Op, owned_sparse>;
+    using parts = hana::basic_tuple<typename borrowing<Children>::result...>;
+    using result = node<std::conditional_t<is_sparse, borrowed_sparse, Op>, T, Rank,
+                        typename borrowing<Children>::result...>;
+
+    const node<Op, T, Rank, Children...>& owner;
+
+    explicit operator result() const {
+        if constexpr (is_sparse) {
+            return {{owner.op.facts.get()}, owner.shape, parts{borrowing<Children>{child<I>(owner)}...}};
+        } else {
+            return {owner.op, owner.shape, parts{borrowing<Children>{child<I>(owner)}...}};
+        }
     }
-}
+};
+
+template <class T, std::size_t Rank>
+struct borrowing<leaf_node<T, Rank>, std::index_sequence<>> {
+    using result = load_node<T, Rank>;
+
+    const leaf_node<T, Rank>& owner;
+
+    explicit operator result() const { return detail::borrow(owner); }
+};
 
 /// Leaves become loads. The user's graph outlives the evaluation, so later passes count no references.
 /// `rewrite` would copy each owner on the way.
 template <class Graph>
 auto borrow_storage(const Graph& graph) {
-    return detail::borrow_node(graph, typename Graph::child_numbers{});
+    return static_cast<typename borrowing<Graph>::result>(borrowing<Graph>{graph});
+}
+
+/// The `assignment` of two graphs, with their storage borrowed. Where that only joins them, they are built
+/// inside it.
+template <bool Adds = false, class Value, class Target>
+auto borrowed_assignment(const Value& value, const Target& target) {
+    if constexpr (node_of<Value, node_kind::stored> || ends_kernel<Value>) {
+        return detail::assignment<Adds>(detail::borrow_storage(value), detail::borrow_storage(target));
+    } else {
+        using from = typename borrowing<Value>::result;
+        using to = typename borrowing<Target>::result;
+        return node<write<Adds>, nothing, Target::rank, from, to>{
+            {},
+            target.shape,
+            hana::basic_tuple<from, to>{borrowing<Value>{value}, borrowing<Target>{target}}};
+    }
 }
 
 }  // namespace weft::detail

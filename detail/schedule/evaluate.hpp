@@ -49,7 +49,7 @@ leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
 /// The statement that evaluates a graph into new storage.
 template <class T, class Graph>
 auto into_new_array(const Graph& graph, const buffer& storage) {
-    return detail::assignment(detail::borrow_storage(graph), make_load<T>(storage, graph.shape));
+    return detail::borrowed_assignment(graph, make_load<T>(storage, graph.shape));
 }
 
 template <class B, class T, class Graph>
