@@ -77,8 +77,8 @@ struct access {
     }
 
     template <class X, class Graph>
-    static X make(Graph graph) {
-        return X(access{}, std::move(graph));
+    static X make(Graph&& graph) {
+        return X(access{}, std::forward<Graph>(graph));
     }
 };
 
