@@ -48,7 +48,7 @@ template <class B, bool Adds = false, class Target, class X>
 void assign_elements(const Target& destination, const X& source) {
     const auto& graph = source_graph<typename Target::value_type, B>(source);
     detail::require_broadcast(graph, destination);
-    execute<B>(detail::assignment<Adds>(detail::borrow_storage(graph), detail::borrow_storage(destination)));
+    execute<B>(detail::borrowed_assignment<Adds>(graph, destination));
 }
 
 }  // namespace weft::detail

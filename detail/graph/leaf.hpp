@@ -71,7 +71,7 @@ load_node<T, Rank> make_load(const buffer& storage, const shape_of_rank<Rank>& s
 
 template <class T, std::size_t Rank>
 load_node<T, Rank> borrow(const leaf_node<T, Rank>& owner) {
-    return make_node<T>(load<all_axes(Rank)>{owner.op.storage.get(), owner.op.address}, owner.shape);
+    return {{owner.op.storage.get(), owner.op.address}, owner.shape, {}};
 }
 
 /// The number of each element in row-major order.

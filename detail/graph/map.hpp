@@ -40,6 +40,12 @@ struct map {
     using operation = F;
 };
 
+/// It takes copies, since a reference to a shape would keep the whole node out of registers.
+template <std::size_t... Ranks>
+[[noreturn]] void refuse_shapes(std::string_view operation, shape_of_rank<Ranks>... shapes) {
+    refuse_broadcast(operation, std::array<any_shape, sizeof...(Ranks)>{shapes...});
+}
+
 template <class F, class First, class... Rest>
 auto make_map(First first, Rest... rest) {
     static_assert(
@@ -51,7 +57,7 @@ auto make_map(First first, Rest... rest) {
     } else {
         shape.fill(1);
         if (!(detail::stretch(shape, first.shape) && ... && detail::stretch(shape, rest.shape)))
-            refuse_broadcast(F::name, std::array<any_shape, 1 + sizeof...(Rest)>{first.shape, rest.shape...});
+            detail::refuse_shapes(F::name, first.shape, rest.shape...);
     }
     return make_node<result_of<F, typename First::value_type, typename Rest::value_type...>>(
         map<F>{}, shape, std::move(first), std::move(rest)...);

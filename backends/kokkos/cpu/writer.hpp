@@ -33,9 +33,11 @@ void write_line(const Output& output, Totals& totals, const per_axis<Rank>& posi
 }
 
 /// One block, with every reader and operation inlined into its loops. Returns its totals.
-/// `output` is a copy, which the compiler knows that the stores cannot change.
 template <class Skeleton, class Output>
-[[gnu::flatten, gnu::noinline]] auto run_block(const Skeleton& skeleton, const Output output, int64_t block) {
+[[gnu::flatten, gnu::noinline]] auto run_block(const Skeleton& skeleton, const Output& shared,
+                                               int64_t block) {
+    // The compiler knows that the stores cannot change a copy. One made here goes straight into registers.
+    const Output output = shared;
     fault_note fault;
     typename Output::template with_totals<pairwise_totals> runs;
     auto totals = start_totals<Skeleton::pack_length>(runs);
