@@ -50,9 +50,10 @@ struct node {
     /// each node, in each walk.
     using child_numbers = std::index_sequence_for<Children...>;
 
-    Op op;
+    // Most operations are empty, as are the children of a leaf. Padding for them would slow every copy.
+    [[no_unique_address]] Op op;
     shape_of_rank<Rank> shape;
-    hana::basic_tuple<Children...> children;
+    [[no_unique_address]] hana::basic_tuple<Children...> children;
 };
 
 template <class Node, node_kind Kind>
