@@ -40,8 +40,6 @@ struct matrix_load : matrix_op {
 template <class Index>
 struct matrix_leaf : matrix_op {
     shared_pattern<Index> pattern;
-
-    [[nodiscard]] matrix_load<Index> borrowed() const { return {{}, pattern.get()}; }
 };
 
 struct transposed_matrix : matrix_op {};

@@ -16,6 +16,6 @@ TEST_CASE_METHOD(operands, "a kernel holds one product") {
 }
 
 TEST_CASE_METHOD(operands, "a view of a product reads it from a temporary") {
-    check_plan<2>(matmul(A, x)(swapped), {-3, 21});
+    check_plan<2>(transpose(matmul(A, X)), {21, -3, 42, -6});
     check_plan<2>(X + matmul(A, x), {22, -1, 31, 17});
 }

@@ -56,6 +56,18 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     outputs(x, m) = std::tuple{x + 1, m + 2};
 #elif defined(evaluate_inside_let)      // evaluate it outside
     (void)let(x + x, [](auto v) { return v + eval(v); });
+#elif defined(sparse_times_vector)      // write matmul.S, x. for the product, or S . d.all, newaxis.
+    (void)(a * x);
+#elif defined(sparse_plus_scalar)       // Adding a scalar would fill a sparse matrix
+    (void)(a + 1);
+#elif defined(sparse_row_number)        // A sparse matrix keeps both axes
+    (void)a(0, all);
+#elif defined(write_to_sparse_rows)     // A sparse expression cannot be written to
+    a(ids, all) = a;
+#elif defined(sparse_to_lower_kind)     // Assigning to a lower kind
+    csr<int> wrong = a;
+#elif defined(values_across_entries)    // works on one value at a time
+    (void)map_values(a, [](auto v) { return v / sum(v); });
 #elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;

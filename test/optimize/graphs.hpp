@@ -15,7 +15,7 @@ using cpu = weft::backend::cpu;
 
 using floats = load_node<float, 1>;
 using indices = load_node<int, 1>;
-using matrix = node<borrowed_sparse, float, 2, indices, indices, floats>;
+using matrix = node<matrix_load<int>, float, 2, floats>;
 
 template <class A, class B>
 using plus = node<map<add_operation>, float, std::max(A::rank, B::rank), A, B>;

@@ -17,13 +17,21 @@ inline std::vector<double> scipy_operand(int64_t length) {
     return tabulate<double>(length, [](int64_t j) { return 1 + static_cast<double>(j % 7) / 8; });
 }
 
+inline std::vector<double> scipy_weights(int64_t length) {
+    return tabulate<double>(length, [](int64_t i) { return 1 + static_cast<double>(i % 5) / 4; });
+}
+
 /// A row of an expected.tsv, which SciPy computed.
 struct known_file {
     std::filesystem::path path;
     int64_t rows = 0;
     int64_t cols = 0;
     int64_t entries = 0;
-    double product_norm = 0;  ///< of the product with `scipy_operand`
+    std::complex<double> total;
+    double product_norm = 0;     ///< of the product with `scipy_operand`
+    double transposed_norm = 0;  ///< of the transpose's product with `scipy_weights`
+    int64_t square_entries = 0;  ///< of the product with its own transpose
+    double square_norm = 0;
     std::string banner;       ///< in lower case
 
     [[nodiscard]] bool is(const std::string& kind) const { return banner.find(kind) != std::string::npos; }
@@ -37,10 +45,18 @@ inline std::vector<known_file> known_files(const std::filesystem::path& folder) 
     while (std::getline(table, line)) {
         known_file file;
         std::string name;
-        std::string number;
-        std::istringstream(line) >> name >> file.rows >> file.cols >> file.entries >> number >> number >>
-            number;
-        file.product_norm = std::stod(number);
+        std::istringstream fields(line);
+        fields >> name >> file.rows >> file.cols >> file.entries;
+        const auto number = [&] {
+            std::string word;
+            fields >> word;
+            return std::stod(word);
+        };
+        file.total = {number(), number()};
+        file.product_norm = number();
+        file.transposed_norm = number();
+        fields >> file.square_entries;
+        file.square_norm = number();
         file.path = folder / name;
         std::getline(std::ifstream(file.path), file.banner);
         for (char& c : file.banner) c = static_cast<char>(std::tolower(c));
