@@ -53,10 +53,9 @@ struct node {
     /// each node, in each walk.
     using child_numbers = std::index_sequence_for<Children...>;
 
-    // Most operations are empty, as are the children of a leaf. Padding for them would slow every copy.
-    [[no_unique_address]] Op op;
+    Op op;
     shape_of_rank<Rank> shape;
-    [[no_unique_address]] hana::basic_tuple<Children...> children;
+    hana::basic_tuple<Children...> children;
 };
 
 template <class Node, node_kind Kind>

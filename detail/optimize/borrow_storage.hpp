@@ -25,14 +25,14 @@ template <class Op, class T, std::size_t Rank, class... Children, std::size_t...
 struct borrowing<node<Op, T, Rank, Children...>, std::index_sequence<I...>> {
     using op = typename borrowed_op<Op>::type;
     using parts = hana::basic_tuple<typename borrowing<Children>::result...>;
-    using result = node<op, T, Rank,
-                        typename borrowing<Children>::result...>;
+    using result = node<op, T, Rank, typename borrowing<Children>::result...>;
 
     const node<Op, T, Rank, Children...>& owner;
 
     explicit operator result() const {
         if constexpr (!std::same_as<op, Op>) {
-            return {op{{}, owner.op.pattern.get()}, owner.shape, parts{borrowing<Children>{child<I>(owner)}...}};
+            return {op{{}, owner.op.pattern.get()}, owner.shape,
+                    parts{borrowing<Children>{child<I>(owner)}...}};
         } else {
             return {owner.op, owner.shape, parts{borrowing<Children>{child<I>(owner)}...}};
         }

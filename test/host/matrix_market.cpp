@@ -43,14 +43,17 @@ TEST_CASE("fields and symmetries") {
 TEST_CASE("complex values, with each symmetry") {
     using complex = std::complex<float>;
     const auto values = [](const std::string& symmetry, const std::string& entry = "2 1 3 4") {
-        return to_host(read<complex>("%%MatrixMarket matrix coordinate complex " + symmetry + "\n2 2 1\n" + entry).values());
+        return to_host(
+            read<complex>("%%MatrixMarket matrix coordinate complex " + symmetry + "\n2 2 1\n" + entry)
+                .values());
     };
     CHECK(values("general") == std::vector<complex>{{3, 4}});
     CHECK(values("symmetric") == std::vector<complex>{{3, 4}, {3, 4}});
     CHECK(values("hermitian") == std::vector<complex>{{3, -4}, {3, 4}});
     CHECK(values("skew-symmetric") == std::vector<complex>{{-3, -4}, {3, 4}});
     CHECK(value<complex>("2.5") == complex(2.5));
-    CHECK_REFUSED(format_error, "line 3: the line ends before the imaginary part", values("general", "2 1 3"));
+    CHECK_REFUSED(format_error, "line 3: the line ends before the imaginary part",
+                  values("general", "2 1 3"));
 }
 
 TEST_CASE("files as people have them read like clean ones") {

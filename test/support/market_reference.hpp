@@ -32,7 +32,7 @@ struct known_file {
     double transposed_norm = 0;  ///< of the transpose's product with `scipy_weights`
     int64_t square_entries = 0;  ///< of the product with its own transpose
     double square_norm = 0;
-    std::string banner;       ///< in lower case
+    std::string banner;  ///< in lower case
 
     [[nodiscard]] bool is(const std::string& kind) const { return banner.find(kind) != std::string::npos; }
 };
@@ -47,16 +47,16 @@ inline std::vector<known_file> known_files(const std::filesystem::path& folder) 
         std::string name;
         std::istringstream fields(line);
         fields >> name >> file.rows >> file.cols >> file.entries;
-        const auto number = [&] {
+        const auto next_value = [&] {
             std::string word;
             fields >> word;
             return std::stod(word);
         };
-        file.total = {number(), number()};
-        file.product_norm = number();
-        file.transposed_norm = number();
+        file.total = {next_value(), next_value()};
+        file.product_norm = next_value();
+        file.transposed_norm = next_value();
         fields >> file.square_entries;
-        file.square_norm = number();
+        file.square_norm = next_value();
         file.path = folder / name;
         std::getline(std::ifstream(file.path), file.banner);
         for (char& c : file.banner) c = static_cast<char>(std::tolower(c));

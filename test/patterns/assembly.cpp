@@ -1,0 +1,63 @@
+#include <algorithm>
+
+#include "support/padded.hpp"
+#include "support/sparse.hpp"
+
+namespace {
+
+/// The entries in a random order, each split in two that add up to it.
+template <class T, class Index>
+weft::coo<T, B, Index> shuffled_with_repeats(const table& given, int base) {
+    const reference::compressed parts(given);
+    auto order = reference::tabulate<int64_t>(2 * std::ssize(parts.columns), [](int64_t i) { return i; });
+    std::shuffle(order.begin(), order.end(), std::mt19937(5));  // NOLINT(cert-msc*)
+    const auto part = [&]<class U>(U, const auto& make) {
+        return reference::tabulate<U>(std::ssize(order),
+                                      [&](int64_t i) { return make(reference::at(order, i)); });
+    };
+    return {given.rows,
+            given.cols,
+            *padded_vector(
+                part(Index{}, [&](int64_t i) { return reference::at(parts.row_ids, i / 2) + base; }), 1),
+            *padded_vector(
+                part(Index{}, [&](int64_t i) { return reference::at(parts.columns, i / 2) + base; }), 3),
+            *padded_vector(part(T{},
+                                [&](int64_t i) {
+                                    return reference::at(parts.values, i / 2) * (i % 2 == 0 ? 3.0 : -2.0);
+                                }),
+                           5),
+            base == 1 ? weft::index_base::one : weft::index_base::zero};
+}
+
+}  // namespace
+
+TEST_CASE("entries in any order are sorted, and their repeats summed") {
+    for (const auto& [name, given] : reference::awkward_tables()) {
+        INFO(name);
+        const auto entries = shuffled_with_repeats<float, std::int32_t>(given, 0);
+        CHECK_MATRIX(entries, given);
+        CHECK_EQUAL_ELEMENTS(to_host(entries.row_ids()), reference::compressed(given).row_ids);
+    }
+}
+
+TEST_CASE("entries may be complex, count from one, and have columns beyond 32 bits") {
+    const table wide = random_table(40, int64_t{1} << 40, 3000, 1, {1, -2});
+    CHECK_MATRIX((shuffled_with_repeats<std::complex<double>, int64_t>(wide, 1)), wide);
+}
+
+TEST_CASE("entries that are in order need no sorting, and those that repeat in order are summed") {
+    const table given = random_table(300, 50, 4000, 2);
+    const reference::compressed parts(given);
+    CHECK_MATRIX((weft::coo<float, B>(300, 50, parts.row_ids, parts.columns, parts.values_as<float>())),
+                 given);
+    CHECK_MATRIX((weft::coo<float, B>(1, 2, {0, 0, 0}, {1, 1, 1}, {2, 3, -1})), table{1, 2, {{{0, 1}, 4}}});
+}
+
+TEST_CASE("transposing moves every entry") {
+    for (const auto& [name, given] : reference::awkward_tables()) {
+        INFO(name);
+        CHECK_MATRIX(transpose(from_table(given)), reference::transposed(given));
+    }
+    const table large = random_table(3000, 2000, 90'000, 3);
+    CHECK_MATRIX(transpose(from_table<float, int64_t>(large)), reference::transposed(large));
+}

@@ -1,0 +1,74 @@
+#include "support/sparse.hpp"
+
+namespace {
+
+/// Rows of a meet rows of b, each of `length` entries, in these numbers.
+template <class T, class Index>
+void check_term_counts(const std::vector<int64_t>& counts, int64_t length, int64_t cols, number scale = 1) {
+    const int64_t inner = *std::max_element(counts.begin(), counts.end()) + 3;
+    const table a = as_table(reference::with_row_lengths(counts, inner), scale);
+    const table b = as_table(
+        reference::with_row_lengths(std::vector<int64_t>(static_cast<std::size_t>(inner), length), cols));
+    CHECK_MATRIX(matmul(from_table<T, Index>(a), from_table<T, Index>(b)), product(a, b));
+}
+
+std::vector<int64_t> around_each_table() {
+    std::vector<int64_t> counts{0, 1};
+    for (int64_t terms = 24; terms <= 3072; terms *= 2) counts.insert(counts.end(), {terms, 0, terms + 1});
+    return counts;
+}
+
+}  // namespace
+
+TEST_CASE("a product's rows on both sides of each table size") {
+    for (const int64_t cols : {5, 9000, 131'073, 3'000'000}) {
+        INFO(cols);
+        check_term_counts<float, std::int32_t>(around_each_table(), 1, cols);
+    }
+    check_term_counts<std::complex<double>, int64_t>(around_each_table(), 3, 3'000'000, {2, -1});
+}
+
+TEST_CASE("a product whose columns are too many for any table") {
+    check_term_counts<std::complex<double>, int64_t>({2, 0, 70}, 3, int64_t{1} << 40);
+    table a{2, 4000};
+    table b{4000, int64_t{1} << 40};
+    for (int64_t k = 0; k < 4000; ++k) {
+        a.entries[{1, k}] = 2;
+        b.entries[{k, k % 7 * (int64_t{1} << 37) + k % 100}] = 1;
+    }
+    CHECK_MATRIX(
+        matmul(from_table<std::complex<double>, int64_t>(a), from_table<std::complex<double>, int64_t>(b)),
+        product(a, b));
+}
+
+TEST_CASE("products with every shape of rows, on either side, and under a mask") {
+    for (const auto& [name, given] : reference::awkward_tables()) {
+        const table left = random_table(7, given.rows, 12, 6);
+        const table right = random_table(given.cols, 9, given.cols, 7);
+        for (const auto& [a, b] : {std::pair{&left, &given}, {&given, &right}}) {
+            INFO(name << (a == &left ? ", on the right" : ", on the left"));
+            const table whole = product(*a, *b);
+            const table mask = random_table(whole.rows, whole.cols, std::ssize(whole.entries) / 2 + 3, 8);
+            const auto lazy = matmul(from_table(*a), from_table(*b));
+            CHECK_MATRIX(lazy, whole);
+            CHECK_MATRIX(from_table(mask) * lazy, shared_entries(mask, whole));
+        }
+    }
+}
+
+TEST_CASE("a product keeps the entries that cancel") {
+    const csr_of<> row(1, 2, {0, 2}, {0, 1}, {1, 1});
+    const csr_of<> column(2, 1, {0, 1, 2}, {0, 0}, {3, -3});
+    CHECK_MATRIX(matmul(row, column), table{1, 1, {{{0, 0}, 0}}});
+}
+
+TEST_CASE("sparse products in other semirings") {
+    const table a = random_table(30, 40, 500, 9);
+    const table b = random_table(40, 20, 400, 10);
+    const auto least = [](number x, number y) { return number(std::min(x.real(), y.real())); };
+    const auto most = [](number x, number y) { return number(std::max(x.real(), y.real())); };
+    const auto one = [](number, number) { return number(1); };
+    CHECK_MATRIX(matmul(from_table(a), from_table(b), weft::min_plus), product(a, b, least, std::plus<>()));
+    CHECK_MATRIX(matmul(from_table<short>(a), from_table<short>(b), weft::max_times), product(a, b, most));
+    CHECK_MATRIX(matmul(from_table<bool>(a), from_table<bool>(b), weft::or_and), product(a, b, one, one));
+}
