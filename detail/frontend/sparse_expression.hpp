@@ -41,7 +41,7 @@ class sparse_base : public sparse_tag, public tied_to<B> {
 public:
     using value_type = typename Graph::value_type;
 
-    [[nodiscard]] extents<2> shape() const { return {graph_.shape}; }
+    [[nodiscard]] extents<Graph::rank> shape() const { return {graph_.shape}; }
     [[nodiscard]] std::int64_t rows() const { return graph_.shape[0]; }
     [[nodiscard]] std::int64_t cols() const { return graph_.shape[1]; }
 

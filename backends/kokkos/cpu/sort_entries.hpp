@@ -22,14 +22,15 @@ public:
           row_ids_(lowered(row_ids)),
           columns_(lowered(columns)),
           cursors_(new_array<B, Index>(parts_ * rows)),
-          result_{{}, new_array<B, Index>(entries_), new_array<B, Index>(entries_)} {}
+          sorted_columns_(new_array<B, Index>(entries_)),
+          order_(new_array<B, Index>(entries_)) {}
 
-    sorted_entries<Index> run(bool columns_rise) && {
+    sorted_entries<Index> run(bool columns_rise) {
         in_parallel(parts_, [&](int64_t part) { count(part); });
         place_parts();
         in_parallel(parts_, [&](int64_t part) { move(part); });
         if (!columns_rise) for_rows([&](int64_t first, int64_t last) { sort_rows(first, last); });
-        return std::move(result_);
+        return {offsets_, sorted_columns_, order_};
     }
 
 private:
@@ -72,8 +73,8 @@ private:
             }
         });
         accumulate<B>(starts);
-        result_.offsets = converted_to<B, Index>(starts);
-        const Index* offsets = lowered(result_.offsets);
+        offsets_ = converted_to<B, Index>(starts);
+        const Index* offsets = lowered(offsets_);
         for_rows([&](int64_t first, int64_t last) {
             for (int64_t part = 0; part < parts_; ++part) {
                 Index* cursors = cursors_of(part);
@@ -85,8 +86,8 @@ private:
     void move(int64_t part) const {
         constexpr int64_t ahead = 16;
         Index* cursors = cursors_of(part);
-        Index* columns = lowered(result_.columns);
-        Index* order = lowered(result_.order);
+        Index* columns = lowered(sorted_columns_);
+        Index* order = lowered(order_);
         for (int64_t entry = start_of(part), end = start_of(part + 1); entry < end; ++entry) {
             if (entry + 2 * ahead < end) {
                 prefetch_cache_line(cursors + row_ids_[entry + 2 * ahead]);
@@ -100,9 +101,9 @@ private:
     }
 
     void sort_rows(int64_t first, int64_t last) const {
-        const Index* offsets = lowered(result_.offsets);
-        Index* columns = lowered(result_.columns);
-        Index* order = lowered(result_.order);
+        const Index* offsets = lowered(offsets_);
+        Index* columns = lowered(sorted_columns_);
+        Index* order = lowered(order_);
         std::vector<std::pair<Index, Index>> pairs;
         for (int64_t row = first; row < last; ++row) {
             if (std::is_sorted(columns + offsets[row], columns + offsets[row + 1])) continue;
@@ -123,7 +124,9 @@ private:
     const Index* row_ids_;
     const Index* columns_;
     device_array<Index> cursors_;
-    sorted_entries<Index> result_;
+    device_array<Index> offsets_{};
+    device_array<Index> sorted_columns_;
+    device_array<Index> order_;
 };
 
 }  // namespace weft::detail::kokkos
