@@ -5,6 +5,7 @@
 #include <weft/detail/graph/dense_product.hpp>
 #include <weft/detail/graph/matrix.hpp>
 #include <weft/detail/graph/reduce.hpp>
+#include <weft/detail/graph/where.hpp>
 
 // Carrying the values of a sparse expression along when its entries move.
 
@@ -61,21 +62,22 @@ struct source_or_first {
     static constexpr std::string_view name = "or_first";
     static constexpr int cost = 1;
 
-    WEFT_FORM(integers, return a < 0 ? (int64_t)0 : (int64_t)a;)
+    WEFT_FORM(integers, return (int64_t)a + (a < 0);)
 };
 
-struct zero_if_absent {
-    static constexpr std::string_view name = "zero_if_absent";
+struct has_source {
+    static constexpr std::string_view name = "has_source";
     static constexpr int cost = 1;
 
-    WEFT_FORM(ordered, return b < 0 ? (T)0 : a;)
-    WEFT_FORM(complexes, return b < 0 ? complex_of((R)0, (R)0) : a;)
+    WEFT_FORM(integers, return a >= 0;)
 };
 
 /// The same, where a source of -1 gives 0. It still reads the first entry.
 template <class Stored, class Sources>
 auto entries_or_zeros(const Stored& stored, const Sources& sources) {
-    return detail::make_map<zero_if_absent>(gathered_entries<source_or_first>(stored, sources), sources);
+    return detail::make_map<where_operation>(make_map<has_source>(sources),
+                                             gathered_entries<source_or_first>(stored, sources),
+                                             make_constant(typename Stored::value_type{}));
 }
 
 struct same_view {

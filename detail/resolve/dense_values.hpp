@@ -26,13 +26,13 @@ auto write_densely(workspace<Executor>& space, const Matrix& matrix, const load_
     const auto entries = sampling_view<index_for<Matrix>>{flipped ? inner : outer, flipped ? outer : inner,
                                                           matrix.shape}(target);
 
-    const auto whole = make_load<T>(*target.op.storage, shape_of_rank<1>{element_count(target.shape)});
-    space.assign(make_constant(T{}), whole, why);
-    space.assign(values, entries, reason::result);
-    return after<
-        decltype(found)::work + one_kernel +
-        work_to_assign<std::remove_const_t<decltype(values)>, std::remove_const_t<decltype(entries)>>>(
-        target);
+    if constexpr (Executor::launches) {
+        const std::size_t bytes = byte_count(element_count(target.shape), sizeof(T));
+        if (bytes > 0) engine<typename Executor::backend>::clear(*target.op.storage, bytes);
+    }
+    space.assign(values, entries, why);
+    return after<decltype(found)::work + work_to_assign<std::remove_const_t<decltype(values)>,
+                                                        std::remove_const_t<decltype(entries)>>>(target);
 }
 
 template <class Executor, class Semiring, class Node>

@@ -51,7 +51,7 @@ struct merge_shares : routine {
 
     WEFT_ROUTINE(merge_shares,
     WEFT_SHARED void run(share own, WEFT_IN(Index) a_offsets, WEFT_IN(Index) a_columns, WEFT_IN(Index) b_offsets,
-                         WEFT_IN(Index) b_columns, int64_t cols, WEFT_IN(Index) cuts, int64_t unites,
+                         WEFT_IN(Index) b_columns, WEFT_IN(Index) cuts, int64_t unites,
                          WEFT_OUT(int64_t) starts, int64_t writes, WEFT_OUT(Index) offsets, WEFT_OUT(Index) columns,
                          WEFT_OUT(Index) a_sources, WEFT_OUT(Index) b_sources) {
         WEFT_IN(Index) from = cuts + 3 * own.number;
@@ -64,14 +64,14 @@ struct merge_shares : routine {
             const bool ends = row < until[0];
             const int64_t a_end = ends ? a_offsets[row + 1] : until[1];
             const int64_t b_end = ends ? b_offsets[row + 1] : until[2];
-            while (a < a_end || b < b_end) {
-                const int64_t a_column = a < a_end ? a_columns[a] : cols;
-                const int64_t b_column = b < b_end ? b_columns[b] : cols;
+            while (a < a_end && b < b_end) {
+                const Index a_column = a_columns[a];
+                const Index b_column = b_columns[b];
                 const int64_t takes_a = a_column <= b_column;
                 const int64_t takes_b = b_column <= a_column;
                 const int64_t keeps = unites | (takes_a & takes_b);
                 if (writes && keeps) {
-                    columns[next] = (Index)(a_column < b_column ? a_column : b_column);
+                    columns[next] = a_column < b_column ? a_column : b_column;
                     a_sources[next] = (Index)(a | (takes_a - 1));
                     b_sources[next] = (Index)(b | (takes_b - 1));
                 }
@@ -79,6 +79,17 @@ struct merge_shares : routine {
                 a += takes_a;
                 b += takes_b;
             }
+
+            // What is left of the row is in one of the two.
+            const int64_t rest = unites ? a_end - a + b_end - b : 0;
+            for (int64_t i = 0; writes && i < rest; ++i) {
+                columns[next + i] = a < a_end ? a_columns[a + i] : b_columns[b + i];
+                a_sources[next + i] = (Index)(a < a_end ? a + i : -1);
+                b_sources[next + i] = (Index)(a < a_end ? -1 : b + i);
+            }
+            next += rest;
+            a = a_end;
+            b = b_end;
             if (writes && ends) offsets[row + 1] = (Index)next;
         }
         if (!writes) starts[own.number] = next;
@@ -100,8 +111,8 @@ derived_pattern<Index> merge_patterns(const csr_pattern<Index>& a, const csr_pat
 
     const auto starts = new_counts<B>(shares);
     const auto merge = [&](bool writes, const auto&... outputs) {
-        run_routine<B, merger>(steps, a.offsets, a.columns, b.offsets, b.columns, a.cols, cuts, unites,
-                               starts, writes, outputs...);
+        run_routine<B, merger>(steps, a.offsets, a.columns, b.offsets, b.columns, cuts, unites, starts,
+                               writes, outputs...);
     };
     const device_array<Index> unused{};
     merge(false, unused, unused, unused, unused);

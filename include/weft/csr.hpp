@@ -76,9 +76,8 @@ void swap(csr<T, B, Index>& a, csr<T, B, Index>& b) noexcept {
 
 /// Evaluates a sparse expression.
 template <sparse_operand S>
-csr<detail::value_of<S>, typename S::backend_type, detail::index_for<detail::graph_of<S>>> eval(
-    const S& source) {
-    return source;
+auto eval(const S& source) {
+    return csr<detail::value_of<S>, typename S::backend_type, detail::index_for<detail::graph_of<S>>>(source);
 }
 
 }  // namespace weft

@@ -95,6 +95,14 @@ TEST_CASE_METHOD(lazy_operands, "sums and the norm") {
     CHECK(item(sum(csr_of<>())) == 0);
 }
 
+TEST_CASE("the sum of a long row has the accuracy of pairwise summation") {
+    constexpr int64_t n = 1'000'000;
+    const csr_of<> row(1, n, {0, n}, reference::tabulate<int>(n, [](int64_t j) { return j; }),
+                       floats(n, 0.1F));
+    CHECK(reference::is_close(to_host(weft::sum<1>(row))[0], 100'000.0F, 2e-6));
+    CHECK(reference::is_close(item(sum(row)), 100'000.0F, 2e-6));
+}
+
 TEST_CASE_METHOD(lazy_operands, "an expression keeps its operands, and may be assigned to one") {
     const auto lazy = 2 * from_table(a) + C;
     C.values() *= 3;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
+#include <weft/backends/kokkos/cpu/totals.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
@@ -25,20 +26,36 @@ struct cpu_matrix_vector {
         const auto result = output.writer.open(per_axis<1>{}, fault);
         const int64_t last_row = rows.first_row(block + 1, local.offsets);
         for (int64_t row = rows.first_row(block, local.offsets); row < last_row; ++row) {
-            const auto add_term = [&](auto& sum, int64_t entry) {
-                const int64_t column = local.columns[entry];
-                sum = Factors::template add_term<1>(sum, local.value_at({row, entry}, column, fault),
-                                                    dense.template read<1>(column, fault, unit_strides{}));
-            };
-
+            const int64_t entry = local.offsets[row] + local.shift_of(row);
             const int64_t end = local.offsets[row + 1] + local.shift_of(row);
-            int64_t entry = local.offsets[row] + local.shift_of(row);
-            prefetch_stream(local.columns, entry);
-            prefetch_stream(local.stored, entry);
+            const T sum = add_row(local, entry, end, [&](int64_t place) {
+                const int64_t column = local.columns[place];
+                return Factors::template times<1>(local.value_at({row, place}, column, fault),
+                                                  dense.template read<1>(column, fault, unit_strides{}));
+            });
+            result.template write<1>(row, fault, totals, sum);
+        }
+    }
 
+private:
+    using T = typename Factors::value_type;
+
+    template <class Term>
+    static T add_row(const Factors& local, int64_t entry, int64_t end, const Term& term) {
+        prefetch_stream(local.columns, entry);
+        prefetch_stream(local.stored, entry);
+        if constexpr (Factors::adds_pairwise) {
+            pairwise_total<typename Factors::add, T> runs;
+            running_total<typename Factors::add, T, 1> total(runs);
+            for (; entry < end; ++entry) total.template add<1>(term(entry));
+            return total.take();
+        } else {
             // Two sums, so that each addition need not wait for the last.
-            auto even = Factors::template zero<1>();
-            auto odd = even;
+            const auto add_term = [&](T& sum, int64_t place) {
+                sum = Factors::template plus<1>(sum, term(place));
+            };
+            T even = Factors::template zero<1>();
+            T odd = even;
             for (; entry + 4 <= end; entry += 4) {
                 prefetch_stream(local.stored, entry + 4);
                 add_term(even, entry);
@@ -51,11 +68,10 @@ struct cpu_matrix_vector {
                 add_term(odd, entry++);
             }
             if (entry < end) add_term(even, entry);
-            result.template write<1>(row, fault, totals, Factors::template plus<1>(even, odd));
+            return Factors::template plus<1>(even, odd);
         }
     }
 
-private:
     /// The hardware's own prefetcher stops at each page's end.
     template <class Stream>
     static void prefetch_stream([[maybe_unused]] const Stream& first, [[maybe_unused]] int64_t entry) {

@@ -63,8 +63,8 @@ private:
                 const auto bit = static_cast<std::uint64_t>(*first - left);
                 const std::uint64_t before = bits[bit / 64];
                 bits[bit / 64] = before | std::uint64_t{1} << bit % 64;
-                used[count] = static_cast<Index>(bit / 64);
-                count += before == 0 ? 1 : 0;
+                // Without the branch, each load would wait to learn where the last store goes.
+                if (before == 0) used[count++] = static_cast<Index>(bit / 64);
             }
         });
         return count;

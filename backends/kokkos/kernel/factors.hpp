@@ -12,6 +12,7 @@ template <class Semiring, class T>
 struct semiring_on {
     using value_type = T;
     using add = typename Semiring::add;
+    static constexpr bool adds_pairwise = requires { requires Semiring::adds_pairwise; };
 
     template <int N>
     WEFT_KERNEL_FUNCTION static pack<T, N> zero() {

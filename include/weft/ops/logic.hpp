@@ -2,6 +2,7 @@
 
 #include <weft/detail/frontend/elementwise.hpp>
 #include <weft/detail/frontend/expression.hpp>
+#include <weft/detail/graph/where.hpp>
 
 namespace weft {
 namespace detail {
@@ -36,13 +37,6 @@ struct not_operation {
     static constexpr int cost = 1;
     static constexpr bool takes_masks = true;
     WEFT_FORM(anything, return !a;)
-};
-
-struct where_operation {
-    static constexpr std::string_view name = "where";
-    static constexpr int cost = 1;
-    static constexpr bool takes_vectors = true;
-    WEFT_FORM(anything, return a ? b : c;)
 };
 
 }  // namespace detail

@@ -18,6 +18,7 @@ struct first_operation {
 struct row_sum_semiring {
     using add = add_operation;
     using multiply = first_operation;
+    static constexpr bool adds_pairwise = true;
 };
 
 template <class Matrix>
