@@ -64,10 +64,14 @@ inline std::string reason_text(reason why) {
             return "a product of sparse matrices reads their values from memory";
         case reason::kept_entries:
             return "the entries that are kept are counted before they are listed";
+        case reason::long_chain:
+            return "its entries move again, and it already reads several arrays";
         case reason::densified:
             return "a sparse matrix is written out before it meets a dense one";
         case reason::reused_gather:
             return "the product would repeat its gather often enough for storing it to be faster";
+        case reason::repeated_rows:
+            return "the index array repeats rows";
         case reason::broadcast_result:
             return "it is broadcast to a larger shape";
         case reason::indirect_result:
@@ -160,9 +164,13 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
             text(is_run_time_cut(store->why) ? "cut at run time: " : "cut: ", kernel.name_of(store->target()),
                  " is stored because ", reason_text(store->why)));
     }
-    if (kernel.separated)
-        lines.push_back("cut at run time: it is apart from the statements before it because " +
-                        reason_text(*kernel.separated));
+    if (kernel.separated) {
+        lines.push_back(text("cut at run time: ",
+                             kernel.separated == reason::repeated_rows
+                                 ? "all of a product is computed"
+                                 : "it is apart from the statements before it",
+                             " because ", reason_text(*kernel.separated)));
+    }
     return lines;
 }
 

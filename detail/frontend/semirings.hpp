@@ -11,6 +11,7 @@ namespace weft::detail {
 struct plus_times_semiring {
     using add = add_operation;
     using multiply = multiply_operation;
+    static constexpr bool distributes = true;  ///< over a sum of matrices
 
     template <class T>
     using element = T;

@@ -21,6 +21,8 @@ inline constexpr bool samples_product<node<map<F>, T, Rank, Operands...>> =
     (samples_product<Operands> || ...);
 
 /// `values` in a new shape, with `stored` for its entry and `view(operand)` for each dense matrix in it.
+/// A `let` in it may get a definition of higher rank than its variable, which is harmless: it is used in
+/// place.
 template <class Values, std::size_t Rank, class Stored, class View>
 auto moved_values(const Values& values, [[maybe_unused]] const shape_of_rank<Rank>& shape,
                   [[maybe_unused]] const Stored& stored, [[maybe_unused]] const View& view) {
@@ -50,11 +52,22 @@ auto index_along(const Ids& ids, int64_t extent, const shape_of_rank<Rank>& shap
                               make_node<typename Ids::value_type>(reindex<follows<Axis>>{}, shape, ids));
 }
 
+/// Each gather adds its index array to every load under it, so a long chain is cut. That keeps a kernel
+/// within the 1,024 bytes of arguments that every OpenCL device takes.
+template <class Stored>
+auto short_chain(const Stored& stored) {
+    if constexpr (kernel_total<count_of_kind<node_kind::load>, Stored> > 4) {
+        return store<reason::long_chain>(stored);
+    } else {
+        return stored;
+    }
+}
+
 /// A value for each entry, taken from the entries that `sources` names.
 template <class Rule = trust_index, class Stored, class Sources>
 auto gathered_entries(const Stored& stored, const Sources& sources) {
     return make_node<typename Stored::value_type>(
-        reindex<gathered<0>>{}, sources.shape, stored,
+        reindex<gathered<0>>{}, sources.shape, short_chain(stored),
         index_along<0, Rule>(sources, stored.shape[0], sources.shape));
 }
 

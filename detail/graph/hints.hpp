@@ -27,8 +27,10 @@ enum class reason {
     sparse_factor,
     kept_entries,
     densified,
+    long_chain,
     // Cuts that only sizes, storage and the destination show.
     reused_gather,
+    repeated_rows,
     broadcast_result,
     indirect_result,
     overlap,

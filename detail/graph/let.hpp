@@ -85,6 +85,16 @@ auto bind_at_root(const Definition& definition, const node<Op, T, Rank, Children
     return make_node<T>(let<Name>{}, body.shape, definition, body);
 }
 
+/// A `let` stays above a sparse expression, which has no place for one.
+template <class Name, class Node>
+consteval bool matrix_uses() {
+    if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::from_matrix>) {
+        return uses<Name, child_type<0, Node>>;
+    } else {
+        return false;
+    }
+}
+
 /// Binds a variable as low in the body as its uses allow. If some use is then at another position, as in
 /// `v / sum(v)`, the definition is stored.
 template <class Name, class Definition, class Body>
@@ -92,7 +102,8 @@ auto bind(const Definition& definition, const Body& body) {
     if constexpr (!uses<Name, Body> || is_variable<Name, Body> || Definition::arity == 0 ||
                   (is_inlined<Definition> && !uses_in_place<Name, Body>)) {
         return detail::substitute<Name>(body, definition);
-    } else if constexpr (children_using<Name, Body> == 1 && !node_of<Body, node_kind::together>) {
+    } else if constexpr (children_using<Name, Body> == 1 && !node_of<Body, node_kind::together> &&
+                         !matrix_uses<Name, Body>()) {
         return hana::unpack(body.children, [&](const auto&... children) {
             return detail::with_children(body, detail::bind<Name>(definition, children)...);
         });
@@ -113,6 +124,9 @@ inline constexpr int let_number = 0;
 
 template <int Number>
 inline constexpr int let_number<let<numbered<Number>>> = Number;
+
+template <int Number>
+inline constexpr int let_number<variable<numbered<Number>>> = Number;
 
 template <class Node>
 inline constexpr int highest_let = 0;

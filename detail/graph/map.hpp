@@ -31,7 +31,7 @@ concept elementwise_operation = requires {
     { F::template opencl<T>() } -> std::same_as<std::string>;
 };
 
-/// Products distribute over it, and devices do it atomically.
+/// Devices do it atomically, and the tuned libraries know no other sum.
 template <class F>
 concept is_addition = requires { requires F::is_addition; };
 

@@ -51,7 +51,9 @@ struct mapped_matrix : matrix_op {};
 struct reads_arrays_early {};
 
 /// Children: a matrix, and the valid number of each row to take.
-struct selected_rows : matrix_op, reads_arrays_early {};
+struct selected_rows : matrix_op, reads_arrays_early {
+    bool may_decline = false;  ///< the optimizer chose it, and the whole matrix would do
+};
 
 /// Children: a matrix, and whether to keep each entry.
 struct filtered_matrix : matrix_op, reads_arrays_early {};
@@ -134,9 +136,10 @@ auto convert_matrix(Matrix matrix) {
 }
 
 template <class Matrix, class Ids>
-auto make_selected(Matrix matrix, Ids ids) {
+auto make_selected(Matrix matrix, Ids ids, bool may_decline = false) {
     const shape_of_rank<2> shape{ids.shape[0], matrix.shape[1]};
-    return make_node<typename Matrix::value_type>(selected_rows{}, shape, std::move(matrix), std::move(ids));
+    return make_node<typename Matrix::value_type>(selected_rows{{}, {}, may_decline}, shape,
+                                                  std::move(matrix), std::move(ids));
 }
 
 }  // namespace weft::detail

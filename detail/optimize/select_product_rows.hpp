@@ -32,8 +32,13 @@ concept selects_from_product =
     leads_to_product<child_type<0, View>, View::rank> && keeps_axis<View, 0>() &&
     keeps_axis<View, View::rank - 1>();
 
+template <class View>
+inline constexpr bool gathers_rows = View::op_type::route_of(View::rank - 1).kind == route_kind::gathered;
+
+template <bool GathersRows>
 struct select_product_rows_rule {
     template <selects_from_product View>
+        requires(GathersRows || !gathers_rows<View>)
     auto operator()(const View& view) const {
         return seen(child<0>(view), view);
     }
@@ -60,9 +65,10 @@ private:
                 return make_node<T>(source.op, view.shape, seen(operands, view)...);
             });
         } else {
-            return make_node<T>(source.op, view.shape,
-                                make_selected(child<0>(source), rows_of(source.shape[0], view)),
-                                columns_of(child<1>(source), view));
+            return make_node<T>(
+                source.op, view.shape,
+                make_selected(child<0>(source), rows_of(source.shape[0], view), gathers_rows<View>),
+                columns_of(child<1>(source), view));
         }
     }
 
@@ -93,11 +99,12 @@ private:
     }
 };
 
-/// `matmul(S, x)(rows)` becomes `matmul(S(rows, all), x)`, so that only those rows are computed.
-template <class Graph>
+/// `matmul(S, x)(rows)` becomes `matmul(S(rows, all), x)`, so that only those rows are computed. Index
+/// arrays, which may repeat rows, are taken only if it `GathersRows`.
+template <bool GathersRows, class Graph>
 auto select_product_rows(const Graph& graph) {
     if constexpr (has_kind<node_kind::reindex, Graph>) {
-        return rewrite<node_kind::product>(graph, select_product_rows_rule{});
+        return rewrite<node_kind::product>(graph, select_product_rows_rule<GathersRows>{});
     } else {
         return graph;
     }

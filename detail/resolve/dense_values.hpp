@@ -98,10 +98,20 @@ auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root
     }
 }
 
-/// Rewrites a graph that borrows its storage, and resolves each sparse expression that a dense node reads.
-template <class Executor, class Graph>
+template <bool GathersRows, class Graph>
+auto rewrite_matrices(const Graph& graph) {
+    if constexpr (has_kind<node_kind::matrix, Graph>) {
+        return unshare_early_values(select_product_rows<GathersRows>(regroup_products(graph)));
+    } else {
+        return graph;
+    }
+}
+
+/// Rewrites a graph that borrows its storage, and resolves each sparse expression that a dense node reads. If
+/// it `GathersRows` of products, the result is of no use once the workspace has `declined_rows`.
+template <bool GathersRows = false, class Executor, class Graph>
 auto resolve_dense_values(workspace<Executor>& space, const Graph& graph) {
-    const auto rewritten = unshare_early_values(select_product_rows(regroup_products(graph)));
+    const auto rewritten = rewrite_matrices<GathersRows>(graph);
     return detail::resolve_under(space, rewritten, typename decltype(rewritten)::child_numbers{});
 }
 

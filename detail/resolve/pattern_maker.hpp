@@ -46,20 +46,41 @@ public:
         });
     }
 
-    const derived& shifted(const pattern& given, const load_node<int64_t, 1>& ids) {
-        return prepared({ids.shape[0], given.cols}, at_most(ids.shape[0], given.longest_row),
-                        [&]<class B>(B /*backend*/) {
-                            fault_log<B>::of_this_thread().throw_if_any();
-                            return shifted_rows<B>(given, ids);
-                        });
+    /// If it `may_decline`, it does so where the rows are more work than the whole matrix.
+    const shifted_pattern<Index>& shifted(const pattern& given, const load_node<int64_t, 1>& ids,
+                                          bool may_decline) {
+        note_operand("selects rows", given);
+        const int64_t count = ids.shape[0];
+        const int64_t most_entries =
+            may_decline ? smaller<int64_t>(2 * given.entries, std::numeric_limits<Index>::max())
+                        : std::numeric_limits<int64_t>::max();
+        const auto imagined = [&] {
+            return shifted_pattern<Index>{
+                imagined_pattern({count, given.cols}, at_most(count, given.longest_row)),
+                imagined_array<Index>(count)};
+        };
+
+        std::optional<shifted_pattern<Index>> rows;
+        if (!may_decline || count <= given.rows) {
+            rows = space_.on_backend(
+                [&]<class B>(B /*backend*/) {
+                    fault_log<B>::of_this_thread().throw_if_any();
+                    return shifted_rows<B>(given, ids, most_entries);
+                },
+                imagined);
+        }
+        if (!rows) space_.declined_rows = true;
+        return space_.keep(rows ? *rows : imagined());
     }
 
-    const derived& packed(const derived& rows, int64_t value_bytes) {
-        return made({"lists the entries of the selected rows", rows.pattern->shape(), rows.pattern->entries},
-                    [&]<class B>(B /*backend*/) { return packed_rows<B>(rows, {"selection", value_bytes}); });
+    const derived& packed(const shifted_pattern<Index>& selected, int64_t value_bytes) {
+        return made(
+            {"lists the entries of the selected rows", selected.rows->shape(), selected.rows->entries},
+            [&]<class B>(B /*backend*/) { return packed_rows<B>(selected, {"selection", value_bytes}); });
     }
 
     const derived& filtered(const pattern& given, const load_node<bool, 1>& keep) {
+        note_operand("filters entries", given);
         return made({"lists the entries that are kept", given.shape(), given.entries},
                     [&]<class B>(B /*backend*/) { return filter_pattern<B>(given, keep); });
     }
@@ -108,12 +129,25 @@ private:
         return a != 0 && b > most / a ? most : a * b;
     }
 
+    static shared_pattern<Index> imagined_pattern(const shape_of_rank<2>& shape, int64_t entries) {
+        return make_pattern(shape, shape[1], imagined_array<Index>(shape[0] + 1),
+                            imagined_array<Index>(entries));
+    }
+
+    /// For the steps that are taken again in each numeric phase: their operand must still be the planned one.
+    void note_operand([[maybe_unused]] std::string_view what, [[maybe_unused]] const pattern& given) {
+        if constexpr (Executor::launches) {
+            using B = typename Executor::backend;
+            if (log_.to_replay) log_.template replay<B>(what, given, given);
+            log_.template record<B>(what, given, given, {});
+        }
+    }
+
     template <class Make>
     const derived& prepared(const shape_of_rank<2>& shape, int64_t entries, const Make& make) {
         return space_.keep(space_.on_backend(make, [&] {
-            return derived{make_pattern(shape, shape[1], imagined_array<Index>(shape[0] + 1),
-                                        imagined_array<Index>(entries)),
-                           imagined_array<Index>(entries), imagined_array<Index>(entries)};
+            return derived{imagined_pattern(shape, entries), imagined_array<Index>(entries),
+                           imagined_array<Index>(entries)};
         }));
     }
 

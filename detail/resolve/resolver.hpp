@@ -16,6 +16,9 @@ enum class use {
 };
 
 /// Makes the pattern of a sparse expression, and leaves its values as a dense graph.
+///
+/// A `resolved` always speaks of rows. `as_found` and each `from` give those of the node's transpose if the
+/// node `is_column_major`, and a mask has that orientation too. Only `resolve` moves entries to change it.
 template <class Executor, class Index>
 class resolver {
 public:
@@ -98,17 +101,17 @@ private:
     }
 
     template <use Use, class Node>
-    auto from(selected_rows /*op*/, const Node& selected, std::nullptr_t /*mask*/) {
+    auto from(selected_rows op, const Node& selected, std::nullptr_t /*mask*/) {
         const auto source = resolve<packed(Use), false>(child<0>(selected));
         const load_node<int64_t, 1> ids = space_.prepare(child<1>(selected));
-        const derived_pattern<Index>& rows = maker_.shifted(*source.pattern, ids);
+        const shifted_pattern<Index>& chosen = maker_.shifted(*source.pattern, ids, op.may_decline);
         const auto values = moved_values(source.values, selected.shape, entry_of(source),
                                          selecting_view{ids, source.pattern->shape()});
         if constexpr (Use == use::fused) {
-            return make_resolved<decltype(source)::work, true>(*rows.pattern, source.stored, values,
-                                                               borrow(rows.sources));
+            return make_resolved<decltype(source)::work, true>(*chosen.rows, source.stored, values,
+                                                               borrow(chosen.shifts));
         } else {
-            return taken_from<derivation>(source, maker_.packed(rows, element_bytes<Node>), values);
+            return taken_from<derivation>(source, maker_.packed(chosen, element_bytes<Node>), values);
         }
     }
 

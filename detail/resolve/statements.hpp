@@ -6,12 +6,12 @@
 
 namespace weft::detail {
 
-template <class Executor, statement Statement>
+template <bool GathersRows, class Executor, statement Statement>
 auto resolve_statement([[maybe_unused]] workspace<Executor>& space, const Statement& work) {
     if constexpr (!has_kind<node_kind::matrix, Statement>) {
         return after<no_work>(work);
     } else {
-        const auto found = resolve_dense_values(space, work);
+        const auto found = resolve_dense_values<GathersRows>(space, work);
         if constexpr (node_of<Statement, node_kind::write> &&
                       node_of<child_type<0, Statement>, node_kind::from_matrix>) {
             // A total that is the whole value need not be stored first.
@@ -23,12 +23,35 @@ auto resolve_statement([[maybe_unused]] workspace<Executor>& space, const Statem
     }
 }
 
+template <bool GathersRows, class Statement>
+using rewritten_type = decltype(rewrite_matrices<GathersRows>(std::declval<const Statement&>()));
+
+/// Whether a statement gathers rows of a product. The run time may then compute all of them instead.
+template <class Statement>
+concept gathers_product_rows =
+    !std::same_as<rewritten_type<true, Statement>, rewritten_type<false, Statement>>;
+
 /// How many statements can have their matrices built before the first of them runs.
 template <class First, class... Rest>
 inline constexpr std::size_t resolved_together = [] {
-    const std::array<bool, 1 + sizeof...(Rest)> waits{prepares_early<Rest>..., true};
+    const std::array<bool, 1 + sizeof...(Rest)> waits{prepares_early<rewritten_type<true, Rest>>..., true};
     return 1 + static_cast<std::size_t>(std::find(waits.begin(), waits.end(), true) - waits.begin());
 }();
+
+template <bool GathersRows, class Executor, statement... Statements>
+void run_together(Executor& executor, const Statements&... statements) {
+    require_closed<Statements...>();
+    workspace<Executor> space(executor);
+    const auto ready =
+        hana::make_basic_tuple(detail::resolve_statement<GathersRows>(space, statements).value...);
+    if constexpr (GathersRows && (gathers_product_rows<Statements> || ...)) {
+        if (space.declined_rows) {
+            executor.separate(reason::repeated_rows);
+            return run_together<false>(executor, statements...);
+        }
+    }
+    hana::unpack(ready, [&](const auto&... each) { detail::schedule(executor, each...); });
+}
 
 template <class Executor, statement... Statements>
 void run_statements(Executor& executor, const Statements&... statements);
@@ -45,19 +68,17 @@ void run_statements(Executor& executor, const Statements&... statements) {
         detail::schedule(executor, statements...);
     } else if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
                          count == sizeof...(Statements)) {
-        require_closed<Statements...>();
-        workspace<Executor> space(executor);
-        detail::schedule(executor, detail::resolve_statement(space, statements).value...);
+        detail::run_together<true>(executor, statements...);
     } else {
-        const hana::basic_tuple<Statements...> all{statements...};
-        run_part<0>(executor, all, std::make_index_sequence<count>{});
-        run_part<count>(executor, all, std::make_index_sequence<sizeof...(Statements) - count>{});
+        const hana::basic_tuple<Statements...> parts{statements...};
+        run_part<0>(executor, parts, std::make_index_sequence<count>{});
+        run_part<count>(executor, parts, std::make_index_sequence<sizeof...(Statements) - count>{});
     }
 }
 
 template <class Statement>
-using resolved_statement =
-    decltype(resolve_statement(std::declval<workspace<no_executor>&>(), std::declval<const Statement&>()));
+using resolved_statement = decltype(resolve_statement<true>(std::declval<workspace<no_executor>&>(),
+                                                            std::declval<const Statement&>()));
 
 template <statement... Statements>
 consteval work_counts work_of_statements();
@@ -72,8 +93,9 @@ template <statement... Statements>
 consteval work_counts work_of_statements() {
     if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
                   count == sizeof...(Statements)) {
-        return (work_of<decltype(resolved_statement<Statements>::value)...> + ... +
-                resolved_statement<Statements>::work);
+        constexpr work_counts choices{0, 0, (int{gathers_product_rows<Statements>} + ...)};
+        return choices + (work_of<decltype(resolved_statement<Statements>::value)...> + ... +
+                          resolved_statement<Statements>::work);
     } else {
         return work_of_part<0, Statements...>(std::make_index_sequence<count>{}) +
                work_of_part<count, Statements...>(std::make_index_sequence<sizeof...(Statements) - count>{});

@@ -34,6 +34,7 @@ template <class Executor>
 class workspace {
 public:
     Executor& executor;
+    bool declined_rows = false;  ///< a selection was not made, since all the rows are less work
 
     explicit workspace(Executor& runner) : executor(runner) {}
 
@@ -104,7 +105,8 @@ public:
         return make_load<Index>(*row_ids_, shape_of_rank<1>{pattern.entries});
     }
 
-    /// A value for each entry, of which the first can be read even if there is none.
+    /// A value for each entry, of which the first can be read even if there is none: empty arrays are
+    /// replaced with a zero. Temporaries need no such help, since an executor's are never empty.
     template <class Values>
     Values with_first_entry(Values values) {
         if (values.shape[0] > 0) return values;

@@ -36,12 +36,29 @@ TEST_CASE_METHOD(sparse_operands, "a pattern loads no values") {
 }
 
 TEST_CASE_METHOD(sparse_operands, "only the rows that a view shows are computed") {
-    check_plan<1>(matmul(A, x)(swapped), {-3, 21});
+    check_plan<1, 1>(matmul(A, x)(swapped), {-3, 21});
     check_plan<1, 1>((matmul(A, X) + x)(slice(1, none), swapped), {4, -2});
     CHECK_CONTAINS(explain(matmul(A, x)(slice(1, none))), "product over (1,)");
 
     const weft::csr<float, B> one_row(1, 2, {0, 1}, {1}, {2});
-    CHECK(to_host((matmul(one_row, x) + x)(swapped)) == floats{30, 21});
+    check_plan<1>((matmul(one_row, x) + x)(slice(none, none, -1)), {30, 21});
+}
+
+TEST_CASE_METHOD(sparse_operands, "a product whose rows would be repeated is computed whole") {
+    const auto often = matmul(A, x)(vec<int>{0, 1, 0});
+    CHECK_CONTAINS(explain(often), "all of a product is computed because the index array repeats rows");
+    const weft::csr<float, B> hub(3, 2, {0, 2, 2, 2}, {0, 1}, {1, 2});
+    weft::reset_stats<B>();
+    CHECK(to_host(often) == floats{21, -3, 21});
+    CHECK(to_host(matmul(hub, x)(vec<int>{0, 0, 0})) == floats{21, 21, 21});
+    CHECK(weft::stats<B>().cuts == 2);
+}
+
+TEST_CASE_METHOD(sparse_operands, "a let reaches into sparse expressions") {
+    const auto scaled_rows = [&](auto v) { return matmul(A * v(weft::all, newaxis) + T, matmul(A, x)) + v; };
+    CHECK(to_host(let(x * 2, scaled_rows)) == floats{17, -1261});
+    CHECK(item(let(sum(x), [&](auto s) { return sum(A * s + T * s); })) == 132);
+    CHECK(to_host(let(X * 2, [&](auto v) { return v + prune(A * v, 5); })) == floats{2, 12, -40, 40});
 }
 
 TEST_CASE_METHOD(sparse_operands,
@@ -84,5 +101,6 @@ TEST_CASE_METHOD(sparse_operands, "a matrix that is built from an array sees the
     STATIC_REQUIRE(weft::plan_of<decltype(first), decltype(second)>::kernels == 2);
     fuse(first, second);
     CHECK(to_host(y) == floats{21, 21});
-    CHECK(to_host(let(X * 2, [&](auto v) { return v + prune(A * v, 5); })) == floats{2, 12, -40, 40});
+    fuse(defer(swapped) = swapped + 1, defer(y) = matmul(A, x)(swapped));
+    CHECK(to_host(y) == floats{-3, -3});
 }

@@ -68,6 +68,8 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     csr<int> wrong = a;
 #elif defined(values_across_entries)    // works on one value at a time
     (void)map_values(a, [](auto v) { return v / sum(v); });
+#elif defined(value_in_other_matrix)    // works on one value at a time
+    (void)map_values(a, [&](auto v) { return sum(a * v); });
 #elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;

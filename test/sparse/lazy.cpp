@@ -58,6 +58,8 @@ TEST_CASE_METHOD(lazy_operands, "a sum with a dense matrix is dense") {
     CHECK_EQUAL_ELEMENTS(to_host(*D - A), expected);
     *D = A + (*D - A);
     CHECK(D.contents() == d);
+    *D -= A;
+    CHECK_EQUAL_ELEMENTS(D.contents(), expected);
 }
 
 TEST_CASE_METHOD(lazy_operands, "triangles and diagonals") {
@@ -93,6 +95,16 @@ TEST_CASE_METHOD(lazy_operands, "sums and the norm") {
     CHECK(item(sum(pattern(weft::cast<bool>(A)))) == A.nnz());
     CHECK(item(norm(csr_of<>(1, 3, {0, 2}, {0, 2}, {3, -4}))) == 5);
     CHECK(item(sum(csr_of<>())) == 0);
+}
+
+TEST_CASE_METHOD(lazy_operands, "a long chain of sums and selections") {
+    const table three = added(added(a, b), a);
+    CHECK_MATRIX((A + C + A + C + A)(vec<int>{3, 1}), rows_of(added(added(three, b), a), {3, 1}));
+}
+
+TEST_CASE("a difference is taken before it is summed") {
+    const csr_of<> p(1, 2, {0, 2}, {0, 1}, {1e8, 1});
+    CHECK(to_host(weft::sum<1>(p - csr_of<>(1, 2, {0, 1}, {0}, {1e8}))) == floats{1});
 }
 
 TEST_CASE("the sum of a long row has the accuracy of pairwise summation") {

@@ -64,6 +64,16 @@ TEST_CASE_METHOD(planned_operands, "scaled sums of matrices and products have tw
     CHECK_MATRIX(C, added(scaled(5, product(a, b)), scaled(7, d)));
 }
 
+TEST_CASE("a plan checks an operand even where the difference is filtered out") {
+    const csr_of<> lower(2, 2, {0, 1, 1}, {0}, {1});
+    const csr_of<> wider(2, 2, {0, 2, 2}, {0, 1}, {1, 2});
+    const auto plan = symbolic(tril(wider));
+    csr_of<> c;
+    plan.numeric(c, tril(wider));
+    CHECK(to_host(c.values()) == floats{1});
+    CHECK_REFUSED(weft::format_error, "an operand's pattern", plan.numeric(c, tril(lower)));
+}
+
 TEST_CASE("a product may fill one of its own factors") {
     csr_of<> a(2, 2, {0, 2, 4}, {0, 1, 0, 1}, {1, 2, 3, 4});
     symbolic(matmul(a, a)).numeric(a, matmul(a, a));

@@ -17,8 +17,11 @@ struct team_reduce_axis {
         pack<T, N> totals[team_size];
     };
 
+    static constexpr int packs_in_flight = 4;
+
     axis_grid grid;
     Walk walk;
+    bool is_contiguous;
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
@@ -28,8 +31,8 @@ struct team_reduce_axis {
         const int sharer = team.thread() / lanes % sharers;
         const int64_t unit =
             team.number() * (team_size / (lanes * sharers)) + team.thread() / (lanes * sharers);
-        const int64_t piece = unit / grid.tiles;
-        const int64_t strand = piece / grid.chunks;
+        const int64_t piece = grid.tiles == 1 ? unit : unit / grid.tiles;
+        const int64_t strand = grid.chunks == 1 ? piece : piece / grid.chunks;
         const int64_t column = ((unit - piece * grid.tiles) * lanes + lane) * N;
         const bool active = strand < grid.strands && column < grid.width;
         const auto position = start_of_line(strand, walk.strand_extents);
@@ -52,13 +55,32 @@ private:
         fault_note fault;
         auto total = identity_of<operation, T, N>();
         const int64_t last = smaller(grid.extent, first + grid.chunk);
-        const int step = grid.axis == 0 ? N : 1;
-        for (int64_t k = first + sharer * step; k < last; k += grid.sharers * step) {
-            const auto line = open_line(walk.value, moved_along(position, grid.axis, k), fault);
-            total = combine<operation, T, N>(
-                total, line.template read<N>(grid.axis == 0 ? k : column, fault, unit_strides{}));
+        if (grid.axis != 0) {
+            total = add_terms(first + sharer, last, grid.sharers, [&](int64_t k, auto scope) {
+                return open_line(walk.value, moved_along(position, grid.axis, k), fault)
+                    .template read<N>(column, fault, scope);
+            });
+        } else if (first < last) {
+            const auto line = open_line(walk.value, position, fault);
+            total = add_terms(first + sharer * N, last, grid.sharers * N,
+                              [&](int64_t k, auto scope) { return line.template read<N>(k, fault, scope); });
         }
         fault.report(walk.faults);
+        return total;
+    }
+
+    /// With no stride to test, the loads of several terms are in flight at once.
+    template <class Term>
+    WEFT_KERNEL_FUNCTION pack<T, N> add_terms(int64_t k, int64_t last, int64_t step, const Term& term) const {
+        auto total = identity_of<operation, T, N>();
+        WEFT_NO_UNROLL
+        for (; is_contiguous && k + (packs_in_flight - 1) * step < last; k += packs_in_flight * step) {
+            WEFT_UNROLL
+            for (int i = 0; i < packs_in_flight; ++i)
+                total = combine<operation, T, N>(total, term(k + i * step, contiguous{}));
+        }
+        WEFT_NO_UNROLL
+        for (; k < last; k += step) total = combine<operation, T, N>(total, term(k, unit_strides{}));
         return total;
     }
 

@@ -38,8 +38,8 @@ public:
         if constexpr (scans<Kernel>) {
             Device::run(team_scan<walk_type>{grid, lowered}, step);
         } else {
-            run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(step, grid,
-                                                                                            lowered);
+            run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
+                step, grid, lowered, has_contiguous_lines(source_of(work_)));
         }
     }
 

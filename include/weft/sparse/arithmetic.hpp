@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/ops/arithmetic.hpp>
+#include <weft/ops/compound.hpp>
 #include <weft/sparse/values.hpp>
 
 // `*` is elementwise here too.
@@ -123,6 +124,16 @@ auto operator-(const S& a, const X& b) {
 template <elementwise_operand X, sparse_operand S>
 auto operator-(const X& a, const S& b) {
     return a - detail::as_dense<X>(b);
+}
+
+template <dense_operand X, sparse_operand S>
+decltype(auto) operator+=(X&& a, const S& b) {
+    return std::forward<X>(a) += detail::as_dense<X>(b);
+}
+
+template <dense_operand X, sparse_operand S>
+decltype(auto) operator-=(X&& a, const S& b) {
+    return std::forward<X>(a) -= detail::as_dense<X>(b);
 }
 
 // As any assignment to a sparse matrix does, these give it new storage. `S.values() *= s` works in place.

@@ -22,14 +22,10 @@ auto with_entry_values(const S& matrix, const Values& values) {
         detail::make_mapped(access::graph(matrix), access::graph(values)));
 }
 
-/// Whether the entry is used only by elementwise work.
-template <class Node>
-inline constexpr bool reads_entry_in_place = true;
-
-template <class Op, class T, std::size_t Rank, class... Children>
-    requires(reads_entry<Children> || ...)
-inline constexpr bool reads_entry_in_place<node<Op, T, Rank, Children...>> =
-    (Op::kind == node_kind::map || Op::kind == node_kind::let) && (reads_entry_in_place<Children> && ...);
+/// The argument of a function while it builds its values. An `entry` would be taken for that of any other
+/// matrix that the function uses.
+template <class Function>
+struct open_entry {};
 
 }  // namespace detail
 
@@ -37,14 +33,21 @@ inline constexpr bool reads_entry_in_place<node<Op, T, Rank, Children...>> =
 /// empty.
 template <sparse_operand S, class Function>
 auto map_values(const S& matrix, Function&& function) {
-    const auto values = std::forward<Function>(function)(detail::entry_of<S>());
+    using T = detail::value_of<S>;
+    using B = detail::backend_of<S>;
+    using name = detail::open_entry<std::remove_cvref_t<Function>>;
+    const auto values = std::forward<Function>(function)(
+        detail::make_expression<B>(detail::node<detail::variable<name>, T, 0>{}));
     using returned = std::remove_const_t<decltype(values)>;
     static_assert(dense_operand<returned>,
                   "The function of map_values() returns an expression of its argument.");
-    static_assert(detail::rank_of<returned> == 0 && detail::reads_entry_in_place<detail::graph_of<returned>>,
+    static_assert(detail::rank_of<returned> == 0 && detail::uses_in_place<name, detail::graph_of<returned>>,
                   "map_values() works on one value at a time: use S * D for a dense matrix, and S.values() "
                   "for the rest.");
-    return detail::with_entry_values(matrix, values);
+    detail::require_backend<B, returned>();
+    return detail::make_sparse_expression<B>(detail::make_mapped(
+        detail::access::graph(matrix),
+        detail::substitute<name>(detail::access::graph(values), detail::entry_node<T>{})));
 }
 
 /// 1 at each entry. The values are never read.
