@@ -41,4 +41,9 @@ buffer allocate(int64_t count) {
     return {engine<B>::memory(), byte_count(count, sizeof(T))};
 }
 
+template <class B, class T>
+shared_buffer shared_storage(int64_t count) {
+    return count == 0 ? no_storage() : std::make_shared<const buffer>(allocate<B, T>(count));
+}
+
 }  // namespace weft::detail

@@ -54,6 +54,11 @@ void execute(const Statements&... statements) {
     throw_if_faulted<B, Statements...>();
 }
 
+template <class B, class T, std::size_t Rank>
+leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
+    return make_leaf<T>(shared_storage<B, T>(element_count(shape)), shape);
+}
+
 /// Returns `work(executor)`, which evaluates a Graph.
 template <class B, class Graph, class Work>
 auto with_executor(const Work& work) {

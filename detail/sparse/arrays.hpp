@@ -13,16 +13,9 @@
 
 namespace weft::detail {
 
-template <class B, class T, std::size_t Rank>
-leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
-    const int64_t count = element_count(shape);
-    return make_leaf<T>(count == 0 ? no_storage() : std::make_shared<const buffer>(allocate<B, T>(count)),
-                        shape);
-}
-
 template <class B, class T>
 device_array<T> new_array(int64_t count) {
-    return allocate_leaf<B, T>(shape_of_rank<1>{count});
+    return make_leaf<T>(shared_storage<B, T>(count), shape_of_rank<1>{count});
 }
 
 template <class B, class T>

@@ -1,4 +1,5 @@
-// These take more than 2 GB, so CTest leaves them out. Run a test program with the argument "[large]".
+// These take more than 2 GB or 2^31 steps, so CTest leaves them out. Run a test program with the argument
+// "[large]".
 
 #include "support/backend.hpp"
 
@@ -12,4 +13,11 @@ TEST_CASE("more than 2^31 elements", "[.][large]") {
     CHECK(bytes.at(count - 1) == 7);
     CHECK(item(sum(bytes)) == count + 6);
     CHECK(item(argmax(bytes)) == count - 1);
+}
+
+TEST_CASE("a product of more than 2^31 entries is refused", "[.][large]") {
+    constexpr int64_t n = 50'000;
+    const weft::csr<float, B> row(1, n, {0, n}, weft::iota(n), weft::ones<float>(n));
+    CHECK_REFUSED(weft::format_error, "matmul: 2500000000 entries are too many for 32-bit indices",
+                  eval(matmul(transpose(row), row)));
 }

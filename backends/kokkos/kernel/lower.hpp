@@ -12,7 +12,8 @@ namespace weft::detail::kokkos {
 template <class Node>
 using kernel_element = in_kernel<typename Node::value_type>;
 
-template <node_of<node_kind::load> Load>
+template <class Load>
+    requires node_of<Load, node_kind::load> || node_of<Load, node_kind::leaf>
 kernel_element<Load>* first_element(const Load& source) {
     auto* base = static_cast<kernel_element<Load>*>(source.op.storage->handle());
     return base == nullptr ? base : base + source.op.address.offset;

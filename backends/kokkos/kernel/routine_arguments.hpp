@@ -1,8 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/kernel/bundle.hpp>
-#include <weft/detail/core/numbers.hpp>
-#include <weft/detail/graph/leaf.hpp>
+#include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
 // A routine's arguments, as it takes them.
@@ -11,8 +9,7 @@ namespace weft::detail::kokkos {
 
 template <class Op, class T, std::size_t Rank>
 in_kernel<T>* lowered(const node<Op, T, Rank>& array) {
-    auto* base = static_cast<in_kernel<T>*>(array.op.storage->handle());
-    return base == nullptr ? base : base + array.op.address.offset;
+    return first_element(array);
 }
 
 template <class T>

@@ -34,9 +34,9 @@ WEFT_KERNEL_FUNCTION void combine_at(T* address, T value) {
     if constexpr (std::is_same_v<T, bool> || is_addition<Combine>) {
         add_at(address, value);
     } else {
+#if defined(__CUDA_ARCH__)
         using bits = std::conditional_t<sizeof(T) == 8, std::int64_t,
                                         std::conditional_t<sizeof(T) == 4, std::int32_t, T>>;
-#if defined(__CUDA_ARCH__)
         bits* word = reinterpret_cast<bits*>(address);
         for (bits seen = *word;;) {
             T held;
@@ -48,7 +48,6 @@ WEFT_KERNEL_FUNCTION void combine_at(T* address, T value) {
             if (wanted == expected || (seen = exchange_if(word, expected, wanted)) == expected) return;
         }
 #else
-        static_assert(sizeof(bits) == sizeof(T));
         *address = Combine::apply(*address, value);
 #endif
     }
