@@ -20,6 +20,8 @@ if(WEFT_EIGEN_INCLUDE_DIR)
   weft_add_host_peer(eigen)
   target_sources(weft_bench_eigen PRIVATE peers/eigen_algebra.cpp)
   target_include_directories(weft_bench_eigen SYSTEM PRIVATE "${WEFT_EIGEN_INCLUDE_DIR}")
+  # GCC 12 warns of its own AVX-512 intrinsics.
+  target_compile_options(weft_bench_eigen PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
   target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_EIGEN)
 endif()
 

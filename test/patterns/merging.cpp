@@ -25,7 +25,7 @@ TEST_CASE("rows are selected in any order, with repeats") {
 TEST_CASE("pruning keeps the larger entries of every row") {
     for (const auto& [name, a] : reference::awkward_tables()) {
         INFO(name);
-        CHECK_MATRIX(prune(from_table(a), 1), changed(a, [](int64_t, int64_t, number value) {
+        CHECK_MATRIX(prune(from_table(a), 1), changed(a, [](int64_t, int64_t, exact_value value) {
                          return std::abs(value) > 1 ? std::optional(value) : std::nullopt;
                      }));
     }

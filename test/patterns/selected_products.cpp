@@ -5,7 +5,7 @@ TEST_CASE("selected and scaled rows go through the products' kernels") {
         INFO(name);
         const ints ids = a.rows == 0 ? ints{} : reference::random_integers<int>(a.rows + 1, 0, a.rows - 1, 1);
         const floats weights = reference::small_values<float>(std::ssize(ids), 2);
-        const table expected = changed(rows_of(a, ids), [&](int64_t i, int64_t, number value) {
+        const table expected = changed(rows_of(a, ids), [&](int64_t i, int64_t, exact_value value) {
             return value * double{reference::at(weights, i)};
         });
         const auto lazy = from_table(a)(vec<int>(ids), weft::all) * vec<float>(weights)(weft::all, newaxis);

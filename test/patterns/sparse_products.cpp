@@ -4,7 +4,8 @@ namespace {
 
 /// Rows of a meet rows of b, each of `length` entries, in these numbers.
 template <class T, class Index>
-void check_term_counts(const std::vector<int64_t>& counts, int64_t length, int64_t cols, number scale = 1) {
+void check_term_counts(const std::vector<int64_t>& counts, int64_t length, int64_t cols,
+                       exact_value scale = 1) {
     const int64_t inner = *std::max_element(counts.begin(), counts.end()) + 3;
     const table a = as_table(reference::with_row_lengths(counts, inner), scale);
     const table b = as_table(
@@ -65,9 +66,9 @@ TEST_CASE("a product keeps the entries that cancel") {
 TEST_CASE("sparse products in other semirings") {
     const table a = random_table(30, 40, 500, 9);
     const table b = random_table(40, 20, 400, 10);
-    const auto least = [](number x, number y) { return number(std::min(x.real(), y.real())); };
-    const auto most = [](number x, number y) { return number(std::max(x.real(), y.real())); };
-    const auto one = [](number, number) { return number(1); };
+    const auto least = [](exact_value x, exact_value y) { return exact_value(std::min(x.real(), y.real())); };
+    const auto most = [](exact_value x, exact_value y) { return exact_value(std::max(x.real(), y.real())); };
+    const auto one = [](exact_value, exact_value) { return exact_value(1); };
     CHECK_MATRIX(matmul(from_table(a), from_table(b), weft::min_plus), product(a, b, least, std::plus<>()));
     CHECK_MATRIX(matmul(from_table<short>(a), from_table<short>(b), weft::max_times), product(a, b, most));
     CHECK_MATRIX(matmul(from_table<bool>(a), from_table<bool>(b), weft::or_and), product(a, b, one, one));

@@ -25,7 +25,7 @@ TEST_CASE("a dense operand on either side, plain or adjoint, in any layout") {
     using T = std::complex<float>;
     const table a = random_table(30, 20, 200, 1, {1, 2});
     const table a_adjoint =
-        changed(transposed(a), [](int64_t, int64_t, number value) { return std::conj(value); });
+        changed(transposed(a), [](int64_t, int64_t, exact_value value) { return std::conj(value); });
     const auto A = from_table<T, int64_t>(a);
     const auto x = reference::complex_values<T>(30, 2);
     const auto wide = reference::complex_values<T>(30 * 6, 3);
@@ -66,7 +66,7 @@ TEST_CASE("only a matrix's own entries of a dense product are computed") {
         const table s = random_table(40, 50, 300, 6);
         const floats u = reference::small_values<float>(40 * depth, 7);
         const floats v = reference::small_values<float>(50 * depth, 8);
-        const table expected = changed(s, [&](int64_t i, int64_t j, number value) {
+        const table expected = changed(s, [&](int64_t i, int64_t j, exact_value value) {
             double sum = 0;
             for (int64_t k = 0; k < depth; ++k)
                 sum += double{reference::at(u, i * depth + k) * reference::at(v, j * depth + k)};

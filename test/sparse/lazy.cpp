@@ -15,14 +15,14 @@ struct lazy_operands {
 
     template <class Scale>
     [[nodiscard]] table times(const Scale& scale) const {
-        return changed(a, [&](int64_t i, int64_t j, number value) {
+        return changed(a, [&](int64_t i, int64_t j, exact_value value) {
             return value * double{reference::at(d, scale(i, j))};
         });
     }
 
     template <class Keep>
     [[nodiscard]] table where(const Keep& keep) const {
-        return changed(a, [&](int64_t i, int64_t j, number value) {
+        return changed(a, [&](int64_t i, int64_t j, exact_value value) {
             return keep(i, j) ? std::optional(value) : std::nullopt;
         });
     }
@@ -32,9 +32,9 @@ struct lazy_operands {
 
 TEST_CASE_METHOD(lazy_operands, "work on values keeps the pattern") {
     CHECK_MATRIX(-(3 * A) / 2, scaled(-1.5, a));
-    CHECK_MATRIX(pattern(A), changed(a, [](int64_t, int64_t, number) { return number(1); }));
+    CHECK_MATRIX(pattern(A), changed(a, [](int64_t, int64_t, exact_value) { return exact_value(1); }));
     CHECK_MATRIX(map_values(A * sum(A), [](auto v) { return let(v + 1, [](auto w) { return w * w; }); }),
-                 changed(a, [&, total = double{item(sum(A))}](int64_t, int64_t, number v) {
+                 changed(a, [&, total = double{item(sum(A))}](int64_t, int64_t, exact_value v) {
                      return (v * total + 1.0) * (v * total + 1.0);
                  }));
     STATIC_REQUIRE(std::is_same_v<decltype(0.5 * weft::cast<int>(A))::value_type, double>);
@@ -53,7 +53,7 @@ TEST_CASE_METHOD(lazy_operands, "a dense matrix scales the entries, and broadcas
 
 TEST_CASE_METHOD(lazy_operands, "a sum with a dense matrix is dense") {
     const auto sparse = elements_of(a);
-    const auto expected = reference::tabulate<number>(
+    const auto expected = reference::tabulate<exact_value>(
         12 * 9, [&](int64_t i) { return double{reference::at(d, i)} - reference::at(sparse, i); });
     CHECK_EQUAL_ELEMENTS(to_host(*D - A), expected);
     *D = A + (*D - A);
@@ -91,7 +91,7 @@ TEST_CASE_METHOD(lazy_operands, "sums and the norm") {
     const auto row_sums = times_dense(a, floats(9, 1));
     CHECK_EQUAL_ELEMENTS(to_host(weft::sum<1>(A)), row_sums);
     CHECK_EQUAL_ELEMENTS(to_host(weft::sum<0>(A)), times_dense(transposed(a), floats(12, 1)));
-    CHECK(number(item(sum(A))) == std::accumulate(row_sums.begin(), row_sums.end(), number{}));
+    CHECK(exact_value(item(sum(A))) == std::accumulate(row_sums.begin(), row_sums.end(), exact_value{}));
     CHECK(item(sum(pattern(weft::cast<bool>(A)))) == A.nnz());
     CHECK(item(norm(csr_of<>(1, 3, {0, 2}, {0, 2}, {3, -4}))) == 5);
     CHECK(item(sum(csr_of<>())) == 0);

@@ -9,7 +9,7 @@ template <class T>
 void check_scipy_answers(const reference::known_file& file) {
     const auto A = weft::read_matrix_market<T, B>(file.path);
     CHECK((A.rows() == file.rows && A.cols() == file.cols && A.nnz() == file.entries));
-    CHECK(std::abs(number(item(sum(A))) - file.total) <= 1e-14 * item(sum(abs(A))));
+    CHECK(std::abs(exact_value(item(sum(A))) - file.total) <= 1e-14 * item(sum(abs(A))));
 
     const vec<T> x(reference::scipy_operand(file.cols));
     const vec<T> w(reference::scipy_weights(file.rows));

@@ -3,7 +3,7 @@
 #include "support/backend.hpp"
 #include "support/sparse_reference.hpp"
 
-using reference::number;
+using reference::exact_value;
 using reference::random_table;
 using reference::table;
 

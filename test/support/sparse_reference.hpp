@@ -12,12 +12,12 @@
 
 namespace reference {
 
-using number = std::complex<double>;
+using exact_value = std::complex<double>;
 
 struct table {
     int64_t rows = 0;
     int64_t cols = 0;
-    std::map<std::pair<int64_t, int64_t>, number> entries{};
+    std::map<std::pair<int64_t, int64_t>, exact_value> entries{};
 
     template <class Use>
     void for_row(int64_t row, const Use& use) const {
@@ -28,7 +28,7 @@ struct table {
 };
 
 /// Each value is multiplied by `scale`.
-inline table as_table(const sparse& matrix, number scale = 1) {
+inline table as_table(const sparse& matrix, exact_value scale = 1) {
     table result{matrix.rows, matrix.cols};
     for (int64_t row = 0; row < matrix.rows; ++row) {
         for (int64_t entry = at(matrix.offsets, row); entry < at(matrix.offsets, row + 1); ++entry)
@@ -38,7 +38,7 @@ inline table as_table(const sparse& matrix, number scale = 1) {
 }
 
 /// Up to `count` entries, with values from 1 to 3 times `scale`.
-inline table random_table(int64_t rows, int64_t cols, int64_t count, unsigned seed, number scale = 1) {
+inline table random_table(int64_t rows, int64_t cols, int64_t count, unsigned seed, exact_value scale = 1) {
     table result{rows, cols};
     std::mt19937_64 engine(seed);
     const auto below = [&](int64_t bound) {
@@ -63,14 +63,14 @@ template <class Change>
 table changed(const table& a, const Change& change) {
     table result{a.rows, a.cols};
     for (const auto& [place, value] : a.entries) {
-        if (const std::optional<number> next = change(place.first, place.second, value))
+        if (const std::optional<exact_value> next = change(place.first, place.second, value))
             result.entries[place] = *next;
     }
     return result;
 }
 
-inline table scaled(number scale, const table& a) {
-    return changed(a, [&](int64_t, int64_t, number value) { return scale * value; });
+inline table scaled(exact_value scale, const table& a) {
+    return changed(a, [&](int64_t, int64_t, exact_value value) { return scale * value; });
 }
 
 inline table added(table a, const table& b) {
@@ -79,7 +79,7 @@ inline table added(table a, const table& b) {
 }
 
 inline table shared_entries(const table& a, const table& b) {
-    return changed(a, [&](int64_t i, int64_t j, number value) -> std::optional<number> {
+    return changed(a, [&](int64_t i, int64_t j, exact_value value) -> std::optional<exact_value> {
         const auto other = b.entries.find({i, j});
         return other == b.entries.end() ? std::nullopt : std::optional(value * other->second);
     });
@@ -88,7 +88,7 @@ inline table shared_entries(const table& a, const table& b) {
 inline table rows_of(const table& a, const std::vector<int>& ids) {
     table result{std::ssize(ids), a.cols};
     for (int64_t i = 0; i < result.rows; ++i)
-        a.for_row(at(ids, i), [&](int64_t j, number value) { result.entries[{i, j}] = value; });
+        a.for_row(at(ids, i), [&](int64_t j, exact_value value) { result.entries[{i, j}] = value; });
     return result;
 }
 
@@ -96,8 +96,8 @@ template <class Plus = std::plus<>, class Times = std::multiplies<>>
 table product(const table& a, const table& b, const Plus& plus = {}, const Times& times = {}) {
     table result{a.rows, b.cols};
     for (const auto& entry : a.entries) {
-        b.for_row(entry.first.second, [&](int64_t j, number value) {
-            const number term = times(entry.second, value);
+        b.for_row(entry.first.second, [&](int64_t j, exact_value value) {
+            const exact_value term = times(entry.second, value);
             const auto [sum, is_new] = result.entries.try_emplace({entry.first.first, j}, term);
             if (!is_new) sum->second = plus(sum->second, term);
         });
@@ -106,8 +106,8 @@ table product(const table& a, const table& b, const Plus& plus = {}, const Times
 }
 
 /// In row-major order.
-inline std::vector<number> elements_of(const table& a) {
-    std::vector<number> elements(static_cast<std::size_t>(a.rows * a.cols));
+inline std::vector<exact_value> elements_of(const table& a) {
+    std::vector<exact_value> elements(static_cast<std::size_t>(a.rows * a.cols));
     for (const auto& [place, value] : a.entries)
         elements[static_cast<std::size_t>(place.first * a.cols + place.second)] = value;
     return elements;
@@ -115,12 +115,12 @@ inline std::vector<number> elements_of(const table& a) {
 
 /// The product with a dense row-major operand.
 template <class T>
-std::vector<number> times_dense(const table& a, const std::vector<T>& dense, int64_t width = 1) {
-    std::vector<number> sums(static_cast<std::size_t>(a.rows * width));
+std::vector<exact_value> times_dense(const table& a, const std::vector<T>& dense, int64_t width = 1) {
+    std::vector<exact_value> sums(static_cast<std::size_t>(a.rows * width));
     for (const auto& [place, value] : a.entries) {
         for (int64_t j = 0; j < width; ++j)
             sums[static_cast<std::size_t>(place.first * width + j)] +=
-                value * convert<number>(at(dense, place.second * width + j));
+                value * convert<exact_value>(at(dense, place.second * width + j));
     }
     return sums;
 }
@@ -129,7 +129,7 @@ struct compressed {
     std::vector<int64_t> offsets;
     std::vector<int64_t> row_ids;
     std::vector<int64_t> columns;
-    std::vector<number> values;
+    std::vector<exact_value> values;
 
     explicit compressed(const table& a) : offsets(static_cast<std::size_t>(a.rows) + 1) {
         for (const auto& [place, value] : a.entries) {
