@@ -3,6 +3,7 @@ project(weft VERSION 0.1.0 DESCRIPTION "Fused dense and sparse array expressions
 
 set(WEFT_WITH_OPENCL AUTO CACHE STRING "Provide weft::opencl: ON, OFF, or AUTO for where OpenCL is found")
 option(WEFT_WITH_BLAS "Give dense products to a tuned CBLAS, cuBLAS and CLBlast, where each is found" ON)
+option(WEFT_WITH_MKL "Give MKL the bare sparse products on the host that it does faster" OFF)
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
@@ -16,6 +17,10 @@ target_include_directories(weft INTERFACE "${PROJECT_SOURCE_DIR}/include")
 target_include_directories(weft SYSTEM INTERFACE "${WEFT_HANA_INCLUDE_DIR}")
 target_link_libraries(weft INTERFACE Kokkos::kokkos Threads::Threads $<TARGET_NAME_IF_EXISTS:OpenMP::OpenMP_CXX>
                                      $<TARGET_NAME_IF_EXISTS:weft_cblas> $<TARGET_NAME_IF_EXISTS:weft_cublas>)
+if(WEFT_WITH_MKL)
+  target_link_libraries(weft INTERFACE weft_mkl)
+  target_compile_definitions(weft INTERFACE WEFT_WITH_MKL)
+endif()
 
 if(WEFT_HAS_OPENCL)
   add_library(weft_opencl INTERFACE)

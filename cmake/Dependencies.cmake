@@ -38,5 +38,6 @@ if(WEFT_WITH_OPENCL)
 endif()
 
 include("${CMAKE_CURRENT_LIST_DIR}/Blas.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Mkl.cmake")
 
 message(STATUS "weft: cpu ON, cuda ${WEFT_HAS_CUDA}, opencl ${WEFT_HAS_OPENCL}")

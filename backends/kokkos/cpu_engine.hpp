@@ -15,6 +15,9 @@
 #include <weft/detail/memory/engine.hpp>
 #include <weft/detail/schedule/arrange.hpp>
 #include <weft/detail/schedule/layout.hpp>
+#if defined(WEFT_WITH_MKL)
+#include <weft/backends/kokkos/libraries/mkl.hpp>
+#endif
 
 namespace weft::detail {
 
@@ -73,6 +76,9 @@ private:
 
     template <int N, class Kernel>
     static void launch_product(const Kernel& work) {
+#if defined(WEFT_WITH_MKL)
+        if (kokkos::ran_on_mkl(work)) return;
+#endif
         const auto fused = product_in(work);
         const auto factors = kokkos::factors_of(fused);
         using factors_type = std::remove_const_t<decltype(factors)>;

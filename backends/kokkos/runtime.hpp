@@ -25,10 +25,13 @@ inline void start() {
 }
 
 /// Starts Kokkos on first use, unless the program has. Only a Kokkos started here is finalized at exit.
-inline void require_running() {
+inline bool is_running() {
     [[maybe_unused]] static const bool started = Kokkos::is_initialized() || (start(), true);
-    if (!Kokkos::is_initialized())
-        throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
+    return Kokkos::is_initialized();
+}
+
+inline void require_running() {
+    if (!is_running()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
 
 /// Runs work on the calling thread, and shows it to Kokkos Tools as a launch.

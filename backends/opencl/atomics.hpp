@@ -6,7 +6,8 @@
 
 namespace weft::detail::opencl {
 
-/// OpenCL 1.2 adds only whole words of integers atomically. The rest is a loop on compare-and-exchange.
+/// OpenCL 1.2 adds only whole words of integers atomically. The rest is a loop on compare-and-exchange,
+/// which starts from a guess, since a plain read would race.
 /// `combine` names a function of two elements, or is empty for addition.
 inline std::string atomic_body(element_type type, const std::string& combine) {
     if (type.kind == element_kind::boolean) return "    if (value) *address = 1;\n";
@@ -21,7 +22,7 @@ inline std::string atomic_body(element_type type, const std::string& combine) {
         "    const int lane = (size_t)address % sizeof(", word, ") / sizeof value;\n", "    volatile global ",
         word, "* word = (volatile global ", word, "*)(address - lane);\n", "    union { ", word, " whole; ",
         element, " lanes[sizeof(", word, ") / sizeof value]; } next;\n", "    ", word,
-        " seen = *word, old;\n    do {\n        next.whole = old = seen;\n        next.lanes[lane] = ",
+        " seen = 0, old;\n    do {\n        next.whole = old = seen;\n        next.lanes[lane] = ",
         combine.empty() ? "next.lanes[lane] + value" : combine + "(next.lanes[lane], value)",
         ";\n        seen = ", atomic, "cmpxchg(word, old, next.whole);\n    } while (seen != old);\n");
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/opencl/device.hpp>
+#include <weft/backends/opencl/contexts.hpp>
 #include <weft/detail/memory/buffer.hpp>
 
 #include <cstdint>
@@ -12,20 +12,13 @@ struct borrowed_memory {
     int64_t elements = 0;
 };
 
-template <class T>
-T memory_info(cl_mem memory, cl_mem_info what) {
-    T value{};
-    // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
-    check(clGetMemObjectInfo(memory, what, sizeof value, &value, nullptr), "inspecting the memory to wrap");
-    return value;
-}
-
 /// Checks that kernels can use a caller's buffer, and finds where it lies.
 inline borrowed_memory inspect(cl_mem memory, std::size_t element_bytes, bool is_written) {
     if (memory == nullptr) throw error("wrap: the cl_mem is null");
-    if (memory_info<cl_context>(memory, CL_MEM_CONTEXT) != device::current().context())
+    if (memory_info<cl_context>(memory, CL_MEM_CONTEXT) != current_device().context())
         throw backend_error(
-            "wrap: the memory belongs to another context. Create it in weft::opencl_context()");
+            "wrap: the memory belongs to another context. Create it in weft::opencl_context(), or give "
+            "weft a queue of its context with use_opencl_queue");
     if (memory_info<cl_mem_object_type>(memory, CL_MEM_TYPE) != CL_MEM_OBJECT_BUFFER)
         throw backend_error("wrap: the memory is an image, and weft needs a buffer");
     const auto flags = memory_info<cl_mem_flags>(memory, CL_MEM_FLAGS);

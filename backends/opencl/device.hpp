@@ -1,63 +1,88 @@
 #pragma once
 
-#include <weft/backends/opencl/api.hpp>
-#include <weft/detail/schedule/team_grid.hpp>
+#include <weft/backends/opencl/device_list.hpp>
 
-#include <string>
+#include <mutex>
+#include <shared_mutex>
 #include <utility>
-#include <vector>
 
 namespace weft::detail::opencl {
 
-/// The device that the back end uses, with its one in-order queue.
-struct device {
-    cl::Device id;
-    cl::Context context;
-    cl::CommandQueue queue;
-    std::string name;
+template <class T>
+T memory_info(cl_mem memory, cl_mem_info what) {
+    T value{};
+    // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
+    check(clGetMemObjectInfo(memory, what, sizeof value, &value, nullptr), "inspecting a buffer");
+    return value;
+}
 
-    static device& current() {
-        // Never destroyed: static arrays may outlive any other static object, and the driver too.
-        static device& chosen = *new device(choose());
-        // A thread's objects are destroyed before any static one, the driver's among them. PoCL crashes if
-        // the program ends while it is still compiling a queued kernel.
-        thread_local const finish_at_exit guard{chosen.queue()};
-        return chosen;
+/// Access to a queue, for as long as this lives.
+template <class Lock>
+struct queue_turn {
+    Lock lock;
+    cl_command_queue queue;
+};
+
+/// A device in one context, with the in-order queue that all work goes to.
+class device {
+public:
+    const opencl_device facts;
+    const cl::Device id;
+    const cl::Context context;
+    const bool prefers_solo;  ///< kernels in which each work-item takes a stretch of memory alone
+
+    device(opencl_device chosen, cl::Context owner, cl::CommandQueue queue)
+        : facts(std::move(chosen)),
+          id(facts.id, true),
+          context(std::move(owner)),
+          prefers_solo(environment_choice("WEFT_OPENCL_KERNELS", {"cpu", "gpu"})
+                           .value_or(facts.kind == opencl_device_kind::cpu ? "cpu" : "gpu") == "cpu"),
+          first_queue_(std::move(queue)),
+          queue_(first_queue_) {}
+
+    [[nodiscard]] queue_turn<std::shared_lock<std::shared_mutex>> turn() const {
+        const std::scoped_lock in_line(turnstile_);
+        return {std::shared_lock(mutex_), queue_()};
+    }
+
+    /// Keeps other threads' commands out, since none may touch a buffer that is mapped.
+    [[nodiscard]] queue_turn<std::unique_lock<std::shared_mutex>> sole_turn() const {
+        const std::scoped_lock in_line(turnstile_);
+        return {std::unique_lock(mutex_), queue_()};
+    }
+
+    void replace_queue(cl::CommandQueue queue) { queue_ = std::move(queue); }
+    void restore_queue() { queue_ = first_queue_; }
+
+    /// Drivers differ in what they make of another context's memory, and some crash.
+    cl_mem own(void* handle) const {
+        auto* const memory = static_cast<cl_mem>(handle);
+        if (memory == nullptr || memory_info<cl_context>(memory, CL_MEM_CONTEXT) == context()) return memory;
+        throw backend_error(
+            text("opencl: an array belongs to another context than the one in use, on ", facts.name,
+                 ". Go back to its device, or copy it with to<backend::cpu> before a change"));
+    }
+
+    void require_doubles() const {
+        if (facts.doubles) return;
+        throw backend_error(
+            text("opencl: ", facts.name,
+                 " has no doubles (cl_khr_fp64). Use float, or another device. Integers give doubles under "
+                 "mean and sqrt and with a real scalar, so cast<float> them first"));
+    }
+
+    void require_atomics_64() const {
+        if (facts.atomics_64) return;
+        throw backend_error(text("opencl: ", facts.name,
+                                 " has no 64-bit atomics (cl_khr_int64_base_atomics), which scatter-adds and "
+                                 "sparse-by-sparse products need. Use 32-bit types, or another device"));
     }
 
 private:
-    struct finish_at_exit {
-        cl_command_queue queue;
-        ~finish_at_exit() { clFinish(queue); }
-    };
-
-    /// The first GPU, or else the first device of any kind.
-    static cl::Device choose() {
-        std::vector<cl::Platform> platforms;
-        cl::Platform::get(&platforms);  // With no driver this fails, and leaves the list empty.
-        for (const cl_device_type type :
-             {cl_device_type{CL_DEVICE_TYPE_GPU}, cl_device_type{CL_DEVICE_TYPE_ALL}}) {
-            for (const cl::Platform& platform : platforms) {
-                std::vector<cl::Device> devices;
-                if (platform.getDevices(type, &devices) == CL_SUCCESS && !devices.empty())
-                    return devices.front();
-            }
-        }
-        throw backend_error(text("opencl: found ", platforms.size(),
-                                 " platforms and no device. Install your GPU's "
-                                 "OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU"));
-    }
-
-    explicit device(cl::Device chosen) : id(std::move(chosen)), name(id.getInfo<CL_DEVICE_NAME>()) {
-        if (id.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>() < team_size) {
-            throw backend_error(text("opencl: ", name, " cannot run work-groups of ", team_size));
-        }
-        cl_int status = CL_SUCCESS;
-        context = cl::Context(id, nullptr, nullptr, nullptr, &status);
-        check(status, "creating a context");
-        queue = cl::CommandQueue(context, id, 0, &status);
-        check(status, "creating a queue");
-    }
+    cl::CommandQueue first_queue_;
+    cl::CommandQueue queue_;
+    mutable std::mutex turnstile_;  ///< without it, a stream of shared turns keeps a sole one waiting
+    mutable std::shared_mutex mutex_;
 };
 
 }  // namespace weft::detail::opencl

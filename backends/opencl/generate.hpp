@@ -6,8 +6,10 @@
 #include <weft/backends/opencl/skeletons/elements.hpp>
 #include <weft/backends/opencl/skeletons/matrix_matrix.hpp>
 #include <weft/backends/opencl/skeletons/matrix_vector.hpp>
+#include <weft/backends/opencl/skeletons/solo.hpp>
 #include <weft/backends/opencl/skeletons/tasks.hpp>
 #include <weft/backends/opencl/writer_source.hpp>
+#include <weft/detail/schedule/solo_grid.hpp>
 #include <weft/detail/schedule/team_step.hpp>
 
 #include <algorithm>
@@ -18,16 +20,17 @@ namespace weft::detail::opencl {
 /// A program is a fixed skeleton around the generated functions that it calls to read and to write.
 class generator {
 public:
-    generator(const term& kernel, team_variant variant)
-        : kernel_(kernel), variant_(variant), names_(kernel) {}
+    generator(const term& kernel, team_variant variant, bool packs_values)
+        : kernel_(kernel), variant_(variant), packs_values_(packs_values), names_(kernel) {}
 
     std::string program() {
         // This fills the function table, which the program needs before it.
         const std::string work = fused_work();
         return text(uses_doubles(kernel_) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-                    define("TEAM_SIZE", team_size), define("PACK", variant_.pack),
-                    define("RANK", kernel_.shape.size()), parameter_lists(), prelude, team_helpers, "\n",
-                    functions_.source(), "\n", work);
+                    define("TEAM_SIZE", variant_.solo ? 1 : team_size), define("PACK", variant_.pack),
+                    define("RANK", kernel_.shape.size()), parameter_lists(), prelude, step_helpers,
+                    variant_.solo ? text(define("RUN", solo_run), solo::helpers) : std::string(team_helpers),
+                    "\n", functions_.source(), "\n", work);
     }
 
 private:
@@ -38,6 +41,10 @@ private:
 
     static std::string define(std::string_view name, const auto& value) {
         return text("#define ", name, " ", value, "\n");
+    }
+
+    [[nodiscard]] std::string_view skeleton(std::string_view for_teams, std::string_view for_solo) const {
+        return variant_.solo ? for_solo : for_teams;
     }
 
     std::string alias(std::string_view name, element_type type, int length = 1) {
@@ -58,11 +65,12 @@ private:
 
         const std::string writers =
             text(define("LANE_STEP", packs().lane_step), totals, writer("write_pack", variant_.pack, ""),
-                 writer("write_one", 1, ""), write_up_to);
-        if (!variant_.tiled) return text(writers, elements_kernel);
+                 writer("write_one", 1, ""), element_helpers);
+        if (!variant_.tiled) return text(writers, skeleton(elements_kernel, solo::elements_kernel));
         const tile_shape tile = shape_of_tiles(variant_.spaced);
         return text(define("PATCH_PACKS", tile.patch_packs), define("PATCH_LINES", tile.patch_lines()),
-                    define("TILE_PACKS", tile.packs), writers, tiles_kernel);
+                    define("TILE_PACKS", tile.packs), define("TILE_LINES", tile.lines()), writers,
+                    skeleton(tiles_kernel, solo::tiles_kernel));
     }
 
     /// The type that a product, a reduction or a scan sums in.
@@ -81,17 +89,28 @@ private:
         reader_source body(names_, functions_);
         const auto& parts = product.children[0].children;
         const bool shifted = parts.size() == 5;
-        return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
-                    define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips),
-                    define("IN_FLIGHT", entries_in_flight),
-                    define("OFFSETS", text("(", body.address(parts[0], ""), ")")),
+        return text(define("OFFSETS", text("(", body.address(parts[0], ""), ")")),
                     define("COLUMNS", text("(", body.address(parts[1], ""), ")")),
                     define("SHIFT(row)", shifted ? text("(", body.address(parts[4], ""), ")[row]") : "0"),
                     define("FINDS_ROWS", shifted || parts[3].shape.size() == 2),
                     alias("index_type", parts[0].type), semiring(product), value_reader(parts[2], parts[3]),
                     reader("read_operand", product.children[1], false),
-                    writer("write_pack", variant_.pack, "sum_pack product, "), task_kernels,
-                    kernel_.shape.size() == 1 ? matrix_vector_kernel : matrix_matrix_kernel);
+                    writer("write_pack", variant_.pack, "sum_pack product, "), product_helpers,
+                    product_skeleton());
+    }
+
+    [[nodiscard]] std::string product_skeleton() const {
+        if (kernel_.shape.size() == 1) {
+            if (variant_.solo) return text(solo::matrix_vector_row, solo::rows_kernel);
+            return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
+                        define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips), task_kernels,
+                        matrix_vector_kernel);
+        }
+        if (variant_.solo) {
+            return text(define("COLUMNS_TOGETHER", solo_product_columns), solo::matrix_matrix_row,
+                        solo::rows_kernel);
+        }
+        return text(define("IN_FLIGHT", entries_in_flight), task_kernels, matrix_matrix_kernel);
     }
 
     /// The value of an entry in row `i1` and column `j`.
@@ -113,7 +132,8 @@ private:
         return text(define("TILE", dense_tile), define("PART", dense_part), define("DEPTH", dense_depth),
                     semiring(product), reader("read_left", product.children[0], false),
                     reader("read_right", product.children[1], false),
-                    writer("write_one", 1, "sum_pack product, "), dense_product_kernel);
+                    writer("write_one", 1, "sum_pack product, "), dense_grid_struct,
+                    skeleton(dense_product_kernel, solo::dense_product_kernel));
     }
 
     std::string along_axis(const term& walk) {
@@ -130,25 +150,35 @@ private:
             sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
             define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
             define("EACH_LANE(use, values)", each_lane), reader("read_terms", walk.children[0], true), store,
-            axis_grid_struct, walk.kind == node_kind::scan ? scan_kernel : reduce_axis_kernel);
+            variant_.solo ? define("COLUMNS_TOGETHER", solo_columns) : "", axis_helpers,
+            walk.kind == node_kind::scan ? scan_kernel
+                                         : skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
     }
 
     [[nodiscard]] std::string parameter_lists() const {
         std::string declarations;
         std::string uses;
+        std::string packed;
+        std::size_t slots = 0;
         const term* last_owner = nullptr;
         for (const parameter& each : parameters_of(kernel_)) {
+            const std::string type = opencl_name_of(each.value.type);
+            if (packs_values_ && each.storage == nullptr) {
+                packed += define(names_.of(each), text("(*(constant ", type, "*)(packed + ",
+                                                       slots++ * sizeof(packed_value), "))"));
+                continue;
+            }
             const std::string_view separator = uses.empty()               ? " \\\n    "
                                                : each.owner == last_owner ? ", "
                                                                           : ", \\\n    ";
-            const std::string type = opencl_name_of(each.value.type);
             const std::string_view qualifier = each.is_written ? "global " : "global const ";
             declarations += text(separator, each.storage == nullptr ? type : text(qualifier, type, "*"), " ",
                                  names_.of(each));
             uses += text(separator, names_.of(each));
             last_owner = each.owner;
         }
-        return text("\n#define PARAMETERS", declarations, "\n#define ARGUMENTS", uses, "\n");
+        return text("\n#define PARAMETERS", declarations, packs_values_ ? ", constant uchar* packed" : "",
+                    "\n#define ARGUMENTS", uses, packs_values_ ? ", packed" : "", "\n", packed);
     }
 
     /// Declares the position `i1`, `i2`, ... of `line`, and if it `walks`, `k` steps further along `axis`.
@@ -180,12 +210,13 @@ private:
 
     const term& kernel_;
     team_variant variant_;
+    bool packs_values_;
     names names_;
     function_table functions_;
 };
 
-inline std::string generate(const term& kernel, team_variant variant) {
-    return generator(kernel, variant).program();
+inline std::string generate(const term& kernel, team_variant variant, bool packs_values = false) {
+    return generator(kernel, variant, packs_values).program();
 }
 
 }  // namespace weft::detail::opencl

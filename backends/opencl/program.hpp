@@ -1,8 +1,6 @@
 #pragma once
 
-#include <weft/backends/opencl/device.hpp>
-#include <weft/detail/core/backend.hpp>
-#include <weft/detail/core/statistics.hpp>
+#include <weft/backends/opencl/build.hpp>
 
 #include <cstddef>
 #include <map>
@@ -14,53 +12,45 @@
 
 namespace weft::detail::opencl {
 
-using argument = std::span<const std::byte>;
+/// Either bytes that are passed by value, or else a buffer.
+struct argument {
+    std::span<const std::byte> bytes;
+    void* memory = nullptr;
+};
 
 template <class T>
 argument argument_of(const T& value) {
-    return std::as_bytes(std::span(&value, 1));
+    return {std::as_bytes(std::span(&value, 1))};
 }
 
-/// A built program, shared by all threads.
+inline argument argument_of(void* memory) { return {{}, memory}; }
+
+/// A program that all threads share.
 class program {
 public:
-    /// Builds each distinct source once in the life of the process.
-    static program& from(const std::string& source) {
-        static std::mutex mutex;
-        // Never destroyed, like the device that the programs belong to.
-        static auto& programs = *new std::unordered_map<std::string, program>;
-        const std::scoped_lock lock(mutex);
-        return programs.try_emplace(source, source).first->second;
+    explicit program(const device& target) : target_(target) {}
+
+    /// Threads that want the same source wait for one build. After a failure, the next tries again.
+    void build_once(const program_builder& builder, const std::string& source) {
+        const std::scoped_lock lock(mutex_);
+        if (program_() == nullptr) program_ = builder.build(source);
     }
 
-    explicit program(const std::string& source) {
-        const device& target = device::current();
-        cl_int status = CL_SUCCESS;
-        program_ = cl::Program(target.context, source, false, &status);
-        check(status, "creating a program");
-
-        // Division and square roots then agree with the other back ends.
-        const bool rounds_correctly =
-            (target.id.getInfo<CL_DEVICE_SINGLE_FP_CONFIG>() & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT) != 0;
-        status = program_.build(target.id, rounds_correctly
-                                               ? "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt"
-                                               : "-cl-std=CL1.2 -w");
-        if (status != CL_SUCCESS) {
-            throw backend_error(text("opencl: error ", status, " while building a program for ", target.name,
-                                     ":\n", program_.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target.id)));
-        }
-        ++counters<backend::opencl>().compiles;
-    }
-
-    void enqueue(std::string_view name, std::span<const argument> arguments, std::size_t teams,
-                 std::size_t threads) {
+    void enqueue(std::string_view name, std::span<const argument> arguments, std::int64_t teams,
+                 std::int64_t threads) {
         // A kernel object holds its arguments until it is enqueued.
         const std::scoped_lock lock(mutex_);
         cl::Kernel& entry = kernel_named(name);
         for (cl_uint i = 0; i < arguments.size(); ++i) {
-            check(entry.setArg(i, arguments[i].size(), arguments[i].data()), "setting a kernel's arguments");
+            auto* const memory = target_.own(arguments[i].memory);
+            const auto bytes =
+                arguments[i].bytes.empty() ? std::as_bytes(std::span(&memory, 1)) : arguments[i].bytes;
+            check(entry.setArg(i, bytes.size(), bytes.data()), "setting a kernel's arguments");
         }
-        check(device::current().queue.enqueueNDRangeKernel(entry, cl::NullRange, teams * threads, threads),
+        const auto local = static_cast<std::size_t>(threads);
+        const std::size_t global = static_cast<std::size_t>(teams) * local;
+        check(clEnqueueNDRangeKernel(target_.turn().queue, entry(), 1, nullptr, &global, &local, 0, nullptr,
+                                     nullptr),
               "launching a kernel");
     }
 
@@ -73,9 +63,46 @@ private:
         return kernels_.emplace(name, std::move(created)).first->second;
     }
 
+    const device& target_;
     cl::Program program_;
     std::mutex mutex_;
     std::map<std::string, cl::Kernel, std::less<>> kernels_;
+};
+
+/// One device's programs. A build holds up only the threads that need it.
+class program_cache {
+public:
+    explicit program_cache(const device& target) : target_(target), builder_(target) {}
+
+    /// The address `tag` stands for what `write_source()` returns, which is therefore called once.
+    template <class Write>
+    program& find(const void* tag, const Write& write_source) {
+        program* known = tagged(tag);
+        return known != nullptr ? *known : add(tag, write_source());
+    }
+
+private:
+    program* tagged(const void* tag) {
+        const std::scoped_lock lock(mutex_);
+        const auto found = by_tag_.find(tag);
+        return found == by_tag_.end() ? nullptr : found->second;
+    }
+
+    program& add(const void* tag, const std::string& source) {
+        std::unique_lock lock(mutex_);
+        program& entry = by_source_.try_emplace(source, target_).first->second;
+        lock.unlock();
+        entry.build_once(builder_, source);
+        lock.lock();
+        by_tag_.emplace(tag, &entry);
+        return entry;
+    }
+
+    const device& target_;
+    program_builder builder_;
+    std::mutex mutex_;
+    std::unordered_map<std::string, program> by_source_;
+    std::unordered_map<const void*, program*> by_tag_;
 };
 
 }  // namespace weft::detail::opencl

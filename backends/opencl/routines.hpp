@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/opencl/atomics.hpp>
-#include <weft/backends/opencl/program.hpp>
+#include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
 #include <weft/detail/schedule/describe.hpp>
 #include <weft/detail/sparse/product_rows.hpp>
@@ -82,7 +82,7 @@ routine_description describe_routine() {
     return result;
 }
 
-inline std::string routine_entry(const routine_description& work,
+inline std::string routine_entry(const routine_description& work, int64_t threads,
                                  std::span<const routine_argument> arguments) {
     std::string parameters;
     std::string uses;
@@ -98,11 +98,11 @@ inline std::string routine_entry(const routine_description& work,
                               : text("    const long first = get_global_id(0) * ", work.grain,
                                      ";\n    const share own = {get_global_id(0), first, min(items, first + ",
                                      work.grain, ")};\n    if (first < items) run(own", uses, ");\n");
-    return text("kernel __attribute__((reqd_work_group_size(team_size, 1, 1)))\nvoid routine(long items",
+    return text("kernel __attribute__((reqd_work_group_size(", threads, ", 1, 1)))\nvoid routine(long items",
                 parameters, ") {\n", body, "}\n");
 }
 
-inline std::string routine_program(const routine_description& work,
+inline std::string routine_program(const routine_description& work, int64_t threads,
                                    std::span<const routine_argument> arguments) {
     function_table functions;
     std::string names = text("typedef ", opencl_name_of(work.index), " Index;\ntypedef ",
@@ -124,17 +124,26 @@ inline std::string routine_program(const routine_description& work,
         component_of(work.value) == type_of<double> ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
         "#define team_size ", team_size, "\n#define slots_per_lane ", slots_per_lane,
         "\n#define window_words ", window_words, prelude, routine_prelude, functions.source(), names,
-        routine::source, "\n", work.source, "\n", routine_entry(work, arguments));
+        routine::source, "\n", work.source, "\n", routine_entry(work, threads, arguments));
 }
 
-inline void enqueue_routine(program& built, int64_t items, int64_t teams,
+inline void require_room_for_teams(const opencl_device& facts, const routine_description& work) {
+    const int64_t bytes = work.shared_words * static_cast<int64_t>(work.word.bytes);
+    if (bytes == 0 || (facts.work_group_size >= team_size && facts.local_memory_bytes >= bytes)) return;
+    throw backend_error(text("opencl: a sparse-by-sparse product needs work-groups of ", team_size, " with ",
+                             bytes, " bytes of local memory, and ", facts.name, " has ",
+                             facts.work_group_size, " and ", facts.local_memory_bytes,
+                             ". Use CPU offload, or another device"));
+}
+
+inline void enqueue_routine(program& built, int64_t items, int64_t teams, int64_t threads,
                             std::span<const routine_argument> given) {
     std::vector<argument> arguments{argument_of(items)};
     for (const routine_argument& each : given) {
         if (each.handle) arguments.push_back(argument_of(*each.handle));
-        arguments.emplace_back(each.value.bytes.data(), each.value.size);
+        arguments.push_back({{each.value.bytes.data(), each.value.size}});
     }
-    built.enqueue("routine", arguments, static_cast<std::size_t>(teams), team_size);
+    built.enqueue("routine", arguments, teams, threads);
 }
 
 /// The part of the engine that runs routines.
@@ -145,9 +154,15 @@ struct routines {
     template <class Routine, class... Arguments>
     static void run(int64_t items, const Arguments&... given) {
         const std::array<routine_argument, sizeof...(Arguments)> arguments{described(given)...};
-        static program& built = program::from(routine_program(describe_routine<Routine>(), arguments));
+        static char tag = 0;
+        open_device& target = current_device();
+        const auto threads = smaller<int64_t>(team_size, target.facts.work_group_size);
+        program& built = target.programs.find(&tag, [&] {
+            require_room_for_teams(target.facts, describe_routine<Routine>());
+            return routine_program(describe_routine<Routine>(), threads, arguments);
+        });
         enqueue_routine(built, items,
-                        runs_in_teams<Routine> ? items : divide_up(items, Routine::grain * team_size),
+                        runs_in_teams<Routine> ? items : divide_up(items, Routine::grain * threads), threads,
                         arguments);
     }
 };

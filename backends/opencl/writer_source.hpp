@@ -119,6 +119,7 @@ inline std::string totals_source(const term& kernel, const names& identifiers, f
     std::string start;
     std::string empties;
     std::string finish;
+    std::string add;
     int slot = 0;
     for (const term* store : terms_of(kernel, node_kind::write)) {
         if (!store->is_total()) continue;
@@ -126,20 +127,23 @@ inline std::string totals_source(const term& kernel, const names& identifiers, f
         const std::string& name = identifiers.of(reduction);
         const std::string type = functions.type(reduction.children[0].type);
         const std::string total = "total." + name;
+        const std::string combine = functions.binary(reduction.operation, reduction.children[0].type);
+        add += text("(to).", name, " = ", combine, "((to).", name, ", (more).", name, "); ");
         fields += text(type, " ", name, "; ");
         start += text("local ", type, " team_", name, "[TEAM_SIZE]; ");
         empties += name + "_empty, ";
         finish +=
-            text("; \\\n    COMBINE_ACROSS(",
-                 functions.binary(reduction.operation, reduction.children[0].type), ", team_", name,
-                 ", thread, get_local_size(0), 1, ", total, ") \\\n    if (thread == 0 && stores && ", name,
-                 "_wanted) *(", reader_source(identifiers, functions).address(store->target(), "j"),
+            text("; \\\n    COMBINE_ACROSS(", combine, ", team_", name, ", thread, get_local_size(0), 1, ",
+                 total, ") \\\n    if (thread == 0 && stores && ", name, "_wanted) *(",
+                 reader_source(identifiers, functions).address(store->target(), "j"),
                  ") = ", finished(*store, total, identifiers, functions),
                  "; \\\n    if (thread == 0 && !stores) ((global ", type, "*)(totals + ", slot++,
                  " * section))[first_total + get_group_id(0)] = ", total);
     }
-    return text("\ntypedef struct { ", fields, "char unused; } running_totals;\n#define START_WRITING ",
-                start, "running_totals total = {", empties, "0}; index_fault fault = {0, 0, 0, 0}\n",
+    return text("\ntypedef struct { ", fields, "char unused; } running_totals;\n#define HAS_TOTALS ",
+                slot > 0, "\n#define NO_TOTALS {", empties, "0}\n#define ADD_TOTALS(to, more) ", add,
+                "\n#define START_WRITING ", start,
+                "running_totals total = NO_TOTALS; index_fault fault = {0, 0, 0, 0}\n",
                 "#define FINISH_WRITING report(&fault, faults)", finish, "\n");
 }
 

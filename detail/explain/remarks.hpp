@@ -125,7 +125,7 @@ inline void list_work(const term& root, std::string& list, bool is_target = fals
         list += text(list.empty() ? "" : ", ", is_target ? "scatter" : "gather");
 }
 
-inline std::vector<std::string> remarks(const traced_kernel& kernel) {
+inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
     if (kernel.step)
         return {text("at most ", kernel.step->entries, " entries, which the sizes below assume")};
 
@@ -171,6 +171,12 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
                                  : "it is apart from the statements before it",
                              " because ", reason_text(*kernel.separated)));
     }
+    return lines;
+}
+
+inline std::vector<std::string> remarks(const traced_kernel& kernel) {
+    std::vector<std::string> lines = remarks_on_work(kernel);
+    if (!kernel.placement.empty()) lines.push_back(kernel.placement);
     return lines;
 }
 

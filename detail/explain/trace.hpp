@@ -39,21 +39,25 @@ struct traced_kernel {
     std::optional<reason> separated;
     storage_names names;
     std::optional<matrix_step> step{};  ///< instead of `work`
+    std::string placement{};            ///< what the back end says of where it runs
 
     [[nodiscard]] const std::string& name_of(const term& load) const { return names.at(load.storage); }
 };
 
 class trace {
 public:
-    /// `run(executor)` does the work, and `known` names the arrays that the user does not have yet.
-    template <class Run>
-    trace(storage_names known, const Run& run) : names_(std::move(known)) {
+    /// `run(executor)` does the work, and `known` names the arrays that the user does not have yet. The
+    /// engine is asked about each kernel at once, while its temporaries exist.
+    template <class Engine, class Run>
+    trace(std::type_identity<Engine> /*engine*/, storage_names known, const Run& run)
+        : names_(std::move(known)) {
         const auto note = [&]<class Work>(const Work& work, std::optional<reason> separated) {
             if constexpr (std::same_as<Work, matrix_step>) {
-                kernels_.push_back({{}, separated, {}, work});
+                kernels_.push_back({{}, separated, {}, work, placement_by<Engine>(work)});
                 temporary_count_ += work.temporaries;
             } else {
-                add(describe(work), separated);
+                const term described = describe(work);
+                add(described, separated, placement_by<Engine>(described));
             }
         };
         dry_executor<decltype(note)> executor{note, std::nullopt};
@@ -64,7 +68,16 @@ public:
     [[nodiscard]] int temporaries() const { return temporary_count_; }
 
 private:
-    void add(term work, std::optional<reason> separated) {
+    template <class Engine, class Work>
+    static std::string placement_by([[maybe_unused]] const Work& work) {
+        if constexpr (requires { Engine::placement(work); }) {
+            return Engine::placement(work);
+        } else {
+            return {};
+        }
+    }
+
+    void add(term work, std::optional<reason> separated, std::string placement) {
         if (work.kind == node_kind::sequence)
             std::erase_if(work.children, [](const term& each) { return !each.runs; });
         // A later temporary may have the address of an earlier one, so each kernel keeps its own names.
@@ -74,7 +87,7 @@ private:
         for (const term* load : terms_of(work, node_kind::load)) {
             if (!names_.contains(load->storage)) names_[load->storage] = text("a", array_count_++);
         }
-        kernels_.push_back({std::move(work), separated, names_});
+        kernels_.push_back({std::move(work), separated, names_, {}, std::move(placement)});
     }
 
     std::vector<traced_kernel> kernels_;

@@ -43,6 +43,9 @@ public:
     /// An address on cpu and cuda, a cl_mem on opencl; null when empty.
     [[nodiscard]] void* handle() const { return block_.handle; }
 
+    /// Whether it was taken before the back end last changed its context.
+    [[nodiscard]] bool is_outdated() const { return pool_ != nullptr && !pool_->is_of_this_era(block_); }
+
     [[nodiscard]] int64_t misalignment() const { return place_.misalignment; }
 
     /// How many bytes `other` starts after this buffer; nothing if they cannot share memory.

@@ -24,6 +24,8 @@ namespace weft::detail {
 /// and with `template <blas_element T> static void gemm(const gemm_call&)` if it has a tuned library,
 /// and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its addresses.
 ///
+/// `static std::string placement(const term&)`, and the same for a `matrix_step`, add a line to `explain`.
+///
 /// It may replace the routines for sorting and for sparse products: see the `requires` tests in
 /// detail/sparse.
 ///

@@ -17,6 +17,7 @@ struct memory_source {
     void* (*acquire)(std::size_t bytes);  ///< null when there is no room
     void (*release)(void* handle, std::size_t bytes);
     bool reusable = true;  ///< if not, blocks have their exact size and are released at once
+    std::size_t (*largest_block)() = nullptr;
 };
 
 /// Keeps freed blocks for reuse, up to as many bytes as were ever in use at once.
@@ -28,6 +29,7 @@ public:
     struct block {
         void* handle = nullptr;
         std::size_t bytes = 0;
+        std::size_t era = 0;
     };
 
     explicit pool(memory_source source) : source_(source) {}
@@ -36,7 +38,7 @@ public:
     ~pool() { close(); }
 
     block take(std::size_t wanted) {
-        const std::size_t bytes = source_.reusable ? size_class(wanted) : wanted;
+        const std::size_t bytes = bytes_for(wanted);
         const std::scoped_lock lock(mutex_);
         if (closed_)
             throw backend_error(text(source_.name, ": cannot allocate after the back end has shut down"));
@@ -54,7 +56,7 @@ public:
         used_bytes_ += bytes;
         peak_bytes_ = std::max(peak_bytes_, used_bytes_);
         watched_peak_ = std::max(watched_peak_, used_bytes_);
-        return {handle, bytes};
+        return {handle, bytes, era_};
     }
 
     void give_back(block freed) noexcept {
@@ -62,7 +64,7 @@ public:
         // The source is gone, and the process takes the block with it.
         if (closed_) return;
         used_bytes_ -= freed.bytes;
-        if (!source_.reusable) return source_.release(freed.handle, freed.bytes);
+        if (!source_.reusable || freed.era != era_) return source_.release(freed.handle, freed.bytes);
         trim_to(std::max(peak_bytes_, always_kept) - freed.bytes);
         if (idle_count_ == idle_.size()) release_oldest();
         idle_[idle_count_++] = freed;
@@ -80,6 +82,16 @@ public:
         return watched_peak_ - before;
     }
 
+    /// For when the source starts to give other memory: no earlier block is handed out again.
+    void start_new_era() {
+        const std::scoped_lock lock(mutex_);
+        trim_to(0);
+        peak_bytes_ = used_bytes_;
+        ++era_;
+    }
+
+    [[nodiscard]] bool is_of_this_era(const block& taken) const { return taken.era == era_; }
+
     /// Releases what is idle and stops using the source. Blocks in use may still be given back.
     void close() noexcept {
         const std::scoped_lock lock(mutex_);
@@ -96,6 +108,14 @@ private:
     static std::size_t size_class(std::size_t bytes) {
         const std::size_t step = std::max(smallest_block, std::bit_floor(bytes) / 8);
         return std::max(smallest_block, (bytes + step - 1) / step * step);
+    }
+
+    [[nodiscard]] std::size_t bytes_for(std::size_t wanted) const {
+        const std::size_t bytes = source_.reusable ? size_class(wanted) : wanted;
+        const std::size_t largest = source_.largest_block == nullptr ? bytes : source_.largest_block();
+        if (wanted <= largest) return std::min(bytes, largest);
+        throw memory_error(text(source_.name, ": cannot allocate ", wanted,
+                                " bytes, since the device's largest buffer has ", largest));
     }
 
     /// Takes the most recently freed block of this size, which is the likeliest to be in cache.
@@ -131,6 +151,7 @@ private:
     std::size_t used_bytes_ = 0;
     std::size_t peak_bytes_ = 0;
     std::size_t watched_peak_ = 0;
+    std::size_t era_ = 0;
     bool closed_ = false;
 };
 

@@ -93,15 +93,14 @@ public:
     }
 
     const pattern& multiplied(const pattern& a, const pattern& b, int64_t value_bytes) {
-        return *logged({"finds the pattern of a product",
-                        {a.rows, b.cols},
-                        smaller(at_most(a.entries, b.longest_row), at_most(a.rows, b.cols)),
-                        0},
-                       a, b,
-                       [&]<class B>(B /*backend*/) {
-                           return derived{product_pattern<B>(a, b, {"matmul", value_bytes})};
-                       })
-                    .pattern;
+        const matrix_step step{.what = "finds the pattern of a product",
+                               .shape = {a.rows, b.cols},
+                               .entries = smaller(at_most(a.entries, b.longest_row), at_most(a.rows, b.cols)),
+                               .temporaries = 0,
+                               .multiplies = true};
+        return *logged(step, a, b, [&]<class B>(B /*backend*/) {
+                    return derived{product_pattern<B>(a, b, {"matmul", value_bytes})};
+                }).pattern;
     }
 
     /// `reached` is null unless the result's pattern is a mask.
@@ -114,12 +113,13 @@ public:
             product_values<typename Executor::backend, Semiring>(apart_from(result, a), apart_from(result, b),
                                                                  result, reached);
         }
-        space_.executor.built({reached == nullptr ? "computes the values of a product"
-                                                  : "computes a product at the entries of its mask",
-                               result.pattern.shape(), result.pattern.entries,
-                               is_result            ? 0
-                               : reached == nullptr ? 1
-                                                    : 2});
+        const bool is_masked = reached != nullptr;
+        space_.executor.built({.what = is_masked ? "computes a product at the entries of its mask"
+                                                 : "computes the values of a product",
+                               .shape = result.pattern.shape(),
+                               .entries = result.pattern.entries,
+                               .temporaries = is_result ? 0 : (is_masked ? 2 : 1),
+                               .multiplies = true});
     }
 
 private:

@@ -21,6 +21,7 @@ struct matrix_step {
     int64_t entries;            ///< at most
     int temporaries = 1;        ///< the arrays that it leaves for later kernels
     int64_t scratch_bytes = 0;  ///< of those, if the executor did not allocate them
+    bool multiplies = false;    ///< it is a phase of a sparse-by-sparse product
 };
 
 template <class T, class Executor, std::size_t Rank>

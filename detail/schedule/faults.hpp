@@ -5,6 +5,7 @@
 #include <weft/detail/memory/engine.hpp>
 
 #include <cstdint>
+#include <utility>
 
 namespace weft::detail {
 
@@ -21,7 +22,9 @@ template <class B>
 class fault_log {
 public:
     static fault_log& of_this_thread() {
+        // The log has no destructor, since those of static objects run later and may still evaluate.
         thread_local fault_log log;
+        thread_local const drop_at_exit guard{log};
         return log;
     }
 
@@ -36,13 +39,28 @@ public:
     }
 
     /// Waits for the device only if a kernel that checks indices has run since the last call.
-    void throw_if_any() {
-        if (!armed_) return;
-        armed_ = false;
+    index_fault take() {
         index_fault fault;
-        engine<B>::download(&fault, record_, 0, sizeof fault);
+        if (std::exchange(armed_, false)) engine<B>::download(&fault, *record_, 0, sizeof fault);
+        if (fault.found != 0) engine<B>::clear(*record_, sizeof fault);
+        const index_fault held = std::exchange(held_, {});
+        return fault.found != 0 ? fault : held;
+    }
+
+    /// Keeps what another back end found in work that it ran for this one.
+    void hold(const index_fault& fault) {
+        if (held_.found == 0) held_ = fault;
+    }
+
+    /// For when the back end leaves a context, which the record would keep alive.
+    void drop_record() {
+        delete std::exchange(record_, nullptr);
+        armed_ = false;
+    }
+
+    void throw_if_any() {
+        const index_fault fault = take();
         if (fault.found == 0) return;
-        engine<B>::clear(record_, sizeof fault);
         const std::string index =
             fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
         throw index_error(text("gather: index ", index, " is outside [0, ", fault.extent, ")"));
@@ -52,20 +70,26 @@ public:
     fault_log& operator=(const fault_log&) = delete;
 
 private:
+    struct drop_at_exit {
+        fault_log& log;
+        ~drop_at_exit() { log.drop_record(); }
+    };
+
     fault_log() = default;
     ~fault_log() = default;
 
     void* arm() {
-        if (record_.handle() == nullptr) {
+        if (record_ == nullptr || record_->is_outdated()) {
             buffer record = allocate<B, index_fault>(1);
             engine<B>::clear(record, sizeof(index_fault));
-            record_ = std::move(record);
+            delete std::exchange(record_, new buffer(std::move(record)));
         }
         armed_ = true;
-        return record_.handle();
+        return record_->handle();
     }
 
-    buffer record_;
+    buffer* record_ = nullptr;
+    index_fault held_;
     bool armed_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <weft/detail/schedule/axis_rounds.hpp>
 #include <weft/detail/schedule/faults.hpp>
 #include <weft/detail/schedule/gemm_call.hpp>
+#include <weft/detail/schedule/solo_grid.hpp>
 #include <weft/detail/schedule/team_step.hpp>
 
 #include <limits>
@@ -14,6 +15,7 @@
 //
 //     Launcher<Kernel>(kernel, team_variant)
 //     static constexpr bool orders_teams;    whether a team can read what those that ended before it wrote
+//     static bool works_solo();              optional: whether each team is one thread
 //     void elements / tiles / walk / dense / partition / rows / split_rows(const grid&, const team_step&);
 
 namespace weft::detail {
@@ -37,22 +39,34 @@ public:
     // The steps of `walk_in_rounds`.
     template <walks_axis Kernel>
     static axis_grid grid_for(const Kernel& work) {
-        return scans<Kernel> ? cut_for_scan(uncut_grid(work))
-                             : cut_for_reduction(uncut_grid(work), choose_variant(work).pack);
+        if (scans<Kernel>) return cut_for_scan(uncut_grid(work));
+        const team_variant variant = variant_for(work);
+        return (variant.solo ? cut_for_solo_reduction : cut_for_reduction)(uncut_grid(work), variant.pack);
     }
 
     template <walks_axis Kernel>
     static void walk(const Kernel& work, const axis_grid& grid, void* totals, bool stores) {
-        const int64_t threads = scans<Kernel> ? grid.totals() : grid.units() * grid.lanes * grid.sharers;
+        const team_variant variant = variant_for(work);
+        const int64_t units = scans<Kernel> ? grid.totals() : grid.units();
+        const int64_t teams = variant.solo ? solo_walkers(grid, units)
+                                           : divide_up(units * grid.lanes * grid.sharers, team_size);
         const Kernel strands = over_strands(work);
-        Launcher<Kernel>(strands, choose_variant(work))
-            .walk(grid, counted({.teams = divide_up(threads, team_size),
+        Launcher<Kernel>(strands, variant)
+            .walk(grid, counted({.teams = teams,
                                  .faults = fault_log<B>::record_for(work),
                                  .totals = totals,
                                  .stores = stores}));
     }
 
 private:
+    template <class Kernel>
+    static team_variant variant_for(const Kernel& work) {
+        team_variant variant = choose_variant(work);
+        if constexpr (requires { Launcher<Kernel>::works_solo(); })
+            variant.solo = Launcher<Kernel>::works_solo();
+        return variant;
+    }
+
     static team_step counted(const team_step& step) {
         if (step.teams > std::numeric_limits<int>::max()) {
             throw backend_error(text(B::name, ": ", step.teams, " teams are too many for one launch"));
@@ -119,7 +133,7 @@ private:
 
     template <class Kernel>
     static void launch_elements(const Kernel& work) {
-        const team_variant variant = choose_variant(work);
+        const team_variant variant = variant_for(work);
         const Launcher<Kernel> launcher(work, variant);
         if constexpr (Kernel::rank > 1) {
             if (variant.tiled) {
@@ -129,7 +143,8 @@ private:
                                    [&](const team_step& step) { launcher.tiles(grid, counted(step)); });
             }
         }
-        const element_grid grid = make_element_grid(work.shape, variant.pack, total_count<Kernel> > 0);
+        element_grid grid = make_element_grid(work.shape, variant.pack, total_count<Kernel> > 0);
+        if (variant.solo) grid = for_solo(grid);
         with_totals(work, grid.teams, 1,
                     [&](const team_step& step) { launcher.elements(grid, counted(step)); });
     }
@@ -138,7 +153,8 @@ private:
     static void launch_dense_product(const Kernel& work) {
         const dense_grid grid = make_dense_grid(work.shape, depth_of(work));
         const team_step step = counted({.teams = grid.teams});
-        if (!ran_on_library<engine<B>>(work)) Launcher<Kernel>(work, team_variant{}).dense(grid, step);
+        if (!ran_on_library<engine<B>>(work))
+            Launcher<Kernel>(work, team_variant{.solo = variant_for(work).solo}).dense(grid, step);
     }
 
     template <class Kernel>
@@ -147,11 +163,17 @@ private:
 
         const auto fused = product_in(work);
         const auto& matrix = matrix_of(fused);
-        const team_variant variant = choose_variant(work);
+        const team_variant variant = variant_for(work);
         const product_grid grid =
             make_product_grid(matrix.shape[0], matrix.op.facts->entries, matrix.op.facts->longest_row,
                               Kernel::rank == 1 ? 0 : work.shape.back(), variant.pack);
         const Launcher<Kernel> launcher(work, variant);
+
+        if (variant.solo) {
+            const product_grid alone = for_solo(grid, variant.pack);
+            return with_totals(work, alone.tasks * alone.tiles, 1,
+                               [&](const team_step& step) { launcher.rows(alone, counted(step)); });
+        }
 
         const buffer& task_starts = matrix.op.facts->partition({grid.task_size, grid.longest_whole_row}, [&] {
             buffer starts = allocate<B, task_start>(grid.tasks + 1);

@@ -28,6 +28,7 @@ struct team_variant {
     int pack = 1;
     bool tiled = false;
     bool spaced = false;  ///< see `shape_of_tiles`
+    bool solo = false;    ///< see solo_grid.hpp
 };
 
 template <class Kernel>

@@ -32,7 +32,7 @@ struct check_indices : routine {
             if (copies) rebased[i] = (Index)index;
         }
         if (outside) marks[0] = 1;
-        if (falls && !marks[1]) marks[1] = 1;
+        if (falls) marks[1] = 1;
     })
 };
 
@@ -114,7 +114,7 @@ device_array<Index> adopt_offsets(const format_words& words, const given_indices
 template <class B, class Index>
 std::optional<device_array<bool>> find_disorder(const device_array<Index>& offsets,
                                                 const device_array<Index>& columns) {
-    const auto marks = new_array<B, bool>(columns.shape[0]);
+    auto marks = new_array<B, bool>(columns.shape[0]);
     const auto disorder = zero_array<B, int>(1);
     run_routine<B, mark_rising<Index, bool>>(columns.shape[0], offsets, offsets.shape[0] - 1, columns, marks,
                                              disorder);

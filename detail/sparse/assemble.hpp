@@ -98,8 +98,7 @@ private:
     [[nodiscard]] matrix sorted_from(const device_array<Index>& row_ids, const device_array<Index>& ids,
                                      const device_array<T>& given) const {
         const auto [offsets, columns, order] = sort_entries<B>(shape_, row_ids, ids, false);
-        const matrix with_repeats{measured_pattern<B>(shape_, offsets, columns),
-                                  gathered_from<B>(given, order)};
+        matrix with_repeats{measured_pattern<B>(shape_, offsets, columns), gathered_from<B>(given, order)};
         const auto firsts = find_disorder<B>(offsets, columns);
         if (!firsts) return with_repeats;
 

@@ -160,7 +160,7 @@ struct mark_rows : routine {
                 place += (i < thread / 16 ? group_counts[i] : 0) + (i < thread % 16 ? counts[thread / 16 * 16 + i] : 0);
             }
             for (int i = thread * own_words; writes && i < (thread + 1) * own_words; ++i) {
-                for (unsigned bits = (unsigned)shared[i]; bits != 0; bits &= bits - 1)
+                for (unsigned bits = (unsigned)shared[i]; bits != 0; bits &= bits - 1)  // NOLINT(*-use-auto)
                     columns[place++] = (Index)(left + 32 * i + count_bits(team, ~bits & (bits - 1)));
             }
             window += *nearest;

@@ -42,7 +42,7 @@ struct add_terms : routine {
 
                 const T factor = a_values[first + own];
                 const int64_t start = offsets[shared[own]];
-                const Index length = (Index)(offsets[shared[own] + 1] - start);
+                const Index length = (Index)(offsets[shared[own] + 1] - start);  // NOLINT(*-use-auto)
                 WEFT_IN(Index) row = columns + start;
                 for (int64_t term = b_offsets[inner] + thread % lanes; length > 0 && term < end; term += lanes) {
                     const Index column = b_columns[term];
@@ -67,6 +67,20 @@ struct matrix_in_memory {
     load_node<T, 1> values;
 };
 
+template <class B, class Semiring, class T, class Index>
+void team_product_values(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
+                         const matrix_in_memory<T, Index>& result, const load_node<bool, 1>* reached) {
+    using value = in_kernel<T>;
+    run_routine<B, fill_array<std::int32_t, value>>(
+        result.pattern.entries, scalar_argument<value>{Semiring::add::template identity<value>},
+        result.values);
+    run_routine<B, add_terms<Index, value, Semiring>>(
+        divide_up(a.pattern.entries, team_size), a.pattern.offsets, a.pattern.columns, a.values,
+        a.pattern.rows, b.pattern.offsets, b.pattern.columns, b.values, lanes_across(b.pattern),
+        result.pattern.offsets, result.pattern.columns, result.values, reached != nullptr,
+        reached != nullptr ? *reached : make_load<bool>(*no_storage(), shape_of_rank<1>{}));
+}
+
 /// `reached` is null unless the result's pattern is a mask.
 template <class B, class Semiring, class T, class Index>
 void product_values(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
@@ -78,14 +92,7 @@ void product_values(const matrix_in_memory<T, Index>& a, const matrix_in_memory<
     if constexpr (requires { engine<B>::product_values(Semiring{}, a, b, result, reached); }) {
         engine<B>::product_values(Semiring{}, a, b, result, reached);
     } else {
-        using value = in_kernel<T>;
-        run_routine<B, fill_array<std::int32_t, value>>(
-            entries, scalar_argument<value>{Semiring::add::template identity<value>}, result.values);
-        run_routine<B, add_terms<Index, value, Semiring>>(
-            divide_up(a.pattern.entries, team_size), a.pattern.offsets, a.pattern.columns, a.values,
-            a.pattern.rows, b.pattern.offsets, b.pattern.columns, b.values, lanes_across(b.pattern),
-            result.pattern.offsets, result.pattern.columns, result.values, reached != nullptr,
-            reached != nullptr ? *reached : make_load<bool>(*no_storage(), shape_of_rank<1>{}));
+        team_product_values<B, Semiring>(a, b, result, reached);
     }
 }
 

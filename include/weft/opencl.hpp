@@ -6,18 +6,69 @@
 
 #include <concepts>
 #include <string>
+#include <string_view>
+#include <vector>
 
 namespace weft {
 
-/// The device that backend::opencl runs on: the first GPU, or else the first device of any kind.
-/// Throws backend_error if there is none.
-inline std::string opencl_device_name() { return detail::opencl::device::current().name; }
+/// Every device of every platform, in the order that `use_opencl_device` counts them. It may be empty.
+inline std::vector<opencl_device> opencl_devices() { return detail::opencl::all_devices(); }
+
+/// The device that backend::opencl runs on. Until a call chooses, it is the one that WEFT_OPENCL_DEVICE
+/// names, or the first GPU, or the first of any kind. Throws backend_error if there is none.
+inline opencl_device current_opencl_device() { return detail::opencl::current_device().facts; }
+
+inline std::string opencl_device_name() { return detail::opencl::current_device().facts.name; }
 
 /// The context that memory for `wrap` must belong to. weft keeps its own reference.
-inline cl_context opencl_context() { return detail::opencl::device::current().context(); }
+inline cl_context opencl_context() { return detail::opencl::current_device().context(); }
 
 /// The in-order queue that all evaluations go to.
-inline cl_command_queue opencl_queue() { return detail::opencl::device::current().queue(); }
+inline cl_command_queue opencl_queue() { return detail::opencl::current_device().turn().queue; }
+
+namespace detail {
+
+template <class Change>
+void change_context(const Change& change) {
+    opencl::contexts& contexts = opencl::contexts::all();
+    if (contexts.is_open()) wait_and_check<backend::opencl>();
+    change(contexts);
+    fault_log<backend::opencl>::of_this_thread().drop_record();
+    engine<backend::opencl>::memory().start_new_era();
+}
+
+}  // namespace detail
+
+// The next four wait for queued work, and no other thread may use the back end meanwhile. An array stays with
+// the context that it was made in: under another, using it throws backend_error.
+
+inline void use_opencl_device(int index) {
+    const opencl_device chosen = detail::opencl::device_finder("use_opencl_device").at(index);
+    detail::change_context([&](auto& contexts) { contexts.use(chosen); });
+}
+
+/// The first device whose name, or whose platform's, holds this text in any case.
+inline void use_opencl_device(std::string_view part_of_name) {
+    const opencl_device chosen = detail::opencl::device_finder("use_opencl_device").named(part_of_name);
+    detail::change_context([&](auto& contexts) { contexts.use(chosen); });
+}
+
+/// Runs on the caller's in-order queue, with its device and context. weft keeps its own references.
+inline void use_opencl_queue(cl_command_queue queue) {
+    detail::change_context([&](auto& contexts) { contexts.adopt(queue); });
+}
+
+/// Gives up every context, queue, program and idle buffer that weft holds. The next use starts afresh.
+inline void release_opencl() {
+    detail::change_context([](auto& contexts) { contexts.release(); });
+    detail::engine<backend::opencl>::release_library_programs();
+}
+
+/// When sparse products run on the kernels of backend::cpu. It overrides WEFT_OPENCL_CPU_OFFLOAD, for all
+/// threads.
+inline void set_opencl_cpu_offload(cpu_offload mode) { detail::offload::setting::set(mode); }
+
+inline cpu_offload opencl_cpu_offload() { return detail::offload::setting::get(); }
 
 namespace detail {
 

@@ -98,7 +98,8 @@ consteval work_counts planned_work() {
 template <class... Xs>
 trace trace_of(const Xs&... work) {
     imagined_results arrays;
-    return arrays.with_work([&](const auto& run) { return trace(arrays.names(), run); }, work...);
+    const std::type_identity<engine<or_default<backend_of<Xs...>>>> runner;
+    return arrays.with_work([&](const auto& run) { return trace(runner, arrays.names(), run); }, work...);
 }
 
 }  // namespace detail

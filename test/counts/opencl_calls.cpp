@@ -2,6 +2,7 @@
 
 #include <atomic>
 
+#include "opencl/settings.hpp"
 #include "workloads.hpp"
 
 namespace {
@@ -42,7 +43,10 @@ cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void*
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)
 
-TEST_CASE("stats agrees with the enqueues that reach the loader") { check_launch_counts(launches_seen); }
+TEST_CASE("stats agrees with the enqueues that reach the loader") {
+    const with_offload generated(weft::cpu_offload::never);
+    check_launch_counts(launches_seen, !weft::detail::opencl::current_device().prefers_solo);
+}
 
 TEST_CASE("a loop over sizes, offsets and scalars builds one program") {
     const vec<unsigned long long> x(100);

@@ -4,7 +4,8 @@
 
 /// Runs work of each kind, and checks `stats` against `launches_seen`, which something other than weft
 /// counts.
-inline void check_launch_counts(int64_t& launches_seen) {
+inline void check_launch_counts(int64_t& launches_seen,
+                                bool in_teams = !std::is_same_v<B, weft::backend::cpu>) {
     const auto short_rows = upload<float>(reference::with_row_lengths(std::vector<int64_t>(3000, 9), 9000));
     const auto long_row = upload<float>(reference::with_row_lengths({9000, 1}, 9000));
     const vec<float> x(9000);
@@ -23,7 +24,8 @@ inline void check_launch_counts(int64_t& launches_seen) {
 
     // A GPU also partitions a pattern once, and finishes split rows. OpenCL combines its teams' totals in a
     // launch of its own.
-    const int64_t on_gpu = std::is_same_v<B, weft::backend::cpu> ? 0 : 1;
+    const int64_t on_gpu = in_teams ? 1 : 0;
+    constexpr bool is_opencl = std::is_same_v<B, weft::backend::opencl>;
     const auto layer = [&](const auto& A) { return relu(matmul(A, X(ids, weft::all)) + X(0)); };
     CHECK(launches_of(layer(short_rows)) == 1 + on_gpu);
     CHECK(launches_of(layer(short_rows)) == 1);
@@ -31,7 +33,7 @@ inline void check_launch_counts(int64_t& launches_seen) {
     CHECK(launches_of(layer(long_row)) == 1 + 2 * on_gpu);
     CHECK(launches_of(x + x) == 1);
     CHECK(launches_of(x(slice(0, 0)) + x(slice(0, 0))) == 0);
-    CHECK(launches_of(X * sum(X)) == (std::is_same_v<B, weft::backend::opencl> ? 3 : 2));
+    CHECK(launches_of(X * sum(X)) == (is_opencl ? 3 : 2));
     CHECK(launches_of(sum<1>(X)) == 1);
-    CHECK(launches_of(sum<0>(X)) == 2);
+    CHECK(launches_of(sum<0>(X)) == (is_opencl && !in_teams ? 3 : 2));
 }

@@ -93,3 +93,10 @@ TEST_CASE("a bad index inside the layer is an index_error") {
     CHECK_REFUSED(weft::index_error, "index -2 is outside [0, 5)",
                   to_host(relu(matmul(a, table(vec<int>{0, -2}, weft::all)) + table(0))));
 }
+
+TEST_CASE("the sum of a very wide product is pairwise") {
+    constexpr int64_t width = 200'001;
+    const weft::csr<float, B> tenth(1, 1, {0, 1}, {0}, {0.1F});
+    const mat<float> X = weft::ones<float>(1, width);
+    CHECK(std::abs(item(sum(matmul(tenth, X))) / (0.1 * width) - 1) < 4e-6);
+}

@@ -9,7 +9,7 @@ int main() {  // NOLINT(bugprone-exception-escape)
     for (int i = 0; i < 50; ++i) x += 1;
 
     static cl::Event end_of_queue;
-    weft::detail::opencl::device::current().queue.enqueueMarkerWithWaitList(nullptr, &end_of_queue);
+    cl::CommandQueue(weft::opencl_queue(), true).enqueueMarkerWithWaitList(nullptr, &end_of_queue);
     return std::atexit([] {
         if (end_of_queue.getInfo<CL_EVENT_COMMAND_EXECUTION_STATUS>() != CL_COMPLETE) std::_Exit(1);
     });

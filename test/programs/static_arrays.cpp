@@ -17,12 +17,21 @@ bool works() {
     return item(sum(made_before_main<B>)) == 12;
 }
 
+#if defined(WEFT_HAS_OPENCL)
+/// It runs after the main thread's own objects are gone.
+void evaluate_and_release() {
+    const weft::vector<float, weft::backend::opencl> x{1, 2};
+    if (item(sum(x(weft::vector<int, weft::backend::opencl>{1, 1}))) != 4) std::_Exit(1);
+    weft::release_opencl();
+}
+#endif
+
 }  // namespace
 
 int main() {  // NOLINT(bugprone-exception-escape)
     bool right = works<weft::backend::cpu>() && works<weft::default_backend>();
 #if defined(WEFT_HAS_OPENCL)
-    right = right && works<weft::backend::opencl>();
+    right = right && works<weft::backend::opencl>() && std::atexit(evaluate_and_release) == 0;
 #endif
     return right ? 0 : 1;
 }

@@ -18,7 +18,7 @@ TEST_CASE("repeated transposed products see the values change") {
     a.values() *= 2;
     weft::reset_stats<B>();
     CHECK(to_host(lazy) == floats{60, 0, 4});
-    CHECK(weft::stats<B>().launches == 1);
+    CHECK(weft::stats<B>().launches + weft::stats<B>().offloads == 1);
 }
 
 TEST_CASE("a dense operand on either side, plain or adjoint, in any layout") {

@@ -5,4 +5,9 @@
 #include <catch2/catch.hpp>
 #endif
 
-int main(int argc, char** argv) { return Catch::Session().run(argc, argv); }
+#include <cstdlib>
+
+int main(int argc, char** argv) {
+    setenv("WEFT_CACHE_DIR", "", 1);  // No test may depend on what an earlier run built.
+    return Catch::Session().run(argc, argv);
+}

@@ -4,16 +4,15 @@
 
 namespace weft::detail::opencl {
 
-inline constexpr std::string_view axis_grid_struct = R"(
+inline constexpr std::string_view axis_helpers = R"(
 typedef struct { long axis, extent, width, strands, chunk, chunks, lanes, tiles, sharers; } axis_grid;
 #define CHUNK_TOTALS ((global sum_type*)totals)
-)";
-
-inline constexpr std::string_view reduce_axis_kernel = R"(
 #define FINISH(offset, result)                                                        \
     if (stores) store_total(ARGUMENTS, strand, 0, 0, column + (offset), result);      \
     else CHUNK_TOTALS[piece * grid.width + column + (offset)] = result
+)";
 
+inline constexpr std::string_view reduce_axis_kernel = R"(
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     local sum_pack shared[TEAM_SIZE];
@@ -43,20 +42,19 @@ void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 
 inline constexpr std::string_view scan_kernel = R"(
 kernel void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
-    const long place = get_global_id(0);
-    const long strand = place / grid.width / grid.chunks;
-    if (strand >= grid.strands) return;
-    const long column = place % grid.width;
-    const long first = place / grid.width % grid.chunks * grid.chunk;
-
     index_fault fault = {0, 0, 0, 0};
-    sum_type total = stores && first > 0 ? CHUNK_TOTALS[place - grid.width] : EMPTY;
-    for (long k = first; k < min(grid.extent, first + grid.chunk); ++k) {
-        const long j = grid.axis == 0 ? k : column;
-        total = PLUS(total, read_terms(ARGUMENTS, strand, grid.axis, k, j, &fault));
-        if (stores) store_total(ARGUMENTS, strand, grid.axis, k, j, total);
+    FOR_OWN(place, grid.strands * grid.chunks * grid.width) {
+        const long strand = place / grid.width / grid.chunks;
+        const long column = place % grid.width;
+        const long first = place / grid.width % grid.chunks * grid.chunk;
+        sum_type total = stores && first > 0 ? CHUNK_TOTALS[place - grid.width] : EMPTY;
+        for (long k = first; k < min(grid.extent, first + grid.chunk); ++k) {
+            const long j = grid.axis == 0 ? k : column;
+            total = PLUS(total, read_terms(ARGUMENTS, strand, grid.axis, k, j, &fault));
+            if (stores) store_total(ARGUMENTS, strand, grid.axis, k, j, total);
+        }
+        if (!stores) CHUNK_TOTALS[place] = total;
     }
-    if (!stores) CHUNK_TOTALS[place] = total;
     report(&fault, faults);
 }
 )";

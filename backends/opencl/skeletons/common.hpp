@@ -26,9 +26,20 @@ INLINE long checked(long index, long extent, int is_unsigned, index_fault* fault
 }
 )";
 
-inline constexpr std::string_view team_helpers = R"(
+inline constexpr std::string_view step_helpers = R"(
 #define STEP_PARAMETERS global index_fault* faults, global uchar* totals, long section, long first_total, long stores
+
+INLINE void report(const index_fault* fault, global index_fault* record) {
+    if (fault->extent == 0 || atomic_xchg(&record->found, 1) != 0) return;
+    record->is_unsigned = fault->is_unsigned;
+    record->index = fault->index;
+    record->extent = fault->extent;
+}
+)";
+
+inline constexpr std::string_view team_helpers = R"(
 #define FAN_IN 16
+#define FOR_OWN(item, count) const long item = get_global_id(0); if (item < (count))
 
 // Combines `count` of a team's values, `stride` apart, into `own` of place 0.
 #define COMBINE_ACROSS(combine, values, place, count, stride, own)                    \
@@ -44,13 +55,6 @@ inline constexpr std::string_view team_helpers = R"(
         for (int other = 1; other < min((int)(count), FAN_IN); ++other)               \
             own = combine(own, (values)[other * (stride)]);                           \
     }
-
-INLINE void report(const index_fault* fault, global index_fault* record) {
-    if (fault->extent == 0 || atomic_xchg(&record->found, 1) != 0) return;
-    record->is_unsigned = fault->is_unsigned;
-    record->index = fault->index;
-    record->extent = fault->extent;
-}
 )";
 
 }  // namespace weft::detail::opencl

@@ -4,8 +4,11 @@
 
 namespace weft::detail::opencl {
 
-inline constexpr std::string_view dense_product_kernel = R"(
+inline constexpr std::string_view dense_grid_struct = R"(
 typedef struct { long rows, cols, depth, across, teams; } dense_grid;
+)";
+
+inline constexpr std::string_view dense_product_kernel = R"(
 #define SIDE (TILE / PART)
 
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))

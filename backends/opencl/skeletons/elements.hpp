@@ -4,7 +4,10 @@
 
 namespace weft::detail::opencl {
 
-inline constexpr std::string_view write_up_to = R"(
+inline constexpr std::string_view element_helpers = R"(
+typedef struct { long length, packs_per_line, packs, packs_per_thread, teams; } element_grid;
+typedef struct { long length, height, across, down, teams; } tile_grid;
+
 // Writes a pack, or as much of it as lies before `length`.
 INLINE void write_up_to(PARAMETERS, long length, long line, long j, running_totals* total, index_fault* fault) {
     if (j + (PACK - 1) * LANE_STEP < length) {
@@ -17,8 +20,6 @@ INLINE void write_up_to(PARAMETERS, long length, long line, long j, running_tota
 )";
 
 inline constexpr std::string_view elements_kernel = R"(
-typedef struct { long length, packs_per_line, packs, packs_per_thread, teams; } element_grid;
-
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
     START_WRITING;
@@ -36,8 +37,6 @@ void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
 )";
 
 inline constexpr std::string_view tiles_kernel = R"(
-typedef struct { long length, height, across, down, teams; } tile_grid;
-
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     START_WRITING;
@@ -47,7 +46,7 @@ void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     const int lane = thread % (PATCH_PACKS * PATCH_LINES);
     const uint tile = get_group_id(0), across = grid.across, down = grid.down;
     const long plane = tile / across / down * grid.height;
-    const long line = (long)(tile / across % down) * (TEAM_SIZE / TILE_PACKS) + warp / warps_across * PATCH_LINES + lane / PATCH_PACKS;
+    const long line = (long)(tile / across % down) * TILE_LINES + warp / warps_across * PATCH_LINES + lane / PATCH_PACKS;
     const int pack = warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS;
     const long j = (long)(tile % across) * TILE_PACKS * PACK + pack * (LANE_STEP == 1 ? PACK : 1);
 

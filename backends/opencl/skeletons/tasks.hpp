@@ -4,14 +4,27 @@
 
 namespace weft::detail::opencl {
 
-/// What both products need before and after their main kernel.
-inline constexpr std::string_view task_kernels = R"(
+inline constexpr std::string_view product_helpers = R"(
 typedef struct { long row, entry; } task_start;
 typedef struct {
     long rows, entries, width, longest_row, longest_whole_row, task_size, tasks, lanes, tiles;
 } product_grid;
 
 #define PRODUCT_PARAMETERS product_grid grid, global task_start* starts, global sum_type* pieces
+
+// The place reached after `steps` entries and row ends. Its row lies in [low, high].
+INLINE task_start place_after(long steps, global const index_type* offsets, long low, long high) {
+    while (low < high) {
+        const long middle = low + (high - low + 1) / 2;
+        if (offsets[middle] + middle <= steps) low = middle; else high = middle - 1;
+    }
+    const task_start place = {low, steps - low};
+    return place;
+}
+)";
+
+/// What both products need before and after their main kernel, where they run in teams.
+inline constexpr std::string_view task_kernels = R"(
 #define CLOSING_PIECE(task, column) (*(global sum_pack*)(pieces + 2 * (task) * grid.width + (column)))
 #define OPEN_PIECE(task, column) (*(global sum_pack*)(pieces + (2 * (task) + 1) * grid.width + (column)))
 #define IS_INSIDE_ROW(place) ((place).entry > OFFSETS[(place).row])
@@ -24,16 +37,6 @@ typedef struct {
     const long task = (int)get_group_id(0) / (int)grid.tiles;                         \
     const long column = ((long)((int)get_group_id(0) % (int)grid.tiles) * lanes + lane) * PACK; \
     const bool active = column < grid.width
-
-// The place reached after `steps` entries and row ends. Its row lies in [low, high].
-INLINE task_start place_after(long steps, global const index_type* offsets, long low, long high) {
-    while (low < high) {
-        const long middle = low + (high - low + 1) / 2;
-        if (offsets[middle] + middle <= steps) low = middle; else high = middle - 1;
-    }
-    const task_start place = {low, steps - low};
-    return place;
-}
 
 // The row of an entry, which is in [low, high], and where its column and value are.
 INLINE task_start locate(PARAMETERS, long entry, long low, long high) {

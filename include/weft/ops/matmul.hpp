@@ -56,9 +56,9 @@ auto make_dense_product(Left left, Right right) {
 
 /// A dense operand on the left meets the matrix's columns, which are the rows of its transpose.
 template <class Semiring, class Left, class Matrix>
-auto make_product_from_left(Left left, Matrix matrix) {
+auto make_product_from_left(const Left& left, Matrix matrix) {
     if constexpr (Left::rank == 1) {
-        return make_product<Semiring>(make_transposed(std::move(matrix)), std::move(left));
+        return make_product<Semiring>(make_transposed(std::move(matrix)), left);
     } else {
         return permuted<0, 1>(
             make_product<Semiring>(make_transposed(std::move(matrix)), permuted<0, 1>(left)));

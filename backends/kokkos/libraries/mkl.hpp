@@ -1,0 +1,135 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/backends/kokkos/runtime.hpp>
+
+#include <mkl_service.h>
+#include <mkl_spblas.h>
+
+#include <cstdlib>
+#include <limits>
+#include <memory>
+
+// The sparse products that MKL does faster than weft's own kernels. Its analysis is not used, since that
+// keeps a copy of the values.
+
+namespace weft::detail::kokkos {
+
+template <class T>
+struct mkl_calls;
+
+template <>
+struct mkl_calls<float> {
+    using element = float;
+    static constexpr element one = 1;
+    static constexpr auto create = mkl_sparse_s_create_csr;
+    static constexpr auto multiply = mkl_sparse_s_mm;
+};
+
+template <>
+struct mkl_calls<double> {
+    using element = double;
+    static constexpr element one = 1;
+    static constexpr auto create = mkl_sparse_d_create_csr;
+    static constexpr auto multiply = mkl_sparse_d_mm;
+};
+
+template <>
+struct mkl_calls<std::complex<float>> {
+    using element = MKL_Complex8;
+    static constexpr element one{1, 0};
+    static constexpr auto create = mkl_sparse_c_create_csr;
+    static constexpr auto multiply = mkl_sparse_c_mm;
+};
+
+template <>
+struct mkl_calls<std::complex<double>> {
+    using element = MKL_Complex16;
+    static constexpr element one{1, 0};
+    static constexpr auto create = mkl_sparse_z_create_csr;
+    static constexpr auto multiply = mkl_sparse_z_mm;
+};
+
+template <class Semiring>
+concept ordinary_semiring = requires { requires Semiring::distributes; };
+
+/// `Y = matmul(A, X)`, with nothing fused into it and all of one type.
+template <class Kernel>
+inline constexpr bool is_bare_product = false;
+
+template <ordinary_semiring Semiring, class T, node_of<node_kind::entry> Values>
+    requires(kind_of<T> >= element_kind::real)
+inline constexpr bool is_bare_product<
+    node<write<false>, nothing, 2,
+         node<product<Semiring>, T, 2,
+              node<sparse, T, 2, load_node<MKL_INT, 1>, load_node<MKL_INT, 1>, load_node<T, 1>, Values>,
+              load_node<T, 2>>,
+         load_node<T, 2>>> = true;
+
+/// weft's kernel wins once a row of the dense operand fills a vector register, and for complex rows sooner.
+template <class T>
+bool mkl_is_faster(int64_t entries, int64_t width) {
+    constexpr int64_t least_entries = 4096;
+    constexpr auto lanes = static_cast<int64_t>(register_bytes / sizeof(T));
+    return entries >= least_entries && width > 1 &&
+           (kind_of<T> == element_kind::real ? width < lanes : width <= lanes / 2);
+}
+
+template <class T>
+bool suits_mkl(const load_node<T, 2>& dense, int64_t width) {
+    const auto& address = dense.op.address;
+    return address.stride(0) == 1 && address.stride(1) >= width &&
+           address.stride(1) <= std::numeric_limits<MKL_INT>::max() / dense.shape[0];
+}
+
+/// By default MKL would start Intel's OpenMP runtime beside GCC's. This does nothing once MKL has run.
+inline void share_threads_with_mkl() {
+#if defined(__GNUC__) && !defined(__clang__)
+    [[maybe_unused]] static const int layer =
+        std::getenv("MKL_THREADING_LAYER") == nullptr ? mkl_set_threading_layer(MKL_THREADING_GNU) : 0;
+#endif
+}
+
+inline void check_mkl(sparse_status_t status) {
+    if (status == SPARSE_STATUS_ALLOC_FAILED) throw memory_error("matmul: MKL is out of memory");
+    if (status != SPARSE_STATUS_SUCCESS) throw backend_error(text("matmul: MKL failed with status ", status));
+}
+
+template <class Kernel>
+bool ran_on_mkl([[maybe_unused]] const Kernel& work) {
+    if constexpr (is_bare_product<Kernel>) {
+        using T = typename child_type<1, Kernel>::value_type;
+        using calls = mkl_calls<T>;
+        const auto& matrix = matrix_of(source_of(work));
+        const auto& dense = operand_of(source_of(work));
+        const int64_t width = work.shape[1];
+        if (!mkl_is_faster<T>(matrix.op.facts->entries, width) || !suits_mkl(dense, width) ||
+            !suits_mkl(target_of(work), width))
+            return false;
+
+        require_running();
+        share_threads_with_mkl();
+        const auto elements = [](const auto& array) {
+            return reinterpret_cast<typename calls::element*>(first_element(array));
+        };
+        const auto size = [](int64_t count) { return static_cast<MKL_INT>(count); };
+        MKL_INT* offsets = first_element(child<0>(matrix));
+        sparse_matrix_t handle = nullptr;
+        check_mkl(calls::create(&handle, SPARSE_INDEX_BASE_ZERO, size(matrix.shape[0]), size(matrix.shape[1]),
+                                offsets, offsets + 1, first_element(child<1>(matrix)),
+                                elements(child<2>(matrix))));
+        const std::unique_ptr<sparse_matrix, decltype(&mkl_sparse_destroy)> owner(handle, mkl_sparse_destroy);
+        call_as_kernel("weft::mkl_product", [&] {
+            check_mkl(calls::multiply(
+                SPARSE_OPERATION_NON_TRANSPOSE, calls::one, handle,
+                {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL, SPARSE_DIAG_NON_UNIT},
+                SPARSE_LAYOUT_ROW_MAJOR, elements(dense), size(width), size(dense.op.address.stride(1)), {},
+                elements(target_of(work)), size(target_of(work).op.address.stride(1))));
+        });
+        return true;
+    } else {
+        return false;
+    }
+}
+
+}  // namespace weft::detail::kokkos

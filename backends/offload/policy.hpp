@@ -1,0 +1,117 @@
+#pragma once
+
+#include <weft/backends/kokkos/runtime.hpp>
+#include <weft/backends/offload/mapping.hpp>
+#include <weft/detail/schedule/description.hpp>
+#include <weft/detail/schedule/team_grid.hpp>
+
+#include <atomic>
+#include <optional>
+#include <string>
+
+// Whether a sparse product on `opencl` runs on the kernels of `cpu`.
+
+namespace weft {
+
+enum class cpu_offload {
+    never,
+    always,     ///< on any device that shares memory with the host
+    automatic,  ///< on CPU devices, at the sizes where that is faster
+};
+
+namespace detail::offload {
+
+class setting {
+public:
+    static cpu_offload get() {
+        if (const std::optional<cpu_offload> called = called_) return *called;
+        static const auto variable = opencl::environment_choice("WEFT_OPENCL_CPU_OFFLOAD", {"0", "1"});
+        return !variable         ? cpu_offload::automatic
+               : variable == "1" ? cpu_offload::always
+                                 : cpu_offload::never;
+    }
+
+    static void set(cpu_offload mode) { called_ = mode; }
+
+private:
+    static inline std::atomic<std::optional<cpu_offload>> called_;
+};
+
+enum class verdict { not_offered, too_small, closed_to_host, kokkos_ended, asked_for, faster };
+
+inline bool offloads(verdict found) { return found == verdict::asked_for || found == verdict::faster; }
+
+/// What the setting and the device say, whatever the work.
+inline verdict general_verdict() {
+    const opencl_device& facts = opencl::current_device().facts;
+    const cpu_offload mode = setting::get();
+    if (!facts.unified_memory || mode == cpu_offload::never ||
+        (mode == cpu_offload::automatic && facts.kind != opencl_device_kind::cpu))
+        return verdict::not_offered;
+    return mode == cpu_offload::always ? verdict::asked_for : verdict::faster;
+}
+
+/// Asked last, since it starts Kokkos.
+inline verdict if_possible(verdict wanted, std::span<const buffer_use> uses) {
+    if (!offloads(wanted)) return wanted;
+    return !can_map(uses) ? verdict::closed_to_host : kokkos::is_running() ? wanted : verdict::kokkos_ended;
+}
+
+/// The generated kernels for sparse by sparse lean on a GPU's teams, and on a CPU they never win by much.
+inline verdict verdict_on_sparse_product(std::span<const buffer_use> uses) {
+    return if_possible(general_verdict(), uses);
+}
+
+inline std::vector<buffer_use> buffers_of(const term& kernel) {
+    std::vector<buffer_use> uses;
+    for (const term* load : terms_of(kernel, node_kind::load)) uses.push_back({load->storage, false});
+    for (const term* store : terms_of(kernel, node_kind::write))
+        uses.push_back({store->target().storage, true});
+    return uses;
+}
+
+/// Mapping and waiting cost a fixed time, which the faster kernels win back after so many of the generated
+/// kernel's loads from the dense operand. `steps` counts the matrix's entries and rows.
+inline verdict verdict_on_size(int64_t steps, any_shape result, std::size_t element_bytes) {
+    constexpr int64_t least_loads_from_vector = 3 << 18;
+    constexpr int64_t least_loads_from_matrix = 1 << 18;
+    const verdict general = general_verdict();
+    if (general != verdict::faster) return general;
+
+    const auto pack = static_cast<int64_t>(team_pack_bytes / element_bytes);
+    const auto width = larger<int64_t>(result.back(), 1);
+    const int64_t least_steps =
+        result.size() == 1 ? least_loads_from_vector
+                           : divide_up(least_loads_from_matrix, width % pack == 0 ? width / pack : width);
+    return steps >= least_steps ? verdict::faster : verdict::too_small;
+}
+
+inline verdict verdict_on(const term& kernel) {
+    const term* product = find_term(kernel, node_kind::product);
+    if (product == nullptr || element_count(kernel.shape) == 0) return verdict::not_offered;
+    return if_possible(
+        verdict_on_size(product->children[0].extent + product->shape[0], kernel.shape, product->type.bytes),
+        buffers_of(kernel));
+}
+
+/// For `explain`.
+inline std::string remark_on(verdict found) {
+    switch (found) {
+        case verdict::not_offered:
+            return "";
+        case verdict::too_small:
+            return "not offloaded to cpu: the generated kernel is faster at this size";
+        case verdict::closed_to_host:
+            return "not offloaded to cpu: a wrapped buffer's flags keep the host out";
+        case verdict::kokkos_ended:
+            return "not offloaded to cpu: Kokkos has been finalized";
+        case verdict::asked_for:
+            return "offloaded to cpu, over mapped buffers: offload is set to always";
+        case verdict::faster:
+            return "offloaded to cpu, over mapped buffers: that is faster at this size";
+    }
+    return {};
+}
+
+}  // namespace detail::offload
+}  // namespace weft

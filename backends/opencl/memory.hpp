@@ -1,0 +1,91 @@
+#pragma once
+
+#include <weft/backends/opencl/contexts.hpp>
+#include <weft/backends/opencl/routines.hpp>
+#include <weft/detail/memory/host_blocks.hpp>
+#include <weft/detail/sparse/arrays.hpp>
+
+#include <cstddef>
+
+namespace weft::detail::opencl {
+
+/// The memory half of the engine.
+struct device_memory {
+    static pool& memory() {
+        // Never destroyed: static arrays may outlive any other static object.
+        static pool& blocks = *new pool({"opencl", acquire, release, true, largest_buffer});
+        return blocks;
+    }
+
+    static void clear(const buffer& storage, std::size_t bytes) {
+        // NVIDIA's driver cannot fill past 2^31 bytes.
+        if (bytes >= std::size_t{1} << 31) {
+            const auto count = static_cast<int64_t>(bytes);
+            return routines::run<fill_array<std::int32_t, cl_uchar>>(
+                count, scalar_argument<cl_uchar>{0}, make_load<cl_uchar>(storage, shape_of_rank<1>{count}));
+        }
+        const device& target = current_device();
+        const cl_uchar zero = 0;
+        check(clEnqueueFillBuffer(target.turn().queue, target.own(storage.handle()), &zero, 1, 0, bytes, 0,
+                                  nullptr, nullptr),
+              "clearing a buffer");
+    }
+
+    static int64_t capacity() { return current_device().facts.memory_bytes; }
+
+    static void upload(const buffer& to, const void* from, std::size_t bytes) {
+        const device& target = current_device();
+        check(clEnqueueWriteBuffer(target.turn().queue, target.own(to.handle()), CL_TRUE, 0, bytes, from, 0,
+                                   nullptr, nullptr),
+              "writing a buffer");
+    }
+
+    static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
+        const device& target = current_device();
+        check(clEnqueueReadBuffer(target.turn().queue, target.own(from.handle()), CL_TRUE, first_byte, bytes,
+                                  to, 0, nullptr, nullptr),
+              "reading a buffer");
+    }
+
+    static void wait() { check(clFinish(current_device().turn().queue), "waiting for the device"); }
+
+private:
+    static std::size_t largest_buffer() {
+        return static_cast<std::size_t>(current_device().facts.largest_buffer_bytes);
+    }
+
+    static cl_mem create(cl_mem_flags place, std::size_t bytes, void* host) {
+        cl_int status = CL_SUCCESS;
+        cl_mem block =
+            clCreateBuffer(current_device().context(), CL_MEM_READ_WRITE | place, bytes, host, &status);
+        if (is_out_of_memory(status)) return nullptr;
+        check(status, "allocating a buffer");
+        return block;
+    }
+
+    /// Where the host shares the memory, either flag lets it map a buffer without a copy.
+    static void* acquire(std::size_t bytes) {
+        const opencl_device& facts = current_device().facts;
+        if (!facts.unified_memory) return create(0, bytes, nullptr);
+        if (facts.kind != opencl_device_kind::cpu || bytes < huge_page)
+            return create(CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
+
+        // A driver would not ask for huge pages.
+        constexpr auto free_block = [](void* block) { release_host_block(block, huge_page); };
+        std::unique_ptr<void, decltype(free_block)> host(acquire_host_block(bytes));
+        cl::Buffer block(host == nullptr ? nullptr : create(CL_MEM_USE_HOST_PTR, bytes, host.get()));
+        if (block() == nullptr) return nullptr;
+        check(block.setDestructorCallback([](cl_mem, void* freed) { decltype(free_block){}(freed); },
+                                          host.get()),
+              "allocating a buffer");
+        static_cast<void>(host.release());  // NOLINT(bugprone-unused-return-value)
+        return std::exchange(block(), nullptr);
+    }
+
+    /// The driver keeps a buffer until the kernels queued on it are done.
+    static void release(void* block, std::size_t /*bytes*/) {
+        clReleaseMemObject(static_cast<cl_mem>(block));
+    }
+};
+
+}  // namespace weft::detail::opencl

@@ -1,0 +1,85 @@
+#include <dlfcn.h>
+
+#include "support/sparse.hpp"
+
+namespace {
+
+int handles_seen = 0;
+
+/// On a discrete GPU, nothing reaches the host.
+int if_on_host(int products) {
+#if defined(WEFT_TEST_ON_opencl)
+    if (!weft::current_opencl_device().unified_memory) return 0;
+#endif
+    return products;
+}
+
+struct narrow_operand {
+    static constexpr int64_t rows = 300;
+    static constexpr int64_t cols = 200;
+
+    /// How many products MKL ran for `work`.
+    template <class Work>
+    static int products_in(const Work& work) {
+        handles_seen = 0;
+        work();
+        return handles_seen;
+    }
+
+    table a = random_table(rows, cols, 9000, 1);
+    csr_of<> A = from_table(a);
+    floats dense = reference::small_values<float>(cols * 2, 2);
+    mat<float> X = mat<float>(cols, 2, dense);
+};
+
+}  // namespace
+
+// It stands in front of MKL's own.
+// NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
+extern "C" sparse_status_t mkl_sparse_destroy(sparse_matrix_t handle) {
+    ++handles_seen;
+    return reinterpret_cast<decltype(&mkl_sparse_destroy)>(dlsym(RTLD_NEXT, __func__))(handle);
+}
+
+TEMPLATE_TEST_CASE("a narrow product goes to MKL, between views at offsets", "", float, double,
+                   std::complex<float>, std::complex<double>) {
+    using T = TestType;
+    constexpr bool is_real = std::is_floating_point_v<T>;
+    const table a = random_table(300, 200, 9000, 1, is_real ? exact_value(1) : exact_value(1, 2));
+    const auto A = from_table<T>(a);
+    const mat<T> wide(200, 5, reference::as<T>(reference::small_values<double>(1000, 2)));
+    const auto X = wide(weft::all, slice(1, 3));
+    mat<T> padded = weft::full(T(nan_value), 300, 4);
+    auto Y = padded(weft::all, slice(2, 4));
+
+    const bool fills_less_than_a_register =
+        (is_real ? 3 : 4) * sizeof(T) <= weft::detail::kokkos::register_bytes;
+    CHECK(narrow_operand::products_in([&] { Y = matmul(A, X); }) ==
+          if_on_host(fills_less_than_a_register ? 1 : 0));
+    CHECK(reference::first_difference(to_host(Y), times_dense(a, to_host(X), 2)) == -1);
+    CHECK(item(all_of(isnan(real(padded(weft::all, slice(0, 2)))))));
+}
+
+TEST_CASE_METHOD(narrow_operand, "MKL sees values change, clears empty rows, and keeps 0 * nan") {
+    const auto expected = times_dense(scaled(2, a), dense, 2);
+    eval(matmul(A, X));
+    A.values() *= 2;
+    CHECK(products_in([&] { CHECK(reference::first_difference(to_host(matmul(A, X)), expected) == -1); }) ==
+          if_on_host(1));
+
+    const csr_of<> zeros(2, 5000, {0, 0, 5000}, weft::iota(5000), weft::zeros<float>(5000));
+    mat<float> poisoned(5000, 2);
+    poisoned(7, 1) = nan_value;
+    mat<float> Y = weft::full(nan_value, 2, 2);
+    CHECK(products_in([&] { Y = matmul(zeros, poisoned); }) == if_on_host(1));
+    CHECK((Y.at(0, 0) == 0 && Y.at(0, 1) == 0 && Y.at(1, 0) == 0 && std::isnan(Y.at(1, 1))));
+}
+
+TEST_CASE_METHOD(narrow_operand, "all other products stay on weft's kernels") {
+    CHECK(products_in([&] { eval(relu(matmul(A, X))); }) == 0);
+    CHECK(products_in([&] { eval(matmul(A, X, weft::min_plus)); }) == 0);
+    CHECK(products_in([&] { eval(matmul(A, mat<float>(cols, 64))); }) == 0);
+    CHECK(products_in([&] { eval(matmul(A, transpose(mat<float>(2, cols)))); }) == 0);
+    CHECK(products_in([&] { eval(matmul(A, weft::flip<0>(X))); }) == 0);
+    CHECK(products_in([&] { eval(matmul(from_table(random_table(rows, cols, 90, 1)), X)); }) == 0);
+}
