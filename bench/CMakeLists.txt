@@ -1,6 +1,15 @@
 add_executable(weft_bench main.cpp matrices.cpp measure.cpp report.cpp layer.cpp matrix_vector.cpp
                           gathered_vector.cpp transposed_vector.cpp solver.cpp sparse_product.cpp streams.cpp
-                          transposed.cpp sparse_algebra.cpp small.cpp peers/cpu.cpp)
+                          transposed.cpp sparse_algebra.cpp small.cpp opencl_peers.cpp offload.cpp narrow_product.cpp peers/cpu.cpp)
+
+# The rows share most of their kernels. A build for measuring keeps them apart, as users' files would be.
+if(WEFT_BUILD_TESTS AND NOT WEFT_HAS_CUDA)
+  set_target_properties(weft_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+  set_source_files_properties(layer.cpp matrix_vector.cpp gathered_vector.cpp transposed_vector.cpp solver.cpp
+                              narrow_product.cpp PROPERTIES UNITY_GROUP products)
+  set_source_files_properties(main.cpp sparse_product.cpp streams.cpp transposed.cpp sparse_algebra.cpp small.cpp
+                              PROPERTIES UNITY_GROUP others)
+endif()
 
 # Without Kokkos, so that a CUDA build leaves the CPU's peers to the host compiler and its vector instructions.
 function(weft_add_host_peer name)
@@ -25,12 +34,9 @@ if(WEFT_EIGEN_INCLUDE_DIR)
   target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_EIGEN)
 endif()
 
-find_path(WEFT_MKL_INCLUDE_DIR mkl_spblas.h HINTS ENV MKLROOT PATH_SUFFIXES include mkl)
-find_library(WEFT_MKL_LIBRARY NAMES mkl_rt libmkl_rt.so.3 libmkl_rt.so.2 HINTS ENV MKLROOT PATH_SUFFIXES lib)
-if(WEFT_MKL_INCLUDE_DIR AND WEFT_MKL_LIBRARY)
+if(TARGET weft_mkl)
   target_sources(weft_bench PRIVATE peers/mkl.cpp)
-  target_include_directories(weft_bench SYSTEM PRIVATE "${WEFT_MKL_INCLUDE_DIR}")
-  target_link_libraries(weft_bench PRIVATE "${WEFT_MKL_LIBRARY}")
+  target_link_libraries(weft_bench PRIVATE weft_mkl)
   target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_MKL)
 endif()
 
@@ -41,6 +47,15 @@ if(WEFT_GRAPHBLAS_INCLUDE_DIR AND WEFT_GRAPHBLAS_LIBRARY)
   target_include_directories(weft_bench_graphblas SYSTEM PRIVATE "${WEFT_GRAPHBLAS_INCLUDE_DIR}")
   target_link_libraries(weft_bench PRIVATE "${WEFT_GRAPHBLAS_LIBRARY}")
   target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_GRAPHBLAS)
+endif()
+
+find_path(WEFT_VIENNACL_INCLUDE_DIR viennacl/version.hpp HINTS ENV ViennaCL_ROOT PATH_SUFFIXES include)
+if(WEFT_VIENNACL_INCLUDE_DIR AND WEFT_HAS_OPENCL AND NOT WEFT_HAS_CUDA)
+  weft_add_host_peer(viennacl)
+  target_include_directories(weft_bench_viennacl SYSTEM PRIVATE "${WEFT_VIENNACL_INCLUDE_DIR}")
+  target_compile_definitions(weft_bench_viennacl PRIVATE VIENNACL_WITH_OPENCL CL_TARGET_OPENCL_VERSION=120)
+  target_link_libraries(weft_bench_viennacl PRIVATE OpenCL::OpenCL)
+  target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_VIENNACL)
 endif()
 
 if(WEFT_HAS_CUDA)

@@ -78,7 +78,7 @@ struct arena {
     static measurement race(const std::function<void()>& run_weft, contenders field) {
         if (field.empty()) throw std::runtime_error("no peer was found for this row: install Eigen or MKL");
         measurement result;
-        field.push_back({"weft", run_weft});
+        field.push_back({"weft", run_weft, field.front().settles});
         result.peers = median_times(field, [] {
             weft::synchronize<B>();
             weft::synchronize<P>();

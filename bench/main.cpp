@@ -32,7 +32,10 @@ constexpr std::array all_rows{row{"1", sampled_layer},
                               row{"6b", streaming_on_one_thread},
                               row{"7", transposed},
                               row{"8", sparse_algebra},
-                              row{"9", small_arrays}};
+                              row{"9", small_arrays},
+                              row{"10", opencl_against_its_peer},
+                              row{"10b", offload_choice},
+                              row{"10c", narrow_product}};
 
 struct request {
     settings chosen{std::string(weft::default_backend::name)};

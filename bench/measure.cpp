@@ -50,7 +50,9 @@ std::vector<timing> median_times(const contenders& field, const std::function<vo
 
     for (int sample = 0; sample < most_samples; ++sample) {
         for (std::size_t i = 0; i < field.size(); ++i) {
-            if (!all[i].is_complete()) all[i].times.push_back(seconds_per_call(field[i], all[i].calls, wait));
+            if (all[i].is_complete()) continue;
+            if (field[i].settles) seconds_per_call(field[i], all[i].calls, wait);
+            all[i].times.push_back(seconds_per_call(field[i], all[i].calls, wait));
         }
     }
 

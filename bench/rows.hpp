@@ -31,5 +31,10 @@ measurements streaming_on_one_thread(const settings& chosen);
 measurements transposed(const settings& chosen);
 measurements sparse_algebra(const settings& chosen);
 measurements small_arrays(const settings& chosen);
+measurements narrow_product(const settings& chosen);
+
+/// Nothing, unless the back end is opencl; for the second, on a CPU device.
+measurements opencl_against_its_peer(const settings& chosen);
+measurements offload_choice(const settings& chosen);
 
 }  // namespace bench

@@ -45,6 +45,8 @@ struct matrix_product {
 struct contender {
     std::string name;
     std::function<void()> run;
+    bool settles =
+        false;  ///< each sample follows an untimed one, while other contenders' threads stop spinning
 };
 
 using contenders = std::vector<contender>;
