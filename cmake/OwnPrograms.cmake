@@ -18,6 +18,10 @@ if(NOT WEFT_HAS_CUDA)
   # The host code that nvcc generates trips these.
   target_compile_options(weft_own_settings INTERFACE -Wpedantic -Wshadow -Wconversion)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  # It sees an overlap in its own std::string, wherever it happens to inline a concatenation.
+  target_compile_options(weft_own_settings INTERFACE -Wno-restrict)
+endif()
 if(WEFT_WARNINGS_AS_ERRORS)
   target_compile_options(weft_own_settings INTERFACE -Werror)
 endif()

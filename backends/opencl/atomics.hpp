@@ -30,7 +30,7 @@ inline std::string atomic_body(element_type type, const std::string& combine) {
 /// The name of a function `(global T* address, T value)` that combines atomically.
 inline std::string atomic_function(function_table& functions, element_type type,
                                    const std::string& combine = "") {
-    const std::string name = (combine.empty() ? "add_" + name_of(type) : combine) + "_at";
+    const std::string name = (combine.empty() ? text("add_", name_of(type)) : combine) + "_at";
     return functions.define(name, [&] {
         const std::string element = functions.type(type);
         const bool is_complex = type.kind == element_kind::complex;

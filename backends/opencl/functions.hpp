@@ -68,8 +68,8 @@ public:
                      int length) {
         std::string name = text(operation, "_", name_of(types.operands[0]));
         for (const element_type operand : types.operands)
-            name += operand == types.operands[0] ? "" : "_" + name_of(operand);
-        name += text(types.result == types.operands[0] ? "" : "_to_" + name_of(types.result),
+            name += operand == types.operands[0] ? "" : text("_", name_of(operand));
+        name += text(types.result == types.operands[0] ? "" : text("_to_", name_of(types.result)),
                      length == 1 ? "" : text("_x", length));
         if (!is_new(name)) return name;
 

@@ -24,6 +24,10 @@ struct product {
     using semiring = Semiring;
 };
 
+/// Sums and products as in arithmetic.
+template <class Semiring>
+concept ordinary_semiring = requires { requires Semiring::distributes; };
+
 inline void require_matching_factors(any_shape left, any_shape right) {
     if (left.back() == right.front()) return;
     throw shape_error(text("matmul: shapes ", shape_text(left), " and ", shape_text(right),

@@ -36,7 +36,7 @@ private:
 
     template <class F>
     static constexpr bool distributes(const merged_matrices<F, true>& /*sum*/) {
-        return requires { requires Semiring::distributes; };
+        return ordinary_semiring<Semiring>;
     }
 
     /// An operand that needs kernels of its own is computed once.

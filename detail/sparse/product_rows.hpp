@@ -114,7 +114,8 @@ struct mark_rows : routine {
         const int64_t row = rows[first + number / parts];
         const int64_t width = 32 * words;
         const int own_words = (int)words / team_size;
-        const int step = (int)across;
+        // Each window's team goes through all of a's row, and finds only a part of each row of b.
+        const int step = parts * span > 1 && a_offsets[row + 1] - a_offsets[row] > 16 * team_size ? 1 : (int)across;
         int64_t next = writes ? starts[row] + part_starts[number] : 0;
 
         for (int64_t window = 0; window < span;) {

@@ -31,9 +31,9 @@ TEST_CASE("a product's rows on both sides of each table size") {
 
 TEST_CASE("a product whose columns are too many for any table") {
     check_term_counts<std::complex<double>, int64_t>({2, 0, 70}, 3, int64_t{1} << 40);
-    table a{2, 4000};
-    table b{4000, int64_t{1} << 40};
-    for (int64_t k = 0; k < 4000; ++k) {
+    table a{2, 5000};
+    table b{5000, int64_t{1} << 40};
+    for (int64_t k = 0; k < 5000; ++k) {
         a.entries[{1, k}] = 2;
         b.entries[{k, k % 7 * (int64_t{1} << 37) + k % 100}] = 1;
     }

@@ -50,9 +50,6 @@ struct mkl_calls<std::complex<double>> {
     static constexpr auto multiply = mkl_sparse_z_mm;
 };
 
-template <class Semiring>
-concept ordinary_semiring = requires { requires Semiring::distributes; };
-
 /// `Y = matmul(A, X)`, with nothing fused into it and all of one type.
 template <class Kernel>
 inline constexpr bool is_bare_product = false;
