@@ -86,7 +86,8 @@ private:
         const int64_t width = Kernel::rank == 1 ? 1 : work.shape.back();
         const kokkos::row_blocks rows(fused.shape[0], entries, width);
         if constexpr (Kernel::rank == 1) {
-            run_on_cpu(kokkos::cpu_matrix_vector<factors_type>{factors, rows}, work);
+            run_on_cpu(kokkos::cpu_matrix_vector<factors_type>{factors, rows, matrix_of(fused).shape[1]},
+                       work);
         } else {
             run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, N>{factors, rows, entries, width,
                                                                   allows_packs(work, 1)},

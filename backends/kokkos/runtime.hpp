@@ -6,6 +6,8 @@
 
 #include <cstdint>
 #include <cstdlib>
+#include <string>
+#include <string_view>
 #include <type_traits>
 
 // Starting and stopping Kokkos. Every difference between its versions belongs in this file.
@@ -36,13 +38,13 @@ inline void require_running() {
 
 /// Runs work on the calling thread, and shows it to Kokkos Tools as a launch.
 template <class Work>
-void call_as_kernel(const char* name, const Work& work) {
+void call_as_kernel(std::string_view name, const Work& work) {
     // Before 3.7, asking whether a tool listens takes far longer than telling it.
 #if KOKKOS_VERSION >= 30700
     if (!Kokkos::Tools::profileLibraryLoaded()) return work();
 #endif
     std::uint64_t id = 0;
-    Kokkos::Tools::beginParallelFor(name, 0, &id);
+    Kokkos::Tools::beginParallelFor(std::string(name), 0, &id);
     work();
     Kokkos::Tools::endParallelFor(id);
 }

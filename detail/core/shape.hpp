@@ -41,14 +41,18 @@ inline std::string shape_text(any_shape shape) {
     return text("(", extents, shape.size() == 1 ? ",)" : ")");
 }
 
+[[noreturn, gnu::noinline]] inline void refuse_count(any_shape shape) {
+    throw memory_error(text("shape ", shape_text(shape), " has more than 2^63 elements"));
+}
+
 inline int64_t element_count(any_shape shape) {
-    if (std::find(shape.begin(), shape.end(), 0) != shape.end()) return 0;
     int64_t count = 1;
+    bool overflows = false;
     for (const int64_t extent : shape) {
-        if (__builtin_mul_overflow(count, extent, &count)) {
-            throw memory_error(text("shape ", shape_text(shape), " has more than 2^63 elements"));
-        }
+        if (extent == 0) return 0;
+        overflows |= __builtin_mul_overflow(count, extent, &count);
     }
+    if (overflows) refuse_count(shape);
     return count;
 }
 

@@ -55,8 +55,8 @@ TEST_CASE("the layer, on awkward matrices") {
 
 TEST_CASE("the layer, at every width and alignment") {
     const reference::sparse a = reference::with_row_lengths({3, 0, 15, 700, 1, 49, 0}, 800);
-    for (const int64_t width :
-         {0, 1, 2, 7, 8, 12, 31, 32, 33, 63, 65, 127, 128, 129, 300, 511, 512, 513, 1100}) {
+    for (const int64_t width : {0,  1,  2,  3,  4,  5,   7,   8,   9,   12,  15,  16,  17,
+                                31, 32, 33, 63, 65, 127, 128, 129, 300, 511, 512, 513, 1100}) {
         for (const int64_t margin : {0, 1}) {
             CAPTURE(width, margin);
             check_layer(a, width, margin);

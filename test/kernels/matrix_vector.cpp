@@ -34,6 +34,23 @@ TEST_CASE("a gather goes in, and elementwise work and a reduction come out") {
     }
 }
 
+TEST_CASE("columns that are scattered over a large operand") {
+    const reference::sparse a =
+        reference::with_row_lengths(reference::random_integers<int64_t>(500, 0, 22, 1), 140'000);
+    const auto matrix = upload<double>(a);
+    const doubles x = small_values<double>(2 * a.cols, 1);
+    CHECK_EQUAL_ELEMENTS(to_host(matmul(matrix, vec<double>(x)(slice(1, none, 2)))),
+                         reference::multiply(a, 1, [&](int64_t k, int64_t) { return at(x, 1 + 2 * k); }));
+
+    ints ids = reference::random_integers<int>(a.cols, 0, 139'999, 2);
+    const auto gathered = [&] { return to_host(matmul(matrix, inlined(vec<double>(x)(vec<int>(ids))))); };
+    CHECK_EQUAL_ELEMENTS(gathered(),
+                         reference::multiply(a, 1, [&](int64_t k, int64_t) { return at(x, at(ids, k)); }));
+
+    ids.at(static_cast<std::size_t>(at(a.columns, 3000))) = 2'000'000'000;
+    CHECK_REFUSED(weft::index_error, "index 2000000000 is outside [0, 280000)", gathered());
+}
+
 TEST_CASE("integers multiply as integers") {
     const weft::csr<int, B> a(2, 2, {0, 2, 2}, {0, 1}, {16'777'217, 3});
     CHECK(to_host(matmul(a, vec<int>{3, -1})) == ints{50'331'648, 0});

@@ -64,8 +64,8 @@ private:
 };
 
 template <class Space, class Work>
-void launch_workers(const char* name, int workers, const Work& work) {
-    Kokkos::parallel_for(name, Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(0, workers),
+void launch_workers(std::string_view name, int workers, const Work& work) {
+    Kokkos::parallel_for(std::string(name), Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(0, workers),
                          [&](int /*worker*/) { work(); });
 }
 
@@ -88,7 +88,7 @@ inline int worker_count() {
     return Kokkos::DefaultHostExecutionSpace().concurrency();
 }
 
-[[gnu::noinline]] inline void launch_blocks(const char* name, int64_t count, block_function run_block,
+[[gnu::noinline]] inline void launch_blocks(std::string_view name, int64_t count, block_function run_block,
                                             bool in_order) {
     using host = Kokkos::DefaultHostExecutionSpace;
     block_queue queue(count, run_block);
@@ -105,7 +105,7 @@ inline int worker_count() {
 
 /// Runs blocks 0 to count - 1 in one Kokkos launch. A launch takes longer than a small array's work, so one
 /// block is simply called.
-[[gnu::noinline]] inline void run_blocks(const char* name, int64_t count, block_function run_block,
+[[gnu::noinline]] inline void run_blocks(std::string_view name, int64_t count, block_function run_block,
                                          bool in_order = false) {
     require_running();
     if (count == 1) return call_as_kernel(name, [&] { run_block(0); });

@@ -11,7 +11,7 @@ namespace weft::detail::kokkos {
 /// of sums then stays in registers for a whole panel.
 template <class Factors, int N>
 struct cpu_dense_product {
-    static constexpr const char* name = "weft::dense_product";
+    static constexpr std::string_view name = "weft::dense_product";
     static constexpr int pack_length = N;
     using T = typename Factors::value_type;
 

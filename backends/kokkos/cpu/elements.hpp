@@ -7,7 +7,7 @@ namespace weft::detail::kokkos {
 /// Elementwise work, in blocks of consecutive elements that may start and end in the middle of a line.
 template <int N>
 struct cpu_elements {
-    static constexpr const char* name = "weft::elements";
+    static constexpr std::string_view name = "weft::elements";
     static constexpr int pack_length = N;
 
     int64_t count;

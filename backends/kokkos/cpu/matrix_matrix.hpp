@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
@@ -25,6 +26,8 @@ public:
 
     void open_from(int64_t entry, fault_note& fault) {
         if (entry + reach <= opened_) return;
+        for (int64_t ahead = opened_; ahead < entry + capacity; ahead += 8)
+            prefetch_entries(factors_, smaller(ahead, last_));
         for (; opened_ < entry + capacity; ++opened_) {
             factors_.operand.prefetch_opening(position_of(opened_ + reach, fetched_row_));
             lines_[slot_of(opened_)] = open_line(factors_.operand, position_of(opened_, opened_row_), fault);
@@ -57,7 +60,7 @@ private:
 /// Each row's sums are kept in vector registers, a strip of columns at a time.
 template <class Factors, int N>
 struct cpu_matrix_matrix {
-    static constexpr const char* name = "weft::matrix_matrix";
+    static constexpr std::string_view name = "weft::matrix_matrix";
     static constexpr int pack_length = N;
     using T = typename Factors::value_type;
 
@@ -89,7 +92,8 @@ struct cpu_matrix_matrix {
 
 private:
     static constexpr int64_t tile_width = 512;
-    static constexpr int strip_packs = 8;
+    static constexpr int widest_strip = 8 * N;
+    static constexpr int shortest_pack = 4;
     static constexpr int64_t prefetch_distance = 16;
     static constexpr int64_t longest_run = upcoming_rows<Factors>::reach - prefetch_distance;
 
@@ -114,10 +118,11 @@ private:
         do {
             run.last = smaller(end, run.first + longest_run);
             if (run.first < end) dense.open_from(run.first, fault);
-            int64_t j = 0;
-            for (; use_packs && j + strip_packs * N <= part.count; j += strip_packs * N)
-                add_strip(run, part, j, dense, fault);
-            if (j < part.count) add_remainder(run, part, j, dense, fault);
+            const int64_t step = use_packs ? widest_strip : shortest_pack;
+            for (int64_t j = 0; j < part.count; j += step) {
+                const tile strip{part.first + j, smaller(step, part.count - j), part.sums + j};
+                add_in_narrowest<widest_strip / 2>(run, strip, dense, fault);
+            }
             run = {row, run.last, 0, false};
         } while (run.first < end);
     }
@@ -127,47 +132,46 @@ private:
         return factors.value_at({run.row, place}, factors.columns[place], fault);
     }
 
-    template <int M, class Line>
-    static pack<T, M> add_term(const pack<T, M>& sum, T value, const Line& line, int64_t j,
-                               fault_note& fault) {
-        return Factors::template add_term<M>(sum, value, line.template read<M>(j, fault, unit_strides{}));
+    template <int Half>
+    void add_in_narrowest(const entry_run& run, const tile& strip, const upcoming_rows<Factors>& dense,
+                          fault_note& fault) const {
+        if constexpr (Half > 1) {
+            const bool is_one_pack = Half == shortest_pack && strip.count == Half && use_packs;
+            if (strip.count <= Half && !is_one_pack)
+                return add_in_narrowest<Half / 2>(run, strip, dense, fault);
+        }
+        add_strip<Half>(run, strip, dense, fault);
     }
 
-    void add_strip(const entry_run& run, const tile& part, int64_t j, const upcoming_rows<Factors>& dense,
+    /// Adds to the strip's first `Half` columns and to its last. They overlap unless it is twice as wide, so
+    /// one pass with no tail serves any width in between.
+    template <int Half>
+    void add_strip(const entry_run& run, const tile& strip, const upcoming_rows<Factors>& dense,
                    fault_note& fault) const {
-        pack<T, N> sums[strip_packs];
+        constexpr int length = Half < shortest_pack ? 1 : smaller(Half, N);
+        constexpr int packs = 2 * Half / length;
+        const int64_t overlap = 2 * Half - strip.count;
+        const auto column = [&](int i) { return i * length - (2 * i < packs ? 0 : overlap); };
+
+        pack<T, length> sums[packs];
         WEFT_UNROLL
-        for (int i = 0; i < strip_packs; ++i)
-            sums[i] = run.starts_row ? Factors::template zero<N>() : load_pack<N>(part.sums + j + i * N);
+        for (int i = 0; i < packs; ++i)
+            sums[i] =
+                run.starts_row ? Factors::template zero<length>() : load_pack<length>(strip.sums + column(i));
         for (int64_t entry = run.first; entry < run.last; ++entry) {
-            dense[entry + prefetch_distance].prefetch(part.first + j, strip_packs * N);
+            dense[entry + prefetch_distance].prefetch(strip.first, Half);
+            dense[entry + prefetch_distance].prefetch(strip.first + Half - overlap, Half);
             const auto line = dense[entry];
             const T value = value_at(run, entry, fault);
             WEFT_UNROLL
-            for (int i = 0; i < strip_packs; ++i)
-                sums[i] = add_term<N>(sums[i], value, line, part.first + j + i * N, fault);
+            for (int i = 0; i < packs; ++i) {
+                sums[i] = Factors::template add_term<length>(
+                    sums[i], value,
+                    line.template read<length>(strip.first + column(i), fault, unit_strides{}));
+            }
         }
         WEFT_UNROLL
-        for (int i = 0; i < strip_packs; ++i) store_pack<N>(part.sums + j + i * N, sums[i]);
-    }
-
-    /// The columns from `first` on, which make no whole strip.
-    void add_remainder(const entry_run& run, const tile& part, int64_t first,
-                       const upcoming_rows<Factors>& dense, fault_note& fault) const {
-        for (int64_t j = first; run.starts_row && j < part.count; j += N)
-            store_pack<N>(part.sums + j, Factors::template zero<N>());
-        for (int64_t entry = run.first; entry < run.last; ++entry) {
-            dense[entry + prefetch_distance].prefetch(part.first + first, part.count - first);
-            const auto line = dense[entry];
-            const T value = value_at(run, entry, fault);
-            int64_t j = first;
-            for (; use_packs && j + N <= part.count; j += N) {
-                store_pack<N>(part.sums + j,
-                              add_term<N>(load_pack<N>(part.sums + j), value, line, part.first + j, fault));
-            }
-            for (; j < part.count; ++j)
-                part.sums[j] = add_term<1>(part.sums[j], value, line, part.first + j, fault);
-        }
+        for (int i = 0; i < packs; ++i) store_pack<length>(strip.sums + column(i), sums[i]);
     }
 };
 

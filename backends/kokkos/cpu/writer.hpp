@@ -48,7 +48,8 @@ template <class Skeleton, class Output>
 
 /// Runs `run(block)` for each block, and stores the totals that they return, combined in a fixed order.
 template <class Output, class Run>
-void run_with_totals(const char* name, int64_t blocks, bool in_order, const Output& output, const Run& run) {
+void run_with_totals(std::string_view name, int64_t blocks, bool in_order, const Output& output,
+                     const Run& run) {
     using values = typename Output::template with_totals<total_values>;
     if constexpr (values::size == 0) {
         run_blocks(name, blocks, block_function(run), in_order);

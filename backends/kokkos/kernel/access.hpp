@@ -64,7 +64,7 @@ struct strided_line {
 };
 
 template <class Cursor, bool Strided, class... IndexLines>
-struct gathering_line : no_prefetch {
+struct gathering_line {
     using T = element_at<Cursor>;
     static constexpr bool varies = (IndexLines::varies || ...);
     strided_line<Cursor, Strided> base;
@@ -89,6 +89,14 @@ struct gathering_line : no_prefetch {
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
         constexpr int step = access_in<Scope>.lane_step;
         return make_pack<T, N>([&](int lane) { return value_at(at(j + lane * step, fault)); });
+    }
+
+    /// For the first element only: finding the others would take as long as reading them.
+    void prefetch([[maybe_unused]] int64_t j, int64_t /*count*/) const {
+        if constexpr (std::is_pointer_v<Cursor>) {
+            fault_note ignored;
+            prefetch_cache_line(at(j, ignored));
+        }
     }
 };
 
@@ -121,7 +129,7 @@ struct access {
             return base;
         } else {
             using line_type = gathering_line<Cursor, strided, line_of<Indices, Rank>...>;
-            const line_type line{{}, base, gather_strides, open_lines(indices, position, fault)};
+            const line_type line{base, gather_strides, open_lines(indices, position, fault)};
             if constexpr (line_type::varies) {
                 return line;
             } else {
