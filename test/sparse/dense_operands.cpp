@@ -40,6 +40,13 @@ TEST_CASE("a dense operand on either side, plain or adjoint, in any layout") {
     CHECK_REFUSED(weft::shape_error, "matmul: shapes (30, 6) and (30, 20)", matmul(*X, A));
 }
 
+TEST_CASE("a transposed product with long columns") {
+    const table a = random_table(200, 50, 4000, 5);
+    const floats x = reference::small_values<float>(200, 1);
+    CHECK_EQUAL_ELEMENTS(to_host(matmul(transpose(from_table(a)), vec<float>(x))),
+                         times_dense(transposed(a), x));
+}
+
 TEST_CASE("a csc multiplies as it is and transposed") {
     const table a = random_table(30, 20, 200, 4);
     const weft::csc<float, B> A = from_table(a);
