@@ -14,6 +14,7 @@ constexpr int most_samples = 21;
 constexpr int fewest_samples = 5;
 constexpr double seconds_per_contender = 1.5;
 constexpr double seconds_per_sample = 0.01;
+constexpr double seconds_to_settle = 0.04;  // OpenMP's idle threads spin for up to half of this
 
 double seconds_per_call(const contender& timed, int calls, const std::function<void()>& wait) {
     const auto start = std::chrono::steady_clock::now();
@@ -32,14 +33,22 @@ struct series {
     }
 };
 
+void settle(const contender& timed, int calls, const std::function<void()>& wait) {
+    for (double spent = 0; spent < seconds_to_settle;) spent += calls * seconds_per_call(timed, calls, wait);
+}
+
 series warm_up(const contender& timed, const std::function<void()>& wait) {
     seconds_per_call(timed, 1, wait);
+    if (timed.settles) settle(timed, 1, wait);
     const double once = seconds_per_call(timed, 1, wait);
     if (once * most_samples > seconds_per_contender) return {1, {once}};  // too slow to throw a call away
 
     // Short calls are timed in batches, so that the wait at the end does not count for much.
-    const double calls = seconds_per_sample / seconds_per_call(timed, 2, wait);
-    return {static_cast<int>(std::clamp(calls, 1.0, 100'000.0)), {}};
+    const auto batch_judged_by = [&](int calls) {
+        return static_cast<int>(
+            std::clamp(seconds_per_sample / seconds_per_call(timed, calls, wait), 1.0, 1e5));
+    };
+    return {batch_judged_by(batch_judged_by(2)), {}};
 }
 
 }  // namespace
@@ -51,7 +60,7 @@ std::vector<timing> median_times(const contenders& field, const std::function<vo
     for (int sample = 0; sample < most_samples; ++sample) {
         for (std::size_t i = 0; i < field.size(); ++i) {
             if (all[i].is_complete()) continue;
-            if (field[i].settles) seconds_per_call(field[i], all[i].calls, wait);
+            if (field[i].settles) settle(field[i], all[i].calls, wait);
             all[i].times.push_back(seconds_per_call(field[i], all[i].calls, wait));
         }
     }

@@ -45,8 +45,7 @@ struct matrix_product {
 struct contender {
     std::string name;
     std::function<void()> run;
-    bool settles =
-        false;  ///< each sample follows an untimed one, while other contenders' threads stop spinning
+    bool settles = false;  ///< runs untimed before each sample, while others' threads stop spinning
 };
 
 using contenders = std::vector<contender>;
