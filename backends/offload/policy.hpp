@@ -57,9 +57,17 @@ inline verdict if_possible(verdict wanted, std::span<const buffer_use> uses) {
     return !can_map(uses) ? verdict::closed_to_host : kokkos::is_running() ? wanted : verdict::kokkos_ended;
 }
 
-/// The generated kernels for sparse by sparse lean on a GPU's teams, and on a CPU they never win by much.
-inline verdict verdict_on_sparse_product(std::span<const buffer_use> uses) {
-    return if_possible(general_verdict(), uses);
+/// The generated kernels for sparse by sparse lean on a GPU's teams. On a CPU they win only the tiniest
+/// products, and not every device can run them.
+inline verdict verdict_on_sparse_product(int64_t factor_entries, std::span<const buffer_use> uses) {
+    constexpr int64_t least_entries = 512;
+    constexpr int64_t ample_local_bytes = 48 << 10;
+    const opencl_device& facts = opencl::current_device().facts;
+    const bool runs_teams = facts.work_group_size >= team_size && facts.atomics_64 &&
+                            facts.local_memory_bytes >= ample_local_bytes;
+    const verdict general = general_verdict();
+    if (general == verdict::faster && runs_teams && factor_entries < least_entries) return verdict::too_small;
+    return if_possible(general, uses);
 }
 
 inline std::vector<buffer_use> buffers_of(const term& kernel) {
@@ -70,19 +78,19 @@ inline std::vector<buffer_use> buffers_of(const term& kernel) {
     return uses;
 }
 
-/// Mapping and waiting cost a fixed time, which the faster kernels win back after so many of the generated
-/// kernel's loads from the dense operand. `steps` counts the matrix's entries and rows.
+/// Mapping and waiting cost a fixed time, which the faster kernels win back on the generated kernel's loads
+/// from the dense operand, and half as fast on a row's first. `steps` counts the matrix's entries and rows.
 inline verdict verdict_on_size(int64_t steps, any_shape result, std::size_t element_bytes) {
-    constexpr int64_t least_loads_from_vector = 3 << 18;
-    constexpr int64_t least_loads_from_matrix = 1 << 18;
+    constexpr int64_t least_loads_from_vector = 1 << 19;
+    constexpr int64_t least_loads_from_matrix = 80 << 10;
     const verdict general = general_verdict();
     if (general != verdict::faster) return general;
 
     const auto pack = static_cast<int64_t>(team_pack_bytes / element_bytes);
     const auto width = larger<int64_t>(result.back(), 1);
+    const int64_t loads = width % pack == 0 ? width / pack : width;
     const int64_t least_steps =
-        result.size() == 1 ? least_loads_from_vector
-                           : divide_up(least_loads_from_matrix, width % pack == 0 ? width / pack : width);
+        result.size() == 1 ? least_loads_from_vector : divide_up(2 * least_loads_from_matrix, 2 * loads - 1);
     return steps >= least_steps ? verdict::faster : verdict::too_small;
 }
 

@@ -38,7 +38,7 @@ template <class B, class Index>
 class placed_product_rows {
 public:
     placed_product_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) : a_(a), b_(b) {
-        if (offloads(verdict_on_sparse_product(factors()))) {
+        if (offloads(verdict_on_sparse_product(a.entries + b.entries, factors()))) {
             counted_.emplace();
         } else {
             on_device_.emplace(a, b);
@@ -98,7 +98,7 @@ struct sparse_products {
                                      {each->values.op.storage, each == &result}});
         }
         if (reached != nullptr) uses.push_back({reached->op.storage, true});
-        if (!offloads(verdict_on_sparse_product(uses)))
+        if (!offloads(verdict_on_sparse_product(a.pattern.entries + b.pattern.entries, uses)))
             return team_product_values<B, Semiring>(a, b, result, reached);
 
         const counted_offload<B> counted;

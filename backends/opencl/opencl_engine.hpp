@@ -31,7 +31,8 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     }
 
     static std::string placement(const matrix_step& step) {
-        return step.multiplies ? offload::remark_on(offload::verdict_on_sparse_product({})) : "";
+        if (!step.multiplies) return "";
+        return offload::remark_on(offload::verdict_on_sparse_product(step.factor_entries, {}));
     }
 };
 

@@ -41,8 +41,8 @@ extern "C" sparse_status_t mkl_sparse_destroy(sparse_matrix_t handle) {
     return reinterpret_cast<decltype(&mkl_sparse_destroy)>(dlsym(RTLD_NEXT, __func__))(handle);
 }
 
-TEMPLATE_TEST_CASE("a narrow product goes to MKL, between views at offsets", "", float, double,
-                   std::complex<float>, std::complex<double>) {
+TEMPLATE_TEST_CASE("a narrow real product goes to MKL, between views at offsets", "", float, double,
+                   std::complex<float>) {
     using T = TestType;
     constexpr bool is_real = std::is_floating_point_v<T>;
     const table a = random_table(300, 200, 9000, 1, is_real ? exact_value(1) : exact_value(1, 2));
@@ -52,10 +52,9 @@ TEMPLATE_TEST_CASE("a narrow product goes to MKL, between views at offsets", "",
     mat<T> padded = weft::full(T(nan_value), 300, 4);
     auto Y = padded(weft::all, slice(2, 4));
 
-    const bool fills_less_than_a_register =
-        (is_real ? 3 : 4) * sizeof(T) <= weft::detail::kokkos::register_bytes;
+    const bool fills_less_than_a_register = 2 * sizeof(T) < weft::detail::kokkos::register_bytes;
     CHECK(narrow_operand::products_in([&] { Y = matmul(A, X); }) ==
-          if_on_host(fills_less_than_a_register ? 1 : 0));
+          if_on_host(is_real && fills_less_than_a_register ? 1 : 0));
     CHECK(reference::first_difference(to_host(Y), times_dense(a, to_host(X), 2)) == -1);
     CHECK(item(all_of(isnan(real(padded(weft::all, slice(0, 2)))))));
 }
@@ -73,6 +72,18 @@ TEST_CASE_METHOD(narrow_operand, "MKL sees values change, clears empty rows, and
     mat<float> Y = weft::full(nan_value, 2, 2);
     CHECK(products_in([&] { Y = matmul(zeros, poisoned); }) == if_on_host(1));
     CHECK((Y.at(0, 0) == 0 && Y.at(0, 1) == 0 && Y.at(1, 0) == 0 && std::isnan(Y.at(1, 1))));
+}
+
+TEST_CASE("scattered gathers from a large operand go to MKL only when they are very narrow") {
+    constexpr int cols = 100'000;
+    const auto products = [](int step, int width) {
+        const csr_of<> A(5000, cols, weft::iota(5001), weft::iota(5000) * step, weft::ones<float>(5000));
+        return narrow_operand::products_in([&] { eval(matmul(A, mat<float>(cols, width))); });
+    };
+    const int if_register_is_wider = if_on_host(weft::detail::kokkos::register_bytes > 20 ? 1 : 0);
+    CHECK(products(1, 5) == if_register_is_wider);
+    CHECK(products(19, 5) == 0);
+    CHECK(products(19, 3) == if_on_host(1));
 }
 
 TEST_CASE_METHOD(narrow_operand, "all other products stay on weft's kernels") {

@@ -50,6 +50,19 @@ TEST_CASE("the setting, the device and the size decide on offload") {
     CHECK(offloads_on(CL_DEVICE_TYPE_GPU, CL_FALSE, cpu_offload::always) == ints{0, 0, 0});
 }
 
+TEST_CASE_METHOD(unified_device, "a tiny sparse-by-sparse product is offloaded only if the device needs it") {
+    const auto offloads_with_groups_of = [&](std::size_t threads) {
+        const pretend type(CL_DEVICE_TYPE, cl_device_type{CL_DEVICE_TYPE_CPU});
+        const pretend groups(CL_DEVICE_MAX_WORK_GROUP_SIZE, threads);
+        const with_offload chosen(cpu_offload::automatic);
+        const csr_of<> tiny{2, 2, {0, 2, 3}, {0, 1, 0}, {1, 2, -3}};
+        CHECK(to_host(to_dense(matmul(tiny, tiny))) == floats{-5, 2, -3, -6});
+        return offloads_of(matmul(tiny, tiny));
+    };
+    CHECK(offloads_with_groups_of(256) == 0);
+    CHECK(offloads_with_groups_of(64) == 2);
+}
+
 TEST_CASE_METHOD(unified_device, "the whole fused stage is offloaded, and counts on opencl alone") {
     const vec<int> ids{1, 0};
     weft::reset_stats<B>();

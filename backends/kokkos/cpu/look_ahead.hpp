@@ -10,6 +10,9 @@
 
 namespace weft::detail::kokkos {
 
+/// An operand of up to this size stays near the core, whatever the order of its gathers.
+inline constexpr std::size_t cached_bytes = std::size_t{1} << 20;
+
 /// Whether most of a sample of these columns fall on cache lines that the sample has not just touched.
 template <class Index>
 [[gnu::noinline]] bool are_scattered(const Index* columns, int64_t count, std::size_t element_bytes) {
@@ -71,7 +74,6 @@ public:
 private:
     static constexpr bool gathers_values = !std::is_pointer_v<decltype(Factors::stored)>;
     static constexpr int64_t distance = 128;
-    static constexpr std::size_t cached_bytes = std::size_t{1} << 20;
 
     /// Each entry of a transposed matrix's row has its value in another stream.
     static constexpr int64_t followed_streams = 12;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/backends/kokkos/runtime.hpp>
 
@@ -20,42 +21,23 @@ struct mkl_calls;
 
 template <>
 struct mkl_calls<float> {
-    using element = float;
-    static constexpr element one = 1;
     static constexpr auto create = mkl_sparse_s_create_csr;
     static constexpr auto multiply = mkl_sparse_s_mm;
 };
 
 template <>
 struct mkl_calls<double> {
-    using element = double;
-    static constexpr element one = 1;
     static constexpr auto create = mkl_sparse_d_create_csr;
     static constexpr auto multiply = mkl_sparse_d_mm;
 };
 
-template <>
-struct mkl_calls<std::complex<float>> {
-    using element = MKL_Complex8;
-    static constexpr element one{1, 0};
-    static constexpr auto create = mkl_sparse_c_create_csr;
-    static constexpr auto multiply = mkl_sparse_c_mm;
-};
-
-template <>
-struct mkl_calls<std::complex<double>> {
-    using element = MKL_Complex16;
-    static constexpr element one{1, 0};
-    static constexpr auto create = mkl_sparse_z_create_csr;
-    static constexpr auto multiply = mkl_sparse_z_mm;
-};
-
-/// `Y = matmul(A, X)`, with nothing fused into it and all of one type.
+/// `Y = matmul(A, X)`, with nothing fused into it and all of one real type. MKL's complex products are
+/// slower.
 template <class Kernel>
 inline constexpr bool is_bare_product = false;
 
 template <ordinary_semiring Semiring, class T, node_of<node_kind::entry> Values>
-    requires(kind_of<T> >= element_kind::real)
+    requires(kind_of<T> == element_kind::real)
 inline constexpr bool is_bare_product<
     node<write<false>, nothing, 2,
          node<product<Semiring>, T, 2,
@@ -63,13 +45,17 @@ inline constexpr bool is_bare_product<
               load_node<T, 2>>,
          load_node<T, 2>>> = true;
 
-/// weft's kernel wins once a row of the dense operand fills a vector register, and for complex rows sooner.
+/// weft's kernel wins once a row of the dense operand fills a vector register, and sooner where it has
+/// gathers to prefetch.
 template <class T>
-bool mkl_is_faster(int64_t entries, int64_t width) {
+bool mkl_is_faster(const MKL_INT* columns, int64_t entries, const shape_of_rank<2>& dense) {
     constexpr int64_t least_entries = 4096;
-    constexpr auto lanes = static_cast<int64_t>(register_bytes / sizeof(T));
-    return entries >= least_entries && width > 1 &&
-           (kind_of<T> == element_kind::real ? width < lanes : width <= lanes / 2);
+    constexpr std::size_t always_narrow_bytes = 16;
+    const std::size_t row_bytes = static_cast<std::size_t>(dense[1]) * sizeof(T);
+    if (entries < least_entries || dense[1] < 2 || row_bytes >= register_bytes) return false;
+    return row_bytes <= always_narrow_bytes ||
+           static_cast<std::size_t>(dense[0]) <= cached_bytes / row_bytes ||
+           !are_scattered(columns, entries, sizeof(T));
 }
 
 template <class T>
@@ -100,28 +86,25 @@ bool ran_on_mkl([[maybe_unused]] const Kernel& work) {
         const auto& matrix = matrix_of(source_of(work));
         const auto& dense = operand_of(source_of(work));
         const int64_t width = work.shape[1];
-        if (!mkl_is_faster<T>(matrix.op.facts->entries, width) || !suits_mkl(dense, width) ||
+        MKL_INT* columns = first_element(child<1>(matrix));
+        if (!mkl_is_faster<T>(columns, matrix.op.facts->entries, dense.shape) || !suits_mkl(dense, width) ||
             !suits_mkl(target_of(work), width))
             return false;
 
         require_running();
         share_threads_with_mkl();
-        const auto elements = [](const auto& array) {
-            return reinterpret_cast<typename calls::element*>(first_element(array));
-        };
         const auto size = [](int64_t count) { return static_cast<MKL_INT>(count); };
         MKL_INT* offsets = first_element(child<0>(matrix));
         sparse_matrix_t handle = nullptr;
         check_mkl(calls::create(&handle, SPARSE_INDEX_BASE_ZERO, size(matrix.shape[0]), size(matrix.shape[1]),
-                                offsets, offsets + 1, first_element(child<1>(matrix)),
-                                elements(child<2>(matrix))));
+                                offsets, offsets + 1, columns, first_element(child<2>(matrix))));
         const std::unique_ptr<sparse_matrix, decltype(&mkl_sparse_destroy)> owner(handle, mkl_sparse_destroy);
         call_as_kernel("weft::mkl_product", [&] {
             check_mkl(calls::multiply(
-                SPARSE_OPERATION_NON_TRANSPOSE, calls::one, handle,
+                SPARSE_OPERATION_NON_TRANSPOSE, T{1}, handle,
                 {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL, SPARSE_DIAG_NON_UNIT},
-                SPARSE_LAYOUT_ROW_MAJOR, elements(dense), size(width), size(dense.op.address.stride(1)), {},
-                elements(target_of(work)), size(target_of(work).op.address.stride(1))));
+                SPARSE_LAYOUT_ROW_MAJOR, first_element(dense), size(width), size(dense.op.address.stride(1)),
+                {}, first_element(target_of(work)), size(target_of(work).op.address.stride(1))));
         });
         return true;
     } else {
