@@ -109,7 +109,7 @@ auto in_arena(const settings& chosen, const Use& use) {
 template <class P, class X>
 decltype(auto) for_peers(const X& operand) {
     if constexpr (std::is_same_v<typename X::backend_type, P>) {
-        return (operand);
+        return operand;
     } else {
         return weft::to<P>(operand);
     }

@@ -80,6 +80,7 @@ private:
     /// The check of an index, or the lack of one, would only hide the address.
     static const term& shown(const term& operand) {
         const bool is_plain = operand.operation.name == "check" || operand.operation.name == "trust";
+        // NOLINTNEXTLINE(*-return-const-ref-from-parameter): terms outlive their formulas
         return operand.kind == node_kind::bound && is_plain ? operand.children[0] : operand;
     }
 

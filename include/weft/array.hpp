@@ -81,7 +81,7 @@ public:
     array(const array& other) : base(evaluated(other)) {}
 
     /// Leaves `other` empty. A scalar cannot be empty, so it is left with a new 0.
-    array(array&& other) noexcept(Rank > 0) : array() {  // NOLINT(*-noexcept-move-*)
+    array(array&& other) noexcept(Rank > 0) : array() {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         std::swap(this->graph_, other.graph_);
     }
 
