@@ -42,7 +42,7 @@ extern "C" sparse_status_t mkl_sparse_destroy(sparse_matrix_t handle) {
 }
 
 TEMPLATE_TEST_CASE("a narrow real product goes to MKL, between views at offsets", "", float, double,
-                   std::complex<float>) {
+                   std::complex<float>, std::complex<double>) {
     using T = TestType;
     constexpr bool is_real = std::is_floating_point_v<T>;
     const table a = random_table(300, 200, 9000, 1, is_real ? exact_value(1) : exact_value(1, 2));
