@@ -4,6 +4,7 @@
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
+#include <weft/backends/kokkos/cuda_turn.hpp>
 #include <weft/backends/kokkos/libraries/cublas.hpp>
 #include <weft/backends/kokkos/libraries/thrust_scan.hpp>
 #include <weft/backends/kokkos/libraries/thrust_sort.hpp>
@@ -29,11 +30,13 @@ struct cuda_team {
     /// team_barrier() would first ask at run time whether the team is a whole block.
     WEFT_KERNEL_FUNCTION void barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
 
-    /// Counts this team in. The last one sees what the others wrote before they were, and leaves 0 behind.
-    WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter) const {
+    /// Counts this team in, as one of `teams`. The last one sees what the others wrote before they were, and
+    /// leaves 0 behind.
+    WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter,
+                                           [[maybe_unused]] int teams) const {
         bool is_last = false;
 #if defined(__CUDA_ARCH__)
-        const auto others = static_cast<unsigned>(count() - 1);
+        const auto others = static_cast<unsigned>(teams - 1);
         __threadfence();
         is_last = atomicInc(counter, others) == others;
         if (is_last) __threadfence();
@@ -72,17 +75,23 @@ struct lone_functor {
 };
 
 struct cuda_device {
+    static std::size_t cache_bytes() {
+        static const auto bytes = static_cast<std::size_t>(Kokkos::Cuda().cuda_device_prop().l2CacheSize);
+        return bytes;
+    }
+
     template <class Skeleton>
     static void run(const Skeleton& skeleton, const team_step& step) {
         using bounds = Kokkos::LaunchBounds<team_size, Skeleton::resident_teams>;
-        require_running();
+        const cuda_turn turn;
         if constexpr (requires { requires Skeleton::threads_work_alone; }) {
             // Kokkos starts a range in less time than it does teams.
             using range = Kokkos::RangePolicy<Kokkos::Cuda, bounds, Kokkos::IndexType<int64_t>>;
-            launch(Skeleton::name, range(0, step.teams * team_size), lone_functor<Skeleton>{skeleton});
+            launch(Skeleton::name, range(turn.instance(), 0, step.teams * team_size),
+                   lone_functor<Skeleton>{skeleton});
         } else {
             using teams = Kokkos::TeamPolicy<Kokkos::Cuda, bounds>;
-            launch(Skeleton::name, teams(static_cast<int>(step.teams), step.threads),
+            launch(Skeleton::name, teams(turn.instance(), static_cast<int>(step.teams), step.threads),
                    cuda_functor<Skeleton>{skeleton});
         }
     }
@@ -133,8 +142,7 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
     }
 
     static void clear(const buffer& storage, std::size_t bytes) {
-        kokkos::require_running();
-        check(cudaMemsetAsync(storage.handle(), 0, bytes, stream()));
+        kokkos::check_cuda(cudaMemsetAsync(storage.handle(), 0, bytes, kokkos::cuda_turn().stream()));
     }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes) {
@@ -150,15 +158,12 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
         return static_cast<int64_t>(Kokkos::Cuda().cuda_device_prop().totalGlobalMem);
     }
 
-    static void wait() {
-        kokkos::require_running();
-        check(cudaStreamSynchronize(stream()));
-    }
+    static void wait() { kokkos::check_cuda(cudaStreamSynchronize(stream_to_wait_for())); }
 
     static void require_usable(const void* borrowed, std::size_t element_bytes) {
         kokkos::require_running();
         cudaPointerAttributes attributes{};
-        check(cudaPointerGetAttributes(&attributes, borrowed));
+        kokkos::check_cuda(cudaPointerGetAttributes(&attributes, borrowed));
         if (attributes.devicePointer != borrowed)
             throw backend_error(
                 "wrap: the GPU cannot reach this memory. Wrap it for backend::cpu, and copy it with "
@@ -169,17 +174,13 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, kokkos::cuda_launche
     }
 
 private:
-    static cudaStream_t stream() { return Kokkos::Cuda().cuda_stream(); }
-
-    // Kokkos's own copies and fences abort the program on a device error; these throw.
-    static void check(cudaError_t status) {
-        if (status != cudaSuccess) throw backend_error(text("cuda: ", cudaGetErrorString(status)));
-    }
+    /// The turn ends here, so that other threads can queue work during the wait.
+    static cudaStream_t stream_to_wait_for() { return kokkos::cuda_turn().stream(); }
 
     static void copy(void* to, const void* from, std::size_t bytes) {
-        kokkos::require_running();
-        check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream()));
-        wait();
+        const cudaStream_t stream = stream_to_wait_for();
+        kokkos::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+        kokkos::check_cuda(cudaStreamSynchronize(stream));
     }
 
     static void* acquire(std::size_t bytes) {

@@ -36,6 +36,15 @@ inline void require_running() {
     if (!is_running()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
 
+/// Set by `run_on`.
+template <class Space>
+inline thread_local const Space* chosen_instance = nullptr;
+
+template <class Space>
+Space instance_of_this_thread() {
+    return chosen_instance<Space> != nullptr ? *chosen_instance<Space> : Space();
+}
+
 /// Shows the calling thread's work in its lifetime to Kokkos Tools, as a launch.
 class shown_to_tools {
 public:

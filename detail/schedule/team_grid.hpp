@@ -158,6 +158,12 @@ inline constexpr int pages_per_task = 8;
 inline constexpr int strip_length = 16;
 inline constexpr int longest_row_without_strips = 64;
 
+/// The entries of a transpose's origin that a team adds to their columns' sums, and the sums that one writes.
+inline constexpr int added_entries = 4 * team_size;
+
+/// Atomic additions to one sum take turns, in each of which the device makes about this many to others.
+inline constexpr int64_t least_turns_of_longest_sum = 256;
+
 /// The entries that a matrix-matrix thread loads before it uses the first.
 inline constexpr int entries_in_flight = 4;
 

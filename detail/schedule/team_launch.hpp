@@ -7,6 +7,7 @@
 #include <weft/detail/schedule/gemm_call.hpp>
 #include <weft/detail/schedule/solo_grid.hpp>
 #include <weft/detail/schedule/team_step.hpp>
+#include <weft/detail/schedule/transposed_origin.hpp>
 #include <weft/detail/sparse/paged_columns.hpp>
 
 #include <limits>
@@ -18,6 +19,8 @@
 //     static constexpr bool orders_teams;    whether a team can read what those that ended before it wrote
 //     static bool works_solo();              optional: whether each team is one thread
 //     void elements / tiles / walk / dense / partition / rows / split_rows(const grid&, const team_step&);
+//     cache_bytes, add_by_columns, write_sums    optional, where the device adds atomically: see
+//     `ran_by_columns`
 
 namespace weft::detail {
 
@@ -176,30 +179,77 @@ private:
                                [&](const team_step& step) { launcher.rows(alone, counted(step)); });
         }
 
-        const task_table& tasks = matrix.op.facts->partition({grid.task_size, grid.longest_whole_row}, [&] {
-            task_table table{allocate<B, task_start>(grid.tasks + 1)};
+        const task_table& tasks = tasks_of(work, launcher, grid);
+        if constexpr (requires { Launcher<Kernel>::cache_bytes(); } && may_add_by_columns<Kernel>) {
+            if (ran_by_columns(work, launcher, grid, tasks)) return;
+        }
+        launch_tasks(work, launcher, grid, tasks);
+    }
+
+    template <class Kernel>
+    static const task_table& tasks_of(const Kernel& work, const Launcher<Kernel>& launcher,
+                                      const product_grid& grid) {
+        const auto fused = product_in(work);
+        const auto& matrix = matrix_of(fused);
+        return matrix.op.facts->partition({grid.task_size, grid.longest_whole_row, grid.tiles}, [&] {
+            const bool counts_pieces = Launcher<Kernel>::orders_teams && grid.splits_rows();
+            task_table table{allocate<B, task_start>(grid.tasks + 1),
+                             allocate<B, unsigned>(counts_pieces ? grid.tasks * grid.tiles : 0)};
             launcher.partition(grid, counted({.teams = divide_up(grid.tasks + 1, team_size),
-                                              .task_starts = table.starts.handle()}));
+                                              .task_starts = table.starts.handle(),
+                                              .row_arrivals = table.row_arrivals.handle()}));
             if constexpr (Kernel::rank == 1 &&
                           !has_shifted_rows<child_type<0, std::remove_const_t<decltype(fused)>>>)
                 page_columns<B>(table, grid, matrix.shape[1], child<1>(matrix));
             return table;
         });
-        const buffer row_pieces = allocate<B, typename decltype(fused)::value_type>(
+    }
+
+    template <class Kernel>
+    static void launch_tasks(const Kernel& work, const Launcher<Kernel>& launcher, const product_grid& grid,
+                             const task_table& tasks) {
+        constexpr bool last_piece_finishes = Launcher<Kernel>::orders_teams && total_count<Kernel> == 0;
+        const int rounds = grid.splits_rows() && !last_piece_finishes ? 2 : 1;
+        const buffer row_pieces = allocate<B, typename decltype(product_in(work))::value_type>(
             grid.splits_rows() ? 2 * grid.tasks * grid.width : 0);
 
-        with_totals(work, grid.tasks * grid.tiles, grid.splits_rows() ? 2 : 1, [&](team_step step) {
+        with_totals(work, grid.tasks * grid.tiles, rounds, [&](team_step step) {
             step.task_starts = tasks.starts.handle();
             step.pages = tasks.pages->handle();
             step.codes = tasks.codes->handle();
             step.row_pieces = row_pieces.handle();
+            if (last_piece_finishes) step.row_arrivals = tasks.row_arrivals.handle();
             launcher.rows(grid, counted(step));
-            if (!grid.splits_rows()) return;
-            // Most of these teams find nothing to do, and small ones retire sooner.
-            step.threads = grid.lanes == 1 ? warp_size : team_size / 2;
-            step.first_total = step.teams;
-            launcher.split_rows(grid, counted(step));
+            if constexpr (!last_piece_finishes) {
+                if (rounds == 1) return;
+                // Most of these teams find nothing to do, and small ones retire sooner.
+                step.threads = grid.lanes == 1 ? warp_size : team_size / 2;
+                step.first_total = step.teams;
+                launcher.split_rows(grid, counted(step));
+            }
         });
+    }
+
+    /// Runs a product with a cached transpose in its origin's order, where that is faster.
+    template <class Kernel>
+    static bool ran_by_columns(const Kernel& work, const Launcher<Kernel>& launcher, const product_grid& grid,
+                               const task_table& tasks) {
+        using T = typename decltype(product_in(work))::value_type;
+        const auto* pattern = transpose_read_by(work, Launcher<Kernel>::cache_bytes());
+        const bool is_banded = tasks.pages->handle() != nullptr;
+        if (pattern == nullptr || is_banded || grid.longest_row > grid.entries / least_turns_of_longest_sum)
+            return false;
+
+        const buffer sums = allocate<B, T>(grid.rows);
+        engine<B>::clear(sums, byte_count(grid.rows, sizeof(T)));
+        launcher.add_by_columns(*pattern->origin, counted({.teams = divide_up(grid.entries, added_entries),
+                                                           .faults = fault_log<B>::record_for(work),
+                                                           .sums = sums.handle()}));
+        with_totals(work, divide_up(grid.rows, added_entries), 1, [&](team_step step) {
+            step.sums = sums.handle();
+            launcher.write_sums(grid, counted(step));
+        });
+        return true;
     }
 };
 

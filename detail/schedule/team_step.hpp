@@ -18,8 +18,11 @@ struct team_step {
     void* pages = nullptr;  ///< null unless the columns are paged
     void* codes = nullptr;
     void* row_pieces = nullptr;  ///< for each task, the end of a split row and then the start of another
-    void* totals = nullptr;      ///< a section for each reduction, with a total for each team
-    int64_t section = 0;         ///< the bytes in a section
+    void* sums = nullptr;        ///< of a product that is added up by columns
+    void* row_arrivals =
+        nullptr;             ///< if set, it counts each split row's pieces, and the last finishes the row
+    void* totals = nullptr;  ///< a section for each reduction, with a total for each team
+    int64_t section = 0;     ///< the bytes in a section
     int64_t first_total = 0;
     bool stores = true;        ///< whether the launch stores results, rather than only `totals`
     void* arrivals = nullptr;  ///< if set, it counts the teams, and the last one combines `totals`

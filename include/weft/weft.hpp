@@ -29,6 +29,7 @@
 #include <weft/ops/staging.hpp>
 #include <weft/ops/trigonometry.hpp>
 #include <weft/plan.hpp>
+#include <weft/run_on.hpp>
 #include <weft/sparse/arithmetic.hpp>
 #include <weft/sparse/convert.hpp>
 #include <weft/sparse/rearrange.hpp>

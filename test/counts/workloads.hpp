@@ -22,15 +22,15 @@ inline void check_launch_counts(int64_t& launches_seen,
         return launches_seen;
     };
 
-    // A GPU also partitions a pattern once, and finishes split rows. OpenCL combines its teams' totals in a
-    // launch of its own.
+    // A GPU also partitions a pattern once. OpenCL finishes split rows, and combines its teams' totals, in
+    // launches of their own.
     const int64_t on_gpu = in_teams ? 1 : 0;
     constexpr bool is_opencl = std::is_same_v<B, weft::backend::opencl>;
     const auto layer = [&](const auto& A) { return relu(matmul(A, X(ids, weft::all)) + X(0)); };
     CHECK(launches_of(layer(short_rows)) == 1 + on_gpu);
     CHECK(launches_of(layer(short_rows)) == 1);
     CHECK(launches_of(layer(weft::csr<float, B>(short_rows))) == 1);
-    CHECK(launches_of(layer(long_row)) == 1 + 2 * on_gpu);
+    CHECK(launches_of(layer(long_row)) == 1 + (is_opencl ? 2 : 1) * on_gpu);
     CHECK(launches_of(x + x) == 1);
     CHECK(launches_of(x(slice(0, 0)) + x(slice(0, 0))) == 0);
     CHECK(launches_of(X * sum(X)) == (is_opencl ? 3 : 2));

@@ -28,8 +28,11 @@ public:
     [[nodiscard]] int threads() const { return threads_; }
     void barrier() const { swapcontext(&fibers_[static_cast<std::size_t>(thread_)].context, &scheduler_); }
 
-    bool arrives_last(unsigned* counter) const {
-        *counter = (*counter + 1) % static_cast<unsigned>(count_);
+    /// Small, so that tests of modest size are past it.
+    static std::size_t cache_bytes() { return 1 << 16; }
+
+    static bool arrives_last(unsigned* counter, int teams) {
+        *counter = (*counter + 1) % static_cast<unsigned>(teams);
         return *counter == 0;
     }
 
@@ -40,7 +43,9 @@ public:
         team.body_ = [&] { skeleton(team, shared); };
         team.threads_ = step.threads;
         team.count_ = static_cast<int>(step.teams);
-        for (team.number_ = 0; team.number_ < step.teams; ++team.number_) {
+        for (std::int64_t turn = 0; turn < step.teams; ++turn) {
+            // A GPU promises no order, so the odd teams go first.
+            team.number_ = turn < step.teams / 2 ? 2 * turn + 1 : 2 * (turn - step.teams / 2);
             std::memset(static_cast<void*>(&shared), 0xFF,
                         sizeof shared);  // NaN, for whatever is read unwritten
             team.run_team();

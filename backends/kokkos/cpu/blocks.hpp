@@ -65,7 +65,8 @@ private:
 
 template <class Space, class Work>
 void launch_workers(std::string_view name, int workers, const Work& work) {
-    Kokkos::parallel_for(std::string(name), Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>(0, workers),
+    using range = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>;
+    Kokkos::parallel_for(std::string(name), range(instance_of_this_thread<Space>(), 0, workers),
                          [&](int /*worker*/) { work(); });
 }
 
@@ -85,7 +86,7 @@ inline int worker_count() {
 #if defined(_OPENMP)
     if constexpr (host_is_serial) return omp_get_max_threads();
 #endif
-    return Kokkos::DefaultHostExecutionSpace().concurrency();
+    return instance_of_this_thread<Kokkos::DefaultHostExecutionSpace>().concurrency();
 }
 
 [[gnu::noinline]] inline void launch_blocks(std::string_view name, int64_t count, block_function run_block,
@@ -97,7 +98,7 @@ inline int worker_count() {
     } else if constexpr (host_is_serial) {
         launch_workers<host>(name, 1, [&] { drain_with_own_threads(queue); });
     } else {
-        const int workers = host().concurrency();
+        const int workers = worker_count();
         launch_workers<host>(name, workers, [&] { queue.drain(workers); });
     }
     queue.throw_if_failed();

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/schedule/transposed_origin.hpp>
 
 #include <algorithm>
 #include <array>
@@ -95,29 +96,17 @@ private:
     static constexpr int64_t block_size = 2048;
 };
 
-/// Stored elements that are one array, read through another.
-template <class Stored>
-concept gathered_array = node_of<Stored, node_kind::load> && Stored::arity == 1 &&
-                         node_of<child_type<0, child_type<0, Stored>>, node_kind::load>;
-
-/// Runs a matrix-vector product so, if its matrix is a cached transpose and that is faster. An offloaded one
-/// has mapped storage, and is not recognized: its origin is out of reach.
+/// Runs a matrix-vector product so, if its matrix is a cached transpose and that is faster.
 template <class Kernel>
 bool ran_by_columns([[maybe_unused]] const Kernel& work) {
-    using product_type = decltype(product_in(work));
     using factors_type = decltype(factors_of(product_in(work)));
-    using stored_type = child_type<2, child_type<0, product_type>>;
-    if constexpr (gathered_array<stored_type> && !factors_type::shifted && !factors_type::adds_pairwise) {
+    if constexpr (may_read_transpose<Kernel>) {
         using skeleton = cpu_transposed_vector<factors_type>;
-        const auto fused = product_in(work);
-        const stored_type& stored = child<2>(matrix_of(fused));
-        const auto& pattern =
-            static_cast<const csr_pattern<typename skeleton::index>&>(*matrix_of(fused).op.facts);
+        const auto* transposed = transpose_read_by(work, cached_bytes);
+        if (transposed == nullptr) return false;
+        const auto& pattern = *transposed;
         const auto& origin = pattern.origin;
-        if (!origin || child<0>(child<0>(stored)).op.storage != origin->sources.op.storage.get() ||
-            stored.op.address.gather_strides[0] != 1 ||
-            byte_count(pattern.entries, sizeof(typename stored_type::value_type)) <= cached_bytes)
-            return false;
+        const auto fused = product_in(work);
 
         const std::vector<row_span> spans =
             join_spans(pattern.origin_spans([&] { return measure_spans(*origin, pattern.rows); }),
@@ -125,7 +114,7 @@ bool ran_by_columns([[maybe_unused]] const Kernel& work) {
         if (spans.empty()) return false;
 
         skeleton product{factors_of(fused), pattern.rows, first_element(origin->offsets),
-                         first_element(origin->columns), first_element(stored)};
+                         first_element(origin->columns), first_element(child<2>(matrix_of(fused)))};
         std::vector<buffer> copies;
         try {
             for (const row_span& span : spans) {

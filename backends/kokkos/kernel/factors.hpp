@@ -74,10 +74,9 @@ struct factors : semiring_on<Semiring, typename Operand::value_type> {
         }
     }
 
-    template <bool Once = false>
     WEFT_KERNEL_FUNCTION value_type value_at(const task_start& place, int64_t column,
                                              fault_note& fault) const {
-        return value_from(stored_at<Once>(place.entry, fault), place.row, column, fault);
+        return value_from(stored_at<false>(place.entry, fault), place.row, column, fault);
     }
 
     WEFT_KERNEL_FUNCTION value_type value_from(stored_type element, int64_t row, int64_t column,

@@ -1,13 +1,11 @@
 #pragma once
 
-#include <weft/backends/kokkos/runtime.hpp>
+#include <weft/backends/kokkos/cuda_turn.hpp>
 #include <weft/detail/schedule/gemm_call.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA) && defined(WEFT_WITH_CUBLAS)
 #include <cublas_v2.h>
 #endif
-
-#include <mutex>
 
 namespace weft::detail::kokkos {
 
@@ -27,8 +25,8 @@ public:
         };
         alignas(16) const T unit{1};
         alignas(16) const T zero{0};
-        require_running();
-        const std::scoped_lock lock(mutex_);
+        const cuda_turn turn;
+        check(cublasSetStream(handle(), turn.stream()));
         check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit, call.a.first<T>(),
                            type, call.a.leading, call.b.first<T>(), type, call.b.leading, &zero,
                            call.c.first<T>(), type, call.c.leading,
@@ -47,13 +45,10 @@ private:
         static const cublasHandle_t shared = [] {
             cublasHandle_t created = nullptr;
             check(cublasCreate(&created));
-            check(cublasSetStream(created, Kokkos::Cuda().cuda_stream()));
             return created;
         }();
         return shared;
     }
-
-    static inline std::mutex mutex_;
 #endif
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/runtime.hpp>
+#include <weft/backends/kokkos/cuda_turn.hpp>
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/portability.hpp>
 #include <weft/detail/memory/engine.hpp>
@@ -42,17 +42,22 @@ struct thrust_function {
     }
 };
 
-/// Calls `work(policy)`, which queues one algorithm on weft's stream.
-template <class B = backend::cuda, class Work>
-void with_thrust(const Work& work) {
-    require_running();
-    thrust_scratch<B> scratch;
+/// Calls `work(stream)`, which queues one algorithm.
+template <class Work, class B = backend::cuda>
+void with_stream(const Work& work) {
     try {
-        work(thrust::cuda::par_nosync(scratch).on(Kokkos::Cuda().cuda_stream()));
+        work(cuda_turn().stream());
     } catch (const thrust::system_error& failure) {
         throw backend_error(text("cuda: ", failure.what()));
     }
     ++counters<B>().launches;
+}
+
+/// The same with `work(policy)`.
+template <class Work, class B = backend::cuda>
+void with_thrust(const Work& work) {
+    thrust_scratch<B> scratch;
+    with_stream([&](cudaStream_t stream) { work(thrust::cuda::par_nosync(scratch).on(stream)); });
 }
 
 }  // namespace weft::detail::kokkos

@@ -14,7 +14,6 @@
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
 #include <thrust/reduce.h>
-#include <thrust/system/cuda/error.h>
 #pragma GCC diagnostic pop
 
 namespace weft::detail::kokkos {
@@ -39,14 +38,13 @@ struct thrust_sorting {
                             device_array<Index>& spare_keys, device_array<Index>& spare_order, int bits) {
         cub::DoubleBuffer<Index> both_keys(lowered(keys), lowered(spare_keys));
         cub::DoubleBuffer<Index> both_orders(lowered(order), lowered(spare_order));
-        std::size_t bytes = 0;
-        const auto sort = [&](void* scratch) {
-            const cudaError_t status = cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_orders,
-                                                                       static_cast<Index>(keys.shape[0]), 0,
-                                                                       bits, Kokkos::Cuda().cuda_stream());
-            if (status != cudaSuccess) throw thrust::system_error(status, thrust::cuda_category());
-        };
-        with_thrust([&](const auto& /*policy*/) {
+        with_stream([&](cudaStream_t stream) {
+            std::size_t bytes = 0;
+            const auto sort = [&](void* scratch) {
+                check_cuda(cub::DeviceRadixSort::SortPairs(scratch, bytes, both_keys, both_orders,
+                                                           static_cast<Index>(keys.shape[0]), 0, bits,
+                                                           stream));
+            };
             sort(nullptr);
             sort(allocate<B, char>(static_cast<int64_t>(bytes)).handle());
         });

@@ -8,6 +8,7 @@
 #include <weft/backends/kokkos/teams/partition.hpp>
 #include <weft/backends/kokkos/teams/split_rows.hpp>
 #include <weft/backends/kokkos/teams/tiles.hpp>
+#include <weft/backends/kokkos/teams/transposed_vector.hpp>
 
 namespace weft::detail::kokkos {
 
@@ -52,7 +53,8 @@ public:
     void partition(const product_grid& grid, const team_step& step) const {
         const auto matrix = factors_of(product_in(work_));
         using index = typename decltype(matrix)::index_type;
-        Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts)},
+        Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts),
+                                          static_cast<unsigned*>(step.row_arrivals)},
                     step);
     }
 
@@ -80,6 +82,30 @@ public:
                                                                   team_output_of(work_, step));
     }
 
+    static std::size_t cache_bytes() { return Device::cache_bytes(); }
+
+    template <class Index>
+    void add_by_columns(const transposed_from<Index>& origin, const team_step& step) const {
+        using factors_type = decltype(factors_of(product_in(work_)));
+        const auto fused = product_in(work_);
+        Device::run(
+            team_transposed_vector<factors_type>{factors_of(fused), origin.offsets.shape[0] - 1,
+                                                 origin.columns.shape[0], first_element(origin.offsets),
+                                                 first_element(origin.columns),
+                                                 first_element(child<2>(matrix_of(fused))),
+                                                 static_cast<typename factors_type::value_type*>(step.sums),
+                                                 static_cast<index_fault*>(step.faults)},
+            step);
+    }
+
+    void write_sums(const product_grid& grid, const team_step& step) const {
+        using T = typename decltype(factors_of(product_in(work_)))::value_type;
+        Device::run(
+            team_written_sums<T, decltype(output_of(work_, nullptr))>{
+                grid.rows, static_cast<const T*>(step.sums), team_output_of(work_, step)},
+            step);
+    }
+
 private:
     static constexpr int widest = team_pack<Kernel>;
     template <class WithPacks, class WithoutPacks, class... Members>
@@ -93,11 +119,11 @@ private:
 
     auto product_of(const product_grid& grid, const team_step& step) const {
         using factors_type = decltype(factors_of(product_in(work_)));
-        return team_product<factors_type>{
-            grid,
-            factors_of(product_in(work_)),
-            static_cast<const task_start*>(step.task_starts),
-            {static_cast<typename factors_type::value_type*>(step.row_pieces), grid.width}};
+        return team_product<factors_type>{grid,
+                                          factors_of(product_in(work_)),
+                                          static_cast<const task_start*>(step.task_starts),
+                                          {static_cast<typename factors_type::value_type*>(step.row_pieces),
+                                           grid.width, static_cast<unsigned*>(step.row_arrivals)}};
     }
 
     const Kernel& work_;

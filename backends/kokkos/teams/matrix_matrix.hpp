@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/teams/partition.hpp>
+#include <weft/backends/kokkos/teams/split_rows.hpp>
 #include <weft/backends/kokkos/teams/writer.hpp>
 
 namespace weft::detail::kokkos {
@@ -19,6 +19,7 @@ struct team_matrix_matrix {
         sums closing[team_size];  ///< of the first row that a group finishes
         sums open[team_size];     ///< of the row that a group leaves unfinished
         int open_row[team_size];  ///< that row, counted from the task's first
+        completed_rows completed;
         typename team_output<Output>::shared_memory writer;
     };
 
@@ -52,6 +53,7 @@ struct team_matrix_matrix {
             store_pack<N>(product.pieces.open(place.task) + place.column,
                           join(until.row - task.row, team.thread(), shared.open[team.thread()], shared));
         }
+        finish_completed_rows<N>(team, product, shared.completed, shared.open, writer);
         writer.finish(team, shared.writer);
     }
 

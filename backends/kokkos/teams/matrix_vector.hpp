@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/teams/partition.hpp>
+#include <weft/backends/kokkos/teams/split_rows.hpp>
 #include <weft/backends/kokkos/teams/writer.hpp>
 
 namespace weft::detail::kokkos {
@@ -17,6 +17,7 @@ struct team_matrix_vector {
     struct shared_memory {
         T terms[staged_entries + staged_entries / strip_length];
         T strips[staged_entries / strip_length];
+        completed_rows completed;
         typename team_output<Output>::shared_memory writer;
 
         /// A gap after each strip keeps rows of 16 or 32 entries out of one another's banks.
@@ -62,6 +63,7 @@ struct team_matrix_vector {
                 writer.template write<1>(per_axis<1>{}, row, sum);
             }
         }
+        finish_completed_rows<1>(team, product, shared.completed, shared.terms, writer);
         writer.finish(team, shared.writer);
     }
 

@@ -6,7 +6,8 @@
 
 namespace weft::detail::kokkos {
 
-/// Finds where each task starts, one thread a task. One more start marks the end.
+/// Finds where each task starts, one thread a task. One more start marks the end. It also clears the
+/// tasks' counters, if they have any.
 template <class Index>
 struct team_partition {
     static constexpr const char* name = "weft::partition";
@@ -17,6 +18,7 @@ struct team_partition {
     product_grid grid;
     const Index* offsets;
     task_start* starts;
+    unsigned* arrivals;
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& /*shared*/) const {
@@ -27,14 +29,17 @@ struct team_partition {
             start.entry = offsets[start.row];
         }
         starts[task] = start;
+        for (int64_t tile = 0; arrivals != nullptr && task < grid.tasks && tile < grid.tiles; ++tile)
+            arrivals[task * grid.tiles + tile] = 0;
     }
 };
 
-/// Sums of the parts of split rows, waiting for `team_split_rows`.
+/// Sums of the parts of split rows, waiting for the rest.
 template <class T>
 struct row_pieces {
     T* sums;
     int64_t width;
+    unsigned* arrivals;  ///< for each team, how many pieces there are so far of the row that it closes
 
     /// Of the row that began in an earlier task and ends in this one.
     WEFT_KERNEL_FUNCTION T* closing(int64_t task) const { return sums + 2 * task * width; }
@@ -54,6 +59,19 @@ struct team_product {
     /// Whether some of its row's entries come before this place.
     WEFT_KERNEL_FUNCTION bool is_inside_row(const task_start& place) const {
         return place.entry > factors.offsets[place.row];
+    }
+
+    WEFT_KERNEL_FUNCTION bool closes_row(int64_t task) const {
+        return starts[task].row < starts[task + 1].row && is_inside_row(starts[task]);
+    }
+
+    /// Of a split row.
+    WEFT_KERNEL_FUNCTION int64_t first_task_of(int64_t row) const {
+        return (factors.offsets[row] + row) / grid.task_size;
+    }
+
+    WEFT_KERNEL_FUNCTION int64_t last_task_of(int64_t row) const {
+        return (factors.offsets[row + 1] + row) / grid.task_size;
     }
 };
 

@@ -6,8 +6,8 @@
 #include <type_traits>
 
 // The skeletons in this folder are written for one thread of a team. `Team` provides number(), count(),
-// thread(), threads(), barrier() and arrives_last(counter), and each skeleton names the memory that its team
-// shares.
+// thread(), threads(), barrier() and arrives_last(counter, teams), and each skeleton names the memory that
+// its team shares.
 
 namespace weft::detail::kokkos {
 
@@ -123,7 +123,7 @@ private:
                                             std::index_sequence<Slot...> /*slots*/) {
         (combine_team<Slot>(team, shared, to_.totals == nullptr), ...);
         if (to_.arrivals == nullptr) return;
-        if (team.thread() == 0) shared.is_last = team.arrives_last(to_.arrivals);
+        if (team.thread() == 0) shared.is_last = team.arrives_last(to_.arrivals, team.count());
         team.barrier();
         if (!shared.is_last) return;
         (take_teams_totals<Slot>(team), ...);

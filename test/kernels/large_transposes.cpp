@@ -1,6 +1,6 @@
 #include "support/sparse.hpp"
 
-// Past the size of the cache, `cpu` adds a transposed product's terms in the matrix's own order.
+// Past the size of the cache, `cpu` and `cuda` add a transposed product's terms in the matrix's own order.
 
 namespace {
 
@@ -8,15 +8,16 @@ using reference::at;
 
 /// Every fifth row is empty. The others have 8 entries, in a band or anywhere.
 reference::sparse tall_matrix(bool is_banded) {
-    constexpr int64_t rows = 100'000;
+    constexpr int64_t rows = std::is_same_v<B, weft::backend::cuda> ? 2'600'000 : 100'000;
+    constexpr int64_t cols = rows / 5 * 7;
     reference::sparse a = reference::with_row_lengths(
         reference::tabulate<int64_t>(rows, [](int64_t row) { return row % 5 == 0 ? 0 : 8; }),
-        is_banded ? 64 : 140'000);
+        is_banded ? 64 : cols);
     for (int64_t row = 0; is_banded && row < rows; ++row) {
         for (int64_t entry = at(a.offsets, row); entry < at(a.offsets, row + 1); ++entry)
             a.columns.at(static_cast<std::size_t>(entry)) += 3 + row / 2;
     }
-    a.cols = 140'000;
+    a.cols = cols;
     return a;
 }
 
@@ -60,6 +61,29 @@ TEST_CASE("a large transposed product, with work before and after it") {
 
         ids.at(70'001) = 50;
         CHECK_REFUSED(weft::index_error, "index 50 is outside [0, 50)", result());
+    }
+}
+
+TEST_CASE("a large transposed product feeds a total, and a GPU does not add to one crowded column in turns") {
+    for (const bool is_crowded : {false, true}) {
+        INFO(is_crowded);
+        reference::sparse a = tall_matrix(false);
+        for (auto row = a.columns.begin(); is_crowded && row != a.columns.end(); row += 8) *row = 0;
+        const doubles x = reference::small_values<double>(a.rows, 1);
+        double expected = 0;
+        for (const double each : by_columns(a, 0, [&](double sum, double value, int64_t row, int64_t) {
+                 return sum + value * at(x, row);
+             }))
+            expected += std::max(each, 0.0);
+
+        const auto matrix = upload<double>(a);
+        const auto product = matmul(transpose(matrix), vec<double>(x));
+        CHECK(item(sum(relu(product))) == expected);
+#if defined(WEFT_TEST_ON_cuda) || defined(WEFT_TEST_ON_simulated_gpu)
+        weft::reset_stats<B>();
+        eval(product);
+        CHECK(weft::stats<B>().launches == (is_crowded ? 1 : 2));
+#endif
     }
 }
 

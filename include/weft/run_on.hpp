@@ -1,0 +1,77 @@
+#pragma once
+
+#include <weft/backends/kokkos/cuda_turn.hpp>
+#include <weft/backends/kokkos/runtime.hpp>
+
+#include <concepts>
+#include <utility>
+
+namespace weft {
+
+/// The execution spaces of `cpu` and `cuda`.
+template <class Space>
+concept execution_space = std::same_as<Space, Kokkos::DefaultHostExecutionSpace>
+#if defined(KOKKOS_ENABLE_CUDA)
+                          || std::same_as<Space, Kokkos::Cuda>
+#endif
+    ;
+
+/// While it lives, the calling thread's work on that space's back end goes to this instance. Scopes nest.
+template <execution_space Space>
+class run_on {
+public:
+    [[nodiscard]] explicit run_on(Space instance)
+        : instance_(std::move(instance)), outer_(std::exchange(chosen(), &instance_)) {}
+
+    run_on(const run_on&) = delete;
+    run_on& operator=(const run_on&) = delete;
+    ~run_on() { chosen() = outer_; }
+
+private:
+    static const Space*& chosen() { return detail::kokkos::chosen_instance<Space>; }
+
+    Space instance_;
+    const Space* outer_;
+};
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+template <>
+class run_on<Kokkos::Cuda> {
+public:
+    [[nodiscard]] explicit run_on(Kokkos::Cuda instance)
+        : instance_(checked(std::move(instance))), outer_(std::exchange(chosen(), &instance_)) {}
+
+    [[nodiscard]] explicit run_on(cudaStream_t stream)
+        : run_on((detail::kokkos::require_running(), Kokkos::Cuda(stream))) {}
+
+    run_on(const run_on&) = delete;
+    run_on& operator=(const run_on&) = delete;
+
+    ~run_on() {
+        chosen() = outer_;
+        detail::kokkos::cuda_turn::leave(instance_.cuda_stream());
+    }
+
+private:
+    static const Kokkos::Cuda*& chosen() { return detail::kokkos::chosen_instance<Kokkos::Cuda>; }
+
+    static Kokkos::Cuda checked(Kokkos::Cuda instance) {
+        if (instance.cuda_stream() == cudaStreamPerThread)
+            throw backend_error("run_on: other threads cannot wait for cudaStreamPerThread. Create a stream");
+        if (const int own = Kokkos::Cuda().cuda_device(); instance.cuda_device() != own) {
+            throw backend_error(detail::text("run_on: the stream is on GPU ", instance.cuda_device(),
+                                             ", and weft's arrays are on GPU ", own));
+        }
+        return instance;
+    }
+
+    Kokkos::Cuda instance_;
+    const Kokkos::Cuda* outer_;
+};
+
+run_on(cudaStream_t) -> run_on<Kokkos::Cuda>;
+
+#endif
+
+}  // namespace weft
