@@ -16,55 +16,58 @@ namespace weft::detail::opencl {
 class argument_layout {
 public:
     argument_layout(const term& described, const void* graph) {
+        std::size_t alignment = 1;
         for (const parameter& each : parameters_of(described)) {
-            place found{std::nullopt, each.value, each.is_array};
+            place found{std::nullopt, each.value};
             if (each.origin != nullptr) found.offset = bytes_at(each.origin) - bytes_at(graph);
-            places_.push_back(found);
-            (each.is_array ? array_bytes_ : value_bytes_) +=
-                each.value.size > sizeof(int64_t) ? 3 * sizeof(int64_t) : sizeof(int64_t);
-        }
-    }
-
-    /// With room for the alignment of each.
-    [[nodiscard]] std::size_t bytes(bool packs_values) const {
-        return array_bytes_ + (packs_values ? sizeof(cl_mem) : value_bytes_);
-    }
-
-    void pass(const void* graph, bool packs_values, kernel_object& entry) const {
-        for (const place& each : places_) {
-            if (each.is_array) {
-                entry.pass_array(**reinterpret_cast<const buffer* const*>(each.in(graph).data()));
-            } else if (!packs_values) {
-                entry.pass_bytes(each.in(graph));
+            if (!each.is_array) {
+                // OpenCL aligns each scalar and vector to its size.
+                found.in_values = aligned(value_bytes_, each.value.size);
+                value_bytes_ = found.in_values + each.value.size;
+                alignment = std::max(alignment, each.value.size);
             }
+            (each.is_array ? arrays_ : values_).push_back(found);
         }
+        value_bytes_ = aligned(value_bytes_, alignment);
     }
 
-    [[nodiscard]] std::vector<packed_value> packed_values(const void* graph) const {
-        std::vector<packed_value> slots;
-        for (const place& each : places_) {
-            if (each.is_array) continue;
+    /// With room for the struct's alignment.
+    [[nodiscard]] std::size_t bytes(bool values_in_buffer) const {
+        return (arrays_.size() + 1) * sizeof(cl_mem) + (values_in_buffer ? 0 : value_bytes_);
+    }
+
+    void pass_arrays(const void* graph, kernel_object& entry) const {
+        for (const place& each : arrays_)
+            entry.pass_array(**reinterpret_cast<const buffer* const*>(each.in(graph).data()));
+    }
+
+    /// The struct of all else. Drivers take time over each argument, on every launch.
+    [[nodiscard]] std::vector<std::byte> values(const void* graph) const {
+        std::vector<std::byte> bytes(value_bytes_);
+        for (const place& each : values_) {
             const std::span<const std::byte> value = each.in(graph);
-            std::copy(value.begin(), value.end(), slots.emplace_back().begin());
+            std::copy(value.begin(), value.end(), bytes.data() + each.in_values);
         }
-        return slots;
+        return bytes;
     }
 
 private:
     static const std::byte* bytes_at(const void* address) { return static_cast<const std::byte*>(address); }
 
+    static std::size_t aligned(std::size_t bytes, std::size_t to) { return (bytes + to - 1) / to * to; }
+
     struct place {
         std::optional<std::ptrdiff_t> offset;  ///< without one, the argument is `value`
         scalar_value value;
-        bool is_array;
+        std::size_t in_values = 0;
 
         [[nodiscard]] std::span<const std::byte> in(const void* graph) const {
             return {offset ? bytes_at(graph) + *offset : value.bytes.data(), value.size};
         }
     };
 
-    std::vector<place> places_;
-    std::size_t array_bytes_ = 0;
+    std::vector<place> arrays_;
+    std::vector<place> values_;
     std::size_t value_bytes_ = 0;
 };
 

@@ -20,8 +20,8 @@ namespace weft::detail::opencl {
 /// A program is a fixed skeleton around the generated functions that it calls to read and to write.
 class generator {
 public:
-    generator(const term& kernel, team_variant variant, bool packs_values)
-        : kernel_(kernel), variant_(variant), packs_values_(packs_values), names_(kernel) {}
+    generator(const term& kernel, team_variant variant, bool values_in_buffer)
+        : kernel_(kernel), variant_(variant), values_in_buffer_(values_in_buffer), names_(kernel) {}
 
     std::string program() {
         // This fills the function table, which the program needs before it.
@@ -156,30 +156,28 @@ private:
                                          : skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
     }
 
+    /// Each array is an argument, and all else is one struct: by value, or in a buffer where that is too
+    /// large.
     [[nodiscard]] std::string parameter_lists() const {
-        std::string declarations;
+        std::string members;
+        std::string shorthands;
+        std::string arrays;
         std::string uses;
-        std::string packed;
-        std::size_t slots = 0;
-        const term* last_owner = nullptr;
         for (const parameter& each : parameters_of(kernel_)) {
             const std::string type = opencl_name_of(each.value.type);
-            if (packs_values_ && !each.is_array) {
-                packed += define(names_.of(each), text("(*(constant ", type, "*)(packed + ",
-                                                       slots++ * sizeof(packed_value), "))"));
-                continue;
+            const std::string name = names_.of(each);
+            if (each.is_array) {
+                arrays += text("    global ", each.is_written ? "" : "const ", type, "* ", name, ", \\\n");
+                uses += text(name, ", ");
+            } else {
+                members += text("    ", type, " ", name, ";\n");
+                shorthands += define(name, text(values_in_buffer_ ? "from_host->" : "from_host.", name));
             }
-            const std::string_view separator = uses.empty()               ? " \\\n    "
-                                               : each.owner == last_owner ? ", "
-                                                                          : ", \\\n    ";
-            const std::string_view qualifier = each.is_written ? "global " : "global const ";
-            declarations +=
-                text(separator, each.is_array ? text(qualifier, type, "*") : type, " ", names_.of(each));
-            uses += text(separator, names_.of(each));
-            last_owner = each.owner;
         }
-        return text("\n#define PARAMETERS", declarations, packs_values_ ? ", constant uchar* packed" : "",
-                    "\n#define ARGUMENTS", uses, packs_values_ ? ", packed" : "", "\n", packed);
+        return text(
+            "\ntypedef struct {\n", members, "} host_values;\n\n#define PARAMETERS \\\n", arrays,
+            values_in_buffer_ ? "    constant host_values* from_host\n" : "    host_values from_host\n",
+            define("ARGUMENTS", uses + "from_host"), shorthands);
     }
 
     /// Declares the position `i1`, `i2`, ... of `line`, and if it `walks`, `k` steps further along `axis`.
@@ -211,13 +209,13 @@ private:
 
     const term& kernel_;
     team_variant variant_;
-    bool packs_values_;
+    bool values_in_buffer_;
     names names_;
     function_table functions_;
 };
 
-inline std::string generate(const term& kernel, team_variant variant, bool packs_values = false) {
-    return generator(kernel, variant, packs_values).program();
+inline std::string generate(const term& kernel, team_variant variant, bool values_in_buffer = false) {
+    return generator(kernel, variant, values_in_buffer).program();
 }
 
 }  // namespace weft::detail::opencl

@@ -34,10 +34,10 @@ public:
           layout_(type.layout),
           graph_(graph),
           is_solo_(variant.solo),
-          packs_values_(argument_bytes(false) > target_.facts.argument_bytes),
+          values_in_buffer_(argument_bytes(false) > target_.facts.argument_bytes),
           program_(target_.programs.find(type.tag_of(variant), [&] {
               require_room_for_arguments();
-              return generate(type.describe(graph), variant, packs_values_);
+              return generate(type.describe(graph), variant, values_in_buffer_);
           })) {}
 
     void elements(const element_grid& grid, const team_step& step) const { enqueue("elements", grid, step); }
@@ -53,14 +53,14 @@ public:
     }
 
 private:
-    [[nodiscard]] int64_t argument_bytes(bool packed) const {
+    [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         constexpr std::size_t step_arguments = 9;  // the most that `enqueue` adds, beside the grid
         constexpr std::size_t most_for_step = sizeof(product_grid) + step_arguments * sizeof(int64_t);
-        return static_cast<int64_t>(layout_.bytes(packed) + most_for_step);
+        return static_cast<int64_t>(layout_.bytes(in_buffer) + most_for_step);
     }
 
     void require_room_for_arguments() const {
-        const int64_t bytes = argument_bytes(packs_values_);
+        const int64_t bytes = argument_bytes(values_in_buffer_);
         if (bytes <= target_.facts.argument_bytes) return;
         throw backend_error(text("opencl: the kernel's arrays need ", bytes, " bytes of arguments, and ",
                                  target_.facts.name, " takes ", target_.facts.argument_bytes,
@@ -68,21 +68,21 @@ private:
     }
 
     /// Made from host memory, since a write through the queue would have to wait for it.
-    [[nodiscard]] cl::Buffer packed_values() const {
-        std::vector<packed_value> slots = layout_.packed_values(graph_);
+    [[nodiscard]] cl::Buffer buffer_of(std::vector<std::byte>& values) const {
         cl_int status = CL_SUCCESS;
-        cl::Buffer packed(target_.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
-                          slots.size() * sizeof(packed_value), slots.data(), &status);
+        cl::Buffer made(target_.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.size(),
+                        values.data(), &status);
         check(status, "packing a kernel's arguments");
-        return packed;
+        return made;
     }
 
     template <class Grid>
     void enqueue(std::string_view name, const Grid& grid, const team_step& step) const {
-        const cl::Buffer packed = packs_values_ ? packed_values() : cl::Buffer();
+        std::vector<std::byte> values = layout_.values(graph_);
+        const cl::Buffer in_buffer = values_in_buffer_ ? buffer_of(values) : cl::Buffer();
         program_.enqueue(name, step.teams, is_solo_ ? 1 : step.threads, [&](kernel_object& entry) {
-            layout_.pass(graph_, packs_values_, entry);
-            if (packs_values_) entry.pass_unpooled(packed());
+            layout_.pass_arrays(graph_, entry);
+            values_in_buffer_ ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);
             entry.pass_pooled(step.faults);
             entry.pass_pooled(step.totals);
             entry.pass(step.section);
@@ -102,7 +102,7 @@ private:
     const argument_layout& layout_;
     const void* graph_;
     bool is_solo_;
-    bool packs_values_;
+    bool values_in_buffer_;
     program& program_;
 };
 

@@ -87,9 +87,6 @@ inline std::vector<parameter> parameters_of(const term& kernel) {
     return list;
 }
 
-/// Where a device takes too few bytes of arguments, all but the pointers go in a buffer, each in such a slot.
-using packed_value = decltype(scalar_value::bytes);
-
 /// The identifiers of a kernel's terms and parameters.
 class names {
 public:

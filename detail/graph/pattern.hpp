@@ -3,7 +3,6 @@
 #include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/memory/buffer.hpp>
 
-#include <array>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -28,7 +27,6 @@ bool is_contiguous(const leaf_node<T, 1>& line) {
 /// A division of a pattern's rows into tasks. See team_grid.hpp and paged_columns.hpp.
 struct task_table {
     buffer starts;
-    buffer row_arrivals{};  ///< all 0 between launches
     shared_buffer pages = no_storage();
     shared_buffer codes = no_storage();
 };
@@ -46,8 +44,8 @@ public:
 
     [[nodiscard]] shape_of_rank<2> shape() const { return {rows, cols}; }
 
-    /// A task's size, and the length of the longest row that is not split, and the teams that share a task.
-    using partition_key = std::array<int64_t, 3>;
+    /// A task's size, and the length of the longest row that is not split.
+    using partition_key = std::pair<int64_t, int64_t>;
 
     /// Made by `build()` on first use.
     template <class Build>

@@ -17,8 +17,9 @@ inline constexpr std::size_t team_pack_bytes = 16;
 
 inline constexpr int64_t largest_total_bytes = 16;
 
-/// Beyond this many, the last team would keep the rest of the device waiting longer than a launch takes.
-inline constexpr int64_t most_totals_for_last_team = 4096;
+/// Up to this many teams count themselves in, and the last finishes a total or a split row. With more, the
+/// counting and waiting take longer than a launch does.
+inline constexpr int64_t most_arriving_teams = 4096;
 
 inline int64_t power_of_two_from(int64_t n) {
     return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
@@ -48,7 +49,7 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
     // A small reduction keeps more teams, since there the time is that of one thread's loads in turn.
     constexpr int64_t ample_teams = 2048;
     grid.packs_per_thread = takes_one_pack(pack, reduces) ? 1
-                            : reduces ? std::clamp<int64_t>(grid.packs / (ample_teams * team_size), 4, 16)
+                            : reduces ? std::clamp<int64_t>(grid.packs / (ample_teams * team_size), 2, 16)
                                       : 4;
     grid.teams = std::max<int64_t>(1, divide_up(grid.packs, team_size * grid.packs_per_thread));
     return grid;
@@ -159,7 +160,7 @@ inline constexpr int strip_length = 16;
 inline constexpr int longest_row_without_strips = 64;
 
 /// The entries of a transpose's origin that a team adds to their columns' sums, and the sums that one writes.
-inline constexpr int added_entries = 4 * team_size;
+inline constexpr int added_entries = 16 * team_size;
 
 /// Atomic additions to one sum take turns, in each of which the device makes about this many to others.
 inline constexpr int64_t least_turns_of_longest_sum = 256;

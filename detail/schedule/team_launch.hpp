@@ -79,15 +79,16 @@ private:
         return step;
     }
 
-    /// The counter for `team_step::arrivals`. It is 0 between launches, and the queue runs one at a time.
+    /// A counter for each team that `team_step` may count in. They are 0 between launches, and the queue runs
+    /// one at a time.
     static void* arrivals() {
         // Never destroyed: static objects may evaluate until the program ends.
-        static const buffer& counter = *[] {
-            buffer created = allocate<B, unsigned>(1);
-            engine<B>::clear(created, sizeof(unsigned));
+        static const buffer& zeros = *[] {
+            buffer created = allocate<B, unsigned>(most_arriving_teams);
+            engine<B>::clear(created, most_arriving_teams * sizeof(unsigned));
             return new buffer(std::move(created));
         }();
-        return counter.handle();
+        return zeros.handle();
     }
 
     /// Calls `launch(step)`, which starts `teams` teams `rounds` times, and sees to it that the kernel's
@@ -102,7 +103,7 @@ private:
                 const buffer totals = allocate<B, std::byte>(total_count<Kernel> * step.section);
                 step.totals = totals.handle();
                 step.stores = Launcher<Kernel>::orders_teams && rounds == 1 && 0 < count &&
-                              count <= most_totals_for_last_team;
+                              count <= most_arriving_teams;
                 if (step.stores) step.arrivals = arrivals();
                 if (count > 0) launch(step);
                 if (!step.stores) combine_totals(work, totals, count);
@@ -191,13 +192,10 @@ private:
                                       const product_grid& grid) {
         const auto fused = product_in(work);
         const auto& matrix = matrix_of(fused);
-        return matrix.op.facts->partition({grid.task_size, grid.longest_whole_row, grid.tiles}, [&] {
-            const bool counts_pieces = Launcher<Kernel>::orders_teams && grid.splits_rows();
-            task_table table{allocate<B, task_start>(grid.tasks + 1),
-                             allocate<B, unsigned>(counts_pieces ? grid.tasks * grid.tiles : 0)};
+        return matrix.op.facts->partition({grid.task_size, grid.longest_whole_row}, [&] {
+            task_table table{allocate<B, task_start>(grid.tasks + 1)};
             launcher.partition(grid, counted({.teams = divide_up(grid.tasks + 1, team_size),
-                                              .task_starts = table.starts.handle(),
-                                              .row_arrivals = table.row_arrivals.handle()}));
+                                              .task_starts = table.starts.handle()}));
             if constexpr (Kernel::rank == 1 &&
                           !has_shifted_rows<child_type<0, std::remove_const_t<decltype(fused)>>>)
                 page_columns<B>(table, grid, matrix.shape[1], child<1>(matrix));
@@ -208,25 +206,26 @@ private:
     template <class Kernel>
     static void launch_tasks(const Kernel& work, const Launcher<Kernel>& launcher, const product_grid& grid,
                              const task_table& tasks) {
-        constexpr bool last_piece_finishes = Launcher<Kernel>::orders_teams && total_count<Kernel> == 0;
+        const int64_t teams = grid.tasks * grid.tiles;
+        const bool last_piece_finishes = Launcher<Kernel>::orders_teams && total_count<Kernel> == 0 &&
+                                         grid.splits_rows() && teams <= most_arriving_teams;
         const int rounds = grid.splits_rows() && !last_piece_finishes ? 2 : 1;
         const buffer row_pieces = allocate<B, typename decltype(product_in(work))::value_type>(
             grid.splits_rows() ? 2 * grid.tasks * grid.width : 0);
 
-        with_totals(work, grid.tasks * grid.tiles, rounds, [&](team_step step) {
+        with_totals(work, teams, rounds, [&](team_step step) {
             step.task_starts = tasks.starts.handle();
             step.pages = tasks.pages->handle();
             step.codes = tasks.codes->handle();
             step.row_pieces = row_pieces.handle();
-            if (last_piece_finishes) step.row_arrivals = tasks.row_arrivals.handle();
+            if (last_piece_finishes) step.row_arrivals = arrivals();
             launcher.rows(grid, counted(step));
-            if constexpr (!last_piece_finishes) {
-                if (rounds == 1) return;
-                // Most of these teams find nothing to do, and small ones retire sooner.
-                step.threads = grid.lanes == 1 ? warp_size : team_size / 2;
-                step.first_total = step.teams;
-                launcher.split_rows(grid, counted(step));
-            }
+            if (rounds == 1) return;
+            // Most of these teams find nothing to do, and small ones retire sooner.
+            const bool has_many_pieces = grid.longest_row > team_size * grid.task_size;
+            if (!has_many_pieces) step.threads = grid.lanes == 1 ? warp_size : team_size / 2;
+            step.first_total = step.teams;
+            launcher.split_rows(grid, counted(step));
         });
     }
 

@@ -9,21 +9,34 @@
 namespace weft::detail {
 
 // clang-format off
-/// Sampled graphs have rows of one length, and need no search. `even_length` is what that would be, or 0.
+/// The row of every `spacing`-th entry, and then the last row.
+template <class Index>
+struct sample_rows : routine {
+    WEFT_ROUTINE(sample_rows,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, int64_t spacing, WEFT_OUT(Index) samples) {
+        for (int64_t i = own.first; i < own.last; ++i) samples[i] = (Index)row_holding(offsets, rows, i * spacing);
+    })
+};
+
+/// If it `is_sampled`, a share searches only between two samples, which are `spacing` apart.
 template <class Index>
 struct expand_rows : routine {
     static constexpr int64_t grain = 4;
+    static constexpr int64_t spacing = 128;
 
     WEFT_ROUTINE(expand_rows,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, int64_t even_length, WEFT_OUT(Index) row_ids) {
-        int64_t row = even_length > 0 ? own.first / even_length : 0;
-        if (offsets[row] > own.first || offsets[row + 1] <= own.first) row = row_holding(offsets, rows, own.first);
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, int64_t is_sampled, WEFT_IN(Index) samples,
+                         WEFT_OUT(Index) row_ids) {
+        const int64_t low = is_sampled ? samples[own.first >> 7] : 0;
+        const int64_t high = is_sampled ? samples[(own.first >> 7) + 1] : rows - 1;
+        int64_t row = first_from(offsets, low + 1, high + 1, own.first + 1) - 1;
         for (int64_t entry = own.first; entry < own.last;) {
             row = row_from(offsets, rows, row, entry);
             const int64_t end = offsets[row + 1] < own.last ? offsets[row + 1] : own.last;
             for (; entry < end; ++entry) row_ids[entry] = (Index)row;
         }
     })
+    static_assert(spacing == 1 << 7);
 };
 
 /// For each i, how many keys are below `bounds[i]`; below `i * step` if the step is not negative.
@@ -84,8 +97,12 @@ template <class B, class Index>
 device_array<Index> row_ids_from(const device_array<Index>& offsets, int64_t entries) {
     const auto row_ids = new_array<B, Index>(entries);
     const int64_t rows = offsets.shape[0] - 1;
-    run_routine<B, expand_rows<Index>>(entries, offsets, rows,
-                                       rows > 0 && entries % rows == 0 ? entries / rows : 0, row_ids);
+    using expand = expand_rows<Index>;
+    // With fewer shares, their searches take less than a launch.
+    const bool is_sampled = shares_of<B, expand>(entries) >= int64_t{1} << 17;
+    const auto samples = new_array<B, Index>(is_sampled ? divide_up(entries, expand::spacing) + 1 : 0);
+    run_routine<B, sample_rows<Index>>(samples.shape[0], offsets, rows, expand::spacing, samples);
+    run_routine<B, expand>(entries, offsets, rows, is_sampled, samples, row_ids);
     return row_ids;
 }
 

@@ -53,8 +53,7 @@ public:
     void partition(const product_grid& grid, const team_step& step) const {
         const auto matrix = factors_of(product_in(work_));
         using index = typename decltype(matrix)::index_type;
-        Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts),
-                                          static_cast<unsigned*>(step.row_arrivals)},
+        Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts)},
                     step);
     }
 

@@ -6,8 +6,7 @@
 
 namespace weft::detail::kokkos {
 
-/// Finds where each task starts, one thread a task. One more start marks the end. It also clears the
-/// tasks' counters, if they have any.
+/// Finds where each task starts, one thread a task. One more start marks the end.
 template <class Index>
 struct team_partition {
     static constexpr const char* name = "weft::partition";
@@ -18,7 +17,6 @@ struct team_partition {
     product_grid grid;
     const Index* offsets;
     task_start* starts;
-    unsigned* arrivals;
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& /*shared*/) const {
@@ -29,8 +27,6 @@ struct team_partition {
             start.entry = offsets[start.row];
         }
         starts[task] = start;
-        for (int64_t tile = 0; arrivals != nullptr && task < grid.tasks && tile < grid.tiles; ++tile)
-            arrivals[task * grid.tiles + tile] = 0;
     }
 };
 

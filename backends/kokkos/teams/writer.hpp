@@ -20,8 +20,9 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
     values[place * stride] = own;
     team.barrier();
     if (place < fan_in) {
-        for (int other = place + fan_in; other < count; other += fan_in)
-            own = combine<Combine, T, N>(own, values[other * stride]);
+        for (int first = fan_in; first < count; first += fan_in) {
+            if (first + place < count) own = combine<Combine, T, N>(own, values[(first + place) * stride]);
+        }
         values[place * stride] = own;
     }
     team.barrier();
@@ -137,9 +138,13 @@ private:
 
     template <std::size_t Slot, class Team>
     WEFT_KERNEL_FUNCTION void combine_team(const Team& team, shared_memory& shared, bool is_result) {
-        const auto total = combine_across<operation<Slot>, value_type<Slot>, 1>(
-            team, item_of<Slot>(shared.totals).values, team.thread(), team.threads(), 1,
-            item_of<Slot>(totals_.values));
+        const auto total_of = [&](int threads) {
+            return combine_across<operation<Slot>, value_type<Slot>, 1>(
+                team, item_of<Slot>(shared.totals).values, team.thread(), threads, 1,
+                item_of<Slot>(totals_.values));
+        };
+        // A constant unrolls the loops, whose loads otherwise wait for one another.
+        const auto total = team.threads() == team_size ? total_of(team_size) : total_of(team.threads());
         if (team.thread() != 0) return;
         if (is_result) {
             item_of<Slot>(to_.output.totals).store_total(total);
