@@ -22,18 +22,20 @@ public:
         const cl::Platform platform(target.id.getInfo<CL_DEVICE_PLATFORM>());
         setting_ = text(target.facts.platform, "\n", platform.getInfo<CL_PLATFORM_VERSION>(), "\n",
                         target.facts.name, "\n", target.id.getInfo<CL_DEVICE_VERSION>(), "\n",
-                        target.facts.driver, "\n", options_, "\n");
+                        target.facts.driver, "\n");
     }
 
     [[nodiscard]] cl::Program build(const std::string& source) const {
         if (source.find("cl_khr_fp64") != std::string::npos) target_.require_doubles();
         if (source.find("cl_khr_int64_base_atomics") != std::string::npos) target_.require_atomics_64();
 
-        const std::string key = setting_ + source;
+        const bool is_at_risk = miscompiles_barriers() && source.find("barrier(") != std::string::npos;
+        const std::string options = is_at_risk ? options_ + " -cl-opt-disable" : options_;
+        const std::string key = text(setting_, options, "\n", source);
         if (const auto binary = disk_.find(key)) {
-            if (const auto loaded = load(*binary)) return *loaded;
+            if (const auto loaded = load(*binary, options)) return *loaded;
         }
-        cl::Program compiled = compile(source);
+        cl::Program compiled = compile(source, options);
         if (disk_.can_store()) {
             if (const std::string binary = binary_of(compiled); !binary.empty()) disk_.store(key, binary);
         }
@@ -41,15 +43,23 @@ public:
     }
 
 private:
-    [[nodiscard]] cl_int finish(const cl::Program& program) const {
-        return clBuildProgram(program(), 1, &target_.facts.id, options_.c_str(), nullptr, nullptr);
+    /// After optimizing, PoCL 5 and 6 may give every work-item the last one's copy of a value that crosses a
+    /// barrier. 3.1 and 7.1 do not, and 4 is taken to.
+    [[nodiscard]] bool miscompiles_barriers() const {
+        const std::string major = target_.facts.driver.substr(0, target_.facts.driver.find('.'));
+        return target_.facts.platform == "Portable Computing Language" &&
+               (major == "4" || major == "5" || major == "6");
     }
 
-    [[nodiscard]] cl::Program compile(const std::string& source) const {
+    [[nodiscard]] cl_int finish(const cl::Program& program, const std::string& options) const {
+        return clBuildProgram(program(), 1, &target_.facts.id, options.c_str(), nullptr, nullptr);
+    }
+
+    [[nodiscard]] cl::Program compile(const std::string& source, const std::string& options) const {
         cl_int status = CL_SUCCESS;
         cl::Program program(target_.context, source, false, &status);
         check(status, "creating a program");
-        status = finish(program);
+        status = finish(program, options);
         if (status != CL_SUCCESS) {
             throw backend_error(text("opencl: error ", status, " while building a program for ",
                                      target_.facts.name, ":\n",
@@ -59,13 +69,14 @@ private:
         return program;
     }
 
-    [[nodiscard]] std::optional<cl::Program> load(const std::string& binary) const {
+    [[nodiscard]] std::optional<cl::Program> load(const std::string& binary,
+                                                  const std::string& options) const {
         const std::size_t size = binary.size();
         const auto* bytes = reinterpret_cast<const unsigned char*>(binary.data());
         cl_int status = CL_SUCCESS;
         cl::Program program(clCreateProgramWithBinary(target_.context(), 1, &target_.facts.id, &size, &bytes,
                                                       nullptr, &status));
-        if (status != CL_SUCCESS || finish(program) != CL_SUCCESS) return std::nullopt;
+        if (status != CL_SUCCESS || finish(program, options) != CL_SUCCESS) return std::nullopt;
         return program;
     }
 
@@ -80,7 +91,7 @@ private:
     const device& target_;
     disk_cache disk_;
     std::string options_;
-    std::string setting_;  ///< all that a binary depends on, besides its source
+    std::string setting_;  ///< all that a binary depends on, besides its source and options
 };
 
 }  // namespace weft::detail::opencl

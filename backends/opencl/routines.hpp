@@ -15,15 +15,20 @@
 
 namespace weft::detail::opencl {
 
-/// The other meaning of the macros in routine.hpp, and of what a routine asks of its team.
+/// The other meaning of the macros in routine.hpp.
 inline constexpr std::string_view routine_prelude = R"(
 #define WEFT_SHARED INLINE
 #define WEFT_HELPER INLINE
 #define WEFT_IN(T) global const T*
 #define WEFT_OUT(T) global T*
+#define byte_mark uchar
+typedef struct { long number, first, last; } share;
+)";
+
+/// And of what a routine asks of its team.
+inline constexpr std::string_view team_routine_prelude = R"(
 #define WEFT_LOCAL(T) local T*
 #define WEFT_TEAM int
-#define byte_mark uchar
 #define barrier_of(team) barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define claim(team, slot, key) WORD_ATOMIC(cmpxchg)(slot, (word)-1, key)
 #define count_in(team, counter) WORD_ATOMIC(inc)(counter)
@@ -31,7 +36,6 @@ inline constexpr std::string_view routine_prelude = R"(
 #define lower_to(team, address, value) atomic_min(address, value)
 #define count_bits(team, bits) (int)popcount(bits)
 #define add_term(team, sum, a, b) plus_at(sum, times(a, b))
-typedef struct { long number, first, last; } share;
 )";
 
 /// An array with its first element, or a value.
@@ -120,7 +124,7 @@ inline std::string routine_program(const routine_description& work, int64_t thre
         const bool is_wide = work.word.bytes == 8;
         names += text(is_wide ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" : "",
                       "typedef ", opencl_name_of(work.word), " word;\n#define WORD_ATOMIC(name) ",
-                      is_wide ? "atom_" : "atomic_", "##name\n");
+                      is_wide ? "atom_" : "atomic_", "##name\n", team_routine_prelude);
     }
     return text(
         component_of(work.value) == type_of<double> ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",

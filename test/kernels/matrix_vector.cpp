@@ -69,6 +69,16 @@ TEST_CASE("a large banded matrix, with a few rows that leave the band") {
                          reference::multiply(a, 1, [&](int64_t k, int64_t) { return at(x, 1 + 2 * k); }));
 }
 
+TEST_CASE("split rows among more tasks than a GPU finishes in one launch") {
+    std::vector<int64_t> lengths(7'000'000, 0);
+    lengths[1] = 600'000;
+    lengths[5'000'000] = lengths[5'000'001] = 3000;
+    const reference::sparse a = reference::with_row_lengths(lengths, 600'000);
+    const doubles x = small_values<double>(2 * a.cols, 1);
+    CHECK_EQUAL_ELEMENTS(to_host(matmul(upload<double>(a), vec<double>(x)(slice(1, none, 2)))),
+                         reference::multiply(a, 1, [&](int64_t k, int64_t) { return at(x, 1 + 2 * k); }));
+}
+
 TEST_CASE("integers multiply as integers") {
     const weft::csr<int, B> a(2, 2, {0, 2, 2}, {0, 1}, {16'777'217, 3});
     CHECK(to_host(matmul(a, vec<int>{3, -1})) == ints{50'331'648, 0});

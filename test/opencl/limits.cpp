@@ -116,6 +116,24 @@ TEST_CASE("sizes and scalars that do not fit a kernel's arguments go in a buffer
                   eval(m + m + m + m + m + m + m + m));
 }
 
+TEST_CASE("the versions of PoCL that miscompile barriers get those programs unoptimized") {
+    const auto is_optimized = [](const char* version, const std::string& statement) {
+        const pretend driver(CL_DRIVER_VERSION, version);
+        const auto& device = weft::detail::opencl::current_device();
+        const cl::Program built =
+            weft::detail::opencl::program_builder(device).build("kernel void f() { " + statement + " }");
+        return built.getBuildInfo<CL_PROGRAM_BUILD_OPTIONS>(device.id).find("-cl-opt-disable") ==
+               std::string::npos;
+    };
+    const bool is_pocl = weft::current_opencl_device().platform == "Portable Computing Language";
+    const std::string barrier = "barrier(CLK_LOCAL_MEM_FENCE);";
+    CHECK(is_optimized("5.0+debian", barrier) != is_pocl);
+    CHECK(is_optimized("6.0", barrier) != is_pocl);
+    CHECK(is_optimized("5.0+debian", ""));
+    CHECK(is_optimized("3.1", barrier));
+    CHECK(is_optimized("50.1", barrier));
+}
+
 TEST_CASE("a failed build carries the driver's log") {
     const weft::detail::opencl::program_builder builder(weft::detail::opencl::current_device());
     CHECK_REFUSED(weft::backend_error, "no_such_name",
