@@ -129,6 +129,7 @@ TEST_CASE("a tiny sparse-by-sparse product is offloaded just where the routines 
 
 TEST_CASE_METHOD(unified_device, "threads that keep the queue busy do not hold an offload up") {
     constexpr int most_rounds = 20'000;
+    x = matmul(a, x);  // building its programs takes as long as thousands of rounds
     std::atomic<int> rounds{0};
     std::array<std::jthread, 8> threads;
     for (std::jthread& each : threads) {
