@@ -85,15 +85,13 @@ private:
         const auto fused = product_in(work);
         const auto factors = kokkos::factors_of(fused);
         using factors_type = std::remove_const_t<decltype(factors)>;
-        const int64_t entries = matrix_of(fused).op.facts->entries;
-        const int64_t width = Kernel::rank == 1 ? 1 : work.shape.back();
-        const kokkos::row_blocks rows(fused.shape[0], entries, width);
+        const pattern_facts& facts = *matrix_of(fused).op.facts;
         if constexpr (Kernel::rank == 1) {
-            if (kokkos::ran_by_columns(work)) return;
-            run_on_cpu(kokkos::cpu_matrix_vector<factors_type>{factors, rows, matrix_of(fused).shape[1]},
-                       work);
+            if (!kokkos::ran_by_columns(work)) run_on_cpu(kokkos::cpu_matrix_vector(factors, facts), work);
         } else {
-            run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, N>{factors, rows, entries, width,
+            const int64_t width = work.shape.back();
+            const kokkos::row_blocks rows(fused.shape[0], facts.entries, width);
+            run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, N>{factors, rows, facts.entries, width,
                                                                   allows_packs(work, 1)},
                        work);
         }

@@ -31,6 +31,22 @@ struct task_table {
     shared_buffer codes = no_storage();
 };
 
+/// Consecutive rows of one length, each with the columns of the one before plus a step. See
+/// repeating_rows.hpp.
+struct row_run {
+    int64_t rows;
+    int64_t length;
+    int64_t step;
+};
+
+/// A block of rows, as runs unless those would save little.
+struct repeating_rows {
+    int64_t first_row = 0;
+    int64_t last_row = 0;
+    std::vector<row_run> runs{};
+    std::vector<int64_t> columns{};  ///< of each run's first row
+};
+
 /// What kernels need to know of a pattern, whatever its index type.
 class pattern_facts {
 public:
@@ -56,6 +72,11 @@ public:
         return found->second;
     }
 
+    template <class Build>
+    const std::vector<repeating_rows>& repeating(const Build& build) const {
+        return cached(repeating_, build);
+    }
+
 protected:
     template <class T, class Build>
     const T& cached(std::optional<T>& slot, const Build& build) const {
@@ -66,6 +87,7 @@ protected:
 private:
     mutable std::mutex mutex_;
     mutable std::map<partition_key, task_table> partitions_;
+    mutable std::optional<std::vector<repeating_rows>> repeating_;
 };
 
 template <class Index>
@@ -135,7 +157,13 @@ public:
         return cached(origin_spans_, build);
     }
 
+    template <class Build>
+    const std::vector<repeating_rows>& origin_runs(const Build& build) const {
+        return cached(origin_runs_, build);
+    }
+
 private:
+    mutable std::optional<std::vector<repeating_rows>> origin_runs_;
     mutable std::optional<std::vector<row_span>> origin_spans_;
     mutable std::optional<derived_pattern<Index>> transposed_;
     mutable std::optional<device_array<Index>> row_ids_;

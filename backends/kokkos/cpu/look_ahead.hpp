@@ -37,6 +37,14 @@ bool are_far_apart(const Index* columns, int64_t count, int64_t extent, std::siz
 /// How many entries ahead such gathers are asked for.
 inline constexpr int64_t gathers_ahead = 128;
 
+/// Whether a matrix with so many entries and rows is too large to stay in the last cache.
+template <class Factors>
+bool comes_from_memory(int64_t steps) {
+    constexpr std::size_t last_cache_bytes = std::size_t{8} << 20;
+    return static_cast<std::size_t>(steps) >
+           last_cache_bytes / (sizeof(typename Factors::index_type) + sizeof(typename Factors::stored_type));
+}
+
 /// For an array that is read in order. The hardware stops at each page's end.
 template <class T>
 void prefetch_in_order(const T* place) {
@@ -60,6 +68,8 @@ template <class Factors>
 class upcoming_gathers {
 public:
     static constexpr int64_t batch = 4;
+
+    upcoming_gathers() = default;
 
     upcoming_gathers(const Factors& factors, int64_t cols, int64_t first_row, int64_t last_row) {
         const int64_t first = factors.offsets[first_row];
@@ -89,9 +99,9 @@ private:
     /// Each entry of a transposed matrix's row has its value in another stream.
     static constexpr int64_t followed_streams = 12;
 
-    int64_t last_batch_;
-    bool of_operand_;
-    bool of_values_;
+    int64_t last_batch_ = 0;
+    bool of_operand_ = false;
+    bool of_values_ = false;
 };
 
 }  // namespace weft::detail::kokkos

@@ -2,12 +2,14 @@
 
 #include <weft/backends/kokkos/cpu/column_spans.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
+#include <weft/backends/kokkos/cpu/repeating_rows.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/schedule/transposed_origin.hpp>
 
 #include <algorithm>
 #include <array>
+#include <span>
 
 // A transposed matrix's row has its values all over the matrix, a cache line each. This product reads the
 // matrix in its own order instead, and adds each term to the sum of its column.
@@ -21,6 +23,7 @@ struct cpu_transposed_vector {
     static constexpr int pack_length = 1;
     using T = typename Factors::value_type;
     using index = typename Factors::index_type;
+    using stored_type = typename Factors::stored_type;
 
     struct part : row_span {
         T* sums;  ///< from column `left` on
@@ -30,10 +33,56 @@ struct cpu_transposed_vector {
     int64_t length;  ///< of the result
     const index* offsets;
     const index* columns;
-    const typename Factors::stored_type* stored;
+    const stored_type* stored;
+    std::span<const repeating_rows> known_runs;
     std::vector<part> parts{};
 
-    [[gnu::flatten, gnu::noinline]] void add_terms(const part own, index_fault* faults) const {
+    void add_terms(const part& own, index_fault* faults) const {
+        std::fill_n(own.sums, own.width(), Factors::template zero<1>());
+        if (known_runs.empty()) return add_rows(own, faults);
+        for (const repeating_rows& block : known_runs) {
+            if (block.first_row < own.first_row || block.last_row > own.last_row) continue;
+            const part within{{block.first_row, block.last_row, own.left, own.right}, own.sums};
+            block.runs.empty() ? add_rows(within, faults) : add_runs(within, block, faults);
+        }
+    }
+
+    /// One column of many rows at a time. Row by row, each addition would wait for the store of the last
+    /// row's.
+    [[gnu::flatten, gnu::noinline]] void add_runs(const part own, const repeating_rows& block,
+                                                  index_fault* faults) const {
+        constexpr int lanes = run_lanes<T>;
+        constexpr int64_t most_rows = 64;
+        fault_note fault;
+        const auto dense = open_line(factors.operand, per_axis<1>{}, fault);
+        const auto value = [&](stored_type element, int64_t row, int64_t column) {
+            return factors.value_from(element, column, row, fault);
+        };
+        const auto add = [&]<int N>(const run_part<stored_type>& rows, int64_t i,
+                                    std::integral_constant<int, N>) {
+            T* sum = own.sums + (rows.columns[i] + rows.shift - own.left);
+            store_pack<N>(sum, Factors::template add_terms<N>(
+                                   load_pack<N>(sum), rows.template values_at<T, N>(i, value),
+                                   dense.template read<N>(rows.row, fault, any_strides{})));
+        };
+        run_cursor cursor(block, stored + offsets[own.first_row]);
+        for (int64_t first = own.first_row; first < own.last_row; first += most_rows) {
+            cursor.advance_to(smaller(first + most_rows, own.last_row), [&](const auto& run, int64_t count) {
+                const stored_type* ahead = run.stored + count * run.length;
+                for (int64_t i = 0; i < run.length; ++i) {
+                    int64_t k = 0;
+                    for (; run.step == 1 && k + lanes <= count; k += lanes, ahead += lanes) {
+                        prefetch_in_order(ahead);
+                        add(run.after(k), i, std::integral_constant<int, lanes>{});
+                    }
+                    for (; k < count; ++k, ++ahead) add(run.after(k), i, std::integral_constant<int, 1>{});
+                }
+            });
+        }
+        fault.report(faults);
+    }
+
+    [[gnu::flatten, gnu::noinline]] void add_rows(const part own, index_fault* faults) const {
         const Factors local = factors;  // a copy that no store can change, so it stays in registers
         fault_note fault;
         const auto dense = open_line(local.operand, per_axis<1>{}, fault);
@@ -43,7 +92,6 @@ struct cpu_transposed_vector {
                           sizeof(T))
                 ? last_entry - gathers_ahead - 4
                 : 0;
-        std::fill_n(own.sums, own.width(), Factors::template zero<1>());
 
         for (int64_t row = own.first_row; row < own.last_row; ++row) {
             const int64_t end = offsets[row + 1];
@@ -108,13 +156,23 @@ bool ran_by_columns([[maybe_unused]] const Kernel& work) {
         const auto& origin = pattern.origin;
         const auto fused = product_in(work);
 
-        const std::vector<row_span> spans =
-            join_spans(pattern.origin_spans([&] { return measure_spans(*origin, pattern.rows); }),
-                       worker_count(), pattern.entries / 2);
+        const auto& measured = pattern.origin_spans([&] { return measure_spans(*origin, pattern.rows); });
+        const std::vector<row_span> spans = join_spans(measured, worker_count(), pattern.entries / 2);
         if (spans.empty()) return false;
 
-        skeleton product{factors_of(fused), pattern.rows, first_element(origin->offsets),
-                         first_element(origin->columns), first_element(child<2>(matrix_of(fused)))};
+        const auto* offsets = first_element(origin->offsets);
+        const auto* columns = first_element(origin->columns);
+        const auto& runs = pattern.origin_runs([&] {
+            return run_finder(offsets, columns).find(std::ssize(measured), [&](int64_t span) {
+                return span == 0 ? 0 : measured[static_cast<std::size_t>(span - 1)].last_row;
+            });
+        });
+        skeleton product{factors_of(fused),
+                         pattern.rows,
+                         offsets,
+                         columns,
+                         first_element(child<2>(matrix_of(fused))),
+                         runs};
         std::vector<buffer> copies;
         try {
             for (const row_span& span : spans) {

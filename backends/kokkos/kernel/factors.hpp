@@ -14,6 +14,7 @@ template <class Semiring, class T>
 struct semiring_on {
     using value_type = T;
     using add = typename Semiring::add;
+    using multiply = typename Semiring::multiply;
     static constexpr bool adds_pairwise = requires { requires Semiring::adds_pairwise; };
 
     template <int N>
@@ -28,12 +29,18 @@ struct semiring_on {
 
     template <int N>
     WEFT_KERNEL_FUNCTION static pack<T, N> times(T value, const pack<T, N>& dense) {
-        return combine<typename Semiring::multiply, T, N>(splat<N>(value), dense);
+        return combine<multiply, T, N>(splat<N>(value), dense);
     }
 
     template <int N>
     WEFT_KERNEL_FUNCTION static pack<T, N> add_term(const pack<T, N>& sum, T value, const pack<T, N>& dense) {
         return plus<N>(sum, times<N>(value, dense));
+    }
+
+    template <int N>
+    WEFT_KERNEL_FUNCTION static pack<T, N> add_terms(const pack<T, N>& sum, const pack<T, N>& values,
+                                                     const pack<T, N>& dense) {
+        return plus<N>(sum, combine<multiply, T, N>(values, dense));
     }
 };
 
