@@ -1,5 +1,6 @@
 #pragma once
 
+#include <initializer_list>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
@@ -39,13 +40,39 @@ struct backend_error : error {
 
 namespace detail {
 
-/// Joins its arguments into a string, whatever the program's locale.
-template <class... Parts>
-[[gnu::noinline]] std::string text(const Parts&... parts) {
+/// A borrowed value that a stream can print, so that joining is compiled once and not for each message.
+class text_part {
+public:
+    template <class T>
+    explicit text_part(const T& value)
+        : value_(&value),
+          print_([](std::ostream& out, const void* at) { out << *static_cast<const T*>(at); }) {}
+
+    /// Literals of every length share this one.
+    explicit text_part(const char* letters)
+        : value_(letters),
+          print_([](std::ostream& out, const void* at) { out << static_cast<const char*>(at); }) {}
+
+    void print(std::ostream& out) const { print_(out, value_); }
+
+private:
+    const void* value_;
+    void (*print_)(std::ostream&, const void*);
+};
+
+using text_parts = std::initializer_list<text_part>;
+
+[[gnu::noinline]] inline std::string joined_text(text_parts parts) {
     std::ostringstream out;
     out.imbue(std::locale::classic());
-    (out << ... << parts);
+    for (const text_part& part : parts) part.print(out);
     return out.str();
+}
+
+/// Joins its arguments into a string, whatever the program's locale.
+template <class... Parts>
+[[gnu::always_inline]] inline std::string text(const Parts&... parts) {
+    return joined_text({text_part(parts)...});
 }
 
 }  // namespace detail

@@ -29,9 +29,13 @@ using byte_sink = std::function<void(std::string_view)>;
 /// Gives a sink all the bytes of a file.
 using file_content = std::function<void(const byte_sink&)>;
 
+[[noreturn, gnu::noinline]] inline void refuse_file(std::string_view origin, text_parts cause) {
+    throw format_error(text(origin, ": ", joined_text(cause)));
+}
+
 template <class... Parts>
-[[noreturn]] void refuse_file(std::string_view origin, const Parts&... cause) {
-    throw format_error(text(origin, ": ", cause...));
+[[noreturn, gnu::always_inline]] inline void refuse_file(std::string_view origin, const Parts&... cause) {
+    refuse_file(origin, {text_part(cause)...});
 }
 
 [[noreturn]] inline void refuse_with_errno(std::string_view origin, std::string_view step = {}) {

@@ -60,11 +60,13 @@ public:
     [[nodiscard]] std::string place() const { return text(origin_, ", line ", larger<int64_t>(number_, 1)); }
 
     template <class... Parts>
-    [[noreturn]] void fail(const Parts&... cause) const {
-        refuse_file(place(), cause...);
+    [[noreturn, gnu::always_inline]] void fail(const Parts&... cause) const {
+        refuse_line({text_part(cause)...});
     }
 
 private:
+    [[noreturn, gnu::noinline]] void refuse_line(text_parts cause) const { refuse_file(place(), cause); }
+
     static bool is_blank(char c) { return c == ' ' || c == '\t' || c == '\r'; }
 
     void skip_blanks() {
