@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/csr.hpp>
+#include <weft/detail/frontend/host_elements.hpp>
 #include <weft/detail/io/bytes.hpp>
-#include <weft/detail/io/host_elements.hpp>
 
 #include <array>
 #include <charconv>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/io/host_elements.hpp>
+#include <weft/detail/frontend/host_elements.hpp>
 #include <weft/detail/io/npy_elements.hpp>
 
 // Whole .npy files on the host, alone or in an archive.

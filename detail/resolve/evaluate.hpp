@@ -47,10 +47,10 @@ void throw_if_faulted() {
 }
 
 /// Runs statements that borrow their storage.
-template <class B, statement... Statements>
+template <class B, destination_kind Into = destination_kind::any, statement... Statements>
 void execute(const Statements&... statements) {
     launching_executor<B> executor;
-    detail::run_statements(executor, statements...);
+    detail::run_statements<Into>(executor, statements...);
     throw_if_faulted<B, Statements...>();
 }
 
@@ -74,10 +74,11 @@ auto into_new_array(const Graph& graph, const buffer& storage) {
     return detail::borrowed_assignment(graph, make_load<T>(storage, graph.shape));
 }
 
-template <class B, class T, class Graph>
+/// A caller that also assigns this graph passes `any`, so that one route is compiled for both.
+template <class B, class T, destination_kind Into = destination_kind::fresh, class Graph>
 leaf_node<T, Graph::rank> evaluate(const Graph& graph) {
     auto result = allocate_leaf<B, T>(graph.shape);
-    execute<B>(into_new_array<T>(graph, *result.op.storage));
+    execute<B, Into>(into_new_array<T>(graph, *result.op.storage));
     return result;
 }
 

@@ -38,7 +38,7 @@ inline constexpr std::size_t resolved_together = [] {
     return 1 + static_cast<std::size_t>(std::find(waits.begin(), waits.end(), true) - waits.begin());
 }();
 
-template <bool GathersRows, class Executor, statement... Statements>
+template <destination_kind Into, bool GathersRows, class Executor, statement... Statements>
 void run_together(Executor& executor, const Statements&... statements) {
     require_closed<Statements...>();
     workspace<Executor> space(executor);
@@ -47,13 +47,13 @@ void run_together(Executor& executor, const Statements&... statements) {
     if constexpr (GathersRows && (gathers_product_rows<Statements> || ...)) {
         if (space.declined_rows) {
             executor.separate(reason::repeated_rows);
-            return run_together<false>(executor, statements...);
+            return run_together<Into, false>(executor, statements...);
         }
     }
-    hana::unpack(ready, [&](const auto&... each) { detail::schedule(executor, each...); });
+    hana::unpack(ready, [&](const auto&... each) { detail::schedule<Into>(executor, each...); });
 }
 
-template <class Executor, statement... Statements>
+template <destination_kind Into = destination_kind::any, class Executor, statement... Statements>
 void run_statements(Executor& executor, const Statements&... statements);
 
 template <std::size_t First, class Executor, class Tuple, std::size_t... I>
@@ -62,13 +62,13 @@ void run_part(Executor& executor, const Tuple& statements, std::index_sequence<I
 }
 
 /// Runs statements that borrow their storage.
-template <class Executor, statement... Statements>
+template <destination_kind Into, class Executor, statement... Statements>
 void run_statements(Executor& executor, const Statements&... statements) {
     if constexpr (!(has_kind<node_kind::matrix, Statements> || ...)) {
-        detail::schedule(executor, statements...);
+        detail::schedule<Into>(executor, statements...);
     } else if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
                          count == sizeof...(Statements)) {
-        detail::run_together<true>(executor, statements...);
+        detail::run_together<Into, true>(executor, statements...);
     } else {
         const hana::basic_tuple<Statements...> parts{statements...};
         run_part<0>(executor, parts, std::make_index_sequence<count>{});

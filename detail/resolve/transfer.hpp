@@ -69,25 +69,27 @@ auto with_span_of(const Range& range, const Use& use) {
     }
 }
 
+/// The elements of a leaf that is row-major, or empty.
+template <class B, class T, std::size_t Rank>
+host_vector<T> download_contiguous(const leaf_node<T, Rank>& source) {
+    host_vector<T> elements;
+    if (const int64_t count = element_count(source.shape); count > 0) {
+        elements.resize(static_cast<std::size_t>(count));
+        engine<B>::download(elements.data(), *source.op.storage,
+                            byte_count(source.op.address.offset, sizeof(T)), byte_count(count, sizeof(T)));
+    }
+    fault_log<B>::of_this_thread().throw_if_any();
+    return elements;
+}
+
 /// A graph's elements in row-major order.
 template <class B, class Graph, class T = typename Graph::value_type>
 host_vector<T> download(const Graph& graph) {
     if constexpr (node_of<Graph, node_kind::leaf>) {
-        const int64_t count = element_count(graph.shape);
-        if (count > 0 && graph.op.address.strides != row_major(graph.shape).strides) {
-            return download<B>(evaluate<B, T>(graph));
-        }
-        host_vector<T> elements;
-        if (count > 0) {
-            elements.resize(static_cast<std::size_t>(count));
-            engine<B>::download(elements.data(), *graph.op.storage,
-                                byte_count(graph.op.address.offset, sizeof(T)), byte_count(count, sizeof(T)));
-        }
-        fault_log<B>::of_this_thread().throw_if_any();
-        return elements;
-    } else {
-        return download<B>(evaluate<B, T>(graph));
+        if (element_count(graph.shape) == 0 || graph.op.address.strides == row_major(graph.shape).strides)
+            return download_contiguous<B>(graph);
     }
+    return download_contiguous<B>(evaluate<B, T>(graph));
 }
 
 }  // namespace weft::detail

@@ -9,10 +9,18 @@
 
 namespace weft::detail {
 
-template <class Executor, statement Statement>
+/// A `fresh` destination was made for its value: it has that shape, and nothing reads it. No detour is
+/// compiled for one.
+enum class destination_kind { any, fresh };
+
+template <destination_kind Into, class Executor, statement Statement>
 void run_alone(Executor& executor, const Statement& work) {
-    run_safely(executor, work, reason_for_detour(work),
-               [&](const auto& safe) { detail::run_kernel(executor, safe); });
+    if constexpr (Into == destination_kind::fresh) {
+        detail::run_kernel(executor, work);
+    } else {
+        run_safely(executor, work, reason_for_detour(work),
+                   [&](const auto& safe) { detail::run_kernel(executor, safe); });
+    }
 }
 
 template <class Executor, class Stage>
@@ -24,26 +32,26 @@ void allocate_temporary([[maybe_unused]] Executor& executor, [[maybe_unused]] co
     }
 }
 
-template <std::size_t First, class Executor, class Plan, std::size_t... I>
+template <destination_kind Into, std::size_t First, class Executor, class Plan, std::size_t... I>
 void run_stages(Executor& executor, const Plan& plan, std::index_sequence<I...> /*offsets*/) {
     const auto& first = hana::at_c<First>(plan);
     if constexpr (sizeof...(I) > 1) {
         shared_kernel(executor, hana::at_c<First + I>(plan).work...).run();
     } else if constexpr (std::remove_cvref_t<decltype(first)>::last) {
-        detail::run_alone(executor, first.work);
+        detail::run_alone<Into>(executor, first.work);
     } else {
         detail::run_kernel(executor, first.work);
     }
 }
 
-template <class Counts, std::size_t Group, class Executor, class Plan>
+template <destination_kind Into, class Counts, std::size_t Group, class Executor, class Plan>
 void run_group(Executor& executor, const Plan& plan) {
     constexpr std::size_t first = Counts::groups.starts[Group];
     constexpr std::size_t count = Counts::groups.starts[Group + 1] - first;
-    detail::run_stages<first>(executor, plan, std::make_index_sequence<count>{});
+    detail::run_stages<Into, first>(executor, plan, std::make_index_sequence<count>{});
 }
 
-template <class Executor, statement... Statements>
+template <destination_kind Into, class Executor, statement... Statements>
 void run_plan(Executor& executor, const Statements&... statements) {
     using counts = counts_of<Statements...>;
     std::array<buffer, static_cast<std::size_t>(counts::temporaries)> temporaries;
@@ -52,21 +60,21 @@ void run_plan(Executor& executor, const Statements&... statements) {
     hana::unpack(plan, [&](const auto&... stages) { (detail::allocate_temporary(executor, stages), ...); });
 
     [&]<std::size_t... K>(std::index_sequence<K...>) {
-        (detail::run_group<counts, K>(executor, plan), ...);
+        (detail::run_group<Into, counts, K>(executor, plan), ...);
     }(std::make_index_sequence<counts::groups.count>{});
 }
 
 /// Plans statements, and makes the decisions that need sizes and storage. They borrow their storage.
-template <class Executor, statement First, statement... Rest>
+template <destination_kind Into = destination_kind::any, class Executor, statement First, statement... Rest>
 void schedule(Executor& executor, const First& first, const Rest&... rest) {
     require_closed<First, Rest...>();
     // Most plans are one stage. A tuple of stages would cost compile time, and its copies run time.
     if constexpr (sizeof...(Rest) > 0 || has_kind<node_kind::stored, decltype(detail::with_cuts(first))>) {
-        detail::run_plan(executor, first, rest...);
+        detail::run_plan<Into>(executor, first, rest...);
     } else if constexpr (has_kind<node_kind::reindex, First>) {
-        detail::run_alone(executor, detail::without_views(first));
+        detail::run_alone<Into>(executor, detail::without_views(first));
     } else {
-        detail::run_alone(executor, first);
+        detail::run_alone<Into>(executor, first);
     }
 }
 

@@ -134,12 +134,12 @@ public:
     [[nodiscard]] const T* data() const { return this->first_element(); }
 
 private:
-    template <class E>
+    template <detail::destination_kind Into = detail::destination_kind::fresh, class E>
     static leaf evaluated(const E& source) {
         static_assert(
             detail::rank_of<E> == Rank,
             "The ranks differ: use an array of the expression's rank, or assign to a view to broadcast.");
-        return detail::evaluate<B, T>(detail::source_graph<T, B>(source));
+        return detail::evaluate<B, T, Into>(detail::source_graph<T, B>(source));
     }
 
     template <class X>
@@ -148,7 +148,7 @@ private:
             const auto shape = source.shape();
             if (!std::equal(shape.begin(), shape.end(), this->graph_.shape.begin(),
                             this->graph_.shape.end())) {
-                this->graph_ = evaluated(source);
+                this->graph_ = evaluated<detail::destination_kind::any>(source);
                 return;
             }
         }

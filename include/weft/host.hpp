@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/array.hpp>
+#include <weft/detail/frontend/host_elements.hpp>
 #include <weft/detail/frontend/print.hpp>
-#include <weft/detail/resolve/transfer.hpp>
 
 #include <ostream>
 #include <vector>
@@ -14,7 +14,7 @@ namespace weft {
 /// The elements in row-major order.
 template <dense_operand E>
 std::vector<detail::value_of<E>> to_host(const E& source) {
-    auto elements = detail::download<typename E::backend_type>(detail::access::graph(source));
+    auto elements = detail::host_elements(source);
     if constexpr (std::same_as<detail::value_of<E>, bool>) {
         return {elements.begin(), elements.end()};
     } else {
@@ -42,7 +42,7 @@ array<detail::value_of<E>, detail::rank_of<E>, B> to(const E& source) {
 /// Prints nested lists, with the stream's formatting for each element.
 template <dense_operand E>
 std::ostream& operator<<(std::ostream& out, const E& source) {
-    const auto elements = detail::download<typename E::backend_type>(detail::access::graph(source));
+    const auto elements = detail::host_elements(source);
     detail::print_nested(out, source.shape(), [&](std::size_t i) {
         if constexpr (std::same_as<detail::value_of<E>, bool>) {
             out << (elements[i] != 0);

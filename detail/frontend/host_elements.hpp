@@ -8,7 +8,13 @@ namespace weft::detail {
 /// As `to_host`, but with a byte for each bool.
 template <dense_operand E>
 host_vector<value_of<E>> host_elements(const E& source) {
-    return download<typename E::backend_type>(access::graph(source));
+    using B = typename E::backend_type;
+    // An array is row-major, so reading one compiles no kernel.
+    if constexpr (is_array<E>) {
+        return download_contiguous<B>(access::graph(source));
+    } else {
+        return download<B>(access::graph(source));
+    }
 }
 
 }  // namespace weft::detail
