@@ -195,11 +195,11 @@ struct cpu_walk_steps {
             has_contiguous_lines(source_of(work)));
         const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
         const int64_t units = divide_up(block_size, unit_size + 1);
-        run_blocks(scans<Kernel> ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),
-                   block_function([&](int64_t block) {
-                       walker.template run<scans<Kernel>>(block * units,
-                                                          smaller(grid.units(), (block + 1) * units));
-                   }));
+        run_blocks_inline(scans<Kernel> ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),
+                          block_function([&](int64_t block) {
+                              walker.template run<scans<Kernel>>(block * units,
+                                                                 smaller(grid.units(), (block + 1) * units));
+                          }));
         ++counters<backend::cpu>().launches;
     }
 

@@ -63,13 +63,6 @@ private:
     std::atomic<int64_t> next_{0};
 };
 
-template <class Space, class Work>
-void launch_workers(std::string_view name, int workers, const Work& work) {
-    using range = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>;
-    Kokkos::parallel_for(std::string(name), range(instance_of_this_thread<Space>(), 0, workers),
-                         [&](int /*worker*/) { work(); });
-}
-
 /// Distributions package Kokkos without threads. OpenMP then supplies them, if the program has it.
 inline void drain_with_own_threads(block_queue& queue) {
 #if defined(_OPENMP)
@@ -78,6 +71,15 @@ inline void drain_with_own_threads(block_queue& queue) {
 #else
     queue.drain(1);
 #endif
+}
+
+/// Each worker drains the queue, or has OpenMP's threads do so.
+template <class Space>
+void launch_workers(std::string_view name, int workers, block_queue& queue, bool with_own_threads = false) {
+    using range = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>;
+    Kokkos::parallel_for(
+        std::string(name), range(instance_of_this_thread<Space>(), 0, workers),
+        [&](int /*worker*/) { with_own_threads ? drain_with_own_threads(queue) : queue.drain(workers); });
 }
 
 /// The threads that `run_blocks` has.
@@ -94,24 +96,28 @@ inline int worker_count() {
     using host = Kokkos::DefaultHostExecutionSpace;
     block_queue queue(count, run_block);
     if (count <= 1 || in_order) {
-        launch_workers<one_thread>(name, 1, [&] { queue.drain(1); });
+        launch_workers<one_thread>(name, 1, queue);
     } else if constexpr (host_is_serial) {
-        launch_workers<host>(name, 1, [&] { drain_with_own_threads(queue); });
+        launch_workers<host>(name, 1, queue, true);
     } else {
-        const int workers = worker_count();
-        launch_workers<host>(name, workers, [&] { queue.drain(workers); });
+        launch_workers<host>(name, worker_count(), queue);
     }
     queue.throw_if_failed();
 }
 
 /// Runs blocks 0 to count - 1 in one Kokkos launch. A launch takes longer than a small array's work, so one
 /// block is simply called.
-[[gnu::always_inline]] inline void run_blocks(std::string_view name, int64_t count, block_function run_block,
-                                              bool in_order = false) {
+[[gnu::always_inline]] inline void run_blocks_inline(std::string_view name, int64_t count,
+                                                     block_function run_block, bool in_order = false) {
     require_running();
     if (count != 1) return launch_blocks(name, count, run_block, in_order);
     const shown_to_tools kernel(name);
     run_block(0);
+}
+
+/// The same behind a call, for work that is not worth compiling a second time, into its caller.
+[[gnu::noinline]] inline void run_blocks(std::string_view name, int64_t count, block_function run_block) {
+    run_blocks_inline(name, count, run_block);
 }
 
 }  // namespace weft::detail::kokkos

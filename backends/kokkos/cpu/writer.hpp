@@ -52,12 +52,13 @@ void run_with_totals(std::string_view name, int64_t blocks, bool in_order, const
                      const Run& run) {
     using values = typename Output::template with_totals<total_values>;
     if constexpr (values::size == 0) {
-        run_blocks(name, blocks, block_function(run), in_order);
+        run_blocks_inline(name, blocks, block_function(run), in_order);
     } else {
         values only;
         const buffer storage = allocate<backend::cpu, values>(blocks > 1 ? blocks : 0);
         values* found = blocks > 1 ? static_cast<values*>(storage.handle()) : &only;
-        run_blocks(name, blocks, block_function([&](int64_t block) { found[block] = run(block); }), in_order);
+        run_blocks_inline(name, blocks, block_function([&](int64_t block) { found[block] = run(block); }),
+                          in_order);
 
         [&]<std::size_t... I>(std::index_sequence<I...>) {
             typename Output::template with_totals<pairwise_totals> totals;
