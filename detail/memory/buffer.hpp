@@ -76,11 +76,10 @@ inline buffer borrow_address(void* first) {
 
 using shared_buffer = std::shared_ptr<const buffer>;
 
+inline constinit const buffer empty_buffer;
+
 /// The storage of an empty array. It needs no back end, so making one cannot fail.
-inline shared_buffer no_storage() noexcept {
-    static const buffer empty;
-    return {shared_buffer{}, &empty};
-}
+inline shared_buffer no_storage() noexcept { return {shared_buffer{}, &empty_buffer}; }
 
 inline std::size_t byte_count(int64_t elements, std::size_t element_bytes) {
     int64_t bytes = 0;

@@ -43,9 +43,15 @@ buffer allocate(int64_t count) {
     return {engine<B>::memory(), byte_count(count, sizeof(T))};
 }
 
+template <class B>
+[[gnu::noinline]] shared_buffer shared_elements(int64_t count, std::size_t element_bytes) {
+    if (count == 0) return no_storage();
+    return std::make_shared<const buffer>(engine<B>::memory(), byte_count(count, element_bytes));
+}
+
 template <class B, class T>
 shared_buffer shared_storage(int64_t count) {
-    return count == 0 ? no_storage() : std::make_shared<const buffer>(allocate<B, T>(count));
+    return shared_elements<B>(count, sizeof(T));
 }
 
 }  // namespace weft::detail

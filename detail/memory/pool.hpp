@@ -32,7 +32,7 @@ public:
         std::size_t era = 0;
     };
 
-    explicit pool(memory_source source) : source_(source) {}
+    [[gnu::noinline]] explicit pool(memory_source source) : source_(source) {}
     pool(const pool&) = delete;
     pool& operator=(const pool&) = delete;
     ~pool() { close(); }
@@ -59,7 +59,7 @@ public:
         return {handle, bytes, era_};
     }
 
-    void give_back(block freed) noexcept {
+    [[gnu::noinline]] void give_back(block freed) noexcept {
         const std::scoped_lock lock(mutex_);
         // The source is gone, and the process takes the block with it.
         if (closed_) return;
@@ -139,7 +139,7 @@ private:
         source_.release(oldest.handle, oldest.bytes);
     }
 
-    void trim_to(std::size_t bytes) {
+    [[gnu::noinline]] void trim_to(std::size_t bytes) {
         while (idle_bytes_ > bytes) release_oldest();
     }
 
