@@ -3,6 +3,7 @@
 #include <weft/csr.hpp>
 #include <weft/detail/io/size_limit.hpp>
 
+#include <algorithm>
 #include <limits>
 #include <string_view>
 #include <vector>
@@ -50,15 +51,17 @@ device_array<T> hand_over(host_vector<T>& elements) {
     return upload_leaf<B, T>(shape_of_rank<1>{std::ssize(taken)}, taken);
 }
 
+/// The reader has checked each entry against the shape, since only it can say where a bad one is.
 template <class B, class T, class Index>
 csr<T, B, Index> assemble_entries(std::string_view origin, int64_t rows, int64_t cols,
                                   host_entries<T, Index> entries) {
     require_file_fits<Index>(origin, std::ssize(entries.values));
     const auto maker =
         assembler_for<T, B, Index>({origin, "rows", "columns", "columns"}, rows, cols, index_base::zero);
+    const bool rows_fall = !std::is_sorted(entries.row_ids.begin(), entries.row_ids.end());
     return {access{},
-            maker.from_entries(hand_over<B, Index>(entries.row_ids), hand_over<B, Index>(entries.columns),
-                               hand_over<B, T>(entries.values))};
+            maker.from_own_entries(hand_over<B, Index>(entries.row_ids), hand_over<B, Index>(entries.columns),
+                                   hand_over<B, T>(entries.values), rows_fall)};
 }
 
 }  // namespace weft::detail

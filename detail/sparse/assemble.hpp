@@ -62,12 +62,18 @@ public:
         check_count(ids, values);
         const auto rows = adopt_ids<B, Index>(row_words, row_ids, shape_[0], base_, true);
         const auto columns = adopt_ids<B, Index>(words_, ids, shape_[1], base_, rows.falls).ids;
-        if (!rows.falls) {
-            const auto starts = offsets_from<B>(rows.ids, shape_[0]);
-            if (!find_disorder<B>(starts, columns))
-                return {measured_pattern<B>(shape_, starts, columns), copy_of<B>(values)};
-        }
+        if (const auto pattern = rows.falls ? nullptr : pattern_if_sorted(rows.ids, columns))
+            return {pattern, copy_of<B>(values)};
         return sorted_from(rows.ids, columns, values);
+    }
+
+    /// The same for entries that are known to lie within the shape. The matrix may keep their arrays.
+    [[nodiscard]] matrix from_own_entries(const device_array<Index>& row_ids,
+                                          const device_array<Index>& columns, const device_array<T>& values,
+                                          bool rows_fall) const {
+        if (const auto pattern = rows_fall ? nullptr : pattern_if_sorted(row_ids, columns))
+            return {pattern, values};
+        return sorted_from(row_ids, columns, values);
     }
 
     /// Indices that count from 1 are copied, since every kernel and accessor counts from 0.
@@ -90,6 +96,13 @@ private:
                      const device_array<T>& values) const {
         check_count(ids, values);
         check_offset_count(words_, length_of(offsets), shape_[0]);
+    }
+
+    /// The rows do not fall. Null unless the columns rise in each.
+    [[nodiscard]] shared_pattern<Index> pattern_if_sorted(const device_array<Index>& row_ids,
+                                                          const device_array<Index>& columns) const {
+        const auto starts = offsets_from<B>(row_ids, shape_[0]);
+        return find_disorder<B>(starts, columns) ? nullptr : measured_pattern<B>(shape_, starts, columns);
     }
 
     [[nodiscard]] matrix sorted_from(const device_array<Index>& row_ids, const device_array<Index>& ids,
