@@ -61,8 +61,8 @@ constexpr element_type component_of(element_type type) {
 }
 
 inline std::string name_of(element_type type) {
-    if (type.is_ranked) return "ranked_" + name_of(component_of(type));
-    if (type.kind == element_kind::complex) return "complex_" + name_of(component_of(type));
+    if (type.is_ranked) return text("ranked_", name_of(component_of(type)));
+    if (type.kind == element_kind::complex) return text("complex_", name_of(component_of(type)));
     if (type.kind == element_kind::boolean) return "bool";
     if (type.kind == element_kind::real) return type.bytes == sizeof(float) ? "float" : "double";
     return text(type.is_signed ? "int" : "uint", 8 * type.bytes);

@@ -35,7 +35,7 @@ constexpr axis_set all_axes(std::size_t rank) { return (1U << rank) - 1; }
 
 constexpr bool contains(axis_set axes, std::size_t axis) { return ((axes >> axis) & 1U) != 0; }
 
-inline std::string shape_text(any_shape shape) {
+[[gnu::noinline]] inline std::string shape_text(any_shape shape) {
     std::string extents;
     for (const int64_t extent : shape) extents += text(extents.empty() ? "" : ", ", extent);
     return text("(", extents, shape.size() == 1 ? ",)" : ")");
@@ -57,8 +57,9 @@ inline int64_t element_count(any_shape shape) {
 }
 
 inline void require_valid_shape(std::string_view operation, any_shape shape) {
-    if (std::any_of(shape.begin(), shape.end(), [](int64_t extent) { return extent < 0; })) {
-        throw shape_error(text(operation, ": shape ", shape_text(shape), " has a negative extent"));
+    for (const int64_t extent : shape) {
+        if (extent < 0)
+            throw shape_error(text(operation, ": shape ", shape_text(shape), " has a negative extent"));
     }
 }
 

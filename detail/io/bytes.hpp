@@ -47,7 +47,7 @@ inline std::string call_on(std::string_view call, const std::filesystem::path& p
 }
 
 /// A file's own text, fit for an error message.
-inline std::string excerpt(std::string_view found) {
+[[gnu::noinline]] inline std::string excerpt(std::string_view found) {
     constexpr std::size_t longest = 40;
     std::string shown(found.substr(0, longest));
     std::replace_if(shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');

@@ -36,17 +36,22 @@ class inflater {
 public:
     inflater(byte_source packed, packing kind, std::string origin)
         : packed_(std::move(packed)), kind_(kind), origin_(std::move(origin)) {
-        if (inflateInit2(stream_.get(), window_bits(kind)) != Z_OK) throw std::bad_alloc();
+        if (inflateInit2(&stream_, window_bits(kind)) != Z_OK) throw std::bad_alloc();
     }
+
+    // zlib keeps the stream's address.
+    inflater(const inflater&) = delete;
+    inflater& operator=(const inflater&) = delete;
+    ~inflater() { ::inflateEnd(&stream_); }
 
     std::size_t read(std::span<char> room) {
         std::size_t filled = 0;
         while (filled < room.size() && !ended_) {
             const std::size_t piece = smaller(room.size() - filled, zlib_piece);
-            stream_->next_out = reinterpret_cast<Bytef*>(room.data() + filled);
-            stream_->avail_out = static_cast<uInt>(piece);
+            stream_.next_out = reinterpret_cast<Bytef*>(room.data() + filled);
+            stream_.avail_out = static_cast<uInt>(piece);
             step();
-            filled += piece - stream_->avail_out;
+            filled += piece - stream_.avail_out;
         }
         return filled;
     }
@@ -54,30 +59,30 @@ public:
 private:
     void step() {
         has_input();
-        const int status = ::inflate(stream_.get(), Z_NO_FLUSH);
+        const int status = ::inflate(&stream_, Z_NO_FLUSH);
         if (status == Z_OK) return;
         if (status == Z_MEM_ERROR) throw std::bad_alloc();
         if (status == Z_BUF_ERROR) refuse_file(origin_, "the compressed data ends early");
         if (status != Z_STREAM_END) {
             refuse_file(origin_, "the compressed data is damaged: ",
-                        stream_->msg != nullptr ? stream_->msg : "zlib gives no cause");
+                        stream_.msg != nullptr ? stream_.msg : "zlib gives no cause");
         }
         ended_ = kind_ == packing::bare || !has_another_member();
-        ::inflateReset(stream_.get());
+        ::inflateReset(&stream_);
     }
 
     bool has_input() {
-        if (stream_->avail_in == 0) {
-            stream_->next_in = reinterpret_cast<Bytef*>(input_.data());
-            stream_->avail_in = static_cast<uInt>(packed_(input_));
+        if (stream_.avail_in == 0) {
+            stream_.next_in = reinterpret_cast<Bytef*>(input_.data());
+            stream_.avail_in = static_cast<uInt>(packed_(input_));
         }
-        return stream_->avail_in > 0;
+        return stream_.avail_in > 0;
     }
 
     /// pigz and bgzip write many members to a file, and tapes pad one with zeros.
     bool has_another_member() {
-        for (; has_input(); ++stream_->next_in, --stream_->avail_in) {
-            if (*stream_->next_in != 0) return true;
+        for (; has_input(); ++stream_.next_in, --stream_.avail_in) {
+            if (*stream_.next_in != 0) return true;
         }
         return false;
     }
@@ -86,8 +91,7 @@ private:
     packing kind_;
     std::string origin_;
     std::string input_ = std::string(zlib_piece, '\0');
-    std::unique_ptr<z_stream> state_ = std::make_unique<z_stream>();
-    std::unique_ptr<z_stream, int (*)(z_stream*)> stream_{state_.get(), ::inflateEnd};
+    z_stream stream_{};
     bool ended_ = false;
 };
 

@@ -78,7 +78,7 @@ private:
         return !unread_.empty();
     }
 
-    std::string_view next_batch() {
+    [[gnu::noinline]] std::string_view next_batch() {
         if (const auto batch = file_->next()) return *batch;
         ++number_;
         fail("the line is longer than ", line_batches::largest_batch >> 20,

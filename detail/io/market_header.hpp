@@ -25,18 +25,20 @@ struct market_header {
     int64_t entries = 0;  ///< that it lists, which leaves out those that a symmetry gives
 };
 
-inline std::string lowercase(std::string_view word) {
-    std::string result(word);
-    for (char& c : result) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
-    return result;
+/// Whether a word is `lowercase`, in any letter case.
+inline bool spells(std::string_view word, std::string_view lowercase) {
+    return std::equal(word.begin(), word.end(), lowercase.begin(), lowercase.end(), [](char c, char wanted) {
+        return (c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c) == wanted;
+    });
 }
 
 /// The position of the next word among `choices`, in any letter case.
 inline std::size_t read_choice(line_reader& in, std::string_view what,
                                std::initializer_list<std::string_view> choices) {
     const std::string_view word = in.word(what);
-    const auto* found = std::find(choices.begin(), choices.end(), lowercase(word));
-    if (found != choices.end()) return static_cast<std::size_t>(found - choices.begin());
+    for (std::size_t position = 0; position != choices.size(); ++position) {
+        if (spells(word, choices.begin()[position])) return position;
+    }
     std::string list;
     for (const std::string_view choice : choices) list += text(list.empty() ? "" : ", ", choice);
     in.fail(what, " is ", excerpt(word), "; weft reads ", list);
@@ -65,7 +67,7 @@ inline market_field read_market_field(line_reader& in) {
 inline market_header read_market_banner(line_reader& in) {
     if (!in.next_line()) in.fail("the file is empty");
     const std::string_view banner = in.word("the banner");
-    if (lowercase(banner) != "%%matrixmarket" && lowercase(banner) != "%matrixmarket") {
+    if (!spells(banner, "%%matrixmarket") && !spells(banner, "%matrixmarket")) {
         in.fail("the file starts with ", excerpt(banner), " and not with %%MatrixMarket",
                 banner.starts_with("\xFF\xFE") || banner.starts_with("\xFE\xFF")
                     ? "; save it as UTF-8, not UTF-16"

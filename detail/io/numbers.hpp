@@ -45,7 +45,9 @@ std::errc parse_real(std::string_view word, T& value) {
     const std::errc status = parse_flushing_to_zero(word, value);
     const std::size_t exponent = status == std::errc{} ? std::string_view::npos : word.find_first_of("dD");
     if (exponent == std::string_view::npos) return status;
-    return parse_flushing_to_zero(std::string(word).replace(exponent, 1, "e"), value);
+    std::string with_e(word);
+    with_e[exponent] = 'e';
+    return parse_flushing_to_zero(with_e, value);
 }
 
 /// The next word as a number. `what` names it in errors.

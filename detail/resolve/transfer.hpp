@@ -46,13 +46,17 @@ leaf_node<T, Rank> zero_leaf(const shape_of_rank<Rank>& shape) {
     return result;
 }
 
+inline void require_element_count(any_shape shape, int64_t given) {
+    require_valid_shape("array", shape);
+    const int64_t needed = element_count(shape);
+    if (needed == given) return;
+    throw shape_error(
+        text("array: shape ", shape_text(shape), " needs ", needed, " elements, but ", given, " were given"));
+}
+
 template <class B, class T, std::size_t Rank>
 leaf_node<T, Rank> upload_leaf(const shape_of_rank<Rank>& shape, std::span<const host_element<T>> elements) {
-    require_valid_shape("array", shape);
-    if (element_count(shape) != std::ssize(elements)) {
-        throw shape_error(text("array: shape ", shape_text(shape), " needs ", element_count(shape),
-                               " elements, but ", elements.size(), " were given"));
-    }
+    require_element_count(shape, std::ssize(elements));
     auto result = allocate_leaf<B, T>(shape);
     if (!elements.empty()) engine<B>::upload(*result.op.storage, elements.data(), elements.size_bytes());
     return result;
