@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/along_axis.hpp>
+#include <weft/backends/kokkos/cpu/clear.hpp>
 #include <weft/backends/kokkos/cpu/dense_product.hpp>
 #include <weft/backends/kokkos/cpu/elements.hpp>
 #include <weft/backends/kokkos/cpu/matrix_matrix.hpp>
@@ -47,10 +48,19 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         ++counters<backend::cpu>().launches;
     }
 
+    /// Making an array does not start Kokkos.
+    static void clear(const buffer& storage, std::size_t bytes) {
+        const auto count = static_cast<int64_t>(bytes);
+        if (count < kokkos::least_streamed_bytes || !Kokkos::is_initialized())
+            return host_memory::clear(storage, bytes);
+        kokkos::clear_in_parallel(static_cast<std::byte*>(storage.handle()), count);
+        ++counters<backend::cpu>().launches;
+    }
+
     template <class Index>
     static sorted_entries<Index> sort_entries(int64_t rows, const device_array<Index>& row_ids,
                                               const device_array<Index>& columns, bool columns_rise) {
-        return kokkos::cpu_entry_sort<backend::cpu, Index>(rows, row_ids, columns).run(columns_rise);
+        return kokkos::cpu_entry_sort<backend::cpu, Index>::sort(rows, row_ids, columns, columns_rise);
     }
 
     template <class Index>

@@ -64,12 +64,22 @@ struct merge_shares : routine {
             const bool ends = row < until[0];
             const int64_t a_end = ends ? a_offsets[row + 1] : until[1];
             const int64_t b_end = ends ? b_offsets[row + 1] : until[2];
+            if (!writes && a_end - a <= 32 && b_end - b <= 32) {
+                // Comparing all pairs takes vectors, where each step of a merge waits for the last.
+                int shared = 0;
+                for (int64_t i = a; i < a_end; ++i) {
+                    for (int64_t j = b; j < b_end; ++j) shared += a_columns[i] == b_columns[j];
+                }
+                next += unites ? a_end - a + b_end - b - shared : shared;
+                a = a_end;
+                b = b_end;
+            }
             while (a < a_end && b < b_end) {
                 const Index a_column = a_columns[a];
                 const Index b_column = b_columns[b];
                 const int64_t takes_a = a_column <= b_column;
                 const int64_t takes_b = b_column <= a_column;
-                const int64_t keeps = unites | (takes_a & takes_b);
+                const int64_t keeps = unites ? 1 : takes_a & takes_b;
                 if (writes && keeps) {
                     columns[next] = a_column < b_column ? a_column : b_column;
                     a_sources[next] = (Index)(a | (takes_a - 1));

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <array>
 #include <iomanip>
 #include <list>
@@ -62,4 +63,11 @@ TEST_CASE("dense and sparse arrays are copied between back ends") {
 
     const auto sparse = weft::to<B>(weft::csr<float, cpu>(2, 2, {0, 1, 2}, {1, 0}, {5, 6}));
     CHECK(to_host(matmul(weft::to<cpu>(sparse), weft::vector<float, cpu>{1, 10})) == floats{50, 6});
+}
+
+TEST_CASE("a large array is zero to its last byte, in memory that held something else") {
+    constexpr int64_t count = (int64_t{64} << 20) + 67;
+    static_cast<void>(vec<std::int8_t>(weft::ones<std::int8_t>(count)));
+    const auto found = to_host(vec<std::int8_t>(count));
+    CHECK(std::count(found.begin(), found.end(), 0) == count);
 }

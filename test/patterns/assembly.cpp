@@ -61,3 +61,28 @@ TEST_CASE("transposing moves every entry") {
     const table large = random_table(3000, 2000, 90'000, 3);
     CHECK_MATRIX(transpose(from_table<float, int64_t>(large)), reference::transposed(large));
 }
+
+TEST_CASE("more scattered entries than the cache holds, which cpu sorts in two passes") {
+    // Entry i is in row i % rows and column i / rows, and every thousandth is given twice.
+    constexpr int64_t rows = 70'001;
+    constexpr int64_t length = 15;
+    auto given = reference::tabulate<int>(rows * length, [](int64_t i) { return i; });
+    for (int i = 0; i < rows * length; i += 1000) given.push_back(i);
+    std::shuffle(given.begin(), given.end(), std::mt19937(5));  // NOLINT(cert-msc*)
+    const auto each = [&]<class U>(U, const auto& part) {
+        return reference::tabulate<U>(std::ssize(given),
+                                      [&](int64_t i) { return part(reference::at(given, i)); });
+    };
+    const csr_of<> sorted =
+        weft::coo<float, B>(rows, length, each(0, [&](int i) { return i % rows; }),
+                            each(0, [&](int i) { return i / rows; }), each(0.0F, [](int i) { return i; }));
+    CHECK_EQUAL_ELEMENTS(to_host(sorted.offsets()),
+                         reference::tabulate<int>(rows + 1, [&](int64_t i) { return i * length; }));
+    CHECK_EQUAL_ELEMENTS(to_host(sorted.indices()),
+                         reference::tabulate<int>(rows * length, [&](int64_t i) { return i % length; }));
+    CHECK_EQUAL_ELEMENTS(to_host(sorted.values()),
+                         reference::tabulate<float>(rows * length, [&](int64_t place) {
+                             const int64_t i = place % length * rows + place / length;
+                             return i % 1000 == 0 ? 2 * i : i;
+                         }));
+}

@@ -52,9 +52,8 @@ bool is_worth_streaming([[maybe_unused]] const Kernel& work) {
     if constexpr (node_of<Kernel, node_kind::sequence> || writes_total<Kernel>) {
         return false;
     } else {
-        constexpr int64_t least_bytes = int64_t{64} << 20;
         return !any_target(work, [&]<class Target>(const Target& target, auto /*is_total*/) {
-            return element_count(target.shape) < least_bytes / element_bytes<Target> ||
+            return element_count(target.shape) < least_streamed_bytes / element_bytes<Target> ||
                    reads_from<false, false>(work, target, typename Kernel::child_numbers{});
         });
     }

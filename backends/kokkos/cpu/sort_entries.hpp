@@ -1,10 +1,12 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/routines.hpp>
 #include <weft/backends/kokkos/kernel/prefetch.hpp>
 #include <weft/detail/sparse/sort.hpp>
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 #include <vector>
 
@@ -15,15 +17,45 @@ namespace weft::detail::kokkos {
 template <class B, class Index>
 class cpu_entry_sort {
 public:
-    cpu_entry_sort(int64_t rows, const device_array<Index>& row_ids, const device_array<Index>& columns)
+    /// Entries that would be moved all over memory are first grouped into bands of rows, by the same sort.
+    /// Each pass then writes to few enough places to keep them in the cache.
+    static sorted_entries<Index> sort(int64_t rows, const device_array<Index>& row_ids,
+                                      const device_array<Index>& columns, bool columns_rise) {
+        constexpr int band_bits = 7;
+        constexpr int64_t least_rows = int64_t{1} << 16;
+        const int64_t entries = columns.shape[0];
+        const given_entries given{lowered(row_ids), lowered(columns), nullptr, entries};
+        if (rows < least_rows || entries < 16 * least_rows || !are_scattered(given.row_ids, entries, 16))
+            return cpu_entry_sort(rows, given).run(columns_rise);
+
+        const int shift = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(rows - 1))) - band_bits;
+        const auto banded_ids = new_array<B, Index>(entries);
+        const auto banded = cpu_entry_sort(1 << band_bits, given, shift, lowered(banded_ids)).run(true);
+        return cpu_entry_sort(rows,
+                              {lowered(banded_ids), lowered(banded.columns), lowered(banded.order), entries})
+            .run(columns_rise);
+    }
+
+private:
+    static constexpr int64_t block_size = 16384;
+
+    struct given_entries {
+        const Index* row_ids;
+        const Index* columns;
+        const Index* order;  ///< null if they are as they came
+        int64_t count;
+    };
+
+    /// It sorts by `row_id >> shift`, and moves the whole ids to `sorted_ids` unless that is null.
+    cpu_entry_sort(int64_t rows, const given_entries& given, int shift = 0, Index* sorted_ids = nullptr)
         : rows_(rows),
-          entries_(columns.shape[0]),
-          parts_(std::clamp<int64_t>(entries_ / larger(rows, block_size), 1, worker_count())),
-          row_ids_(lowered(row_ids)),
-          columns_(lowered(columns)),
+          given_(given),
+          shift_(shift),
+          parts_(std::clamp<int64_t>(given.count / larger(rows, block_size), 1, worker_count())),
+          sorted_ids_(sorted_ids),
           cursors_(new_array<B, Index>(parts_ * rows)),
-          sorted_columns_(new_array<B, Index>(entries_)),
-          order_(new_array<B, Index>(entries_)) {}
+          sorted_columns_(new_array<B, Index>(given.count)),
+          order_(new_array<B, Index>(given.count)) {}
 
     sorted_entries<Index> run(bool columns_rise) {
         in_parallel(parts_, [&](int64_t part) { count(part); });
@@ -32,9 +64,6 @@ public:
         if (!columns_rise) for_rows([&](int64_t first, int64_t last) { sort_rows(first, last); });
         return {offsets_, sorted_columns_, order_};
     }
-
-private:
-    static constexpr int64_t block_size = 16384;
 
     template <class Work>
     static void in_parallel(int64_t blocks, const Work& work) {
@@ -51,14 +80,14 @@ private:
 
     [[nodiscard]] Index* cursors_of(int64_t part) const { return lowered(cursors_) + part * rows_; }
     [[nodiscard]] int64_t start_of(int64_t part) const {
-        return smaller(entries_, divide_up(entries_, parts_) * part);
+        return smaller(given_.count, divide_up(given_.count, parts_) * part);
     }
 
     void count(int64_t part) const {
         Index* counts = cursors_of(part);
         std::fill_n(counts, rows_, 0);
         for (int64_t entry = start_of(part), end = start_of(part + 1); entry < end; ++entry)
-            ++counts[row_ids_[entry]];
+            ++counts[given_.row_ids[entry] >> shift_];
     }
 
     void place_parts() {
@@ -88,15 +117,21 @@ private:
         Index* cursors = cursors_of(part);
         Index* columns = lowered(sorted_columns_);
         Index* order = lowered(order_);
+        const auto cursor_of = [&](int64_t entry) { return cursors + (given_.row_ids[entry] >> shift_); };
         for (int64_t entry = start_of(part), end = start_of(part + 1); entry < end; ++entry) {
             if (entry + 2 * ahead < end) {
-                prefetch_cache_line(cursors + row_ids_[entry + 2 * ahead]);
-                prefetch_cache_line(columns + cursors[row_ids_[entry + ahead]]);
-                prefetch_cache_line(order + cursors[row_ids_[entry + ahead]]);
+                prefetch_cache_line(cursor_of(entry + 2 * ahead));
+                // A band's next places follow one another, so it asks for the cache line after.
+                const Index later = *cursor_of(entry + ahead);
+                const std::size_t further = sorted_ids_ != nullptr ? 64 : 0;
+                prefetch_cache_line(columns + later, further);
+                prefetch_cache_line(order + later, further);
+                if (sorted_ids_ != nullptr) prefetch_cache_line(sorted_ids_ + later, further);
             }
-            const Index place = cursors[row_ids_[entry]]++;
-            columns[place] = columns_[entry];
-            order[place] = static_cast<Index>(entry);
+            const Index place = (*cursor_of(entry))++;
+            columns[place] = given_.columns[entry];
+            order[place] = given_.order != nullptr ? given_.order[entry] : static_cast<Index>(entry);
+            if (sorted_ids_ != nullptr) sorted_ids_[place] = given_.row_ids[entry];
         }
     }
 
@@ -119,10 +154,10 @@ private:
     }
 
     int64_t rows_;
-    int64_t entries_;
+    given_entries given_;
+    int shift_;
     int64_t parts_;  ///< so few that their cursors take no more room than the entries
-    const Index* row_ids_;
-    const Index* columns_;
+    Index* sorted_ids_;
     device_array<Index> cursors_;
     device_array<Index> offsets_{};
     device_array<Index> sorted_columns_;

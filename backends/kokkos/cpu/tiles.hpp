@@ -70,7 +70,7 @@ bool suits_cpu_tiles(const Kernel& work) {
 template <int N, class Kernel>
 void run_in_tiles(const Kernel& work) {
     constexpr std::size_t rank = Kernel::rank;
-    constexpr int64_t width = 256;
+    constexpr int64_t width = 512;
     constexpr int64_t height = 1024 / widest_element<Kernel>;
     const per_axis<rank> extents = extents_of(work);
     const int64_t across = divide_up(extents[0], width);

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu/blocks.hpp>
+#include <weft/backends/kokkos/kernel/streaming.hpp>
+
+#include <cstddef>
+#include <cstring>
+
+namespace weft::detail::kokkos {
+
+/// Zeros from every thread, stored past the cache where the processor can.
+inline void clear_in_parallel(std::byte* memory, int64_t bytes) {
+    constexpr int64_t block_bytes = int64_t{1} << 20;
+    constexpr int lanes = register_bytes / sizeof(float);
+    constexpr int64_t step = register_bytes;
+    run_blocks("weft::clear", divide_up(bytes, block_bytes), block_function([&](int64_t block) {
+                   std::byte* next = memory + block * block_bytes;
+                   std::byte* const end = memory + smaller(bytes, (block + 1) * block_bytes);
+                   while (end - next >= step &&
+                          store_past_cache<lanes>(reinterpret_cast<float*>(next), pack<float, lanes>{}))
+                       next += step;
+                   std::memset(next, 0, static_cast<std::size_t>(end - next));
+                   finish_streaming();
+               }));
+}
+
+}  // namespace weft::detail::kokkos
