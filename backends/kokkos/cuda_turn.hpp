@@ -19,6 +19,8 @@ inline void check_cuda(cudaError_t status) {
 class cuda_turn {
 public:
     cuda_turn() : instance_((require_running(), instance_of_this_thread<Kokkos::Cuda>())) {
+        // Thrust and cuBLAS use the thread's current device, which need not be Kokkos's.
+        check_cuda(cudaSetDevice(instance_.cuda_device()));
         if (last_stream_ == stream()) return;
         if (handover_ == nullptr) check_cuda(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming));
         if (last_stream_) check_cuda(cudaEventRecord(handover_, *last_stream_));

@@ -21,7 +21,6 @@ public:
             place found{std::nullopt, each.value};
             if (each.origin != nullptr) found.offset = bytes_at(each.origin) - bytes_at(graph);
             if (!each.is_array) {
-                // OpenCL aligns each scalar and vector to its size.
                 found.in_values = aligned(value_bytes_, each.value.size);
                 value_bytes_ = found.in_values + each.value.size;
                 alignment = std::max(alignment, each.value.size);

@@ -28,9 +28,9 @@ public:
         const std::string work = fused_work();
         return text(uses_doubles(kernel_) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
                     define("TEAM_SIZE", variant_.solo ? 1 : team_size), define("PACK", variant_.pack),
-                    define("RANK", kernel_.shape.size()), parameter_lists(), prelude, step_helpers,
+                    define("RANK", kernel_.shape.size()), prelude, step_helpers,
                     variant_.solo ? text(define("RUN", solo_run), solo::helpers) : std::string(team_helpers),
-                    "\n", functions_.source(), "\n", work);
+                    "\n", functions_.source(), parameter_lists(), "\n", work);
     }
 
 private:
@@ -170,7 +170,9 @@ private:
                 arrays += text("    global ", each.is_written ? "" : "const ", type, "* ", name, ", \\\n");
                 uses += text(name, ", ");
             } else {
-                members += text("    ", type, " ", name, ";\n");
+                // The host aligns each member to its size, as OpenCL does all but a struct.
+                const char* alignment = each.value.type.is_ranked ? " __attribute__((aligned(16)))" : "";
+                members += text("    ", type, " ", name, alignment, ";\n");
                 shorthands += define(name, text(values_in_buffer_ ? "from_host->" : "from_host.", name));
             }
         }

@@ -57,7 +57,13 @@ private:
     static const Kokkos::Cuda*& chosen() { return detail::kokkos::chosen_instance<Kokkos::Cuda>; }
 
     static Kokkos::Cuda checked(Kokkos::Cuda instance) {
-        if (instance.cuda_stream() == cudaStreamPerThread)
+#if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
+        constexpr bool null_is_per_thread = true;
+#else
+        constexpr bool null_is_per_thread = false;
+#endif
+        const cudaStream_t stream = instance.cuda_stream();
+        if (stream == cudaStreamPerThread || (null_is_per_thread && stream == nullptr))
             throw backend_error("run_on: other threads cannot wait for cudaStreamPerThread. Create a stream");
         if (const int own = Kokkos::Cuda().cuda_device(); instance.cuda_device() != own) {
             throw backend_error(detail::text("run_on: the stream is on GPU ", instance.cuda_device(),

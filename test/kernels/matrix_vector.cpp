@@ -99,4 +99,10 @@ TEST_CASE("a bad index inside a matrix-vector product is an index_error") {
     const weft::csr<double, B> a(1, 2, {0, 2}, {0, 1}, {1, 1});
     CHECK_REFUSED(weft::index_error, "index 9 is outside [0, 2)",
                   to_host(matmul(a, inlined(vec<double>(2)(vec<int>{0, 9})))));
+    const vec<double> x(4);
+    for (const int64_t stride : {1, 2}) {
+        CHECK_REFUSED(
+            weft::index_error, "index 9 is outside [0, 4)",
+            to_host(matmul(a * x(vec<int>{0, 9})(newaxis, weft::all), x(slice(0, 2 * stride, stride)))));
+    }
 }

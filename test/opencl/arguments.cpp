@@ -36,6 +36,15 @@ TEST_CASE("each scalar, offset, stride and array is read anew") {
     for (const std::complex<double> z : {std::complex(1.0, 2.0), {1.0, 3.0}}) CHECK(item(sum(z * one)) == z);
 }
 
+TEST_CASE("the host and the device agree on the place of each value, after any other") {
+    const pretend room = room_for_arguments(GENERATE(true, false));
+    const vec<float> x{3, 1, 2, 5};
+    CHECK(item(argmax(x * 2.0F)) == 3);
+    CHECK(item(argmax(x * 2.0F - 100.0F)) == 3);
+    const vec<std::int8_t> small{1, 2};
+    CHECK(item(sum((small + 3) * std::complex(0.0, 2.0) + 0.5)) == std::complex(1.0, 18.0));
+}
+
 TEST_CASE("each count, bound, gather stride and inner extent is read anew") {
     const pretend room = room_for_arguments(GENERATE(true, false));
     const vec<float> numbers = weft::iota<float>(200);

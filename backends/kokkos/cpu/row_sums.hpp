@@ -34,9 +34,12 @@ public:
 
         // Even a prefetch or a stride slows short rows by a quarter, if their matrix is in the cache.
         if constexpr (looks_ahead && std::same_as<decltype(dense), const strided_line<const T*, true>>) {
-            if (!is_large_ && dense.stride == 1 && !gathers_.are_worth_fetching())
-                return add_rows([&](int64_t column) { return load_pack<1>(dense.first + column); },
-                                [](int64_t /*entry*/) {});
+            if (!is_large_ && dense.stride == 1 && !gathers_.are_worth_fetching()) {
+                add_rows([&](int64_t column) { return load_pack<1>(dense.first + column); },
+                         [](int64_t /*entry*/) {});
+                found = fault;
+                return;
+            }
         }
         const upcoming_gathers<Factors> gathers = gathers_;
         add_rows(operand, [&](int64_t entry) {
