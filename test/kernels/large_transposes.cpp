@@ -79,7 +79,14 @@ TEST_CASE("a large transposed product feeds a total, and a GPU does not add to o
         const auto matrix = upload<double>(a);
         const auto product = matmul(transpose(matrix), vec<double>(x));
         CHECK(item(sum(relu(product))) == expected);
-#if defined(WEFT_TEST_ON_cuda) || defined(WEFT_TEST_ON_simulated_gpu)
+#if defined(WEFT_TEST_ON_cuda)
+        static std::string last_kernel;
+        Kokkos::Tools::Experimental::set_begin_parallel_for_callback(
+            [](const char* name, std::uint32_t /*device*/, std::uint64_t* /*id*/) { last_kernel = name; });
+        eval(product);
+        Kokkos::Tools::Experimental::set_begin_parallel_for_callback(nullptr);
+        CHECK(last_kernel == (is_crowded ? "weft::split_rows" : "weft::transposed_vector"));
+#elif defined(WEFT_TEST_ON_simulated_gpu)
         weft::reset_stats<B>();
         eval(product);
         CHECK(weft::stats<B>().launches == (is_crowded ? 1 : 2));
