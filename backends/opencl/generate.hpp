@@ -111,7 +111,7 @@ private:
             return text(define("COLUMNS_TOGETHER", solo_product_columns), solo::matrix_matrix_row,
                         solo::rows_kernel);
         }
-        return text(define("IN_FLIGHT", entries_in_flight), task_kernels, matrix_matrix_kernel);
+        return text(task_kernels, matrix_matrix_kernel);
     }
 
     /// The value of an entry in row `i1` and column `j`.

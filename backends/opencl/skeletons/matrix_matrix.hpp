@@ -4,7 +4,10 @@
 
 namespace weft::detail::opencl {
 
+/// One entry fewer is in flight than on `cuda`: with no launch bounds, NVIDIA's compiler would take so many
+/// registers for four that a team fewer fits.
 inline constexpr std::string_view matrix_matrix_kernel = R"(
+#define IN_FLIGHT 3
 INLINE task_start start_of_group(int group, int groups, task_start task, task_start next_task,
                                  global const index_type* offsets) {
     const long first = task.row + task.entry;
