@@ -241,6 +241,7 @@ private:
 
         const buffer sums = allocate<B, T>(grid.rows);
         engine<B>::clear(sums, byte_count(grid.rows, sizeof(T)));
+        // NOLINTNEXTLINE(*-optional-access): such a pattern has one
         launcher.add_by_columns(*pattern->origin, counted({.teams = divide_up(grid.entries, added_entries),
                                                            .faults = fault_log<B>::record_for(work),
                                                            .sums = sums.handle()}));

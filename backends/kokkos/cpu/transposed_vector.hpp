@@ -153,15 +153,15 @@ bool ran_by_columns([[maybe_unused]] const Kernel& work) {
         const auto* transposed = transpose_read_by(work, cached_bytes);
         if (transposed == nullptr) return false;
         const auto& pattern = *transposed;
-        const auto& origin = pattern.origin;
+        const auto& origin = *pattern.origin;  // NOLINT(*-optional-access): such a pattern has one
         const auto fused = product_in(work);
 
-        const auto& measured = pattern.origin_spans([&] { return measure_spans(*origin, pattern.rows); });
+        const auto& measured = pattern.origin_spans([&] { return measure_spans(origin, pattern.rows); });
         const std::vector<row_span> spans = join_spans(measured, worker_count(), pattern.entries / 2);
         if (spans.empty()) return false;
 
-        const auto* offsets = first_element(origin->offsets);
-        const auto* columns = first_element(origin->columns);
+        const auto* offsets = first_element(origin.offsets);
+        const auto* columns = first_element(origin.columns);
         const auto& runs = pattern.origin_runs([&] {
             return run_finder(offsets, columns).find(std::ssize(measured), [&](int64_t span) {
                 return span == 0 ? 0 : measured[static_cast<std::size_t>(span - 1)].last_row;
