@@ -99,7 +99,16 @@ private:
             return finish(part, 0, total);
         }
         running_total<combine_op, T, N> total(runs);
-        for_packs<N>(part.first, part.last, is_contiguous_, [&](int64_t j, auto length, auto scope) {
+        int64_t rest = part.first;
+        if constexpr (N > 1) {
+            // One core draws more from memory with two streams than with one.
+            const int64_t half = is_contiguous_ ? (part.last - part.first) / (2 * N) * N : 0;
+            const auto read = [&](int64_t j) { return terms.template read<N>(j, fault, contiguous{}); };
+            for (int64_t j = part.first; j != part.first + half; j += N)
+                total.template add<N>(combine<combine_op, T, N>(read(j), read(j + half)));
+            rest += 2 * half;
+        }
+        for_packs<N>(rest, part.last, false, [&](int64_t j, auto length, auto scope) {
             total.template add<length()>(terms.template read<length()>(j, fault, scope));
         });
         finish(part, 0, total.take());

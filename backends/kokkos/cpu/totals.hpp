@@ -47,7 +47,7 @@ public:
         } else {
             singles_ = Combine::apply(singles_, values);
         }
-        if (++run_ == run_length) [[unlikely]] {
+        if (--room_ == 0) [[unlikely]] {
             runs_->add(end_run());
         }
     }
@@ -61,13 +61,13 @@ private:
         const T total = Combine::apply(combine_lanes<Combine, T, N>(packs_), singles_);
         packs_ = identity_of<Combine, T, N>();
         singles_ = identity_of<Combine, T>();
-        run_ = 0;
+        room_ = run_length;
         return total;
     }
 
     pack<T, N> packs_ = identity_of<Combine, T, N>();
     T singles_ = identity_of<Combine, T>();
-    int run_ = 0;
+    int room_ = run_length;
     pairwise_total<Combine, T>* runs_;
 };
 
