@@ -19,6 +19,18 @@ std::vector<int64_t> around_each_table() {
     return counts;
 }
 
+/// Three diagonals. Every `period`th row departs from the one before, each time in the next of four ways.
+table band_with_defects(int64_t rows, int64_t period) {
+    table band{rows, rows + 50};
+    for (int64_t row = 0; row < rows; ++row) {
+        const std::array<std::vector<int64_t>, 5> shapes{{{1, 2, 40}, {1, 2, 41}, {0, 1, 39}, {1, 2}, {}}};
+        const auto shape = static_cast<std::size_t>(row % period == 0 ? 1 + row / period % 4 : 0);
+        for (const int64_t step : shapes.at(shape))
+            band.entries[{row, row + step}] = double(1 + (row + step) % 3);
+    }
+    return band;
+}
+
 }  // namespace
 
 TEST_CASE("a product's rows on both sides of each table size") {
@@ -75,6 +87,12 @@ TEST_CASE("products with every shape of rows, on either side, and under a mask")
             CHECK_MATRIX(from_table(mask) * lazy, shared_entries(mask, whole));
         }
     }
+}
+
+TEST_CASE("a product of factors whose rows mostly follow the one before") {
+    const table a = band_with_defects(9000, 17);
+    const table b = band_with_defects(a.cols, 23);
+    CHECK_MATRIX(matmul(from_table(a), from_table(b)), product(a, b));
 }
 
 TEST_CASE("a product keeps the entries that cancel") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/moved_rows.hpp>
 #include <weft/backends/kokkos/cpu/product_workers.hpp>
 #include <weft/detail/sparse/running_totals.hpp>
 
@@ -130,7 +131,7 @@ template <class B, class Index>
 class cpu_product_rows {
 public:
     cpu_product_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b)
-        : a_(a), b_(b), workers_(a, b) {}
+        : a_(a), b_(b), workers_(a, b), moved_(a, b) {}
 
     void count(const count_array& lengths) const { visit_rows(lowered(lengths), false, nullptr); }
     void write(const count_array& starts, const device_array<Index>& columns) const {
@@ -140,17 +141,24 @@ public:
 private:
     void visit_rows(int64_t* starts, bool writes, Index* columns) const {
         workers_.run<B>("weft::product_rows", lowered(a_.offsets), [&] {
-            return
-                [=, finder = column_finder<B, Index>(a_, b_, workers_.table_bytes())](int64_t row) mutable {
-                    const int64_t count = finder.find(row, writes ? columns + starts[row] : nullptr);
-                    if (!writes) starts[row] = count;
-                };
+            return [=, this, finder = column_finder<B, Index>(a_, b_, workers_.table_bytes()),
+                    next = int64_t{-1}, count = int64_t{0}](int64_t row) mutable {
+                Index* own = writes ? columns + starts[row] : nullptr;
+                // Only this worker's last row is known to be finished.
+                if (std::exchange(next, row + 1) != row || !moved_.is_moved(row)) {
+                    count = finder.find(row, own);
+                } else if (writes) {
+                    std::transform(own - count, own, own, [](Index column) { return column + 1; });
+                }
+                if (!writes) starts[row] = count;
+            };
         });
     }
 
     const csr_pattern<Index>& a_;
     const csr_pattern<Index>& b_;
     product_workers workers_;
+    moved_product_rows<B, Index> moved_;
 };
 
 }  // namespace weft::detail::kokkos
