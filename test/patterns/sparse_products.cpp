@@ -20,8 +20,8 @@ std::vector<int64_t> around_each_table() {
 }
 
 /// Three diagonals. Every `period`th row departs from the one before, each time in the next of four ways.
-table band_with_defects(int64_t rows, int64_t period) {
-    table band{rows, rows + 50};
+table band_with_defects(int64_t rows, int64_t cols, int64_t period) {
+    table band{rows, cols};
     for (int64_t row = 0; row < rows; ++row) {
         const std::array<std::vector<int64_t>, 5> shapes{{{1, 2, 40}, {1, 2, 41}, {0, 1, 39}, {1, 2}, {}}};
         const auto shape = static_cast<std::size_t>(row % period == 0 ? 1 + row / period % 4 : 0);
@@ -90,9 +90,17 @@ TEST_CASE("products with every shape of rows, on either side, and under a mask")
 }
 
 TEST_CASE("a product of factors whose rows mostly follow the one before") {
-    const table a = band_with_defects(9000, 17);
-    const table b = band_with_defects(a.cols, 23);
-    CHECK_MATRIX(matmul(from_table(a), from_table(b)), product(a, b));
+    const table a = band_with_defects(9000, 9050, 17);
+    const table b = band_with_defects(9050, 9100, 23);
+    const table whole = product(a, b);
+    const table mask = band_with_defects(9000, 9100, 5);
+    CHECK_MATRIX(matmul(from_table(a), from_table(b)), whole);
+    CHECK_MATRIX(from_table(mask) * matmul(from_table(a), from_table(b)), shared_entries(mask, whole));
+
+    table wide{140, 210};  // its rows have 4,900 terms
+    for (int64_t i = 0; i < wide.rows * 70; ++i) wide.entries[{i / 70, i / 70 + i % 70}] = double(1 + i % 3);
+    const table square{140, 140, {wide.entries.begin(), wide.entries.lower_bound({70, 0})}};
+    CHECK_MATRIX(matmul(from_table(square), from_table(wide)), product(square, wide));
 }
 
 TEST_CASE("a product keeps the entries that cancel") {

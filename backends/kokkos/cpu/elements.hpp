@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/writer.hpp>
+#include <weft/detail/graph/cost.hpp>
 #include <weft/detail/schedule/layout.hpp>
 #include <weft/detail/schedule/overlap.hpp>
 
@@ -46,10 +47,13 @@ struct cpu_elements {
     }
 };
 
-/// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
+/// Whether a kernel's results are too many for the cache to keep, and are not among its operands. Where
+/// arithmetic is the limit, stores past the cache only slow it.
 template <class Kernel>
 bool is_worth_streaming([[maybe_unused]] const Kernel& work) {
-    if constexpr (node_of<Kernel, node_kind::sequence> || writes_total<Kernel>) {
+    constexpr int most_cost = 4 * most_fused_cost;
+    if constexpr (node_of<Kernel, node_kind::sequence> || writes_total<Kernel> ||
+                  kernel_total<arithmetic_cost, Kernel> > most_cost) {
         return false;
     } else {
         return !any_target(work, [&]<class Target>(const Target& target, auto /*is_total*/) {

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/moved_rows.hpp>
 #include <weft/backends/kokkos/cpu/product_workers.hpp>
 #include <weft/detail/sparse/product_values.hpp>
 
 #include <algorithm>
+#include <array>
 
 // The values of each row of a sparse-by-sparse product.
 
@@ -22,15 +24,18 @@ template <class B, class Semiring, class T, class Index>
 class row_multiplier {
 public:
     row_multiplier(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
-                   const matrix_in_memory<T, Index>& result, bool* reached, int64_t bytes)
+                   const matrix_in_memory<T, Index>& result, bool* reached,
+                   const moved_product_rows<B, Index>& moved, int64_t bytes)
         : a_(a),
           b_(b),
           result_(result),
           reached_(reached),
+          moved_(moved),
+          rows_(a.pattern.rows),
           capacity_(smaller(b.pattern.cols, bytes / int64_t{sizeof(Index)})),
           places_(reached == nullptr ? new_array<B, Index>(capacity_) : zero_array<B, Index>(capacity_)) {}
 
-    void operator()(int64_t row) const {
+    void operator()(int64_t row) {
         const Index start = result_.offsets[row];
         const Index length = result_.offsets[row + 1] - start;
         if (length == 0) return;
@@ -38,6 +43,12 @@ public:
         value* sums = result_.values + start;
         std::fill_n(sums, length, Semiring::add::template identity<value>);
 
+        if (row == after_listed_ && moved_.is_moved(row)) {
+            const Index* place = term_places_.data();
+            for_terms(row, [&](Index /*column*/, value term) { add(sums[*place++], term); });
+            ++after_listed_;
+            return;
+        }
         const Index left = columns[0];
         const Index right = columns[length - 1];
         const bool has_table = right - left < capacity_;
@@ -45,6 +56,7 @@ public:
         for (Index place = 0; has_table && place < length; ++place) places[columns[place] - left] = place;
 
         if (has_table && reached_ == nullptr) {
+            if (row + 1 < rows_ && moved_.is_moved(row + 1)) list_places(row, left);
             return for_terms(row, [=](Index column, value term) { add(sums[places[column - left]], term); });
         }
         // The table may hold places from other rows, which the comparison of columns rules out.
@@ -63,6 +75,17 @@ private:
 
     static void add(value& sum, value term) { sum = Semiring::add::apply(sum, term); }
 
+    /// The moved rows that follow have their terms in the same places, and then need no columns.
+    void list_places(int64_t row, Index left) {
+        const Index* places = lowered(places_);
+        std::size_t count = 0;
+        for_terms(row, [&](Index column, value /*term*/) {
+            if (count < term_places_.size()) term_places_[count] = places[column - left];
+            ++count;
+        });
+        after_listed_ = count <= term_places_.size() ? row + 1 : -1;
+    }
+
     template <class Use>
     void for_terms(int64_t row, const Use& use) const {
         const matrix_pointers<T, Index> b = b_;
@@ -78,16 +101,21 @@ private:
     matrix_pointers<T, Index> b_;
     matrix_pointers<T, Index> result_;
     bool* reached_;
+    const moved_product_rows<B, Index>& moved_;
+    int64_t rows_;
     int64_t capacity_;
     device_array<Index> places_;
+    std::array<Index, 4096> term_places_{};
+    int64_t after_listed_ = -1;  ///< the row that `term_places_` serves, if it is moved
 };
 
 template <class B, class Semiring, class T, class Index>
 void multiply_rows(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
                    const matrix_in_memory<T, Index>& result, bool* reached) {
     const product_workers workers(a.pattern, b.pattern);
+    const moved_product_rows<B, Index> moved(a.pattern, b.pattern);
     workers.run<B>("weft::product_values", lowered(a.pattern.offsets), [&] {
-        return row_multiplier<B, Semiring, T, Index>(a, b, result, reached, workers.table_bytes());
+        return row_multiplier<B, Semiring, T, Index>(a, b, result, reached, moved, workers.table_bytes());
     });
 }
 

@@ -21,7 +21,7 @@ public:
     /// Each pass then writes to few enough places to keep them in the cache.
     static sorted_entries<Index> sort(int64_t rows, const device_array<Index>& row_ids,
                                       const device_array<Index>& columns, bool columns_rise) {
-        constexpr int band_bits = 7;
+        constexpr int band_bits = 5;
         constexpr int64_t least_rows = int64_t{1} << 16;
         const int64_t entries = columns.shape[0];
         const given_entries given{lowered(row_ids), lowered(columns), nullptr, entries};
