@@ -63,7 +63,7 @@ inline verdict if_possible(verdict wanted, std::span<const buffer_use> uses) {
 /// The generated kernels for sparse by sparse lean on a GPU's teams. On a CPU they win only the tiniest
 /// products, and not every device can run them.
 inline verdict verdict_on_sparse_product(int64_t factor_entries, std::span<const buffer_use> uses) {
-    constexpr int64_t least_entries = 512;
+    constexpr int64_t least_entries = 256;
     // For the widest indices, since `explain` does not know their type.
     constexpr int64_t local_bytes =
         std::max({opencl::local_bytes_of<hash_rows<int64_t>>, opencl::local_bytes_of<mark_rows<int64_t>>,
@@ -84,19 +84,20 @@ inline std::vector<buffer_use> buffers_of(const term& kernel) {
 }
 
 /// Mapping and waiting cost a fixed time, which the faster kernels win back on the generated kernel's loads
-/// from the dense operand, and half as fast on a row's first. `steps` counts the matrix's entries and rows.
+/// from the dense operand, except on a row's first. `steps` counts the matrix's entries and rows.
 inline verdict verdict_on_size(int64_t steps, any_shape result, std::size_t element_bytes) {
     constexpr int64_t least_loads_from_vector = 1 << 19;
-    constexpr int64_t least_loads_from_matrix = 80 << 10;
+    constexpr int64_t least_loads_from_matrix = 320 << 10;
     const verdict general = general_verdict();
     if (general != verdict::faster) return general;
 
     const auto pack = static_cast<int64_t>(team_pack_bytes / element_bytes);
     const auto width = larger<int64_t>(result.back(), 1);
     const int64_t loads = width % pack == 0 ? width / pack : width;
-    const int64_t least_steps =
-        result.size() == 1 ? least_loads_from_vector : divide_up(2 * least_loads_from_matrix, 2 * loads - 1);
-    return steps >= least_steps ? verdict::faster : verdict::too_small;
+    const bool pays = result.size() == 1
+                          ? steps >= least_loads_from_vector
+                          : loads > 1 && steps >= divide_up(least_loads_from_matrix, loads - 1);
+    return pays ? verdict::faster : verdict::too_small;
 }
 
 inline verdict verdict_on(const term& kernel) {
