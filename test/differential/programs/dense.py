@@ -1,0 +1,208 @@
+"""Dense expressions of a given shape and element type."""
+
+import numpy as np
+
+from . import views
+from .draft import CPP_TYPES, Term, require_exact
+
+# Types that promote to each, as weft's documented rules have it.
+NARROWER = {
+    "int32": ["int16", "bool"],
+    "int64": ["int32"],
+    "float32": ["int32", "bool"],
+    "float64": ["float32", "int32"],
+    "complex128": ["float64"],
+}
+
+
+def is_real(kind):
+    return kind.startswith("float")
+
+
+def is_ordered(kind):
+    return kind != "complex128"
+
+
+def converted(term, kind):
+    if term.value.dtype == kind:
+        return term
+    return Term(f"cast<{CPP_TYPES[kind]}>({term.text})", term.value.astype(kind))
+
+
+def exact_product(a, b):
+    """In floating point, where NumPy is fast."""
+    wide = complex if np.iscomplexobj(a) else float
+    require_exact(np.asarray(np.abs(a.astype(wide)) @ np.abs(b.astype(wide))))
+    return np.asarray(a.astype(wide) @ b.astype(wide)).astype(a.dtype)
+
+
+class Dense:
+    def __init__(self, draft, storage):
+        self.draft, self.storage = draft, storage
+        self.sparse = None  # the two grammars call each other
+
+    def term(self, shape, kind, depth):
+        rank = len(shape)
+        if depth <= 0 or kind == "int16":
+            return self.leaf(shape, kind)
+        if kind == "bool":
+            ways = {self.compared: 4, self.logical: 1, self.viewed: 1, self.any_or_all: rank < 3}
+        else:
+            ways = {
+                self.leaf: 2 * (depth < 3),
+                self.binary: 8,
+                self.unary: 3,
+                self.chosen: 1,
+                self.viewed: 8,
+                self.shared: 1.5,
+                self.hinted: 0.7,
+                self.reduced: (12, 4, 2, 0)[rank],
+                self.position_of_extreme: 0.7 * (rank < 3),
+                self.scanned: 0.7 * (rank > 0),
+                self.dense_product: 1.5 * (rank < 3),
+                self.diagonal: 0.5 * (rank == 1),
+                self.sparse.dense_result: (1, 10, 10, 0)[rank],
+            }
+        return self.draft.one_of(ways)(shape, kind, depth - 1)
+
+    def leaf(self, shape, kind, _depth=0):
+        draft = self.draft
+        if self.storage.serves(kind) and draft.chance(0.5):
+            view = self.storage.view(shape)
+            return Term(view.text, view.value.copy())
+        if len(shape) == 1 and kind in NARROWER and is_ordered(kind) and draft.chance(0.1):
+            counted = Term(f"(iota({draft.number(shape[0])}) % 3)", np.arange(shape[0]) % 3)
+            return self.binary_of(converted(counted, kind), draft.array(draft.random_values(shape, kind)), kind)
+        return draft.array(draft.random_values(shape, kind))
+
+    def broadcast(self, shape, kind, depth):
+        """An operand with fewer axes, with new ones, or with some that a trial may give the extent 1."""
+        draft = self.draft
+        if len(shape) == 2 and draft.chance(0.15):
+            column = self.term(shape[:1], kind, depth)
+            return Term(f"{column.text}(all, newaxis)", column.value[:, None])
+        kept = shape[draft.form.randint(1, len(shape)) :] if shape and draft.chance(0.3) else shape
+        return self.term(tuple(1 if draft.data.random() < 0.12 else n for n in kept), kind, depth)
+
+    def pair(self, shape, kind, depth, other_kind=None):
+        operands = [self.term(shape, kind, depth), self.broadcast(shape, other_kind or kind, depth - 1)]
+        return operands[::-1] if self.draft.chance(0.5) else operands
+
+    def binary_of(self, a, b, kind):
+        ways = {"+": 4, "-": 3, "*": 3, "minimum": is_ordered(kind), "maximum": is_ordered(kind)}
+        name = self.draft.one_of(ways)
+        apply = {"+": np.add, "-": np.subtract, "*": np.multiply}.get(name) or getattr(np, name)
+        wide = "int64" if kind == "int32" else kind
+        text = f"{name}({a.text}, {b.text})" if name.isalpha() else f"({a.text} {name} {b.text})"
+        return Term(text, Term(text, apply(a.value.astype(wide), b.value.astype(wide))).value.astype(kind))
+
+    def binary(self, shape, kind, depth):
+        other_kind = self.draft.form.choice(NARROWER[kind]) if self.draft.chance(0.2) else kind
+        return self.binary_of(*self.pair(shape, kind, depth, other_kind), kind)
+
+    def unary(self, shape, kind, depth):
+        real, ordered = is_real(kind), is_ordered(kind)
+        # The costly ones are rounded, so that they are exact on every device.
+        ways = {
+            ("(-{})", np.negative): 1,
+            ("(2 * {})", lambda v: 2 * v): 2,
+            ("({} - 1)", lambda v: v - 1): 1,
+            ("conj({})", np.conj): 3 * (not ordered),
+            ("abs({})", np.abs): ordered,
+            ("relu({})", lambda v: np.maximum(v, 0)): 2 * ordered,
+            ("round(exp(clamp({}, 0, 2)))", lambda v: np.round(np.exp(np.clip(v, 0, 2)))): 2 * real,
+            ("round(clamp({}, -99, 99) / 3)", lambda v: np.round(np.clip(v, -99, 99) / 3)): real,
+            ("({} % 5)", lambda v: np.fmod(v, 5)): ordered and not real,
+        }
+        text, apply = self.draft.one_of(ways)
+        operand = self.term(shape, kind, depth)
+        return Term(text.format(operand.text), np.asarray(apply(operand.value)).astype(kind))
+
+    def compared(self, shape, _kind, depth):
+        name, apply = self.draft.form.choice([("<", np.less), (">=", np.greater_equal), ("!=", np.not_equal)])
+        a, b = self.pair(shape, self.draft.form.choice(["float32", "float64", "int32"]), depth)
+        return Term(f"({a.text} {name} {b.text})", apply(a.value, b.value))
+
+    def logical(self, shape, kind, depth):
+        a, b = self.pair(shape, kind, depth)
+        return Term(f"({a.text} && !{b.text})", a.value & ~b.value)
+
+    def any_or_all(self, shape, kind, depth):
+        name = self.draft.form.choice(["any", "all"])
+        suffix, axis, operand = self.to_reduce(shape, kind, depth)
+        return Term(f"{name}_of{suffix}({operand.text})", getattr(np, name)(operand.value, axis))
+
+    def chosen(self, shape, kind, depth):
+        condition = self.broadcast(shape, "bool", depth)
+        a, b = self.pair(shape, kind, depth)
+        return Term(f"where({condition.text}, {a.text}, {b.text})", np.where(condition.value, a.value, b.value))
+
+    def viewed(self, shape, kind, depth):
+        return views.any_view(self.draft, shape, lambda own: self.term(own, kind, depth))
+
+    def diagonal(self, shape, kind, depth):
+        offset = self.draft.data.randint(-2, 2)
+        operand = self.term((shape[0] + max(0, -offset), shape[0] + max(0, offset)), kind, depth)
+        return Term(f"diagonal({operand.text}, {self.draft.number(offset)})", operand.value.diagonal(offset))
+
+    def use_of(self, variable, kind):
+        """A let's value in its own place, in another, or as a total."""
+        way = self.draft.one_of({"here": 4, "flipped": variable.value.ndim > 0, "total": variable.value.ndim > 0})
+        if way == "flipped":
+            return views.flipped(self.draft, variable.value.shape, lambda _: variable)
+        return converted(self.total("", None, variable), kind) if way == "total" else variable
+
+    def shared(self, shape, kind, depth):
+        value = self.term(shape, kind, depth)
+        variable = Term(f"v{depth}", value.value)
+        inner = self.binary_of(variable, self.broadcast(shape, kind, depth - 1), kind)
+        body = self.binary_of(inner, self.use_of(variable, kind), kind)
+        return Term(f"let({value.text}, [&](auto {variable.text}) {{ return {body.text}; }})", body.value)
+
+    def hinted(self, shape, kind, depth):
+        operand = self.term(shape, kind, depth)
+        return Term(f"{self.draft.form.choice(['staged', 'inlined'])}({operand.text})", operand.value)
+
+    def to_reduce(self, shape, kind, depth, least=0):
+        """The template argument, the axis and the operand of a reduction to this shape."""
+        draft = self.draft
+        if not shape and draft.chance(0.85):
+            return "", None, self.term(draft.shape(draft.one_of({1: 3, 2: 3, 3: 1}), least), kind, depth)
+        axis = draft.form.randint(0, len(shape))
+        longer = (*shape[:axis], draft.extent(shape, least), *shape[axis:])
+        return f"<{axis}>", axis, self.term(longer, kind, depth)
+
+    @staticmethod
+    def total(suffix, axis, operand):
+        require_exact(np.asarray(np.abs(operand.value.astype(complex)).sum(axis)))
+        return Term(f"sum{suffix}({operand.text})", operand.value.sum(axis))
+
+    def reduced(self, shape, kind, depth):
+        name = self.draft.one_of({"sum": 4, "min": is_ordered(kind), "max": is_ordered(kind), "dot": not shape})
+        if name == "dot":
+            line = self.draft.shape(1)
+            a, b = self.term(line, kind, depth), self.term(line, kind, depth - 1)
+            value = exact_product(a.value.conj(), b.value)
+            return converted(Term(f"dot({a.text}, {b.text})", value.astype("int64" if kind == "int32" else kind)), kind)
+        suffix, axis, operand = self.to_reduce(shape, kind, depth, least=int(name != "sum"))
+        if name == "sum":
+            return converted(self.total(suffix, axis, operand), kind)
+        return Term(f"{name}{suffix}({operand.text})", getattr(np, name)(operand.value, axis))
+
+    def position_of_extreme(self, shape, kind, depth):
+        name = self.draft.form.choice(["argmin", "argmax"])
+        suffix, axis, operand = self.to_reduce(shape, kind if is_ordered(kind) else "float64", depth, least=1)
+        return converted(Term(f"{name}{suffix}({operand.text})", getattr(np, name)(operand.value, axis)), kind)
+
+    def scanned(self, shape, kind, depth):
+        axis = self.draft.form.randrange(len(shape))
+        operand = self.term(shape, kind, depth)
+        self.total("", axis, operand)
+        return converted(Term(f"cumsum<{axis}>({operand.text})", operand.value.cumsum(axis)), kind)
+
+    def dense_product(self, shape, kind, depth):
+        inner = self.draft.extent([max(shape, default=1)])
+        split = self.draft.form.randint(0, 1) if len(shape) == 1 else len(shape) // 2
+        a = self.term((*shape[:split], inner), kind, depth)
+        b = self.term((inner, *shape[split:]), kind, depth - 1)
+        return Term(f"matmul({a.text}, {b.text})", exact_product(a.value, b.value))
