@@ -108,7 +108,7 @@ auto rewrite_matrices(const Graph& graph) {
 }
 
 /// Rewrites a graph that borrows its storage, and resolves each sparse expression that a dense node reads. If
-/// it `GathersRows` of products, the result is of no use once the workspace has `declined_rows`.
+/// it `GathersRows` of products, it may throw `declined_rows`.
 template <bool GathersRows = false, class Executor, class Graph>
 auto resolve_dense_values(workspace<Executor>& space, const Graph& graph) {
     const auto rewritten = rewrite_matrices<GathersRows>(graph);

@@ -10,7 +10,13 @@
 #include <weft/detail/sparse/select_rows.hpp>
 #include <weft/detail/sparse/sort.hpp>
 
+#include <exception>
+
 namespace weft::detail {
+
+/// A product's rows are not selected, since all of them are less work. It is thrown so that no later step
+/// can run on the selection.
+struct declined_rows : std::exception {};
 
 /// Makes patterns, or finds them in a log, and tells the executor. One that does not launch gets imagined
 /// patterns, with as many entries as they could have.
@@ -53,23 +59,19 @@ public:
         const int64_t most_entries =
             may_decline ? smaller<int64_t>(2 * given.entries, std::numeric_limits<Index>::max())
                         : std::numeric_limits<int64_t>::max();
-        const auto imagined = [&] {
-            return shifted_pattern<Index>{
-                imagined_pattern({count, given.cols}, at_most(count, given.longest_row)),
-                imagined_array<Index>(count)};
-        };
-
-        std::optional<shifted_pattern<Index>> rows;
-        if (!may_decline || count <= given.rows) {
-            rows = space_.on_backend(
-                [&]<class B>(B /*backend*/) {
-                    fault_log<B>::of_this_thread().throw_if_any();
-                    return shifted_rows<B>(given, ids, most_entries);
-                },
-                imagined);
-        }
-        if (!rows) space_.declined_rows = true;
-        return space_.keep(rows ? *rows : imagined());
+        if (may_decline && count > given.rows) throw declined_rows{};
+        const std::optional<shifted_pattern<Index>> rows = space_.on_backend(
+            [&]<class B>(B /*backend*/) {
+                fault_log<B>::of_this_thread().throw_if_any();
+                return shifted_rows<B>(given, ids, most_entries);
+            },
+            [&] {
+                return shifted_pattern<Index>{
+                    imagined_pattern({count, given.cols}, at_most(count, given.longest_row)),
+                    imagined_array<Index>(count)};
+            });
+        if (!rows) throw declined_rows{};
+        return space_.keep(*rows);
     }
 
     const derived& packed(const shifted_pattern<Index>& selected, int64_t value_bytes) {

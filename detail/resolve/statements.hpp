@@ -44,13 +44,22 @@ void run_together(Executor& executor, const Statements&... statements) {
     workspace<Executor> space(executor);
     const auto ready =
         hana::make_basic_tuple(detail::resolve_statement<GathersRows>(space, statements).value...);
-    if constexpr (GathersRows && (gathers_product_rows<Statements> || ...)) {
-        if (space.declined_rows) {
-            executor.separate(reason::repeated_rows);
-            return run_together<Into, false>(executor, statements...);
-        }
-    }
     hana::unpack(ready, [&](const auto&... each) { detail::schedule<Into>(executor, each...); });
+}
+
+/// Computes only the gathered rows of products, unless that turns out to be more work.
+template <destination_kind Into, class Executor, statement... Statements>
+void run_with_fewest_rows(Executor& executor, const Statements&... statements) {
+    if constexpr ((gathers_product_rows<Statements> || ...)) {
+        try {
+            return detail::run_together<Into, true>(executor, statements...);
+        } catch (const declined_rows&) {
+            executor.separate(reason::repeated_rows);
+        }
+        detail::run_together<Into, false>(executor, statements...);
+    } else {
+        detail::run_together<Into, true>(executor, statements...);
+    }
 }
 
 template <destination_kind Into = destination_kind::any, class Executor, statement... Statements>
@@ -68,7 +77,7 @@ void run_statements(Executor& executor, const Statements&... statements) {
         detail::schedule<Into>(executor, statements...);
     } else if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
                          count == sizeof...(Statements)) {
-        detail::run_together<Into, true>(executor, statements...);
+        detail::run_with_fewest_rows<Into>(executor, statements...);
     } else {
         const hana::basic_tuple<Statements...> parts{statements...};
         run_part<0>(executor, parts, std::make_index_sequence<count>{});

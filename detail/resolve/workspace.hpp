@@ -34,7 +34,6 @@ template <class Executor>
 class workspace {
 public:
     Executor& executor;
-    bool declined_rows = false;  ///< a selection was not made, since all the rows are less work
 
     explicit workspace(Executor& runner) : executor(runner) {}
 

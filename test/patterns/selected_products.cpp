@@ -21,6 +21,17 @@ TEST_CASE("selected and scaled rows go through the products' kernels") {
     }
 }
 
+TEST_CASE("gathers of a product's gathered rows, when computing all the rows is less work") {
+    const csr_of<> a(3, 6, {0, 6, 6, 6}, {0, 1, 2, 3, 4, 5}, {1, 1, 1, 1, 1, 2});
+    const auto product = matmul(a, vec<float>{1, 1, 1, 1, 1, 1});
+    const vec<int> second{2, 0};
+    for (const vec<int>& first : {vec<int>{1, 2, 0, 0}, vec<int>{0, 0, 0}}) {  // by rows, and by entries
+        weft::reset_stats<B>();
+        CHECK(to_host(product(first)(second)) == floats{7, first.size() == 4 ? 0.0F : 7.0F});
+        CHECK(weft::stats<B>().cuts >= 1);
+    }
+}
+
 TEST_CASE("a transposed product, for every shape of rows") {
     for (const auto& [name, a] : reference::awkward_tables()) {
         INFO(name);
