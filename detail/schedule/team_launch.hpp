@@ -5,10 +5,10 @@
 #include <weft/detail/schedule/axis_rounds.hpp>
 #include <weft/detail/schedule/faults.hpp>
 #include <weft/detail/schedule/gemm_call.hpp>
+#include <weft/detail/schedule/paged_columns.hpp>
 #include <weft/detail/schedule/solo_grid.hpp>
 #include <weft/detail/schedule/team_step.hpp>
 #include <weft/detail/schedule/transposed_origin.hpp>
-#include <weft/detail/sparse/paged_columns.hpp>
 
 #include <limits>
 

@@ -49,6 +49,20 @@ TEST_CASE("impossible arrays are refused") {
     CHECK(to_host(vec<float>{1} + 1) == floats{2});
 }
 
+TEST_CASE("an evaluation that runs out of memory changes nothing, and the next one works") {
+    vec<float> x{1, 2};
+    const auto scaled_by_sum_of = [&](int64_t ones) {
+        return x * sum(staged(x(0) * weft::ones<float>(ones)));
+    };
+    CHECK_THROWS_AS(x = scaled_by_sum_of(int64_t{1} << 48), weft::memory_error);
+    CHECK(to_host(x) == floats{1, 2});
+    vec<float> resized{7};
+    CHECK_THROWS_AS(resized = scaled_by_sum_of(int64_t{1} << 48), weft::memory_error);
+    CHECK(to_host(resized) == floats{7});
+    x = scaled_by_sum_of(3);
+    CHECK(to_host(x) == floats{3, 6});
+}
+
 TEST_CASE("arrays print as nested lists") {
     std::ostringstream out;
     out << std::setw(2) << mat<std::int8_t>{{1, 2}, {3, -4}} << vec<float>(0) << weft::scalar<float, B>(0.5F);

@@ -42,7 +42,8 @@ public:
     void check_plan(int kernels, int temporaries) {
         const weft::statistics counted = weft::stats<B>();
         followed_plan_ = counted.cuts == 0;
-        if (followed_plan_ && (counted.kernels != kernels || (temporaries == 0 && counted.temporary_bytes > 0))) {
+        if (followed_plan_ &&
+            (counted.kernels != kernels || (temporaries == 0 && counted.temporary_bytes > 0))) {
             throw mismatch(std::to_string(counted.kernels) + " kernels and " +
                            std::to_string(counted.temporary_bytes) + " temporary bytes, for a plan of " +
                            std::to_string(kernels) + " and " + std::to_string(temporaries) + " temporaries");
@@ -54,7 +55,8 @@ public:
         const auto elements = to_host(actual);
         const auto shape = actual.shape();
         record found{{shape.begin(), shape.end()}, {}};
-        for (const auto element : elements) found.values.push_back(reference::convert<std::complex<double>>(element));
+        for (const auto element : elements)
+            found.values.push_back(reference::convert<std::complex<double>>(element));
         require_equal(what, found, next<typename Array::value_type>());
     }
 
@@ -74,7 +76,9 @@ weft::array<T, Rank, B> next_array(trial<B>& t) {
 
 template <class Matrix, class B>
 Matrix next_matrix(trial<B>& t) {
-    const auto next = [&]<class T>(T /*kind*/) { return trial<B>::template elements_of<T>(t.template next<T>()); };
+    const auto next = [&]<class T>(T /*kind*/) {
+        return trial<B>::template elements_of<T>(t.template next<T>());
+    };
     const auto shape = next(std::int64_t{});
     const auto offsets = next(std::int64_t{});
     const auto columns = next(std::int64_t{});

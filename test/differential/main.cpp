@@ -64,11 +64,13 @@ int main(int argc, char** argv) {  // NOLINT(*-exception-escape)
             expressions += each.expressions;
             trials += trial;
         } catch (const std::exception& failure) {
-            std::cerr << "program " << seed << " on " << each.backend << ", trial " << trial << ": " << failure.what() << '\n';
+            std::cerr << "program " << seed << " on " << each.backend << ", trial " << trial << ": "
+                      << failure.what() << '\n';
             ++failed;
         }
     }
-    std::cout << failed << " programs failed and " << passed << " passed, with " << expressions << " expressions, in "
-              << trials << " trials, " << planned << " of them without a run-time cut\n";
+    std::cout << failed << " programs failed and " << passed << " passed, with " << expressions
+              << " expressions, in " << trials << " trials, " << planned
+              << " of them without a run-time cut\n";
     return failed == 0 && passed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
