@@ -58,12 +58,23 @@ auto operand_as(std::string_view operation, X&& operand) {
     }
 }
 
+/// More than a handful of arrays and the operations between them.
+template <class... Xs>
+concept large_operands = (sizeof(Xs) + ...) > 512;
+
 /// Applies an elementwise operation to operands converted to T. Once it is flattened, the graph is built in
 /// place and not moved from call to call, which is most of the time for a small array.
 template <class F, class T, class... Xs>
 [[gnu::flatten]] auto elementwise_as(Xs&&... operands) {
-    using B = backend_of<Xs...>;
-    return make_expression<B>(
+    return make_expression<backend_of<Xs...>>(
+        detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
+}
+
+/// Each operation moves all that is built so far. Flattened, that is code in the square of the length.
+template <class F, class T, class... Xs>
+    requires large_operands<Xs...>
+[[gnu::noinline]] auto elementwise_as(Xs&&... operands) {
+    return make_expression<backend_of<Xs...>>(
         detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
 }
 
