@@ -164,6 +164,11 @@ inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
             text(is_run_time_cut(store->why) ? "cut at run time: " : "cut: ", kernel.name_of(store->target()),
                  " is stored because ", reason_text(store->why)));
     }
+    return lines;
+}
+
+inline std::vector<std::string> remarks(const traced_kernel& kernel) {
+    std::vector<std::string> lines = remarks_on_work(kernel);
     if (kernel.separated) {
         lines.push_back(text("cut at run time: ",
                              kernel.separated == reason::repeated_rows
@@ -171,11 +176,6 @@ inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
                                  : "it is apart from the statements before it",
                              " because ", reason_text(*kernel.separated)));
     }
-    return lines;
-}
-
-inline std::vector<std::string> remarks(const traced_kernel& kernel) {
-    std::vector<std::string> lines = remarks_on_work(kernel);
     if (!kernel.placement.empty()) lines.push_back(kernel.placement);
     return lines;
 }

@@ -47,6 +47,7 @@ TEST_CASE_METHOD(sparse_operands, "only the rows that a view shows are computed"
 TEST_CASE_METHOD(sparse_operands, "a product whose rows would be repeated is computed whole") {
     const auto often = matmul(A, x)(vec<int>{0, 1, 0});
     CHECK_CONTAINS(explain(often), "all of a product is computed because the index array repeats rows");
+    CHECK_CONTAINS(explain(often + sum(A * T)), "all of a product is computed");  // a pattern comes first
     const weft::csr<float, B> hub(3, 2, {0, 2, 2, 2}, {0, 1}, {1, 2});
     weft::reset_stats<B>();
     CHECK(to_host(often) == floats{21, -3, 21});

@@ -52,9 +52,7 @@ TEMPLATE_TEST_CASE("a narrow real product goes to MKL, between views at offsets"
     mat<T> padded = weft::full(T(nan_value), 300, 4);
     auto Y = padded(weft::all, slice(2, 4));
 
-    const bool fills_less_than_a_register = 2 * sizeof(T) < weft::detail::kokkos::register_bytes;
-    CHECK(narrow_operand::products_in([&] { Y = matmul(A, X); }) ==
-          if_on_host(is_real && fills_less_than_a_register ? 1 : 0));
+    CHECK(narrow_operand::products_in([&] { Y = matmul(A, X); }) == if_on_host(is_real ? 1 : 0));
     CHECK(reference::first_difference(to_host(Y), times_dense(a, to_host(X), 2)) == -1);
     CHECK(item(all_of(isnan(real(padded(weft::all, slice(0, 2)))))));
 }
@@ -80,8 +78,8 @@ TEST_CASE("scattered gathers from a large operand go to MKL only when they are v
         const csr_of<> A(5000, cols, weft::iota(5001), weft::iota(5000) * step, weft::ones<float>(5000));
         return narrow_operand::products_in([&] { eval(matmul(A, mat<float>(cols, width))); });
     };
-    const int if_register_is_wider = if_on_host(weft::detail::kokkos::register_bytes > 20 ? 1 : 0);
-    CHECK(products(1, 5) == if_register_is_wider);
+    CHECK(products(1, 15) == if_on_host(1));
+    CHECK(products(1, 16) == 0);
     CHECK(products(19, 5) == 0);
     CHECK(products(19, 3) == if_on_host(1));
 }
