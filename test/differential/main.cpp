@@ -43,7 +43,7 @@ void require_equal(std::string_view what, const record& actual, const record& ex
 
 }  // namespace differential
 
-int main(int argc, char** argv) {  // NOLINT(*-exception-escape)
+int main(int argc, char** argv) {
     const std::vector<std::string> arguments(argv + 1, argv + argc);
     int passed = 0;
     int failed = 0;

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <string_view>
 
-int main() {  // NOLINT(bugprone-exception-escape)
+int main() {
     try {
         const weft::vector<float, weft::backend::opencl> x(3);
     } catch (const weft::backend_error& absent) {

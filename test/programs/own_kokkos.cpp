@@ -6,7 +6,7 @@
 
 #include <cstdlib>
 
-int main() {                              // NOLINT(bugprone-exception-escape)
+int main() {
     setenv("OMP_PROC_BIND", "false", 0);  // or Kokkos prints advice about it
     Kokkos::initialize();
     weft::vector<float> x{1, 2};

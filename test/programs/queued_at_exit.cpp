@@ -4,7 +4,7 @@
 
 #include <cstdlib>
 
-int main() {  // NOLINT(bugprone-exception-escape)
+int main() {
     static weft::vector<float, weft::backend::opencl> x(1 << 22);
     for (int i = 0; i < 50; ++i) x += 1;
 

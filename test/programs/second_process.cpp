@@ -30,7 +30,7 @@ int compiles_in_new_process() {
 
 }  // namespace
 
-int main() {  // NOLINT(bugprone-exception-escape)
+int main() {
     std::string folder = (std::filesystem::temp_directory_path() / "weft-test-XXXXXX").string();
     if (mkdtemp(folder.data()) == nullptr) return 1;
     unsetenv("WEFT_CACHE_DIR");

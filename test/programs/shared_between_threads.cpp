@@ -7,7 +7,7 @@
 #include <thread>
 #include <vector>
 
-int main() {  // NOLINT(bugprone-exception-escape)
+int main() {
     constexpr int thread_count = 4;
     std::atomic<int> wrong{0};
     // The large one is past the cache, where a product keeps the most about its pattern.

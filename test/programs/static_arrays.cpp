@@ -28,7 +28,7 @@ void evaluate_and_release() {
 
 }  // namespace
 
-int main() {  // NOLINT(bugprone-exception-escape)
+int main() {
     bool right = works<weft::backend::cpu>() && works<weft::default_backend>();
 #if defined(WEFT_HAS_OPENCL)
     right = right && works<weft::backend::opencl>() && std::atexit(evaluate_and_release) == 0;

@@ -46,7 +46,7 @@ bool is_steady(std::int64_t evaluations) {
 
 }  // namespace
 
-int main() {  // NOLINT(bugprone-exception-escape)
+int main() {
     constexpr std::int64_t evaluations = 1'000'000;
     bool steady = is_steady<weft::default_backend>(evaluations);
 #if defined(WEFT_HAS_OPENCL)

@@ -7,7 +7,7 @@
 
 #include <cstdlib>
 
-int main(int argc, char** argv) {     // NOLINT(bugprone-exception-escape)
+int main(int argc, char** argv) {
     setenv("WEFT_CACHE_DIR", "", 1);  // No test may depend on what an earlier run built.
     return Catch::Session().run(argc, argv);
 }
