@@ -64,15 +64,23 @@ inline market_field read_market_field(line_reader& in) {
                                  {"real", "integer", "complex", "pattern", "double", "unsigned-integer"}));
 }
 
+/// Names the kind of file, where its first line shows one that people take for a matrix.
+inline void refuse_other_files(const line_reader& in) {
+    constexpr std::size_t tar_magic_place = 257;
+    const std::string_view start = in.rest();
+    const bool is_tar = start.substr(smaller(tar_magic_place, start.size())).starts_with("ustar");
+    if (is_tar || start.starts_with("PK\3\4"))
+        in.fail("it is a ", is_tar ? "tar" : "zip", " archive; unpack it, and read the .mtx file inside");
+    if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
+        in.fail("save the file as UTF-8, not UTF-16");
+}
+
 inline market_header read_market_banner(line_reader& in) {
     if (!in.next_line()) in.fail("the file is empty");
+    refuse_other_files(in);
     const std::string_view banner = in.word("the banner");
-    if (!spells(banner, "%%matrixmarket") && !spells(banner, "%matrixmarket")) {
-        in.fail("the file starts with ", excerpt(banner), " and not with %%MatrixMarket",
-                banner.starts_with("\xFF\xFE") || banner.starts_with("\xFE\xFF")
-                    ? "; save it as UTF-8, not UTF-16"
-                    : "");
-    }
+    if (!spells(banner, "%%matrixmarket") && !spells(banner, "%matrixmarket"))
+        in.fail("the file starts with ", excerpt(banner), " and not with %%MatrixMarket");
     read_choice(in, "the object", {"matrix"});
     market_header header;
     header.banner_place = in.place();

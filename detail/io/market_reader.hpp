@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/form.hpp>
 #include <weft/detail/io/gzip_files.hpp>
 #include <weft/detail/io/market_body.hpp>
 
@@ -33,9 +34,9 @@ host_vector<T> spread_market_entries(const host_entries<T, int64_t>& entries, co
     for (std::size_t i = 0; i < entries.values.size(); ++i) {
         auto& element =
             elements[static_cast<std::size_t>(entries.row_ids[i] * header.cols + entries.columns[i])];
+        const auto sum = static_cast<wrapping<T>>(element) + static_cast<wrapping<T>>(entries.values[i]);
         // Adding to 0 would lose the sign of -0.
-        element =
-            element == host_element<T>{} ? entries.values[i] : static_cast<T>(element + entries.values[i]);
+        element = element == host_element<T>{} ? entries.values[i] : static_cast<T>(sum);
     }
     return elements;
 }

@@ -39,15 +39,23 @@ std::errc parse_flushing_to_zero(std::string_view word, T& value) {
     return {};
 }
 
-/// Fortran writes D for an exponent's E.
+/// Fortran may write D for an exponent's E, and leaves the letter out before three digits: 0.1-100.
+[[gnu::noinline]] inline std::string without_fortran_exponent(std::string_view word) {
+    std::string respelled(word);
+    const std::size_t sign = word.find_last_of("+-");
+    if (const std::size_t letter = word.find_first_of("dD"); letter != std::string_view::npos) {
+        respelled[letter] = 'e';
+    } else if (sign < word.size() && word.size() - sign == 4 && word.find('.') < sign) {
+        respelled.insert(sign, 1, 'e');
+    }
+    return respelled;
+}
+
 template <class T>
 std::errc parse_real(std::string_view word, T& value) {
     const std::errc status = parse_flushing_to_zero(word, value);
-    const std::size_t exponent = status == std::errc{} ? std::string_view::npos : word.find_first_of("dD");
-    if (exponent == std::string_view::npos) return status;
-    std::string with_e(word);
-    with_e[exponent] = 'e';
-    return parse_flushing_to_zero(with_e, value);
+    if (status != std::errc::invalid_argument) return status;
+    return parse_flushing_to_zero(without_fortran_exponent(word), value);
 }
 
 /// The next word as a number. `what` names it in errors.

@@ -53,6 +53,9 @@ TEST_CASE("files as people have them read like clean ones") {
     CHECK(value("+1.5") == 1.5);
     CHECK(value(".5") == 0.5);
     CHECK(value("2.5D+01") == 25);
+    CHECK(value("0.1000-100") == 1e-101);
+    CHECK(value("-.25+101") == -2.5e100);
+    CHECK(value<float>("0.1000-100") == 0);
     CHECK(value("1e-400") == 0);
     CHECK(value<float>("1e-60") == 0);
     CHECK(value("1D-99999999999999999999") == 0);
@@ -96,6 +99,9 @@ TEST_CASE("a broken file is a format_error with its line and cause") {
     CHECK_REFUSED(format_error, "'1,5' is not a number; numbers take a decimal point", value("1,5"));
     CHECK_REFUSED(format_error, "unexpected '2' after the entry", value("1 2"));
     CHECK_REFUSED(format_error, "'+-1' is not a number", value("+-1"));
+    for (const char* word : {"1-100", "1.5-10", "1.5-1000", "1.5e1-100", "1.5--100", "-100.5-"})
+        CHECK_REFUSED(format_error, "is not a number", value(word));
+    CHECK_REFUSED(format_error, "'0.1+101' does not fit float", value<float>("0.1+101"));
     CHECK_REFUSED(format_error, "ddd...' is not a number", value(std::string(1000000, 'd')));
     CHECK_REFUSED(format_error, "'1e60' does not fit float", value<float>("1e60"));
     CHECK_REFUSED(format_error, "does not fit double", value("1" + std::string(400, '0') + "e-5"));
@@ -105,6 +111,14 @@ TEST_CASE("a broken file is a format_error with its line and cause") {
     CHECK_REFUSED(format_error, "no/such.mtx: No such file",
                   weft::read_matrix_market<double, B>("no/such.mtx"));
     CHECK_REFUSED(format_error, "could not be read", weft::read_matrix_market<double, B>("."));
+}
+
+TEST_CASE("an archive is refused with the advice to unpack it") {
+    std::string tar_header(512, '\0');
+    tar_header.replace(0, 7, "a/a.mtx").replace(257, 5, "ustar");
+    CHECK_REFUSED(format_error, "it is a tar archive; unpack it",
+                  sparse_from(tar_header + real_banner + "1 1 0"));
+    CHECK_REFUSED(format_error, "it is a zip archive; unpack it", sparse_from("PK\3\4"));
 }
 
 TEST_CASE("a stream may be set to throw, and must be open") {
@@ -132,6 +146,12 @@ TEST_CASE("entries read as a dense matrix take no more than its elements") {
     CHECK(to_host(dense_from(real_banner + "2 2 3\n2 1 1.5\n1 2 2\n2 1 1")) == doubles{0, 2, 2.5, 0});
     CHECK(std::signbit(dense_from(real_banner + "1 1 1\n1 1 -0").at(0, 0)));
     CHECK(dense_from<bool>(banner("coordinate pattern general") + "1 1 2\n1 1\n1 1").at(0, 0));
+}
+
+TEST_CASE("repeated integers wrap, in a dense matrix as in a sparse one") {
+    const std::string file = banner("coordinate integer general") + "1 1 2\n1 1 2147483647\n1 1 1";
+    CHECK(sparse_from<int>(file).values().at(0) == std::numeric_limits<int>::min());
+    CHECK(dense_from<int>(file).at(0, 0) == std::numeric_limits<int>::min());
 }
 
 TEST_CASE("a size past the limit is read when it is trusted") {
