@@ -153,6 +153,11 @@ public:
     }
 
     template <class Build>
+    const device_array<bool>& moved_rows(const Build& build) const {
+        return cached(moved_rows_, build);
+    }
+
+    template <class Build>
     const std::vector<row_span>& origin_spans(const Build& build) const {
         return cached(origin_spans_, build);
     }
@@ -167,6 +172,7 @@ private:
     mutable std::optional<std::vector<row_span>> origin_spans_;
     mutable std::optional<derived_pattern<Index>> transposed_;
     mutable std::optional<device_array<Index>> row_ids_;
+    mutable std::optional<device_array<bool>> moved_rows_;
 };
 
 template <class Index>

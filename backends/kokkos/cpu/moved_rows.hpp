@@ -2,6 +2,8 @@
 
 #include <weft/backends/kokkos/cpu/product_workers.hpp>
 
+#include <algorithm>
+
 // On a grid, most rows have the columns of the row before, each moved one to the right. If a row of the left
 // factor is such a row, and so is each row of the right factor that it meets, then so is the product's.
 
@@ -11,45 +13,37 @@ template <class B, class Index>
 class moved_product_rows {
 public:
     /// A pass over the right factor would outweigh a product that meets few of its rows, or a small one.
-    moved_product_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) : a_(a) {
-        if (a.entries < larger(b.rows, block_rows)) return;
-        moved_in_b_ = new_array<B, bool>(b.rows);
-        bool* moved = lowered(moved_in_b_);
-        const row_pointers<Index> rows(b);
-        run_blocks("weft::find_moved_rows", divide_up(b.rows, block_rows), block_function([&](int64_t block) {
-                       for (int64_t row = block * block_rows; row < smaller(b.rows, (block + 1) * block_rows);
-                            ++row)
-                           moved[row] = is_moved_in(rows, row);
-                   }));
-        ++counters<B>().launches;
-        moved_ = moved;
+    moved_product_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) : a_(rows_of(a)) {
+        if (a.entries >= larger(b.rows, block_rows))
+            moved_in_b_ = lowered(b.moved_rows([&] { return mark(b); }));
     }
 
     /// May miss such rows.
     [[nodiscard]] bool is_moved(int64_t row) const {
-        if (moved_ == nullptr || !is_moved_in(a_, row)) return false;
-        for (int64_t entry = a_.offsets[row]; entry < a_.offsets[row + 1]; ++entry) {
-            if (!moved_[a_.columns[entry]]) return false;
-        }
-        return true;
+        if (moved_in_b_ == nullptr || a_.step_to(row) != 1) return false;
+        return std::all_of(a_.columns + a_.offsets[row], a_.columns + a_.offsets[row + 1],
+                           [&](Index inner) { return moved_in_b_[inner]; });
     }
 
 private:
     static constexpr int64_t block_rows = 4096;
 
-    static bool is_moved_in(const row_pointers<Index>& rows, int64_t row) {
-        const int64_t length = rows.offsets[row + 1] - rows.offsets[row];
-        if (row == 0 || length != rows.offsets[row] - rows.offsets[row - 1]) return false;
-        const Index* own = rows.columns + rows.offsets[row];
-        for (int64_t i = 0; i < length; ++i) {
-            if (own[i] - own[i - length] != 1) return false;
-        }
-        return true;
+    static device_array<bool> mark(const csr_pattern<Index>& pattern) {
+        device_array<bool> marks = new_array<B, bool>(pattern.rows);
+        bool* moved = lowered(marks);
+        const row_pointers<Index> rows = rows_of(pattern);
+        run_blocks("weft::find_moved_rows", divide_up(pattern.rows, block_rows),
+                   block_function([&](int64_t block) {
+                       const int64_t last = smaller(pattern.rows, (block + 1) * block_rows);
+                       for (int64_t row = block * block_rows; row < last; ++row)
+                           moved[row] = rows.step_to(row) == 1;
+                   }));
+        ++counters<B>().launches;
+        return marks;
     }
 
     row_pointers<Index> a_;
-    device_array<bool> moved_in_b_;
-    const bool* moved_ = nullptr;
+    const bool* moved_in_b_ = nullptr;
 };
 
 }  // namespace weft::detail::kokkos

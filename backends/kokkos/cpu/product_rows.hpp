@@ -17,8 +17,8 @@ template <class B, class Index>
 class column_finder {
 public:
     column_finder(const csr_pattern<Index>& a, const csr_pattern<Index>& b, int64_t bytes)
-        : a_(a),
-          b_(b),
+        : a_(rows_of(a)),
+          b_(rows_of(b)),
           words_(smaller(divide_up(b.cols, 64), bytes / 16)),
           covers_all_(64 * words_ >= b.cols),
           bits_(zero_array<B, std::uint64_t>(words_)),

@@ -5,7 +5,7 @@
 #include <weft/detail/sparse/product_values.hpp>
 
 #include <algorithm>
-#include <array>
+#include <vector>
 
 // The values of each row of a sparse-by-sparse product.
 
@@ -16,7 +16,7 @@ struct matrix_pointers : row_pointers<Index> {
     in_kernel<T>* values;
 
     explicit matrix_pointers(const matrix_in_memory<T, Index>& matrix)
-        : row_pointers<Index>(matrix.pattern), values(lowered(matrix.values)) {}
+        : row_pointers<Index>(rows_of(matrix.pattern)), values(lowered(matrix.values)) {}
 };
 
 /// One worker. Its table gives each column's place in the row at hand, so terms are added where they belong.
@@ -72,18 +72,20 @@ public:
 
 private:
     using value = in_kernel<T>;
+    static constexpr std::size_t most_listed_terms = 4096;
 
     static void add(value& sum, value term) { sum = Semiring::add::apply(sum, term); }
 
     /// The moved rows that follow have their terms in the same places, and then need no columns.
     void list_places(int64_t row, Index left) {
         const Index* places = lowered(places_);
+        term_places_.resize(most_listed_terms);
         std::size_t count = 0;
         for_terms(row, [&](Index column, value /*term*/) {
-            if (count < term_places_.size()) term_places_[count] = places[column - left];
+            if (count < most_listed_terms) term_places_[count] = places[column - left];
             ++count;
         });
-        after_listed_ = count <= term_places_.size() ? row + 1 : -1;
+        after_listed_ = count <= most_listed_terms ? row + 1 : -1;
     }
 
     template <class Use>
@@ -105,7 +107,7 @@ private:
     int64_t rows_;
     int64_t capacity_;
     device_array<Index> places_;
-    std::array<Index, 4096> term_places_{};
+    std::vector<Index> term_places_;
     int64_t after_listed_ = -1;  ///< the row that `term_places_` serves, if it is moved
 };
 

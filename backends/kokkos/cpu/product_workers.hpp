@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/routines.hpp>
+#include <weft/backends/kokkos/cpu/row_pointers.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
 #include <weft/detail/sparse/arrays.hpp>
 
@@ -11,13 +12,9 @@
 namespace weft::detail::kokkos {
 
 template <class Index>
-struct row_pointers {
-    const Index* offsets;
-    const Index* columns;
-
-    explicit row_pointers(const csr_pattern<Index>& pattern)
-        : offsets(lowered(pattern.offsets)), columns(lowered(pattern.columns)) {}
-};
+row_pointers<Index> rows_of(const csr_pattern<Index>& pattern) {
+    return {lowered(pattern.offsets), lowered(pattern.columns)};
+}
 
 class product_workers {
 public:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/blocks.hpp>
+#include <weft/backends/kokkos/cpu/row_pointers.hpp>
 #include <weft/backends/kokkos/kernel/pack.hpp>
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
@@ -18,7 +19,7 @@ namespace weft::detail::kokkos {
 template <class Index>
 class run_finder {
 public:
-    run_finder(const Index* offsets, const Index* columns) : offsets_(offsets), columns_(columns) {}
+    run_finder(const Index* offsets, const Index* columns) : pattern_{offsets, columns} {}
 
     /// For each of `count` blocks, which start at `first_row(block)`. For none if there is no room, or if
     /// most of a sample of the rows do not repeat.
@@ -40,27 +41,13 @@ public:
     }
 
 private:
-    [[nodiscard]] int64_t length_of(int64_t row) const { return offsets_[row + 1] - offsets_[row]; }
-
-    /// What each column of a row adds to that of the row before, if that is one number.
-    [[nodiscard]] std::optional<int64_t> step_to(int64_t row) const {
-        const int64_t length = length_of(row);
-        if (row == 0 || length != length_of(row - 1)) return std::nullopt;
-        if (length == 0) return 0;
-        const Index* own = columns_ + offsets_[row];
-        for (int64_t i = 1; i < length; ++i) {
-            if (own[i] - own[i - length] != own[0] - own[-length]) return std::nullopt;
-        }
-        return own[0] - own[-length];
-    }
-
     [[nodiscard]] bool mostly_repeats(int64_t rows) const {
         constexpr int64_t sample = 61;
         int64_t repeating = 0;
         for (int64_t i = 0; rows > 0 && i < sample; ++i) {
             // An even stride might meet only the ends of a grid's lines.
             const int64_t row = (rows / sample * i + i * i) % rows;
-            repeating += length_of(row) > 0 && step_to(row).has_value();
+            repeating += pattern_.length_of(row) > 0 && pattern_.step_to(row).has_value();
         }
         return 2 * repeating > sample;
     }
@@ -68,26 +55,26 @@ private:
     /// Without runs, if they would take more than a byte an entry.
     [[nodiscard]] repeating_rows runs_in(int64_t first_row, int64_t last_row) const {
         repeating_rows found{first_row, last_row};
-        int64_t room = offsets_[last_row] - offsets_[first_row];
+        int64_t room = pattern_.offsets[last_row] - pattern_.offsets[first_row];
         for (int64_t row = first_row; row < last_row; ++row) {
-            const std::optional<int64_t> step = row > first_row ? step_to(row) : std::nullopt;
+            const std::optional<int64_t> step = row > first_row ? pattern_.step_to(row) : std::nullopt;
             if (step && (found.runs.back().rows == 1 || found.runs.back().step == *step)) {
                 found.runs.back().step = *step;
                 ++found.runs.back().rows;
                 continue;
             }
-            room -= int64_t{sizeof(row_run)} + length_of(row) * int64_t{sizeof(int64_t)};
+            room -= int64_t{sizeof(row_run)} + pattern_.length_of(row) * int64_t{sizeof(int64_t)};
             if (room < 0) return {first_row, last_row};
-            found.runs.push_back({1, length_of(row), 0});
-            found.columns.insert(found.columns.end(), columns_ + offsets_[row], columns_ + offsets_[row + 1]);
+            found.runs.push_back({1, pattern_.length_of(row), 0});
+            found.columns.insert(found.columns.end(), pattern_.columns + pattern_.offsets[row],
+                                 pattern_.columns + pattern_.offsets[row + 1]);
         }
         found.runs.shrink_to_fit();
         found.columns.shrink_to_fit();
         return found;
     }
 
-    const Index* offsets_;
-    const Index* columns_;
+    row_pointers<Index> pattern_;
 };
 
 /// Consecutive rows of one run.
