@@ -7,6 +7,7 @@
 #include <weft/backends/kokkos/cpu/matrix_matrix.hpp>
 #include <weft/backends/kokkos/cpu/matrix_vector.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/narrow_product.hpp>
 #include <weft/backends/kokkos/cpu/product_rows.hpp>
 #include <weft/backends/kokkos/cpu/product_values.hpp>
 #include <weft/backends/kokkos/cpu/sort_entries.hpp>
@@ -98,7 +99,7 @@ private:
         const pattern_facts& facts = *matrix_of(fused).op.facts;
         if constexpr (Kernel::rank == 1) {
             if (!kokkos::ran_by_columns(work)) run_on_cpu(kokkos::cpu_matrix_vector(factors, facts), work);
-        } else {
+        } else if (!kokkos::ran_as_narrow(work)) {
             const int64_t width = work.shape.back();
             const kokkos::row_blocks rows(fused.shape[0], facts.entries, width);
             run_on_cpu(kokkos::cpu_matrix_matrix<factors_type, N>{factors, rows, facts.entries, width,

@@ -64,6 +64,24 @@ TEST_CASE("the layer, at every width and alignment") {
     }
 }
 
+TEST_CASE("a narrow product without gathers, at every width") {
+    // More rows than are added up together, and an operand too large for the cache, so that it is prefetched.
+    const reference::sparse a = reference::with_row_lengths(std::vector<int64_t>(70, 30), 300'000);
+    const auto matrix = upload<float>(a);
+    constexpr int64_t stride = 18;
+    const floats x = small_values<float>(a.cols * stride, 1);
+    const mat<float> dense(a.cols, stride, x);
+    for (int64_t width = 1; width < stride; ++width) {
+        CAPTURE(width);
+        const auto product = matmul(matrix, -dense(weft::all, slice(1, 1 + width))) + 1;
+        doubles expected =
+            reference::multiply(a, width, [&](int64_t k, int64_t j) { return -at(x, k * stride + 1 + j); });
+        for (double& value : expected) ++value;
+        CHECK_EQUAL_ELEMENTS(to_host(product), expected);
+        CHECK(item(sum(product)) == std::accumulate(expected.begin(), expected.end(), 0.0));
+    }
+}
+
 TEST_CASE("operands that are reversed, broadcast or gathered along their rows") {
     const reference::sparse a = reference::with_row_lengths({3, 0, 300, 60}, 300);
     const doubles x = small_values<double>(a.cols * 40, 1);

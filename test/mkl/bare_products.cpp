@@ -72,7 +72,7 @@ TEST_CASE_METHOD(narrow_operand, "MKL sees values change, clears empty rows, and
     CHECK((Y.at(0, 0) == 0 && Y.at(0, 1) == 0 && Y.at(1, 0) == 0 && std::isnan(Y.at(1, 1))));
 }
 
-TEST_CASE("scattered gathers from a large operand go to MKL only when they are very narrow") {
+TEST_CASE("scattered gathers from a large operand stay on weft's kernels") {
     constexpr int cols = 100'000;
     const auto products = [](int step, int width) {
         const csr_of<> A(5000, cols, weft::iota(5001), weft::iota(5000) * step, weft::ones<float>(5000));
@@ -81,7 +81,7 @@ TEST_CASE("scattered gathers from a large operand go to MKL only when they are v
     CHECK(products(1, 15) == if_on_host(1));
     CHECK(products(1, 16) == 0);
     CHECK(products(19, 5) == 0);
-    CHECK(products(19, 3) == if_on_host(1));
+    CHECK(products(19, 3) == 0);
 }
 
 TEST_CASE_METHOD(narrow_operand, "all other products stay on weft's kernels") {

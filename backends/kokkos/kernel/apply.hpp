@@ -39,7 +39,7 @@ struct on_packs {
         if constexpr (N == 1) {
             return F::apply(operands...);
 #if !defined(__CUDACC__)
-        } else if constexpr (applies_to_registers<F, N, Ts...>) {
+        } else if constexpr (applies_to_registers<F, N, Ts...> && fits_register<Result, N>) {
             return __builtin_convertvector(
                 F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);
 #endif

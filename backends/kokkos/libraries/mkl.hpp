@@ -45,17 +45,14 @@ inline constexpr bool is_bare_product<
               load_node<T, 2>>,
          load_node<T, 2>>> = true;
 
-/// weft's kernel wins once a row of the dense operand fills a cache line, and sooner where it has
-/// gathers to prefetch.
+/// weft's kernel wins once a row of the dense operand fills a cache line, or it has gathers to prefetch.
 template <class T>
 bool mkl_is_faster(const MKL_INT* columns, int64_t entries, const shape_of_rank<2>& dense) {
     constexpr int64_t least_entries = 4096;
     constexpr std::size_t cache_line_bytes = 64;
-    constexpr std::size_t always_narrow_bytes = 16;
     const std::size_t row_bytes = static_cast<std::size_t>(dense[1]) * sizeof(T);
     if (entries < least_entries || dense[1] < 2 || row_bytes >= cache_line_bytes) return false;
-    return row_bytes <= always_narrow_bytes ||
-           !are_far_apart(columns, entries, dense[0] * dense[1], sizeof(T));
+    return !are_far_apart(columns, entries, dense[0] * dense[1], sizeof(T));
 }
 
 template <class T>
