@@ -12,8 +12,9 @@ template <class Matrix, class T>
 concept exact_in = std::same_as<typename Matrix::value_type, T> ||
                    (kind_of<typename Matrix::value_type> >= element_kind::real);
 
-/// A product with a dense operand, taken apart as far as its matrix allows.
-template <class Semiring, class T>
+/// A product with a dense operand, taken apart as far as its matrix allows. New lets are numbered above the
+/// `HighestLet` of the whole graph, since a later pass may move any of its variables under them.
+template <class Semiring, class T, int HighestLet>
 struct regrouping {
     template <bool Flipped, class Matrix, class Operand>
     static auto of(const Matrix& matrix, const Operand& operand) {
@@ -43,7 +44,7 @@ private:
     template <bool Flipped, class F, class Sum, class Operand>
     static auto distributed(merged_matrices<F, true> op, const Sum& sum, const Operand& operand) {
         if constexpr (costly<Operand> || needs_kernels<Operand>) {
-            using name = numbered<1 + std::max(highest_let<Sum>, highest_let<Operand>)>;
+            using name = numbered<1 + std::max({HighestLet, highest_let<Sum>, highest_let<Operand>})>;
             return detail::bind<name>(
                 operand, distributed<Flipped>(op, sum, make_node<T>(variable<name>{}, operand.shape)));
         } else {
@@ -52,17 +53,18 @@ private:
     }
 };
 
+template <int HighestLet>
 struct regroup_products_rule {
     template <class Semiring, class T, std::size_t Rank, class Matrix, class Operand>
     auto operator()(const node<product<Semiring>, T, Rank, Matrix, Operand>& whole) const {
-        return regrouping<Semiring, T>::template of<false>(child<0>(whole), child<1>(whole));
+        return regrouping<Semiring, T, HighestLet>::template of<false>(child<0>(whole), child<1>(whole));
     }
 };
 
 /// `matmul(matmul(S, T), x)` and `matmul(S + T, x)` become dense passes, and build no matrix.
 template <class Graph>
 auto regroup_products(const Graph& graph) {
-    return rewrite<node_kind::product>(graph, regroup_products_rule{});
+    return rewrite<node_kind::product>(graph, regroup_products_rule<highest_let<Graph>>{});
 }
 
 }  // namespace weft::detail
