@@ -51,7 +51,7 @@ public:
                         [&]<class B>(B /*backend*/) { return cached_transpose<B>(given); });
     }
 
-    /// If it `may_decline`, it does so where the rows are more work than the whole matrix.
+    /// If it `may_decline`, it does so where the rows have over twice the matrix's entries.
     const shifted_pattern<Index>& shifted(const pattern& given, const load_node<int64_t, 1>& ids,
                                           bool may_decline) {
         note_operand("selects rows", given);
@@ -59,7 +59,6 @@ public:
         const int64_t most_entries =
             may_decline ? smaller<int64_t>(2 * given.entries, std::numeric_limits<Index>::max())
                         : std::numeric_limits<int64_t>::max();
-        if (may_decline && count > given.rows) throw declined_rows{};
         const std::optional<shifted_pattern<Index>> rows = space_.on_backend(
             [&]<class B>(B /*backend*/) {
                 fault_log<B>::of_this_thread().throw_if_any();

@@ -47,19 +47,38 @@ void run_together(Executor& executor, const Statements&... statements) {
     hana::unpack(ready, [&](const auto&... each) { detail::schedule<Into>(executor, each...); });
 }
 
+/// Whether an index array takes more rows of a product than it has. Shapes show that before any work is done.
+template <statement Statement>
+bool gathers_too_many_rows(const Statement& work) {
+    const auto rewritten = rewrite_matrices<true>(work);
+    bool found = false;
+    visit<node_kind::matrix>(rewritten, [&]<class Matrix>([[maybe_unused]] const Matrix& rows) {
+        if constexpr (made_by<Matrix, selected_rows>)
+            found |= rows.op.may_decline && rows.shape[0] > child<0>(rows).shape[0];
+    });
+    return found;
+}
+
+/// Returns false, with no destination written, if all the rows are less work.
+template <destination_kind Into, class Executor, statement... Statements>
+bool run_on_gathered_rows(Executor& executor, const Statements&... statements) {
+    if ((detail::gathers_too_many_rows(statements) || ...)) return false;
+    try {
+        detail::run_together<Into, true>(executor, statements...);
+        return true;
+    } catch (const declined_rows&) {
+        return false;
+    }
+}
+
 /// Computes only the gathered rows of products, unless that turns out to be more work.
 template <destination_kind Into, class Executor, statement... Statements>
 void run_with_fewest_rows(Executor& executor, const Statements&... statements) {
     if constexpr ((gathers_product_rows<Statements> || ...)) {
-        try {
-            return detail::run_together<Into, true>(executor, statements...);
-        } catch (const declined_rows&) {
-            executor.separate(reason::repeated_rows);
-        }
-        detail::run_together<Into, false>(executor, statements...);
-    } else {
-        detail::run_together<Into, true>(executor, statements...);
+        if (detail::run_on_gathered_rows<Into>(executor, statements...)) return;
+        executor.separate(reason::repeated_rows);
     }
+    detail::run_together<Into, false>(executor, statements...);
 }
 
 template <destination_kind Into = destination_kind::any, class Executor, statement... Statements>

@@ -55,6 +55,19 @@ TEST_CASE_METHOD(sparse_operands, "a product whose rows would be repeated is com
     CHECK(weft::stats<B>().cuts == 2);
 }
 
+TEST_CASE_METHOD(sparse_operands, "a matrix is built once for a product with more indices than rows") {
+    const auto often = matmul(tril(A), x)(vec<int>{0, 1, 0});
+    CHECK_CONTAINS(explain(often), "4 kernels and 3 temporaries");
+    weft::reset_stats<B>();
+    CHECK(to_host(often) == floats{1, -3, 1});
+    CHECK(weft::stats<B>().kernels == 4);
+}
+
+TEST_CASE_METHOD(sparse_operands, "the operand that a distributed product shares hides no outer let") {
+    const auto product = [&](auto w) { return matmul(tril(A * w(weft::all, newaxis)) + T, staged(x)); };
+    CHECK(to_host(let(x + 1, [&](auto v) { return v + let(v * 2, product); })) == floats{56, 15});
+}
+
 TEST_CASE_METHOD(sparse_operands, "a let reaches into sparse expressions") {
     const auto scaled_rows = [&](auto v) { return matmul(A * v(weft::all, newaxis) + T, matmul(A, x)) + v; };
     CHECK(to_host(let(x * 2, scaled_rows)) == floats{17, -1261});
