@@ -21,6 +21,15 @@ using any_shape = std::span<const int64_t>;
 // Inside weft, axes are numbered from the innermost, which is 0. NumPy aligns shapes at that end, so an
 // operand keeps its axis numbers when it is broadcast, and broadcasting needs no node in the graph.
 
+/// The internal number of the axis that a user calls `Axis`. Negative ones count from the end.
+template <int Axis, std::size_t Rank>
+consteval std::size_t inner_axis() {
+    constexpr int rank = static_cast<int>(Rank);
+    static_assert(-rank <= Axis && Axis < rank,
+                  "The operand has no such axis: axes count from 0, and back from -1.");
+    return static_cast<std::size_t>(Axis < 0 ? -1 - Axis : rank - 1 - Axis);
+}
+
 /// The extent of an axis; 1 beyond the shape's rank.
 constexpr int64_t extent_of(any_shape shape, std::size_t axis) {
     return axis < shape.size() ? shape[shape.size() - 1 - axis] : 1;

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <weft/detail/explain/trace.hpp>
-#include <weft/detail/optimize/store_costly_operands.hpp>
+#include <weft/detail/explain/traffic.hpp>
+#include <weft/detail/graph/cost.hpp>
 
 #include <string>
 #include <vector>
@@ -86,35 +87,6 @@ inline std::string reason_text(reason why) {
     return {};
 }
 
-/// The bytes that a graph's loads ask for, where `lines` lines of `length` elements are computed.
-/// An operand that repeats along the lines, or across them, counts once.
-inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
-    int64_t bytes = 0;
-    if (root.kind == node_kind::product) {
-        const auto& parts = root.children[0].children;
-        const int64_t entries = root.children[0].extent;
-        const int64_t indices = parts[0].shape[0] + entries + (parts.size() == 5 ? root.shape[0] : 0);
-        bytes = indices * static_cast<int64_t>(parts[0].type.bytes) + bytes_read(parts[2], 1, entries) +
-                bytes_read(parts[3], 1, entries);
-        return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
-                                               : bytes_read(root.children[1], entries, length));
-    }
-    if (root.kind == node_kind::dense_product)
-        return (lines + length) * root.children[0].shape[1] * static_cast<int64_t>(root.type.bytes);
-    if (root.kind == node_kind::write) {
-        for (const term& index : root.target().children) bytes += bytes_read(index, lines, length);
-        return bytes + bytes_read(root.source(), lines, length);
-    }
-    if (root.kind == node_kind::load) {
-        const bool along = root.gathers_elements || (!root.strides.empty() && root.strides[0] != 0);
-        bool across = !root.children.empty();
-        for (std::size_t axis = 1; axis < root.strides.size(); ++axis) across |= root.strides[axis] != 0;
-        bytes = (across ? lines : 1) * (along ? length : 1) * static_cast<int64_t>(root.type.bytes);
-    }
-    for (const term& operand : root.children) bytes += bytes_read(operand, lines, length);
-    return bytes;
-}
-
 /// The names of the work in a graph, in the order it is done, stopping at a product.
 inline void list_work(const term& root, std::string& list, bool is_target = false) {
     if (root.kind == node_kind::product) return;
@@ -149,16 +121,9 @@ inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
                              " a column"));
     }
 
-    const int64_t count = element_count(work.shape);
-    const int64_t length = extent_of(work.shape, 0);
-    const auto writes = terms_of(work, node_kind::write);
-    int64_t written = 0;
-    for (const term* store : writes)
-        written += element_count(store->target().shape) * static_cast<int64_t>(store->target().type.bytes);
-    lines.push_back(text("reads ", count == 0 ? 0 : bytes_read(work, count / length, length),
-                         " bytes, writes ", written));
+    lines.push_back(text("reads ", bytes_read(work), " bytes, writes ", bytes_written(work)));
 
-    for (const term* store : writes) {
+    for (const term* store : terms_of(work, node_kind::write)) {
         if (store->why == reason::result) continue;
         lines.push_back(
             text(is_run_time_cut(store->why) ? "cut at run time: " : "cut: ", kernel.name_of(store->target()),

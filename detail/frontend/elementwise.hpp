@@ -97,13 +97,4 @@ auto unchanged(E&& operand) {
     return make_expression<backend_of<E>>(access::graph(std::forward<E>(operand)));
 }
 
-/// The internal number of the axis that a user calls `Axis`. Negative ones count from the end.
-template <int Axis, std::size_t Rank>
-consteval std::size_t inner_axis() {
-    constexpr int rank = static_cast<int>(Rank);
-    static_assert(-rank <= Axis && Axis < rank,
-                  "The operand has no such axis: axes count from 0, and back from -1.");
-    return static_cast<std::size_t>(Axis < 0 ? -1 - Axis : rank - 1 - Axis);
-}
-
 }  // namespace weft::detail

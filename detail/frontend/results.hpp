@@ -71,8 +71,11 @@ const auto& values_in(const Graph& graph) {
 }
 
 template <class First, class... Rest>
+inline constexpr bool have_one_rank = ((Rest::rank == First::rank) && ...);
+
+template <class First, class... Rest>
 auto in_one_pass(const First& first, const Rest&... rest) {
-    static_assert(((Rest::rank == First::rank) && ...),
+    static_assert(have_one_rank<First, Rest...>,
                   "outputs() are written in one pass, so they have one rank: assign the others separately.");
     [[maybe_unused]] const auto require_shape = [&](const shape_of_rank<First::rank>& shape) {
         if (shape == first.shape) return;
@@ -94,9 +97,6 @@ auto one_of_several(const Value& value, const Target& target) {
         return store;
     }
 }
-
-template <class First, class... Rest>
-inline constexpr bool have_one_rank = ((Rest::rank == First::rank) && ...);
 
 /// Totals are taken in the pass if their terms have its rank, and otherwise before it.
 template <class... Values, class... Targets>

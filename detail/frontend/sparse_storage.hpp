@@ -12,26 +12,24 @@
 
 namespace weft {
 
+/// What the indices that a caller gives count from.
 enum class index_base { zero, one };
 
+/// The type of a sparse matrix's offsets and indices.
 template <class Index>
 concept sparse_index = detail::one_of<Index, std::int32_t, std::int64_t>;
 
 namespace detail {
 
 template <class B, class T, class Index, bool Flipped, class Graph>
-stored_matrix<T, Index> evaluate_matrix(const Graph& graph,
-                                        const pattern_log<index_for<Graph, Index>>& log = {}) {
+stored_matrix<T, Index> evaluate_matrix(const Graph& graph) {
     using working = index_for<Graph, Index>;
     device_array<T> values{};
+    const auto place = [&](const csr_pattern<working>& found) {
+        return borrow(values = new_array<B, T>(found.entries));
+    };
     const shared_pattern<working> pattern = with_executor<B, Graph>([&](auto& executor) {
-        return run_matrix<working, Flipped>(
-                   executor, borrow_storage(graph),
-                   [&](const csr_pattern<working>& found) {
-                       return borrow(values = new_array<B, T>(found.entries));
-                   },
-                   log)
-            .value;
+        return run_matrix<working, Flipped>(executor, borrow_storage(graph), place).value;
     });
     return {owned<B>(*with_index_type<B, Index>(*pattern, "assignment")), values};
 }

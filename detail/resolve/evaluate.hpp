@@ -68,17 +68,11 @@ auto with_executor(const Work& work) {
     return result;
 }
 
-/// The statement that evaluates a graph into new storage.
-template <class T, class Graph>
-auto into_new_array(const Graph& graph, const buffer& storage) {
-    return detail::borrowed_assignment(graph, make_load<T>(storage, graph.shape));
-}
-
 /// A caller that also assigns this graph passes `any`, so that one route is compiled for both.
 template <class B, class T, destination_kind Into = destination_kind::fresh, class Graph>
 leaf_node<T, Graph::rank> evaluate(const Graph& graph) {
     auto result = allocate_leaf<B, T>(graph.shape);
-    execute<B, Into>(into_new_array<T>(graph, *result.op.storage));
+    execute<B, Into>(detail::borrowed_assignment(graph, make_load<T>(*result.op.storage, graph.shape)));
     return result;
 }
 
