@@ -32,14 +32,17 @@ struct tied_to {
 
 }  // namespace detail::shell
 
+/// The element type of a view: const makes it read-only.
+template <class T>
+concept view_element = array_element<std::remove_const_t<T>>;
+
 template <class Sealed, backend_tag B>
 class expression;
 
 template <class Sealed, backend_tag B>
 class selection;
 
-template <class T, std::size_t Rank, backend_tag B = default_backend>
-    requires array_element<std::remove_const_t<T>>
+template <view_element T, std::size_t Rank, backend_tag B = default_backend>
 class view;
 
 template <array_element T, std::size_t Rank, backend_tag B = default_backend>

@@ -9,9 +9,15 @@
 namespace weft {
 namespace detail {
 
+namespace shell {
 struct all_selector {};
 struct newaxis_selector {};
 struct open_end {};
+}  // namespace shell
+
+using shell::all_selector;
+using shell::newaxis_selector;
+using shell::open_end;
 
 /// A slice's start or stop.
 struct slice_end {

@@ -185,9 +185,9 @@ template <array_element T, backend_tag B = default_backend>
 using matrix = array<T, 2, B>;
 
 /// Evaluates an expression into a new array, on its own back end. `B` chooses one for generators.
-template <class B = void, dense_operand E>
+template <backend_tag B = detail::shell::any_backend, dense_operand E>
 array<detail::value_of<E>, detail::rank_of<E>,
-      std::conditional_t<std::is_void_v<B>, typename E::backend_type, B>>
+      std::conditional_t<std::same_as<B, detail::shell::any_backend>, typename E::backend_type, B>>
 eval(const E& source) {
     return {source};
 }

@@ -3,6 +3,7 @@
 #include <weft/array.hpp>
 #include <weft/detail/frontend/results.hpp>
 
+#include <concepts>
 #include <tuple>
 #include <utility>
 
@@ -42,6 +43,8 @@ auto let(const E& value, Function&& function) {
     using open = detail::open_name<std::remove_cvref_t<Function>>;
     const auto variable = detail::make_expression<detail::backend_of<E>>(
         detail::make_node<detail::value_of<E>>(detail::variable<open>{}, definition.shape));
+    static_assert(std::invocable<Function, decltype(variable)&>,
+                  "The function of a let() takes one expression: declare its parameter auto.");
     const auto& body = std::forward<Function>(function)(variable);
 
     using returned = std::remove_cvref_t<decltype(body)>;

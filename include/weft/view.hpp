@@ -42,8 +42,7 @@ protected:
 
 /// Elements of an array, at an offset and with strides. A view shares ownership of them, so it never dangles.
 /// A view of `const T` is read-only.
-template <class T, std::size_t Rank, backend_tag B>
-    requires array_element<std::remove_const_t<T>>
+template <view_element T, std::size_t Rank, backend_tag B>
 class view : public detail::shell::strided_base<std::remove_const_t<T>, Rank, B> {
     using element = std::remove_const_t<T>;
     using base = detail::shell::strided_base<element, Rank, B>;

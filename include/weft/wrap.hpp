@@ -9,10 +9,6 @@
 
 namespace weft {
 
-/// The element type of a view: const makes it read-only.
-template <class T>
-concept view_element = array_element<std::remove_const_t<T>>;
-
 namespace detail {
 
 template <class B, class T, std::size_t Rank>

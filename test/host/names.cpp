@@ -12,6 +12,11 @@ int describe(const X& /*operand*/) {
     return 1;
 }
 
+template <class X, class... Selectors>
+int subscript(const X& /*source*/, const Selectors&... /*selectors*/) {
+    return 3;
+}
+
 template <class X, class Y>
 int update(X&& /*destination*/, const Y& /*value*/) {
     return 2;
@@ -23,6 +28,7 @@ TEST_CASE("weft's internal functions do not compete with a user's") {
     vector<float, B> x(3);
     CHECK(describe(x) + describe(x(0)) + describe(x + x) + describe(csr<float, B>()) == 4);
     CHECK(update(x, x + x) == 2);
+    CHECK(subscript(x, weft::all, newaxis, none) == 3);
 }
 
 TEST_CASE("the public names work under using namespace weft") {

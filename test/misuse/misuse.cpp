@@ -56,6 +56,10 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     outputs(x, m) = std::tuple{x + 1, m + 2};
 #elif defined(evaluate_inside_let)      // evaluate it outside
     (void)let(x + x, [](auto v) { return v + eval(v); });
+#elif defined(let_of_numbers)           // declare its parameter auto
+    (void)let(x + x, [](float v) { return v * v; });
+#elif defined(values_as_numbers)        // declare its parameter auto
+    (void)map_values(a, [](float v) { return v * v; });
 #elif defined(sparse_times_vector)      // write matmul.S, x. for the product, or S . d.all, newaxis.
     (void)(a * x);
 #elif defined(sparse_plus_scalar)       // Adding a scalar would fill a sparse matrix

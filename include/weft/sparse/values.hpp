@@ -5,6 +5,8 @@
 #include <weft/ops/cast.hpp>
 #include <weft/ops/parts.hpp>
 
+#include <concepts>
+
 // Work on the values of a sparse matrix. It keeps the pattern, and is done wherever the values are loaded.
 
 namespace weft {
@@ -36,8 +38,10 @@ auto map_values(const S& matrix, Function&& function) {
     using T = detail::value_of<S>;
     using B = detail::backend_of<S>;
     using name = detail::open_entry<std::remove_cvref_t<Function>>;
-    const auto values = std::forward<Function>(function)(
-        detail::make_expression<B>(detail::node<detail::variable<name>, T, 0>{}));
+    using argument = detail::node<detail::variable<name>, T, 0>;
+    static_assert(std::invocable<Function, expression<detail::seal<argument>, B>>,
+                  "The function of map_values() takes one expression: declare its parameter auto.");
+    const auto values = std::forward<Function>(function)(detail::make_expression<B>(argument{}));
     using returned = std::remove_const_t<decltype(values)>;
     static_assert(dense_operand<returned>,
                   "The function of map_values() returns an expression of its argument.");
