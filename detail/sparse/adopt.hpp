@@ -17,7 +17,7 @@ inline int64_t length_of(const given_indices& given) {
 }
 
 // clang-format off
-/// Sets `marks[0]` if an index is outside [base, base + extent), and `marks[1]` if one is less than the last.
+/// Marks whether an index is outside [base, base + extent), and whether one is less than the last.
 template <class Index, class T>
 struct check_indices : routine {
     WEFT_ROUTINE(check_indices,
@@ -31,33 +31,12 @@ struct check_indices : routine {
             falls |= given[i] < given[i > 0 ? i - 1 : 0];
             if (copies) rebased[i] = (Index)index;
         }
-        if (outside) marks[0] = 1;
-        if (falls) marks[1] = 1;
+        if (outside) marks[outside_mark] = 1;
+        if (falls) marks[disorder_mark] = 1;
     })
 };
 
-/// Marks the lengths of the rows as `mark_row_lengths` does, and sets `marks[63]` if the offsets are malformed.
-template <class Index, class T>
-struct check_row_offsets : routine {
-    static constexpr int64_t grain = 4;
-    static_assert(length_marks == 63);
-
-    WEFT_ROUTINE(check_row_offsets,
-    WEFT_SHARED void run(share own, WEFT_IN(T) given, int64_t base, int64_t rows, int64_t entries, WEFT_OUT(int) marks,
-                         int64_t copies, WEFT_OUT(Index) rebased) {
-        int bad = own.first == 0 && (given[0] != base || given[rows] != entries + base);
-        uint64_t longest = 0;
-        for (int64_t i = own.first; i < own.last; ++i) {
-            const T last = given[i > 0 ? i - 1 : 0];
-            bad |= given[i] < last;
-            if ((uint64_t)given[i] - (uint64_t)last > longest) longest = (uint64_t)given[i] - (uint64_t)last;
-            if (copies) rebased[i] = (Index)((uint64_t)given[i] - (uint64_t)base);
-        }
-        marks[bad || longest > (uint64_t)entries ? 63 : exponent_from((int64_t)longest)] = 1;
-    })
-};
-
-/// Follows that routine. Sets `marks[64]` if a column is outside [base, base + extent), and `marks[65]` if one is
+/// Follows `check_row_offsets`. Marks whether a column is outside [base, base + extent), and whether one is
 /// not above the last in its row.
 template <class Index, class T>
 struct check_row_columns : routine {
@@ -66,7 +45,7 @@ struct check_row_columns : routine {
     WEFT_ROUTINE(check_row_columns,
     WEFT_SHARED void run(share own, WEFT_IN(T) given, int64_t base, int64_t rows, WEFT_IN(Index) offsets,
                          int64_t extent, WEFT_OUT(int) marks, int64_t copies, WEFT_OUT(Index) rebased) {
-        if (marks[63]) return;
+        if (marks[malformed_mark]) return;
         int outside = 0;
         int disorder = 0;
         int64_t row = row_holding(offsets, rows, own.first);
@@ -81,19 +60,19 @@ struct check_row_columns : routine {
                 if (copies) rebased[entry] = (Index)index;
             }
         }
-        if (outside) marks[64] = 1;
-        if (disorder) marks[65] = 1;
+        if (outside) marks[outside_mark] = 1;
+        if (disorder) marks[disorder_mark] = 1;
     })
 };
 
 /// Marks each entry whose column is above the last in its row, and sets `disorder` if some is not.
-template <class Index, class T>
+template <class Index>
 struct mark_rising : routine {
     static constexpr int64_t grain = 8;
 
     WEFT_ROUTINE(mark_rising,
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, WEFT_IN(Index) columns,
-                         WEFT_OUT(T) marks, WEFT_OUT(int) disorder) {
+                         WEFT_OUT(byte_mark) marks, WEFT_OUT(int) disorder) {
         int64_t row = -1;
         for (int64_t entry = own.first; entry < own.last; ++entry) {
             bool rises = entry == 0 || columns[entry] > columns[entry - 1];
@@ -144,11 +123,11 @@ struct checked_indices {
 template <class B, class Index>
 checked_indices<Index> adopt_ids(const format_words& words, const given_indices& given, int64_t extent,
                                  int64_t base, bool may_borrow) {
-    const auto marks = zero_array<B, int>(2);
+    const auto marks = zero_array<B, int>(routine::mark_count);
     const auto ids = checked_with<B, Index, check_indices>(given, base, may_borrow, extent, marks);
     const std::vector<int> found = read_back<B>(marks);
-    if (found[0] != 0) check_ids(words, on_host<B>(given), extent, base);
-    return {ids, found[1] != 0};
+    if (found[routine::outside_mark] != 0) check_ids(words, on_host<B>(given), extent, base);
+    return {ids, found[routine::disorder_mark] != 0};
 }
 
 template <class Index>
@@ -164,16 +143,15 @@ template <class B, class Index>
 checked_rows<Index> adopt_rows(const format_words& words, const shape_of_rank<2>& shape,
                                const given_indices& offsets, const given_indices& ids, int64_t base,
                                bool may_borrow) {
-    enum mark : std::uint8_t { bad_offsets = length_marks, outside, disorder, count };
-    const auto marks = zero_array<B, int>(count);
+    const auto marks = zero_array<B, int>(routine::mark_count);
     const auto starts =
         checked_with<B, Index, check_row_offsets>(offsets, base, may_borrow, shape[0], length_of(ids), marks);
     const auto columns =
         checked_with<B, Index, check_row_columns>(ids, base, may_borrow, shape[0], starts, shape[1], marks);
     const std::vector<int> found = read_back<B>(marks);
-    if (found[bad_offsets] != 0) check_offsets(words, on_host<B>(offsets), length_of(ids), base);
-    if (found[outside] != 0) check_ids(words, on_host<B>(ids), shape[1], base);
-    return {starts, columns, longest_marked(found), found[disorder] == 0};
+    if (found[routine::malformed_mark] != 0) check_offsets(words, on_host<B>(offsets), length_of(ids), base);
+    if (found[routine::outside_mark] != 0) check_ids(words, on_host<B>(ids), shape[1], base);
+    return {starts, columns, longest_marked(found), found[routine::disorder_mark] == 0};
 }
 
 /// Nothing if the columns rise in every row. Otherwise, a mark for each entry where they do.
@@ -182,8 +160,8 @@ std::optional<device_array<bool>> find_disorder(const device_array<Index>& offse
                                                 const device_array<Index>& columns) {
     auto marks = new_array<B, bool>(columns.shape[0]);
     const auto disorder = zero_array<B, int>(1);
-    run_routine<B, mark_rising<Index, bool>>(columns.shape[0], offsets, offsets.shape[0] - 1, columns, marks,
-                                             disorder);
+    run_routine<B, mark_rising<Index>>(columns.shape[0], offsets, offsets.shape[0] - 1, columns, marks,
+                                       disorder);
     if (read_back<B>(disorder)[0] == 0) return std::nullopt;
     return marks;
 }

@@ -9,12 +9,12 @@ namespace weft::detail {
 
 // clang-format off
 /// It runs twice: to count each share's marks, and to list them.
-template <class Index, class T>
+template <class Index>
 struct list_marks : routine {
     static constexpr int64_t grain = 16;
 
     WEFT_ROUTINE(list_marks,
-    WEFT_SHARED void run(share own, WEFT_IN(T) marks, WEFT_OUT(int64_t) starts, int64_t lists,
+    WEFT_SHARED void run(share own, WEFT_IN(byte_mark) marks, WEFT_OUT(int64_t) starts, int64_t lists,
                          WEFT_OUT(Index) places) {
         int64_t next = lists ? starts[own.number] : 0;
         for (int64_t i = own.first; i < own.last; ++i) {
@@ -25,10 +25,10 @@ struct list_marks : routine {
     })
 };
 
-template <class Index, class T>
+template <class Index>
 struct columns_of_places : routine {
     WEFT_ROUTINE(columns_of_places,
-    WEFT_SHARED void run(share own, WEFT_IN(T) places, int64_t cols, WEFT_OUT(Index) columns) {
+    WEFT_SHARED void run(share own, WEFT_IN(int64_t) places, int64_t cols, WEFT_OUT(Index) columns) {
         for (int64_t i = own.first; i < own.last; ++i) columns[i] = (Index)(places[i] % cols);
     })
 };
@@ -37,7 +37,7 @@ struct columns_of_places : routine {
 /// `require(count)` may refuse them before they are listed.
 template <class B, class Index, class Marks, class Require>
 device_array<Index> marked_places(const Marks& marks, const Require& require) {
-    using lister = list_marks<Index, bool>;
+    using lister = list_marks<Index>;
     const int64_t count = element_count(marks.shape);
     const auto starts = new_counts<B>(shares_of<B, lister>(count));
     run_routine<B, lister>(count, marks, starts, 0, device_array<Index>{});
@@ -68,7 +68,7 @@ std::pair<shared_pattern<Index>, device_array<int64_t>> pattern_of_marks(const l
     const auto places =
         marked_places<B, int64_t>(marks, [&](int64_t count) { require_room<B, Index>(result, count); });
     const auto columns = new_array<B, Index>(places.shape[0]);
-    run_routine<B, columns_of_places<Index, int64_t>>(places.shape[0], places, cols, columns);
+    run_routine<B, columns_of_places<Index>>(places.shape[0], places, cols, columns);
     return {measured_pattern<B>(marks.shape, converted_to<B, Index>(offsets_from<B>(places, rows, cols)),
                                 columns),
             places};

@@ -3,6 +3,7 @@
 #include <weft/detail/sparse/product_rows.hpp>
 #include <weft/detail/sparse/sort.hpp>
 
+#include <algorithm>
 #include <bit>
 #include <cmath>
 

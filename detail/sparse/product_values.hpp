@@ -2,6 +2,9 @@
 
 #include <weft/detail/sparse/product_pattern.hpp>
 
+#include <algorithm>
+#include <cmath>
+
 // The numeric phase of a sparse product: each term is added to its entry of a known pattern. If that pattern
 // is a mask, terms without an entry are dropped, and the entries that get a term are marked.
 

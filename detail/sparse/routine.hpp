@@ -55,13 +55,17 @@ struct scalar_argument {
     T value;
 };
 
-/// The base of every routine, with the searches that they share.
+/// The base of every routine, with the marks and the searches that they share.
 struct routine {
     /// The items in a GPU thread's share.
     static constexpr int64_t grain = 1;
 
     // clang-format off
-    WEFT_ROUTINE(searches,
+    WEFT_ROUTINE(common,
+    /// Where the checks of indices set what they find, which needs no atomic operation. A place before these
+    /// stands for a row of up to 2^place entries.
+    enum { malformed_mark = 63, outside_mark, disorder_mark, mark_count };
+
     /// The first place in [low, high) that holds `bound` or more, or else `high`.
     WEFT_HELPER int64_t first_from(WEFT_IN(Index) rising, int64_t low, int64_t high, int64_t bound) {
         while (low < high) {

@@ -2,8 +2,6 @@
 
 #include <weft/detail/sparse/arrays.hpp>
 
-#include <algorithm>
-
 // Between offsets and the row of each entry, and what else one pass over a pattern can tell.
 
 namespace weft::detail {
@@ -54,18 +52,24 @@ struct count_keys_below : routine {
     })
 };
 
-/// Marks the power of two that holds each share's longest row. Marks need no atomic operation.
-template <class Index>
-struct mark_row_lengths : routine {
-    static constexpr int64_t grain = 8;
+/// Marks the power of two that holds each share's longest row, or else that the offsets are malformed.
+template <class Index, class T>
+struct check_row_offsets : routine {
+    static constexpr int64_t grain = 4;
 
-    WEFT_ROUTINE(mark_row_lengths,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_OUT(int) marks) {
-        Index longest = 0;
-        for (int64_t row = own.first; row < own.last; ++row) {
-            if (offsets[row + 1] - offsets[row] > longest) longest = offsets[row + 1] - offsets[row];
+    WEFT_ROUTINE(check_row_offsets,
+    WEFT_SHARED void run(share own, WEFT_IN(T) given, int64_t base, int64_t rows, int64_t entries, WEFT_OUT(int) marks,
+                         int64_t copies, WEFT_OUT(Index) rebased) {
+        int bad = own.first == 0 && (given[0] != base || given[rows] != entries + base);
+        uint64_t longest = 0;
+        for (int64_t i = own.first; i < own.last; ++i) {
+            const T last = given[i > 0 ? i - 1 : 0];
+            bad |= given[i] < last;
+            if ((uint64_t)given[i] - (uint64_t)last > longest) longest = (uint64_t)given[i] - (uint64_t)last;
+            if (copies) rebased[i] = (Index)((uint64_t)given[i] - (uint64_t)base);
         }
-        marks[exponent_from(longest)] = 1;
+        if (bad || longest > (uint64_t)entries) marks[malformed_mark] = 1;
+        else marks[exponent_from((int64_t)longest)] = 1;
     })
 };
 
@@ -114,11 +118,9 @@ device_array<Index> offsets_from(const device_array<Index>& keys, int64_t rows, 
     return offsets;
 }
 
-inline constexpr int length_marks = 63;
-
 /// Rounded up to a power of two, as the kernels' thresholds mostly are.
 inline int64_t longest_marked(const std::vector<int>& marks) {
-    for (std::size_t bits = length_marks; bits-- > 0;) {
+    for (std::size_t bits = routine::malformed_mark; bits-- > 0;) {
         if (marks[bits] != 0) return int64_t{1} << bits;
     }
     return 0;
@@ -128,8 +130,9 @@ inline int64_t longest_marked(const std::vector<int>& marks) {
 template <class B, class Index>
 shared_pattern<Index> measured_pattern(const shape_of_rank<2>& shape, const device_array<Index>& offsets,
                                        const device_array<Index>& columns) {
-    const auto marks = zero_array<B, int>(length_marks);
-    run_routine<B, mark_row_lengths<Index>>(shape[0], offsets, marks);
+    const auto marks = zero_array<B, int>(routine::mark_count);
+    run_routine<B, check_row_offsets<Index, Index>>(shape[0] + 1, offsets, int64_t{0}, shape[0],
+                                                    columns.shape[0], marks, false, device_array<Index>{});
     return make_pattern(shape, longest_marked(read_back<B>(marks)), offsets, columns);
 }
 

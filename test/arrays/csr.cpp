@@ -30,6 +30,14 @@ TEST_CASE("a matrix is canonical, and its input is not written to") {
     CHECK(to_host(a.values()) == floats{7, 5, 0, 4});
 }
 
+TEST_CASE("unsorted parts that are already on the back end are not written to") {
+    const vec<int> columns{2, 0};
+    const vec<float> values{5, 7};
+    CHECK(dense(csr(1, 3, {0, 2}, columns, values)) == floats{7, 0, 5});
+    CHECK(to_host(columns) == ints{2, 0});
+    CHECK(to_host(values) == floats{5, 7});
+}
+
 TEST_CASE("indices may count from one") {
     const csr a(2, 2, {1, 2, 3}, {2, 1}, {3, 4}, weft::index_base::one);
     CHECK(dense(a) == floats{0, 3, 4, 0});

@@ -54,7 +54,10 @@ TEST_CASE("lookup takes a line along any axis of any view") {
 
 TEST_CASE("a mask selects, for reading and for writing") {
     vec<int> x{1, 2, 3};
-    CHECK(nonzero(x > 9).size() == 0);
+    const auto nowhere = nonzero(x > 9);
+    CHECK(nowhere.size() == 0);
+    CHECK(item(sum(x(nowhere))) == 0);
+    x(nowhere) = 7;
     CHECK(item(sum(x(x > 9))) == 0);
     x(x > 9) = 7;
     CHECK(to_host(x) == ints{1, 2, 3});

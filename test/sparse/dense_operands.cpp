@@ -5,6 +5,9 @@ TEST_CASE("a product overwrites a stale destination, transposed too") {
     const csr_of<> a(2, 2, {0, 1, 1}, {0}, {2});
     const vec<float> x{3, 1};
     vec<float> y{nan_value, nan_value};
+    y = matmul(a, x);
+    CHECK(to_host(y) == floats{6, 0});
+    y = {nan_value, nan_value};
     y = matmul(transpose(a), x);
     CHECK(to_host(y) == floats{6, 0});
     CHECK(to_host(matmul(transpose(csr_of<>(2, 3, {0, 1, 2}, {2, 0}, {2, 3})), vec<float>{1, 10})) ==
