@@ -10,7 +10,7 @@
 #include <charconv>
 #include <chrono>
 #include <cmath>
-#include <cstdint>
+#include <cstdlib>
 #include <iostream>
 #include <map>
 #include <optional>
@@ -35,13 +35,17 @@ inline int report(const std::exception& failure) {
     return 2;
 }
 
-/// Accepts what `usage` lists, as in "solve [--steps N] [FILE.mtx]", and `--backend NAME`.
+/// Accepts what `usage` lists, as in "solve [--steps N] [FILE.mtx]", `--backend NAME` and `--help`.
 class command_line {
 public:
     command_line(int argc, char** argv, std::string usage) {
         usage += " [--backend cpu|cuda|opencl]";
         for (int i = 1; i < argc; ++i) {
             const std::string word = argv[i];
+            if (word == "--help" || word == "-h") {
+                std::cout << "usage: " << usage << '\n';
+                std::exit(0);
+            }
             if (word.starts_with("--") && usage.find('[' + word + ' ') != std::string::npos && i + 1 < argc) {
                 options_[word] = argv[++i];
             } else if (!word.starts_with('-') && usage.find("[FILE") != std::string::npos && !file_) {

@@ -41,6 +41,7 @@ weft_write_matrix(two_triangles "4 4 7" "1 2 1" "2 1 5" "2 3 1" "3 1 1" "3 3 1" 
 # The second node dangles, and its rank is 1.85 / 2.85.
 weft_expect(dangling "node 1 [^\n]* 0\\.649\n.*exit 0" pagerank one_link.mtx)
 weft_expect(directed "\n2 triangles\n.*exit 0" triangles two_triangles.mtx)
+weft_expect(help "^usage: wave [^\n]*\nexit 0" wave --help)
 weft_expect(empty_batch "2 mini-batches.*exit 0" graph_layer wide.mtx)
 
 weft_expect_refusal(missing_file "absent.mtx" triangles absent.mtx)
