@@ -11,7 +11,10 @@ namespace weft::detail::kokkos {
 
 /// Kokkos's own copies and fences abort the program on a device error; this throws.
 inline void check_cuda(cudaError_t status) {
-    if (status != cudaSuccess) throw backend_error(text("cuda: ", cudaGetErrorString(status)));
+    if (status == cudaSuccess) return;
+    cudaGetLastError();  // or the program's next check would find this error again
+    if (status == cudaErrorMemoryAllocation) throw memory_error("cuda: out of memory");
+    throw backend_error(text("cuda: ", cudaGetErrorString(status)));
 }
 
 /// The right to queue work on the calling thread's stream, which first waits for all of weft's work on
@@ -19,6 +22,8 @@ inline void check_cuda(cudaError_t status) {
 class cuda_turn {
 public:
     cuda_turn() : instance_((require_running(), instance_of_this_thread<Kokkos::Cuda>())) {
+        // A launch is checked through the thread's last error, so an older one would pass for this turn's.
+        cudaGetLastError();
         // Thrust and cuBLAS use the thread's current device, which need not be Kokkos's.
         check_cuda(cudaSetDevice(instance_.cuda_device()));
         if (last_stream_ == stream()) return;

@@ -9,6 +9,7 @@
 #include <string>
 #include <string_view>
 #include <type_traits>
+#include <utility>
 
 // Starting and stopping Kokkos. Every difference between its versions belongs in this file.
 
@@ -36,9 +37,25 @@ inline void require_running() {
     if (!is_running()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
 
-/// Set by `run_on`.
 template <class Space>
 inline thread_local const Space* chosen_instance = nullptr;
+
+/// Holds the calling thread's chosen instance while it lives.
+template <class Space>
+class instance_scope {
+public:
+    explicit instance_scope(Space instance)
+        : instance_(std::move(instance)), outer_(std::exchange(chosen_instance<Space>, &instance_)) {}
+    instance_scope(const instance_scope&) = delete;
+    instance_scope& operator=(const instance_scope&) = delete;
+    ~instance_scope() { chosen_instance<Space> = outer_; }
+
+    [[nodiscard]] const Space& instance() const { return instance_; }
+
+private:
+    Space instance_;
+    const Space* outer_;
+};
 
 template <class Space>
 Space instance_of_this_thread() {

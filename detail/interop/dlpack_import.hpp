@@ -21,7 +21,7 @@ void give_back(Tensor* tensor) noexcept {
     if (tensor->deleter == nullptr) return;
     try {
         engine<B>::wait();
-    } catch (const backend_error&) {  // NOLINT(bugprone-empty-catch)
+    } catch (const error&) {  // NOLINT(bugprone-empty-catch)
         // A failed or finalized device runs nothing.
     }
     tensor->deleter(tensor);

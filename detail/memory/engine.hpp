@@ -18,8 +18,8 @@ namespace weft::detail {
 ///     static void wait();
 ///     static void launch(const Kernel&);
 ///     static int64_t capacity();           the bytes of its memory
-///     static void run<Routine>(int64_t items, const Arguments&...);   and grain<Routine>, the items in a
-///     share
+///     static void run<Routine>(int64_t items, const Arguments&...);
+///     static constexpr int64_t grain<Routine>;   the items in a share
 ///
 /// and with `template <blas_element T> static void gemm(const gemm_call&)` if it has a tuned library,
 /// and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its addresses.

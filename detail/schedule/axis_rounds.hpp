@@ -13,8 +13,7 @@ namespace weft::detail {
 struct axis_grid {
     int64_t axis = 0;
     int64_t extent = 0;  ///< of that axis
-    int64_t width =
-        1;  ///< of the results that lie side by side: a line, or 1 if it is the line that is walked
+    int64_t width = 1;   ///< of the results that lie side by side: a line, or 1 if the line is walked
     int64_t strands = 1;
     int64_t chunk = 0;
     int64_t chunks = 1;

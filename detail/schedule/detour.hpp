@@ -67,6 +67,7 @@ private:
             (copy_out(child<I>(filled), child<I>(wanted), numbers_under<I, Statement>{}), ...);
         }
     }
+
     template <class T, std::size_t Rank>
     load_node<T, Rank> allocate(const shape_of_rank<Rank>& shape) {
         return allocate_in<T>(storage_.emplace_front(), executor_, shape);

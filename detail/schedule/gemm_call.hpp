@@ -25,6 +25,12 @@ struct gemm_matrix {
     [[nodiscard]] T* first() const {
         return static_cast<T*>(storage->handle()) + offset;
     }
+
+    /// `op` in a library's words.
+    template <class Op>
+    [[nodiscard]] Op op_among(Op plain, Op transposed, Op adjoint) const {
+        return op == gemm_op::none ? plain : op == gemm_op::transpose ? transposed : adjoint;
+    }
 };
 
 /// c = a * b, with `m` rows, `n` columns and `k` terms.

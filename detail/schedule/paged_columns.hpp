@@ -3,7 +3,8 @@
 #include <weft/detail/schedule/team_grid.hpp>
 #include <weft/detail/sparse/arrays.hpp>
 
-#include <algorithm>
+#include <limits>
+#include <vector>
 
 // A task of a banded matrix has its columns on a few pages. Each is then two bytes: which of the task's pages
 // it is on, and where. That is a sixth less for a matrix-vector product of doubles to read.

@@ -1,9 +1,12 @@
 #pragma once
 
+#include <weft/detail/core/statistics.hpp>
 #include <weft/detail/schedule/arrange.hpp>
 #include <weft/detail/schedule/kernel.hpp>
 #include <weft/detail/schedule/layout.hpp>
 #include <weft/detail/schedule/team_grid.hpp>
+
+#include <limits>
 
 // What a device that runs teams of threads is told about one launch.
 
@@ -17,16 +20,30 @@ struct team_step {
     void* task_starts = nullptr;
     void* pages = nullptr;  ///< null unless the columns are paged
     void* codes = nullptr;
-    void* row_pieces = nullptr;  ///< for each task, the end of a split row and then the start of another
-    void* sums = nullptr;        ///< of a product that is added up by columns
-    void* row_arrivals =
-        nullptr;             ///< if set, it counts each split row's pieces, and the last finishes the row
-    void* totals = nullptr;  ///< a section for each reduction, with a total for each team
-    int64_t section = 0;     ///< the bytes in a section
+    void* row_pieces = nullptr;    ///< for each task, the end of a split row and then the start of another
+    void* sums = nullptr;          ///< of a product that is added up by columns
+    void* row_arrivals = nullptr;  ///< if set, it counts a split row's pieces, and the last finishes it
+    void* totals = nullptr;        ///< a section for each reduction, with a total for each team
+    int64_t section = 0;           ///< the bytes in a section
     int64_t first_total = 0;
     bool stores = true;        ///< whether the launch stores results, rather than only `totals`
     void* arrivals = nullptr;  ///< if set, it counts the teams, and the last one combines `totals`
 };
+
+/// Skeletons number their teams with an int, and Kokkos refuses the largest.
+template <class B>
+int teams_of(const team_step& step) {
+    if (step.teams < std::numeric_limits<int>::max()) return static_cast<int>(step.teams);
+    throw backend_error(text(B::name, ": ", step.teams, " teams are too many for one launch"));
+}
+
+/// The same step, checked and added to the stats.
+template <class B>
+team_step counted(const team_step& step) {
+    teams_of<B>(step);
+    ++counters<B>().launches;
+    return step;
+}
 
 /// The choices that change a kernel's code.
 struct team_variant {
@@ -55,6 +72,13 @@ team_variant choose_variant(const Kernel& work) {
             !has_contiguous_packs(Kernel::rank, total_count<Kernel> > 0) || has_contiguous_lines(work);
         return {suits_lines && allows_packs(work, pack) ? pack : 1};
     }
+}
+
+template <template <class> class Launcher, class Kernel>
+team_variant variant_for(const Kernel& work) {
+    team_variant variant = detail::choose_variant(work);
+    if constexpr (requires { Launcher<Kernel>::works_solo(); }) variant.solo = Launcher<Kernel>::works_solo();
+    return variant;
 }
 
 /// A kernel as it is launched.

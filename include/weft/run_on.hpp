@@ -20,18 +20,10 @@ concept execution_space = std::same_as<Space, Kokkos::DefaultHostExecutionSpace>
 template <execution_space Space>
 class run_on {
 public:
-    [[nodiscard]] explicit run_on(Space instance)
-        : instance_(std::move(instance)), outer_(std::exchange(chosen(), &instance_)) {}
-
-    run_on(const run_on&) = delete;
-    run_on& operator=(const run_on&) = delete;
-    ~run_on() { chosen() = outer_; }
+    [[nodiscard]] explicit run_on(Space instance) : scope_(std::move(instance)) {}
 
 private:
-    static const Space*& chosen() { return detail::kokkos::chosen_instance<Space>; }
-
-    Space instance_;
-    const Space* outer_;
+    detail::kokkos::instance_scope<Space> scope_;
 };
 
 #if defined(KOKKOS_ENABLE_CUDA)
@@ -39,23 +31,14 @@ private:
 template <>
 class run_on<Kokkos::Cuda> {
 public:
-    [[nodiscard]] explicit run_on(Kokkos::Cuda instance)
-        : instance_(checked(std::move(instance))), outer_(std::exchange(chosen(), &instance_)) {}
+    [[nodiscard]] explicit run_on(Kokkos::Cuda instance) : scope_(checked(std::move(instance))) {}
 
     [[nodiscard]] explicit run_on(cudaStream_t stream)
         : run_on((detail::kokkos::require_running(), Kokkos::Cuda(stream))) {}
 
-    run_on(const run_on&) = delete;
-    run_on& operator=(const run_on&) = delete;
-
-    ~run_on() {
-        chosen() = outer_;
-        detail::kokkos::cuda_turn::leave(instance_.cuda_stream());
-    }
+    ~run_on() { detail::kokkos::cuda_turn::leave(scope_.instance().cuda_stream()); }
 
 private:
-    static const Kokkos::Cuda*& chosen() { return detail::kokkos::chosen_instance<Kokkos::Cuda>; }
-
     static Kokkos::Cuda checked(Kokkos::Cuda instance) {
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
         constexpr bool null_is_per_thread = true;
@@ -72,8 +55,7 @@ private:
         return instance;
     }
 
-    Kokkos::Cuda instance_;
-    const Kokkos::Cuda* outer_;
+    detail::kokkos::instance_scope<Kokkos::Cuda> scope_;
 };
 
 run_on(cudaStream_t) -> run_on<Kokkos::Cuda>;

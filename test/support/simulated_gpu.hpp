@@ -5,6 +5,7 @@
 
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/teams/launcher.hpp>
+#include <weft/backends/kokkos/teams/multiprocessor.hpp>
 #include <weft/backends/kokkos/teams/routines.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
 
@@ -40,19 +41,22 @@ public:
     static void run(const Skeleton& skeleton, const weft::detail::team_step& step) {
         fiber_team& team = instance();
         typename Skeleton::shared_memory shared;
+        static_assert(sizeof shared + weft::detail::kokkos::reserved_shared_bytes <= most_shared_bytes);
         team.body_ = [&] { skeleton(team, shared); };
         team.threads_ = step.threads;
         team.count_ = static_cast<int>(step.teams);
         for (std::int64_t turn = 0; turn < step.teams; ++turn) {
             // A GPU promises no order, so the odd teams go first.
             team.number_ = turn < step.teams / 2 ? 2 * turn + 1 : 2 * (turn - step.teams / 2);
-            std::memset(static_cast<void*>(&shared), 0xFF,
-                        sizeof shared);  // NaN, for whatever is read unwritten
+            // NaN, for whatever is read unwritten.
+            std::memset(static_cast<void*>(&shared), 0xFF, sizeof shared);
             team.run_team();
         }
     }
 
 private:
+    static constexpr std::size_t most_shared_bytes = std::size_t{48} << 10;  // of a team, on any GPU
+
     struct fiber {
         ucontext_t context{};
         std::vector<char> stack = std::vector<char>(std::size_t{1} << 16);

@@ -14,9 +14,7 @@ struct cblas_products {
     template <blas_element T>
     static void gemm(const gemm_call& call) {
         const auto op = [](const gemm_matrix& factor) {
-            return factor.op == gemm_op::none        ? CblasNoTrans
-                   : factor.op == gemm_op::transpose ? CblasTrans
-                                                     : CblasConjTrans;
+            return factor.op_among(CblasNoTrans, CblasTrans, CblasConjTrans);
         };
         const auto run = [&](auto function, auto alpha, auto beta) {
             function(CblasColMajor, op(call.a), op(call.b), call.m, call.n, call.k, alpha, call.a.first<T>(),

@@ -19,9 +19,7 @@ public:
         constexpr cudaDataType type =
             is_complex<T> ? (single ? CUDA_C_32F : CUDA_C_64F) : (single ? CUDA_R_32F : CUDA_R_64F);
         const auto op = [](const gemm_matrix& factor) {
-            return factor.op == gemm_op::none        ? CUBLAS_OP_N
-                   : factor.op == gemm_op::transpose ? CUBLAS_OP_T
-                                                     : CUBLAS_OP_C;
+            return factor.op_among(CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C);
         };
         alignas(16) const T unit{1};
         alignas(16) const T zero{0};

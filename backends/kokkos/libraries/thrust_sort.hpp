@@ -10,6 +10,7 @@
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
 #include <cub/device/device_radix_sort.cuh>
+#include <cuda/std/functional>
 #include <thrust/iterator/counting_iterator.h>
 #include <thrust/iterator/discard_iterator.h>
 #include <thrust/iterator/transform_iterator.h>
@@ -60,14 +61,10 @@ struct thrust_sorting {
         with_thrust([&](const auto& policy) {
             thrust::reduce_by_key(policy, runs, runs + values.shape[0], lowered(values),
                                   thrust::make_discard_iterator(), lowered(sums),
-                                  thrust_function<same_run, bool>{},
+                                  ::cuda::std::equal_to<int64_t>{},
                                   thrust_function<typename Semiring::add, in_kernel<T>>{});
         });
     }
-
-    struct same_run {
-        WEFT_KERNEL_FUNCTION static bool apply(int64_t a, int64_t b) { return a == b; }
-    };
 };
 
 }  // namespace weft::detail::kokkos

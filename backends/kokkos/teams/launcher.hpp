@@ -12,6 +12,12 @@
 
 namespace weft::detail::kokkos {
 
+template <class Kernel>
+using output_for = decltype(output_of(std::declval<const Kernel&>(), nullptr));
+
+template <class Kernel>
+using sparse_factors_for = decltype(factors_of(product_in(std::declval<const Kernel&>())));
+
 /// Builds the skeleton for each step of `team_sequence`, and hands it to `Device::run(skeleton, step)`.
 template <class Device, class Kernel>
 class team_launcher {
@@ -22,15 +28,13 @@ public:
         : work_(work), use_packs_(variant.tiled ? !variant.spaced : variant.pack > 1) {}
 
     void elements(const element_grid& grid, const team_step& step) const {
-        using output_type = decltype(output_of(work_, nullptr));
-        run_either<team_elements<widest, output_type>, team_elements<1, output_type>>(
+        run_either<team_elements<widest, output_for<Kernel>>, team_elements<1, output_for<Kernel>>>(
             step, grid, team_output_of(work_, step));
     }
 
     void tiles(const tile_grid& grid, const team_step& step) const {
-        using output_type = decltype(output_of(work_, nullptr));
-        run_either<team_tiles<widest, false, output_type>, team_tiles<widest, true, output_type>>(
-            step, grid, team_output_of(work_, step));
+        run_either<team_tiles<widest, false, output_for<Kernel>>,
+                   team_tiles<widest, true, output_for<Kernel>>>(step, grid, team_output_of(work_, step));
     }
 
     void walk(const axis_grid& grid, const team_step& step) const {
@@ -45,8 +49,7 @@ public:
     }
 
     void dense(const dense_grid& grid, const team_step& step) const {
-        using skeleton =
-            team_dense_product<decltype(factors_of(source_of(work_))), decltype(output_of(work_, nullptr))>;
+        using skeleton = team_dense_product<decltype(factors_of(source_of(work_))), output_for<Kernel>>;
         Device::run(skeleton{grid, factors_of(source_of(work_)), team_output_of(work_, step)}, step);
     }
 
@@ -58,55 +61,50 @@ public:
     }
 
     void rows(const product_grid& grid, const team_step& step) const {
-        using factors_type = decltype(factors_of(product_in(work_)));
-        using output_type = decltype(output_of(work_, nullptr));
         if constexpr (Kernel::rank == 1) {
             Device::run(
-                team_matrix_vector<factors_type, output_type>{
+                team_matrix_vector<sparse_factors_for<Kernel>, output_for<Kernel>>{
                     product_of(grid, step), static_cast<const int*>(step.pages),
                     static_cast<const column_code*>(step.codes), team_output_of(work_, step)},
                 step);
         } else {
-            run_either<team_matrix_matrix<widest, factors_type, output_type>,
-                       team_matrix_matrix<1, factors_type, output_type>>(step, product_of(grid, step),
-                                                                         team_output_of(work_, step));
+            run_either<team_matrix_matrix<widest, sparse_factors_for<Kernel>, output_for<Kernel>>,
+                       team_matrix_matrix<1, sparse_factors_for<Kernel>, output_for<Kernel>>>(
+                step, product_of(grid, step), team_output_of(work_, step));
         }
     }
 
     void split_rows(const product_grid& grid, const team_step& step) const {
-        using factors_type = decltype(factors_of(product_in(work_)));
-        using output_type = decltype(output_of(work_, nullptr));
-        run_either<team_split_rows<widest, factors_type, output_type>,
-                   team_split_rows<1, factors_type, output_type>>(step, product_of(grid, step),
-                                                                  team_output_of(work_, step));
+        run_either<team_split_rows<widest, sparse_factors_for<Kernel>, output_for<Kernel>>,
+                   team_split_rows<1, sparse_factors_for<Kernel>, output_for<Kernel>>>(
+            step, product_of(grid, step), team_output_of(work_, step));
     }
 
     static std::size_t cache_bytes() { return Device::cache_bytes(); }
 
     template <class Index>
     void add_by_columns(const transposed_from<Index>& origin, const team_step& step) const {
-        using factors_type = decltype(factors_of(product_in(work_)));
         const auto fused = product_in(work_);
         Device::run(
-            team_transposed_vector<factors_type>{factors_of(fused), origin.offsets.shape[0] - 1,
-                                                 origin.columns.shape[0], first_element(origin.offsets),
-                                                 first_element(origin.columns),
-                                                 first_element(child<2>(matrix_of(fused))),
-                                                 static_cast<typename factors_type::value_type*>(step.sums),
-                                                 static_cast<index_fault*>(step.faults)},
+            team_transposed_vector<sparse_factors_for<Kernel>>{
+                factors_of(fused), origin.offsets.shape[0] - 1, origin.columns.shape[0],
+                first_element(origin.offsets), first_element(origin.columns),
+                first_element(child<2>(matrix_of(fused))),
+                static_cast<typename sparse_factors_for<Kernel>::value_type*>(step.sums),
+                static_cast<index_fault*>(step.faults)},
             step);
     }
 
     void write_sums(const product_grid& grid, const team_step& step) const {
-        using T = typename decltype(factors_of(product_in(work_)))::value_type;
-        Device::run(
-            team_written_sums<T, decltype(output_of(work_, nullptr))>{
-                grid.rows, static_cast<const T*>(step.sums), team_output_of(work_, step)},
-            step);
+        using T = typename sparse_factors_for<Kernel>::value_type;
+        Device::run(team_written_sums<T, output_for<Kernel>>{grid.rows, static_cast<const T*>(step.sums),
+                                                             team_output_of(work_, step)},
+                    step);
     }
 
 private:
     static constexpr int widest = team_pack<Kernel>;
+
     template <class WithPacks, class WithoutPacks, class... Members>
     void run_either(const team_step& step, const Members&... members) const {
         if (use_packs_) {
@@ -117,12 +115,12 @@ private:
     }
 
     auto product_of(const product_grid& grid, const team_step& step) const {
-        using factors_type = decltype(factors_of(product_in(work_)));
-        return team_product<factors_type>{grid,
-                                          factors_of(product_in(work_)),
-                                          static_cast<const task_start*>(step.task_starts),
-                                          {static_cast<typename factors_type::value_type*>(step.row_pieces),
-                                           grid.width, static_cast<unsigned*>(step.row_arrivals)}};
+        return team_product<sparse_factors_for<Kernel>>{
+            grid,
+            factors_of(product_in(work_)),
+            static_cast<const task_start*>(step.task_starts),
+            {static_cast<typename sparse_factors_for<Kernel>::value_type*>(step.row_pieces), grid.width,
+             static_cast<unsigned*>(step.row_arrivals)}};
     }
 
     const Kernel& work_;

@@ -1,55 +1,17 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/backends/kokkos/teams/totals.hpp>
 #include <weft/detail/schedule/team_step.hpp>
 
-#include <type_traits>
+#include <cstddef>
+#include <utility>
 
 // The skeletons in this folder are written for one thread of a team. `Team` provides number(), count(),
 // thread(), threads(), barrier() and arrives_last(counter, teams), and each skeleton names the memory that
 // its team shares.
 
 namespace weft::detail::kokkos {
-
-/// Combines `count` of a team's values, `stride` apart, in two rounds. Thread `place` of those holding a
-/// value owns `values[place * stride]`. Every thread of the team must call this; place 0 gets the result.
-template <class Combine, class T, int N, class Team>
-WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* values, int place, int count,
-                                               int stride, pack<T, N> own) {
-    constexpr int fan_in = 16;
-    values[place * stride] = own;
-    team.barrier();
-    if (place < fan_in) {
-        for (int first = fan_in; first < count; first += fan_in) {
-            if (first + place < count) own = combine<Combine, T, N>(own, values[(first + place) * stride]);
-        }
-        values[place * stride] = own;
-    }
-    team.barrier();
-    if (place == 0) {
-        for (int other = 1; other < smaller(count, int{fan_in}); ++other)
-            own = combine<Combine, T, N>(own, values[other * stride]);
-    }
-    return own;
-}
-
-/// A thread's share of each whole reduction.
-template <class... Totals>
-struct thread_totals {
-    using shared_memory = bundle<lanes<typename Totals::value_type, team_size>...>;
-    bundle<typename Totals::value_type...> values{
-        {identity_of<typename Totals::operation, typename Totals::value_type>()}...};
-
-    template <std::size_t Slot>
-    using total = std::remove_cvref_t<decltype(item_of<Slot>(std::declval<bundle<Totals...>&>()))>;
-
-    template <std::size_t Slot, int N, class Pack>
-    WEFT_KERNEL_FUNCTION void add(const Pack& terms) {
-        using operation = typename total<Slot>::operation;
-        auto& value = item_of<Slot>(values);
-        value = operation::apply(value, combine_lanes<operation, typename total<Slot>::value_type, N>(terms));
-    }
-};
 
 /// Where a launch's results go. See `team_step`.
 template <class Output>
@@ -140,7 +102,7 @@ private:
     WEFT_KERNEL_FUNCTION void combine_team(const Team& team, shared_memory& shared, bool is_result) {
         const auto total_of = [&](int threads) {
             return combine_across<operation<Slot>, value_type<Slot>, 1>(
-                team, item_of<Slot>(shared.totals).values, team.thread(), threads, 1,
+                team, totals_type::template room_in<Slot>(shared.totals), team.thread(), threads, 1,
                 item_of<Slot>(totals_.values));
         };
         // A constant unrolls the loops, whose loads otherwise wait for one another.

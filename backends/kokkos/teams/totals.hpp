@@ -1,0 +1,66 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/detail/core/team.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <type_traits>
+
+// Combining what a team's threads have each added up.
+
+namespace weft::detail::kokkos {
+
+/// Combines `count` of a team's values, `stride` apart, in two rounds. Thread `place` of those holding a
+/// value owns `values[place * stride]`. Every thread of the team must call this; place 0 gets the result.
+template <class Combine, class T, int N, class Team>
+WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* values, int place, int count,
+                                               int stride, pack<T, N> own) {
+    constexpr int fan_in = 16;
+    values[place * stride] = own;
+    team.barrier();
+    if (place < fan_in) {
+        for (int first = fan_in; first < count; first += fan_in) {
+            if (first + place < count) own = combine<Combine, T, N>(own, values[(first + place) * stride]);
+        }
+        values[place * stride] = own;
+    }
+    team.barrier();
+    if (place == 0) {
+        for (int other = 1; other < smaller(count, int{fan_in}); ++other)
+            own = combine<Combine, T, N>(own, values[other * stride]);
+    }
+    return own;
+}
+
+/// A thread's share of each whole reduction.
+template <class... Totals>
+struct thread_totals {
+    /// The totals take turns in two rooms, so that any number fits. Thread 0 has read one room by the time
+    /// that the team is past the barriers of the other.
+    static constexpr std::size_t rooms = sizeof...(Totals) < 2 ? 1 : 2;
+    static constexpr std::size_t room_bytes =
+        std::max({std::size_t{1}, team_size * sizeof(typename Totals::value_type)...});
+    static constexpr auto shared_bytes = static_cast<int>(rooms * room_bytes);
+    using shared_memory = lanes<std::byte, shared_bytes>;
+
+    bundle<typename Totals::value_type...> values{
+        {identity_of<typename Totals::operation, typename Totals::value_type>()}...};
+
+    template <std::size_t Slot>
+    using total = std::remove_cvref_t<decltype(item_of<Slot>(std::declval<bundle<Totals...>&>()))>;
+
+    template <std::size_t Slot>
+    WEFT_KERNEL_FUNCTION static auto* room_in(shared_memory& shared) {
+        return reinterpret_cast<typename total<Slot>::value_type*>(shared.values + Slot % rooms * room_bytes);
+    }
+
+    template <std::size_t Slot, int N, class Pack>
+    WEFT_KERNEL_FUNCTION void add(const Pack& terms) {
+        using operation = typename total<Slot>::operation;
+        auto& value = item_of<Slot>(values);
+        value = operation::apply(value, combine_lanes<operation, typename total<Slot>::value_type, N>(terms));
+    }
+};
+
+}  // namespace weft::detail::kokkos
