@@ -21,6 +21,6 @@ weft_run_files(sanitized test_sanitized "${weft_asan_options}")
 
 # ThreadSanitizer cannot see how OpenMP's own threads wait for one another, so there are none.
 add_executable(sanitized_threads programs/shared_between_threads.cpp)
-target_link_libraries(sanitized_threads PRIVATE weft_thread_sanitizer weft_own_settings)
+target_link_libraries(sanitized_threads PRIVATE weft_thread_sanitizer weft_all_backends)
 add_test(NAME sanitized.threads COMMAND sanitized_threads)
 set_tests_properties(sanitized.threads PROPERTIES ENVIRONMENT OMP_NUM_THREADS=1)

@@ -20,10 +20,7 @@ struct buffer_use {
 
 inline bool can_map(std::span<const buffer_use> uses) {
     return std::all_of(uses.begin(), uses.end(), [](const buffer_use& use) {
-        const cl_mem_flags closed =
-            CL_MEM_HOST_NO_ACCESS | CL_MEM_HOST_WRITE_ONLY | (use.is_written ? CL_MEM_HOST_READ_ONLY : 0);
-        return use.memory() == nullptr ||
-               (opencl::memory_info<cl_mem_flags>(use.memory(), CL_MEM_FLAGS) & closed) == 0;
+        return use.memory() == nullptr || opencl::is_open_to_host(use.memory(), use.is_written);
     });
 }
 
@@ -35,8 +32,8 @@ public:
         // Regions that are mapped for writing may not overlap, so a sub-buffer goes through its parent.
         for (const buffer_use& use : uses) {
             if (opencl::current_device().own(use.memory()) == nullptr) continue;
-            region& place = mapped_.regions[whole_of(use.memory())];
-            const std::size_t start = start_of(use.memory());
+            region& place = mapped_.regions[opencl::whole_of(use.memory())];
+            const std::size_t start = opencl::start_of(use.memory());
             place.flags |= use.is_written ? CL_MAP_WRITE : 0;
             place.start = std::min(place.start, start);
             place.end =
@@ -52,9 +49,9 @@ public:
 
         for (const buffer_use& use : uses) {
             if (use.memory() == nullptr) continue;
-            const region& place = mapped_.regions.at(whole_of(use.memory()));
-            on_host_[use.storage] =
-                borrow_address(static_cast<std::byte*>(place.first) + (start_of(use.memory()) - place.start));
+            const region& place = mapped_.regions.at(opencl::whole_of(use.memory()));
+            on_host_[use.storage] = borrow_address(static_cast<std::byte*>(place.first) +
+                                                   (opencl::start_of(use.memory()) - place.start));
         }
     }
 
@@ -82,15 +79,6 @@ private:
             }
         }
     };
-
-    static std::size_t start_of(cl_mem memory) {
-        return opencl::memory_info<std::size_t>(memory, CL_MEM_OFFSET);
-    }
-
-    static cl_mem whole_of(cl_mem memory) {
-        auto* const parent = opencl::memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-        return parent != nullptr ? parent : memory;
-    }
 
     mapped_regions mapped_;
     std::map<const buffer*, buffer> on_host_;

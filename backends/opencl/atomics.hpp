@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/opencl/functions.hpp>
+#include <weft/backends/opencl/skeletons/common.hpp>
 
 #include <string>
 
@@ -40,10 +41,8 @@ inline std::string atomic_function(function_table& functions, element_type type,
             const std::string parts = text("(global ", functions.type(component_of(type)), "*)address");
             body = text("    ", add, "(", parts, ", value.x);\n    ", add, "(", parts, " + 1, value.y);\n");
         }
-        return text(type.bytes == 8 && !is_complex
-                        ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n"
-                        : "",
-                    "INLINE void ", name, "(global ", element, "* address, ", element, " value) {\n",
+        return text(type.bytes == 8 && !is_complex ? enable_atomics_64 : "", "INLINE void ", name, "(global ",
+                    element, "* address, ", element, " value) {\n",
                     is_complex ? body : atomic_body(type, combine), "}\n");
     });
 }

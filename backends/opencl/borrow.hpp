@@ -26,15 +26,11 @@ inline borrowed_memory inspect(cl_mem memory, std::size_t element_bytes, bool is
         throw backend_error(
             "wrap: kernels must be able to read the buffer, and to write it unless its elements are const");
 
-    const auto misalignment =
-        reinterpret_cast<std::uintptr_t>(memory_info<void*>(memory, CL_MEM_HOST_PTR)) % 16;
+    const auto misalignment = host_address_of(memory) % 16;
     if (misalignment % element_bytes != 0)
         throw backend_error(
             text("wrap: the buffer's host memory is not aligned to ", element_bytes, " bytes"));
-    auto* const parent = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-    return {{parent != nullptr ? parent : memory,
-             static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_OFFSET)),
-             static_cast<int64_t>(misalignment)},
+    return {{whole_of(memory), static_cast<int64_t>(start_of(memory)), static_cast<int64_t>(misalignment)},
             static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE) / element_bytes)};
 }
 

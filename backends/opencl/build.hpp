@@ -2,6 +2,7 @@
 
 #include <weft/backends/opencl/device.hpp>
 #include <weft/backends/opencl/disk_cache.hpp>
+#include <weft/backends/opencl/skeletons/common.hpp>
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
 
@@ -26,8 +27,8 @@ public:
     }
 
     [[nodiscard]] cl::Program build(const std::string& source) const {
-        if (source.find("cl_khr_fp64") != std::string::npos) target_.require_doubles();
-        if (source.find("cl_khr_int64_base_atomics") != std::string::npos) target_.require_atomics_64();
+        if (source.find(enable_doubles) != std::string::npos) target_.require_doubles();
+        if (source.find(enable_atomics_64) != std::string::npos) target_.require_atomics_64();
 
         const bool is_at_risk = miscompiles_barriers() && source.find("barrier(") != std::string::npos;
         const std::string options = is_at_risk ? options_ + " -cl-opt-disable" : options_;

@@ -7,46 +7,83 @@
 #include <clblast.h>
 #endif
 
+#include <limits>
 #include <mutex>
+
+// The dense products of `opencl`, where the build has CLBlast.
 
 namespace weft::detail::opencl {
 
-/// The dense products of `opencl`, where the build has CLBlast.
-class clblast_products {
-public:
-    /// They would keep their contexts alive.
-    static void release_library_programs() {
+/// They would keep their contexts alive.
+inline void release_clblast_programs() {
 #if defined(WEFT_WITH_CLBLAST)
-        clblast::ClearCache();
+    clblast::ClearCache();
 #endif
-    }
+}
+
+/// CLBlast checks neither of these. Its kernels find elements with an `int`, in each matrix and in one buffer
+/// of padded copies of all three. And they take a buffer to be aligned for any vector.
+inline bool suits_clblast(const gemm_call& call) {
+    constexpr int64_t farthest = std::numeric_limits<int>::max();
+    constexpr int64_t most_padding = 128;
+    constexpr std::size_t widest_vector = sizeof(cl_long16);
+    int64_t padded = 0;
+    const auto suits = [&](const gemm_matrix& matrix, int64_t rows, int64_t cols) {
+        const int64_t lines = matrix.op == gemm_op::none ? cols : rows;
+        padded += (rows + most_padding) * (cols + most_padding);
+        return matrix.offset + lines * matrix.leading <= farthest && padded <= farthest &&
+               (matrix.storage->is_pooled() ||
+                host_address_of(static_cast<cl_mem>(matrix.storage->handle())) % widest_vector == 0);
+    };
+    return suits(call.a, call.m, call.k) && suits(call.b, call.k, call.n) && suits(call.c, call.m, call.n);
+}
 
 #if defined(WEFT_WITH_CLBLAST)
-    template <blas_element T>
-    static void gemm(const gemm_call& call) {
-        using clblast::Transpose;
-        const auto op = [](const gemm_matrix& factor) {
-            return factor.op == gemm_op::none        ? Transpose::kNo
-                   : factor.op == gemm_op::transpose ? Transpose::kYes
-                                                     : Transpose::kConjugate;
-        };
-        const auto size = [](int64_t count) { return static_cast<std::size_t>(count); };
-        const device& target = current_device();
-        if (component_of(type_of<T>) == type_of<double>) target.require_doubles();
-        const auto memory = [&](const gemm_matrix& matrix) { return target.own(matrix.storage->handle()); };
-        const std::scoped_lock lock(mutex_);
-        auto turn = target.turn();
-        const clblast::StatusCode status =
-            clblast::Gemm<T>(clblast::Layout::kColMajor, op(call.a), op(call.b), size(call.m), size(call.n),
-                             size(call.k), T{1}, memory(call.a), size(call.a.offset), size(call.a.leading),
-                             memory(call.b), size(call.b.offset), size(call.b.leading), T{0}, memory(call.c),
-                             size(call.c.offset), size(call.c.leading), &turn.queue);
-        check(static_cast<cl_int>(status), "multiplying with CLBlast");
-    }
+/// Before 1.6.1, two threads that miss its cache at once fail.
+inline std::mutex clblast_mutex;
 
-private:
-    static inline std::mutex mutex_;
+/// False if the device has no room for its kernels or its padded copies.
+template <blas_element T>
+bool multiplied_with_clblast(const gemm_call& call) {
+    using clblast::StatusCode;
+    using clblast::Transpose;
+    const auto op = [](const gemm_matrix& factor) {
+        return factor.op == gemm_op::none        ? Transpose::kNo
+               : factor.op == gemm_op::transpose ? Transpose::kYes
+                                                 : Transpose::kConjugate;
+    };
+    const auto size = [](int64_t count) { return static_cast<std::size_t>(count); };
+    const device& target = current_device();
+    if (component_of(type_of<T>) == type_of<double>) target.require_doubles();
+    const auto memory = [&](const gemm_matrix& matrix) { return target.own(matrix.storage->handle()); };
+    const std::scoped_lock lock(clblast_mutex);
+    auto turn = target.turn();
+    const StatusCode status = clblast::Gemm<T>(
+        clblast::Layout::kColMajor, op(call.a), op(call.b), size(call.m), size(call.n), size(call.k), T{1},
+        memory(call.a), size(call.a.offset), size(call.a.leading), memory(call.b), size(call.b.offset),
+        size(call.b.leading), T{0}, memory(call.c), size(call.c.offset), size(call.c.leading), &turn.queue);
+    if (status == StatusCode::kInvalidLocalThreadsTotal || status == StatusCode::kInvalidLocalThreadsDim ||
+        status == StatusCode::kInvalidLocalMemUsage || is_out_of_memory(static_cast<cl_int>(status)))
+        return false;
+    check(static_cast<cl_int>(status), "multiplying with CLBlast");
+    return true;
+}
 #endif
-};
+
+/// Unlike an engine's `gemm`, this may decline a product that BLAS can spell.
+template <multiplies_dense Kernel>
+bool ran_on_clblast([[maybe_unused]] const Kernel& work) {
+#if defined(WEFT_WITH_CLBLAST)
+    using T = typename child_type<0, Kernel>::value_type;
+    if constexpr (blas_element<T> && is_addition<typename child_type<0, Kernel>::op_type::semiring::add>) {
+        const auto call = detail::as_gemm(work);
+        if (call && suits_clblast(*call) && multiplied_with_clblast<T>(*call)) {
+            ++counters<backend::opencl>().launches;
+            return true;
+        }
+    }
+#endif
+    return false;
+}
 
 }  // namespace weft::detail::opencl

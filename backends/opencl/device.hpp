@@ -1,21 +1,15 @@
 #pragma once
 
 #include <weft/backends/opencl/device_list.hpp>
+#include <weft/backends/opencl/memory_info.hpp>
 #include <weft/detail/core/team.hpp>
 
 #include <mutex>
 #include <shared_mutex>
+#include <string>
 #include <utility>
 
 namespace weft::detail::opencl {
-
-template <class T>
-T memory_info(cl_mem memory, cl_mem_info what) {
-    T value{};
-    // NOLINTNEXTLINE(bugprone-sizeof-expression, bugprone-multi-level-implicit-pointer-conversion)
-    check(clGetMemObjectInfo(memory, what, sizeof value, &value, nullptr), "inspecting a buffer");
-    return value;
-}
 
 inline bool has_room_for_teams(const opencl_device& facts, int64_t local_bytes) {
     return facts.work_group_size >= team_size && facts.local_memory_bytes >= local_bytes;
@@ -43,7 +37,11 @@ public:
           prefers_solo(environment_choice("WEFT_OPENCL_KERNELS", {"cpu", "gpu"})
                            .value_or(facts.kind == opencl_device_kind::cpu ? "cpu" : "gpu") == "cpu"),
           first_queue_(std::move(queue)),
-          queue_(first_queue_) {}
+          queue_(first_queue_) {
+        if (const std::string shortcoming = shortcoming_of(facts); !shortcoming.empty())
+            throw backend_error(
+                text("opencl: ", facts.name, " ", shortcoming, ". Choose another device or driver"));
+    }
 
     [[nodiscard]] queue_turn<std::shared_lock<std::shared_mutex>> turn() const {
         const std::scoped_lock in_line(turnstile_);

@@ -5,8 +5,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <locale>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace weft {
@@ -32,11 +34,12 @@ struct opencl_device {
 
 namespace detail::opencl {
 
+inline bool has_extension(const cl::Device& found, std::string_view name) {
+    return text(" ", found.getInfo<CL_DEVICE_EXTENSIONS>(), " ").find(text(" ", name, " ")) !=
+           std::string::npos;
+}
+
 inline opencl_device describe_device(const cl::Device& found) {
-    const auto has_extension = [&](std::string_view name) {
-        return text(" ", found.getInfo<CL_DEVICE_EXTENSIONS>(), " ").find(text(" ", name, " ")) !=
-               std::string::npos;
-    };
     const cl_device_type type = found.getInfo<CL_DEVICE_TYPE>();
     // opencl.hpp has no name for this query when a program targets OpenCL 2 or later.
     cl_bool unified = CL_FALSE;
@@ -51,8 +54,8 @@ inline opencl_device describe_device(const cl::Device& found) {
                  : (type & CL_DEVICE_TYPE_CPU) != 0 ? opencl_device_kind::cpu
                                                     : opencl_device_kind::other;
     facts.unified_memory = unified == CL_TRUE;
-    facts.doubles = has_extension("cl_khr_fp64");
-    facts.atomics_64 = has_extension("cl_khr_int64_base_atomics");
+    facts.doubles = has_extension(found, "cl_khr_fp64");
+    facts.atomics_64 = has_extension(found, "cl_khr_int64_base_atomics");
     facts.memory_bytes = static_cast<std::int64_t>(found.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>());
     facts.largest_buffer_bytes = static_cast<std::int64_t>(found.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>());
     facts.local_memory_bytes = static_cast<std::int64_t>(found.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>());
@@ -61,6 +64,18 @@ inline opencl_device describe_device(const cl::Device& found) {
         static_cast<std::int64_t>(std::min(found.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>(),
                                            found.getInfo<CL_DEVICE_MAX_WORK_ITEM_SIZES>().at(0)));
     return facts;
+}
+
+/// What keeps every one of weft's programs from a device; empty if nothing does.
+inline std::string shortcoming_of(const opencl_device& facts) {
+    const cl::Device id(facts.id, true);
+    if (id.getInfo<CL_DEVICE_AVAILABLE>() == CL_FALSE) return "is not available";
+    if (const std::string version = id.getInfo<CL_DEVICE_VERSION>(); version < "OpenCL 1.2")
+        return text("has ", version, ", and weft needs 1.2");
+    if (id.getInfo<CL_DEVICE_COMPILER_AVAILABLE>() == CL_FALSE) return "has no compiler";
+    if (id.getInfo<CL_DEVICE_PROFILE>() == "EMBEDDED_PROFILE" && !has_extension(id, "cles_khr_int64"))
+        return "has no 64-bit integers (cles_khr_int64)";
+    return {};
 }
 
 inline std::vector<cl::Platform> all_platforms() {
@@ -97,17 +112,23 @@ public:
         return devices_[static_cast<std::size_t>(index)];
     }
 
-    /// The first whose name, or whose platform's, holds `part` in any case. An empty one gives the first GPU.
+    /// The first whose name, or whose platform's, holds `part` in any case. An empty one is no choice.
     [[nodiscard]] opencl_device named(std::string_view part) const {
-        const auto found = std::find_if(devices_.begin(), devices_.end(), [&](const opencl_device& each) {
-            return part.empty() ? each.kind == opencl_device_kind::gpu
-                                : holds(each.name, part) || holds(each.platform, part);
-        });
-        if (found == devices_.end() && !part.empty()) refuse(text("'", part, "'"));
-        return found == devices_.end() ? devices_.front() : *found;
+        if (part.empty()) return preferred();
+        for (const opencl_device& each : devices_) {
+            if (holds(each.name, part) || holds(each.platform, part)) return each;
+        }
+        refuse(text("'", part, "'"));
     }
 
 private:
+    /// The first GPU that can run weft's programs, or else the first device that can.
+    [[nodiscard]] opencl_device preferred() const {
+        return *std::ranges::min_element(devices_, {}, [](const opencl_device& each) {
+            return std::pair(!shortcoming_of(each).empty(), each.kind != opencl_device_kind::gpu);
+        });
+    }
+
     static bool holds(std::string_view whole, std::string_view part) {
         return !std::ranges::search(whole, part, [](char a, char b) {
                     return std::tolower(a, std::locale::classic()) == std::tolower(b, std::locale::classic());

@@ -26,7 +26,7 @@ public:
     std::string program() {
         // This fills the function table, which the program needs before it.
         const std::string work = fused_work();
-        return text(uses_doubles(kernel_) ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
+        return text(uses_doubles(kernel_) ? enable_doubles : "",
                     define("TEAM_SIZE", variant_.solo ? 1 : team_size), define("PACK", variant_.pack),
                     define("RANK", kernel_.shape.size()), prelude, step_helpers,
                     variant_.solo ? text(define("RUN", solo_run), solo::helpers) : std::string(team_helpers),

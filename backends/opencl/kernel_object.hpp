@@ -56,9 +56,15 @@ public:
     void enqueue(int64_t teams, int64_t threads) const {
         const auto local = static_cast<std::size_t>(threads);
         const std::size_t global = static_cast<std::size_t>(teams) * local;
-        check(clEnqueueNDRangeKernel(target_.turn().queue, entry_(), 1, nullptr, &global, &local, 0, nullptr,
-                                     nullptr),
-              "launching a kernel");
+        const cl_int status = clEnqueueNDRangeKernel(target_.turn().queue, entry_(), 1, nullptr, &global,
+                                                     &local, 0, nullptr, nullptr);
+        // A kernel that takes many registers may have a lower limit than its device.
+        if (status == CL_INVALID_WORK_GROUP_SIZE) {
+            throw backend_error(text("opencl: ", target_.facts.name,
+                                     " cannot run this kernel in work-groups of ", threads,
+                                     ". Cut the expression with staged(), or set WEFT_OPENCL_KERNELS=cpu"));
+        }
+        check(status, "launching a kernel");
     }
 
 private:

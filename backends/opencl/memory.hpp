@@ -6,6 +6,8 @@
 #include <weft/detail/sparse/arrays.hpp>
 
 #include <cstddef>
+#include <memory>
+#include <utility>
 
 namespace weft::detail::opencl {
 
@@ -42,8 +44,16 @@ struct device_memory {
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
         const device& target = current_device();
-        check(clEnqueueReadBuffer(target.turn().queue, target.own(from.handle()), CL_TRUE, first_byte, bytes,
-                                  to, 0, nullptr, nullptr),
+        auto* const source = target.own(from.handle());
+        if (!from.is_pooled() && !is_open_to_host(source, false)) {
+            const buffer open(memory(), bytes);
+            check(clEnqueueCopyBuffer(target.turn().queue, source, target.own(open.handle()), first_byte, 0,
+                                      bytes, 0, nullptr, nullptr),
+                  "copying a buffer");
+            return download(to, open, 0, bytes);
+        }
+        check(clEnqueueReadBuffer(target.turn().queue, source, CL_TRUE, first_byte, bytes, to, 0, nullptr,
+                                  nullptr),
               "reading a buffer");
     }
 

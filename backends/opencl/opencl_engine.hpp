@@ -14,7 +14,6 @@ template <>
 struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher>,
                                  opencl::device_memory,
                                  opencl::routines,
-                                 opencl::clblast_products,
                                  offload::sparse_products<backend::opencl> {
     static constexpr bool synchronous = false;
 
@@ -22,6 +21,8 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     static void launch(const Kernel& work) {
         if constexpr (has_product<Kernel>) {
             if (offload::ran_on_cpu<backend::opencl>(work)) return;
+        } else if constexpr (multiplies_dense<Kernel>) {
+            if (opencl::ran_on_clblast(work)) return;
         }
         team_sequence::launch(work);
     }

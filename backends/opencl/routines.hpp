@@ -113,24 +113,25 @@ inline std::string routine_program(const routine_description& work, int64_t thre
     function_table functions;
     std::string names = text("typedef ", opencl_name_of(work.index), " Index;\ntypedef ",
                              opencl_name_of(work.value), " T;\n");
-    if (work.plus.opencl != nullptr)
-        names += text("#define plus ", functions.binary(work.plus, work.value), "\n");
-    if (work.plus.opencl != nullptr && work.shared_words > 0) {
-        names += text("#define times ", functions.binary(work.times, work.value), "\n");
-        const std::string combine = work.adds ? "" : functions.binary(work.plus, work.value);
-        names += text("#define plus_at ", atomic_function(functions, work.value, combine), "\n");
+    if (work.plus.opencl != nullptr) {
+        const std::string plus = functions.binary(work.plus, work.value);
+        names += text("#define plus ", plus, "\n");
+        if (work.shared_words > 0) {
+            names += text("#define times ", functions.binary(work.times, work.value), "\n");
+            names +=
+                text("#define plus_at ", atomic_function(functions, work.value, work.adds ? "" : plus), "\n");
+        }
     }
     if (work.shared_words > 0) {
         const bool is_wide = work.word.bytes == 8;
-        names += text(is_wide ? "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n" : "",
-                      "typedef ", opencl_name_of(work.word), " word;\n#define WORD_ATOMIC(name) ",
-                      is_wide ? "atom_" : "atomic_", "##name\n", team_routine_prelude);
+        names += text(is_wide ? enable_atomics_64 : "", "typedef ", opencl_name_of(work.word),
+                      " word;\n#define WORD_ATOMIC(name) ", is_wide ? "atom_" : "atomic_", "##name\n",
+                      team_routine_prelude);
     }
-    return text(
-        component_of(work.value) == type_of<double> ? "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n" : "",
-        "#define team_size ", team_size, "\n#define slots_per_lane ", slots_per_lane,
-        "\n#define window_words ", window_words, prelude, routine_prelude, functions.source(), names,
-        routine::source, "\n", work.source, "\n", routine_entry(work, threads, arguments));
+    return text(component_of(work.value) == type_of<double> ? enable_doubles : "", "#define team_size ",
+                team_size, "\n#define slots_per_lane ", slots_per_lane, "\n#define window_words ",
+                window_words, prelude, routine_prelude, functions.source(), names, routine::source, "\n",
+                work.source, "\n", routine_entry(work, threads, arguments));
 }
 
 template <runs_in_teams Routine>

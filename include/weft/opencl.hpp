@@ -15,7 +15,7 @@ namespace weft {
 inline std::vector<opencl_device> opencl_devices() { return detail::opencl::all_devices(); }
 
 /// The device that backend::opencl runs on. Until a call chooses, it is the one that WEFT_OPENCL_DEVICE
-/// names, or the first GPU, or the first of any kind. Throws backend_error if there is none.
+/// names, or the first usable GPU, or the first usable device. Throws backend_error if there is none.
 inline opencl_device current_opencl_device() { return detail::opencl::current_device().facts; }
 
 inline std::string opencl_device_name() { return detail::opencl::current_device().facts.name; }
@@ -61,7 +61,7 @@ inline void use_opencl_queue(cl_command_queue queue) {
 /// Gives up every context, queue, program and idle buffer that weft holds. The next use starts afresh.
 inline void release_opencl() {
     detail::change_context([](auto& contexts) { contexts.release(); });
-    detail::engine<backend::opencl>::release_library_programs();
+    detail::opencl::release_clblast_programs();
 }
 
 /// When sparse products run on the kernels of backend::cpu. It overrides WEFT_OPENCL_CPU_OFFLOAD, for all

@@ -101,6 +101,16 @@ TEST_CASE("work on an adopted queue is in order with its owner's") {
     weft::release_opencl();
 }
 
+TEST_CASE("a wrapped buffer is read back, whatever its flags say of the host") {
+    const auto closed = GENERATE(as<cl_mem_flags>{}, CL_MEM_HOST_NO_ACCESS, CL_MEM_HOST_WRITE_ONLY);
+    floats numbers{1, 2, 3};
+    const cl::Buffer memory(cl::Context(weft::opencl_context(), true), CL_MEM_COPY_HOST_PTR | closed,
+                            3 * sizeof(float), numbers.data());
+    const auto wrapped = weft::wrap<B, float>(memory(), 1, {2});
+    CHECK(to_host(wrapped) == floats{2, 3});
+    CHECK(wrapped.at(1) == 3);
+}
+
 TEST_CASE("weft's own queue outlives the adoption of another in its context") {
     weft::use_opencl_device(0);
     auto* const original = weft::opencl_queue();

@@ -6,6 +6,7 @@
 namespace {
 
 std::size_t largest_work_group = 0;
+std::size_t work_group_limit_of_kernels = SIZE_MAX;
 
 }  // namespace
 
@@ -30,6 +31,7 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue queue, cl_kernel kernel, cl_uint 
     static std::mutex mutex;
     const std::scoped_lock lock(mutex);
     largest_work_group = std::max(largest_work_group, *local);
+    if (*local > work_group_limit_of_kernels) return CL_INVALID_WORK_GROUP_SIZE;
     const auto real = reinterpret_cast<decltype(&clEnqueueNDRangeKernel)>(dlsym(RTLD_NEXT, __func__));
     return real(queue, kernel, rank, offset, global, local, waits, wait_list, event);
 }
@@ -80,6 +82,27 @@ TEST_CASE("kernels keep within the device's work-groups and local memory") {
     const pretend small(CL_DEVICE_LOCAL_MEM_SIZE, cl_ulong{8192});
     CHECK(work_group_of_product() == 1);
     CHECK_REFUSED(weft::backend_error, "and 8192", eval(matmul(from_table(a), from_table(a))));
+}
+
+TEST_CASE("a kernel with a lower limit on work-groups than its device says what to do") {
+    const with_variable teams("WEFT_OPENCL_KERNELS", "gpu");
+    vec<float> x{1, 2};
+    work_group_limit_of_kernels = 128;
+    CHECK_REFUSED(weft::backend_error, "cannot run this kernel in work-groups of 256. Cut", x += 1);
+    work_group_limit_of_kernels = SIZE_MAX;
+    CHECK(to_host(x) == floats{1, 2});
+}
+
+TEST_CASE("a device that can run none of the programs is refused, with the reason") {
+    const auto check_refused = [](const auto& answer, cl_device_info query, const char* reason) {
+        const pretend lacking(query, answer);
+        CHECK_REFUSED(weft::backend_error, reason, vec<float>(1));
+    };
+    check_refused("OpenCL 1.1 Mesa", CL_DEVICE_VERSION, "has OpenCL 1.1 Mesa, and weft needs 1.2");
+    check_refused(cl_bool{CL_FALSE}, CL_DEVICE_AVAILABLE, "is not available");
+    check_refused(cl_bool{CL_FALSE}, CL_DEVICE_COMPILER_AVAILABLE, "has no compiler");
+    const pretend plain(CL_DEVICE_EXTENSIONS, "");
+    check_refused("EMBEDDED_PROFILE", CL_DEVICE_PROFILE, "has no 64-bit integers");
 }
 
 TEST_CASE("a device without doubles or wide atomics says what to do, and goes on with floats") {

@@ -8,6 +8,11 @@
 
 namespace weft::detail::opencl {
 
+// `program_builder` also reads from these what a program needs of its device.
+inline constexpr std::string_view enable_doubles = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
+inline constexpr std::string_view enable_atomics_64 =
+    "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n";
+
 inline constexpr std::string_view prelude = R"(
 #define INLINE static inline __attribute__((always_inline))
 
