@@ -83,9 +83,10 @@ private:
         if constexpr (Kernel::rank > 1) {
             if (kokkos::suits_cpu_tiles(work)) return kokkos::run_in_tiles<N>(work);
         }
-        run_on_cpu(kokkos::cpu_elements<N>{element_count(work.shape), has_contiguous_lines(work),
-                                           kokkos::is_worth_streaming(work)},
-                   work);
+        run_on_cpu(
+            kokkos::cpu_elements<N, kokkos::takes_triples<Kernel>>{
+                element_count(work.shape), has_contiguous_lines(work), kokkos::is_worth_streaming(work)},
+            work);
     }
 
     template <int N, class Kernel>

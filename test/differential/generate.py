@@ -12,7 +12,7 @@ sys.dont_write_bytecode = True  # the modules are in the source tree
 from programs.draft import Draft, Sizes, Unusable  # noqa: E402
 from programs.statements import Program  # noqa: E402
 
-# Empty and single; short; whole packs; past a tile; past a block, a team and the threshold for staging.
+# Empty and single; short; whole packs; past a tile; past a block and a team.
 TRIALS = [Sizes(0, 2), Sizes(1, 3), Sizes(2, 9), Sizes(2, 9), Sizes(1, 4, 16), Sizes(9, 70), Sizes(9, 70)]
 TRIALS += [Sizes(2, 700, 1, 40_000), Sizes(2, 40_000, 1, 40_000)]
 

@@ -7,8 +7,23 @@
 
 namespace weft::detail::kokkos {
 
+/// Whether arithmetic, and not memory, limits a kernel.
+template <class Kernel>
+concept heavy = kernel_total<arithmetic_cost, Kernel> > 4 * most_fused_cost;
+
+struct count_outside_registers {
+    template <class Node, class T = typename Node::value_type>
+    static constexpr int of =
+        std::is_floating_point_v<T> || std::is_same_v<T, bool> || std::is_same_v<T, nothing> ? 0 : 1;
+};
+
+/// Each step of a long computation waits for the last, so the processor is given three to overlap.
+template <class Kernel>
+inline constexpr bool takes_triples =
+    has_registers && Kernel::rank > 0 && heavy<Kernel>&& kernel_total<count_outside_registers, Kernel> == 0;
+
 /// Elementwise work, in blocks of consecutive elements that may start and end in the middle of a line.
-template <int N>
+template <int N, bool Triples>
 struct cpu_elements {
     static constexpr std::string_view name = "weft::elements";
     static constexpr int pack_length = N;
@@ -26,8 +41,12 @@ struct cpu_elements {
         int64_t left = smaller(block_size, count - first);
         const auto write = [&](const auto& position, int64_t j, int64_t last) {
             const auto line = output.writer.open(position, fault);
+            if constexpr (Triples) {
+                for (; is_contiguous && j + 3 * N <= last; j += 3 * N)
+                    line.template write<3 * N>(j, fault, totals, contiguous{});
+            }
             for_packs<N>(
-                j, last, is_contiguous,
+                j, last, is_contiguous && !Triples,
                 [&](int64_t column, auto length, auto scope) {
                     line.template write<length()>(column, fault, totals, scope);
                 },
@@ -51,9 +70,7 @@ struct cpu_elements {
 /// arithmetic is the limit, stores past the cache only slow it.
 template <class Kernel>
 bool is_worth_streaming([[maybe_unused]] const Kernel& work) {
-    constexpr int most_cost = 4 * most_fused_cost;
-    if constexpr (node_of<Kernel, node_kind::sequence> || writes_total<Kernel> ||
-                  kernel_total<arithmetic_cost, Kernel> > most_cost) {
+    if constexpr (node_of<Kernel, node_kind::sequence> || writes_total<Kernel> || heavy<Kernel>) {
         return false;
     } else {
         return !any_target(work, [&]<class Target>(const Target& target, auto /*is_total*/) {

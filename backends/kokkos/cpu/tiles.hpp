@@ -84,26 +84,27 @@ void run_in_tiles(const Kernel& work) {
     });
 
     void* faults = fault_log<backend::cpu>::record_for(work);
-    run_with_totals(
-        "weft::tiles", planes * down * across, has_scatter<Kernel>, output_of(work, faults),
-        [&](int64_t tile) {
-            per_axis<rank> origin = start_of_line(tile / (across * down) * extents[1], extents);
-            origin[0] = tile % across * width;
-            origin[1] = tile / across % down * height;
-            const int64_t length = smaller(width, extents[0] - origin[0]);
-            const int64_t lines = smaller(height, extents[1] - origin[1]);
+    run_with_totals("weft::tiles", planes * down * across, has_scatter<Kernel>, output_of(work, faults),
+                    [&](int64_t tile) {
+                        per_axis<rank> origin = start_of_line(tile / (across * down) * extents[1], extents);
+                        origin[0] = tile % across * width;
+                        origin[1] = tile / across % down * height;
+                        const int64_t length = smaller(width, extents[0] - origin[0]);
+                        const int64_t lines = smaller(height, extents[1] - origin[1]);
 
-            Kernel part = work;
-            part.shape.fill(1);
-            part.shape[rank - 1] = length;
-            part.shape[rank - 2] = lines;
-            std::forward_list<buffer> copies;
-            visit<node_kind::load, node_kind::position>(
-                part, move_to_tile<rank>{origin, lines, length, {written.data(), targets}, copies});
-            return run_block(
-                cpu_elements<N>{lines * length, has_contiguous_lines(part), false, lines * length},
-                output_of(part, faults), 0);
-        });
+                        Kernel part = work;
+                        part.shape.fill(1);
+                        part.shape[rank - 1] = length;
+                        part.shape[rank - 2] = lines;
+                        std::forward_list<buffer> copies;
+                        visit<node_kind::load, node_kind::position>(
+                            part,
+                            move_to_tile<rank>{origin, lines, length, {written.data(), targets}, copies});
+                        return run_block(
+                            cpu_elements<N, takes_triples<Kernel>>{lines * length, has_contiguous_lines(part),
+                                                                   false, lines * length},
+                            output_of(part, faults), 0);
+                    });
 }
 
 }  // namespace weft::detail::kokkos

@@ -33,7 +33,8 @@ private:
     std::uint64_t count_ = 0;
 };
 
-/// Takes terms in packs of N or of one. Short runs are combined in registers, and then pairwise.
+/// Takes terms in packs of N, in triples of those, or singly. Short runs are combined in registers, and then
+/// pairwise.
 template <class Combine, class T, int N>
 class running_total {
 public:
@@ -44,6 +45,8 @@ public:
     void add(const pack<T, M>& values) {
         if constexpr (M == N) {
             packs_ = combine<Combine, T, N>(packs_, values);
+        } else if constexpr (is_triple<M>) {
+            for (const auto& part : values.parts) packs_ = combine<Combine, T, N>(packs_, part);
         } else {
             singles_ = Combine::apply(singles_, values);
         }

@@ -39,6 +39,9 @@ struct on_packs {
         if constexpr (N == 1) {
             return F::apply(operands...);
 #if !defined(__CUDACC__)
+        } else if constexpr (is_triple<N>) {
+            return from_parts<Result, N>(
+                [&](int i) { return on_packs<F, Result, N / 3, Ts...>::apply(operands.parts[i]...); });
         } else if constexpr (applies_to_registers<F, N, Ts...> && fits_register<Result, N>) {
             return __builtin_convertvector(
                 F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);

@@ -10,7 +10,7 @@
 
 // A pack is N neighbouring elements, moved and computed together: the element itself where N is 1, a vector
 // register where the compiler has one, and otherwise a plain struct. Bools in a register are a mask, with all
-// bits set for true.
+// bits set for true. N is a power of two, or three times one: such a triple is three packs, side by side.
 
 namespace weft::detail::kokkos {
 
@@ -64,6 +64,17 @@ struct pack_for {
 template <class T, int N>
 struct pack_for<T, N, true> : vector_of<register_lane<T, N>, N> {};
 
+template <int N>
+inline constexpr bool is_triple = N % 3 == 0;
+
+template <class T, int N>
+    requires is_triple<N>
+struct pack_for<T, N, false> {
+    struct type {
+        typename pack_for<T, N / 3>::type parts[3];
+    };
+};
+
 template <class T, int N>
 using pack = typename pack_for<T, N>::type;
 
@@ -71,15 +82,25 @@ template <class T, int N>
 WEFT_KERNEL_FUNCTION T lane_of(const pack<T, N>& values, [[maybe_unused]] int lane) {
     if constexpr (N == 1) {
         return values;
+    } else if constexpr (is_triple<N>) {
+        return lane_of<T, N / 3>(values.parts[lane / (N / 3)], lane % (N / 3));
     } else {
         return static_cast<T>(values[lane]);
     }
+}
+
+template <class T, int N, class Part>
+WEFT_KERNEL_FUNCTION pack<T, N> from_parts(const Part& part) {
+    return {{part(0), part(1), part(2)}};
 }
 
 template <class T, int N, class Lane>
 WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
     if constexpr (N == 1) {
         return value_of(0);
+    } else if constexpr (is_triple<N>) {
+        return from_parts<T, N>(
+            [&](int i) { return make_pack<T, N / 3>([&](int lane) { return value_of(i * N / 3 + lane); }); });
     } else if constexpr (has_registers && !fits_register<T, N>) {
         // The compiler unrolls or vectorizes this where that pays. Forcing it doubles the time to compile.
         pack<T, N> result;
@@ -101,7 +122,9 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
 
 template <int N, class T>
 WEFT_KERNEL_FUNCTION pack<T, N> splat(T value) {
-    if constexpr (fits_register<T, N> && !is_mask<T, N>) {
+    if constexpr (is_triple<N>) {
+        return from_parts<T, N>([&](int) { return splat<N / 3>(value); });
+    } else if constexpr (fits_register<T, N> && !is_mask<T, N>) {
         return value - pack<T, N>{};  // one broadcast; subtracting 0 keeps the sign of -0.0
     } else {
         return make_pack<T, N>([&](int) { return value; });
@@ -119,7 +142,9 @@ WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
         return *reinterpret_cast<const pack<T, N>*>(from);
     }
 #else
-    if constexpr (is_mask<T, N>) {
+    if constexpr (is_triple<N>) {
+        return from_parts<T, N>([&](int i) { return load_pack<N / 3>(from + i * N / 3); });
+    } else if constexpr (is_mask<T, N>) {
         typename vector_of<signed char, N>::type bytes;
         std::memcpy(&bytes, from, sizeof bytes);
         return -__builtin_convertvector(bytes, pack<T, N>);
@@ -158,7 +183,10 @@ WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
         *reinterpret_cast<pack<T, N>*>(to) = values;
     }
 #else
-    if constexpr (is_mask<T, N>) {
+    if constexpr (is_triple<N>) {
+        WEFT_UNROLL
+        for (int i = 0; i < 3; ++i) store_pack<N / 3>(to + i * N / 3, values.parts[i]);
+    } else if constexpr (is_mask<T, N>) {
         const auto bytes = __builtin_convertvector(-values, typename vector_of<signed char, N>::type);
         std::memcpy(to, &bytes, sizeof bytes);
     } else if constexpr (N == 1 && !is_complex<T>) {
