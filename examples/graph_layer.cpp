@@ -78,6 +78,9 @@ mini_batch<cpu> cut_batch(const weft::csr<float, cpu>& graph, std::int64_t first
 
 problem make_problem(const weft::csr<float, cpu>& graph) {
     if (graph.nnz() == 0) example::fail("the graph has no edges");
+    example::for_each_entry(graph, [](auto, auto, float value) {
+        if (!std::isfinite(value)) example::fail("the graph has values that are not finite");
+    });
     const std::int64_t batch_size = (graph.rows() + batch_count - 1) / batch_count;
     std::vector<mini_batch<cpu>> batches;
     std::vector<int> sampled;

@@ -35,6 +35,7 @@ endfunction()
 
 weft_write_matrix(wide "2 3 1" "1 3 1")
 weft_write_matrix(one_link "2 2 1" "1 2 1")
+weft_write_matrix(infinite "1 1 1" "1 1 inf")
 weft_write_matrix(indefinite "2 2 4" "1 1 1" "1 2 -3" "2 1 -3" "2 2 2")
 weft_write_matrix(two_triangles "4 4 7" "1 2 1" "2 1 5" "2 3 1" "3 1 1" "3 3 1" "3 4 -1" "4 2 1")
 
@@ -45,6 +46,7 @@ weft_expect(help "^usage: wave [^\n]*\nexit 0" wave --help)
 weft_expect(empty_batch "2 mini-batches.*exit 0" graph_layer wide.mtx)
 
 weft_expect_refusal(missing_file "absent.mtx" triangles absent.mtx)
+weft_expect_refusal(not_finite "not finite" graph_layer infinite.mtx)
 weft_expect_refusal(not_square "not square" pagerank wide.mtx)
 weft_expect_refusal(no_convergence "no convergence" pagerank one_link.mtx --iterations 2)
 weft_expect_refusal(not_symmetric "not symmetric" conjugate_gradients one_link.mtx)

@@ -133,6 +133,7 @@ endfunction()
 weft_add_program(static_arrays)
 weft_add_program(own_kokkos)
 weft_add_program(shared_between_threads)
+weft_add_program(threads_come_first)
 include(CheckCXXSymbolExists)
 check_cxx_symbol_exists(mallinfo2 malloc.h WEFT_HAS_MALLINFO2)
 if(WEFT_HAS_MALLINFO2 AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # a sanitizer has a heap of its own

@@ -48,9 +48,7 @@ bool multiplied_with_clblast(const gemm_call& call) {
     using clblast::StatusCode;
     using clblast::Transpose;
     const auto op = [](const gemm_matrix& factor) {
-        return factor.op == gemm_op::none        ? Transpose::kNo
-               : factor.op == gemm_op::transpose ? Transpose::kYes
-                                                 : Transpose::kConjugate;
+        return factor.op_among(Transpose::kNo, Transpose::kYes, Transpose::kConjugate);
     };
     const auto size = [](int64_t count) { return static_cast<std::size_t>(count); };
     const device& target = current_device();
@@ -63,7 +61,8 @@ bool multiplied_with_clblast(const gemm_call& call) {
         memory(call.a), size(call.a.offset), size(call.a.leading), memory(call.b), size(call.b.offset),
         size(call.b.leading), T{0}, memory(call.c), size(call.c.offset), size(call.c.leading), &turn.queue);
     if (status == StatusCode::kInvalidLocalThreadsTotal || status == StatusCode::kInvalidLocalThreadsDim ||
-        status == StatusCode::kInvalidLocalMemUsage || is_out_of_memory(static_cast<cl_int>(status)))
+        status == StatusCode::kInvalidLocalMemUsage || status == StatusCode::kOpenCLOutOfResources ||
+        is_out_of_memory(static_cast<cl_int>(status)))
         return false;
     check(static_cast<cl_int>(status), "multiplying with CLBlast");
     return true;

@@ -55,14 +55,15 @@ public:
             throw backend_error("use_opencl_queue: the queue runs out of order. Give weft an in-order one");
         const cl::Context context = queue.getInfo<CL_QUEUE_CONTEXT>();
         const cl::Device id = queue.getInfo<CL_QUEUE_DEVICE>();
+        const opencl_device facts = describe_device(id);
+        require_usable(facts);
 
         const std::scoped_lock lock(mutex_);
         const auto known = std::find_if(open_.begin(), open_.end(), [&](const open_device& each) {
             return each.context() == context() && each.id() == id();
         });
         if (known != open_.end()) known->replace_queue(queue);
-        current_ =
-            known != open_.end() ? &*known : &open_.emplace_back(describe_device(id), context, queue, true);
+        current_ = known != open_.end() ? &*known : &open_.emplace_back(facts, context, queue, true);
     }
 
     void release() {
@@ -85,6 +86,7 @@ private:
             each.restore_queue();
             return each;
         }
+        require_usable(chosen);
         const cl::Device id(chosen.id, true);
         cl_int status = CL_SUCCESS;
         const cl::Context context(id, nullptr, nullptr, nullptr, &status);

@@ -6,7 +6,6 @@
 
 #include <mutex>
 #include <shared_mutex>
-#include <string>
 #include <utility>
 
 namespace weft::detail::opencl {
@@ -37,11 +36,7 @@ public:
           prefers_solo(environment_choice("WEFT_OPENCL_KERNELS", {"cpu", "gpu"})
                            .value_or(facts.kind == opencl_device_kind::cpu ? "cpu" : "gpu") == "cpu"),
           first_queue_(std::move(queue)),
-          queue_(first_queue_) {
-        if (const std::string shortcoming = shortcoming_of(facts); !shortcoming.empty())
-            throw backend_error(
-                text("opencl: ", facts.name, " ", shortcoming, ". Choose another device or driver"));
-    }
+          queue_(first_queue_) {}
 
     [[nodiscard]] queue_turn<std::shared_lock<std::shared_mutex>> turn() const {
         const std::scoped_lock in_line(turnstile_);

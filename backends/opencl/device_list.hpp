@@ -78,6 +78,12 @@ inline std::string shortcoming_of(const opencl_device& facts) {
     return {};
 }
 
+inline void require_usable(const opencl_device& facts) {
+    const std::string shortcoming = shortcoming_of(facts);
+    if (shortcoming.empty()) return;
+    throw backend_error(text("opencl: ", facts.name, " ", shortcoming, ". Choose another device or driver"));
+}
+
 inline std::vector<cl::Platform> all_platforms() {
     cl_uint count = 0;
     if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};

@@ -59,7 +59,9 @@ public:
         const cl_int status = clEnqueueNDRangeKernel(target_.turn().queue, entry_(), 1, nullptr, &global,
                                                      &local, 0, nullptr, nullptr);
         // A kernel that takes many registers may have a lower limit than its device.
-        if (status == CL_INVALID_WORK_GROUP_SIZE) {
+        if (status == CL_INVALID_WORK_GROUP_SIZE ||
+            (status == CL_OUT_OF_RESOURCES &&
+             entry_.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(target_.id) < local)) {
             throw backend_error(text("opencl: ", target_.facts.name,
                                      " cannot run this kernel in work-groups of ", threads,
                                      ". Cut the expression with staged(), or set WEFT_OPENCL_KERNELS=cpu"));

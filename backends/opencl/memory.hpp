@@ -73,10 +73,22 @@ private:
         return block;
     }
 
+    /// A driver may put off an allocation until its first use, when the pool can no longer make room.
+    static cl_mem create_on_device(std::size_t bytes) {
+        cl::Buffer block(create(0, bytes, nullptr));
+        if (block() == nullptr) return nullptr;
+        const cl_int status =
+            clEnqueueMigrateMemObjects(current_device().turn().queue, 1, &block(),
+                                       CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+        if (is_out_of_memory(status)) return nullptr;
+        check(status, "allocating a buffer");
+        return std::exchange(block(), nullptr);
+    }
+
     /// Where the host shares the memory, either flag lets it map a buffer without a copy.
     static void* acquire(std::size_t bytes) {
         const opencl_device& facts = current_device().facts;
-        if (!facts.unified_memory) return create(0, bytes, nullptr);
+        if (!facts.unified_memory) return create_on_device(bytes);
         if (facts.kind != opencl_device_kind::cpu || bytes < huge_page)
             return create(CL_MEM_ALLOC_HOST_PTR, bytes, nullptr);
 

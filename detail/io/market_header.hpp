@@ -69,8 +69,10 @@ inline void refuse_other_files(const line_reader& in) {
     constexpr std::size_t tar_magic_place = 257;
     const std::string_view start = in.rest();
     const bool is_tar = start.substr(smaller(tar_magic_place, start.size())).starts_with("ustar");
-    if (is_tar || start.starts_with("PK\3\4"))
-        in.fail("it is a ", is_tar ? "tar" : "zip", " archive; unpack it, and read the .mtx file inside");
+    if (is_tar) in.fail("it is a tar archive; unpack it, and read the .mtx file inside");
+    if (start.starts_with("PK\3\4"))
+        in.fail("it is a zip archive; unpack it, and read the .mtx file inside, or use load_npz for a .npz");
+    if (start.starts_with("\x93NUMPY")) in.fail("it is a .npy file; see load_npy");
     if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
         in.fail("save the file as UTF-8, not UTF-16");
 }

@@ -39,7 +39,8 @@ public:
         return borrowed(assembler(rows, cols, first), offsets, columns, values, true);
     }
 
-    /// The same, on the caller's word that the views are canonical.
+    /// The same, on the caller's word that the views are canonical. If they are not, even by one unsorted
+    /// row, later operations may write out of bounds.
     static csr wrap(std::int64_t rows, std::int64_t cols, const ids& offsets, const ids& columns,
                     const view<T, 1, B>& values, index_base first, decltype(bounds::unchecked) /*rule*/) {
         return borrowed(assembler(rows, cols, first), offsets, columns, values, false);

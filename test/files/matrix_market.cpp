@@ -119,6 +119,8 @@ TEST_CASE("an archive is refused with the advice to unpack it") {
     CHECK_REFUSED(format_error, "it is a tar archive; unpack it",
                   sparse_from(tar_header + real_banner + "1 1 0"));
     CHECK_REFUSED(format_error, "it is a zip archive; unpack it", sparse_from("PK\3\4"));
+    CHECK_REFUSED(format_error, "use load_npz for a .npz", sparse_from("PK\3\4"));
+    CHECK_REFUSED(format_error, "see load_npy", sparse_from("\x93NUMPY"));
 }
 
 TEST_CASE("a stream may be set to throw, and must be open") {

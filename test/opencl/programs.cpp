@@ -65,6 +65,18 @@ TEST_CASE_METHOD(cache_folder, "a program is built once, and again if its entry 
     CHECK(files().size() == 3);
 }
 
+TEST_CASE_METHOD(cache_folder, "a program whose entry is from other source is rebuilt") {
+    const with_variable moved("WEFT_CACHE_DIR", root.string());
+    CHECK(to_host(vec<float>{1, 2} + 3) == floats{4, 5});
+    REQUIRE(files().size() == 1);
+    fs::rename(files().front(), root / "other");
+    CHECK(compiles_for_an_evaluation() == 1);
+    REQUIRE(files().size() == 1);
+    fs::rename(root / "other", files().front());
+    CHECK(compiles_for_an_evaluation() == 1);
+    CHECK(compiles_for_an_evaluation() == 0);
+}
+
 TEST_CASE_METHOD(cache_folder, "a binary that the driver refuses is rebuilt") {
     const with_variable moved("WEFT_CACHE_DIR", root.string());
     CHECK(compiles_for_an_evaluation() == 1);
