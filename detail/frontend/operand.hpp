@@ -56,6 +56,10 @@ concept dense_operand = std::derived_from<std::remove_cvref_t<X>, detail::shell:
 template <class X>
 concept sparse_operand = std::derived_from<std::remove_cvref_t<X>, detail::shell::sparse_tag>;
 
+/// A dense or sparse array or expression.
+template <class X>
+concept array_operand = dense_operand<X> || sparse_operand<X>;
+
 /// A dense operand or a C++ scalar.
 template <class X>
 concept elementwise_operand = dense_operand<X> || array_element<std::remove_cvref_t<X>>;

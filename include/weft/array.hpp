@@ -36,6 +36,13 @@ public:
     /// Zero-filled, with another operand's `shape()`.
     explicit array(const extents<Rank>& shape) : base(detail::zero_leaf<B, T>(shape)) {}
 
+    /// A vector would otherwise take it for a range of elements.
+    template <std::size_t Other>
+        requires(Other != Rank)
+    explicit array(const extents<Other>& /*shape*/) : array() {
+        static_assert(Other == Rank, "The shape has another rank: give the array's own extents.");
+    }
+
     template <array_element U>
         requires(Rank == 0)
     explicit array(U value) : array(sizes{}, std::array{detail::source_graph<T, B>(value).op.value}) {}

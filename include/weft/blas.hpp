@@ -14,9 +14,9 @@ namespace blas {
 enum class layout { row_major, col_major };
 enum class op { none, trans, conj_trans };
 
-/// A rank-1 array or view.
+/// An array or a view. The calls take those of rank 1.
 template <class X>
-concept storage = dense_operand<X> && detail::node_of<detail::graph_of<X>, detail::node_kind::leaf>;
+concept storage = dense_operand<X> && requires(const X& operand) { operand.strides(); };
 
 }  // namespace blas
 

@@ -7,8 +7,19 @@
 namespace weft {
 
 namespace detail::shell {
+
 struct deferred_tag {};
-struct deferred_destination_tag {};
+
+/// The implicit assignment would make `defer(a) = defer(b)` compile, and do nothing.
+struct never_rebound {
+    never_rebound() = default;
+    never_rebound(const never_rebound&) = default;
+    never_rebound& operator=(const never_rebound&) = delete;
+    ~never_rebound() = default;
+};
+
+struct deferred_destination_tag : never_rebound {};
+
 }  // namespace detail::shell
 
 /// An assignment that has not run. Hold one with `auto`; `fuse` runs it, as often as it is asked to.
@@ -68,7 +79,8 @@ public:
 };
 
 template <class Sealed, backend_tag B, bool... IsArray>
-class [[nodiscard]] deferred_outputs : public detail::shell::graph_holder<Sealed, B> {
+class [[nodiscard]] deferred_outputs : public detail::shell::graph_holder<Sealed, B>,
+                                       detail::shell::never_rebound {
 public:
     using detail::shell::graph_holder<Sealed, B>::graph_holder;
 

@@ -17,10 +17,6 @@
 
 namespace weft {
 
-/// A dense or sparse array or expression.
-template <class X>
-concept array_operand = dense_operand<X> || sparse_operand<X>;
-
 /// Reads a Matrix Market file, which may be gzipped. Symmetry is expanded, repeats are summed, pattern
 /// entries are 1, and every element of an array file is an entry.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>

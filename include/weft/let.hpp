@@ -69,6 +69,16 @@ public:
     output_list(detail::access /*key*/, std::tuple<Destinations...> destinations)
         : graph_(std::move(destinations)) {}
 
+    output_list(const output_list&) = default;
+    output_list(output_list&&) = default;
+    ~output_list() = default;
+
+    /// The implicit one would assign the arrays one after another, as `std::tie` does.
+    // NOLINTNEXTLINE(*-unconventional-assign-operator, cert-oop54-cpp)
+    void operator=(const output_list& /*other*/) {
+        static_assert(detail::never<B>, "outputs() holds destinations: give the values as a std::tuple.");
+    }
+
     /// Computes all the values, and then stores them. An array of another shape gets new storage.
     template <several_operands X>
     void operator=(const X& source) {  // NOLINT(*-unconventional-assign-operator)

@@ -46,3 +46,14 @@ TEST_CASE("the public names work under using namespace weft") {
     fuse(defer(x) = take(x, iota(2) + 1, bounds::wrap));
     CHECK(to_host(wrap<B>(x.data(), {2})) == floats{2, 1});
 }
+
+namespace {
+
+template <class Destination>
+constexpr bool takes_its_like = std::is_assignable_v<Destination, Destination>;
+
+using named_vector = weft::vector<float>&;
+static_assert(!takes_its_like<decltype(weft::defer(std::declval<named_vector>()))>);
+static_assert(!takes_its_like<decltype(weft::defer(weft::outputs(std::declval<named_vector>())))>);
+
+}  // namespace

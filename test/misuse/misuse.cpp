@@ -20,6 +20,8 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     csr<bool> wrong(1, 1, {0, 1}, {0}, vector<unsigned char>{2});
 #elif defined(wrong_rank)               // The ranks differ
     x = m + x;
+#elif defined(shape_of_wrong_rank)      // The shape has another rank
+    vector<float> wrong(m.shape());
 #elif defined(too_many_indices)         // more indices than axes
     x(0, 1);
 #elif defined(real_indices)             // An index array is a rank-1 expression of integers
@@ -52,6 +54,8 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     fuse(defer(x) = 1, defer(*static_cast<view<float, 1, backend::cuda>*>(nullptr)) = 1);
 #elif defined(outputs_count)            // one destination for each value
     outputs(x) = std::tuple{x + 1, x + 2};
+#elif defined(outputs_as_values)        // give the values as a std::tuple
+    outputs(x) = outputs(x);
 #elif defined(outputs_ranks)            // they have one rank
     outputs(x, m) = std::tuple{x + 1, m + 2};
 #elif defined(evaluate_inside_let)      // evaluate it outside

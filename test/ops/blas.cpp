@@ -5,6 +5,8 @@
 using weft::blas::layout;
 using weft::blas::op;
 
+static_assert(weft::blas::storage<vec<float>> && !weft::blas::storage<decltype(+std::declval<vec<float>>())>);
+
 namespace {
 
 /// A batch of matrices as BLAS describes them, on the host.

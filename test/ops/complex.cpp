@@ -46,6 +46,8 @@ TEMPLATE_TEST_CASE("the functions of complex numbers agree with the C++ library"
 TEST_CASE("complex numbers at the edges") {
     const vec<c64> z{{-4, 0.0}, {-4, -0.0}, {0, 0}, {1e200, 1e200}};
     CHECK(to_host(sqrt(z)(slice(0, 3))) == std::vector<c64>{{0, 2}, {0, -2}, {0, 0}});
+    CHECK(to_host(sqrt(vec<c64>{{0x1p-1074, 0}, {0, 0x1p-1073}})) ==
+          std::vector<c64>{{0x1p-537, 0}, {0x1p-537, 0x1p-537}});
     CHECK((z / z).at(3) == c64{1, 0});
     CHECK(to_host(isnan(z / z) || z == -4 || isinf(z * z)) == std::vector<bool>(4, true));
     CHECK(to_host(round(vec<c32>{{0.5, 1.5}})) == std::vector<c32>{{0, 2}});

@@ -11,6 +11,7 @@ TEST_CASE("take has a rule for indices outside the axis") {
     CHECK(to_host(take(*x, (*ids)(slice(2, 4)), bounds::unchecked)) == floats{10, 30});
     CHECK(to_host(take(*x, (*ids)(slice(0, 0)), bounds::check)).empty());
     CHECK_REFUSED(weft::index_error, "is outside [0, 3)", to_host(take(*x, *ids)));
+    CHECK_REFUSED(weft::error, "take: the scalar -1", take(vec<std::uint8_t>{1}, *ids, bounds::fill(-1)));
     CHECK_REFUSED(weft::index_error, "is empty", take((*x)(slice(0, 0)), *ids, bounds::fill(0)));
 
     const vec<std::uint64_t> huge{~std::uint64_t{0}};

@@ -24,9 +24,12 @@ WEFT_MATH_FUNCTION(log1p, WEFT_FORM(complexes,
     const R size = is_small ? log1p(a.x * (2 + a.x) + a.y * a.y) / 2 : log(hypot(1 + a.x, a.y));
     return complex_of(size, atan2(a.y, 1 + a.x));))
 
+// Small numbers are scaled up, since halving a subnormal one may leave 0.
 WEFT_MATH_FUNCTION(sqrt, static constexpr int cost = 6; WEFT_FORM(complexes,
     if (isinf(a.y) || (a.x == 0 && a.y == 0)) return complex_of(fabs(a.y), a.y);
-    const R larger = sqrt(fabs(a.x) / 2 + hypot(a.x / 2, a.y / 2));
+    const R scale = fabs(a.x) + fabs(a.y) < 1 ? (R)((int64_t)1 << 32) : (R)1;
+    const R factor = scale * scale / 2;
+    const R larger = sqrt(fabs(a.x) * factor + hypot(a.x * factor, a.y * factor)) / scale;
     if (a.x >= 0) return complex_of(larger, a.y / (2 * larger));
     return complex_of(fabs(a.y) / (2 * larger), copysign(larger, a.y));))
 

@@ -117,7 +117,8 @@ auto take(E&& source, const Ids& ids, detail::shell::fill_rule<Fill> rule) {
         ids, detail::extent_of(source.shape(), axis));
     const auto mask =
         detail::laid_out<axis>(detail::access::graph(inside), detail::access::graph(nearest).shape);
-    return weft::where(detail::make_expression<detail::backend_of<Ids>>(mask), nearest, rule.value);
+    return weft::where(detail::make_expression<detail::backend_of<Ids>>(mask), nearest,
+                       detail::checked_scalar<detail::value_of<E>>("take", rule.value));
 }
 
 /// ArrayFire's gather: an index outside the axis is reflected into it. `ids` is one line of any rank, and

@@ -17,9 +17,6 @@ struct semiring {};
 
 }  // namespace shell
 
-template <class X>
-concept matmul_operand = dense_operand<X> || sparse_operand<X>;
-
 template <class E>
 constexpr void require_factor_rank() {
     static_assert(rank_of<E> == 1 || rank_of<E> == 2,
@@ -81,8 +78,7 @@ inline constexpr detail::shell::semiring<detail::seal<detail::or_and_semiring>> 
 
 /// Any mix of vectors, dense matrices and sparse ones; the product of two sparse ones is sparse. Unlike
 /// `dot`, it conjugates nothing and keeps integers at their width.
-template <detail::matmul_operand X, detail::matmul_operand Y,
-          class Sealed = detail::seal<detail::plus_times_semiring>>
+template <array_operand X, array_operand Y, class Sealed = detail::seal<detail::plus_times_semiring>>
 auto matmul(X&& a, Y&& b, detail::shell::semiring<Sealed> /*semiring*/ = {}) {
     using semiring = typename Sealed::graph;
     using B = detail::backend_of<X, Y>;
