@@ -108,6 +108,7 @@ private:
                                      policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
                                  functor);
         } catch (const std::runtime_error& refusal) {
+            check_cuda(cudaGetLastError());  // Kokkos's first question about a kernel may load it
             throw backend_error(text("cuda: ", refusal.what()));
         }
         // Kokkos does not ask whether the kernel started, and no later wait would tell.

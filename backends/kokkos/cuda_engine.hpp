@@ -14,6 +14,7 @@
 #include <weft/detail/schedule/team_launch.hpp>
 
 #include <cstddef>
+#include <cstdlib>
 #include <exception>
 
 namespace weft::detail {
@@ -43,7 +44,9 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
         // Never destroyed: static arrays may outlive any other static object.
         static pool& blocks = *[] {
             kokkos::require_running();
-            auto* created = new pool({"cuda", acquire, release});
+            // compute-sanitizer cannot see past the end of an array into a padded block.
+            const bool reusable = std::getenv("WEFT_EXACT_BLOCKS") == nullptr;
+            auto* created = new pool({"cuda", acquire, release, reusable});
             Kokkos::push_finalize_hook([created] { created->close(); });
             return created;
         }();

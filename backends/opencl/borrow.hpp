@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/opencl/contexts.hpp>
+#include <weft/detail/core/element.hpp>
 #include <weft/detail/memory/buffer.hpp>
 
 #include <cstdint>
@@ -32,6 +33,19 @@ inline borrowed_memory inspect(cl_mem memory, std::size_t element_bytes, bool is
             text("wrap: the buffer's host memory is not aligned to ", element_bytes, " bytes"));
     return {{whole_of(memory), static_cast<int64_t>(start_of(memory)), static_cast<int64_t>(misalignment)},
             static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE) / element_bytes)};
+}
+
+/// Adding to a narrow integer exchanges the whole word around it. Pooled blocks are padded to whole words.
+inline void require_whole_words(element_type type, const buffer& target) {
+    constexpr int word = 4;
+    if (type.kind == element_kind::boolean || type.bytes >= word || target.is_pooled() ||
+        target.handle() == nullptr)
+        return;
+    const auto bytes = memory_info<std::size_t>(static_cast<cl_mem>(target.handle()), CL_MEM_SIZE);
+    if (target.misalignment() % word != 0 || bytes % word != 0)
+        throw backend_error(
+            "opencl: to scatter-add 8-bit or 16-bit integers, a wrapped buffer must start and end on a "
+            "multiple of 4 bytes. Pad it");
 }
 
 }  // namespace weft::detail::opencl

@@ -38,51 +38,41 @@ inline bool suits_clblast(const gemm_call& call) {
     return suits(call.a, call.m, call.k) && suits(call.b, call.k, call.n) && suits(call.c, call.m, call.n);
 }
 
+class clblast_products {
 #if defined(WEFT_WITH_CLBLAST)
-/// Before 1.6.1, two threads that miss its cache at once fail.
-inline std::mutex clblast_mutex;
-
-/// False if the device has no room for its kernels or its padded copies.
-template <blas_element T>
-bool multiplied_with_clblast(const gemm_call& call) {
-    using clblast::StatusCode;
-    using clblast::Transpose;
-    const auto op = [](const gemm_matrix& factor) {
-        return factor.op_among(Transpose::kNo, Transpose::kYes, Transpose::kConjugate);
-    };
-    const auto size = [](int64_t count) { return static_cast<std::size_t>(count); };
-    const device& target = current_device();
-    if (component_of(type_of<T>) == type_of<double>) target.require_doubles();
-    const auto memory = [&](const gemm_matrix& matrix) { return target.own(matrix.storage->handle()); };
-    const std::scoped_lock lock(clblast_mutex);
-    auto turn = target.turn();
-    const StatusCode status = clblast::Gemm<T>(
-        clblast::Layout::kColMajor, op(call.a), op(call.b), size(call.m), size(call.n), size(call.k), T{1},
-        memory(call.a), size(call.a.offset), size(call.a.leading), memory(call.b), size(call.b.offset),
-        size(call.b.leading), T{0}, memory(call.c), size(call.c.offset), size(call.c.leading), &turn.queue);
-    if (status == StatusCode::kInvalidLocalThreadsTotal || status == StatusCode::kInvalidLocalThreadsDim ||
-        status == StatusCode::kInvalidLocalMemUsage || status == StatusCode::kOpenCLOutOfResources ||
-        is_out_of_memory(static_cast<cl_int>(status)))
-        return false;
-    check(static_cast<cl_int>(status), "multiplying with CLBlast");
-    return true;
-}
-#endif
-
-/// Unlike an engine's `gemm`, this may decline a product that BLAS can spell.
-template <multiplies_dense Kernel>
-bool ran_on_clblast([[maybe_unused]] const Kernel& work) {
-#if defined(WEFT_WITH_CLBLAST)
-    using T = typename child_type<0, Kernel>::value_type;
-    if constexpr (blas_element<T> && is_addition<typename child_type<0, Kernel>::op_type::semiring::add>) {
-        const auto call = detail::as_gemm(work);
-        if (call && suits_clblast(*call) && multiplied_with_clblast<T>(*call)) {
-            ++counters<backend::opencl>().launches;
-            return true;
-        }
+public:
+    /// It also declines if the device has no room for CLBlast's kernels or its padded copies.
+    template <blas_element T>
+    static bool gemm(const gemm_call& call) {
+        if (!suits_clblast(call)) return false;
+        using clblast::StatusCode;
+        using clblast::Transpose;
+        const auto op = [](const gemm_matrix& factor) {
+            return factor.op_among(Transpose::kNo, Transpose::kYes, Transpose::kConjugate);
+        };
+        const auto size = [](int64_t count) { return static_cast<std::size_t>(count); };
+        const device& target = current_device();
+        if (component_of(type_of<T>) == type_of<double>) target.require_doubles();
+        const auto memory = [&](const gemm_matrix& matrix) { return target.own(matrix.storage->handle()); };
+        const std::scoped_lock lock(mutex_);
+        auto turn = target.turn();
+        const StatusCode status =
+            clblast::Gemm<T>(clblast::Layout::kColMajor, op(call.a), op(call.b), size(call.m), size(call.n),
+                             size(call.k), T{1}, memory(call.a), size(call.a.offset), size(call.a.leading),
+                             memory(call.b), size(call.b.offset), size(call.b.leading), T{0}, memory(call.c),
+                             size(call.c.offset), size(call.c.leading), &turn.queue);
+        if (status == StatusCode::kInvalidLocalThreadsTotal ||
+            status == StatusCode::kInvalidLocalThreadsDim || status == StatusCode::kInvalidLocalMemUsage ||
+            status == StatusCode::kOpenCLOutOfResources || is_out_of_memory(static_cast<cl_int>(status)))
+            return false;
+        check(static_cast<cl_int>(status), "multiplying with CLBlast");
+        return true;
     }
+
+private:
+    /// Before 1.6.1, two threads that miss its cache at once fail.
+    static inline std::mutex mutex_;
 #endif
-    return false;
-}
+};
 
 }  // namespace weft::detail::opencl

@@ -11,6 +11,7 @@
 #include <weft/backends/opencl/writer_source.hpp>
 #include <weft/detail/schedule/solo_grid.hpp>
 #include <weft/detail/schedule/team_step.hpp>
+#include <weft/detail/schedule/team_variant.hpp>
 
 #include <algorithm>
 #include <string>

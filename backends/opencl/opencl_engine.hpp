@@ -2,6 +2,7 @@
 
 #include <weft/backends/offload/kernels.hpp>
 #include <weft/backends/offload/sparse_products.hpp>
+#include <weft/backends/opencl/borrow.hpp>
 #include <weft/backends/opencl/clblast.hpp>
 #include <weft/backends/opencl/launcher.hpp>
 #include <weft/backends/opencl/memory.hpp>
@@ -14,6 +15,7 @@ template <>
 struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher>,
                                  opencl::device_memory,
                                  opencl::routines,
+                                 opencl::clblast_products,
                                  offload::sparse_products<backend::opencl> {
     static constexpr bool synchronous = false;
 
@@ -21,9 +23,12 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     static void launch(const Kernel& work) {
         if constexpr (has_product<Kernel>) {
             if (offload::ran_on_cpu<backend::opencl>(work)) return;
-        } else if constexpr (multiplies_dense<Kernel>) {
-            if (opencl::ran_on_clblast(work)) return;
         }
+        visit<node_kind::write>(work, []<class Write>(const Write& store) {
+            if constexpr (Write::op_type::adds)
+                opencl::require_whole_words(type_of<typename child_type<1, Write>::value_type>,
+                                            *target_of(store).op.storage);
+        });
         team_sequence::launch(work);
     }
 

@@ -21,8 +21,9 @@ namespace weft::detail {
 ///     static void run<Routine>(int64_t items, const Arguments&...);
 ///     static constexpr int64_t grain<Routine>;   the items in a share
 ///
-/// and with `template <blas_element T> static void gemm(const gemm_call&)` if it has a tuned library,
-/// and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its addresses.
+/// and with `template <blas_element T> static bool gemm(const gemm_call&)` if it has a tuned library, which
+/// may decline, and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its
+/// addresses.
 ///
 /// `static std::string placement(const term&)`, and the same for a `matrix_step`, add a line to `explain`.
 ///

@@ -4,6 +4,7 @@
 #include <weft/detail/schedule/faults.hpp>
 #include <weft/detail/schedule/solo_grid.hpp>
 #include <weft/detail/schedule/team_step.hpp>
+#include <weft/detail/schedule/team_variant.hpp>
 
 // The launches of elementwise work, and those that finish any kernel's whole reductions. See team_launch.hpp.
 

@@ -120,10 +120,7 @@ bool ran_on_library([[maybe_unused]] const Kernel& work) {
     using T = typename child_type<0, Kernel>::value_type;
     using add = typename child_type<0, Kernel>::op_type::semiring::add;
     if constexpr (is_addition<add> && requires(gemm_call call) { Engine::template gemm<T>(call); }) {
-        if (const auto call = detail::as_gemm(work)) {
-            Engine::template gemm<T>(*call);
-            return true;
-        }
+        if (const auto call = detail::as_gemm(work)) return Engine::template gemm<T>(*call);
     }
     return false;
 }

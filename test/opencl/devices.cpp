@@ -111,6 +111,19 @@ TEST_CASE("a wrapped buffer is read back, whatever its flags say of the host") {
     CHECK(wrapped.at(1) == 3);
 }
 
+TEST_CASE("a scatter-add of narrow integers never reaches past a wrapped buffer") {
+    using shorts = std::vector<std::int16_t>;
+    const auto added_to = [](shorts numbers) {
+        const cl::Buffer memory(cl::Context(weft::opencl_context(), true), CL_MEM_COPY_HOST_PTR,
+                                numbers.size() * sizeof numbers[0], numbers.data());
+        auto wrapped = weft::wrap<B, std::int16_t>(memory(), 0, {3});
+        wrapped(vec<int>{2, 2}) += vec<std::int16_t>{1, 2};
+        return to_host(wrapped);
+    };
+    CHECK(added_to({0, 0, 5, 0}) == shorts{0, 0, 8});
+    CHECK_REFUSED(weft::backend_error, "a multiple of 4 bytes", added_to({0, 0, 5}));
+}
+
 TEST_CASE("weft's own queue outlives the adoption of another in its context") {
     weft::use_opencl_device(0);
     auto* const original = weft::opencl_queue();

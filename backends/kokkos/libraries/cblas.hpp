@@ -12,7 +12,7 @@ namespace weft::detail::kokkos {
 struct cblas_products {
 #if defined(WEFT_WITH_CBLAS)
     template <blas_element T>
-    static void gemm(const gemm_call& call) {
+    static bool gemm(const gemm_call& call) {
         const auto op = [](const gemm_matrix& factor) {
             return factor.op_among(CblasNoTrans, CblasTrans, CblasConjTrans);
         };
@@ -27,6 +27,7 @@ struct cblas_products {
         if constexpr (std::same_as<T, double>) run(cblas_dgemm, unit, zero);
         if constexpr (std::same_as<T, std::complex<float>>) run(cblas_cgemm, &unit, &zero);
         if constexpr (std::same_as<T, std::complex<double>>) run(cblas_zgemm, &unit, &zero);
+        return true;
     }
 #endif
 };

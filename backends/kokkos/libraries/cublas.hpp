@@ -14,7 +14,7 @@ class cublas_products {
 #if defined(KOKKOS_ENABLE_CUDA) && defined(WEFT_WITH_CUBLAS)
 public:
     template <blas_element T>
-    static void gemm(const gemm_call& call) {
+    static bool gemm(const gemm_call& call) {
         constexpr bool single = std::same_as<real_part<T>, float>;
         constexpr cudaDataType type =
             is_complex<T> ? (single ? CUDA_C_32F : CUDA_C_64F) : (single ? CUDA_R_32F : CUDA_R_64F);
@@ -29,6 +29,7 @@ public:
                            type, call.a.leading, call.b.first<T>(), type, call.b.leading, &zero,
                            call.c.first<T>(), type, call.c.leading,
                            single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+        return true;
     }
 
 private:

@@ -48,6 +48,7 @@ void with_stream(const Work& work) {
     try {
         work(cuda_turn().stream());
     } catch (const thrust::system_error& failure) {
+        if (failure.code().value() == cudaErrorMemoryAllocation) check_cuda(cudaErrorMemoryAllocation);
         throw backend_error(text("cuda: ", failure.what()));
     }
     ++counters<B>().launches;

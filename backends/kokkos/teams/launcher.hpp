@@ -9,6 +9,7 @@
 #include <weft/backends/kokkos/teams/split_rows.hpp>
 #include <weft/backends/kokkos/teams/tiles.hpp>
 #include <weft/backends/kokkos/teams/transposed_vector.hpp>
+#include <weft/detail/schedule/team_variant.hpp>
 
 namespace weft::detail::kokkos {
 
