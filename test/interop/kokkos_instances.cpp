@@ -34,11 +34,13 @@ TEST_CASE("run_on chooses the host instance for a scope, in one thread") {
 
 namespace {
 
-/// A stream that no other waits for by itself.
+using weft::detail::kokkos::check_cuda;
+
+/// A stream that no other waits for by itself. Catch2 3's assertions in its members would make nvcc 13 hang.
 struct own_stream {
     cudaStream_t handle = nullptr;
 
-    own_stream() { REQUIRE(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking) == cudaSuccess); }
+    own_stream() { check_cuda(cudaStreamCreateWithFlags(&handle, cudaStreamNonBlocking)); }
     own_stream(const own_stream&) = delete;
     own_stream& operator=(const own_stream&) = delete;
     ~own_stream() { cudaStreamDestroy(handle); }
@@ -47,9 +49,10 @@ struct own_stream {
     void copy_late(vec<float>& to, const vec<float>& from) const {
         weft::synchronize<B>();
         const auto pause = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(100)); };
-        REQUIRE(cudaLaunchHostFunc(handle, pause, nullptr) == cudaSuccess);
-        REQUIRE(cudaMemcpyAsync(to.data(), from.data(), sizeof(float) * static_cast<std::size_t>(to.size()),
-                                cudaMemcpyDeviceToDevice, handle) == cudaSuccess);
+        check_cuda(cudaLaunchHostFunc(handle, pause, nullptr));
+        check_cuda(cudaMemcpyAsync(to.data(), from.data(),
+                                   sizeof(float) * static_cast<std::size_t>(to.size()),
+                                   cudaMemcpyDeviceToDevice, handle));
     }
 };
 
