@@ -109,7 +109,8 @@ class Program:
         else:
             require_exact(np.abs(source.value.astype(complex)).sum(axis) + np.abs(view.value).max(initial=0))
             OPERATORS[operator].at(view.value, key, source.value)
-        return Statement(f"{view.text}({'all, ' * axis}{ids.text})", operator, self.named(source))
+        named_ids = self.named(ids)  # a mask runs a kernel as it is applied, which is no part of the plan
+        return Statement(f"{view.text}({'all, ' * axis}{named_ids})", operator, self.named(source))
 
     def outputs(self, shape, depth):
         value = self.dense.term(shape, self.kind, depth)
