@@ -123,26 +123,24 @@ if(TARGET weft_mkl)
 endif()
 
 # Whole programs, for what happens at their start and end. They must be silent.
-function(weft_add_program name)
+file(GLOB programs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/programs" programs/*.cpp)
+list(TRANSFORM programs REPLACE "[.]cpp$" "")
+include(CheckCXXSymbolExists)
+check_cxx_symbol_exists(mallinfo2 malloc.h WEFT_HAS_MALLINFO2)
+if(NOT WEFT_HAS_MALLINFO2 OR CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # a sanitizer has a heap of its own
+  list(REMOVE_ITEM programs steady_memory)
+endif()
+if(NOT WEFT_HAS_OPENCL)
+  list(REMOVE_ITEM programs queued_at_exit second_process no_opencl_device)
+endif()
+foreach(name IN LISTS programs)
   add_executable(${name} programs/${name}.cpp)
   target_link_libraries(${name} PRIVATE weft_all_backends)
   add_test(NAME program.${name} COMMAND ${name})
   set_tests_properties(program.${name} PROPERTIES FAIL_REGULAR_EXPRESSION ".")
-endfunction()
+endforeach()
 
-weft_add_program(static_arrays)
-weft_add_program(own_kokkos)
-weft_add_program(shared_between_threads)
-weft_add_program(threads_come_first)
-include(CheckCXXSymbolExists)
-check_cxx_symbol_exists(mallinfo2 malloc.h WEFT_HAS_MALLINFO2)
-if(WEFT_HAS_MALLINFO2 AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")  # a sanitizer has a heap of its own
-  weft_add_program(steady_memory)
-endif()
 if(WEFT_HAS_OPENCL)
-  weft_add_program(queued_at_exit)
-  weft_add_program(second_process)
-  weft_add_program(no_opencl_device)
   file(MAKE_DIRECTORY "${CMAKE_CURRENT_BINARY_DIR}/no_vendors")
   set_tests_properties(program.no_opencl_device PROPERTIES
                        ENVIRONMENT "OCL_ICD_VENDORS=${CMAKE_CURRENT_BINARY_DIR}/no_vendors"
