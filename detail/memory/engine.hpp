@@ -3,6 +3,7 @@
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/portability.hpp>
 #include <weft/detail/memory/buffer.hpp>
+#include <weft/detail/memory/host_room.hpp>
 
 #include <concepts>
 
@@ -47,7 +48,8 @@ buffer allocate(int64_t count) {
 template <class B>
 [[gnu::noinline]] shared_buffer shared_elements(int64_t count, std::size_t element_bytes) {
     if (count == 0) return no_storage();
-    return std::make_shared<const buffer>(engine<B>::memory(), byte_count(count, element_bytes));
+    return std::allocate_shared<buffer>(host_allocator<buffer>{}, engine<B>::memory(),
+                                        byte_count(count, element_bytes));
 }
 
 template <class B, class T>

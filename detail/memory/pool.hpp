@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <mutex>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace weft::detail {
@@ -18,6 +19,7 @@ struct memory_source {
     void (*release)(void* handle, std::size_t bytes);
     bool reusable = true;  ///< if not, blocks have their exact size and are released at once
     std::size_t (*largest_block)() = nullptr;
+    void (*await_releases)() = nullptr;  ///< if queued work keeps a released block until it is done
 };
 
 /// Keeps freed blocks for reuse, up to as many bytes as were ever in use at once.
@@ -32,21 +34,46 @@ public:
         std::size_t era = 0;
     };
 
-    [[gnu::noinline]] explicit pool(memory_source source) : source_(source) {}
+    [[gnu::noinline]] explicit pool(memory_source source) : source_(source) {
+        const std::scoped_lock lock(list_mutex_);
+        next_ = std::exchange(first_, this);
+    }
+
     pool(const pool&) = delete;
     pool& operator=(const pool&) = delete;
-    ~pool() { close(); }
+
+    ~pool() {
+        close();
+        const std::scoped_lock lock(list_mutex_);
+        pool** link = &first_;
+        while (*link != this) link = &(*link)->next_;
+        *link = next_;
+    }
+
+    /// Every pool releases its idle blocks, since back ends may draw on the same memory: a CPU's OpenCL
+    /// device on the host's, and a GPU's on that of `cuda`. The caller must not be within a pool's `take`.
+    [[gnu::noinline]] static void release_all_idle() {
+        const std::scoped_lock list_lock(list_mutex_);
+        for (pool* each = first_; each != nullptr; each = each->next_) {
+            std::unique_lock lock(each->mutex_);
+            each->trim_to(0);
+            lock.unlock();
+            if (each->source_.await_releases != nullptr) each->source_.await_releases();
+        }
+    }
 
     block take(std::size_t wanted) {
         const std::size_t bytes = bytes_for(wanted);
-        const std::scoped_lock lock(mutex_);
+        std::unique_lock lock(mutex_);
         if (closed_)
             throw backend_error(text(source_.name, ": cannot allocate after the back end has shut down"));
 
         void* handle = reuse(bytes);
         if (handle == nullptr) handle = source_.acquire(bytes);
         if (handle == nullptr) {
-            trim_to(0);
+            lock.unlock();
+            release_all_idle();
+            lock.lock();
             handle = source_.acquire(bytes);
         }
         if (handle == nullptr) {
@@ -142,6 +169,11 @@ private:
     [[gnu::noinline]] void trim_to(std::size_t bytes) {
         while (idle_bytes_ > bytes) release_oldest();
     }
+
+    // All pools, linked through `next_`.
+    static inline constinit std::mutex list_mutex_;
+    static inline constinit pool* first_ = nullptr;
+    pool* next_ = nullptr;
 
     memory_source source_;
     std::mutex mutex_;

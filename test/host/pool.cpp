@@ -70,3 +70,12 @@ TEST_CASE_METHOD(small_device, "a closed pool holds nothing, and refuses to allo
     CHECK(held == 0);
     CHECK_THROWS_AS(buffer(blocks, 1), weft::backend_error);
 }
+
+TEST_CASE_METHOD(small_device, "a pool's idle blocks give way to another pool on the same memory") {
+    weft::detail::pool other({"other", acquire, release});
+    {
+        const buffer idle(other, 600 * megabyte);
+    }
+    const buffer larger(blocks, 768 * megabyte);
+    CHECK(held == 768 * megabyte);
+}
