@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/memory/host_room.hpp>
 #include <weft/detail/resolve/evaluate.hpp>
 
 #include <concepts>
@@ -32,8 +33,11 @@ template <class T, class Range>
 host_vector<T> converted_copy(const Range& range) {
     host_vector<T> elements;
     if constexpr (requires { std::size(range); })
-        elements.reserve(static_cast<std::size_t>(std::size(range)));
-    for (const auto& value : range) elements.push_back(convert_scalar<T, element_of_range<Range>>(value));
+        reserve_on_host(elements, static_cast<std::size_t>(std::size(range)));
+    for (const auto& value : range) {
+        if (elements.size() == elements.capacity()) reserve_on_host(elements, 2 * elements.size() + 1);
+        elements.push_back(convert_scalar<T, element_of_range<Range>>(value));
+    }
     return elements;
 }
 
@@ -73,27 +77,41 @@ auto with_span_of(const Range& range, const Use& use) {
     }
 }
 
+/// Elements [first, first + count) of a leaf that is row-major, or empty. It throws any pending index_error.
+template <class B, class T, std::size_t Rank>
+void download_range(host_element<T>* to, const leaf_node<T, Rank>& source, int64_t first, int64_t count) {
+    if (count > 0) {
+        engine<B>::download(to, *source.op.storage, byte_count(source.op.address.offset + first, sizeof(T)),
+                            byte_count(count, sizeof(T)));
+    }
+    fault_log<B>::of_this_thread().throw_if_any();
+}
+
+/// The graph itself if it is a row-major or empty leaf, and otherwise its value.
+template <class B, class Graph, class T = typename Graph::value_type>
+leaf_node<T, Graph::rank> contiguous_leaf(const Graph& graph) {
+    if constexpr (node_of<Graph, node_kind::leaf>) {
+        if (element_count(graph.shape) == 0 || graph.op.address.strides == row_major(graph.shape).strides)
+            return graph;
+    }
+    return evaluate<B, T>(graph);
+}
+
 /// The elements of a leaf that is row-major, or empty.
 template <class B, class T, std::size_t Rank>
 host_vector<T> download_contiguous(const leaf_node<T, Rank>& source) {
+    const int64_t count = element_count(source.shape);
     host_vector<T> elements;
-    if (const int64_t count = element_count(source.shape); count > 0) {
-        elements.resize(static_cast<std::size_t>(count));
-        engine<B>::download(elements.data(), *source.op.storage,
-                            byte_count(source.op.address.offset, sizeof(T)), byte_count(count, sizeof(T)));
-    }
-    fault_log<B>::of_this_thread().throw_if_any();
+    reserve_on_host(elements, static_cast<std::size_t>(count));
+    elements.resize(static_cast<std::size_t>(count));
+    detail::download_range<B>(elements.data(), source, 0, count);
     return elements;
 }
 
 /// A graph's elements in row-major order.
 template <class B, class Graph, class T = typename Graph::value_type>
 host_vector<T> download(const Graph& graph) {
-    if constexpr (node_of<Graph, node_kind::leaf>) {
-        if (element_count(graph.shape) == 0 || graph.op.address.strides == row_major(graph.shape).strides)
-            return download_contiguous<B>(graph);
-    }
-    return download_contiguous<B>(evaluate<B, T>(graph));
+    return download_contiguous<B>(detail::contiguous_leaf<B>(graph));
 }
 
 }  // namespace weft::detail
