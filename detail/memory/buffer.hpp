@@ -19,6 +19,8 @@ struct borrowed_place {
     int64_t misalignment = 0;      ///< in bytes, from a multiple of 16
 };
 
+struct suspects;
+
 /// One block of a back end's memory. It is either the caller's, or owned and aligned for the widest access
 /// that a kernel makes.
 class buffer {
@@ -33,6 +35,7 @@ public:
         std::swap(pool_, other.pool_);
         std::swap(block_, other.block_);
         std::swap(place_, other.place_);
+        doubts_.swap(other.doubts_);
         return *this;
     }
 
@@ -44,6 +47,9 @@ public:
     [[nodiscard]] void* handle() const { return block_.handle; }
 
     [[nodiscard]] bool is_pooled() const { return pool_ != nullptr; }
+
+    /// The evaluations whose bad indices may have spoiled these elements. It belongs to `fault_journal`.
+    [[nodiscard]] std::shared_ptr<const suspects>& doubts() const { return doubts_; }
 
     /// Whether it was taken before the back end last changed its context.
     [[nodiscard]] bool is_outdated() const { return pool_ != nullptr && !pool_->is_of_this_era(block_); }
@@ -68,6 +74,7 @@ private:
     pool* pool_ = nullptr;
     pool::block block_;
     borrowed_place place_;
+    mutable std::shared_ptr<const suspects> doubts_;
 };
 
 inline buffer borrow_address(void* first) {

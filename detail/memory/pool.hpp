@@ -2,9 +2,12 @@
 
 #include <weft/detail/core/error.hpp>
 
+#include <pthread.h>
+
 #include <algorithm>
 #include <bit>
 #include <cstddef>
+#include <memory>
 #include <mutex>
 #include <string_view>
 #include <utility>
@@ -20,6 +23,7 @@ struct memory_source {
     bool reusable = true;  ///< if not, blocks have their exact size and are released at once
     std::size_t (*largest_block)() = nullptr;
     void (*await_releases)() = nullptr;  ///< if queued work keeps a released block until it is done
+    bool survives_fork = false;          ///< whether a forked child can use the blocks
 };
 
 /// Keeps freed blocks for reuse, up to as many bytes as were ever in use at once.
@@ -56,6 +60,7 @@ public:
         const std::scoped_lock list_lock(list_mutex_);
         for (pool* each = first_; each != nullptr; each = each->next_) {
             std::unique_lock lock(each->mutex_);
+            if (each->closed_) continue;
             each->trim_to(0);
             lock.unlock();
             if (each->source_.await_releases != nullptr) each->source_.await_releases();
@@ -169,6 +174,34 @@ private:
     [[gnu::noinline]] void trim_to(std::size_t bytes) {
         while (idle_bytes_ > bytes) release_oldest();
     }
+
+    /// No other thread may be halfway through a pool that the child will use.
+    static void before_fork() {
+        list_mutex_.lock();
+        for (pool* each = first_; each != nullptr; each = each->next_) {
+            if (each->source_.survives_fork) each->mutex_.lock();
+        }
+    }
+
+    static void after_fork() {
+        for (pool* each = first_; each != nullptr; each = each->next_) {
+            if (each->source_.survives_fork) each->mutex_.unlock();
+        }
+        list_mutex_.unlock();
+    }
+
+    /// A device's blocks are the parent's, and so is any thread that held their pool.
+    static void after_fork_in_child() {
+        for (pool* each = first_; each != nullptr; each = each->next_) {
+            if (each->source_.survives_fork) continue;
+            std::construct_at(&each->mutex_);
+            each->idle_count_ = each->idle_bytes_ = 0;
+            each->closed_ = true;
+        }
+        after_fork();
+    }
+
+    static inline const int fork_handlers_ = pthread_atfork(before_fork, after_fork, after_fork_in_child);
 
     // All pools, linked through `next_`.
     static inline constinit std::mutex list_mutex_;

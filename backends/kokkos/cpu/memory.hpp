@@ -19,7 +19,11 @@ struct host_memory {
     static pool& memory() {
         // Never destroyed: static arrays may outlive any other static object.
         // Reused or padded blocks would hide bad accesses from AddressSanitizer.
-        static pool& blocks = *new pool({"cpu", acquire_host_block, release_host_block, !address_sanitizer});
+        static pool& blocks = *new pool({.name = "cpu",
+                                         .acquire = acquire_host_block,
+                                         .release = release_host_block,
+                                         .reusable = !address_sanitizer,
+                                         .survives_fork = true});
         return blocks;
     }
 
