@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/convert.hpp>
+#include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/schedule/description.hpp>
 
 #include <cctype>
@@ -107,6 +108,19 @@ public:
         return call(operation, {element, {element, element}}, length);
     }
 
+    /// Defines `CARRY(high, low)` for sums of this type: see long_sums.hpp. Exact sums need none.
+    std::string carry(const operation_description& plus, element_type element, int length) {
+        const std::string head = text("#define LONGEST_RUN ", longest_run, "\n#define LONGEST_SCANNED_RUN ",
+                                      longest_scanned_run, "\n#define CARRY(high, low)");
+        if (plus.symbol != "+" || element.kind < element_kind::real) return head + "\n";
+        const std::string body = element.kind == element_kind::complex
+                                     ? dropped_operation::opencl<complex_number<float>>()
+                                     : dropped_operation::opencl<float>();
+        return text(head, " { const sum_pack next = PLUS(high, low); low = ",
+                    call(dropped_operation::name, body, {element, {element, element}}, length),
+                    "(high, low); high = next; }\n");
+    }
+
     std::string converted(const std::string& value, element_type from, element_type to, int length = 1) {
         if (from == to) return value;
         return text(call("cast", opencl_conversion(from, to), {to, {from}}, length), "(", value, ")");
@@ -126,7 +140,7 @@ public:
 
 private:
     static bool has_vectors(element_type element) {
-        return !element.is_ranked && element.kind != element_kind::complex;
+        return !element.is_ranked && !element.is_scaled && element.kind != element_kind::complex;
     }
 
     bool is_new(const std::string& name) { return defined_.insert(name).second; }
@@ -153,6 +167,8 @@ private:
         };
         alias("T", first == type_of<bool> ? "bool" : type(first), "T");
         alias("R", real, "R");
+        alias("P", real, "P");
+        alias("scaled_of", real + "4", "Q");
         alias("U", !is_integer ? type(first) : first.bytes > 4 ? "ulong" : "uint", "U");
         alias("complex_of", real + "2", "C");
         alias("Result", type(types.result), "Result");
@@ -160,7 +176,10 @@ private:
     }
 
     std::set<std::string> defined_;
-    std::string source_;
+    // Each operation is rounded before the next.
+    std::string source_ =
+        "#pragma OPENCL FP_CONTRACT OFF\n#define rounded(a) (a)\n#define rounded_product(a, b) ((a) * (b))\n"
+        "#define scaled_of(x, y, z, w) ((Q)((x), (y), (z), (w)))\n";
 };
 
 }  // namespace weft::detail::opencl

@@ -25,8 +25,7 @@ concept unsigned_integers = std::unsigned_integral<T>;
 
 /// With the compiler's vectors of them.
 template <class T>
-concept reals =
-    std::floating_point<T> || std::floating_point<std::remove_reference_t<decltype(std::declval<T&>()[0])>>;
+concept reals = std::floating_point<T> || vector_of_reals<T>;
 
 template <class T>
 concept complexes = is_complex<T>;
@@ -36,6 +35,9 @@ concept ordered = integers<T> || reals<T>;
 
 template <class T>
 concept ranked_values = is_ranked<T>;
+
+template <class T>
+concept scaled_values = is_scaled<T>;
 
 template <class T>
 concept anything = true;
@@ -51,6 +53,7 @@ using wrapping = std::conditional_t<integers<T>, std::conditional_t<(sizeof(T) >
 ///
 ///     a, b, c             the operands; a complex one has .x and .y
 ///     T, R, U             the type of `a`, its real type, and its `wrapping` type
+///     P                   the type of each part of a scaled `a`
 ///     int64_t, uint64_t   and the functions in math.hpp
 #define WEFT_FORM(Types, ...) WEFT_EXPANDED_FORM(Types, __VA_ARGS__)
 
@@ -64,8 +67,12 @@ using wrapping = std::conditional_t<integers<T>, std::conditional_t<(sizeof(T) >
     WEFT_KERNEL_FUNCTION static auto apply([[maybe_unused]] T a, [[maybe_unused]] Second b = Second(), \
                                            [[maybe_unused]] Third c = Third()) {                       \
         using namespace math;                                                                          \
-        using R [[maybe_unused]] = real_part<T>;                                                       \
+        using R [[maybe_unused]] = typename parts_of<T>::real;                                         \
+        using P [[maybe_unused]] = typename parts_of<T>::part;                                         \
         using U [[maybe_unused]] = wrapping<T>;                                                        \
         __VA_ARGS__                                                                                    \
     }
 // NOLINTEND(bugprone-macro-parentheses)
+
+/// In a form, a power of two: the first exponent is for float, and the second for double.
+#define WEFT_TWO_TO(for_float, for_double) ldexp((R)1, sizeof(R) == 4 ? (for_float) : (for_double))

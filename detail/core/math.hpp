@@ -2,106 +2,121 @@
 
 #include <weft/detail/core/numbers.hpp>
 #include <weft/detail/core/portability.hpp>
+#include <weft/detail/core/vector_math.hpp>
 
 #include <cmath>
+#include <type_traits>
 
-// The functions that a form may call. Each has the name and meaning that it has in OpenCL C.
+// The functions that a form may call. Each has the name and meaning that it has in OpenCL programs.
 
 namespace weft::detail::math {
 
-// NOLINTBEGIN(misc-unused-using-decls)
-using std::acos, std::asin, std::atan, std::atan2, std::cos, std::sin, std::tan;
-using std::ceil, std::copysign, std::fabs, std::floor, std::fmod, std::isinf, std::isnan, std::rint;
-using std::cosh, std::erf, std::erfc, std::sinh, std::tanh;
-using std::exp, std::expm1, std::hypot, std::log, std::log1p, std::pow, std::sqrt;
-// NOLINTEND(misc-unused-using-decls)
+// The overloads in namespace std would keep a user's -ffast-math: see strict_math.hpp.
+// clang-format off
+#define WEFT_UNARY(name)                                                       \
+    WEFT_KERNEL_FUNCTION float name(float a) { return ::name##f(a); }          \
+    WEFT_KERNEL_FUNCTION double name(double a) { return ::name(a); }
+#define WEFT_BINARY(name)                                                      \
+    WEFT_KERNEL_FUNCTION float name(float a, float b) { return ::name##f(a, b); } \
+    WEFT_KERNEL_FUNCTION double name(double a, double b) { return ::name(a, b); }
+
+WEFT_UNARY(acos) WEFT_UNARY(asin) WEFT_UNARY(atan) WEFT_UNARY(cos) WEFT_UNARY(sin) WEFT_UNARY(tan)
+WEFT_UNARY(cosh) WEFT_UNARY(sinh) WEFT_UNARY(tanh) WEFT_UNARY(erf) WEFT_UNARY(erfc)
+WEFT_UNARY(exp) WEFT_UNARY(expm1) WEFT_UNARY(log) WEFT_UNARY(log1p) WEFT_UNARY(sqrt)
+WEFT_UNARY(ceil) WEFT_UNARY(fabs) WEFT_UNARY(floor) WEFT_UNARY(rint)
+WEFT_BINARY(atan2) WEFT_BINARY(copysign) WEFT_BINARY(fmod) WEFT_BINARY(hypot) WEFT_BINARY(pow)
+
+#undef WEFT_BINARY
+#undef WEFT_UNARY
+
+WEFT_KERNEL_FUNCTION float ldexp(float a, int b) { return ::ldexpf(a, b); }
+// clang-format on
+WEFT_KERNEL_FUNCTION double ldexp(double a, int b) { return ::ldexp(a, b); }
+WEFT_KERNEL_FUNCTION float fma(float a, float b, float c) { return ::fmaf(a, b, c); }
+WEFT_KERNEL_FUNCTION double fma(double a, double b, double c) { return ::fma(a, b, c); }
+
+template <class R>
+WEFT_KERNEL_FUNCTION bool isnan(R a) {
+    return a != a;
+}
+
+template <class R>
+WEFT_KERNEL_FUNCTION bool isinf(R a) {
+    return fabs(a) == static_cast<R>(HUGE_VAL);
+}
+
+template <class R>
+WEFT_KERNEL_FUNCTION bool isfinite(R a) {
+    return fabs(a) < static_cast<R>(HUGE_VAL);
+}
+
+#if !defined(__CUDACC__)
+template <vector_of_reals V>
+V fabs(V a) {
+    using bits = decltype(a < a);
+    return __builtin_bit_cast(V, __builtin_bit_cast(bits, a) & ~__builtin_bit_cast(bits, -V{}));
+}
+
+template <vector_of_reals V>
+V fma(V a, V b, V c) {
+#if defined(__x86_64__) && defined(__FMA__)
+    if constexpr (sizeof(a[0]) == sizeof(float)) {
+        asm("vfmadd231ps %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
+    } else {
+        asm("vfmadd231pd %2, %1, %0" : "+v"(c) : "v"(a), "v"(b));
+    }
+#else
+    for (std::size_t lane = 0; lane < sizeof a / sizeof a[0]; ++lane)
+        c[lane] = fma(a[lane], b[lane], c[lane]);
+#endif
+    return c;
+}
+#endif
+
+/// The same value, which the compiler can no longer contract with what follows into a multiply-add.
+template <class T>
+WEFT_KERNEL_FUNCTION T rounded(T a) {
+#if defined(__CUDA_ARCH__)
+    // The assembler contracts too, unless an instruction names its rounding.
+    if constexpr (std::is_same_v<T, float>) {
+        asm("add.rn.f32 %0, %0, 0f80000000;" : "+f"(a));
+    } else {
+        asm("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(a));
+    }
+#elif defined(__x86_64__) && !defined(__CUDACC__)
+    asm("" : "+v"(a));
+#elif defined(__x86_64__)
+    asm("" : "+x"(a));
+#elif defined(__aarch64__)
+    asm("" : "+w"(a));
+#else
+    asm("" : "+m"(a));
+#endif
+    return a;
+}
+
+/// `rounded(a * b)`, in one instruction on a GPU too.
+template <class T>
+WEFT_KERNEL_FUNCTION T rounded_product(T a, T b) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (std::is_same_v<T, float>) {
+        return __fmul_rn(a, b);
+    } else {
+        return __dmul_rn(a, b);
+    }
+#else
+    return rounded(a * b);
+#endif
+}
 
 template <class R>
 WEFT_KERNEL_FUNCTION complex_number<R> complex_of(R x, R y) {
     return {x, y};
 }
 
-// On x86-64, glibc's libmvec has most of them for whole vector registers, and libm links it.
-#if defined(__x86_64__) && defined(__GLIBC__) && !defined(__CUDACC__) && \
-    (__GLIBC__ * 100 + __GLIBC_MINOR__ >= 235)
-
-inline constexpr bool takes_vectors = true;
-
-/// libmvec's erf of floats gathers from a table, which takes several times as long as this. The quotient is a
-/// minimax fit on [0, 3.92], past which the result rounds to 1. It is within 7 units in the last place.
-template <class V>
-    requires std::is_same_v<std::remove_reference_t<decltype(std::declval<V&>()[0])>, float>
-V erf(V a) {
-    const V limit = V{} + 3.92F;
-    const V x = a > limit ? limit : a < -limit ? -limit : a;
-    const V t = x * x;
-    const V above =
-        ((((2.05008405e-06F * t + 0.000284883776F) * t + 0.00376565359F) * t + 0.0527488366F) * t +
-         0.190407291F) *
-            t +
-        1.12837911F;
-    const V below = ((((3.80917372e-05F * t + 0.00116254482F) * t + 0.0149692893F) * t + 0.114109457F) * t +
-                     0.502076805F) *
-                        t +
-                    1.0F;
-    const V quotient = x * above / below;
-    const V unit = V{} + 1.0F;
-    return quotient > unit ? unit : quotient < -unit ? -unit : quotient;
+template <class P>
+WEFT_KERNEL_FUNCTION scaled_total<P> scaled_of(P x, P y, P z, P w) {
+    return {x, y, z, w};
 }
-
-#if defined(__AVX__)
-#define WEFT_SQRT_INSTRUCTION "vsqrtp"
-#else
-#define WEFT_SQRT_INSTRUCTION "sqrtp"
-#endif
-
-// The symbols follow the x86-64 vector function ABI: instruction set, lanes, a `v` for each operand, name.
-#define WEFT_UNARY(V, abi, name, suffix) [[gnu::const]] V name(V) noexcept asm("_ZGV" abi "v_" #name suffix);
-#define WEFT_BINARY(V, abi, name, suffix) \
-    [[gnu::const]] V name(V, V) noexcept asm("_ZGV" abi "vv_" #name suffix);
-
-// clang-format off
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define WEFT_VECTOR_MATH(V, T, bytes, abi, suffix, precision)                                           \
-    using V [[gnu::vector_size(bytes)]] = T;                                                            \
-    WEFT_UNARY(V, abi, exp, suffix) WEFT_UNARY(V, abi, expm1, suffix) WEFT_BINARY(V, abi, pow, suffix)  \
-    WEFT_UNARY(V, abi, log, suffix) WEFT_UNARY(V, abi, log1p, suffix)                                   \
-    WEFT_UNARY(V, abi, sin, suffix) WEFT_UNARY(V, abi, cos, suffix) WEFT_UNARY(V, abi, tan, suffix)     \
-    WEFT_UNARY(V, abi, asin, suffix) WEFT_UNARY(V, abi, acos, suffix) WEFT_UNARY(V, abi, atan, suffix)  \
-    WEFT_UNARY(V, abi, sinh, suffix) WEFT_UNARY(V, abi, cosh, suffix) WEFT_UNARY(V, abi, tanh, suffix)  \
-    WEFT_UNARY(V, abi, erfc, suffix) WEFT_BINARY(V, abi, atan2, suffix)                                 \
-    inline V sqrt(V a) {                                                                                \
-        asm(WEFT_SQRT_INSTRUCTION precision " %0, %0" : "+x"(a));                                       \
-        return a;                                                                                       \
-    }
-
-#define WEFT_VECTORS(Floats, Doubles, bytes, float_abi, double_abi)                                     \
-    WEFT_VECTOR_MATH(Floats, float, bytes, float_abi, "f", "s")                                         \
-    WEFT_VECTOR_MATH(Doubles, double, bytes, double_abi, "", "d")                                       \
-    WEFT_UNARY(Doubles, double_abi, erf, "")
-
-WEFT_VECTORS(float4, double2, 16, "bN4", "bN2")
-#if defined(__AVX2__) && defined(__FMA__)
-WEFT_VECTORS(float8, double4, 32, "dN8", "dN4")
-#elif defined(__AVX__)
-WEFT_VECTORS(float8, double4, 32, "cN8", "cN4")
-#endif
-#if defined(__AVX512F__)
-WEFT_VECTORS(float16, double8, 64, "eN16", "eN8")
-#endif
-// NOLINTEND(bugprone-macro-parentheses)
-// clang-format on
-
-#undef WEFT_VECTORS
-#undef WEFT_VECTOR_MATH
-#undef WEFT_BINARY
-#undef WEFT_UNARY
-#undef WEFT_SQRT_INSTRUCTION
-
-#else
-
-inline constexpr bool takes_vectors = false;
-
-#endif
 
 }  // namespace weft::detail::math

@@ -4,6 +4,7 @@
 
 #include <complex>
 #include <type_traits>
+#include <utility>
 
 // The compound numbers that kernels compute with. OpenCL programs declare the same layouts and members.
 
@@ -22,6 +23,20 @@ struct ranked {
     T value;
     int64_t index;
 };
+
+/// A total with more range than its type. Each reduction in scaled_totals.hpp says what the parts hold. On
+/// the CPU a part may be a vector of reals.
+template <class P>
+struct scaled_total {
+    P x;
+    P y;
+    P z;
+    P w;
+};
+
+/// One of the compiler's vectors.
+template <class T>
+concept vector_of_reals = std::is_floating_point_v<std::remove_reference_t<decltype(std::declval<T&>()[0])>>;
 
 template <class T>
 struct number_traits {
@@ -57,6 +72,27 @@ inline constexpr bool is_ranked = false;
 
 template <class T>
 inline constexpr bool is_ranked<ranked<T>> = true;
+
+template <class T>
+inline constexpr bool is_scaled = false;
+
+template <class P>
+inline constexpr bool is_scaled<scaled_total<P>> = true;
+
+template <class T>
+struct parts_of {
+    using part = real_part<T>;
+    using real = part;
+};
+
+template <vector_of_reals V>
+struct parts_of<V> {
+    using part = V;
+    using real = std::remove_reference_t<decltype(std::declval<V&>()[0])>;
+};
+
+template <class P>
+struct parts_of<scaled_total<P>> : parts_of<P> {};
 
 template <class T>
 inline constexpr T one{1};

@@ -7,6 +7,16 @@
 #define WEFT_KERNEL_FUNCTION inline
 #endif
 
+// WEFT_ONE_COPY marks a kernel function whose multiply-adds the compiler chooses. Inlined, it might choose
+// differently in each place, and so give one argument two results.
+#if defined(__CUDACC__)
+#define WEFT_ONE_COPY __host__ __device__ __attribute__((noinline))
+#elif defined(__clang__)
+#define WEFT_ONE_COPY __attribute__((noinline))
+#else
+#define WEFT_ONE_COPY __attribute__((noinline, noclone))
+#endif
+
 // WEFT_HOST_ARGUMENTS goes before such a template if the CPU gives it arguments that only the host can use.
 #if defined(__NVCC__)
 #define WEFT_HOST_ARGUMENTS _Pragma("nv_exec_check_disable")

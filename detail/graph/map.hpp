@@ -24,6 +24,7 @@ namespace weft::detail {
 ///   takes_vectors  true if `apply` also works on the compiler's vectors of float and double
 ///   takes_masks    true if it works on the results of comparing such vectors
 ///   identity<T>    for reductions and products
+///   is_approximate<T>   true unless every processor and compiler gives the same bits
 template <class F, class T>
 concept elementwise_operation = requires {
     { F::name } -> std::convertible_to<std::string_view>;
@@ -34,6 +35,9 @@ concept elementwise_operation = requires {
 /// Devices do it atomically, and the tuned libraries know no other sum.
 template <class F>
 concept is_addition = requires { requires F::is_addition; };
+
+template <class F, class T>
+concept approximate = requires { requires F::template is_approximate<T>; };
 
 template <class F, class... Operands>
 using result_of = in_graph<decltype(F::apply(in_kernel<Operands>{}...))>;

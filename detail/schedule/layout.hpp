@@ -14,7 +14,9 @@
 namespace weft::detail {
 
 template <class T>
-inline constexpr std::size_t lane_bytes = is_ranked<T> ? sizeof(int64_t) : sizeof(T);
+inline constexpr std::size_t lane_bytes = is_ranked<T>   ? sizeof(int64_t)
+                                          : is_scaled<T> ? sizeof(T) / 4
+                                                         : sizeof(T);
 
 /// The size of the widest element that a graph computes with. Indices and matrices are read singly.
 template <class Node>
@@ -28,6 +30,14 @@ inline constexpr std::size_t widest_element<node<Op, T, Rank, First, Rest...>> =
     : writes_total<node<Op, T, Rank, First, Rest...>>
         ? widest_element<First>
         : std::max({lane_bytes<T>, widest_element<First>, widest_element<Rest>...});
+
+struct bytes_of_totals {
+    template <class Node>
+    static constexpr int of = [] {
+        if constexpr (whole_reduction<Node>) return static_cast<int>(element_bytes<child_type<0, Node>>);
+        return 0;
+    }();
+};
 
 /// How many elements make a pack of `bytes`. The rows of a matrix-vector product are finished one by one.
 template <class Kernel>
