@@ -78,7 +78,8 @@ private:
     std::string sums(const operation_description& plus, element_type type) {
         return text(alias("sum_type", type), alias("sum_pack", type, variant_.pack),
                     define("PLUS", functions_.binary(plus, type, variant_.pack)),
-                    define("SPLAT(value)", text("(", functions_.splat(type, variant_.pack, "value"), ")")));
+                    define("SPLAT(value)", text("(", functions_.splat(type, variant_.pack, "value"), ")")),
+                    functions_.carry(plus, type, variant_.pack));
     }
 
     std::string semiring(const term& product) {

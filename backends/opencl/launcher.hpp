@@ -132,7 +132,7 @@ private:
     static constexpr int64_t most_local_bytes() {
         constexpr auto widest = static_cast<int64_t>(widest_element<Kernel>);
         constexpr int64_t pack_for_each = team_size * int64_t{team_pack_bytes};
-        int64_t bytes = total_count<Kernel> * team_size * largest_total_bytes;
+        int64_t bytes = kernel_total<bytes_of_totals, Kernel> * team_size;
         if (multiplies_dense<Kernel>) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
         if (reduces_axis<Kernel>) bytes += 2 * pack_for_each;
         if (has_product<Kernel>) {

@@ -16,6 +16,8 @@ std::string print_scalar(const scalar_value& stored) {
     std::memcpy(&typed, stored.bytes.data(), sizeof typed);
     if constexpr (is_complex<T>) {
         return text("(", typed.x, ",", typed.y, ")");
+    } else if constexpr (is_scaled<T>) {
+        return text(typed.x);
     } else if constexpr (is_ranked<T>) {
         return text(+typed.value, " at ", typed.index);
     } else {
@@ -35,6 +37,7 @@ template <class F, class T>
 operation_description describe_operation() {
     operation_description result;
     result.name = F::name;
+    result.is_approximate = approximate<F, T>;
     if constexpr (elementwise_operation<F, T>) result.opencl = [] { return F::template opencl<T>(); };
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
     return result;

@@ -17,7 +17,7 @@ namespace weft::detail {
 struct scalar_value {
     element_type type;
     std::size_t size = 0;
-    std::array<std::byte, 16> bytes{};
+    std::array<std::byte, 32> bytes{};
     std::string (*print)(const scalar_value&) = nullptr;
 };
 
@@ -26,6 +26,7 @@ struct operation_description {
     std::string_view symbol;            ///< empty unless it is an operator
     std::string (*opencl)() = nullptr;  ///< null for the check of an index
     scalar_value identity;              ///< only of what combines values
+    bool is_approximate = false;        ///< see map.hpp
 };
 
 /// Where the described graph holds what a kernel takes as arguments. These are valid while it lives.

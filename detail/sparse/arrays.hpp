@@ -4,6 +4,7 @@
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/graph/pattern.hpp>
 #include <weft/detail/memory/engine.hpp>
+#include <weft/detail/memory/host_room.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
 #include <limits>
@@ -28,7 +29,9 @@ device_array<T> zero_array(int64_t count) {
 /// Waits for the back end.
 template <class B, class T>
 std::vector<T> read_back(const device_array<T>& array, int64_t first, int64_t count) {
-    std::vector<T> elements(static_cast<std::size_t>(count));
+    std::vector<T> elements;
+    reserve_on_host(elements, static_cast<std::size_t>(count));
+    elements.resize(static_cast<std::size_t>(count));
     if (count > 0) {
         engine<B>::download(elements.data(), *array.op.storage,
                             byte_count(array.op.address.offset + first, sizeof(T)),
