@@ -7,6 +7,19 @@
 
 namespace weft {
 
+namespace detail {
+
+/// Containers and algorithms assign and swap their elements to rearrange them. With views that would
+/// overwrite the arrays.
+template <class X>
+constexpr void refuse_to_rebind() {
+    static_assert(never<X>,
+                  "Views cannot be swapped, or assigned to a named one of their own type: write v(all) = w to "
+                  "copy the elements, or v() = w at rank 0.");
+}
+
+}  // namespace detail
+
 /// A graph that has not run. Hold one with `auto`: the template's arguments are not part of the interface.
 template <class Sealed, backend_tag B>
 class [[nodiscard]] expression : public detail::shell::dense_base<typename Sealed::graph, B> {
@@ -50,7 +63,8 @@ public:
     }
 
     // NOLINTBEGIN(*-unconventional-assign-operator, *-copy-assignment-signature, cert-oop54-cpp)
-    void operator=(const selection& source) const { detail::assign_elements<B>(this->graph_, source); }
+    void operator=(const selection& source) const&& { detail::assign_elements<B>(this->graph_, source); }
+    void operator=(const selection& /*source*/) const& { detail::refuse_to_rebind<selection>(); }
 
     /// Where an index repeats, one of its values is kept.
     template <elementwise_operand X>
@@ -61,9 +75,8 @@ public:
 };
 
 template <class Sealed, class B>
-void swap(selection<Sealed, B>& /*a*/, selection<Sealed, B>& /*b*/) noexcept {
-    static_assert(detail::never<Sealed>,
-                  "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
+void swap(const selection<Sealed, B>& /*a*/, const selection<Sealed, B>& /*b*/) noexcept {
+    detail::refuse_to_rebind<selection<Sealed, B>>();
 }
 
 }  // namespace weft

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/memory/host_room.hpp>
 #include <weft/view.hpp>
 
 #include <array>
@@ -89,7 +90,7 @@ public:
 
     /// Leaves `other` empty. A scalar cannot be empty, so it is left with a new 0.
     array(array&& other) noexcept(Rank > 0) : array() {  // NOLINT(*-noexcept-move-*,*-exception-escape)
-        std::swap(this->graph_, other.graph_);
+        swap(other);
     }
 
     ~array() = default;
@@ -99,8 +100,17 @@ public:
         return *this;
     }
 
-    array& operator=(array&& other) noexcept {
-        std::swap(this->graph_, other.graph_);
+    /// Assigns as from any operand, and leaves `other` empty. It takes `other`'s storage instead of copying
+    /// where no view or expression would see the difference.
+    array& operator=(array&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
+        if (this == &other) return *this;
+        array empty;
+        if (this->graph_.op.storage.use_count() > 1 && this->graph_.shape == other.graph_.shape) {
+            assign(other);
+        } else {
+            swap(other);
+        }
+        other.swap(empty);
         return *this;
     }
 
@@ -125,6 +135,9 @@ public:
         assign(source);
         return *this;
     }
+
+    /// Exchanges storage. Views and expressions follow it.
+    void swap(array& other) noexcept { std::swap(this->graph_, other.graph_); }
 
     template <selector... Selectors>
     auto operator()(const Selectors&... selectors) {
@@ -165,6 +178,7 @@ private:
     static leaf from_rows(std::initializer_list<std::initializer_list<T>> rows) {
         const std::int64_t cols = rows.size() == 0 ? 0 : std::ssize(*rows.begin());
         detail::host_vector<T> elements;
+        detail::reserve_on_host(elements, rows.size() * static_cast<std::size_t>(cols));
         for (const auto& row : rows) {
             if (std::ssize(row) != cols) {
                 throw shape_error(
@@ -176,10 +190,9 @@ private:
     }
 };
 
-/// Exchanges storage, as move assignment does.
 template <class T, std::size_t Rank, class B>
 void swap(array<T, Rank, B>& a, array<T, Rank, B>& b) noexcept {
-    a = std::move(b);
+    a.swap(b);
 }
 
 template <array_element T, backend_tag B = default_backend>

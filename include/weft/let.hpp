@@ -110,7 +110,7 @@ private:
 
     template <class X, class Target>
     static void adopt([[maybe_unused]] X& destination, [[maybe_unused]] const Target& target) {
-        if constexpr (detail::is_array<X>) destination = detail::access::make<X>(target);
+        if constexpr (detail::is_array<X>) detail::access::make<X>(target).swap(destination);
     }
 
     friend detail::access;

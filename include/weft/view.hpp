@@ -67,7 +67,12 @@ public:
     // A view is a reference: assigning writes its elements, and the view itself may be const.
     // NOLINTBEGIN(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment,
     // cert-oop54-cpp)
-    const view& operator=(const view& source) const { return assign(source); }
+    const view& operator=(const view& source) const&& { return assign(source); }
+
+    const view& operator=(const view& /*source*/) const& {
+        detail::refuse_to_rebind<view>();
+        return *this;
+    }
 
     template <elementwise_operand X>
     const view& operator=(const X& source) const {
@@ -93,16 +98,9 @@ private:
     }
 };
 
-/// Three assignments through a second view of the same elements would lose one side.
 template <class T, std::size_t Rank, class B>
-void swap(view<T, Rank, B>& /*a*/, view<T, Rank, B>& /*b*/) noexcept {
-    static_assert(detail::never<T>,
-                  "Views cannot be swapped: swap their arrays, or copy one side into an array first.");
+void swap(const view<T, Rank, B>& /*a*/, const view<T, Rank, B>& /*b*/) noexcept {
+    detail::refuse_to_rebind<view<T, Rank, B>>();
 }
 
 }  // namespace weft
-
-// No trait can tell std::swap that a type is assignable and yet must not be swapped.
-namespace std {
-using weft::swap;  // NOLINT(cert-dcl58-cpp)
-}

@@ -29,7 +29,7 @@ TEST_CASE("views and expressions follow the storage, and read it when evaluated"
     CHECK(to_host(view) == floats{2, 4});
 }
 
-TEST_CASE("copies are deep, and moves exchange storage") {
+TEST_CASE("copies are deep, and swap and move construction exchange storage") {
     vec<float> a{1, 2};
     const auto of_a = a(weft::all);
     vec<float> b = a;

@@ -41,7 +41,7 @@ TEST_CASE("assigning to a view writes its elements, and broadcasts") {
     same_as_first(0) = 1;
     CHECK(to_host(m) == ints{1, 7, 8, 5, 7, 8});
 
-    first = second;
+    first(weft::all) = second;
     m(1) += first;
     CHECK(to_host(m) == ints{5, 7, 8, 10, 14, 16});
 

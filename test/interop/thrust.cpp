@@ -15,7 +15,7 @@ TEST_CASE("a device vector is read and written in place") {
     STATIC_REQUIRE(std::same_as<decltype(weft::wrap(std::as_const(source))), weft::view<const float, 1, B>>);
     CHECK(whole.data() == thrust::raw_pointer_cast(source.data()));
 
-    whole = weft::flip<0>(weft::wrap(source));
+    whole(weft::all) = weft::flip<0>(weft::wrap(source));
     weft::synchronize<B>();
     floats found(4);
     thrust::copy(source.begin(), source.end(), found.begin());

@@ -1,6 +1,8 @@
 #include <weft/weft.hpp>
 
+#include <optional>
 #include <utility>
+#include <vector>
 
 using namespace weft;
 
@@ -34,6 +36,14 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     auto first = m(0);
     auto second = m(1);
     std::swap(first, second);
+#elif defined(swap_unnamed_views)       // Views cannot be swapped
+    std::ranges::swap(m(0), m(1));
+#elif defined(erase_view)               // write v.all. = w
+    std::vector<view<float, 1>> rows{m(0), m(1)};
+    rows.erase(rows.begin());
+#elif defined(assign_named_selection)   // write v.all. = w
+    std::optional chosen = x(ids);
+    chosen = x(ids);
 #elif defined(write_to_gathered_const)  // An expression cannot be written to
     std::as_const(x)(ids) += 1;
 #elif defined(defer_to_expression)      // An expression cannot be written to
