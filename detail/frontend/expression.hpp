@@ -13,9 +13,10 @@ namespace detail {
 /// overwrite the arrays.
 template <class X>
 constexpr void refuse_to_rebind() {
-    static_assert(never<X>,
-                  "Views cannot be swapped, or assigned to a named one of their own type: write v(all) = w to "
-                  "copy the elements, or v() = w at rank 0.");
+    static_assert(
+        never<X>,
+        "Views cannot be swapped, or assigned to a named one of their own type: write v(all) = w to "
+        "copy the elements, or v() = w at rank 0.");
 }
 
 }  // namespace detail

@@ -3,6 +3,7 @@
 #include <weft/detail/frontend/extents.hpp>
 #include <weft/detail/frontend/select.hpp>
 #include <weft/detail/graph/matrix.hpp>
+#include <weft/detail/resolve/traits.hpp>
 
 namespace weft {
 
@@ -49,9 +50,18 @@ public:
     template <selector Rows, selector Columns = all_selector>
     auto operator()(const Rows& chosen_rows, const Columns& chosen_columns = {}) const {
         require_backend<B, Rows, Columns>();
-        const auto in_rows = with_rows<B, 0>(graph_, chosen_rows, graph_.shape);
-        return make_sparse_expression<B>(
-            make_transposed(with_rows<B, 1>(make_transposed(in_rows), chosen_columns, graph_.shape)));
+        const auto in_rows = [&](const auto& matrix) {
+            return with_rows<B, 0>(matrix, chosen_rows, graph_.shape);
+        };
+        const auto in_columns = [&](const auto& matrix) {
+            return make_transposed(with_rows<B, 1>(make_transposed(matrix), chosen_columns, graph_.shape));
+        };
+        // The compressed axis goes first, so that only what it leaves is transposed.
+        if constexpr (is_column_major<Graph>()) {
+            return make_sparse_expression<B>(in_rows(in_columns(graph_)));
+        } else {
+            return make_sparse_expression<B>(in_columns(in_rows(graph_)));
+        }
     }
 
 protected:

@@ -2,13 +2,14 @@
 
 #include <weft/detail/frontend/assign.hpp>
 #include <weft/detail/frontend/semirings.hpp>
+#include <weft/detail/frontend/sparse_assign.hpp>
 #include <weft/detail/frontend/sparse_expression.hpp>
 #include <weft/detail/frontend/sparse_part.hpp>
 #include <weft/detail/sparse/assemble.hpp>
 #include <weft/view.hpp>
 
-// What the three sparse formats share. Each is compressed rows: of the matrix, or if `Flipped` of its
-// transpose.
+// What the three sparse formats share. Each is a pattern of rows: a `csc` has that of its transpose, and only
+// a `coo`'s may lack offsets.
 
 namespace weft {
 
@@ -20,19 +21,6 @@ template <class Index>
 concept sparse_index = detail::one_of<Index, std::int32_t, std::int64_t>;
 
 namespace detail {
-
-template <class B, class T, class Index, bool Flipped, class Graph>
-stored_matrix<T, Index> evaluate_matrix(const Graph& graph) {
-    using working = index_for<Graph, Index>;
-    device_array<T> values{};
-    const auto place = [&](const csr_pattern<working>& found) {
-        return borrow(values = new_array<B, T>(found.entries));
-    };
-    const shared_pattern<working> pattern = with_executor<B, Graph>([&](auto& executor) {
-        return run_matrix<working, Flipped>(executor, borrow_storage(graph), place).value;
-    });
-    return {owned<B>(*with_index_type<B, Index>(*pattern, "assignment")), values};
-}
 
 template <class T, class B, class Index>
 assembler<B, T, Index, plus_times_semiring> assembler_for(const format_words& words, int64_t outer,
@@ -54,9 +42,12 @@ using format_graph = std::conditional_t<Flipped, node<transposed_matrix, T, 2, m
 
 namespace shell {
 
-template <class T, class B, class Index, bool Flipped>
-class sparse_storage : public sparse_base<format_graph<T, Index, Flipped>, B> {
-    using graph = format_graph<T, Index, Flipped>;
+enum class sparse_format { csr, csc, coo };
+
+template <class T, class B, class Index, sparse_format Format>
+class sparse_storage : public sparse_base<format_graph<T, Index, Format == sparse_format::csc>, B> {
+    static constexpr bool flipped = Format == sparse_format::csc;
+    using graph = format_graph<T, Index, flipped>;
     using base = sparse_base<graph, B>;
 
 public:
@@ -66,30 +57,66 @@ public:
     [[nodiscard]] view<const T, 1, B> values() const { return {access{}, stored_values()}; }
     [[nodiscard]] view<T, 1, B> values() { return {access{}, stored_values()}; }
 
+    /// Exchanges storage. Views and expressions follow it.
+    void swap(sparse_storage& other) noexcept {
+        std::swap(this->graph_, other.graph_);
+        std::swap(is_wrap_, other.is_wrap_);
+    }
+
 protected:
     using parts = stored_matrix<T, Index>;
 
     sparse_storage() noexcept : base(graph{}) {}
-    explicit sparse_storage(const parts& made) : base(graph_from(made)) {}
+    explicit sparse_storage(const parts& made, bool is_wrap = false)
+        : base(graph_from(made)), is_wrap_(is_wrap) {}
 
     template <sparse_operand S>
-    sparse_storage(access /*key*/, const S& source) : sparse_storage(evaluated(source)) {}
+    sparse_storage(access /*key*/, const S& source) : sparse_storage() {
+        assign(source);
+    }
 
     sparse_storage(const sparse_storage& other)
         : sparse_storage(parts{owned<B>(*other.pattern()), copy_of<B>(other.stored_values())}) {}
-    sparse_storage(sparse_storage&& other) noexcept : base(std::exchange(other.graph_, graph{})) {}
+    sparse_storage(sparse_storage&& other) noexcept : sparse_storage() { swap(other); }
 
     sparse_storage& operator=(const sparse_storage& other) {
-        if (this != &other) *this = sparse_storage(other);
+        if (this == &other) return *this;
+        if (has_pattern_of(other)) {
+            assign_elements<B>(stored_values(), other.values());
+        } else {
+            sparse_storage(other).swap(*this);
+        }
         return *this;
     }
 
-    sparse_storage& operator=(sparse_storage&& other) noexcept {
-        this->graph_ = std::exchange(other.graph_, graph{});
+    /// It takes `other`'s storage instead of copying where nothing would see the difference, or if that is a
+    /// `wrap`.
+    sparse_storage& operator=(sparse_storage&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
+        if (this == &other) return *this;
+        const bool is_shared = is_wrap_ || stored_values().op.storage.use_count() > 1;
+        if (is_shared && !other.is_wrap_ && has_pattern_of(other)) {
+            assign_elements<B>(stored_values(), std::as_const(other).values());
+        } else {
+            swap(other);
+        }
+        sparse_storage().swap(other);
         return *this;
     }
 
     ~sparse_storage() = default;
+
+    template <class S>
+    void assign(const S& source) {
+        require_backend<B, S>();
+        require_silent_conversion<value_of<S>, T>();
+        using working = index_for<graph_of<S>, Index>;
+        const parts made = assign_matrix<B, flipped, working>(
+            parts{leaf().op.pattern, stored_values()}, access::graph(source),
+            [](const csr_pattern<working>& found) { return with_index_type<B, Index>(found, "assignment"); });
+        if (made.pattern == leaf().op.pattern) return;
+        const auto kept = Format == sparse_format::coo ? made.pattern : with_offsets<B>(*made.pattern);
+        sparse_storage(parts{owned<B>(*kept), made.values}).swap(*this);
+    }
 
     /// A matrix that is new or moved from has no pattern of its own, since making one could fail.
     [[nodiscard]] shared_pattern<Index> pattern() const {
@@ -101,7 +128,7 @@ protected:
 
 private:
     [[nodiscard]] const matrix_leaf_node<T, Index>& leaf() const {
-        if constexpr (Flipped) {
+        if constexpr (flipped) {
             return child<0>(this->graph_);
         } else {
             return this->graph_;
@@ -112,19 +139,19 @@ private:
 
     static graph graph_from(const parts& made) {
         auto rows = make_node<T>(matrix_leaf<Index>{{}, made.pattern}, made.pattern->shape(), made.values);
-        if constexpr (Flipped) {
+        if constexpr (flipped) {
             return make_transposed(std::move(rows));
         } else {
             return rows;
         }
     }
 
-    template <class S>
-    static parts evaluated(const S& source) {
-        require_backend<B, S>();
-        require_silent_conversion<value_of<S>, T>();
-        return evaluate_matrix<B, T, Index, Flipped>(access::graph(source));
+    [[nodiscard]] bool has_pattern_of(const sparse_storage& other) const {
+        return leaf().op.pattern && other.leaf().op.pattern &&
+               same_pattern<B>(*leaf().op.pattern, *other.leaf().op.pattern);
     }
+
+    bool is_wrap_ = false;  ///< the values are the caller's
 };
 
 }  // namespace shell

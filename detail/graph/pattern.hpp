@@ -122,7 +122,8 @@ struct row_span {
     [[nodiscard]] int64_t width() const { return larger<int64_t>(right - left, 0); }
 };
 
-/// Compressed rows, zero-based, with rising columns in each.
+/// Compressed rows, zero-based, with rising columns in each. A hypersparse pattern, whose offsets would dwarf
+/// its entries, lists the row of each entry instead. No kernel reads one: see `with_offsets`.
 template <class Index>
 class csr_pattern : public pattern_facts, public std::enable_shared_from_this<csr_pattern<Index>> {
 public:
@@ -130,15 +131,25 @@ public:
     const device_array<Index> columns;
     const bool is_borrowed;  ///< the arrays are a user's, and only promised for the life of one matrix
     const std::optional<transposed_from<Index>> origin;
+    const device_array<Index> entry_rows;  ///< empty unless it is hypersparse
 
     csr_pattern(const shape_of_rank<2>& shape, int64_t count, int64_t longest, device_array<Index> row_starts,
                 device_array<Index> column_ids, bool borrowed = false,
-                std::optional<transposed_from<Index>> from = {})
+                std::optional<transposed_from<Index>> from = {}, device_array<Index> listed_rows = {})
         : pattern_facts(shape, count, longest),
           offsets(std::move(row_starts)),
           columns(std::move(column_ids)),
           is_borrowed(borrowed),
-          origin(std::move(from)) {}
+          origin(std::move(from)),
+          entry_rows(std::move(listed_rows)) {}
+
+    [[nodiscard]] bool is_hypersparse() const { return offsets.shape[0] == 0; }
+
+    /// The arguments of `routine::start_of_row`.
+    [[nodiscard]] const device_array<Index>& row_array() const {
+        return is_hypersparse() ? entry_rows : offsets;
+    }
+    [[nodiscard]] int64_t listed_entries() const { return is_hypersparse() ? entries : -1; }
 
     // Each of these is made by `build()` on first use.
 
@@ -150,6 +161,11 @@ public:
     template <class Build>
     const device_array<Index>& row_ids(const Build& build) const {
         return cached(row_ids_, build);
+    }
+
+    template <class Build>
+    const shared_pattern<Index>& compressed(const Build& build) const {
+        return cached(compressed_, build);
     }
 
     template <class Build>
@@ -172,6 +188,7 @@ private:
     mutable std::optional<std::vector<row_span>> origin_spans_;
     mutable std::optional<derived_pattern<Index>> transposed_;
     mutable std::optional<device_array<Index>> row_ids_;
+    mutable std::optional<shared_pattern<Index>> compressed_;
     mutable std::optional<device_array<bool>> moved_rows_;
 };
 
@@ -181,6 +198,16 @@ shared_pattern<Index> make_pattern(const shape_of_rank<2>& shape, int64_t longes
                                    bool is_borrowed = false) {
     return std::make_shared<const csr_pattern<Index>>(shape, columns.shape[0], longest_row, offsets, columns,
                                                       is_borrowed);
+}
+
+/// Whether a pattern that is made from a list of entries should be hypersparse.
+inline bool rows_dwarf_entries(int64_t rows, int64_t entries) { return (rows - 1024) / 8 > entries; }
+
+template <class Index>
+shared_pattern<Index> make_hypersparse(const shape_of_rank<2>& shape, const device_array<Index>& row_ids,
+                                       const device_array<Index>& columns) {
+    return std::make_shared<const csr_pattern<Index>>(
+        shape, columns.shape[0], shape[1], device_array<Index>{}, columns, false, std::nullopt, row_ids);
 }
 
 }  // namespace weft::detail

@@ -3,7 +3,6 @@
 #include <weft/detail/resolve/pattern_log.hpp>
 #include <weft/detail/resolve/workspace.hpp>
 #include <weft/detail/schedule/faults.hpp>
-#include <weft/detail/schedule/overlap.hpp>
 #include <weft/detail/sparse/filter.hpp>
 #include <weft/detail/sparse/merge.hpp>
 #include <weft/detail/sparse/product_values.hpp>
@@ -38,6 +37,14 @@ public:
         return *prepared(shape, given == nullptr ? 0 : given->entries, [&]<class B>(B /*backend*/) {
                     return derived{given == nullptr ? empty_pattern<B, Index>()
                                                     : with_index_type<B, Index>(*given, "csr")};
+                }).pattern;
+    }
+
+    /// As a kernel reads it.
+    const pattern& compressed(const pattern& given) {
+        if (!given.is_hypersparse()) return given;
+        return *prepared(given.shape(), given.entries, [&]<class B>(B /*backend*/) {
+                    return derived{with_offsets<B>(given)};
                 }).pattern;
     }
 
@@ -79,6 +86,12 @@ public:
             [&]<class B>(B /*backend*/) { return packed_rows<B>(selected, {"selection", value_bytes}); });
     }
 
+    const derived& sliced(const pattern& given, const axis_slice& chosen, int64_t count) {
+        note_operand("selects rows", given);
+        return made({"lists the entries of the selected rows", {count, given.cols}, given.entries},
+                    [&]<class B>(B /*backend*/) { return sliced_rows<B>(given, chosen, count); });
+    }
+
     const derived& filtered(const pattern& given, const load_node<bool, 1>& keep) {
         note_operand("filters entries", given);
         return made({"lists the entries that are kept", given.shape(), given.entries},
@@ -103,16 +116,14 @@ public:
                 }).pattern;
     }
 
-    /// `reached` is null unless the result's pattern is a mask.
+    /// `reached` is null unless the result's pattern is a mask. The result's values are no factor's.
     template <class Semiring, class T>
     void multiply(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
                   const matrix_in_memory<T, Index>& result, const load_node<bool, 1>* reached,
                   bool is_result) {
         if (!values_wanted()) return;
-        if constexpr (Executor::launches) {
-            product_values<typename Executor::backend, Semiring>(apart_from(result, a), apart_from(result, b),
-                                                                 result, reached);
-        }
+        if constexpr (Executor::launches)
+            product_values<typename Executor::backend, Semiring>(a, b, result, reached);
         const bool is_masked = reached != nullptr;
         space_.executor.built({.what = is_masked ? "computes a product at the entries of its mask"
                                                  : "computes the values of a product",
@@ -173,18 +184,6 @@ private:
         } else {
             return made(step, make);
         }
-    }
-
-    /// A factor, copied if the result would overwrite it.
-    template <class T>
-    matrix_in_memory<T, Index> apart_from(const matrix_in_memory<T, Index>& result,
-                                          const matrix_in_memory<T, Index>& factor) {
-        if (!collide<false>(result.values, factor.values)) return factor;
-        using B = typename Executor::backend;
-        const auto copy = space_.template temporary<T>(factor.values.shape);
-        run_routine<B, copy_array<std::int32_t, in_kernel<T>>>(copy.shape[0], factor.values, copy);
-        space_.executor.separate(reason::overlap);
-        return {factor.pattern, copy};
     }
 
     workspace<Executor>& space_;

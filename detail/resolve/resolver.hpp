@@ -28,12 +28,9 @@ public:
     /// The matrix, or if `Flipped` its transpose.
     template <use Use, bool Flipped, class Node>
     auto resolve(const Node& matrix) {
-        if constexpr (Flipped == is_column_major<Node>()) {
-            return as_found<Use>(matrix);
-        } else {
-            return transposed<(Use != use::entries && has_lasting_pattern<Node>)>(
-                as_found<packed(Use)>(matrix));
-        }
+        auto found = oriented<Use, Flipped>(matrix);
+        if constexpr (Use == use::fused) found.pattern = &maker_.compressed(*found.pattern);
+        return found;
     }
 
     /// The same, flipped if `is_column_major`. A product need only have the entries of a `mask`.
@@ -76,6 +73,16 @@ private:
         }
     }
 
+    template <use Use, bool Flipped, class Node>
+    auto oriented(const Node& matrix) {
+        if constexpr (Flipped == is_column_major<Node>()) {
+            return as_found<Use>(matrix);
+        } else {
+            return transposed<(Use != use::entries && has_lasting_pattern<Node>)>(
+                as_found<packed(Use)>(matrix));
+        }
+    }
+
     template <use Use, class From, class Node>
     auto from(const matrix_load<From>& op, const Node& leaf, std::nullptr_t /*mask*/) {
         return make_resolved<no_work>(maker_.of_leaf(op.pattern, leaf.shape), child<0>(leaf));
@@ -103,6 +110,15 @@ private:
     template <use Use, class Node>
     auto from(selected_rows op, const Node& selected, std::nullptr_t /*mask*/) {
         const auto source = resolve<packed(Use), false>(child<0>(selected));
+        if constexpr (Use != use::fused && slices_rows<Node> && decltype(source.values)::rank == 0) {
+            // Even a list of the rows' numbers would outweigh the entries.
+            if (source.pattern->is_hypersparse() && selected.shape[0] > source.pattern->entries) {
+                return taken_from<derivation>(
+                    source,
+                    maker_.sliced(*source.pattern, child<1>(selected).op.slices[0], selected.shape[0]),
+                    moved_values(source.values, selected.shape, entry_of(source), same_view{}));
+            }
+        }
         const load_node<int64_t, 1> ids = space_.prepare(child<1>(selected));
         const shifted_pattern<Index>& chosen = maker_.shifted(*source.pattern, ids, op.may_decline);
         const auto values = moved_values(source.values, selected.shape, entry_of(source),

@@ -81,7 +81,7 @@ public:
             [&]<class B>(B /*backend*/) {
                 statistics& counts = counters<B>();
                 const statistics before = counts;
-                const auto stored = store(value, reason::result);
+                const auto stored = store(value, reason::requested);
                 counts.kernels = before.kernels;
                 counts.temporary_bytes = before.temporary_bytes;
                 counts.cuts = before.cuts;
@@ -92,6 +92,7 @@ public:
 
     template <class Index>
     load_node<Index, 1> row_ids_of(const csr_pattern<Index>& pattern) {
+        if (pattern.is_hypersparse()) return borrow(pattern.entry_rows);
         if (expanded_ != &pattern) {
             row_ids_ = keep(on_backend(
                                 [&]<class B>(B /*backend*/) {

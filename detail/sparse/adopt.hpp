@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/memory/host_room.hpp>
 #include <weft/detail/sparse/diagnose.hpp>
 #include <weft/detail/sparse/rows.hpp>
 
@@ -92,7 +93,8 @@ std::vector<int64_t> on_host(const given_indices& given) {
     return std::visit(
         [](const auto& ids) {
             const auto elements = read_back<B>(ids);
-            return std::vector<int64_t>(elements.begin(), elements.end());
+            return with_host_room<int64_t>(
+                elements.size(), [&] { return std::vector<int64_t>(elements.begin(), elements.end()); });
         },
         given);
 }

@@ -2,7 +2,7 @@
 
 #include <weft/detail/sparse/adopt.hpp>
 #include <weft/detail/sparse/filter.hpp>
-#include <weft/detail/sparse/sort.hpp>
+#include <weft/detail/sparse/hypersparse.hpp>
 
 // From a user's parts to a canonical matrix. The parts are never written to.
 
@@ -55,6 +55,7 @@ public:
         return sorted_from(row_ids_from<B>(rows.offsets, values.shape[0]), rows.columns, values);
     }
 
+    /// The pattern may be hypersparse.
     [[nodiscard]] matrix from_entries(const given_indices& row_ids, const given_indices& ids,
                                       const device_array<T>& values) const {
         const format_words row_words{words_.format, words_.inner, words_.outer, "row_ids"};
@@ -62,6 +63,12 @@ public:
         check_count(ids, values);
         const auto rows = adopt_ids<B, Index>(row_words, row_ids, shape_[0], base_, true);
         const auto columns = adopt_ids<B, Index>(words_, ids, shape_[1], base_, rows.falls).ids;
+        if (rows_dwarf_entries(shape_[0], values.shape[0])) {
+            const used_rows<B, Index> used(shape_[0], rows.ids);
+            const matrix squeezed = assembler(words_, {used.count(), shape_[1]}, 0)
+                                        .sorted_from(used.numbers_of(rows.ids), columns, values);
+            return {used.spread(*squeezed.pattern), squeezed.values};
+        }
         if (const auto pattern = rows.falls ? nullptr : pattern_if_sorted(rows.ids, columns))
             return {pattern, copy_of<B>(values)};
         return sorted_from(rows.ids, columns, values);

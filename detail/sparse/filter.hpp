@@ -52,11 +52,14 @@ device_array<Index> marked_places(const Marks& marks, const Require& require) {
 template <class B, class Index, class Marks>
 derived_pattern<Index> filter_pattern(const csr_pattern<Index>& given, const Marks& keep) {
     const auto sources = marked_places<B, Index>(keep, [](int64_t /*fewer_than_given*/) {});
+    const auto columns = gathered_from<B>(given.columns, sources);
+    if (given.is_hypersparse())
+        return {make_hypersparse(given.shape(), gathered_from<B>(given.entry_rows, sources), columns),
+                sources};
     const auto offsets = new_array<B, Index>(given.rows + 1);
     run_routine<B, count_keys_below<Index>>(given.rows + 1, sources, sources.shape[0], given.offsets, -1,
                                             offsets);
-    return {make_pattern(given.shape(), given.longest_row, offsets, gathered_from<B>(given.columns, sources)),
-            sources};
+    return {make_pattern(given.shape(), given.longest_row, offsets, columns), sources};
 }
 
 /// The pattern of a row-major matrix of bools, and the place of each entry in that.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/sparse/rows.hpp>
+#include <weft/detail/sparse/hypersparse.hpp>
 #include <weft/detail/sparse/running_totals.hpp>
 
 // The union or the intersection of two patterns. Each entry of either, and each row's end, is a step, and
@@ -107,10 +107,9 @@ struct merge_shares : routine {
 };
 // clang-format on
 
-/// A source is -1 where that pattern has no entry.
 template <class B, class Index>
-derived_pattern<Index> merge_patterns(const csr_pattern<Index>& a, const csr_pattern<Index>& b, bool unites,
-                                      const purpose& result) {
+derived_pattern<Index> merge_compressed(const csr_pattern<Index>& a, const csr_pattern<Index>& b, bool unites,
+                                        const purpose& result) {
     if (a.rows == 0) return {empty_pattern<B, Index>(a.shape())};
     using merger = merge_shares<Index>;
     const int64_t steps = a.rows + a.entries + b.entries;
@@ -141,6 +140,16 @@ derived_pattern<Index> merge_patterns(const csr_pattern<Index>& a, const csr_pat
     return {same != nullptr && !same->is_borrowed ? same->shared_from_this()
                                                   : make_pattern(a.shape(), longest, offsets, columns),
             a_sources, b_sources};
+}
+
+/// A source is -1 where that pattern has no entry.
+template <class B, class Index>
+derived_pattern<Index> merge_patterns(const csr_pattern<Index>& a, const csr_pattern<Index>& b, bool unites,
+                                      const purpose& result) {
+    const common_rows<B, Index> rows(a, b);
+    derived_pattern<Index> merged = merge_compressed<B>(*rows.first, *rows.second, unites, result);
+    merged.pattern = rows.restored(merged.pattern);
+    return merged;
 }
 
 }  // namespace weft::detail

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <weft/detail/sparse/hypersparse.hpp>
 #include <weft/detail/sparse/product_rows.hpp>
-#include <weft/detail/sparse/sort.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -126,8 +126,8 @@ auto product_rows_of(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
 }
 
 template <class B, class Index>
-shared_pattern<Index> product_pattern(const csr_pattern<Index>& a, const csr_pattern<Index>& b,
-                                      const purpose& result) {
+shared_pattern<Index> multiply_compressed(const csr_pattern<Index>& a, const csr_pattern<Index>& b,
+                                          const purpose& result) {
     const shape_of_rank<2> shape{a.rows, b.cols};
     if (a.entries == 0 || b.entries == 0) return empty_pattern<B, Index>(shape);
 
@@ -140,6 +140,14 @@ shared_pattern<Index> product_pattern(const csr_pattern<Index>& a, const csr_pat
     const auto columns = new_array<B, Index>(entries);
     rows.write(starts, columns);
     return measured_pattern<B>(shape, converted_to<B, Index>(starts), columns);
+}
+
+template <class B, class Index>
+shared_pattern<Index> product_pattern(const csr_pattern<Index>& a, const csr_pattern<Index>& b,
+                                      const purpose& result) {
+    const common_rows<B, Index> rows(a, a);
+    const auto [left, right] = compressed_factors<B>(*rows.first, b);
+    return rows.restored(multiply_compressed<B>(*left, *right, result));
 }
 
 }  // namespace weft::detail

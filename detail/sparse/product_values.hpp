@@ -11,8 +11,9 @@
 namespace weft::detail {
 
 // clang-format off
-/// A team takes `taken` entries of a, whatever rows they are in, and keeps those that meet a row of b with a length in
-/// (shortest, longest]. `across` threads take each, but long rows are put off, for `slices` whole teams to take.
+/// A team takes `taken` entries of a, whatever rows they are in. Each walks its row of b, or of the mask if that is
+/// shorter, and searches the other. The team keeps the walks with a length in (shortest, longest]. `across` threads take
+/// each, but long ones are put off, for `slices` whole teams to take.
 template <class Index, class T, class Semiring>
 struct add_terms : routine {
     using word = Index;
@@ -34,9 +35,11 @@ struct add_terms : routine {
 
         if (thread < count) {
             const int64_t inner = a_columns[first + thread];
-            const int64_t length = b_offsets[inner + 1] - b_offsets[inner];
+            int64_t length = b_offsets[inner + 1] - b_offsets[inner];
+            Index row = length > shortest ? (Index)row_holding(a_offsets, rows, first + thread) : -1;
+            if (masked && row >= 0 && offsets[row + 1] - offsets[row] < length) length = offsets[row + 1] - offsets[row];
             const bool is_kept = length > shortest && length <= longest;
-            const Index row = is_kept ? (Index)row_holding(a_offsets, rows, first + thread) : -1;
+            if (!is_kept) row = -1;
             const bool is_put_off = is_kept && length > 16 * across;
             if (is_put_off) put_off[count_in(team, put_off + team_size)] = thread;
             shared[thread] = is_put_off ? ~row : row;
@@ -52,21 +55,27 @@ struct add_terms : routine {
                 if (own_row < 0) continue;
 
                 const int64_t inner = a_columns[first + own];
-                const int64_t end = b_offsets[inner + 1];
+                const int64_t b_start = b_offsets[inner];
+                const int64_t b_length = b_offsets[inner + 1] - b_start;
                 const T factor = a_values[first + own];
                 const int64_t start = offsets[own_row];
-                const Index length = (Index)(offsets[own_row + 1] - start);  // NOLINT(*-use-auto)
-                WEFT_IN(Index) row = columns + start;
+                const int64_t length = offsets[own_row + 1] - start;
+                const bool walks_mask = masked && length < b_length;
+                WEFT_IN(Index) walked = walks_mask ? columns + start : b_columns + b_start;
+                WEFT_IN(Index) searched = walks_mask ? b_columns + b_start : columns + start;
+                const int64_t steps = walks_mask ? length : b_length;
+                const Index choices = (Index)(walks_mask ? b_length : length);  // NOLINT(*-use-auto)
                 const int step = lanes * (int)slices;
-                for (int64_t term = b_offsets[inner] + slice * lanes + thread % lanes; length > 0 && term < end; term += step) {
-                    const Index column = b_columns[term];
-                    Index place = 0;
-                    for (Index left = length; left > 1; left -= left >> 1) {
-                        if (row[place + (left >> 1)] <= column) place += left >> 1;
+                for (int64_t i = slice * lanes + thread % lanes; i < steps; i += step) {
+                    const Index column = walked[i];
+                    Index found = 0;
+                    for (Index left = choices; left > 1; left -= left >> 1) {
+                        if (searched[found + (left >> 1)] <= column) found += left >> 1;
                     }
-                    if (masked && row[place] != column) continue;
-                    if (masked) reached[start + place] = 1;
-                    add_term(team, values + start + place, factor, b_values[term]);
+                    if (masked && searched[found] != column) continue;
+                    const int64_t place = start + (walks_mask ? i : found);
+                    if (masked) reached[place] = 1;
+                    add_term(team, values + place, factor, b_values[b_start + (walks_mask ? found : i)]);
                 }
             }
         }
@@ -111,12 +120,17 @@ void team_product_values(const matrix_in_memory<T, Index>& a, const matrix_in_me
 
 /// `reached` is null unless the result's pattern is a mask.
 template <class B, class Semiring, class T, class Index>
-void product_values(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
-                    const matrix_in_memory<T, Index>& result, const load_node<bool, 1>* reached) {
-    const int64_t entries = result.pattern.entries;
+void product_values(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
+                    const matrix_in_memory<T, Index>& product, const load_node<bool, 1>* reached) {
+    const int64_t entries = product.pattern.entries;
     if (entries == 0) return;
     if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));
 
+    const common_rows<B, Index> rows(left.pattern, product.pattern);
+    const auto factors = compressed_factors<B>(*rows.first, right.pattern);
+    const matrix_in_memory<T, Index> a{*factors.first, left.values};
+    const matrix_in_memory<T, Index> b{*factors.second, right.values};
+    const matrix_in_memory<T, Index> result{*rows.second, product.values};
     if constexpr (requires { engine<B>::product_values(Semiring{}, a, b, result, reached); }) {
         engine<B>::product_values(Semiring{}, a, b, result, reached);
     } else {

@@ -91,6 +91,11 @@ struct routine {
         return bits;
     }
 
+    /// `rows` is the row of each of `listed` entries, or the offsets if that is negative.
+    WEFT_HELPER int64_t start_of_row(WEFT_IN(Index) rows, int64_t listed, int64_t row) {
+        return listed < 0 ? rows[row] : first_from(rows, 0, listed, row);
+    }
+
     WEFT_HELPER int64_t row_holding(WEFT_IN(Index) offsets, int64_t rows, int64_t entry) {
         return first_from(offsets, 1, rows, entry + 1) - 1;
     }

@@ -86,11 +86,11 @@ struct mark_differences : routine {
 template <class Index>
 struct find_diagonal : routine {
     WEFT_ROUTINE(find_diagonal,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, int64_t top, int64_t left,
-                         WEFT_OUT(Index) sources) {
+    WEFT_SHARED void run(share own, WEFT_IN(Index) rows, int64_t listed, WEFT_IN(Index) columns, int64_t top,
+                         int64_t left, WEFT_OUT(Index) sources) {
         for (int64_t i = own.first; i < own.last; ++i) {
-            const int64_t end = offsets[top + i + 1];
-            const int64_t entry = first_from(columns, offsets[top + i], end, left + i);
+            const int64_t end = start_of_row(rows, listed, top + i + 1);
+            const int64_t entry = first_from(columns, start_of_row(rows, listed, top + i), end, left + i);
             sources[i] = (Index)(entry < end && columns[entry] == left + i ? entry : -1);
         }
     })
@@ -108,6 +108,11 @@ device_array<Index> row_ids_from(const device_array<Index>& offsets, int64_t ent
     run_routine<B, sample_rows<Index>>(samples.shape[0], offsets, rows, expand::spacing, samples);
     run_routine<B, expand>(entries, offsets, rows, is_sampled, samples, row_ids);
     return row_ids;
+}
+
+template <class B, class Index>
+device_array<Index> entry_rows_of(const csr_pattern<Index>& given) {
+    return given.is_hypersparse() ? given.entry_rows : row_ids_from<B>(given.offsets, given.entries);
 }
 
 /// The offsets of rows that each span `step` of the rising keys.
@@ -136,6 +141,33 @@ shared_pattern<Index> measured_pattern(const shape_of_rank<2>& shape, const devi
     return make_pattern(shape, longest_marked(read_back<B>(marks)), offsets, columns);
 }
 
+/// An equal pattern, which knows what it is the cached transpose of.
+template <class Index>
+shared_pattern<Index> with_origin(const csr_pattern<Index>& given,
+                                  const std::optional<transposed_from<Index>>& origin) {
+    return std::make_shared<const csr_pattern<Index>>(given.shape(), given.entries, given.longest_row,
+                                                      given.offsets, given.columns, false, origin,
+                                                      given.entry_rows);
+}
+
+/// The pattern, or if it is hypersparse an equal one that is not, which is kept with it.
+template <class B, class Index>
+shared_pattern<Index> with_offsets(const csr_pattern<Index>& given) {
+    if (!given.is_hypersparse()) return given.shared_from_this();
+    return given.compressed([&] {
+        const auto offsets = offsets_from<B>(given.entry_rows, given.rows);
+        return with_origin(*measured_pattern<B>(given.shape(), offsets, given.columns), given.origin);
+    });
+}
+
+/// The entries are in order.
+template <class B, class Index>
+shared_pattern<Index> pattern_of_entries(const shape_of_rank<2>& shape, const device_array<Index>& row_ids,
+                                         const device_array<Index>& columns) {
+    if (rows_dwarf_entries(shape[0], columns.shape[0])) return make_hypersparse(shape, row_ids, columns);
+    return measured_pattern<B>(shape, offsets_from<B>(row_ids, shape[0]), columns);
+}
+
 template <class B, class Index>
 shared_pattern<Index> empty_pattern(const shape_of_rank<2>& shape = {}) {
     return make_pattern<Index>(shape, 0, zero_array<B, Index>(offset_count(shape[0])), {});
@@ -156,8 +188,10 @@ shared_pattern<Index> with_index_type(const csr_pattern<From>& given, std::strin
     } else {
         require_index_room<Index>(operation, given.shape());
         require_index_room<Index>(operation, "entries", given.entries);
-        return make_pattern(given.shape(), given.longest_row, converted_to<B, Index>(given.offsets),
-                            converted_to<B, Index>(given.columns));
+        const auto rows = converted_to<B, Index>(given.row_array());
+        const auto columns = converted_to<B, Index>(given.columns);
+        return given.is_hypersparse() ? make_hypersparse(given.shape(), rows, columns)
+                                      : make_pattern(given.shape(), given.longest_row, rows, columns);
     }
 }
 
@@ -166,7 +200,11 @@ bool same_pattern(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
     if (&a == &b) return true;
     if (a.shape() != b.shape() || a.entries != b.entries) return false;
     const auto differs = zero_array<B, int>(1);
-    run_routine<B, mark_differences<Index>>(a.rows + 1, a.offsets, b.offsets, differs);
+    if (a.is_hypersparse() || b.is_hypersparse()) {
+        run_routine<B, mark_differences<Index>>(a.entries, entry_rows_of<B>(a), entry_rows_of<B>(b), differs);
+    } else {
+        run_routine<B, mark_differences<Index>>(a.rows + 1, a.offsets, b.offsets, differs);
+    }
     run_routine<B, mark_differences<Index>>(a.entries, a.columns, b.columns, differs);
     return read_back<B>(differs)[0] == 0;
 }
@@ -176,7 +214,8 @@ template <class B, class Index>
 device_array<Index> diagonal_sources(const csr_pattern<Index>& given, int64_t top, int64_t left,
                                      int64_t length) {
     const auto sources = new_array<B, Index>(length);
-    run_routine<B, find_diagonal<Index>>(length, given.offsets, given.columns, top, left, sources);
+    run_routine<B, find_diagonal<Index>>(length, given.row_array(), given.listed_entries(), given.columns,
+                                         top, left, sources);
     return sources;
 }
 

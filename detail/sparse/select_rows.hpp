@@ -1,6 +1,8 @@
 #pragma once
 
-#include <weft/detail/sparse/running_totals.hpp>
+#include <weft/detail/graph/reindex.hpp>
+#include <weft/detail/sparse/filter.hpp>
+#include <weft/detail/sparse/sort.hpp>
 
 // Rows chosen from a pattern, in any order and with repeats.
 
@@ -10,17 +12,20 @@ namespace weft::detail {
 template <class Index>
 struct measure_rows : routine {
     WEFT_ROUTINE(measure_rows,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(int64_t) ids, WEFT_OUT(int64_t) lengths) {
-        for (int64_t i = own.first; i < own.last; ++i) lengths[i] = offsets[ids[i] + 1] - offsets[ids[i]];
+    WEFT_SHARED void run(share own, WEFT_IN(Index) rows, int64_t listed, WEFT_IN(int64_t) ids,
+                         WEFT_OUT(int64_t) lengths) {
+        for (int64_t i = own.first; i < own.last; ++i)
+            lengths[i] = start_of_row(rows, listed, ids[i] + 1) - start_of_row(rows, listed, ids[i]);
     })
 };
 
 template <class Index>
 struct shift_rows : routine {
     WEFT_ROUTINE(shift_rows,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(int64_t) ids, WEFT_IN(int64_t) starts,
-                         WEFT_OUT(Index) shifts) {
-        for (int64_t i = own.first; i < own.last; ++i) shifts[i] = (Index)(offsets[ids[i]] - starts[i]);
+    WEFT_SHARED void run(share own, WEFT_IN(Index) rows, int64_t listed, WEFT_IN(int64_t) ids,
+                         WEFT_IN(int64_t) starts, WEFT_OUT(Index) shifts) {
+        for (int64_t i = own.first; i < own.last; ++i)
+            shifts[i] = (Index)(start_of_row(rows, listed, ids[i]) - starts[i]);
     })
 };
 
@@ -36,6 +41,20 @@ struct pack_rows : routine {
             row = row_from(offsets, rows, row, entry);
             sources[entry] = (Index)(entry + shifts[row]);
             packed[entry] = columns[entry + shifts[row]];
+        }
+    })
+};
+
+/// Marks the entries whose row is in a slice, and gives its number there.
+template <class Index>
+struct find_in_slice : routine {
+    WEFT_ROUTINE(find_in_slice,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) entry_rows, int64_t start, int64_t step, int64_t count,
+                         WEFT_OUT(byte_mark) marks, WEFT_OUT(Index) numbers) {
+        for (int64_t i = own.first; i < own.last; ++i) {
+            const int64_t number = (entry_rows[i] - start) / step;
+            marks[i] = number >= 0 && number < count && start + number * step == entry_rows[i];
+            numbers[i] = (Index)number;
         }
     })
 };
@@ -56,13 +75,13 @@ std::optional<shifted_pattern<Index>> shifted_rows(const csr_pattern<Index>& giv
     const int64_t rows = ids.shape[0];
     require_index_room<Index>("selection", "rows", rows);
     const auto starts = new_counts<B>(rows);
-    run_routine<B, measure_rows<Index>>(rows, given.offsets, ids, starts);
+    run_routine<B, measure_rows<Index>>(rows, given.row_array(), given.listed_entries(), ids, starts);
     const int64_t entries = accumulate_and_count<B>(starts);
     if (entries > most_entries) return std::nullopt;
     require_index_room<Index>("selection", "entries", entries);
 
     const auto shifts = new_array<B, Index>(rows);
-    run_routine<B, shift_rows<Index>>(rows, given.offsets, ids, starts, shifts);
+    run_routine<B, shift_rows<Index>>(rows, given.row_array(), given.listed_entries(), ids, starts, shifts);
     return shifted_pattern<Index>{std::make_shared<const csr_pattern<Index>>(
                                       shape_of_rank<2>{rows, given.cols}, entries, given.longest_row,
                                       converted_to<B, Index>(starts), given.columns),
@@ -79,6 +98,20 @@ derived_pattern<Index> packed_rows(const shifted_pattern<Index>& shifted, const 
     run_routine<B, pack_rows<Index>>(rows.entries, rows.offsets, rows.rows, shifted.shifts, rows.columns,
                                      columns, sources);
     return {make_pattern(rows.shape(), rows.longest_row, rows.offsets, columns), sources};
+}
+
+/// `count` rows of a hypersparse pattern, with no work for each row.
+template <class B, class Index>
+derived_pattern<Index> sliced_rows(const csr_pattern<Index>& given, const axis_slice& chosen, int64_t count) {
+    const auto marks = new_array<B, bool>(given.entries);
+    const auto numbers = new_array<B, Index>(given.entries);
+    run_routine<B, find_in_slice<Index>>(given.entries, given.entry_rows, chosen.start, chosen.step, count,
+                                         marks, numbers);
+    auto sources = marked_places<B, Index>(marks, [](int64_t /*fewer_than_given*/) {});
+    auto row_ids = gathered_from<B>(numbers, sources);
+    if (chosen.step < 0) sort_by_key<B>(row_ids, sources, count);
+    return {pattern_of_entries<B>({count, given.cols}, row_ids, gathered_from<B>(given.columns, sources)),
+            sources};
 }
 
 }  // namespace weft::detail

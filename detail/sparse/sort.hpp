@@ -113,20 +113,22 @@ sorted_entries<Index> sort_entries(const shape_of_rank<2>& shape, const device_a
 template <class B, class Index>
 derived_pattern<Index> transpose_pattern(const csr_pattern<Index>& given) {
     const shape_of_rank<2> shape{given.cols, given.rows};
-    const auto entries =
-        sort_entries<B>(shape, given.columns, row_ids_from<B>(given.offsets, given.entries), true);
+    const auto row_ids = entry_rows_of<B>(given);
+    if (rows_dwarf_entries(given.cols, given.entries)) {
+        const sorted_keys<Index> by = sorted<B>(given.columns, given.cols);
+        return {make_hypersparse(shape, by.keys, gathered_from<B>(row_ids, by.order)), by.order};
+    }
+    const auto entries = sort_entries<B>(shape, given.columns, row_ids, true);
     return {measured_pattern<B>(shape, entries.offsets, entries.columns), entries.order};
 }
 
-/// It is kept with the pattern, and knows its origin.
+/// It is kept with the pattern, and knows its origin if that has offsets.
 template <class B, class Index>
 const derived_pattern<Index>& cached_transpose(const csr_pattern<Index>& given) {
     return given.transposed([&] {
         derived_pattern<Index> made = transpose_pattern<B>(given);
-        const csr_pattern<Index>& flipped = *made.pattern;
-        made.pattern = std::make_shared<const csr_pattern<Index>>(
-            flipped.shape(), flipped.entries, flipped.longest_row, flipped.offsets, flipped.columns, false,
-            transposed_from<Index>{given.offsets, given.columns, made.sources});
+        if (!given.is_hypersparse())
+            made.pattern = with_origin<Index>(*made.pattern, {{given.offsets, given.columns, made.sources}});
         return made;
     });
 }

@@ -7,8 +7,8 @@ namespace weft {
 /// A sparse matrix as a list of entries, in row-major order. It is canonical, and copies and moves as a `csr`
 /// does.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>
-class coo : public detail::shell::sparse_storage<T, B, Index, false> {
-    using base = detail::shell::sparse_storage<T, B, Index, false>;
+class coo : public detail::shell::sparse_storage<T, B, Index, detail::shell::sparse_format::coo> {
+    using base = detail::shell::sparse_storage<T, B, Index, detail::shell::sparse_format::coo>;
 
 public:
     /// No rows and no columns.
@@ -25,11 +25,16 @@ public:
     template <sparse_operand S>
     coo(const S& source) : base(detail::access{}, source) {}  // NOLINT(*-explicit-*)
 
+    template <sparse_operand S>
+    coo& operator=(const S& source) {
+        this->assign(source);
+        return *this;
+    }
+
     /// They are made on first use, and kept with the pattern.
     [[nodiscard]] view<const Index, 1, B> row_ids() const {
         const auto rows = this->pattern();
-        return {detail::access{},
-                rows->row_ids([&] { return detail::row_ids_from<B>(rows->offsets, rows->entries); })};
+        return {detail::access{}, rows->row_ids([&] { return detail::entry_rows_of<B>(*rows); })};
     }
 
     [[nodiscard]] view<const Index, 1, B> column_ids() const { return this->inner_ids(); }
@@ -37,7 +42,7 @@ public:
 
 template <class T, class B, class Index>
 void swap(coo<T, B, Index>& a, coo<T, B, Index>& b) noexcept {
-    a = std::exchange(b, std::move(a));
+    a.swap(b);
 }
 
 }  // namespace weft

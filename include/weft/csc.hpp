@@ -6,8 +6,8 @@ namespace weft {
 
 /// A sparse matrix in compressed columns. It is canonical, and copies and moves as a `csr` does.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>
-class csc : public detail::shell::sparse_storage<T, B, Index, true> {
-    using base = detail::shell::sparse_storage<T, B, Index, true>;
+class csc : public detail::shell::sparse_storage<T, B, Index, detail::shell::sparse_format::csc> {
+    using base = detail::shell::sparse_storage<T, B, Index, detail::shell::sparse_format::csc>;
 
 public:
     /// No rows and no columns.
@@ -24,6 +24,12 @@ public:
     template <sparse_operand S>
     csc(const S& source) : base(detail::access{}, source) {}  // NOLINT(*-explicit-*)
 
+    template <sparse_operand S>
+    csc& operator=(const S& source) {
+        this->assign(source);
+        return *this;
+    }
+
     [[nodiscard]] view<const Index, 1, B> offsets() const { return this->outer_offsets(); }
 
     /// The row of each entry.
@@ -38,7 +44,7 @@ private:
 
 template <class T, class B, class Index>
 void swap(csc<T, B, Index>& a, csc<T, B, Index>& b) noexcept {
-    a = std::exchange(b, std::move(a));
+    a.swap(b);
 }
 
 }  // namespace weft

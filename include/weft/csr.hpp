@@ -8,15 +8,17 @@ namespace weft {
 
 /// A sparse matrix in compressed rows, always canonical: sorted, with repeats summed and explicit zeros kept.
 ///
-/// A copy has its own values and shares the pattern. Assigning gives a matrix new storage, and views of the
-/// old keep that. A matrix that is moved from has no rows and no columns.
+/// A copy has its own values and shares the pattern. An assignment that keeps the pattern writes the values
+/// in place, and any other gives the matrix new storage. A matrix that is moved from has no rows and no
+/// columns.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>
-class csr : public detail::shell::sparse_storage<T, B, Index, false> {
-    using base = detail::shell::sparse_storage<T, B, Index, false>;
+class csr : public detail::shell::sparse_storage<T, B, Index, detail::shell::sparse_format::csr> {
+    using base = detail::shell::sparse_storage<T, B, Index, detail::shell::sparse_format::csr>;
     using ids = view<const Index, 1, B>;
 
 public:
-    csr(detail::access /*key*/, const detail::stored_matrix<T, Index>& made) : base(made) {}
+    csr(detail::access /*key*/, const detail::stored_matrix<T, Index>& made, bool is_wrap = false)
+        : base(made, is_wrap) {}
 
     /// No rows and no columns.
     csr() = default;
@@ -32,8 +34,14 @@ public:
     template <sparse_operand S>
     csr(const S& source) : base(detail::access{}, source) {}  // NOLINT(*-explicit-*)
 
+    template <sparse_operand S>
+    csr& operator=(const S& source) {
+        this->assign(source);
+        return *this;
+    }
+
     /// A matrix over contiguous views, which must be canonical. Its values may change, and its pattern may
-    /// not.
+    /// not. A matrix that it is assigned to refers to the same views.
     static csr wrap(std::int64_t rows, std::int64_t cols, const ids& offsets, const ids& columns,
                     const view<T, 1, B>& values, index_base first = index_base::zero) {
         return borrowed(assembler(rows, cols, first), offsets, columns, values, true);
@@ -64,15 +72,17 @@ private:
     template <class Assembler>
     static csr borrowed(const Assembler& maker, const ids& offsets, const ids& columns,
                         const view<T, 1, B>& values, bool checks) {
-        return {detail::access{}, maker.borrowed(detail::borrowed_part("csr", "offsets", offsets),
-                                                 detail::borrowed_part("csr", "columns", columns),
-                                                 detail::borrowed_part("csr", "values", values), checks)};
+        return {detail::access{},
+                maker.borrowed(detail::borrowed_part("csr", "offsets", offsets),
+                               detail::borrowed_part("csr", "columns", columns),
+                               detail::borrowed_part("csr", "values", values), checks),
+                true};
     }
 };
 
 template <class T, class B, class Index>
 void swap(csr<T, B, Index>& a, csr<T, B, Index>& b) noexcept {
-    a = std::exchange(b, std::move(a));
+    a.swap(b);
 }
 
 /// Evaluates a sparse expression.

@@ -68,7 +68,7 @@ TEST_CASE("a product of the wrong shapes names both") {
     CHECK_REFUSED(weft::shape_error, "matmul: shapes (0, 0) and (2, 5)", matmul(csr(), mat<float>(2, 5)));
 }
 
-TEST_CASE("a copy has its own values, and assignment gives new storage") {
+TEST_CASE("a copy has its own values, and assigning it back writes in place") {
     csr a(1, 2, {0, 2}, {0, 1}, {1, 2});
     const auto old_values = a.values();
     csr b = a;
@@ -81,7 +81,7 @@ TEST_CASE("a copy has its own values, and assignment gives new storage") {
     CHECK(dense(c) == floats{9, 2});
     CHECK(dense(b).empty());  // NOLINT(*-use-after-move)
     CHECK(weft::to<weft::backend::cpu>(b).nnz() == 0);
-    CHECK(to_host(old_values) == floats{1, 2});
+    CHECK(to_host(old_values) == floats{9, 2});
 
     weft::swap(a, b);
     CHECK((a.nnz() == 0 && b.nnz() == 2));

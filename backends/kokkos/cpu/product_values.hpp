@@ -50,8 +50,7 @@ public:
             return;
         }
         const Index left = columns[0];
-        const Index right = columns[length - 1];
-        const bool has_table = right - left < capacity_;
+        const bool has_table = columns[length - 1] - left < capacity_;
         Index* places = lowered(places_);
         for (Index place = 0; has_table && place < length; ++place) places[columns[place] - left] = place;
 
@@ -59,22 +58,50 @@ public:
             if (row + 1 < rows_ && moved_.is_moved(row + 1)) list_places(row, left);
             return for_terms(row, [=](Index column, value term) { add(sums[places[column - left]], term); });
         }
-        // The table may hold places from other rows, which the comparison of columns rules out.
-        for_terms(row, [&](Index column, value term) {
-            if (column < left || column > right) return;
-            const int64_t place = has_table ? places[column - left]
-                                            : std::lower_bound(columns, columns + length, column) - columns;
-            if (place >= length || columns[place] != column) return;
-            add(sums[place], term);
-            if (reached_ != nullptr) reached_[start + place] = true;
-        });
+        add_by_search(row, has_table);
     }
 
 private:
     using value = in_kernel<T>;
     static constexpr std::size_t most_listed_terms = 4096;
+    static constexpr int64_t steps_in_a_search = 16;
 
     static void add(value& sum, value term) { sum = Semiring::add::apply(sum, term); }
+
+    /// For a mask, or a row too wide for the table.
+    void add_by_search(int64_t row, bool has_table) const {
+        const Index start = result_.offsets[row];
+        const int64_t length = result_.offsets[row + 1] - start;
+        const Index* columns = result_.columns + start;
+        const Index left = columns[0];
+        const Index right = columns[length - 1];
+        const Index* places = lowered(places_);
+        const matrix_pointers<T, Index> b = b_;
+        for (int64_t entry = a_.offsets[row], end = a_.offsets[row + 1]; entry < end; ++entry) {
+            const auto add_term = [&, factor = a_.values[entry]](int64_t place, int64_t term) {
+                add(result_.values[start + place], Semiring::multiply::apply(factor, b.values[term]));
+                if (reached_ != nullptr) reached_[start + place] = true;
+            };
+            int64_t term = b.offsets[a_.columns[entry]];
+            const int64_t last = b.offsets[a_.columns[entry] + 1];
+            if (last - term > steps_in_a_search * length) {
+                // Many rows of a may meet a hub's row, and want little of it.
+                for (int64_t place = 0; place < length; ++place) {
+                    term = routine::next_from(b.columns, term, last, columns[place]);
+                    if (term < last && b.columns[term] == columns[place]) add_term(place, term);
+                }
+                continue;
+            }
+            for (; term < last; ++term) {
+                const Index column = b.columns[term];
+                if (column < left || column > right) continue;
+                // The table may hold places from other rows, which the comparison of columns rules out.
+                const int64_t place =
+                    has_table ? places[column - left] : routine::first_from(columns, 0, length, column);
+                if (place < length && columns[place] == column) add_term(place, term);
+            }
+        }
+    }
 
     /// The moved rows that follow have their terms in the same places, and then need no columns.
     void list_places(int64_t row, Index left) {

@@ -8,7 +8,6 @@
 #include <algorithm>
 #include <bit>
 #include <utility>
-#include <vector>
 
 namespace weft::detail::kokkos {
 
@@ -139,7 +138,7 @@ private:
         const Index* offsets = lowered(offsets_);
         Index* columns = lowered(sorted_columns_);
         Index* order = lowered(order_);
-        std::vector<std::pair<Index, Index>> pairs;
+        scratch_vector<std::pair<Index, Index>> pairs;
         for (int64_t row = first; row < last; ++row) {
             if (std::is_sorted(columns + offsets[row], columns + offsets[row + 1])) continue;
             pairs.clear();

@@ -136,7 +136,7 @@ decltype(auto) operator-=(X&& a, const S& b) {
     return std::forward<X>(a) -= detail::as_dense<X>(b);
 }
 
-// As any assignment to a sparse matrix does, these give it new storage. `S.values() *= s` works in place.
+// As any assignment does, these write in place unless they change the pattern.
 
 template <detail::stored_sparse S, sparse_operand Y>
 S& operator+=(S& a, const Y& b) {

@@ -20,9 +20,9 @@ public:
             const auto found = detail::resolve_dense_values(space, detail::borrow_storage(graph));
             const detail::pattern_log<Index> log{
                 &steps_, {}, detail::pattern_takes_values<decltype(found.value)>};
-            return detail::owned<B>(*detail::resolver<Executor, Index>(space, log)
-                                         .template resolve<detail::use::entries, false>(found.value)
-                                         .pattern);
+            const auto result = detail::resolver<Executor, Index>(space, log)
+                                    .template resolve<detail::use::entries, false>(found.value);
+            return detail::owned<B>(*detail::with_offsets<B>(*result.pattern));
         });
     }
 
@@ -48,18 +48,14 @@ public:
         detail::require_silent_conversion<detail::value_of<S>, T>();
 
         const auto& held = detail::access::graph(result);
-        const bool in_place = held.op.pattern && detail::same_pattern<B>(*held.op.pattern, *pattern_);
-        const detail::device_array<T> values =
-            in_place ? detail::child<0>(held) : detail::new_array<B, T>(nnz());
-        const auto place = [&](const detail::csr_pattern<Index>& found) {
+        const auto accept = [&](const detail::csr_pattern<Index>& found) {
             detail::require_planned<B>("the result's", found, *pattern_);
-            return detail::borrow(values);
+            return pattern_;
         };
-        detail::with_executor<B, graph>([&](auto& executor) {
-            return detail::run_matrix<Index, false>(
-                executor, detail::borrow_storage(detail::access::graph(source)), place, {nullptr, steps_});
-        });
-        if (!in_place) result = {detail::access{}, {pattern_, values}};
+        const auto made = detail::assign_matrix<B, false, Index>(
+            detail::stored_matrix<T, Index>{held.op.pattern, detail::child<0>(held)},
+            detail::access::graph(source), accept, {nullptr, steps_});
+        if (made.pattern != held.op.pattern) csr<T, B, Index>(detail::access{}, made).swap(result);
     }
 
 private:
