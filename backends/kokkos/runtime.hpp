@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/error.hpp>
+#include <weft/detail/core/fork.hpp>
 
 #include <Kokkos_Core.hpp>
 
@@ -11,11 +12,28 @@
 #include <type_traits>
 #include <utility>
 
+#if defined(KOKKOS_ENABLE_OPENMP)
+#include <omp.h>
+
+#include <thread>
+#endif
+
+#if defined(KOKKOS_ENABLE_CUDA) && KOKKOS_VERSION < 40000
+#error "weft needs Kokkos 4.0 or later for CUDA."
+#endif
+
 // Starting and stopping Kokkos. Every difference between its versions belongs in this file.
 
 namespace weft::detail::kokkos {
 
+/// In a forked child, Kokkos's threads, locks and GPU are still the parent's.
+inline constinit starting_process kokkos_owner;
+
 inline void start() {
+#if defined(KOKKOS_ENABLE_OPENMP)
+    // Kokkos refuses to start inside a parallel region. A new thread is in none.
+    if (omp_get_level() > 0) return std::thread(start).join();
+#endif
 #if KOKKOS_VERSION >= 30700
     if (Kokkos::is_finalized()) return;
     Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
@@ -23,13 +41,13 @@ inline void start() {
     Kokkos::initialize();
 #endif
     std::atexit([] {
-        if (Kokkos::is_initialized()) Kokkos::finalize();
+        if (Kokkos::is_initialized() && !kokkos_owner.is_an_ancestor()) Kokkos::finalize();
     });
 }
 
 /// Starts Kokkos on first use, unless the program has. Only a Kokkos started here is finalized at exit.
 inline bool is_running() {
-    [[maybe_unused]] static const bool started = Kokkos::is_initialized() || (start(), true);
+    [[maybe_unused]] static const bool started = (kokkos_owner.note(), Kokkos::is_initialized() || (start(), true));
     return Kokkos::is_initialized();
 }
 
@@ -80,12 +98,9 @@ private:
     std::uint64_t id_ = 0;
 };
 
-/// The space for work that is too small to be worth waking other threads.
 #if defined(KOKKOS_ENABLE_SERIAL)
-using one_thread = Kokkos::Serial;
 inline constexpr bool host_is_serial = std::is_same_v<Kokkos::DefaultHostExecutionSpace, Kokkos::Serial>;
 #else
-using one_thread = Kokkos::DefaultHostExecutionSpace;
 inline constexpr bool host_is_serial = false;
 #endif
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/thread_limit.hpp>
+#include <weft/backends/kokkos/cpu/work_timer.hpp>
 #include <weft/backends/kokkos/runtime.hpp>
 #include <weft/detail/core/integer.hpp>
 
@@ -42,6 +44,15 @@ public:
         }
     }
 
+    /// The same, for one of several threads whose work is added up.
+    void drain_timed(int workers) {
+        const work_timer timer;
+        drain(workers);
+        work_.fetch_add(timer.worked().count(), std::memory_order_relaxed);
+    }
+
+    [[nodiscard]] nanoseconds work() const { return nanoseconds(work_.load(std::memory_order_relaxed)); }
+
     /// A block may fail to allocate its scratch, and an exception must not leave a parallel region.
     void throw_if_failed() const {
         if (failure_) std::rethrow_exception(failure_);
@@ -61,28 +72,17 @@ private:
     int64_t count_;
     block_function run_block_;
     std::atomic<int64_t> next_{0};
+    std::atomic<nanoseconds::rep> work_{0};
 };
 
-/// Distributions package Kokkos without threads. OpenMP then supplies them, if the program has it.
-inline void drain_with_own_threads(block_queue& queue) {
-#if defined(_OPENMP)
-#pragma omp parallel
-    queue.drain(omp_get_num_threads());
-#else
-    queue.drain(1);
+#if defined(_OPENMP) && !defined(KMP_VERSION_MAJOR)
+/// In a forked child, GCC's OpenMP would wait for the parent's threads. Once they have ended, both processes
+/// start new ones when they need them. LLVM's OpenMP sees to this itself.
+inline const int openmp_fork_handler =
+    pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 #endif
-}
 
-/// Each worker drains the queue, or has OpenMP's threads do so.
-template <class Space>
-void launch_workers(std::string_view name, int workers, block_queue& queue, bool with_own_threads = false) {
-    using range = Kokkos::RangePolicy<Space, Kokkos::IndexType<int>>;
-    Kokkos::parallel_for(
-        std::string(name), range(instance_of_this_thread<Space>(), 0, workers),
-        [&](int /*worker*/) { with_own_threads ? drain_with_own_threads(queue) : queue.drain(workers); });
-}
-
-/// The threads that `run_blocks` has.
+/// The threads that `run_blocks` has at most. Work may be divided by this: it does not follow the load.
 inline int worker_count() {
     require_running();
 #if defined(_OPENMP)
@@ -91,26 +91,62 @@ inline int worker_count() {
     return instance_of_this_thread<Kokkos::DefaultHostExecutionSpace>().concurrency();
 }
 
-[[gnu::noinline]] inline void launch_blocks(std::string_view name, int64_t count, block_function run_block,
-                                            bool in_order) {
+/// Inside a parallel region, only as Kokkos allows it: one level deep, where the program has asked for that.
+inline bool may_start_threads() {
+#if defined(_OPENMP)
+    return omp_get_level() == 0 || (omp_get_level() == 1 && omp_get_max_active_levels() > 1);
+#else
+    return true;
+#endif
+}
+
+inline void drain_in_parallel(std::string_view name, block_queue& queue, int threads, int available) {
     using host = Kokkos::DefaultHostExecutionSpace;
+    if constexpr (!host_is_serial) {
+        if (threads == available && !kokkos_owner.is_an_ancestor()) {
+            using range = Kokkos::RangePolicy<host, Kokkos::IndexType<int>>;
+            return Kokkos::parallel_for(std::string(name), range(instance_of_this_thread<host>(), 0, threads),
+                                        [&](int /*worker*/) { queue.drain_timed(threads); });
+        }
+    }
+    // Distributions package Kokkos without threads, and one with threads always takes them all.
+    const shown_to_tools kernel(name);
+#if defined(_OPENMP)
+#pragma omp parallel num_threads(threads)
+#endif
+    queue.drain_timed(threads);
+}
+
+inline constinit thread_limit host_thread_limit;
+
+/// So many blocks take longer than a wait for a core, so they get every thread whatever the load.
+inline constexpr int64_t blocks_of_long_work = 1024;
+
+enum class block_threads { one, limited, all };
+
+[[gnu::noinline]] inline void launch_blocks(std::string_view name, int64_t count, block_function run_block,
+                                            block_threads wanted) {
     block_queue queue(count, run_block);
-    if (count <= 1 || in_order) {
-        launch_workers<one_thread>(name, 1, queue);
-    } else if constexpr (host_is_serial) {
-        launch_workers<host>(name, 1, queue, true);
+    const int available = count > 1 && wanted != block_threads::one && may_start_threads() ? worker_count() : 1;
+    const bool is_limited = available > 1 && wanted == block_threads::limited && count < blocks_of_long_work;
+    const nanoseconds start = is_limited ? wall_time() : nanoseconds::zero();
+    const int threads = is_limited ? host_thread_limit.threads_from(available, start) : available;
+    if (threads == 1) {
+        const shown_to_tools kernel(name);
+        queue.drain(1);
     } else {
-        launch_workers<host>(name, worker_count(), queue);
+        drain_in_parallel(name, queue, threads, available);
+        if (is_limited) host_thread_limit.record(threads, queue.work(), start, wall_time());
     }
     queue.throw_if_failed();
 }
 
-/// Runs blocks 0 to count - 1 in one Kokkos launch. A launch takes longer than a small array's work, so one
+/// Runs blocks 0 to count - 1 in one launch. A launch takes longer than a small array's work, so one
 /// block is simply called.
 [[gnu::always_inline]] inline void run_blocks_inline(std::string_view name, int64_t count,
                                                      block_function run_block, bool in_order = false) {
     require_running();
-    if (count != 1) return launch_blocks(name, count, run_block, in_order);
+    if (count != 1) return launch_blocks(name, count, run_block, in_order ? block_threads::one : block_threads::limited);
     const shown_to_tools kernel(name);
     run_block(0);
 }
