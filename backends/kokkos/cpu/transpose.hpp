@@ -16,6 +16,16 @@ inline constexpr int square_side = has_registers && (Bytes == 4 || Bytes == 8)
                                        : 1;
 
 #if !defined(__CUDACC__)
+/// These lanes of the two rows, counted through both. GCC 11 has only its own builtin, which Clang lacks.
+template <int... Lane, class Row>
+Row shuffled(Row first, Row second) {
+#if defined(__clang__)
+    return __builtin_shufflevector(first, second, Lane...);
+#else
+    return __builtin_shuffle(first, second, decltype(first < second){Lane...});
+#endif
+}
+
 /// Exchanges the upper right and lower left blocks, `Block` on a side, of each square twice that size.
 template <int Block, class Row, int... Lane>
 void exchange_blocks(Row* rows, std::integer_sequence<int, Lane...> lanes) {
@@ -26,9 +36,9 @@ void exchange_blocks(Row* rows, std::integer_sequence<int, Lane...> lanes) {
         const Row upper = rows[i];
         const Row lower = rows[i + Block];
         rows[i] =
-            __builtin_shufflevector(upper, lower, ((Lane & Block) != 0 ? side + Lane - Block : Lane)...);
+            shuffled<((Lane & Block) != 0 ? side + Lane - Block : Lane)...>(upper, lower);
         rows[i + Block] =
-            __builtin_shufflevector(upper, lower, ((Lane & Block) != 0 ? side + Lane : Lane + Block)...);
+            shuffled<((Lane & Block) != 0 ? side + Lane : Lane + Block)...>(upper, lower);
     }
     if constexpr (Block > 1) exchange_blocks<Block / 2>(rows, lanes);
 }
