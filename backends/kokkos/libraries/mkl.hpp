@@ -70,6 +70,15 @@ inline void share_threads_with_mkl() {
 #endif
 }
 
+/// MKL_INTERFACE_LAYER can give mkl_rt other integers than its header declares.
+inline bool mkl_matches_its_header() {
+    static const bool is_wide = [] {
+        mkl_get_max_threads();  // settles the layer, so that the next call only reports it
+        return (mkl_set_interface_layer(MKL_INTERFACE_LP64) & MKL_INTERFACE_ILP64) != 0;
+    }();
+    return is_wide == (sizeof(MKL_INT) == sizeof(int64_t));
+}
+
 inline void check_mkl(sparse_status_t status) {
     if (status == SPARSE_STATUS_ALLOC_FAILED) throw memory_error("matmul: MKL is out of memory");
     if (status != SPARSE_STATUS_SUCCESS) throw backend_error(text("matmul: MKL failed with status ", status));
@@ -90,6 +99,7 @@ bool ran_on_mkl([[maybe_unused]] const Kernel& work) {
 
         require_running();
         share_threads_with_mkl();
+        if (!mkl_matches_its_header()) return false;
         const auto size = [](int64_t count) { return static_cast<MKL_INT>(count); };
         MKL_INT* offsets = first_element(child<0>(matrix));
         sparse_matrix_t handle = nullptr;
