@@ -102,17 +102,19 @@ private:
     /// Without the hint, Kokkos passes larger functors through constant memory, and waits between launches.
     template <class Policy, class Functor>
     static void launch(const char* name, const Policy& policy, const Functor& functor) {
-        try {
-            Kokkos::parallel_for(name,
-                                 Kokkos::Experimental::require(
-                                     policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
-                                 functor);
-        } catch (const std::runtime_error& refusal) {
-            check_cuda(cudaGetLastError());  // Kokkos's first question about a kernel may load it
-            throw backend_error(text("cuda: ", refusal.what()));
-        }
-        // Kokkos does not ask whether the kernel started, and no later wait would tell.
-        check_cuda(cudaGetLastError());
+        with_room([&] {
+            try {
+                Kokkos::parallel_for(name,
+                                     Kokkos::Experimental::require(
+                                         policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                                     functor);
+            } catch (const std::runtime_error& refusal) {
+                check_cuda(cudaGetLastError());  // Kokkos's first question about a kernel may load it
+                throw backend_error(text("cuda: ", refusal.what()));
+            }
+            // Kokkos does not ask whether the kernel started, and no later wait would tell.
+            check_cuda(cudaGetLastError());
+        });
     }
 };
 

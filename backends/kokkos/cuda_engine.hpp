@@ -41,9 +41,9 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
     }
 
     static pool& memory() {
+        kokkos::require_own_gpu();
         // Never destroyed: static arrays may outlive any other static object.
         static pool& blocks = *[] {
-            kokkos::require_running();
             // compute-sanitizer cannot see past the end of an array into a padded block.
             const bool reusable = std::getenv("WEFT_EXACT_BLOCKS") == nullptr;
             auto* created = new pool({"cuda", acquire, release, reusable});
@@ -54,11 +54,12 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
     }
 
     static void clear(const buffer& storage, std::size_t bytes) {
-        kokkos::check_cuda(cudaMemsetAsync(storage.handle(), 0, bytes, kokkos::cuda_turn().stream()));
+        const kokkos::cuda_turn turn;
+        kokkos::with_room([&] { kokkos::check_cuda(cudaMemsetAsync(storage.handle(), 0, bytes, turn.stream())); });
     }
 
-    static void upload(const buffer& to, const void* from, std::size_t bytes) {
-        copy(to.handle(), from, bytes);
+    static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
+        copy(static_cast<std::byte*>(to.handle()) + first_byte, from, bytes);
     }
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
@@ -90,11 +91,12 @@ private:
 
     static void copy(void* to, const void* from, std::size_t bytes) {
         const cudaStream_t stream = stream_to_wait_for();
-        kokkos::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream));
+        kokkos::with_room([&] { kokkos::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream)); });
         kokkos::check_cuda(cudaStreamSynchronize(stream));
     }
 
     static void* acquire(std::size_t bytes) {
+        kokkos::throw_earlier_error();
         try {
             return Kokkos::CudaSpace().allocate("weft", bytes);
         } catch (const std::exception&) {

@@ -24,19 +24,24 @@ public:
         alignas(16) const T unit{1};
         alignas(16) const T zero{0};
         const cuda_turn turn;
+        with_room([&] {
         check(cublasSetStream(handle(), turn.stream()));
         check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit, call.a.first<T>(),
                            type, call.a.leading, call.b.first<T>(), type, call.b.leading, &zero,
                            call.c.first<T>(), type, call.c.leading,
                            single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+        });
         return true;
     }
 
 private:
+    /// Without room for its handle or a kernel, cuBLAS may only say that it could not start or could not run.
     static void check(cublasStatus_t status) {
-        if (status == CUBLAS_STATUS_ALLOC_FAILED) throw memory_error("cuda: cuBLAS is out of memory");
-        if (status != CUBLAS_STATUS_SUCCESS)
-            throw backend_error(text("cuda: cuBLAS: ", cublasGetStatusString(status)));
+        if (status == CUBLAS_STATUS_SUCCESS) return;
+        cudaGetLastError();  // or the next turn would take it for the program's
+        if (status == CUBLAS_STATUS_ALLOC_FAILED || is_nearly_full())
+            throw memory_error(text("cuda: cuBLAS is out of memory (", cublasGetStatusString(status), ")"));
+        throw backend_error(text("cuda: cuBLAS: ", cublasGetStatusString(status)));
     }
 
     /// Never destroyed: cuBLAS may have shut itself down by the time that Kokkos is finalized at exit.

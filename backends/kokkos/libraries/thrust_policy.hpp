@@ -12,6 +12,7 @@
 // GCC 13 sees a use of an unset value inside CUB.
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#include <cub/util_device.cuh>
 #include <thrust/system/cuda/execution_policy.h>
 #include <thrust/system_error.h>
 #pragma GCC diagnostic pop
@@ -42,23 +43,39 @@ struct thrust_function {
     }
 };
 
+/// CUB asks this of a kernel once, and would remember for ever that there was no room to load it.
+inline void load_cubs_first_kernel() {
+    [[maybe_unused]] static const int version = [] {
+        int found = 0;
+        check_cuda(cub::PtxVersionUncached(found));
+        return found;
+    }();
+}
+
 /// Calls `work(stream)`, which queues one algorithm.
 template <class Work, class B = backend::cuda>
 void with_stream(const Work& work) {
-    try {
-        work(cuda_turn().stream());
-    } catch (const thrust::system_error& failure) {
-        if (failure.code().value() == cudaErrorMemoryAllocation) check_cuda(cudaErrorMemoryAllocation);
-        throw backend_error(text("cuda: ", failure.what()));
-    }
+    with_room([&] {
+        const cuda_turn turn;
+        load_cubs_first_kernel();
+        try {
+            work(turn.stream());
+        } catch (const thrust::system_error& failure) {
+            if (failure.code().value() == cudaErrorMemoryAllocation) check_cuda(cudaErrorMemoryAllocation);
+            cudaGetLastError();
+            throw backend_error(text("cuda: ", failure.what()));
+        }
+    });
     ++counters<B>().launches;
 }
 
 /// The same with `work(policy)`.
 template <class Work, class B = backend::cuda>
 void with_thrust(const Work& work) {
-    thrust_scratch<B> scratch;
-    with_stream([&](cudaStream_t stream) { work(thrust::cuda::par_nosync(scratch).on(stream)); });
+    with_stream([&](cudaStream_t stream) {
+        thrust_scratch<B> scratch;
+        work(thrust::cuda::par_nosync(scratch).on(stream));
+    });
 }
 
 }  // namespace weft::detail::kokkos
