@@ -2,6 +2,7 @@
 
 #include <weft/backends/opencl/device.hpp>
 #include <weft/backends/opencl/disk_cache.hpp>
+#include <weft/backends/opencl/pocl_cache.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
@@ -64,7 +65,7 @@ private:
         if (status != CL_SUCCESS) {
             throw backend_error(text("opencl: error ", status, " while building a program for ",
                                      target_.facts.name, ":\n",
-                                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target_.id)));
+                                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target_.id), pocl_cache_problem(target_.facts.platform)));
         }
         ++counters<backend::opencl>().compiles;
         return program;

@@ -29,6 +29,7 @@ public:
     }
 
     open_device& current() {
+        require_own_driver();
         open_device* found = current_.load(std::memory_order_acquire);
         if (found == nullptr) {
             const std::scoped_lock lock(mutex_);
@@ -50,6 +51,7 @@ public:
 
     void adopt(cl_command_queue given) {
         if (given == nullptr) throw backend_error("use_opencl_queue: the queue is null");
+        start_driver();
         const cl::CommandQueue queue(given, true);
         if ((queue.getInfo<CL_QUEUE_PROPERTIES>() & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
             throw backend_error("use_opencl_queue: the queue runs out of order. Give weft an in-order one");
@@ -67,6 +69,7 @@ public:
     }
 
     void release() {
+        require_own_driver();
         const std::scoped_lock lock(mutex_);
         current_ = nullptr;
         open_.clear();
@@ -75,6 +78,7 @@ public:
 private:
     struct finish_at_exit {
         ~finish_at_exit() {
+            if (driver_owner.is_an_ancestor()) return;
             const std::scoped_lock lock(all().mutex_);
             if (const open_device* last = all().current_) clFinish(last->turn().queue);
         }

@@ -4,6 +4,7 @@
 #include <weft/backends/opencl/memory_info.hpp>
 #include <weft/detail/core/team.hpp>
 
+#include <array>
 #include <mutex>
 #include <shared_mutex>
 #include <utility>
@@ -28,6 +29,8 @@ public:
     const cl::Device id;
     const cl::Context context;
     const bool prefers_solo;  ///< kernels in which each work-item takes a stretch of memory alone
+    /// What a kernel gets for a buffer that is empty or absent. Rusticl loads from a null one despite a guard.
+    const cl::Buffer placeholder = make_placeholder();
 
     device(opencl_device chosen, cl::Context owner, cl::CommandQueue queue)
         : facts(std::move(chosen)),
@@ -48,6 +51,9 @@ public:
         const std::scoped_lock in_line(turnstile_);
         return {std::unique_lock(mutex_), queue_()};
     }
+
+    /// Takes no turn, so a thread that holds the sole one may call it.
+    void finish() const { clFinish(queue_()); }
 
     void replace_queue(cl::CommandQueue queue) { queue_ = std::move(queue); }
     void restore_queue() { queue_ = first_queue_; }
@@ -77,6 +83,14 @@ public:
     }
 
 private:
+    [[nodiscard]] cl::Buffer make_placeholder() const {
+        std::array<cl_long, 32> zeros{};
+        cl_int status = CL_SUCCESS;
+        cl::Buffer made(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros.data(), &status);
+        check_allocation(status, "opening the device");
+        return made;
+    }
+
     cl::CommandQueue first_queue_;
     cl::CommandQueue queue_;
     mutable std::mutex turnstile_;  ///< without it, a stream of shared turns keeps a sole one waiting

@@ -2,6 +2,7 @@
 
 #include <weft/backends/opencl/api.hpp>
 #include <weft/backends/opencl/environment.hpp>
+#include <weft/backends/opencl/pocl_cache.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -85,6 +86,7 @@ inline void require_usable(const opencl_device& facts) {
 }
 
 inline std::vector<cl::Platform> all_platforms() {
+    start_driver();
     cl_uint count = 0;
     if (clGetPlatformIDs(0, nullptr, &count) != CL_SUCCESS || count == 0) return {};
     std::vector<cl::Platform> platforms;
@@ -103,11 +105,22 @@ inline std::vector<opencl_device> all_devices() {
     return listed;
 }
 
+/// Why an installed driver may show no device; empty if no reason is known.
+inline std::string reason_for_hidden_devices() {
+    for (const cl::Platform& platform : all_platforms()) {
+        std::string problem = pocl_cache_problem(platform.getInfo<CL_PLATFORM_NAME>());
+        if (!problem.empty()) return problem;
+    }
+    return {};
+}
+
 /// Finds one device among several. `asker` names where the request came from.
 class device_finder {
 public:
     explicit device_finder(std::string_view asker) : asker_(asker), devices_(all_devices()) {
         if (!devices_.empty()) return;
+        if (const std::string reason = reason_for_hidden_devices(); !reason.empty())
+            throw backend_error(text("opencl: found no device. ", reason));
         throw backend_error(text("opencl: found ", all_platforms().size(),
                                  " platforms and no device. Install your GPU's "
                                  "OpenCL driver, or PoCL (pocl-opencl-icd) to run on the CPU"));
@@ -145,6 +158,7 @@ private:
         std::string list;
         for (std::size_t i = 0; i < devices_.size(); ++i)
             list += text("\n  ", i, ": ", devices_[i].name, " (", devices_[i].platform, ")");
+        if (const std::string reason = reason_for_hidden_devices(); !reason.empty()) list += text("\n", reason);
         throw backend_error(
             text("opencl: ", asker_, " asks for ", wanted,
                  ", which is not here. Give the index or part of the name of one of these:", list));

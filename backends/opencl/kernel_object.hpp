@@ -39,13 +39,13 @@ public:
 
     void pass_pooled(void* handle) {
         const std::array identity{reinterpret_cast<std::uintptr_t>(handle), pool_releases.load()};
-        if (!holds(bytes_of(identity))) set(bytes_of(target_.own(handle)), bytes_of(identity));
+        if (!holds(bytes_of(identity))) set(bytes_of(argument_for(handle)), bytes_of(identity));
         ++next_;
     }
 
     /// weft does not see such a buffer released, so an equal handle proves nothing.
     void pass_unpooled(void* handle) {
-        set(bytes_of(target_.own(handle)), {});
+        set(bytes_of(argument_for(handle)), {});
         ++next_;
     }
 
@@ -73,6 +73,10 @@ private:
     template <class T>
     static std::span<const std::byte> bytes_of(const T& value) {
         return std::as_bytes(std::span(&value, 1));
+    }
+
+    [[nodiscard]] cl_mem argument_for(void* handle) const {
+        return handle == nullptr ? target_.placeholder() : target_.own(handle);
     }
 
     [[nodiscard]] bool holds(std::span<const std::byte> identity) const {

@@ -15,7 +15,7 @@ namespace weft::detail::opencl {
 struct device_memory {
     static pool& memory() {
         // Never destroyed: static arrays may outlive any other static object.
-        static pool& blocks = *new pool({"opencl", acquire, release, true, largest_buffer});
+        static pool& blocks = *new pool({"opencl", acquire, release, true, largest_buffer, await_releases});
         return blocks;
     }
 
@@ -35,9 +35,9 @@ struct device_memory {
 
     static int64_t capacity() { return current_device().facts.memory_bytes; }
 
-    static void upload(const buffer& to, const void* from, std::size_t bytes) {
+    static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
         const device& target = current_device();
-        check(clEnqueueWriteBuffer(target.turn().queue, target.own(to.handle()), CL_TRUE, 0, bytes, from, 0,
+        check(clEnqueueWriteBuffer(target.turn().queue, target.own(to.handle()), CL_TRUE, first_byte, bytes, from, 0,
                                    nullptr, nullptr),
               "writing a buffer");
     }
@@ -68,7 +68,7 @@ private:
         cl_int status = CL_SUCCESS;
         cl_mem block =
             clCreateBuffer(current_device().context(), CL_MEM_READ_WRITE | place, bytes, host, &status);
-        if (is_out_of_memory(status)) return nullptr;
+        if (found_no_room(status)) return nullptr;
         check(status, "allocating a buffer");
         return block;
     }
@@ -80,7 +80,7 @@ private:
         const cl_int status =
             clEnqueueMigrateMemObjects(current_device().turn().queue, 1, &block(),
                                        CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
-        if (is_out_of_memory(status)) return nullptr;
+        if (found_no_room(status)) return nullptr;
         check(status, "allocating a buffer");
         return std::exchange(block(), nullptr);
     }
@@ -108,6 +108,10 @@ private:
     static void release(void* block, std::size_t /*bytes*/) {
         ++pool_releases;
         clReleaseMemObject(static_cast<cl_mem>(block));
+    }
+
+    static void await_releases() {
+        if (contexts::all().is_open() && !driver_owner.is_an_ancestor()) current_device().finish();
     }
 };
 

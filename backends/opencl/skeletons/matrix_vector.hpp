@@ -9,9 +9,8 @@ inline constexpr std::string_view matrix_vector_kernel = R"(
 #define TERM(i) terms[(uint)(i) + (uint)(i) / STRIP]
 #define FOR_OWN_ENTRIES _Pragma("unroll") for (int i = 0; i < PER_THREAD; ++i)
 
-// `pages` is null unless the task's columns are paged.
-INLINE long column_from(index_type given, global const int* pages) {
-    if (pages == 0) return given;
+INLINE long column_from(index_type given, bool is_paged, global const int* pages) {
+    if (!is_paged) return given;
     return (index_type)pages[(uint)given >> PAGE_BITS] << PAGE_BITS | (given & ((1 << PAGE_BITS) - 1));
 }
 
@@ -39,22 +38,25 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     const task_start from = starts[task];
     const task_start until = starts[task + 1];
     const int count = until.entry - from.entry;
-    global const int* own_pages = pages != 0 && pages[PAGES_PER_TASK * task] >= 0 ? pages + PAGES_PER_TASK * task : 0;
+    // A matrix without pages has the device's placeholder for both.
+    const bool has_pages = (global const void*)pages != (global const void*)codes;
+    global const int* own_pages = pages + (has_pages ? PAGES_PER_TASK * task : 0);
+    const bool is_paged = has_pages && own_pages[0] >= 0;
 
     if (count > 0) {
         task_start at[PER_THREAD];
         index_type given[PER_THREAD];
         sum_type term[PER_THREAD];
         FOR_OWN_ENTRIES at[i] = locate(ARGUMENTS, from.entry + (uint)min(thread + i * TEAM_SIZE, count - 1), from.row, until.row);
-        if (own_pages != 0) {
+        if (is_paged) {
             FOR_OWN_ENTRIES given[i] = codes[at[i].entry];
         } else {
             FOR_OWN_ENTRIES given[i] = COLUMNS[at[i].entry];
         }
         // Most values ignore the column, and so are loaded without waiting for it to be decoded.
-        FOR_OWN_ENTRIES term[i] = read_value(ARGUMENTS, at[i].row, column_from(given[i], own_pages), at[i].entry, &fault);
-        if (own_pages != 0) {
-            FOR_OWN_ENTRIES given[i] = column_from(given[i], own_pages);
+        FOR_OWN_ENTRIES term[i] = read_value(ARGUMENTS, at[i].row, column_from(given[i], is_paged, own_pages), at[i].entry, &fault);
+        if (is_paged) {
+            FOR_OWN_ENTRIES given[i] = column_from(given[i], is_paged, own_pages);
         }
         FOR_OWN_ENTRIES term[i] = TIMES(term[i], read_operand(ARGUMENTS, 0, given[i], &fault));
         FOR_OWN_ENTRIES TERM(thread + i * TEAM_SIZE) = term[i];
