@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 
 # Inside a project that has no version, ours would become the whole build's.
 if(CMAKE_CURRENT_SOURCE_DIR STREQUAL CMAKE_SOURCE_DIR)
-  project(weft VERSION 0.1.0 DESCRIPTION "Fused dense and sparse array expressions" LANGUAGES CXX)
+  project(weft VERSION 0.2.0 DESCRIPTION "Fused dense and sparse array expressions" LANGUAGES CXX)
   include(cmake/Install.cmake)
 else()
   project(weft LANGUAGES CXX)

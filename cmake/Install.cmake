@@ -16,7 +16,7 @@ set(package_folder "${CMAKE_INSTALL_DATADIR}/cmake/weft")
 configure_package_config_file(cmake/weftConfig.cmake.in package/weftConfig.cmake
                               INSTALL_DESTINATION "${package_folder}" PATH_VARS CMAKE_INSTALL_INCLUDEDIR
                               NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
-write_basic_package_version_file(package/weftConfigVersion.cmake COMPATIBILITY SameMinorVersion ARCH_INDEPENDENT)
+configure_file(cmake/weftConfigVersion.cmake.in package/weftConfigVersion.cmake @ONLY)
 install(DIRECTORY cmake/package/ "${PROJECT_BINARY_DIR}/package/" DESTINATION "${package_folder}")
 
 set(CPACK_GENERATOR TGZ)

@@ -19,6 +19,12 @@ has_command() { command -v "$1" >/dev/null; }
 
 has_header() { has_command c++ && c++ -x c++ -E - <<<$'#if !__has_include(<'"$1"$'>)\n#error\n#endif' &>/dev/null; }
 
+# Debian has two packages of it, which conflict, and has moved the headers from trilinos/ to kokkos/.
+has_kokkos() {
+    [[ -n ${Kokkos_ROOT:-} ]] || has_header trilinos/Kokkos_Core.hpp || has_header kokkos/Kokkos_Core.hpp ||
+        has_header Kokkos_Core.hpp
+}
+
 has_opencl_driver() { [[ -n ${OCL_ICD_VENDORS:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }
 
 # install_packages NAME...: a name may list alternatives as "first|second".
@@ -37,7 +43,7 @@ install_dependencies() {
     has_command cmake || needed+=(cmake)
     has_command ninja || needed+=(ninja-build)
     has_header boost/hana.hpp || needed+=("libboost1.81-dev|libboost-dev")
-    [[ -n ${Kokkos_ROOT:-} ]] || has_header trilinos/Kokkos_Core.hpp || needed+=(libtrilinos-kokkos-dev)
+    has_kokkos || needed+=(libtrilinos-kokkos-dev)
     install_packages "${needed[@]}"
 
     has_header zlib.h || optional+=(zlib1g-dev)

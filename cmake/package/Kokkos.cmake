@@ -1,7 +1,7 @@
 # Provides Kokkos::kokkos: the project's own if it has one, else the one that Kokkos_ROOT or Kokkos_DIR names, else
 # the first on CMake's search path.
 
-# Debian's Kokkos is part of Trilinos, and its CMake package names an include folder that does not exist.
+# Debian 12's Kokkos is part of Trilinos, and its CMake package names an include folder that does not exist.
 function(weft_import_debian_kokkos)
   find_path(WEFT_TRILINOS_INCLUDE_DIR Kokkos_Core.hpp PATH_SUFFIXES kokkos trilinos)
   find_library(WEFT_TRILINOS_KOKKOS trilinos_kokkoscore)
@@ -40,12 +40,23 @@ function(weft_find_kokkos result)
     endif()
     string(APPEND missing " ${Kokkos_NOT_FOUND_MESSAGE}\n")
   endif()
-  set(${result} "${missing}" PARENT_SCOPE)
 
   # A Kokkos that is a subproject sets only its options.
   if("CUDA" IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_CUDA)
     set(WEFT_HAS_CUDA ON PARENT_SCOPE)
+    if(Kokkos_VERSION AND Kokkos_VERSION VERSION_LESS 4.0)
+      string(APPEND missing "weft needs Kokkos 4.0 or later for CUDA, and this is ${Kokkos_VERSION}: "
+                            "set Kokkos_ROOT to a newer one, or to one without CUDA.\n")
+    endif()
   else()
     set(WEFT_HAS_CUDA OFF PARENT_SCOPE)
   endif()
+  set(${result} "${missing}" PARENT_SCOPE)
+
+  foreach(device HIP SYCL)
+    if(device IN_LIST Kokkos_DEVICES OR Kokkos_ENABLE_${device})
+      message(WARNING "weft has no back end for this Kokkos's ${device}, so its default is cpu: "
+                      "use backend::opencl to reach that GPU.")
+    endif()
+  endforeach()
 endfunction()

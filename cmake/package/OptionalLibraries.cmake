@@ -29,10 +29,10 @@ function(weft_link_optional_libraries core opencl result)
 
   if(WEFT_WITH_BLAS)
     # Not plain libblas: the reference implementation is slower than weft's own kernel.
-    find_library(WEFT_CBLAS_LIBRARY NAMES openblas flexiblas)
-    find_path(WEFT_CBLAS_INCLUDE_DIR cblas.h PATH_SUFFIXES openblas flexiblas)
-    if(WEFT_CBLAS_LIBRARY AND WEFT_CBLAS_INCLUDE_DIR)
-      weft_link_optional(${core} CBLAS "${WEFT_CBLAS_LIBRARY}" "${WEFT_CBLAS_INCLUDE_DIR}")
+    # Fedora's openblas has no threads, and its openblaso has OpenMP's.
+    find_library(WEFT_CBLAS_LIBRARY NAMES openblaso openblas flexiblas NAMES_PER_DIR)
+    if(WEFT_CBLAS_LIBRARY)
+      weft_link_optional(${core} CBLAS "${WEFT_CBLAS_LIBRARY}")
     endif()
   endif()
 
