@@ -76,7 +76,14 @@ foreach(name kokkos thrust eigen mdspan dlpack)
   endif()
 endforeach()
 
+if(WEFT_HAS_CUDA)
+  list(APPEND sources cuda_errors.cpp)
+endif()
+
 target_link_libraries(weft_headers PRIVATE ${libraries})
 weft_add_test_program(interop ${backend} ${sources})
 target_link_libraries(test_interop PRIVATE ${libraries})
 weft_run_files(interop test_interop "")
+if(WEFT_HAS_CUDA)
+  set_tests_properties(interop.cuda_errors PROPERTIES RUN_SERIAL ON)  # it fills the GPU
+endif()

@@ -126,14 +126,6 @@ TEST_CASE("threads on streams of their own share the pool and the counters") {
     CHECK(wrong == 0);
 }
 
-TEST_CASE("an error that the program has left behind is not taken for weft's") {
-    const vec<float> x{1, 2};
-    REQUIRE(cudaSetDevice(-1) != cudaSuccess);
-    CHECK(to_host(cumsum(x)) == floats{1, 3});
-    REQUIRE(cudaSetDevice(-1) != cudaSuccess);
-    CHECK(item(sum(x)) == 3);
-}
-
 TEST_CASE("a thread may begin by wrapping the GPU's memory") {
     vec<float> x{1, 2};
     std::jthread([&] { weft::wrap<B>(x.data(), {2}) += 1; }).join();

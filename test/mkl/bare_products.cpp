@@ -1,4 +1,5 @@
 #include <dlfcn.h>
+#include <mkl.h>
 
 #include "support/sparse.hpp"
 
@@ -6,8 +7,14 @@ namespace {
 
 int handles_seen = 0;
 
-/// On a discrete GPU, nothing reaches the host.
+bool has_wide_integers() {
+    const char* layer = std::getenv("MKL_INTERFACE_LAYER");
+    return layer != nullptr && std::string_view(layer) == "ILP64";
+}
+
+/// On a discrete GPU, nothing reaches the host. Nor does MKL get indices that it would misread.
 int if_on_host(int products) {
+    if (has_wide_integers()) return 0;
 #if defined(WEFT_TEST_ON_opencl)
     if (!weft::current_opencl_device().unified_memory) return 0;
 #endif
@@ -70,6 +77,13 @@ TEST_CASE_METHOD(narrow_operand, "MKL sees values change, clears empty rows, and
     mat<float> Y = weft::full(nan_value, 2, 2);
     CHECK(products_in([&] { Y = matmul(zeros, poisoned); }) == if_on_host(1));
     CHECK((Y.at(0, 0) == 0 && Y.at(0, 1) == 0 && Y.at(1, 0) == 0 && std::isnan(Y.at(1, 1))));
+}
+
+TEST_CASE_METHOD(narrow_operand, "the program keeps the integers that it chose, and dense products suit them") {
+    eval(matmul(A, X));
+        CHECK(mkl_set_interface_layer(MKL_INTERFACE_LP64) == (has_wide_integers() ? MKL_INTERFACE_ILP64 : 0));
+    const mat<float> square{{1, 2}, {3, 4}};
+    CHECK(to_host(matmul(square, square)) == floats{7, 10, 15, 22});
 }
 
 TEST_CASE("scattered gathers from a large operand stay on weft's kernels") {
