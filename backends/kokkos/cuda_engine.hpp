@@ -55,7 +55,8 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
 
     static void clear(const buffer& storage, std::size_t bytes) {
         const kokkos::cuda_turn turn;
-        kokkos::with_room([&] { kokkos::check_cuda(cudaMemsetAsync(storage.handle(), 0, bytes, turn.stream())); });
+        kokkos::with_room(
+            [&] { kokkos::check_cuda(cudaMemsetAsync(storage.handle(), 0, bytes, turn.stream())); });
     }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
@@ -91,7 +92,8 @@ private:
 
     static void copy(void* to, const void* from, std::size_t bytes) {
         const cudaStream_t stream = stream_to_wait_for();
-        kokkos::with_room([&] { kokkos::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream)); });
+        kokkos::with_room(
+            [&] { kokkos::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream)); });
         kokkos::check_cuda(cudaStreamSynchronize(stream));
     }
 

@@ -20,7 +20,8 @@ public:
         // Thrust and cuBLAS use the thread's current device, which need not be Kokkos's.
         check_cuda(cudaSetDevice(instance_.cuda_device()));
         if (last_stream_ == stream()) return;
-        if (handover_ == nullptr) with_room([] { check_cuda(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming)); });
+        if (handover_ == nullptr)
+            with_room([] { check_cuda(cudaEventCreateWithFlags(&handover_, cudaEventDisableTiming)); });
         if (last_stream_) check_cuda(cudaEventRecord(handover_, *last_stream_));
         check_cuda(cudaStreamWaitEvent(stream(), handover_));
         last_stream_ = stream();

@@ -47,7 +47,8 @@ inline void start() {
 
 /// Starts Kokkos on first use, unless the program has. Only a Kokkos started here is finalized at exit.
 inline bool is_running() {
-    [[maybe_unused]] static const bool started = (kokkos_owner.note(), Kokkos::is_initialized() || (start(), true));
+    [[maybe_unused]] static const bool started =
+        (kokkos_owner.note(), Kokkos::is_initialized() || (start(), true));
     return Kokkos::is_initialized();
 }
 

@@ -36,7 +36,8 @@ inline bool is_out_of_memory(cl_int status) {
            status == CL_INVALID_BUFFER_SIZE;
 }
 
-/// For a call that only allocates. Mesa reports this as CL_OUT_OF_RESOURCES, which elsewhere may mean a fault.
+/// For a call that only allocates. Mesa reports this as CL_OUT_OF_RESOURCES, which elsewhere may mean a
+/// fault.
 inline bool found_no_room(cl_int status) { return is_out_of_memory(status) || status == CL_OUT_OF_RESOURCES; }
 
 /// Drivers may put off an allocation until its first use, so any call can run out of memory.

@@ -65,7 +65,8 @@ private:
         if (status != CL_SUCCESS) {
             throw backend_error(text("opencl: error ", status, " while building a program for ",
                                      target_.facts.name, ":\n",
-                                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target_.id), pocl_cache_problem(target_.facts.platform)));
+                                     program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(target_.id),
+                                     pocl_cache_problem(target_.facts.platform)));
         }
         ++counters<backend::opencl>().compiles;
         return program;

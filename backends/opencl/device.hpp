@@ -29,7 +29,8 @@ public:
     const cl::Device id;
     const cl::Context context;
     const bool prefers_solo;  ///< kernels in which each work-item takes a stretch of memory alone
-    /// What a kernel gets for a buffer that is empty or absent. Rusticl loads from a null one despite a guard.
+    /// What a kernel gets for a buffer that is empty or absent. Rusticl loads from a null one despite a
+    /// guard.
     const cl::Buffer placeholder = make_placeholder();
 
     device(opencl_device chosen, cl::Context owner, cl::CommandQueue queue)
@@ -86,7 +87,8 @@ private:
     [[nodiscard]] cl::Buffer make_placeholder() const {
         std::array<cl_long, 32> zeros{};
         cl_int status = CL_SUCCESS;
-        cl::Buffer made(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros.data(), &status);
+        cl::Buffer made(context, CL_MEM_READ_WRITE | CL_MEM_COPY_HOST_PTR, sizeof zeros, zeros.data(),
+                        &status);
         check_allocation(status, "opening the device");
         return made;
     }

@@ -158,7 +158,8 @@ private:
         std::string list;
         for (std::size_t i = 0; i < devices_.size(); ++i)
             list += text("\n  ", i, ": ", devices_[i].name, " (", devices_[i].platform, ")");
-        if (const std::string reason = reason_for_hidden_devices(); !reason.empty()) list += text("\n", reason);
+        if (const std::string reason = reason_for_hidden_devices(); !reason.empty())
+            list += text("\n", reason);
         throw backend_error(
             text("opencl: ", asker_, " asks for ", wanted,
                  ", which is not here. Give the index or part of the name of one of these:", list));

@@ -37,8 +37,8 @@ struct device_memory {
 
     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
         const device& target = current_device();
-        check(clEnqueueWriteBuffer(target.turn().queue, target.own(to.handle()), CL_TRUE, first_byte, bytes, from, 0,
-                                   nullptr, nullptr),
+        check(clEnqueueWriteBuffer(target.turn().queue, target.own(to.handle()), CL_TRUE, first_byte, bytes,
+                                   from, 0, nullptr, nullptr),
               "writing a buffer");
     }
 

@@ -30,7 +30,8 @@ inline std::string pocl_cache_problem(std::string_view platform) {
 
     std::error_code failure;
     std::filesystem::create_directories(folder, failure);
-    if (!failure && ::access(folder.c_str(), W_OK | X_OK) != 0) failure.assign(errno, std::generic_category());
+    if (!failure && ::access(folder.c_str(), W_OK | X_OK) != 0)
+        failure.assign(errno, std::generic_category());
     if (!failure) return {};
     return text("PoCL cannot write its cache folder '", folder, "' (", failure.message(), "). Set ", variable,
                 variable == "POCL_CACHE_DIR" ? "" : " or POCL_CACHE_DIR", " to a folder that you can write");

@@ -79,9 +79,10 @@ TEST_CASE_METHOD(narrow_operand, "MKL sees values change, clears empty rows, and
     CHECK((Y.at(0, 0) == 0 && Y.at(0, 1) == 0 && Y.at(1, 0) == 0 && std::isnan(Y.at(1, 1))));
 }
 
-TEST_CASE_METHOD(narrow_operand, "the program keeps the integers that it chose, and dense products suit them") {
+TEST_CASE_METHOD(narrow_operand,
+                 "the program keeps the integers that it chose, and dense products suit them") {
     eval(matmul(A, X));
-        CHECK(mkl_set_interface_layer(MKL_INTERFACE_LP64) == (has_wide_integers() ? MKL_INTERFACE_ILP64 : 0));
+    CHECK(mkl_set_interface_layer(MKL_INTERFACE_LP64) == (has_wide_integers() ? MKL_INTERFACE_ILP64 : 0));
     const mat<float> square{{1, 2}, {3, 4}};
     CHECK(to_host(matmul(square, square)) == floats{7, 10, 15, 22});
 }

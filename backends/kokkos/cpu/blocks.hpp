@@ -127,7 +127,8 @@ enum class block_threads { one, limited, all };
 [[gnu::noinline]] inline void launch_blocks(std::string_view name, int64_t count, block_function run_block,
                                             block_threads wanted) {
     block_queue queue(count, run_block);
-    const int available = count > 1 && wanted != block_threads::one && may_start_threads() ? worker_count() : 1;
+    const int available =
+        count > 1 && wanted != block_threads::one && may_start_threads() ? worker_count() : 1;
     const bool is_limited = available > 1 && wanted == block_threads::limited && count < blocks_of_long_work;
     const nanoseconds start = is_limited ? wall_time() : nanoseconds::zero();
     const int threads = is_limited ? host_thread_limit.threads_from(available, start) : available;
@@ -146,7 +147,8 @@ enum class block_threads { one, limited, all };
 [[gnu::always_inline]] inline void run_blocks_inline(std::string_view name, int64_t count,
                                                      block_function run_block, bool in_order = false) {
     require_running();
-    if (count != 1) return launch_blocks(name, count, run_block, in_order ? block_threads::one : block_threads::limited);
+    if (count != 1)
+        return launch_blocks(name, count, run_block, in_order ? block_threads::one : block_threads::limited);
     const shown_to_tools kernel(name);
     run_block(0);
 }

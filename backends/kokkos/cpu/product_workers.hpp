@@ -24,7 +24,9 @@ public:
                                            terms_per_block)),
           blocks_(divide_up(a.rows + a.entries, block_steps_)),
           count_(smaller<int64_t>(blocks_, worker_count())),
-          table_bytes_((std::clamp<int64_t>(256 * (a.entries + b.entries), 1 << 16, 8 << 20) + 16 * smaller(b.cols, b.rows + b.entries)) / count_) {}
+          table_bytes_((std::clamp<int64_t>(256 * (a.entries + b.entries), 1 << 16, 8 << 20) +
+                        16 * smaller(b.cols, b.rows + b.entries)) /
+                       count_) {}
 
     /// What each worker's table may take. Together they stay within a few words a column.
     [[nodiscard]] int64_t table_bytes() const { return table_bytes_; }
@@ -40,7 +42,8 @@ public:
         const auto work = [&](int64_t /*worker*/) {
             auto do_row = start();
             for (int64_t block = next++; block < blocks_; block = next++) {
-                for (int64_t row = first_row(block), last = first_row(block + 1); row < last; ++row) do_row(row);
+                for (int64_t row = first_row(block), last = first_row(block + 1); row < last; ++row)
+                    do_row(row);
             }
         };
         launch_blocks(name, count_, block_function(work),

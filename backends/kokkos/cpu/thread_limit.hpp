@@ -31,7 +31,8 @@ public:
     void record(int threads, nanoseconds work, nanoseconds start, nanoseconds end) {
         const nanoseconds credit = std::min(credit_.load() + work - (end - start), most_credit);
         if (credit != credit_.load()) credit_ = credit;
-        if (credit == most_credit && limit_ == none && patience_ != least_patience) patience_ = least_patience;
+        if (credit == most_credit && limit_ == none && patience_ != least_patience)
+            patience_ = least_patience;
         if (credit >= nanoseconds::zero()) return;
 
         pause_ = std::min(patience_.load() * (first_credit - credit), longest_pause);

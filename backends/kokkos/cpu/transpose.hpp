@@ -35,10 +35,8 @@ void exchange_blocks(Row* rows, std::integer_sequence<int, Lane...> lanes) {
         if ((i & Block) != 0) continue;
         const Row upper = rows[i];
         const Row lower = rows[i + Block];
-        rows[i] =
-            shuffled<((Lane & Block) != 0 ? side + Lane - Block : Lane)...>(upper, lower);
-        rows[i + Block] =
-            shuffled<((Lane & Block) != 0 ? side + Lane : Lane + Block)...>(upper, lower);
+        rows[i] = shuffled<((Lane & Block) != 0 ? side + Lane - Block : Lane)...>(upper, lower);
+        rows[i + Block] = shuffled<((Lane & Block) != 0 ? side + Lane : Lane + Block)...>(upper, lower);
     }
     if constexpr (Block > 1) exchange_blocks<Block / 2>(rows, lanes);
 }

@@ -23,7 +23,8 @@ inline nanoseconds wall_time() { return time_on(CLOCK_MONOTONIC); }
 class work_timer {
 public:
     work_timer() : start_(wall_time()) {
-        if (start_ - last_reading_.wall > tolerance) last_reading_ = {start_, time_on(CLOCK_THREAD_CPUTIME_ID)};
+        if (start_ - last_reading_.wall > tolerance)
+            last_reading_ = {start_, time_on(CLOCK_THREAD_CPUTIME_ID)};
     }
 
     [[nodiscard]] nanoseconds worked() const {

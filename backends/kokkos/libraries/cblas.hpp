@@ -67,7 +67,8 @@ inline void multiply_tiles(const gemm_call& whole, int count, void (*multiply_on
     const int64_t height = register_block * divide_up(whole.m, register_block * down);
     const int64_t width = register_block * divide_up(whole.n, register_block * (count / down));
     const int64_t across = divide_up(whole.n, width);
-    run_blocks("weft::dense_product", divide_up(whole.m, height) * across, block_function([&](int64_t number) {
+    run_blocks("weft::dense_product", divide_up(whole.m, height) * across,
+               block_function([&](int64_t number) {
                    const int64_t row = number / across * height;
                    const int64_t column = number % across * width;
                    gemm_call tile = whole;
@@ -91,11 +92,14 @@ inline bool ran_in_tiles(const gemm_call& call, void (*multiply_one)(const gemm_
     if (terms <= terms_for_a_thread || terms >= terms_of_long_work || openblas_threading == nullptr ||
         openblas_threading() != openmp_build)
         return false;
-    multiply_tiles(call, smaller(worker_count(), static_cast<int>(terms / terms_for_a_thread) + 1), multiply_one);
+    multiply_tiles(call, smaller(worker_count(), static_cast<int>(terms / terms_for_a_thread) + 1),
+                   multiply_one);
     return true;
 }
 #else
-inline bool ran_in_tiles(const gemm_call& /*call*/, void (* /*multiply_one*/)(const gemm_call&)) { return false; }
+inline bool ran_in_tiles(const gemm_call& /*call*/, void (* /*multiply_one*/)(const gemm_call&)) {
+    return false;
+}
 #endif
 
 }  // namespace weft::detail::kokkos::cblas

@@ -25,11 +25,11 @@ public:
         alignas(16) const T zero{0};
         const cuda_turn turn;
         with_room([&] {
-        check(cublasSetStream(handle(), turn.stream()));
-        check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit, call.a.first<T>(),
-                           type, call.a.leading, call.b.first<T>(), type, call.b.leading, &zero,
-                           call.c.first<T>(), type, call.c.leading,
-                           single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+            check(cublasSetStream(handle(), turn.stream()));
+            check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit,
+                               call.a.first<T>(), type, call.a.leading, call.b.first<T>(), type,
+                               call.b.leading, &zero, call.c.first<T>(), type, call.c.leading,
+                               single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
         });
         return true;
     }
