@@ -7,12 +7,30 @@
 
 namespace weft::detail::opencl {
 
+/// Adds reals. After two tries at compare-and-exchange, whose retries take time in the square of the threads
+/// that meet, it takes the sum out, leaves -0 as the identity, and carries on what others left meanwhile.
+inline std::string atomic_sum_body(element_type type) {
+    const std::string real = opencl_name_of(type);
+    const std::string_view word = type.bytes == 8 ? "ulong" : "uint";
+    const std::string_view atomic = type.bytes == 8 ? "atom_" : "atomic_";
+    return text("    volatile global ", word, "* word = (volatile global ", word, "*)address;\n",
+                "    const ", word, " identity = (", word, ")1 << ", 8 * type.bytes - 1, ";\n",
+                "    ", word, " seen = 0;\n    for (int tries = 0; tries < 2; ++tries) {\n",
+                "        const ", word, " old = seen;\n",
+                "        seen = ", atomic, "cmpxchg(word, old, as_", word, "(as_", real, "(old) + value));\n",
+                "        if (seen == old) return;\n    }\n",
+                "    for (", word, " carried = as_", word, "(value); carried != identity;) {\n",
+                "        const ", real, " sum = as_", real, "(", atomic, "xchg(word, identity)) + as_", real, "(carried);\n",
+                "        carried = ", atomic, "xchg(word, as_", word, "(sum));\n    }\n");
+}
+
 /// OpenCL 1.2 adds only whole words of integers atomically. The rest is a loop on compare-and-exchange,
 /// which starts from a guess, since a plain read would race.
 /// `combine` names a function of two elements, or is empty for addition.
 inline std::string atomic_body(element_type type, const std::string& combine) {
     if (type.kind == element_kind::boolean) return "    if (value) *address = 1;\n";
 
+    if (combine.empty() && type.kind == element_kind::real) return atomic_sum_body(type);
     const std::string element = opencl_name_of(type);
     const std::string_view atomic = type.bytes == 8 ? "atom_" : "atomic_";
     if (combine.empty() && type.kind == element_kind::integer && type.bytes >= 4)

@@ -7,6 +7,7 @@
 #include <weft/detail/sparse/product_rows.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
+#include <optional>
 #include <array>
 #include <memory>
 #include <span>
@@ -68,6 +69,7 @@ struct routine_description {
     operation_description plus{};
     operation_description times{};
     bool adds = false;
+    std::optional<element_type> stored{};  ///< what `as_stored` passes a value through
 };
 
 template <class Routine>
@@ -82,7 +84,11 @@ routine_description describe_routine() {
     if constexpr (!std::is_void_v<typename types::semiring>) {
         result.plus = describe_operation<typename types::semiring::add, typename types::value>();
         result.adds = is_addition<typename types::semiring::add>;
-        result.times = describe_operation<typename types::semiring::multiply, typename types::value>();
+        if constexpr (requires { typename types::semiring::stored; }) {
+            result.stored = type_of<typename types::semiring::stored>;
+        } else {
+            result.times = describe_operation<typename types::semiring::multiply, typename types::value>();
+        }
     }
     return result;
 }
@@ -121,6 +127,10 @@ inline std::string routine_program(const routine_description& work, int64_t thre
             names +=
                 text("#define plus_at ", atomic_function(functions, work.value, work.adds ? "" : plus), "\n");
         }
+    }
+    if (work.stored) {
+        const std::string stored = functions.converted("a", work.value, *work.stored);
+        names += text("#define as_stored(a) ", functions.converted(stored, *work.stored, work.value), "\n");
     }
     if (work.shared_words > 0) {
         const bool is_wide = work.word.bytes == 8;

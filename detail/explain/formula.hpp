@@ -47,7 +47,7 @@ public:
                 return stored_;
             case node_kind::write: {
                 const std::string value = of(root.source(), at);
-                lines_.push_back(text(of(root.target(), at), root.adds ? " += " : " = ", value));
+                lines_.push_back(text(of(root.target(), at), " ", root.operation.symbol, "= ", value));
                 return {};
             }
             default:

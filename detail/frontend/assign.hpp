@@ -43,12 +43,12 @@ void require_broadcast(const Value& value, const Target& target) {
         refuse_assignment(value.shape, " does not broadcast to the destination's ", target.shape);
 }
 
-/// Writes the elements of `destination`, or adds to them, broadcasting `source`.
-template <class B, bool Adds = false, class Target, class X>
+/// Writes the elements of `destination`, or combines them with `source`, which it broadcasts.
+template <class B, class Combine = void, class Target, class X>
 void assign_elements(const Target& destination, const X& source) {
     const auto& graph = source_graph<typename Target::value_type, B>(source);
     detail::require_broadcast(graph, destination);
-    execute<B>(detail::borrowed_assignment<Adds>(graph, destination));
+    execute<B>(detail::borrowed_assignment<Combine>(graph, destination));
 }
 
 }  // namespace weft::detail

@@ -90,7 +90,7 @@ template <bool KeepsTotals, class Value, class Target>
 auto one_of_several(const Value& value, const Target& target) {
     require_silent_conversion<typename Value::value_type, typename Target::value_type>();
     detail::require_broadcast(value, target);
-    auto store = detail::assignment<false, false>(value, target);
+    auto store = detail::assignment<void, false>(value, target);
     if constexpr (!KeepsTotals && writes_total<decltype(store)>) {
         return detail::make_write(write<>{}, detail::store<reason::reduction>(source_of(store)), target);
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/graph/map.hpp>
 #include <weft/detail/graph/axes.hpp>
 #include <weft/detail/graph/hints.hpp>
 #include <weft/detail/graph/reduce.hpp>
@@ -17,11 +18,13 @@ struct nothing {};
 template <class Node>
 concept statement = std::same_as<typename Node::value_type, nothing>;
 
-/// Children: the value and the target. With `Adds`, the value is added, once for each time an index repeats.
-template <bool Adds = false>
+/// Children: the value and the target. Unless `Combine` is void, the target becomes `Combine(target, value)`,
+/// once for each time an index repeats.
+template <class Combine = void>
 struct write {
     static constexpr node_kind kind = node_kind::write;
-    static constexpr bool adds = Adds;
+    static constexpr bool adds = is_addition<Combine>;
+    using operation = Combine;
     reason why = reason::result;
 };
 
@@ -65,14 +68,20 @@ concept writes_total = node_of<Node, node_kind::write> && whole_reduction<child_
 template <class Node>
 concept scatters = node_of<Node, node_kind::write> && scattered<child_type<1, Node>>;
 
-template <bool Adds, class Value, class Target>
-auto make_write(write<Adds> op, const Value& value, const Target& target) {
+/// A scatter that applies its repeats in the order of their indices, each in the value's type. Additions take
+/// any order.
+template <class Node>
+concept folds =
+    node_of<Node, node_kind::write> && !std::is_void_v<typename Node::op_type::operation> && !Node::op_type::adds;
+
+template <class Combine, class Value, class Target>
+auto make_write(write<Combine> op, const Value& value, const Target& target) {
     using parts = hana::basic_tuple<Value, Target>;
     if constexpr (node_of<Value, node_kind::reduce>) {
-        return node<write<Adds>, nothing, child_type<0, Value>::rank, Value, Target>{
+        return node<write<Combine>, nothing, child_type<0, Value>::rank, Value, Target>{
             op, child<0>(value).shape, parts{value, target}};
     } else {
-        return node<write<Adds>, nothing, Target::rank, Value, Target>{op, target.shape,
+        return node<write<Combine>, nothing, Target::rank, Value, Target>{op, target.shape,
                                                                        parts{value, target}};
     }
 }
@@ -83,18 +92,18 @@ concept fits = Value::rank == Target::rank && !scattered<Target> &&
                (!node_of<Value, node_kind::dense_product> ||
                 std::same_as<typename Value::value_type, typename Target::value_type>);
 
-/// `target = value`, or `target += value`. Unless it is `Alone`, its kernel holds other writes.
-template <bool Adds = false, bool Alone = true, class Value, class Target>
+/// `target = value`, or a compound assignment. Unless it is `Alone`, its kernel holds other writes.
+template <class Combine = void, bool Alone = true, class Value, class Target>
 auto assignment(const Value& value, const Target& target) {
     if constexpr (node_of<Value, node_kind::stored> && Value::rank == Target::rank) {
         // The result is stored anyway, so a cut at the root would only add a copy.
-        return detail::assignment<Adds, Alone>(child<0>(value), target);
+        return detail::assignment<Combine, Alone>(child<0>(value), target);
     } else if constexpr (ends_kernel<Value> && !(fits<Value, Target> && (Alone || whole_reduction<Value>))) {
         constexpr reason why =
             Value::rank != Target::rank ? reason::broadcast_result : reason::indirect_result;
-        return detail::make_write(write<Adds>{}, detail::store<why>(value), target);
+        return detail::make_write(write<Combine>{}, detail::store<why>(value), target);
     } else {
-        return detail::make_write(write<Adds>{}, value, target);
+        return detail::make_write(write<Combine>{}, value, target);
     }
 }
 

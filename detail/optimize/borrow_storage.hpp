@@ -57,14 +57,14 @@ auto borrow_storage(const Graph& graph) {
 
 /// The `assignment` of two graphs, with their storage borrowed. Where that only joins them, they are built
 /// inside it.
-template <bool Adds = false, class Value, class Target>
+template <class Combine = void, class Value, class Target>
 auto borrowed_assignment(const Value& value, const Target& target) {
     if constexpr (node_of<Value, node_kind::stored> || ends_kernel<Value>) {
-        return detail::assignment<Adds>(detail::borrow_storage(value), detail::borrow_storage(target));
+        return detail::assignment<Combine>(detail::borrow_storage(value), detail::borrow_storage(target));
     } else {
         using from = typename borrowing<Value>::result;
         using to = typename borrowing<Target>::result;
-        return node<write<Adds>, nothing, Target::rank, from, to>{
+        return node<write<Combine>, nothing, Target::rank, from, to>{
             {},
             target.shape,
             hana::basic_tuple<from, to>{borrowing<Value>{value}, borrowing<Target>{target}}};

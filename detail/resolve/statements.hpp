@@ -16,7 +16,7 @@ auto resolve_statement([[maybe_unused]] workspace<Executor>& space, const Statem
                       node_of<child_type<0, Statement>, node_kind::from_matrix>) {
             // A total that is the whole value need not be stored first.
             return after<decltype(found)::work>(
-                assignment<Statement::op_type::adds>(source_of(found.value), target_of(found.value)));
+                assignment<typename Statement::op_type::operation>(source_of(found.value), target_of(found.value)));
         } else {
             return found;
         }

@@ -153,7 +153,7 @@ Kernel arranged(Kernel work) {
     axis_order<rank> order{{}, axis_order<rank>::no_axis, {accesses.data(), next}};
     std::reverse_copy(work.shape.begin(), work.shape.end(), order.extents.begin());
     if constexpr (walks_axis<Kernel>) order.walked = source_of(work).op.axis;
-    if (element_count(work.shape) == 0 || !order.arrange()) return work;
+    if (folds<Kernel> || element_count(work.shape) == 0 || !order.arrange()) return work;
 
     std::reverse_copy(order.extents.begin(), order.extents.end(), work.shape.begin());
     if constexpr (walks_axis<Kernel>) child<0>(work).op.axis = order.walked;

@@ -60,7 +60,7 @@ struct term {
     int64_t extent = 0;  // bound; the count of a reduction's terms or a matrix's entries
     int name = 0;        // let and variable
 
-    operation_description operation;  // map, bound; what a reduction, a scan or a product combines with
+    operation_description operation;  // map, bound; what a reduction, a scan, a product or a write combines with
     operation_description second;     // a product's multiplication; a reduction's finish
     bool adaptive = false;            // product
     bool whole = false;               // reduce

@@ -58,6 +58,12 @@ bool has_work(const Kernel& work) {
     }
 }
 
+/// Where in its buffer each element of a load lies.
+template <axis_set Axes, std::size_t Gathers, class T, std::size_t Rank, class... Indices>
+node<position<Axes, Gathers>, int64_t, Rank, Indices...> addresses_of(const node<load<Axes, Gathers>, T, Rank, Indices...>& source) {
+    return {{source.op.address}, source.shape, source.children};
+}
+
 /// The same access, with room for a stride on each of the domain's axes.
 template <std::size_t Rank>
 struct widen_rule {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/schedule/ordered_scatter.hpp>
 #include <weft/detail/schedule/axis_rounds.hpp>
 #include <weft/detail/schedule/element_launch.hpp>
 #include <weft/detail/schedule/gemm_call.hpp>
@@ -25,6 +26,8 @@ public:
             product_sequence<B, Launcher>::launch(work);
         } else if constexpr (multiplies_dense<Kernel>) {
             launch_dense_product(work);
+        } else if constexpr (folds<Kernel>) {
+            fold_by_sorting<B>(work);
         } else if constexpr (walks_axis<Kernel>) {
             walk_in_rounds<B, team_sequence>(for_launch(work));
         } else {

@@ -40,11 +40,11 @@ auto make_deferred(Statement work) {
     return access::make<deferred<seal<Statement>, B>>(std::move(work));
 }
 
-template <bool Adds, class B, class Target, class X>
+template <class Combine, class B, class Target, class X>
 auto deferred_assignment(const Target& target, const X& source) {
     const auto& value = source_graph<typename Target::value_type, B>(source);
     detail::require_broadcast(value, target);
-    return make_deferred<B>(detail::assignment<Adds>(value, target));
+    return make_deferred<B>(detail::assignment<Combine>(value, target));
 }
 
 /// Assigned at once, such a value would give an array new storage.
@@ -74,7 +74,7 @@ public:
         const auto& target = detail::access::graph(*this);
         if constexpr (dense_operand<X>)
             detail::refuse_to_resize<IsArray>(detail::access::graph(source), target);
-        return detail::deferred_assignment<false, B>(target, source);
+        return detail::deferred_assignment<void, B>(target, source);
     }
 };
 

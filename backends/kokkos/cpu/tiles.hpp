@@ -60,11 +60,11 @@ struct move_to_tile {
     }
 };
 
-/// A small plane stays in the cache anyway.
+/// A small plane stays in the cache anyway, and a fold must keep its order.
 template <class Kernel>
 bool suits_cpu_tiles(const Kernel& work) {
     constexpr int64_t least_plane = 4096;
-    return extent_of(work.shape, 0) * extent_of(work.shape, 1) >= least_plane && wants_tiles(work);
+    return !folds<Kernel> && extent_of(work.shape, 0) * extent_of(work.shape, 1) >= least_plane && wants_tiles(work);
 }
 
 template <int N, class Kernel>

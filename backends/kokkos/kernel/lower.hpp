@@ -83,7 +83,7 @@ auto part_of(const Write& store) {
         const auto terms = reader_of(child<0>(source_of(store)));
         return total_writer<Slot, std::remove_const_t<decltype(terms)>>{terms};
     } else {
-        return store_writer<Write::op_type::adds, decltype(reader_of(source_of(store))),
+        return store_writer<typename Write::op_type::operation, decltype(reader_of(source_of(store))),
                             decltype(target_access(store))>{reader_of(source_of(store)),
                                                             target_access(store)};
     }

@@ -1,9 +1,10 @@
 #pragma once
 
+#include <weft/detail/graph/map.hpp>
+#include <weft/backends/kokkos/kernel/apply.hpp>
+#include <weft/backends/kokkos/kernel/add_at.hpp>
 #include <weft/backends/kokkos/kernel/access.hpp>
 #include <weft/backends/kokkos/kernel/streaming.hpp>
-
-#include <Kokkos_Core.hpp>
 
 // A writer is a statement stripped as a reader is, and opened in the same way:
 //
@@ -13,24 +14,7 @@
 
 namespace weft::detail::kokkos {
 
-/// On the CPU a scatter runs on one thread.
-template <class T>
-WEFT_KERNEL_FUNCTION void add_at(T* address, T value) {
-    if constexpr (is_complex<T>) {
-        add_at(&address->x, value.x);
-        add_at(&address->y, value.y);
-    } else if constexpr (std::is_same_v<T, bool>) {
-        if (value) *address = true;
-    } else {
-#if defined(__CUDA_ARCH__)
-        Kokkos::atomic_add(address, value);
-#else
-        *address = static_cast<T>(static_cast<wrapping<T>>(*address) + static_cast<wrapping<T>>(value));
-#endif
-    }
-}
-
-template <bool Adds, class T, class Value, class Target>
+template <class Combine, class T, class Value, class Target>
 struct store_line {
     using out = typename Target::T;
     Value value;
@@ -39,9 +23,11 @@ struct store_line {
     template <int N, class Totals, class Scope>
     WEFT_KERNEL_FUNCTION void put(int64_t j, fault_note& fault, Totals& /*totals*/,
                                   [[maybe_unused]] const Scope& scope, const pack<T, N>& computed) const {
-        const pack<out, N> values = convert_pack<out, T, N>(computed);
+        [[maybe_unused]] const pack<out, N> values = convert_pack<out, T, N>(computed);
         constexpr pack_access how = access_in<Scope>;
-        if constexpr (N > 1 && !Adds && how.lane_step == 1 &&
+        if constexpr (!std::is_void_v<Combine> && !is_addition<Combine>) {
+            fold_lanes<N, how.lane_step>(j, fault, computed);
+        } else if constexpr (N > 1 && std::is_void_v<Combine> && how.lane_step == 1 &&
                       std::is_same_v<Target, strided_line<out*, true>>) {
 #if !defined(__CUDACC__)
             if constexpr (requires { root_of(scope).streams; }) {
@@ -58,11 +44,21 @@ struct store_line {
         }
     }
 
+    /// Only the CPU comes here, on one thread.
+    template <int N, int Step>
+    WEFT_KERNEL_FUNCTION void fold_lanes(int64_t j, fault_note& fault, const pack<T, N>& operands) const {
+        for (int lane = 0; lane < N; ++lane) {
+            out* const address = target.at(j + lane * Step, fault);
+            const T combined = on_packs<Combine, T, 1, T, T>::apply(convert_pack<T, out, 1>(load_pack<1>(address)), lane_of<T, N>(operands, lane));
+            store_pack<1>(address, convert_pack<out, T, 1>(combined));
+        }
+    }
+
     template <int N, int Step>
     WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, fault_note& fault, const pack<out, N>& values) const {
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
-            if constexpr (Adds) {
+            if constexpr (is_addition<Combine>) {
                 add_at(target.at(j + lane * Step, fault), lane_of<out, N>(values, lane));
             } else {
                 store_pack<1>(target.at(j + lane * Step, fault), lane_of<out, N>(values, lane));
@@ -71,14 +67,14 @@ struct store_line {
     }
 };
 
-template <bool Adds, class Value, class Target>
+template <class Combine, class Value, class Target>
 struct store_writer {
     Value value;
     Target target;
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        using line = store_line<Adds, typename Value::value_type, line_of<Value, Rank>,
+        using line = store_line<Combine, typename Value::value_type, line_of<Value, Rank>,
                                 decltype(target.open(position, fault))>;
         return line{open_line(value, position, fault), target.open(position, fault)};
     }

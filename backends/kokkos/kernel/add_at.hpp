@@ -1,0 +1,54 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/pack.hpp>
+
+#include <Kokkos_Core.hpp>
+
+// Adding to an element that other threads of a GPU may add to. On the CPU a scatter runs on one thread.
+
+namespace weft::detail::kokkos {
+
+#if defined(__CUDA_ARCH__)
+/// The GPU's atomic addition of floats flushes subnormal operands and sums to zero. With an addend of 2^-100
+/// or more that changes nothing: a subnormal is below its last bit, and it cancels to 0 or a normal number.
+__device__ inline void add_float_at(float* address, float value) {
+    constexpr unsigned negative_zero = 0x8000'0000;
+    constexpr unsigned least_safe = (127U - 100U) << 23;
+    unsigned carried = __float_as_uint(value);
+    if ((carried & ~negative_zero) >= least_safe) return Kokkos::atomic_add(address, value);
+
+    auto* word = reinterpret_cast<unsigned*>(address);
+    if (carried == 0) {
+        atomicCAS(word, negative_zero, 0);
+        return;
+    }
+    // Takes the sum out, leaving the identity, and carries on whatever others left there meanwhile. Retrying
+    // a compare-and-exchange would take time in the square of the threads that meet.
+    while (carried != negative_zero) {
+        const float sum = __uint_as_float(atomicExch(word, negative_zero)) + __uint_as_float(carried);
+        carried = atomicExch(word, __float_as_uint(sum));
+    }
+}
+#endif
+
+template <class T>
+WEFT_KERNEL_FUNCTION void add_at(T* address, T value) {
+    if constexpr (is_complex<T>) {
+        add_at(&address->x, value.x);
+        add_at(&address->y, value.y);
+    } else if constexpr (std::is_same_v<T, bool>) {
+        if (value) *address = true;
+    } else {
+#if defined(__CUDA_ARCH__)
+        if constexpr (std::is_same_v<T, float>) {
+            add_float_at(address, value);
+        } else {
+            Kokkos::atomic_add(address, value);
+        }
+#else
+        *address = static_cast<T>(static_cast<wrapping<T>>(*address) + static_cast<wrapping<T>>(value));
+#endif
+    }
+}
+
+}  // namespace weft::detail::kokkos
