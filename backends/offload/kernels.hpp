@@ -31,9 +31,19 @@ struct point_to_host {
     }
 };
 
+template <class Kernel>
+index_fault run_mapped(Kernel work, const term& described) {
+    const mapping memory(buffers_of(described));
+    visit<node_kind::load>(work, point_to_host{memory});
+    engine<backend::cpu>::launch(work);
+    return fault_log<backend::cpu>::of_this_thread().take();
+}
+
 /// Runs the whole fused kernel on `cpu`, if the policy says so.
 template <class B, has_product Kernel>
 bool ran_on_cpu(const Kernel& work) {
+    // A kernel that only checks indices must leave what it finds on the device.
+    if (!has_kind<node_kind::write, Kernel>) return false;
     // Describing the kernel would slow the small ones down.
     const auto fused = product_in(work);
     if (!offloads(verdict_on_size(matrix_of(fused).op.facts->entries + fused.shape[0], work.shape,
@@ -42,12 +52,9 @@ bool ran_on_cpu(const Kernel& work) {
     const term described = describe(work);
     if (!offloads(verdict_on(described))) return false;
 
+    if (fault_log<B>::of_this_thread().is_stopped()) return true;
     const counted_offload<B> counted;
-    const mapping memory(buffers_of(described));
-    Kernel on_host = work;
-    visit<node_kind::load>(on_host, point_to_host{memory});
-    engine<backend::cpu>::launch(on_host);
-    fault_log<B>::of_this_thread().hold(fault_log<backend::cpu>::of_this_thread().take());
+    fault_log<B>::of_this_thread().hold(run_mapped(work, described));
     return true;
 }
 

@@ -14,13 +14,12 @@ inline std::string atomic_sum_body(element_type type) {
     const std::string_view word = type.bytes == 8 ? "ulong" : "uint";
     const std::string_view atomic = type.bytes == 8 ? "atom_" : "atomic_";
     return text("    volatile global ", word, "* word = (volatile global ", word, "*)address;\n",
-                "    const ", word, " identity = (", word, ")1 << ", 8 * type.bytes - 1, ";\n",
-                "    ", word, " seen = 0;\n    for (int tries = 0; tries < 2; ++tries) {\n",
-                "        const ", word, " old = seen;\n",
-                "        seen = ", atomic, "cmpxchg(word, old, as_", word, "(as_", real, "(old) + value));\n",
-                "        if (seen == old) return;\n    }\n",
-                "    for (", word, " carried = as_", word, "(value); carried != identity;) {\n",
-                "        const ", real, " sum = as_", real, "(", atomic, "xchg(word, identity)) + as_", real, "(carried);\n",
+                "    const ", word, " identity = (", word, ")1 << ", 8 * type.bytes - 1, ";\n", "    ", word,
+                " seen = 0;\n    for (int tries = 0; tries < 2; ++tries) {\n", "        const ", word,
+                " old = seen;\n", "        seen = ", atomic, "cmpxchg(word, old, as_", word, "(as_", real,
+                "(old) + value));\n", "        if (seen == old) return;\n    }\n", "    for (", word,
+                " carried = as_", word, "(value); carried != identity;) {\n", "        const ", real,
+                " sum = as_", real, "(", atomic, "xchg(word, identity)) + as_", real, "(carried);\n",
                 "        carried = ", atomic, "xchg(word, as_", word, "(sum));\n    }\n");
 }
 

@@ -58,7 +58,7 @@ private:
 
     std::string fused_work() {
         if (const term* walk = find_walk(kernel_)) return along_axis(*walk);
-        const std::string totals = totals_source(kernel_, names_, functions_);
+        const std::string totals = totals_source(kernel_, names_, functions_, variant_.guarded);
         if (const term* product = find_term(kernel_, node_kind::product))
             return totals + sparse_product(*product);
         if (const term* product = find_term(kernel_, node_kind::dense_product))

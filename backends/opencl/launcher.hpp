@@ -3,6 +3,7 @@
 #include <weft/backends/opencl/argument_layout.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/generate.hpp>
+#include <weft/detail/memory/thread_faults.hpp>
 #include <weft/detail/schedule/describe.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
 
@@ -15,14 +16,15 @@ namespace weft::detail::opencl {
 struct kernel_type {
     term (*describe)(const void* graph);
     argument_layout layout;
-    std::array<char, 4> tags{};
+    std::array<char, 8> tags{};
 
     kernel_type(term (*describer)(const void*), const void* graph)
         : describe(describer), layout(describer(graph), graph) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        return &tags[variant.tiled ? (variant.spaced ? 3 : 2) : (variant.pack > 1 ? 1 : 0)];
+        const std::size_t form = variant.tiled ? (variant.spaced ? 3 : 2) : (variant.pack > 1 ? 1 : 0);
+        return &tags[variant.guarded ? form + 4 : form];
     }
 };
 
@@ -54,7 +56,7 @@ public:
 
 private:
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
-        constexpr std::size_t step_arguments = 9;  // the most that `enqueue` adds, beside the grid
+        constexpr std::size_t step_arguments = 10;  // the most that `enqueue` adds, beside the grid
         constexpr std::size_t most_for_step = sizeof(product_grid) + step_arguments * sizeof(int64_t);
         return static_cast<int64_t>(layout_.bytes(in_buffer) + most_for_step);
     }
@@ -72,7 +74,7 @@ private:
         cl_int status = CL_SUCCESS;
         cl::Buffer made(target_.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.size(),
                         values.data(), &status);
-        check(status, "packing a kernel's arguments");
+        check_allocation(status, "packing a kernel's arguments");
         return made;
     }
 
@@ -83,7 +85,8 @@ private:
         program_.enqueue(name, step.teams, is_solo_ ? 1 : step.threads, [&](kernel_object& entry) {
             layout_.pass_arrays(graph_, entry);
             values_in_buffer_ ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);
-            entry.pass_pooled(step.faults);
+            entry.pass_pooled(step.faults.page);
+            entry.pass(step.faults.slot);
             entry.pass_pooled(step.totals);
             entry.pass(step.section);
             entry.pass(step.first_total);
@@ -118,9 +121,15 @@ public:
         return target.prefers_solo || !has_room_for_teams(target.facts, most_local_bytes());
     }
 
-    launcher(const Kernel& work, team_variant variant) : untyped_launcher(type_from(work), &work, variant) {}
+    launcher(const Kernel& work, team_variant variant)
+        : untyped_launcher(type_from(work), &work, with_guard(variant)) {}
 
 private:
+    static team_variant with_guard(team_variant variant) {
+        variant.guarded = thread_faults<backend::opencl>::of_this_thread().guards();
+        return variant;
+    }
+
     static term describe_at(const void* graph) { return describe(*static_cast<const Kernel*>(graph)); }
 
     static const kernel_type& type_from(const Kernel& first) {

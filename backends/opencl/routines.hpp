@@ -7,9 +7,9 @@
 #include <weft/detail/sparse/product_rows.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
-#include <optional>
 #include <array>
 #include <memory>
+#include <optional>
 #include <span>
 
 // Running routines: each is a program of its own, made from its text.

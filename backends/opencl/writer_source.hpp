@@ -115,7 +115,8 @@ private:
 };
 
 /// The struct of a thread's totals, and the macros with which skeletons start and finish them.
-inline std::string totals_source(const term& kernel, const names& identifiers, function_table& functions) {
+inline std::string totals_source(const term& kernel, const names& identifiers, function_table& functions,
+                                 bool is_guarded) {
     std::string fields;
     std::string start;
     std::string empties;
@@ -143,7 +144,7 @@ inline std::string totals_source(const term& kernel, const names& identifiers, f
     }
     return text("\ntypedef struct { ", fields, "char unused; } running_totals;\n#define HAS_TOTALS ",
                 slot > 0, "\n#define NO_TOTALS {", empties, "0}\n#define ADD_TOTALS(to, more) ", add,
-                "\n#define START_WRITING ", start,
+                "\n#define START_WRITING ", start, is_guarded ? "if (faults->found) return; " : "",
                 "running_totals total = NO_TOTALS; index_fault fault = {0, 0, 0, 0}\n",
                 "#define FINISH_WRITING report(&fault, faults)", finish, "\n");
 }

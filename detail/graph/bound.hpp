@@ -25,12 +25,12 @@ struct bound {
     int64_t extent = 0;
 };
 
+/// Whether a graph checks an index, in any of its stages.
 template <class Node>
-concept checks_index = std::same_as<typename Node::op_type, bound<check_index>>;
+inline constexpr bool has_check = false;
 
-struct count_of_checks {
-    template <class Node>
-    static constexpr int of = checks_index<Node> ? 1 : 0;
-};
+template <class Op, class T, std::size_t Rank, class... Children>
+inline constexpr bool has_check<node<Op, T, Rank, Children...>> =
+    (std::same_as<Op, bound<check_index>> || ... || has_check<Children>);
 
 }  // namespace weft::detail

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/graph/map.hpp>
 #include <weft/detail/graph/axes.hpp>
 #include <weft/detail/graph/hints.hpp>
+#include <weft/detail/graph/map.hpp>
 #include <weft/detail/graph/reduce.hpp>
 
 #include <cstddef>
@@ -71,8 +71,8 @@ concept scatters = node_of<Node, node_kind::write> && scattered<child_type<1, No
 /// A scatter that applies its repeats in the order of their indices, each in the value's type. Additions take
 /// any order.
 template <class Node>
-concept folds =
-    node_of<Node, node_kind::write> && !std::is_void_v<typename Node::op_type::operation> && !Node::op_type::adds;
+concept folds = node_of<Node, node_kind::write> && !std::is_void_v<typename Node::op_type::operation> &&
+                !Node::op_type::adds;
 
 template <class Combine, class Value, class Target>
 auto make_write(write<Combine> op, const Value& value, const Target& target) {
@@ -82,7 +82,7 @@ auto make_write(write<Combine> op, const Value& value, const Target& target) {
             op, child<0>(value).shape, parts{value, target}};
     } else {
         return node<write<Combine>, nothing, Target::rank, Value, Target>{op, target.shape,
-                                                                       parts{value, target}};
+                                                                          parts{value, target}};
     }
 }
 

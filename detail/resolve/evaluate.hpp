@@ -1,57 +1,56 @@
 #pragma once
 
-#include <weft/detail/core/statistics.hpp>
 #include <weft/detail/memory/engine.hpp>
 #include <weft/detail/optimize/borrow_storage.hpp>
+#include <weft/detail/resolve/executors.hpp>
 #include <weft/detail/resolve/statements.hpp>
-#include <weft/detail/schedule/faults.hpp>
 
 #include <memory>
 
 namespace weft::detail {
 
-template <class B>
-struct launching_executor {
-    using backend = B;
-    static constexpr bool launches = true;
-
-    /// It is never null: the sum of two sparse matrices reads a first entry of each, even of an empty one.
-    buffer temporary(std::size_t bytes) {
-        buffer storage = allocate<B, std::byte>(larger<int64_t>(static_cast<int64_t>(bytes), 16));
-        counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
-        return storage;
+/// A statement's bad index stops the `fuse` there. Any other failure leaves it undone.
+template <class B, bool Checks, statement... Statements>
+void execute_several(const Statements&... statements) {
+    protecting_executor<B, Checks, true> executor(Checks);
+    try {
+        detail::run_statements(executor, statements...);
+    } catch (const index_error&) {
+        if (!fault_log<B>::of_this_thread().has_failed()) executor.undo();
+        throw;
+    } catch (...) {
+        executor.undo();
+        throw;
     }
-
-    template <class Kernel>
-    void run(const Kernel& work) {
-        if (has_work(work)) engine<B>::launch(work);
-        ++counters<B>().kernels;
-        visit<node_kind::write>(work, [](const auto& store) {
-            if (is_run_time_cut(store.op.why)) ++counters<B>().cuts;
-        });
-    }
-
-    void separate(reason /*why*/) { ++counters<B>().cuts; }
-
-    void built(const matrix_step& step) {
-        ++counters<B>().kernels;
-        counters<B>().temporary_bytes += step.scratch_bytes;
-    }
-};
-
-/// A back end that has finished its kernels throws their bad index from the statement.
-template <class B, class... Graphs>
-void throw_if_faulted() {
-    if constexpr (engine<B>::synchronous && (has_kind<node_kind::bound, Graphs> || ...))
-        fault_log<B>::of_this_thread().throw_if_any();
 }
 
 /// Runs statements that borrow their storage.
 template <class B, destination_kind Into = destination_kind::any, statement... Statements>
 void execute(const Statements&... statements) {
-    launching_executor<B> executor;
-    detail::run_statements<Into>(executor, statements...);
-    throw_if_faulted<B, Statements...>();
+    constexpr bool checks = (has_check<Statements> || ...);
+    if constexpr (sizeof...(Statements) > 1) {
+        detail::execute_several<B, checks>(statements...);
+    } else if constexpr (checks && Into == destination_kind::any) {
+        protecting_executor<B, true, false> executor(detail::is_update(statements...));
+        detail::run_statements(executor, statements...);
+    } else {
+        launching_executor<B> executor;
+        detail::run_statements<Into>(executor, statements...);
+    }
+}
+
+/// For when `result`, made from `graph`, is to replace `old`. The host keeps the shape, so it must wait to
+/// learn whether an update has failed.
+template <class B, class Graph>
+void throw_if_update_failed([[maybe_unused]] const Graph& graph, [[maybe_unused]] const buffer& old,
+                            [[maybe_unused]] const buffer& result) {
+    if constexpr (has_check<Graph> && !engine<B>::synchronous) {
+        bool reads_old = false;
+        visit<node_kind::leaf>(graph, [&](const auto& operand) {
+            reads_old |= operand.op.storage->distance_to(old).has_value();
+        });
+        if (reads_old) fault_log<B>::of_this_thread().throw_if_spoiled(result);
+    }
 }
 
 template <class B, class T, std::size_t Rank>
@@ -62,10 +61,13 @@ leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
 /// Returns `work(executor)`, which evaluates a Graph.
 template <class B, class Graph, class Work>
 auto with_executor(const Work& work) {
-    launching_executor<B> executor;
-    auto result = work(executor);
-    throw_if_faulted<B, Graph>();
-    return result;
+    if constexpr (has_check<Graph>) {
+        protecting_executor<B, true, false> executor(true);
+        return work(executor);
+    } else {
+        launching_executor<B> executor;
+        return work(executor);
+    }
 }
 
 /// A caller that also assigns this graph passes `any`, so that one route is compiled for both.

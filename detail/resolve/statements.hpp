@@ -15,8 +15,8 @@ auto resolve_statement([[maybe_unused]] workspace<Executor>& space, const Statem
         if constexpr (node_of<Statement, node_kind::write> &&
                       node_of<child_type<0, Statement>, node_kind::from_matrix>) {
             // A total that is the whole value need not be stored first.
-            return after<decltype(found)::work>(
-                assignment<typename Statement::op_type::operation>(source_of(found.value), target_of(found.value)));
+            return after<decltype(found)::work>(assignment<typename Statement::op_type::operation>(
+                source_of(found.value), target_of(found.value)));
         } else {
             return found;
         }
@@ -99,7 +99,9 @@ void run_statements(Executor& executor, const Statements&... statements) {
         detail::run_with_fewest_rows<Into>(executor, statements...);
     } else {
         const hana::basic_tuple<Statements...> parts{statements...};
+        if constexpr (protects<Executor>) executor.patterns_follow = true;
         run_part<0>(executor, parts, std::make_index_sequence<count>{});
+        if constexpr (protects<Executor>) executor.patterns_follow = false;
         run_part<count>(executor, parts, std::make_index_sequence<sizeof...(Statements) - count>{});
     }
 }

@@ -84,7 +84,7 @@ void download_range(host_element<T>* to, const leaf_node<T, Rank>& source, int64
         engine<B>::download(to, *source.op.storage, byte_count(source.op.address.offset + first, sizeof(T)),
                             byte_count(count, sizeof(T)));
     }
-    fault_log<B>::of_this_thread().throw_if_any();
+    fault_log<B>::of_this_thread().throw_if_any(source.op.storage.get());
 }
 
 /// The graph itself if it is a row-major or empty leaf, and otherwise its value.

@@ -105,7 +105,8 @@ void describe_work(const Op& op, term& result) {
     } else if constexpr (Op::kind == node_kind::write) {
         result.why = op.why;
         result.adds = Op::adds;
-        if constexpr (!std::is_void_v<typename Op::operation>) result.operation.symbol = Op::operation::symbol;
+        if constexpr (!std::is_void_v<typename Op::operation>)
+            result.operation.symbol = Op::operation::symbol;
     } else if constexpr (Op::kind == node_kind::sequence) {
         for (std::size_t i = 0; i != result.children.size(); ++i) result.children[i].runs = op.runs(i);
         result.origins.range = &op;

@@ -60,11 +60,12 @@ struct term {
     int64_t extent = 0;  // bound; the count of a reduction's terms or a matrix's entries
     int name = 0;        // let and variable
 
-    operation_description operation;  // map, bound; what a reduction, a scan, a product or a write combines with
-    operation_description second;     // a product's multiplication; a reduction's finish
-    bool adaptive = false;            // product
-    bool whole = false;               // reduce
-    std::size_t axis = 0;             // reduce and scan
+    operation_description
+        operation;                 // map, bound; what a reduction, a scan, a product or a write combines with
+    operation_description second;  // a product's multiplication; a reduction's finish
+    bool adaptive = false;         // product
+    bool whole = false;            // reduce
+    std::size_t axis = 0;          // reduce and scan
 
     reason why = reason::result;  // write
     bool adds = false;

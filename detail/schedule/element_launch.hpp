@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/memory/engine.hpp>
+#include <weft/detail/memory/scratch.hpp>
 #include <weft/detail/schedule/faults.hpp>
 #include <weft/detail/schedule/solo_grid.hpp>
 #include <weft/detail/schedule/team_step.hpp>
@@ -9,6 +10,17 @@
 // The launches of elementwise work, and those that finish any kernel's whole reductions. See team_launch.hpp.
 
 namespace weft::detail {
+
+/// The most teams, or blocks on `cpu`, that leave totals of an elementwise kernel: a tile has 64 elements or
+/// more, and a thread of any other team takes two.
+inline int64_t most_teams_for_totals(any_shape domain) {
+    return divide_up(element_count(domain), domain.size() > 1 ? 64 : 2 * team_size);
+}
+
+/// The same for the kernel that combines those.
+inline int64_t teams_to_combine(int64_t teams) {
+    return teams > 2 * team_size ? divide_up(teams, 2 * team_size) : 0;
+}
 
 template <class B, template <class> class Launcher>
 class element_sequence {
@@ -48,17 +60,21 @@ public:
     template <class Kernel, class Start>
     static void with_totals(const Kernel& work, int64_t teams, [[maybe_unused]] int rounds,
                             const Start& start) {
-        team_step step{.teams = teams, .faults = fault_log<B>::record_for(work)};
+        team_step step{.teams = teams, .faults = fault_log<B>::slot_for(work)};
         if constexpr (total_count<Kernel> > 0) {
             if (const int64_t count = teams * rounds; count != 1) {
                 step.section = count * largest_total_bytes;
-                const buffer totals = allocate<B, std::byte>(total_count<Kernel> * step.section);
-                step.totals = totals.handle();
+                const scratch<B> totals(total_count<Kernel> * step.section);
+                step.totals = totals.storage().handle();
                 step.stores = Launcher<Kernel>::orders_teams && rounds == 1 && 0 < count &&
                               count <= most_arriving_teams;
                 if (step.stores) step.arrivals = arrivals();
+                // Once the kernel has written its other results, combining the totals must not fail.
+                scratch<B> next(
+                    step.stores ? 0 : total_count<Kernel> * teams_to_combine(count) * largest_total_bytes);
+                next.set_aside();
                 if (count > 0) start(step);
-                if (!step.stores) combine_totals(work, totals, count);
+                if (!step.stores) combine_totals(work, totals.storage(), count);
                 return;
             }
         }

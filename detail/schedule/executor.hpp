@@ -16,6 +16,10 @@
 
 namespace weft::detail {
 
+/// One that also keeps destinations intact when work fails: see `protecting_executor`.
+template <class Executor>
+concept protects = requires { Executor::guards_on_device; };
+
 /// A kernel that works on a sparse pattern. Nothing is fused into it.
 struct matrix_step {
     std::string_view what;

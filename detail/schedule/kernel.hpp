@@ -60,7 +60,8 @@ bool has_work(const Kernel& work) {
 
 /// Where in its buffer each element of a load lies.
 template <axis_set Axes, std::size_t Gathers, class T, std::size_t Rank, class... Indices>
-node<position<Axes, Gathers>, int64_t, Rank, Indices...> addresses_of(const node<load<Axes, Gathers>, T, Rank, Indices...>& source) {
+node<position<Axes, Gathers>, int64_t, Rank, Indices...> addresses_of(
+    const node<load<Axes, Gathers>, T, Rank, Indices...>& source) {
     return {{source.op.address}, source.shape, source.children};
 }
 

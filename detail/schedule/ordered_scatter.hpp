@@ -19,7 +19,8 @@ device_array<T> listed_over(const shape_of_rank<Rank>& domain, const Value& valu
 template <class B, folds Kernel>
 void fold_by_sorting(const Kernel& work) {
     using T = typename child_type<0, Kernel>::value_type;
-    using steps = stored_steps<typename Kernel::op_type::operation, typename child_type<1, Kernel>::value_type>;
+    using steps =
+        stored_steps<typename Kernel::op_type::operation, typename child_type<1, Kernel>::value_type>;
     const auto& target = target_of(work);
     const auto [first, last] = reach({target.op.address.offset, dimensions_of(target, 1)}, 0);
     auto places = detail::addresses_of(target);
@@ -29,8 +30,10 @@ void fold_by_sorting(const Kernel& work) {
     const auto operands = listed_over<B, T>(work.shape, source_of(work));
     const auto values = listed_over<B, T>(work.shape, target);
     const int64_t count = element_count(work.shape);
-    run_routine<B, fold_repeats<int64_t, in_kernel<T>, steps>>(count, by_place.keys, by_place.order, count, operands, values);
-    engine<B>::launch(make_kernel(make_write(write<>{}, make_load<T>(*values.op.storage, work.shape), target)));
+    run_routine<B, fold_repeats<int64_t, in_kernel<T>, steps>>(count, by_place.keys, by_place.order, count,
+                                                               operands, values);
+    engine<B>::launch(
+        make_kernel(make_write(write<>{}, make_load<T>(*values.op.storage, work.shape), target)));
 }
 
 }  // namespace weft::detail

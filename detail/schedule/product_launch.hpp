@@ -96,7 +96,7 @@ private:
         engine<B>::clear(sums, byte_count(grid.rows, sizeof(T)));
         // NOLINTNEXTLINE(*-optional-access): such a pattern has one
         launcher.add_by_columns(*pattern->origin, counted<B>({.teams = divide_up(grid.entries, added_entries),
-                                                              .faults = fault_log<B>::record_for(work),
+                                                              .faults = fault_log<B>::slot_for(work),
                                                               .sums = sums.handle()}));
         elements::with_totals(work, divide_up(grid.rows, added_entries), 1, [&](team_step step) {
             step.sums = sums.handle();

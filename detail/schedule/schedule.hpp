@@ -2,6 +2,7 @@
 
 #include <weft/detail/plan/plan.hpp>
 #include <weft/detail/schedule/detour.hpp>
+#include <weft/detail/schedule/later_stages.hpp>
 #include <weft/detail/schedule/shared_kernel.hpp>
 
 #include <array>
@@ -14,12 +15,20 @@ namespace weft::detail {
 enum class destination_kind { any, fresh };
 
 template <destination_kind Into, class Executor, statement Statement>
-void run_alone(Executor& executor, const Statement& work) {
+void run_alone(Executor& executor, const Statement& work, [[maybe_unused]] bool may_fail_later = false) {
+    if constexpr (protects<Executor>) executor.protect(work, may_fail_later);
     if constexpr (Into == destination_kind::fresh) {
         detail::run_kernel(executor, work);
     } else {
-        run_safely(executor, work, reason_for_detour(work),
-                   [&](const auto& safe) { detail::run_kernel(executor, safe); });
+        const auto run = [&](const auto& safe) { detail::run_kernel(executor, safe); };
+        const std::optional<reason> why = reason_for_detour(work);
+        if constexpr (requires { requires Executor::guards_on_device && !works_by_position<Statement>; }) {
+            // A bad index can stop the copy from a temporary, but not this kernel.
+            if (!why && executor.checks_first() && work.op.why == reason::result)
+                return executor.as_one_kernel(
+                    [&] { run_safely(executor, work, reason::indirect_result, run); });
+        }
+        run_safely(executor, work, why, run);
     }
 }
 
@@ -32,23 +41,25 @@ void allocate_temporary([[maybe_unused]] Executor& executor, [[maybe_unused]] co
     }
 }
 
-template <destination_kind Into, std::size_t First, class Executor, class Plan, std::size_t... I>
-void run_stages(Executor& executor, const Plan& plan, std::index_sequence<I...> /*offsets*/) {
+template <destination_kind Into, std::size_t First, class Executor, class Plan, class Later, std::size_t... I>
+void run_stages(Executor& executor, const Plan& plan, Later& later, std::index_sequence<I...> /*offsets*/) {
     const auto& first = hana::at_c<First>(plan);
     if constexpr (sizeof...(I) > 1) {
-        shared_kernel(executor, hana::at_c<First + I>(plan).work...).run();
+        shared_kernel(executor, hana::at_c<First + I>(plan).work...).run([&](std::size_t end) {
+            return later.may_fail_from(First + end);
+        });
     } else if constexpr (std::remove_cvref_t<decltype(first)>::last) {
-        detail::run_alone<Into>(executor, first.work);
+        detail::run_alone<Into>(executor, first.work, later.may_fail_from(First + 1));
     } else {
-        detail::run_kernel(executor, first.work);
+        detail::run_alone<destination_kind::fresh>(executor, first.work);
     }
 }
 
-template <destination_kind Into, class Counts, std::size_t Group, class Executor, class Plan>
-void run_group(Executor& executor, const Plan& plan) {
+template <destination_kind Into, class Counts, std::size_t Group, class Executor, class Plan, class Later>
+void run_group(Executor& executor, const Plan& plan, Later& later) {
     constexpr std::size_t first = Counts::groups.starts[Group];
     constexpr std::size_t count = Counts::groups.starts[Group + 1] - first;
-    detail::run_stages<Into, first>(executor, plan, std::make_index_sequence<count>{});
+    detail::run_stages<Into, first>(executor, plan, later, std::make_index_sequence<count>{});
 }
 
 template <destination_kind Into, class Executor, statement... Statements>
@@ -59,8 +70,11 @@ void run_plan(Executor& executor, const Statements&... statements) {
     // Before any kernel, so that running out of memory here changes no array.
     hana::unpack(plan, [&](const auto&... stages) { (detail::allocate_temporary(executor, stages), ...); });
 
+    std::conditional_t<(protects<Executor> && sizeof...(Statements) > 1),
+                       later_stages<Executor, std::remove_const_t<decltype(plan)>>, no_later_statements>
+        later(executor, plan);
     [&]<std::size_t... K>(std::index_sequence<K...>) {
-        (detail::run_group<Into, counts, K>(executor, plan), ...);
+        (detail::run_group<Into, counts, K>(executor, plan, later), ...);
     }(std::make_index_sequence<counts::groups.count>{});
 }
 

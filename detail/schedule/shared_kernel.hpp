@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/graph/bound.hpp>
 #include <weft/detail/schedule/detour.hpp>
 
 #include <array>
@@ -15,7 +16,9 @@ public:
     explicit shared_kernel(Executor& executor, const Statements&... statements)
         : executor_(executor), statements_{statements...} {}
 
-    void run() {
+    /// `may_fail_from(end)` is that of `later_stages`, for these statements.
+    template <class Outlook>
+    void run(const Outlook& may_fail_from) {
         const std::array<std::optional<reason>, count> detours =
             hana::unpack(statements_, [](const auto&... each) {
                 return std::array<std::optional<reason>, count>{reason_for_detour(each)...};
@@ -27,7 +30,7 @@ public:
                 if (cut) break;
                 ++last;
             }
-            at(first, [&](auto index) { run_from<index()>(last, detours[first]); });
+            run_in_steps(first, last, detours[first], may_fail_from);
             if (cut) executor_.separate(*cut);
         }
     }
@@ -65,12 +68,43 @@ private:
         return std::nullopt;
     }
 
+    /// A statement's indices can be checked, or a scatter's elements saved, only when those before it are
+    /// done. A fold has launches of its own. So one kernel may take several steps.
+    template <class Outlook>
+    void run_in_steps(std::size_t first, std::size_t last, std::optional<reason> detoured,
+                      [[maybe_unused]] const Outlook& may_fail_from) {
+        for (std::size_t end = last; first != last; first = end) {
+            if constexpr (protects<Executor>) {
+                constexpr std::array checks{has_check<Statements>...};
+                constexpr std::array scatters{has_scatter<Statements>...};
+                constexpr std::array alone{folds<Statements>...};
+                const auto ends_before = [&](std::size_t next) {
+                    return checks[next] || alone[next] || alone[next - 1] ||
+                           (scatters[next] && (executor_.patterns_follow || may_fail_from(next)));
+                };
+                for (end = first + 1; end != last && !ends_before(end);) ++end;
+                const bool may_fail_later = may_fail_from(end);
+                for (std::size_t i = first; i != end; ++i)
+                    at(i, [&](auto index) {
+                        executor_.protect(hana::at_c<index()>(statements_), may_fail_later);
+                    });
+            }
+            at(first, [&](auto index) { run_from<index()>(end, detoured); });
+            if constexpr (protects<Executor>) {
+                if (end != last) executor_.resume();
+            }
+        }
+    }
+
+    template <class Statement>
+    static constexpr bool runs_alone = folds<Statement> && protects<Executor>;
+
     template <std::size_t First>
     void run_from(std::size_t last, std::optional<reason> detoured) {
         using original = std::remove_cvref_t<decltype(hana::at_c<First>(statements_))>;
         run_safely(executor_, hana::at_c<First>(statements_), detoured,
                    [&]<class Statement>(const Statement& work) {
-                       if constexpr (std::same_as<Statement, original>) {
+                       if constexpr (std::same_as<Statement, original> && !runs_alone<Statement>) {
                            tuple statements = statements_;
                            hana::at_c<First>(statements) = work;
                            launch(statements, {First, last}, work.shape);
@@ -92,14 +126,15 @@ private:
         };
         hana::unpack(statements, [&](auto&... each) {
             (prepare(each), ...);
-            if (multiplies) return run_kernel(executor_, make_node<nothing>(range, domain, each...));
-            run_kernel(executor_, make_node<nothing>(range, domain, unless_product(each)...));
+            if (multiplies)
+                return run_kernel(executor_, make_node<nothing>(range, domain, kept<true>(each)...));
+            run_kernel(executor_, make_node<nothing>(range, domain, kept<false>(each)...));
         });
     }
 
-    template <class Statement>
-    static auto unless_product(const Statement& work) {
-        if constexpr (has_product<Statement>) {
+    template <bool Multiplies, class Statement>
+    static auto kept(const Statement& work) {
+        if constexpr ((has_product<Statement> && !Multiplies) || runs_alone<Statement>) {
             return make_node<nothing>(together{}, work.shape);
         } else {
             return work;

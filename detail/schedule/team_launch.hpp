@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/detail/schedule/ordered_scatter.hpp>
 #include <weft/detail/schedule/axis_rounds.hpp>
 #include <weft/detail/schedule/element_launch.hpp>
 #include <weft/detail/schedule/gemm_call.hpp>
+#include <weft/detail/schedule/ordered_scatter.hpp>
 #include <weft/detail/schedule/product_launch.hpp>
 
 // The launches that make up one kernel on a device that runs teams of threads. Both cuda and opencl follow
@@ -35,6 +35,12 @@ public:
         }
     }
 
+    /// Allocates what the first kernel with totals would.
+    static void prepare_totals() {
+        if constexpr (Launcher<node<together, nothing, 0>>::orders_teams)
+            element_sequence<B, Launcher>::arrivals();
+    }
+
     // The steps of `walk_in_rounds`.
     template <walks_axis Kernel>
     static axis_grid grid_for(const Kernel& work) {
@@ -52,7 +58,7 @@ public:
         const Kernel strands = over_strands(work);
         Launcher<Kernel>(strands, variant)
             .walk(grid, counted<B>({.teams = teams,
-                                    .faults = fault_log<B>::record_for(work),
+                                    .faults = fault_log<B>::slot_for(work),
                                     .totals = totals,
                                     .stores = stores}));
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/memory/index_fault.hpp>
 #include <weft/detail/schedule/team_grid.hpp>
 
 #include <limits>
@@ -13,7 +14,7 @@ namespace weft::detail {
 struct team_step {
     int64_t teams = 0;
     int threads = team_size;
-    void* faults = nullptr;
+    fault_record faults{};
     void* task_starts = nullptr;
     void* pages = nullptr;  ///< null unless the columns are paged
     void* codes = nullptr;

@@ -13,8 +13,9 @@ namespace weft::detail {
 struct team_variant {
     int pack = 1;
     bool tiled = false;
-    bool spaced = false;  ///< see `shape_of_tiles`
-    bool solo = false;    ///< see solo_grid.hpp
+    bool spaced = false;   ///< see `shape_of_tiles`
+    bool solo = false;     ///< see solo_grid.hpp
+    bool guarded = false;  ///< see `fault_record`; only generated code depends on it
 };
 
 template <class Kernel>

@@ -5,6 +5,7 @@
 #include <weft/detail/graph/pattern.hpp>
 #include <weft/detail/memory/engine.hpp>
 #include <weft/detail/memory/host_room.hpp>
+#include <weft/detail/memory/thread_faults.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
 #include <limits>
@@ -50,10 +51,22 @@ int64_t shares_of(int64_t items) {
     return divide_up(items, engine<B>::template grain<Routine>);
 }
 
+/// Throws the index_error that spoiled one of these arrays. Routines trust what they read, and pass no error
+/// on.
+template <class B, class... Arguments>
+void require_unspoiled(const Arguments&... arguments) {
+    const auto require = []([[maybe_unused]] const auto& each) {
+        if constexpr (requires { each.op.storage; })
+            thread_faults<B>::of_this_thread().throw_if_spoiled(*each.op.storage);
+    };
+    (require(arguments), ...);
+}
+
 /// `items` counts teams if the routine runs in teams.
 template <class B, class Routine, class... Arguments>
 void run_routine(int64_t items, const Arguments&... arguments) {
     if (items == 0) return;
+    require_unspoiled<B>(arguments...);
     engine<B>::template run<Routine>(items, arguments...);
     ++counters<B>().launches;
 }

@@ -8,7 +8,8 @@
 
 namespace weft {
 
-/// Waits for the back end, then throws any index_error that this thread's kernels have met.
+/// Waits for the back end, then throws one index_error for any bad indices that this thread's kernels have
+/// met.
 template <backend_tag B = default_backend>
 void synchronize() {
     detail::wait_and_check<B>();

@@ -32,8 +32,8 @@ template <class Change>
 void change_context(const Change& change) {
     opencl::contexts& contexts = opencl::contexts::all();
     if (contexts.is_open()) wait_and_check<backend::opencl>();
+    fault_journal<backend::opencl>::shared().leave_device();
     change(contexts);
-    fault_log<backend::opencl>::of_this_thread().drop_record();
     engine<backend::opencl>::memory().start_new_era();
 }
 

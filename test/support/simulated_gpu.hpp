@@ -19,6 +19,7 @@
 
 struct simulated_gpu : weft::detail::shell::backend_base {
     static constexpr std::string_view name = "simulated_gpu";
+    static inline int allocations_left = -1;  ///< negative for any number
 };
 
 class fiber_team {
@@ -108,4 +109,15 @@ template <>
 struct weft::detail::engine<simulated_gpu>
     : kokkos::host_memory, team_sequence<simulated_gpu, fiber_launcher>, kokkos::team_routines<fiber_team> {
     static constexpr bool synchronous = false;
+
+    static pool& memory() {
+        static pool& blocks = *new pool({"simulated_gpu", acquire, release_host_block, !address_sanitizer});
+        return blocks;
+    }
+
+    static void* acquire(std::size_t bytes) {
+        if (simulated_gpu::allocations_left == 0) return nullptr;
+        if (simulated_gpu::allocations_left > 0) --simulated_gpu::allocations_left;
+        return acquire_host_block(bytes);
+    }
 };

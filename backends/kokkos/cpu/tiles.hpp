@@ -52,7 +52,12 @@ struct move_to_tile {
         constexpr int64_t size = element_bytes<Load>;
         // An odd number of cache lines, so that a column's elements fall into different sets of the cache.
         const int64_t pitch = divide_up(length * size, 128) * 128 + 64;
-        const buffer& storage = copies.emplace_front(allocate<backend::cpu, std::byte>(lines * pitch));
+        try {
+            copies.emplace_front(allocate<backend::cpu, std::byte>(lines * pitch));
+        } catch (const std::exception&) {
+            return;  // other tiles are written already, and the copy is only for speed
+        }
+        const buffer& storage = copies.front();
         transpose_into<size>(static_cast<std::byte*>(storage.handle()), pitch,
                              reinterpret_cast<const std::byte*>(first_element(source)),
                              source.op.address.strides[0] * size, length, lines);
@@ -64,7 +69,8 @@ struct move_to_tile {
 template <class Kernel>
 bool suits_cpu_tiles(const Kernel& work) {
     constexpr int64_t least_plane = 4096;
-    return !folds<Kernel> && extent_of(work.shape, 0) * extent_of(work.shape, 1) >= least_plane && wants_tiles(work);
+    return !folds<Kernel> && extent_of(work.shape, 0) * extent_of(work.shape, 1) >= least_plane &&
+           wants_tiles(work);
 }
 
 template <int N, class Kernel>

@@ -3,6 +3,9 @@
 #include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/cpu/totals.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/detail/memory/scratch.hpp>
+
+#include <optional>
 
 namespace weft::detail::kokkos {
 
@@ -55,8 +58,9 @@ void run_with_totals(std::string_view name, int64_t blocks, bool in_order, const
         run_blocks_inline(name, blocks, block_function(run), in_order);
     } else {
         values only;
-        const buffer storage = allocate<backend::cpu, values>(blocks > 1 ? blocks : 0);
-        values* found = blocks > 1 ? static_cast<values*>(storage.handle()) : &only;
+        std::optional<scratch<backend::cpu>> room;
+        if (blocks > 1) room.emplace(blocks * int64_t{sizeof(values)});
+        values* found = room ? static_cast<values*>(room->storage().handle()) : &only;
         run_blocks_inline(name, blocks, block_function([&](int64_t block) { found[block] = run(block); }),
                           in_order);
 

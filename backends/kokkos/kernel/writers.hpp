@@ -1,10 +1,10 @@
 #pragma once
 
-#include <weft/detail/graph/map.hpp>
-#include <weft/backends/kokkos/kernel/apply.hpp>
-#include <weft/backends/kokkos/kernel/add_at.hpp>
 #include <weft/backends/kokkos/kernel/access.hpp>
+#include <weft/backends/kokkos/kernel/add_at.hpp>
+#include <weft/backends/kokkos/kernel/apply.hpp>
 #include <weft/backends/kokkos/kernel/streaming.hpp>
+#include <weft/detail/graph/map.hpp>
 
 // A writer is a statement stripped as a reader is, and opened in the same way:
 //
@@ -28,7 +28,7 @@ struct store_line {
         if constexpr (!std::is_void_v<Combine> && !is_addition<Combine>) {
             fold_lanes<N, how.lane_step>(j, fault, computed);
         } else if constexpr (N > 1 && std::is_void_v<Combine> && how.lane_step == 1 &&
-                      std::is_same_v<Target, strided_line<out*, true>>) {
+                             std::is_same_v<Target, strided_line<out*, true>>) {
 #if !defined(__CUDACC__)
             if constexpr (requires { root_of(scope).streams; }) {
                 if (root_of(scope).streams && store_past_cache<N>(target.first + j, values)) return;
@@ -49,7 +49,8 @@ struct store_line {
     WEFT_KERNEL_FUNCTION void fold_lanes(int64_t j, fault_note& fault, const pack<T, N>& operands) const {
         for (int lane = 0; lane < N; ++lane) {
             out* const address = target.at(j + lane * Step, fault);
-            const T combined = on_packs<Combine, T, 1, T, T>::apply(convert_pack<T, out, 1>(load_pack<1>(address)), lane_of<T, N>(operands, lane));
+            const T combined = on_packs<Combine, T, 1, T, T>::apply(
+                convert_pack<T, out, 1>(load_pack<1>(address)), lane_of<T, N>(operands, lane));
             store_pack<1>(address, convert_pack<out, T, 1>(combined));
         }
     }

@@ -19,6 +19,17 @@ using output_for = decltype(output_of(std::declval<const Kernel&>(), nullptr));
 template <class Kernel>
 using sparse_factors_for = decltype(factors_of(product_in(std::declval<const Kernel&>())));
 
+/// A skeleton that does nothing if its evaluation has met a bad index.
+template <class Skeleton>
+struct guarded : Skeleton {
+    const index_fault* guard;  ///< may be null
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void operator()(const Team& team, typename Skeleton::shared_memory& shared) const {
+        if (guard == nullptr || guard->found == 0) Skeleton::operator()(team, shared);
+    }
+};
+
 /// Builds the skeleton for each step of `team_sequence`, and hands it to `Device::run(skeleton, step)`.
 template <class Device, class Kernel>
 class team_launcher {
@@ -39,10 +50,10 @@ public:
     }
 
     void walk(const axis_grid& grid, const team_step& step) const {
-        const auto lowered = walk_of(work_, step.totals, step.stores, step.faults);
+        const auto lowered = walk_of(work_, step.totals, step.stores, step.faults.address());
         using walk_type = std::remove_const_t<decltype(lowered)>;
         if constexpr (scans<Kernel>) {
-            Device::run(team_scan<walk_type>{grid, lowered}, step);
+            run(team_scan<walk_type>{grid, lowered}, step);
         } else {
             run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
                 step, grid, lowered, has_contiguous_lines(source_of(work_)));
@@ -51,19 +62,18 @@ public:
 
     void dense(const dense_grid& grid, const team_step& step) const {
         using skeleton = team_dense_product<decltype(factors_of(source_of(work_))), output_for<Kernel>>;
-        Device::run(skeleton{grid, factors_of(source_of(work_)), team_output_of(work_, step)}, step);
+        run(skeleton{grid, factors_of(source_of(work_)), team_output_of(work_, step)}, step);
     }
 
     void partition(const product_grid& grid, const team_step& step) const {
         const auto matrix = factors_of(product_in(work_));
         using index = typename decltype(matrix)::index_type;
-        Device::run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts)},
-                    step);
+        run(team_partition<index>{grid, matrix.offsets, static_cast<task_start*>(step.task_starts)}, step);
     }
 
     void rows(const product_grid& grid, const team_step& step) const {
         if constexpr (Kernel::rank == 1) {
-            Device::run(
+            run(
                 team_matrix_vector<sparse_factors_for<Kernel>, output_for<Kernel>>{
                     product_of(grid, step), static_cast<const int*>(step.pages),
                     static_cast<const column_code*>(step.codes), team_output_of(work_, step)},
@@ -86,32 +96,37 @@ public:
     template <class Index>
     void add_by_columns(const transposed_from<Index>& origin, const team_step& step) const {
         const auto fused = product_in(work_);
-        Device::run(
+        run(
             team_transposed_vector<sparse_factors_for<Kernel>>{
                 factors_of(fused), origin.offsets.shape[0] - 1, origin.columns.shape[0],
                 first_element(origin.offsets), first_element(origin.columns),
                 first_element(child<2>(matrix_of(fused))),
                 static_cast<typename sparse_factors_for<Kernel>::value_type*>(step.sums),
-                static_cast<index_fault*>(step.faults)},
+                step.faults.address()},
             step);
     }
 
     void write_sums(const product_grid& grid, const team_step& step) const {
         using T = typename sparse_factors_for<Kernel>::value_type;
-        Device::run(team_written_sums<T, output_for<Kernel>>{grid.rows, static_cast<const T*>(step.sums),
-                                                             team_output_of(work_, step)},
-                    step);
+        run(team_written_sums<T, output_for<Kernel>>{grid.rows, static_cast<const T*>(step.sums),
+                                                     team_output_of(work_, step)},
+            step);
     }
 
 private:
     static constexpr int widest = team_pack<Kernel>;
 
+    template <class Skeleton>
+    static void run(const Skeleton& skeleton, const team_step& step) {
+        Device::run(guarded<Skeleton>{skeleton, step.faults.guards ? step.faults.address() : nullptr}, step);
+    }
+
     template <class WithPacks, class WithoutPacks, class... Members>
     void run_either(const team_step& step, const Members&... members) const {
         if (use_packs_) {
-            Device::run(WithPacks{members...}, step);
+            run(WithPacks{members...}, step);
         } else {
-            Device::run(WithoutPacks{members...}, step);
+            run(WithoutPacks{members...}, step);
         }
     }
 

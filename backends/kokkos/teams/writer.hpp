@@ -33,8 +33,8 @@ struct team_output {
 template <class Kernel>
 auto team_output_of(const Kernel& work, const team_step& step) {
     return team_output<decltype(output_of(work, nullptr))>{
-        output_of(work, step.faults), static_cast<std::byte*>(step.totals), step.section, step.first_total,
-        static_cast<unsigned*>(step.arrivals)};
+        output_of(work, step.faults.address()), static_cast<std::byte*>(step.totals), step.section,
+        step.first_total, static_cast<unsigned*>(step.arrivals)};
 }
 
 /// One thread's way out: it applies the fused work, then stores or reduces.

@@ -47,7 +47,8 @@ template <detail::updatable X, elementwise_operand Y>
 decltype(auto) operator-=(X&& a, const Y& b) {
     if constexpr (detail::scattered<detail::graph_of<X>>) {
         return detail::update<detail::add_operation>(
-            std::forward<X>(a), -detail::operand_in<detail::subtract_operation, decltype(detail::current(a) - b)>(b));
+            std::forward<X>(a),
+            -detail::operand_in<detail::subtract_operation, decltype(detail::current(a) - b)>(b));
     } else {
         return detail::update<void>(std::forward<X>(a), detail::current(a) - b);
     }
@@ -55,14 +56,15 @@ decltype(auto) operator-=(X&& a, const Y& b) {
 
 // Through index arrays, each applies once for every repeat.
 // NOLINTBEGIN(bugprone-macro-parentheses)
-#define WEFT_COMPOUND_ASSIGNMENT(compound, plain, Combine) \
-    template <detail::updatable X, elementwise_operand Y> \
-    decltype(auto) operator compound(X&& a, const Y& b) { \
-        if constexpr (detail::scattered<detail::graph_of<X>>) { \
-            return detail::update<Combine>(std::forward<X>(a), detail::operand_in<Combine, decltype(detail::current(a) plain b)>(b)); \
-        } else { \
-            return detail::update<void>(std::forward<X>(a), detail::current(a) plain b); \
-        } \
+#define WEFT_COMPOUND_ASSIGNMENT(compound, plain, Combine)                                                 \
+    template <detail::updatable X, elementwise_operand Y>                                                  \
+    decltype(auto) operator compound(X&& a, const Y& b) {                                                  \
+        if constexpr (detail::scattered<detail::graph_of<X>>) {                                            \
+            return detail::update<Combine>(                                                                \
+                std::forward<X>(a), detail::operand_in<Combine, decltype(detail::current(a) plain b)>(b)); \
+        } else {                                                                                           \
+            return detail::update<void>(std::forward<X>(a), detail::current(a) plain b);                   \
+        }                                                                                                  \
     }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <weft/detail/core/error.hpp>
+
+#include <cstdint>
+#include <string>
+
+namespace weft::detail {
+
+/// A bad index that a kernel met. The OpenCL skeletons declare the same layout.
+struct index_fault {
+    std::int32_t found = 0;
+    std::int32_t is_unsigned = 0;
+    std::int64_t index = 0;
+    std::int64_t extent = 0;
+};
+
+inline std::string message_for(const index_fault& fault) {
+    const std::string index =
+        fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
+    return text("gather: index ", index, " is outside [0, ", fault.extent, ")");
+}
+
+/// Where the kernels of one evaluation leave its first bad index.
+struct fault_record {
+    void* page = nullptr;  ///< the handle of an array of them
+    std::int64_t slot = 0;
+    bool guards = false;  ///< whether a kernel that finds one there must do nothing
+
+    /// For back ends whose handles are addresses.
+    [[nodiscard]] index_fault* address() const { return static_cast<index_fault*>(page) + slot; }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/memory/engine.hpp>
+#include <weft/detail/schedule/executor.hpp>
+#include <weft/detail/schedule/faults.hpp>
+#include <weft/detail/schedule/index_checks.hpp>
+#include <weft/detail/schedule/undo_log.hpp>
+
+#include <map>
+
+// The executors that launch. One lives for one evaluation.
+
+namespace weft::detail {
+
+template <class B>
+class launching_executor {
+public:
+    using backend = B;
+    static constexpr bool launches = true;
+
+    buffer temporary(std::size_t bytes) {
+        buffer storage = allocate_temporary(bytes);
+        counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
+        return storage;
+    }
+
+    template <class Kernel>
+    void run(const Kernel& work) {
+        launch(work);
+        ++counters<B>().kernels;
+        visit<node_kind::write>(work, [](const auto& store) {
+            if (is_run_time_cut(store.op.why)) ++counters<B>().cuts;
+        });
+    }
+
+    void separate(reason /*why*/) { ++counters<B>().cuts; }
+
+    void built(const matrix_step& step) {
+        ++counters<B>().kernels;
+        counters<B>().temporary_bytes += step.scratch_bytes;
+    }
+
+protected:
+    /// It is never null: the sum of two sparse matrices reads a first entry of each, even of an empty one.
+    static buffer allocate_temporary(std::size_t bytes) {
+        return allocate<B, std::byte>(larger<int64_t>(static_cast<int64_t>(bytes), 16));
+    }
+
+    /// A back end that has finished a kernel throws its bad index at once.
+    template <class Kernel>
+    static void launch(const Kernel& work) {
+        if (!has_work(work)) return;
+        constexpr bool throws = engine<B>::synchronous && has_check<Kernel>;
+        if constexpr (throws) fault_log<B>::of_this_thread().take();  // of a kernel that threw something else
+        engine<B>::launch(work);
+        if constexpr (throws) fault_log<B>::of_this_thread().throw_if_any();
+        if constexpr (!engine<B>::synchronous) fault_log<B>::mark_results(work);
+    }
+
+private:
+    [[no_unique_address]] typename thread_faults<B>::evaluation evaluation_;
+};
+
+/// Keeps destinations intact when work fails. If it `Checks`, it can find a stage's bad indices before the
+/// stage starts. If it `Fuses`, it can take memory early, and undo statements.
+template <class B, bool Checks, bool Fuses>
+class protecting_executor : public launching_executor<B> {
+    using base = launching_executor<B>;
+
+public:
+    static constexpr bool guards_on_device = Checks && !engine<B>::synchronous;
+
+    /// Whether more statements follow those that are being scheduled, and will build patterns first.
+    bool patterns_follow = false;
+
+    explicit protecting_executor(bool checks_first) : checks_first_(checks_first) {
+        if constexpr (guards_on_device) {
+            if (checks_first) fault_log<B>::of_this_thread().record();
+        }
+    }
+
+    [[nodiscard]] bool checks_first() const { return Checks && checks_first_; }
+
+    /// To be called for each stage, once all before it have been queued.
+    template <statement Statement>
+    void protect([[maybe_unused]] const Statement& work, [[maybe_unused]] bool may_fail_later) {
+        if constexpr (Checks && has_check<Statement>) {
+            if (checks_first() && element_count(work.shape) > 0 && (guards_on_device || writes_result(work)))
+                detail::for_each_check(work, [](const auto& check) { base::launch(check); });
+        }
+        if constexpr (Fuses) {
+            if (!(may_fail_later || patterns_follow) || !writes_result(work)) return;
+            visit<node_kind::write>(work, [&](const auto& store) { undo_.save(target_of(store)); });
+        }
+    }
+
+    /// Libraries and walks cannot be guarded, so the scheduler gives them only temporaries to write.
+    template <class Kernel>
+    void run(const Kernel& work) {
+        if constexpr (guards_on_device && works_by_position<Kernel>) {
+            const typename thread_faults<B>::guard guard(checks_first());
+            base::run(work);
+        } else {
+            base::run(work);
+        }
+    }
+
+    /// Takes the memory for a later call of `temporary`.
+    void reserve(std::size_t bytes) { reserved_.emplace(bytes, base::allocate_temporary(bytes)); }
+
+    buffer temporary(std::size_t bytes) {
+        auto found = reserved_.extract(bytes);
+        if (!found) return base::temporary(bytes);
+        counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
+        return std::move(found.mapped());
+    }
+
+    /// The next kernel is the rest of the last one, and counts only as launches.
+    static void resume() { --counters<B>().kernels; }
+
+    /// What `work` runs counts as one kernel, and otherwise only as launches.
+    template <class Work>
+    static void as_one_kernel(const Work& work) {
+        statistics& counts = counters<B>();
+        const statistics before = counts;
+        work();
+        counts.kernels = before.kernels + 1;
+        counts.temporary_bytes = before.temporary_bytes;
+        counts.cuts = before.cuts;
+    }
+
+    void undo() const { undo_.restore(); }
+
+private:
+    template <statement Statement>
+    static bool writes_result(const Statement& work) {
+        bool found = false;
+        visit<node_kind::write>(work, [&](const auto& store) { found |= store.op.why == reason::result; });
+        return found;
+    }
+
+    bool checks_first_;
+    std::multimap<std::size_t, buffer> reserved_;
+    undo_log<B> undo_;
+};
+
+}  // namespace weft::detail

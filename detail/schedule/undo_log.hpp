@@ -1,0 +1,62 @@
+#pragma once
+
+#include <weft/detail/memory/engine.hpp>
+#include <weft/detail/schedule/kernel.hpp>
+
+#include <forward_list>
+#include <functional>
+
+namespace weft::detail {
+
+/// Copies of the elements that statements are about to overwrite. It is for a `fuse` whose later statements
+/// learn what memory they need only as they run.
+template <class B>
+class undo_log {
+public:
+    template <node_of<node_kind::load> Target>
+    void save(const Target& target) {
+        using T = typename Target::value_type;
+        const int64_t count = element_count(target.shape);
+        if (count == 0) return;
+        const buffer& values = copy_of(target);
+        if constexpr (scattered<Target>) {
+            // Its indices may be gone or changed by then.
+            const shape_of_rank<1> list{count};
+            const auto places = make_load<int64_t>(copy_of(detail::addresses_of(target)), list);
+            restore_later(make_load<T>(values, list),
+                          make_node<T>(load<0, 1>{target.op.storage, {0, {}, {1}}}, list,
+                                       make_node<int64_t>(bound<trust_index>{}, list, places)));
+        } else {
+            restore_later(make_load<T>(values, target.shape), target);
+        }
+    }
+
+    /// It allocates nothing.
+    void restore() const {
+        for (const auto& step : steps_) step();
+    }
+
+private:
+    template <class Value, class Target>
+    static void launch_copy(const Value& value, const Target& target) {
+        engine<B>::launch(make_kernel(make_write(write<>{}, value, target)));
+    }
+
+    template <class Value>
+    const buffer& copy_of(const Value& value) {
+        using T = typename Value::value_type;
+        const buffer& copy = copies_.emplace_front(allocate<B, T>(element_count(value.shape)));
+        launch_copy(value, make_load<T>(copy, value.shape));
+        return copy;
+    }
+
+    template <class Value, class Target>
+    void restore_later(const Value& value, const Target& target) {
+        steps_.emplace_front([value, target] { launch_copy(value, target); });
+    }
+
+    std::forward_list<buffer> copies_;
+    std::forward_list<std::function<void()>> steps_;  // the latest first
+};
+
+}  // namespace weft::detail
