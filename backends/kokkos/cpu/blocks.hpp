@@ -119,8 +119,8 @@ inline void drain_in_parallel(std::string_view name, block_queue& queue, int thr
 
 inline constinit thread_limit host_thread_limit;
 
-/// So many blocks take longer than a wait for a core, so they get every thread whatever the load.
-inline constexpr int64_t blocks_of_long_work = 1024;
+/// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
+inline constexpr int64_t blocks_of_long_work = 8192;
 
 enum class block_threads { one, limited, all };
 
