@@ -48,6 +48,14 @@ TEST_CASE("a passing stall takes no thread away") {
     }
 }
 
+TEST_CASE("threads come back although waking them stalls") {
+    machine host{2};
+    host.mean_over(1s, 1);
+    while (host.launch(1) == 2) continue;
+    while (host.launch(1) == 1) continue;
+    CHECK(host.mean_over(100ms, 2) <= machine::work / 2);
+}
+
 TEST_CASE("time off the core is not work") {
     const work_timer timer;
     std::this_thread::sleep_for(50ms);

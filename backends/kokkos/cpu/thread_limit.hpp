@@ -23,12 +23,15 @@ public:
         if (limit < available && now >= next_rise_.load()) {
             limit = 2 * limit < available ? 2 * limit : none;
             set(limit, now);
+            is_waking_ = true;
         }
         return std::min(limit, available);
     }
 
     /// `work` is the sum of what the launch's threads spent on its blocks.
     void record(int threads, nanoseconds work, nanoseconds start, nanoseconds end) {
+        // A thread that starts or wakes may first be put on its waker's core, though another is idle.
+        if (is_waking_ && is_waking_.exchange(false)) return;
         const nanoseconds credit = std::min(credit_.load() + work - (end - start), most_credit);
         if (credit != credit_.load()) credit_ = credit;
         if (credit == most_credit && limit_ == none && patience_ != least_patience)
@@ -42,7 +45,6 @@ public:
 
 private:
     static constexpr int none = std::numeric_limits<int>::max();
-    /// Enough to wake sleeping threads.
     static constexpr nanoseconds first_credit = std::chrono::milliseconds(3);
     /// Enough to ride out a passing disturbance.
     static constexpr nanoseconds most_credit = std::chrono::milliseconds(10);
@@ -58,6 +60,7 @@ private:
     }
 
     std::atomic<int> limit_{none};
+    std::atomic<bool> is_waking_{true};
     std::atomic<int> patience_{least_patience};  ///< the next pause, as a multiple of the loss before it
     std::atomic<nanoseconds> credit_{first_credit};
     std::atomic<nanoseconds> pause_{};
