@@ -1,11 +1,14 @@
 #include <dlfcn.h>
 #include <mkl.h>
 
+#include <atomic>
+
 #include "support/sparse.hpp"
 
 namespace {
 
-int handles_seen = 0;
+/// Each thread's share of a product has a handle.
+std::atomic<bool> has_seen_handle{false};
 
 bool has_wide_integers() {
     const char* layer = std::getenv("MKL_INTERFACE_LAYER");
@@ -25,12 +28,12 @@ struct narrow_operand {
     static constexpr int64_t rows = 300;
     static constexpr int64_t cols = 200;
 
-    /// How many products MKL ran for `work`.
+    /// 1 if MKL ran the product in `work`, and else 0.
     template <class Work>
     static int products_in(const Work& work) {
-        handles_seen = 0;
+        has_seen_handle = false;
         work();
-        return handles_seen;
+        return has_seen_handle ? 1 : 0;
     }
 
     table a = random_table(rows, cols, 9000, 1);
@@ -44,7 +47,7 @@ struct narrow_operand {
 // It stands in front of MKL's own.
 // NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name)
 extern "C" sparse_status_t mkl_sparse_destroy(sparse_matrix_t handle) {
-    ++handles_seen;
+    has_seen_handle = true;
     return reinterpret_cast<decltype(&mkl_sparse_destroy)>(dlsym(RTLD_NEXT, __func__))(handle);
 }
 
@@ -85,6 +88,15 @@ TEST_CASE_METHOD(narrow_operand,
     CHECK(mkl_set_interface_layer(MKL_INTERFACE_LP64) == (has_wide_integers() ? MKL_INTERFACE_ILP64 : 0));
     const mat<float> square{{1, 2}, {3, 4}};
     CHECK(to_host(matmul(square, square)) == floats{7, 10, 15, 22});
+}
+
+TEST_CASE("threads share a large product's rows") {
+    const table a = random_table(3000, 200, 90'000, 1);
+    const floats dense = reference::small_values<float>(400, 2);
+    const csr_of<> A = from_table(a);
+    mat<float> Y = weft::full(nan_value, 3000, 2);
+    CHECK(narrow_operand::products_in([&] { Y = matmul(A, mat<float>(200, 2, dense)); }) == if_on_host(1));
+    CHECK(reference::first_difference(to_host(Y), times_dense(a, dense, 2)) == -1);
 }
 
 TEST_CASE("scattered gathers from a large operand stay on weft's kernels") {

@@ -1,12 +1,14 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
-#include <weft/backends/kokkos/runtime.hpp>
+#include <weft/backends/kokkos/kernel/row_search.hpp>
 
 #include <mkl_service.h>
 #include <mkl_spblas.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <limits>
 #include <memory>
@@ -79,6 +81,18 @@ inline bool mkl_matches_its_header() {
     return is_wide == (sizeof(MKL_INT) == sizeof(int64_t));
 }
 
+/// Beside other processes MKL's threads would stall, so weft's share the rows.
+class single_threaded_mkl {
+public:
+    single_threaded_mkl() = default;
+    single_threaded_mkl(const single_threaded_mkl&) = delete;
+    single_threaded_mkl& operator=(const single_threaded_mkl&) = delete;
+    ~single_threaded_mkl() { mkl_set_num_threads_local(before_); }
+
+private:
+    int before_ = mkl_set_num_threads_local(1);
+};
+
 inline void check_mkl(sparse_status_t status) {
     if (status == SPARSE_STATUS_ALLOC_FAILED) throw memory_error("matmul: MKL is out of memory");
     if (status != SPARSE_STATUS_SUCCESS) throw backend_error(text("matmul: MKL failed with status ", status));
@@ -102,16 +116,27 @@ bool ran_on_mkl([[maybe_unused]] const Kernel& work) {
         if (!mkl_matches_its_header()) return false;
         const auto size = [](int64_t count) { return static_cast<MKL_INT>(count); };
         MKL_INT* offsets = first_element(child<0>(matrix));
-        sparse_matrix_t handle = nullptr;
-        check_mkl(calls::create(&handle, SPARSE_INDEX_BASE_ZERO, size(matrix.shape[0]), size(matrix.shape[1]),
-                                offsets, offsets + 1, columns, first_element(child<2>(matrix))));
-        const std::unique_ptr<sparse_matrix, decltype(&mkl_sparse_destroy)> owner(handle, mkl_sparse_destroy);
-        const shown_to_tools kernel("weft::mkl_product");
-        check_mkl(calls::multiply(SPARSE_OPERATION_NON_TRANSPOSE, T{1}, handle,
-                                  {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL, SPARSE_DIAG_NON_UNIT},
-                                  SPARSE_LAYOUT_ROW_MAJOR, first_element(dense), size(width),
-                                  size(dense.op.address.stride(1)), {}, first_element(target_of(work)),
-                                  size(target_of(work).op.address.stride(1))));
+        const int64_t rows = matrix.shape[0];
+        const int64_t steps = rows + matrix.op.facts->entries;
+        constexpr int64_t steps_for_a_thread = 16384;
+        const int64_t parts = std::clamp<int64_t>(steps / steps_for_a_thread, 1, worker_count());
+        const int64_t result_stride = target_of(work).op.address.stride(1);
+        const auto multiply_part = [&](int64_t part) {
+            const int64_t first = place_after(steps * part / parts, offsets, 0, rows).row;
+            const int64_t last = place_after(steps * (part + 1) / parts, offsets, 0, rows).row;
+            if (first == last) return;
+            const single_threaded_mkl scope;
+            sparse_matrix_t handle = nullptr;
+            check_mkl(calls::create(&handle, SPARSE_INDEX_BASE_ZERO, size(last - first), size(matrix.shape[1]),
+                                    offsets + first, offsets + first + 1, columns, first_element(child<2>(matrix))));
+            const std::unique_ptr<sparse_matrix, decltype(&mkl_sparse_destroy)> owner(handle, mkl_sparse_destroy);
+            check_mkl(calls::multiply(SPARSE_OPERATION_NON_TRANSPOSE, T{1}, handle,
+                                      {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL, SPARSE_DIAG_NON_UNIT},
+                                      SPARSE_LAYOUT_ROW_MAJOR, first_element(dense), size(width),
+                                      size(dense.op.address.stride(1)), {},
+                                      first_element(target_of(work)) + first * result_stride, size(result_stride)));
+        };
+        run_blocks("weft::mkl_product", parts, block_function(multiply_part));
         return true;
     } else {
         return false;
