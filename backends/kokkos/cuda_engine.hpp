@@ -11,6 +11,7 @@
 #include <weft/backends/kokkos/teams/launcher.hpp>
 #include <weft/backends/kokkos/teams/routines.hpp>
 #include <weft/detail/memory/engine.hpp>
+#include <weft/detail/memory/fault_journal.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
 
 #include <cstddef>
@@ -47,7 +48,10 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
             // compute-sanitizer cannot see past the end of an array into a padded block.
             const bool reusable = std::getenv("WEFT_EXACT_BLOCKS") == nullptr;
             auto* created = new pool({"cuda", acquire, release, reusable});
-            Kokkos::push_finalize_hook([created] { created->close(); });
+            Kokkos::push_finalize_hook([created] {
+                fault_journal<backend::cuda>::shared().leave_device();
+                created->close();
+            });
             return created;
         }();
         return blocks;

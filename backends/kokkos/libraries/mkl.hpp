@@ -127,14 +127,16 @@ bool ran_on_mkl([[maybe_unused]] const Kernel& work) {
             if (first == last) return;
             const single_threaded_mkl scope;
             sparse_matrix_t handle = nullptr;
-            check_mkl(calls::create(&handle, SPARSE_INDEX_BASE_ZERO, size(last - first), size(matrix.shape[1]),
-                                    offsets + first, offsets + first + 1, columns, first_element(child<2>(matrix))));
-            const std::unique_ptr<sparse_matrix, decltype(&mkl_sparse_destroy)> owner(handle, mkl_sparse_destroy);
-            check_mkl(calls::multiply(SPARSE_OPERATION_NON_TRANSPOSE, T{1}, handle,
-                                      {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL, SPARSE_DIAG_NON_UNIT},
-                                      SPARSE_LAYOUT_ROW_MAJOR, first_element(dense), size(width),
-                                      size(dense.op.address.stride(1)), {},
-                                      first_element(target_of(work)) + first * result_stride, size(result_stride)));
+            check_mkl(calls::create(&handle, SPARSE_INDEX_BASE_ZERO, size(last - first),
+                                    size(matrix.shape[1]), offsets + first, offsets + first + 1, columns,
+                                    first_element(child<2>(matrix))));
+            const std::unique_ptr<sparse_matrix, decltype(&mkl_sparse_destroy)> owner(handle,
+                                                                                      mkl_sparse_destroy);
+            check_mkl(calls::multiply(
+                SPARSE_OPERATION_NON_TRANSPOSE, T{1}, handle,
+                {SPARSE_MATRIX_TYPE_GENERAL, SPARSE_FILL_MODE_FULL, SPARSE_DIAG_NON_UNIT},
+                SPARSE_LAYOUT_ROW_MAJOR, first_element(dense), size(width), size(dense.op.address.stride(1)),
+                {}, first_element(target_of(work)) + first * result_stride, size(result_stride)));
         };
         run_blocks("weft::mkl_product", parts, block_function(multiply_part));
         return true;
