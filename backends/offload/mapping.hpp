@@ -29,15 +29,14 @@ inline bool can_map(std::span<const buffer_use> uses) {
 class mapping {
 public:
     explicit mapping(std::span<const buffer_use> uses) : mapped_{opencl::current_device().sole_turn(), {}} {
-        // Regions that are mapped for writing may not overlap, so a sub-buffer goes through its parent.
+        // Regions that are mapped for writing may not overlap, so one spans all that is used of a buffer.
         for (const buffer_use& use : uses) {
             if (opencl::current_device().own(use.memory()) == nullptr) continue;
-            region& place = mapped_.regions[opencl::whole_of(use.memory())];
-            const std::size_t start = opencl::start_of(use.memory());
+            region& place = mapped_.regions[use.memory()];
+            const borrowed_place& lent = use.storage->place();
             place.flags |= use.is_written ? CL_MAP_WRITE : 0;
-            place.start = std::min(place.start, start);
-            place.end =
-                std::max(place.end, start + opencl::memory_info<std::size_t>(use.memory(), CL_MEM_SIZE));
+            place.start = std::min(place.start, static_cast<std::size_t>(lent.first_byte));
+            place.end = std::max(place.end, use.storage->is_pooled() ? opencl::memory_info<std::size_t>(use.memory(), CL_MEM_SIZE) : static_cast<std::size_t>(lent.end_byte));
         }
         for (auto& [memory, place] : mapped_.regions) {
             cl_int status = CL_SUCCESS;
@@ -49,9 +48,9 @@ public:
 
         for (const buffer_use& use : uses) {
             if (use.memory() == nullptr) continue;
-            const region& place = mapped_.regions.at(opencl::whole_of(use.memory()));
-            on_host_[use.storage] = borrow_address(static_cast<std::byte*>(place.first) +
-                                                   (opencl::start_of(use.memory()) - place.start));
+            const region& place = mapped_.regions.at(use.memory());
+            // A load's offset counts from the start of the whole buffer.
+            on_host_[use.storage] = borrow_address(static_cast<std::byte*>(place.first) - place.start);
         }
     }
 

@@ -9,12 +9,13 @@
 namespace weft::detail::opencl {
 
 struct borrowed_memory {
+    cl_mem whole;  ///< a kernel that took a sub-buffer beside its parent would be undefined
     borrowed_place place;
     int64_t elements = 0;
 };
 
 /// Checks that kernels can use a caller's buffer, and finds where it lies.
-inline borrowed_memory inspect(cl_mem memory, std::size_t element_bytes, bool is_written) {
+inline borrowed_memory inspect(cl_mem& memory, std::size_t element_bytes, bool is_written) {
     if (memory == nullptr) throw error("wrap: the cl_mem is null");
     if (memory_info<cl_context>(memory, CL_MEM_CONTEXT) != current_device().context())
         throw backend_error(
@@ -31,8 +32,13 @@ inline borrowed_memory inspect(cl_mem memory, std::size_t element_bytes, bool is
     if (misalignment % element_bytes != 0)
         throw backend_error(
             text("wrap: the buffer's host memory is not aligned to ", element_bytes, " bytes"));
-    return {{whole_of(memory), static_cast<int64_t>(start_of(memory)), static_cast<int64_t>(misalignment)},
-            static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE) / element_bytes)};
+    const auto first = static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_OFFSET));
+    const auto bytes = static_cast<int64_t>(memory_info<std::size_t>(memory, CL_MEM_SIZE));
+    auto* const parent = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT);
+    if (parent != nullptr) memory = parent;
+    return {memory,
+            {first, first + bytes, static_cast<int64_t>(misalignment)},
+            bytes / static_cast<int64_t>(element_bytes)};
 }
 
 /// Adding to a narrow integer exchanges the whole word around it. Pooled blocks are padded to whole words.
@@ -41,8 +47,7 @@ inline void require_whole_words(element_type type, const buffer& target) {
     if (type.kind == element_kind::boolean || type.bytes >= word || target.is_pooled() ||
         target.handle() == nullptr)
         return;
-    const auto bytes = memory_info<std::size_t>(static_cast<cl_mem>(target.handle()), CL_MEM_SIZE);
-    if (target.misalignment() % word != 0 || bytes % word != 0)
+    if (target.misalignment() % word != 0 || target.place().end_byte % word != 0)
         throw backend_error(
             "opencl: to scatter-add 8-bit or 16-bit integers, a wrapped buffer must start and end on a "
             "multiple of 4 bytes. Pad it");

@@ -17,15 +17,6 @@ T memory_info(cl_mem memory, cl_mem_info what) {
     return value;
 }
 
-/// A sub-buffer's parent, and any other buffer itself.
-inline cl_mem whole_of(cl_mem memory) {
-    auto* const parent = memory_info<cl_mem>(memory, CL_MEM_ASSOCIATED_MEMOBJECT);
-    return parent != nullptr ? parent : memory;
-}
-
-/// Its first byte within that whole.
-inline std::size_t start_of(cl_mem memory) { return memory_info<std::size_t>(memory, CL_MEM_OFFSET); }
-
 /// Kernels may work in place on host memory that a buffer was made over, however that is aligned. Without
 /// any, this is 0.
 inline std::uintptr_t host_address_of(cl_mem memory) {

@@ -89,8 +89,10 @@ struct borrowed_layout {
             return access::make<view<T, Rank, B>>(make_leaf<element>(no_storage(), shape));
         if (auto steps = dimensions(); !std::is_const_v<T> && !has_distinct_elements(steps))
             refuse("may put two positions on one element, so the elements must be const");
-        return access::make<view<T, Rank, B>>(
-            make_node<element>(leaf<Rank>{std::make_shared<const buffer>(borrow()), address}, shape));
+        auto storage = std::make_shared<const buffer>(borrow());
+        auto within = address;
+        within.offset += storage->place().first_byte / int64_t{sizeof(T)};
+        return access::make<view<T, Rank, B>>(make_node<element>(leaf<Rank>{std::move(storage), within}, shape));
     }
 };
 

@@ -12,11 +12,11 @@
 
 namespace weft::detail {
 
-/// Where a caller's memory lies, so that two ways of reaching it can be seen to overlap.
+/// Where a caller's memory lies. Of a cl_mem, which is never a sub-buffer, the caller may have lent only part.
 struct borrowed_place {
-    const void* object = nullptr;  ///< the whole cl_mem; null where handles are addresses
-    int64_t first_byte = 0;        ///< within that object
-    int64_t misalignment = 0;      ///< in bytes, from a multiple of 16
+    int64_t first_byte = 0;
+    int64_t end_byte = 0;      ///< 0 where handles are addresses
+    int64_t misalignment = 0;  ///< in bytes, from a multiple of 16
 };
 
 struct suspects;
@@ -54,6 +54,7 @@ public:
     /// Whether it was taken before the back end last changed its context.
     [[nodiscard]] bool is_outdated() const { return pool_ != nullptr && !pool_->is_of_this_era(block_); }
 
+    [[nodiscard]] const borrowed_place& place() const { return place_; }
     [[nodiscard]] int64_t misalignment() const { return place_.misalignment; }
 
     /// How many bytes `other` starts after this buffer; nothing if they cannot share memory.
@@ -61,16 +62,14 @@ public:
         if (this == &other) return 0;
         if ((pool_ != nullptr && other.pool_ != nullptr) || handle() == nullptr || other.handle() == nullptr)
             return std::nullopt;
-        if (place_.object == nullptr && other.place_.object == nullptr)
+        if (place_.end_byte == 0 && other.place_.end_byte == 0)
             return reinterpret_cast<std::intptr_t>(other.handle()) -
                    reinterpret_cast<std::intptr_t>(handle());
-        if (object() != other.object()) return std::nullopt;
-        return other.place_.first_byte - place_.first_byte;
+        if (handle() != other.handle()) return std::nullopt;
+        return 0;
     }
 
 private:
-    [[nodiscard]] const void* object() const { return pool_ != nullptr ? handle() : place_.object; }
-
     pool* pool_ = nullptr;
     pool::block block_;
     borrowed_place place_;

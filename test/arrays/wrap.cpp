@@ -71,6 +71,10 @@ TEST_CASE("wrap refuses what it cannot use") {
     CHECK_REFUSED(weft::shape_error,
                   "wrap: shape (2, 2) and strides (1, 1) may put two positions on one element",
                   lent.at(0, {2, 2}, {1, 1}));
+    for (const int64_t stride : {0, 1, -1, 2})
+        CHECK_REFUSED(weft::shape_error, "two positions on one element", lent.at(2, {2, 3}, {stride, 1}));
+    CHECK_REFUSED(weft::shape_error, "two positions on one element", lent.at(0, {4}, {0}));
+    CHECK(lent.at(0, {1, 3}, {0, 1}).size() == 3);
     CHECK_REFUSED(weft::shape_error, "negative extent", lent.line(0, -1));
     CHECK_REFUSED(weft::shape_error, "reach beyond any memory", lent.at(0, {3}, {int64_t{1} << 62}));
 #if defined(WEFT_TEST_ON_opencl)
@@ -100,3 +104,29 @@ TEST_CASE("overlap shows between wrapped memory and what it is part of") {
     CHECK(weft::stats<B>().cuts == 1);
     CHECK(lent.line(0, 4096).at(-1) == 3071);
 }
+
+#if defined(WEFT_TEST_ON_opencl)
+TEST_CASE("sub-buffers and their parent act as wraps of one buffer") {
+    lent_floats lent(tabulate<float>(4096, [](int64_t i) { return i; }));
+    const auto part_from = [&](std::size_t first) {
+        const cl_buffer_region region{4 * first, 8192};
+        return lent.memory().createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION, &region);
+    };
+    const cl::Buffer middle = part_from(1024);
+    const cl::Buffer last = part_from(2048);
+    const auto line = [](const cl::Buffer& part, int64_t offset, int64_t length) {
+        return weft::wrap<B, float>(part(), offset, {length});
+    };
+    // A kernel that got both would be undefined, though some drivers forgive it.
+    CHECK(weft::detail::access::graph(line(middle, 0, 1)).op.storage->handle() == lent.memory()());
+
+    line(last, 0, 2048) = line(middle, 0, 2048);
+    line(middle, 1, 1023) += lent.line(1025, 1023);
+    CHECK_EQUAL_ELEMENTS(to_host(lent.line(0, 4096)), tabulate<float>(4096, [](int64_t i) {
+                             return i >= 2048 ? i - 1024 : (i > 1024 ? 2 * i : i);
+                         }));
+    CHECK(line(last, 5, 2).at(1) == 1030);
+    CHECK_REFUSED(weft::shape_error, "reach outside a buffer of 2048 elements", line(middle, 1, 2048));
+    CHECK_REFUSED(weft::shape_error, "reach outside", line(middle, -1, 2));
+}
+#endif
