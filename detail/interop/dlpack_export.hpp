@@ -23,8 +23,9 @@ Tensor* new_tensor(const lent_memory<T, Rank>& lent, DLDevice device) {
     using whole = exported<Tensor, T, Rank>;
     auto* const made = new whole{lent};
     Tensor& tensor = made->tensor;
-    // byte_offset stays 0, as in NumPy's tensors, because some consumers ignore it.
-    tensor.dl_tensor = {const_cast<element*>(lent.first),
+    // byte_offset stays 0, as in NumPy's tensors, because some consumers ignore it. DLPack asks for
+    // null data where there are no elements.
+    tensor.dl_tensor = {element_count(lent.shape) == 0 ? nullptr : const_cast<element*>(lent.first),
                         device,
                         static_cast<std::int32_t>(Rank),
                         type_for<element>(),

@@ -7,7 +7,6 @@
 
 #include <cstddef>
 #include <iterator>
-#include <vector>
 
 // Eigen's compressed storage as compressed rows: of the matrix, or of its transpose if it is column-major.
 
@@ -24,7 +23,7 @@ device_array<Index> offsets_from_zero(const Sparse& source) {
     const Index* const given = source.outerIndexPtr();
     if (given != nullptr && given[0] == 0) return borrowed_line(given, source.outerSize() + 1);
 
-    std::vector<Index> offsets(static_cast<std::size_t>(source.outerSize()) + 1);
+    scratch_vector<Index> offsets(static_cast<std::size_t>(source.outerSize()) + 1);
     for (std::size_t i = 1; i != offsets.size(); ++i)
         offsets[i] = static_cast<Index>(given == nullptr ? source.nonZeros() : given[i] - given[0]);
     return part_on<backend::cpu, Index>(offsets);
@@ -51,9 +50,9 @@ csr<T, backend::cpu, Index> borrowed_outer_vectors(const Sparse& source) {
 /// Entry by entry, because Eigen's own copies assert that the entries are sorted.
 template <class Index, class Sparse, class T = typename Sparse::Scalar>
 csr<T, backend::cpu, Index> copied_rows(const Sparse& source) {
-    std::vector<int64_t> offsets{0};
-    std::vector<typename Sparse::StorageIndex> columns;
-    std::vector<T> values;
+    scratch_vector<int64_t> offsets{0};
+    scratch_vector<typename Sparse::StorageIndex> columns;
+    scratch_vector<T> values;
     offsets.reserve(static_cast<std::size_t>(source.rows()) + 1);
     columns.reserve(static_cast<std::size_t>(source.nonZeros()));
     values.reserve(columns.capacity());

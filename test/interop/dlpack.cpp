@@ -184,6 +184,13 @@ TEMPLATE_TEST_CASE("an exported tensor describes a view, and keeps its storage a
     CHECK(storage.expired());
 }
 
+TEST_CASE("an exported tensor without elements has null data") {
+    mat<float> m = numbered(3, 4);
+    auto* const tensor = weft::as_dlpack<DLManagedTensor>(m(slice(1, 3), slice(2, 2)));
+    CHECK(tensor->dl_tensor.data == nullptr);
+    CHECK(weft::wrap<B, float, 2>(tensor).shape() == weft::extents<2>{2, 0});
+}
+
 TEST_CASE("each kind of element has DLPack's code") {
     CHECK(exported_type<bool>() == std::array{6, 8, 1});
     CHECK(exported_type<signed char>() == std::array{0, 8, 1});

@@ -1,5 +1,7 @@
 #include <weft/interop/eigen.hpp>
 
+#include <utility>
+
 #include "samples.hpp"
 
 namespace {
@@ -38,6 +40,27 @@ TEMPLATE_TEST_CASE("Eigen's matrices and their parts are read and written in pla
     weft::wrap(Eigen::Ref<TestType>(m.leftCols(3))) = transpose(weft::wrap(m.rightCols(3)));
     CHECK(read_by_eigen(m) == floats{1, 5, 9, 3, 2, 6, 10, 7, 3, 7, 11, 11});
 }
+
+TEST_CASE("the parts of complex elements are wrapped") {
+    Eigen::MatrixXcf m{{{1, 2}, {3, 4}}, {{5, 6}, {7, 8}}};
+    CHECK(to_host(weft::wrap(m.real())) == floats{1, 3, 5, 7});
+    CHECK(to_host(weft::wrap(m.imag().row(1))) == floats{6, 8});
+}
+
+#if EIGEN_VERSION_AT_LEAST(3, 4, 90)  // before, an indexed view has no address
+TEMPLATE_TEST_CASE("Eigen's indexed views are read and written in place", "", Eigen::MatrixXf, row_major_matrix) {
+    using Eigen::seq;
+    TestType m{{0, 1, 2, 3}, {4, 5, 6, 7}, {8, 9, 10, 11}};
+    CHECK(to_host(weft::wrap(m(1, seq(0, 2, 2)))) == floats{4, 6});
+    CHECK(to_host(weft::wrap(std::as_const(m)(1, seq(3, 0, -2)))) == floats{7, 5});
+    CHECK(to_host(weft::wrap(m(seq(0, 2, 2), 1))) == floats{1, 9});
+    CHECK(to_host(weft::wrap(m(1, seq(0, 2, 2)).transpose())) == floats{4, 6});
+    CHECK(to_host(weft::wrap(std::as_const(m)(seq(0, 2, 2), 1).array())) == floats{1, 9});
+    CHECK(to_host(weft::wrap(m(seq(0, 2, 2), seq(1, 3, 2)))) == floats{1, 3, 9, 11});
+    weft::wrap(m(1, seq(0, 2, 2))) *= -1;
+    CHECK(read_by_eigen(m) == floats{0, 1, 2, 3, -4, 5, -6, 7, 8, 9, 10, 11});
+}
+#endif
 
 TEST_CASE("a Map's strides are followed") {
     const floats elements{0, 1, 2, 3, 4, 5, 6, 7};

@@ -22,15 +22,17 @@ auto wrap(X&& source) {
                   "An Eigen expression has no memory to share: assign it to a matrix first.");
     static_assert(!detail::temporary_owner<X>,
                   "A view of a temporary Eigen matrix or const Ref would dangle: give it a name.");
-    auto& dense = source.derived();
+    // Eigen 5.0 cannot compile the writable data() of a const matrix's indexed view.
+    constexpr bool is_lvalue = (detail::eigen_derived<X>::Flags & Eigen::LvalueBit) != 0;
+    using derived = std::remove_reference_t<decltype(source.derived())>;
+    std::conditional_t<is_lvalue, derived, const derived>& dense = source.derived();
+    const auto strides = detail::eigen_strides(dense);
     if constexpr (detail::eigen_derived<X>::IsVectorAtCompileTime) {
         using sizes = detail::shape_of_rank<1>;
         return detail::wrap_foreign<backend::cpu>(dense.data(), sizes{dense.size()},
-                                                  sizes{dense.innerStride()});
+                                                  sizes{strides[dense.rows() > 1 ? 0 : 1]});
     } else {
-        using sizes = detail::shape_of_rank<2>;
-        return detail::wrap_foreign<backend::cpu>(dense.data(), sizes{dense.rows(), dense.cols()},
-                                                  sizes{dense.rowStride(), dense.colStride()});
+        return detail::wrap_foreign<backend::cpu>(dense.data(), detail::shape_of_rank<2>{dense.rows(), dense.cols()}, strides);
     }
 }
 
