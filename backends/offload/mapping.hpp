@@ -36,7 +36,9 @@ public:
             const borrowed_place& lent = use.storage->place();
             place.flags |= use.is_written ? CL_MAP_WRITE : 0;
             place.start = std::min(place.start, static_cast<std::size_t>(lent.first_byte));
-            place.end = std::max(place.end, use.storage->is_pooled() ? opencl::memory_info<std::size_t>(use.memory(), CL_MEM_SIZE) : static_cast<std::size_t>(lent.end_byte));
+            place.end = std::max(place.end, use.storage->is_pooled()
+                                                ? opencl::memory_info<std::size_t>(use.memory(), CL_MEM_SIZE)
+                                                : static_cast<std::size_t>(lent.end_byte));
         }
         for (auto& [memory, place] : mapped_.regions) {
             cl_int status = CL_SUCCESS;

@@ -92,7 +92,8 @@ struct borrowed_layout {
         auto storage = std::make_shared<const buffer>(borrow());
         auto within = address;
         within.offset += storage->place().first_byte / int64_t{sizeof(T)};
-        return access::make<view<T, Rank, B>>(make_node<element>(leaf<Rank>{std::move(storage), within}, shape));
+        return access::make<view<T, Rank, B>>(
+            make_node<element>(leaf<Rank>{std::move(storage), within}, shape));
     }
 };
 

@@ -50,13 +50,15 @@ template <class X>
 concept temporary_owner = !std::is_reference_v<X> &&
                           (may_own_elements<eigen_derived<X>> || may_own_elements<std::remove_const_t<X>>);
 
-/// The steps to the next row and the next column. Eigen 5.0 reports wrong ones for some indexed views, so they
-/// come from the elements' addresses wherever Eigen gives those.
+/// The steps to the next row and the next column. Eigen 5.0 reports wrong ones for some indexed views, so
+/// they come from the elements' addresses wherever Eigen gives those.
 template <class X>
 shape_of_rank<2> eigen_strides(const X& dense) {
     if constexpr (std::is_lvalue_reference_v<decltype(dense.coeff(0, 0))>) {
         const auto step_to = [&](Eigen::Index row, Eigen::Index column) {
-            return row < dense.rows() && column < dense.cols() ? &dense.coeff(row, column) - &dense.coeff(0, 0) : 0;
+            return row < dense.rows() && column < dense.cols()
+                       ? &dense.coeff(row, column) - &dense.coeff(0, 0)
+                       : 0;
         };
         return {step_to(1, 0), step_to(0, 1)};
     } else {

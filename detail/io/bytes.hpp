@@ -2,6 +2,7 @@
 
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/integer.hpp>
+#include <weft/detail/memory/host_room.hpp>
 
 #include <algorithm>
 #include <cerrno>
@@ -13,7 +14,6 @@
 #include <new>
 #include <ostream>
 #include <span>
-#include <stdexcept>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -25,6 +25,11 @@ namespace weft::detail {
 /// Fills the span, and returns how many bytes it gave. They are fewer only at the end.
 using byte_source = std::function<std::size_t(std::span<char>)>;
 using byte_sink = std::function<void(std::string_view)>;
+
+struct sized_source {
+    byte_source read;
+    int64_t most_bytes = 0;  ///< that it could give, whatever it declares; 0 where there is no telling
+};
 
 /// Gives a sink all the bytes of a file.
 using file_content = std::function<void(const byte_sink&)>;
@@ -98,15 +103,15 @@ inline std::string take_bytes(const byte_source& source, std::size_t count) {
     return bytes;
 }
 
-/// Runs `work`, and reports a failed allocation as weft's own are.
+/// Runs `work`, and reports a small allocation that fails as the large ones are.
 template <class Work>
 auto guarding_host_memory(std::string_view origin, const Work& work) {
     try {
         return work();
-    } catch (const std::bad_alloc&) {     // NOLINT(*-empty-catch): thrown below
-    } catch (const std::length_error&) {  // NOLINT(*-empty-catch)
+    } catch (const std::bad_alloc&) {
+        pool::release_all_idle();  // the message needs room too
+        throw memory_error(text(origin, ": there is no room for it on the host"));
     }
-    throw memory_error(text(origin, ": there is no room for it on the host"));
 }
 
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 #include <weft/detail/io/bytes.hpp>
 
 #include <cstdint>
+#include <limits>
 #include <memory>
 #include <utility>
 
@@ -16,6 +17,12 @@ namespace weft::detail {
 
 /// What surrounds a deflate stream. A zip archive has its own records.
 enum class packing { gzip, bare };
+
+/// Deflate takes at least two bits for a run of 258 bytes.
+inline int64_t most_inflated_bytes(int64_t packed) {
+    constexpr int64_t best_ratio = 1032;
+    return smaller(packed, std::numeric_limits<int64_t>::max() / best_ratio) * best_ratio;
+}
 
 #if defined(WEFT_WITH_ZLIB)
 
@@ -32,11 +39,19 @@ inline constexpr std::size_t zlib_piece = std::size_t{1} << 16;
 
 inline int window_bits(packing kind) { return kind == packing::gzip ? 16 + MAX_WBITS : -MAX_WBITS; }
 
+template <class Start>
+void start_zlib(const Start& start) {
+    constexpr std::size_t most_state_bytes = std::size_t{256} << 10;
+    with_host_room<char>(most_state_bytes, [&] {
+        if (start() != Z_OK) throw std::bad_alloc();
+    });
+}
+
 class inflater {
 public:
     inflater(byte_source packed, packing kind, std::string origin)
         : packed_(std::move(packed)), kind_(kind), origin_(std::move(origin)) {
-        if (inflateInit2(&stream_, window_bits(kind)) != Z_OK) throw std::bad_alloc();
+        start_zlib([&] { return inflateInit2(&stream_, window_bits(kind)); });
     }
 
     // zlib keeps the stream's address.
@@ -90,7 +105,7 @@ private:
     byte_source packed_;
     packing kind_;
     std::string origin_;
-    std::string input_ = std::string(zlib_piece, '\0');
+    scratch_vector<char> input_ = scratch_vector<char>(zlib_piece);
     z_stream stream_{};
     bool ended_ = false;
 };
@@ -104,12 +119,12 @@ inline byte_source inflated(byte_source packed, packing kind, const std::string&
 inline void write_deflated(const byte_sink& sink, packing kind, const file_content& content) {
     constexpr int memory_level = 8;  // zlib's default
     z_stream stream{};
-    if (deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window_bits(kind), memory_level,
-                     Z_DEFAULT_STRATEGY) != Z_OK) {
-        throw std::bad_alloc();
-    }
+    start_zlib([&] {
+        return deflateInit2(&stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED, window_bits(kind), memory_level,
+                            Z_DEFAULT_STRATEGY);
+    });
     const std::unique_ptr<z_stream, int (*)(z_stream*)> ending(&stream, ::deflateEnd);
-    std::string output(zlib_piece, '\0');
+    scratch_vector<char> output(zlib_piece);
     const auto pack = [&](std::string_view piece, int flush) {
         // NOLINTNEXTLINE(*-const-cast): zlib only reads it
         stream.next_in = reinterpret_cast<Bytef*>(const_cast<char*>(piece.data()));
@@ -118,7 +133,7 @@ inline void write_deflated(const byte_sink& sink, packing kind, const file_conte
             stream.next_out = reinterpret_cast<Bytef*>(output.data());
             stream.avail_out = static_cast<uInt>(output.size());
             ::deflate(&stream, flush);
-            sink(std::string_view(output).substr(0, output.size() - stream.avail_out));
+            sink({output.data(), output.size() - stream.avail_out});
         }
     };
     content([&](std::string_view bytes) {

@@ -7,7 +7,7 @@
 
 namespace weft::detail {
 
-inline byte_source unpacked_if_gzip(const byte_source& source, const std::string& origin) {
+inline sized_source unpacked_if_gzip(const byte_source& source, const std::string& origin, int64_t size = 0) {
     constexpr std::string_view magic = "\x1F\x8B";
     const std::string start = take_bytes(source, magic.size());
     const byte_source whole = [unread = start, source](std::span<char> room) mutable {
@@ -15,7 +15,8 @@ inline byte_source unpacked_if_gzip(const byte_source& source, const std::string
         unread.erase(0, count);
         return count + source(room.subspan(count));
     };
-    return start == magic ? inflated(whole, packing::gzip, origin) : whole;
+    if (start != magic) return {whole, size};
+    return {inflated(whole, packing::gzip, origin), most_inflated_bytes(size)};
 }
 
 inline void save_file(const std::filesystem::path& path, std::string_view origin,

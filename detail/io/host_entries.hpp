@@ -17,13 +17,24 @@ struct host_entries {
     std::vector<Index> columns;
     host_vector<T> values;
 
-    void add(int64_t row, int64_t column, const host_element<T>& value) {
+    [[gnu::always_inline]] void add(int64_t row, int64_t column, const host_element<T>& value) {
+        if (values.size() == values.capacity()) make_room(1);
         row_ids.push_back(static_cast<Index>(row));
         columns.push_back(static_cast<Index>(column));
         values.push_back(value);
     }
 
+    [[gnu::noinline]] void make_room(std::size_t more) {
+        make_room_for_more(row_ids, more);
+        make_room_for_more(columns, more);
+        make_room_for_more(values, more);
+    }
+
+    /// An array file's entries are values alone.
     void append(const host_entries& more) {
+        make_room_for_more(row_ids, more.row_ids.size());
+        make_room_for_more(columns, more.columns.size());
+        make_room_for_more(values, more.values.size());
         row_ids.insert(row_ids.end(), more.row_ids.begin(), more.row_ids.end());
         columns.insert(columns.end(), more.columns.begin(), more.columns.end());
         values.insert(values.end(), more.values.begin(), more.values.end());

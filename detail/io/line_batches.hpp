@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <utility>
+#include <vector>
 
 namespace weft::detail {
 
@@ -21,7 +22,9 @@ public:
         filled_ -= std::exchange(given_, 0);
         while (!ended_) {
             if (filled_ == largest_batch) return std::nullopt;
-            buffer_.resize(std::clamp(4 * buffer_.size(), first_batch, largest_batch));
+            const std::size_t size = std::clamp(4 * buffer_.size(), first_batch, largest_batch);
+            reserve_on_host(buffer_, size);
+            buffer_.resize(size);
             filled_ += source_(std::span(buffer_).subspan(filled_));
             ended_ = filled_ < buffer_.size();
             const std::size_t last_end = std::string_view(buffer_.data(), filled_).rfind('\n');
@@ -39,7 +42,7 @@ private:
     }
 
     byte_source source_;
-    std::string buffer_;
+    std::vector<char> buffer_;
     std::size_t filled_ = 0;
     std::size_t given_ = 0;
     bool ended_ = false;

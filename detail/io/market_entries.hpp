@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/io/host_entries.hpp>
-#include <weft/detail/io/market_header.hpp>
+#include <weft/detail/io/market_symmetry.hpp>
 
 #include <limits>
 #include <type_traits>
@@ -47,30 +47,22 @@ T read_market_value(line_reader& in, const market_header& header) {
     }
 }
 
-/// The value on the other side of the diagonal.
-template <class T>
-T mirrored(T value, market_symmetry symmetry) {
-    if constexpr (is_complex<T>) {
-        if (symmetry == market_symmetry::hermitian) return std::conj(value);
-    }
-    if constexpr (!std::is_unsigned_v<T>) {
-        if (symmetry == market_symmetry::skew_symmetric) return static_cast<T>(-value);
-    }
-    return value;
-}
-
 /// A coordinate file's entry comes with its mirror image. An array file's is a value alone.
 template <class T, class Index>
 void read_market_entry(line_reader& in, const market_header& header, host_entries<T, Index>& entries) {
     if (header.is_array) {
+        make_room_for_more(entries.values, 1);
         entries.values.push_back(read_market_value<T>(in, header));
     } else {
         const int64_t row = read_market_index(in, "the row", header.rows);
         const int64_t column = read_market_index(in, "the column", header.cols);
         const T value = read_market_value<T>(in, header);
         entries.add(row, column, value);
-        if (header.symmetry != market_symmetry::general && row != column)
+        if (row == column) {
+            if (const auto fault = fault_on_diagonal(value, header.symmetry); !fault.empty()) in.fail(fault);
+        } else if (header.symmetry != market_symmetry::general) {
             entries.add(column, row, mirrored(value, header.symmetry));
+        }
     }
     require_end_of_line(in, "the entry");
 }

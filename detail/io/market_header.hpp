@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/io/file_kinds.hpp>
 #include <weft/detail/io/line_reader.hpp>
 #include <weft/detail/io/numbers.hpp>
 
@@ -66,12 +67,12 @@ inline market_field read_market_field(line_reader& in) {
 
 /// Names the kind of file, where its first line shows one that people take for a matrix.
 inline void refuse_other_files(const line_reader& in) {
-    constexpr std::size_t tar_magic_place = 257;
     const std::string_view start = in.rest();
-    const bool is_tar = start.substr(smaller(tar_magic_place, start.size())).starts_with("ustar");
-    if (is_tar) in.fail("it is a tar archive; unpack it, and read the .mtx file inside");
+    refuse_if_packed(start, in.place());
     if (start.starts_with("PK\3\4"))
-        in.fail("it is a zip archive; unpack it, and read the .mtx file inside, or use load_npz for a .npz");
+        in.fail(
+            "it is a zip archive; unpack it, and read the .mtx file inside, or use load_npz for a .npz of "
+            "SciPy's and npz_file for one of NumPy's");
     if (start.starts_with("\x93NUMPY")) in.fail("it is a .npy file; see load_npy");
     if (start.starts_with("\xFF\xFE") || start.starts_with("\xFE\xFF"))
         in.fail("save the file as UTF-8, not UTF-16");

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <weft/detail/core/form.hpp>
 #include <weft/detail/io/gzip_files.hpp>
 #include <weft/detail/io/market_body.hpp>
 
@@ -10,8 +9,9 @@ namespace weft::detail {
 
 /// An array file's values, as all of the matrix in row-major order.
 template <class T>
-host_vector<T> unfold_market_array(const host_vector<T>& listed, const market_header& header) {
-    host_vector<T> elements(static_cast<std::size_t>(header.rows * header.cols));
+host_vector<T> unfold_market_array(const host_vector<T>& listed, const market_header& header,
+                                   std::string_view origin) {
+    auto elements = zeros_on_host<host_element<T>>(static_cast<std::size_t>(header.rows * header.cols));
     const auto at = [&](int64_t row, int64_t column) -> auto& {
         return elements[static_cast<std::size_t>(row * header.cols + column)];
     };
@@ -19,6 +19,10 @@ host_vector<T> unfold_market_array(const host_vector<T>& listed, const market_he
     const int64_t below_diagonal = header.symmetry == market_symmetry::skew_symmetric ? 1 : 0;
     auto next = listed.begin();
     for (int64_t column = 0; next != listed.end(); ++column) {
+        if (header.symmetry == market_symmetry::hermitian) {
+            if (const auto fault = fault_on_diagonal(*next, header.symmetry); !fault.empty())
+                refuse_file(origin, "at (", column + 1, ", ", column + 1, "): ", fault);
+        }
         for (int64_t row = has_symmetry ? column + below_diagonal : 0; row < header.rows; ++row, ++next) {
             if (has_symmetry) at(column, row) = mirrored(*next, header.symmetry);
             at(row, column) = *next;
@@ -30,13 +34,13 @@ host_vector<T> unfold_market_array(const host_vector<T>& listed, const market_he
 /// A coordinate file's entries, as all of the matrix in row-major order.
 template <class T>
 host_vector<T> spread_market_entries(const host_entries<T, int64_t>& entries, const market_header& header) {
-    host_vector<T> elements(static_cast<std::size_t>(header.rows * header.cols));
+    auto elements = zeros_on_host<host_element<T>>(static_cast<std::size_t>(header.rows * header.cols));
     for (std::size_t i = 0; i < entries.values.size(); ++i) {
         auto& element =
             elements[static_cast<std::size_t>(entries.row_ids[i] * header.cols + entries.columns[i])];
-        const auto sum = static_cast<wrapping<T>>(element) + static_cast<wrapping<T>>(entries.values[i]);
         // Adding to 0 would lose the sign of -0.
-        element = element == host_element<T>{} ? entries.values[i] : static_cast<T>(sum);
+        element =
+            element == host_element<T>{} ? entries.values[i] : static_cast<T>(element + entries.values[i]);
     }
     return elements;
 }
@@ -45,7 +49,7 @@ class market_file {
 public:
     market_file(std::istream& stream, const std::string& origin, declared_size rule)
         : origin_(origin),
-          batches_(unpacked_if_gzip(source_from(stream, origin), origin)),
+          batches_(unpacked_if_gzip(source_from(stream, origin), origin).read),
           in_(batches_, origin_),
           header_(read_market_header(in_)),
           limit_{in_.place(), rule, header_.entries} {}
@@ -62,9 +66,11 @@ public:
         require_readable_as<T>(header_);
         require_file_fits<Index>(in_.place(), std::max({header_.rows, header_.cols, header_.entries}));
         limit_.require_rows<Index>(header_.rows);
-        host_entries<T, Index> entries = read_market_body<T, Index>(in_, header_);
+        host_entries<T, Index> entries = read_entries<T, Index>();
         if (header_.is_array) {
-            entries.values = unfold_market_array<T>(entries.values, header_);
+            entries.values = unfold_market_array<T>(entries.values, header_, origin_);
+            reserve_on_host(entries.row_ids, entries.values.size());
+            reserve_on_host(entries.columns, entries.values.size());
             for (int64_t i = 0; i < std::ssize(entries.values); ++i) {
                 entries.row_ids.push_back(static_cast<Index>(i / header_.cols));
                 entries.columns.push_back(static_cast<Index>(i % header_.cols));
@@ -78,13 +84,23 @@ public:
         require_readable_as<T>(header_);
         limit_.require_elements<T>(header_.rows, header_.cols);
         require_countable_elements(in_, header_);
-        const auto entries = read_market_body<T, int64_t>(in_, header_);
-        const auto elements = header_.is_array ? unfold_market_array<T>(entries.values, header_)
+        const auto entries = read_entries<T, int64_t>();
+        const auto elements = header_.is_array ? unfold_market_array<T>(entries.values, header_, origin_)
                                                : spread_market_entries(entries, header_);
         return {access{}, upload_leaf<B, T>(shape_of_rank<2>{header_.rows, header_.cols}, elements)};
     }
 
 private:
+    template <class T, class Index>
+    host_entries<T, Index> read_entries() {
+        host_entries<T, Index> entries = read_market_body<T, Index>(in_, header_);
+        if (header_.is_array) return entries;
+        if (header_.symmetry != market_symmetry::general)
+            mirrored_entries(entries, origin_).count_pairs_once();
+        sum_large_repeats(entries, origin_, 1);
+        return entries;
+    }
+
     std::string origin_;
     line_batches batches_;
     line_reader in_;

@@ -44,7 +44,7 @@ private:
     }
 
     const byte_sink* sink_;
-    std::string pending_;
+    std::basic_string<char, std::char_traits<char>, host_allocator<char>> pending_;
 };
 
 template <class Element>
@@ -60,7 +60,7 @@ std::string market_banner(std::string_view format, const std::vector<Element>& v
     return text("%%MatrixMarket matrix ", format, " ", field, " general\n");
 }
 
-// These two evaluate at once, so that a failure to do so leaves a stream untouched.
+// These evaluate at once, so that a failure to do so leaves a stream untouched.
 
 template <dense_operand E>
 file_content market_content(const E& source) {
@@ -79,22 +79,36 @@ file_content market_content(const E& source) {
     };
 }
 
-template <sparse_operand S>
-file_content market_content(const S& source) {
-    const auto matrix = eval(source);
-    return [rows = matrix.rows(), cols = matrix.cols(), offsets = host_elements(matrix.offsets()),
-            columns = host_elements(matrix.indices()),
-            values = host_elements(matrix.values())](const byte_sink& sink) {
+/// `row_of(entry)` is asked for each entry in turn.
+template <class Matrix, class Columns, class RowOf>
+file_content coordinate_content(const Matrix& matrix, const Columns& column_ids, RowOf row_of) {
+    return [rows = matrix.rows(), cols = matrix.cols(), row_of = std::move(row_of),
+            columns = host_elements(column_ids),
+            values = host_elements(matrix.values())](const byte_sink& sink) mutable {
         sink(market_banner("coordinate", values));
         number_lines out(sink);
         out.line(rows, cols, values.size());
-        std::size_t row = 1;
-        for (std::size_t entry = 0; entry < values.size(); ++entry) {
-            while (static_cast<std::size_t>(offsets[row]) <= entry) ++row;
-            out.line(row, int64_t{columns[entry]} + 1, values[entry]);
-        }
+        for (std::size_t entry = 0; entry < values.size(); ++entry)
+            out.line(row_of(entry) + 1, int64_t{columns[entry]} + 1, values[entry]);
         out.flush();
     };
+}
+
+template <sparse_operand S>
+file_content market_content(const S& source) {
+    if constexpr (requires { source.row_ids(); }) {  // a coo, whose rows may far outnumber its entries
+        return coordinate_content(
+            source, source.column_ids(),
+            [ids = host_elements(source.row_ids())](std::size_t entry) { return int64_t{ids[entry]}; });
+    } else {
+        const auto matrix = eval(source);
+        return coordinate_content(
+            matrix, matrix.indices(),
+            [offsets = host_elements(matrix.offsets()), row = std::size_t{0}](std::size_t entry) mutable {
+                while (static_cast<std::size_t>(offsets[row + 1]) <= entry) ++row;
+                return row;
+            });
+    }
 }
 
 }  // namespace weft::detail

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/detail/frontend/host_elements.hpp>
+#include <weft/array.hpp>
 #include <weft/detail/io/npy_elements.hpp>
 
-// Whole .npy files on the host, alone or in an archive.
+// Whole .npy files, alone or in an archive, as arrays.
 
 namespace weft::detail {
 
@@ -13,52 +13,31 @@ struct host_array {
     host_vector<T> elements;  ///< row-major
 };
 
-template <class Element>
-std::vector<Element> to_row_major(const std::vector<Element>& by_columns, const std::vector<int64_t>& shape) {
-    std::vector<int64_t> strides(shape.size(), 1);
-    for (std::size_t axis = 1; axis < shape.size(); ++axis)
-        strides[axis] = strides[axis - 1] * shape[axis - 1];
-
-    std::vector<Element> by_rows(by_columns.size());
-    std::vector<int64_t> index(shape.size());
-    int64_t source = 0;
-    for (Element& element : by_rows) {
-        element = by_columns[static_cast<std::size_t>(source)];
-        for (std::size_t axis = shape.size(); axis-- > 0;) {
-            source += strides[axis];
-            if (++index[axis] < shape[axis]) break;
-            source -= std::exchange(index[axis], 0) * strides[axis];
-        }
-    }
-    return by_rows;
-}
-
 template <class T>
-host_array<T> read_npy(const byte_source& source, std::size_t rank, std::string_view origin,
-                       int64_t bytes_there = 0) {
-    const npy_header header = read_npy_header(source, origin);
-    if (header.shape.size() != rank) {
-        refuse_file(origin, "its shape ", tuple_text(header.shape), " has rank ", header.shape.size(),
-                    ", not ", rank);
+host_array<T> read_to_host(npy_reader<T> file) {
+    host_array<T> found{file.shape(), zeros_on_host<host_element<T>>(file.count())};
+    file.read_all(found.elements.data());
+    return found;
+}
+
+template <class T, std::size_t Rank, class B>
+array<T, Rank, B> read_npy(sized_source source, std::string_view origin) {
+    npy_reader<T> file(std::move(source), Rank, origin);
+    shape_of_rank<Rank> shape{};
+    std::copy_n(file.shape().begin(), Rank, shape.begin());
+    auto result = allocate_leaf<B, T>(shape);
+    const buffer& storage = *result.op.storage;
+    if constexpr (std::same_as<B, backend::cpu>) {
+        file.read_all(static_cast<host_element<T>*>(storage.handle()));
+    } else if (file.is_in_order()) {
+        file.for_each_piece(file.piece_length, [&](auto piece, std::size_t first) {
+            engine<B>::upload(storage, piece.data(), piece.size_bytes(), first * sizeof(T));
+        });
+    } else {
+        const auto by_rows = read_to_host(std::move(file)).elements;
+        engine<B>::upload(storage, by_rows.data(), std::span(by_rows).size_bytes());
     }
-    host_vector<T> elements = read_npy_elements<T>(source, header, origin, bytes_there);
-    if (header.is_column_major) elements = to_row_major(elements, header.shape);
-    return {header.shape, std::move(elements)};
-}
-
-template <class T>
-file_content npy_content(std::span<const int64_t> shape, host_vector<T> elements) {
-    return [header = npy_header_bytes(npy_type_text(type_of<T>), shape),
-            elements = std::move(elements)](const byte_sink& sink) {
-        sink(header);
-        sink({reinterpret_cast<const char*>(elements.data()), std::span(elements).size_bytes()});
-    };
-}
-
-/// Evaluates an expression.
-template <dense_operand E>
-file_content npy_content(const E& source) {
-    return npy_content<value_of<E>>(source.shape(), host_elements(source));
+    return {access{}, std::move(result)};
 }
 
 }  // namespace weft::detail

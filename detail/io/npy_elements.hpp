@@ -1,145 +1,138 @@
 #pragma once
 
-#include <weft/detail/io/npy_header.hpp>
-#include <weft/detail/resolve/transfer.hpp>
+#include <weft/detail/io/npy_conversion.hpp>
+#include <weft/detail/io/read_ahead.hpp>
 
-#include <cmath>
-#include <cstring>
 #include <utility>
 
-// The elements of a .npy file, in its order, converted to the type asked for.
+// The elements of a .npy file, read in pieces into their final place.
 
 namespace weft::detail {
 
-struct npy_type {
-    element_type element;
-    bool is_swapped = false;
-};
+/// Small enough to stay in the cache between its reading and its use.
+inline constexpr std::size_t npy_piece_bytes = std::size_t{1} << 20;
 
-inline npy_type parse_npy_type(std::string_view type, std::string_view origin) {
-    const bool has_mark = type.find_first_of("<>|=") == 0;
-    const std::string_view code = type.substr(has_mark ? 1 : 0);
-    const bool is_swapped = type.find_first_of("<>") == 0 && type.front() != native_order_mark;
-    for (const element_type known :
-         {type_of<bool>, type_of<std::int8_t>, type_of<std::int16_t>, type_of<std::int32_t>, type_of<int64_t>,
-          type_of<std::uint8_t>, type_of<std::uint16_t>, type_of<std::uint32_t>, type_of<std::uint64_t>,
-          element_type{element_kind::real, 2}, type_of<float>, type_of<double>, type_of<std::complex<float>>,
-          type_of<std::complex<double>>}) {
-        if (npy_type_text(known).substr(1) == code) return {known, is_swapped};
+/// Copies the column-major elements from `first` on to their places in a row-major array. Those that differ
+/// only in their last index are written together.
+template <class Element>
+void place_by_rows(std::span<const Element> piece, int64_t first, std::span<const int64_t> shape,
+                   std::span<Element> by_rows) {
+    const std::size_t last_axis = shape.size() - 1;
+    const int64_t slab = std::ssize(by_rows) / shape[last_axis];
+    std::vector<int64_t> index(shape.size());
+    std::vector<int64_t> strides(shape.size());
+    int64_t place = 0;
+    for (std::size_t axis = 0; axis <= last_axis; first /= shape[axis++]) {
+        strides[axis] = (axis == 0 ? std::ssize(by_rows) : strides[axis - 1]) / shape[axis];
+        index[axis] = first % shape[axis];
+        place += index[axis] * strides[axis];
     }
-    refuse_file(origin, "its elements are ", excerpt(type),
-                "; weft reads bool, integers, float16 to float64, complex64 and complex128");
-}
-
-inline void swap_byte_order(std::span<char> bytes, std::size_t width) {
-    for (std::size_t at = 0; at < bytes.size(); at += width) std::reverse(&bytes[at], &bytes[at] + width);
-}
-
-template <class T>
-T value_at(const char* bytes) {
-    T value{};
-    std::memcpy(&value, bytes, sizeof(T));
-    return value;
-}
-
-inline double from_float16(std::uint16_t bits) {
-    const int exponent = bits >> 10 & 0x1F;
-    const int fraction = bits & 0x3FF;
-    const double special = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-    const double magnitude = exponent == 0x1F ? special
-                             : exponent == 0  ? std::ldexp(fraction, -24)
-                                              : std::ldexp(0x400 + fraction, exponent - 25);
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
-inline double real_at(const char* bytes, std::size_t width) {
-    return width == sizeof(double)  ? value_at<double>(bytes)
-           : width == sizeof(float) ? value_at<float>(bytes)
-                                    : from_float16(value_at<std::uint16_t>(bytes));
-}
-
-inline std::uint64_t unsigned_at(const char* bytes, std::size_t width) {
-    return width == 8   ? value_at<std::uint64_t>(bytes)
-           : width == 4 ? value_at<std::uint32_t>(bytes)
-           : width == 2 ? value_at<std::uint16_t>(bytes)
-                        : value_at<std::uint8_t>(bytes);
-}
-
-inline int64_t signed_at(const char* bytes, std::size_t width) {
-    const std::size_t spare_bits = 64 - 8 * width;
-    return static_cast<int64_t>(unsigned_at(bytes, width) << spare_bits) >> spare_bits;
-}
-
-/// Reals are rounded, and nothing overflows.
-template <class T, class Wide>
-T fitted(Wide value, std::string_view origin) {
-    const auto result = static_cast<T>(value);
-    bool fits = true;
-    if constexpr (integer<T>) {
-        fits = std::in_range<T>(value);
-    } else if constexpr (std::is_floating_point_v<Wide>) {
-        fits = std::isinf(result) == std::isinf(value);
-    }
-    if (!fits) refuse_file(origin, "the value ", value, " does not fit ", name_of(type_of<T>));
-    return result;
-}
-
-/// `stored` is of T's kind or a lower one.
-template <class T>
-T converted_at(const char* bytes, element_type stored, std::string_view origin) {
-    if constexpr (is_complex<T>) {
-        const element_type part = component_of(stored);
-        const auto part_at = [&](std::size_t at) {
-            return converted_at<real_part<T>>(bytes + at, part, origin);
-        };
-        return {part_at(0), stored.kind == element_kind::complex ? part_at(part.bytes) : 0};
-    } else {
-        if constexpr (std::is_floating_point_v<T>) {
-            if (stored.kind == element_kind::real) return fitted<T>(real_at(bytes, stored.bytes), origin);
+    for (int64_t start = 0; start < smaller(slab, std::ssize(piece)); ++start) {
+        Element* to = by_rows.data() + place;
+        for (int64_t from = start; from < std::ssize(piece); from += slab) *to++ = piece.data()[from];
+        for (std::size_t axis = 0; axis <= last_axis; ++axis) {
+            place += strides[axis];
+            if (++index[axis] < shape[axis]) break;
+            place -= std::exchange(index[axis], 0) * strides[axis];
         }
-        if (stored.kind == element_kind::boolean) return static_cast<T>(*bytes != 0);
-        return stored.is_signed ? fitted<T>(signed_at(bytes, stored.bytes), origin)
-                                : fitted<T>(unsigned_at(bytes, stored.bytes), origin);
     }
 }
 
 template <class T>
-void convert_npy_elements(std::span<const char> bytes, element_type stored, host_element<T>* out,
-                          std::string_view origin) {
-    if (stored == type_of<T> && stored.kind != element_kind::boolean) {
-        std::memcpy(static_cast<void*>(out), bytes.data(), bytes.size());
-        return;
-    }
-    for (std::size_t at = 0; at < bytes.size(); at += stored.bytes)
-        *out++ = converted_at<T>(&bytes[at], stored, origin);
-}
+class npy_reader {
+public:
+    using element = host_element<T>;
 
-/// Memory grows with the bytes that arrive. `bytes_there`, if known, spares the copies of growing.
-template <class T>
-host_vector<T> read_npy_elements(const byte_source& source, const npy_header& header, std::string_view origin,
-                                 int64_t bytes_there = 0) {
-    const auto [stored, is_swapped] = parse_npy_type(header.type, origin);
-    if (stored.kind > kind_of<T>)
-        refuse_file(origin, "its ", excerpt(header.type), " elements cannot be read as ",
-                    name_of(type_of<T>));
+    /// Afterwards the shape may be believed: the file is large enough to hold it.
+    npy_reader(sized_source file, std::size_t rank, std::string_view origin)
+        : source_(std::move(file.read)), origin_(origin), header_(read_npy_header(source_, origin)) {
+        if (header_.shape.size() != rank) {
+            refuse_file(origin, "its shape ", tuple_text(header_.shape), " has rank ", header_.shape.size(),
+                        ", not ", rank);
+        }
+        type_ = parse_npy_type(header_.type, origin);
+        if (type_.element.kind > kind_of<T>)
+            refuse_file(origin, "its ", excerpt(header_.type), " elements cannot be read as ",
+                        name_of(type_of<T>));
 
-    constexpr std::size_t piece_length = std::size_t{1} << 15;
-    const auto count = static_cast<std::size_t>(header.count);
-    host_vector<T> elements;
-    elements.reserve(smaller(count, static_cast<std::size_t>(bytes_there) / stored.bytes));
-    std::string piece;
-    while (elements.size() < count) {
-        const std::size_t done = elements.size();
-        piece.resize(smaller(count - done, piece_length) * stored.bytes);
-        if (const std::size_t given = source(piece); given < piece.size())
-            refuse_file(origin, "it ends after ", done + given / stored.bytes, " of its ", count,
-                        " elements");
-        if (is_swapped) swap_byte_order(piece, component_of(stored).bytes);
-        elements.resize(done + piece.size() / stored.bytes);
-        convert_npy_elements<T>(piece, stored, &elements[done], origin);
+        const std::size_t bytes = count() * type_.element.bytes;
+        if (std::cmp_less_equal(bytes, file.most_bytes)) return;
+        sized_source held = read_ahead(std::move(source_), bytes);
+        if (std::cmp_less(held.most_bytes, bytes)) refuse_end(static_cast<std::size_t>(held.most_bytes));
+        source_ = std::move(held.read);
     }
-    if (!take_bytes(source, 1).empty()) refuse_file(origin, "there is more after its ", count, " elements");
-    return elements;
-}
+
+    [[nodiscard]] const std::vector<int64_t>& shape() const { return header_.shape; }
+    [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(header_.count); }
+
+    /// Whether the file's order is the row-major one.
+    [[nodiscard]] bool is_in_order() const {
+        return !header_.is_column_major || header_.count == 0 ||
+               header_.count == (shape().empty() ? 1 : *std::max_element(shape().begin(), shape().end()));
+    }
+
+    /// All the elements, in row-major order.
+    void read_all(element* out) {
+        if (is_in_order()) {
+            read({out, count()});
+            return require_end();
+        }
+        // Each piece takes a pass over the whole array, so they are few.
+        constexpr std::size_t most_passes = 16;
+        for_each_piece(larger(piece_length, count() / most_passes + 1), [&](auto piece, std::size_t first) {
+            place_by_rows<element>(piece, widen(first), shape(), {out, count()});
+        });
+    }
+
+    /// Calls `use(elements, first)` for all the elements, in the file's order.
+    template <class Use>
+    void for_each_piece(std::size_t length, const Use& use) {
+        auto room = zeros_on_host<element>(smaller(length, count()));
+        while (done_ < count()) {
+            const std::size_t first = done_;
+            const auto piece = std::span(room).first(smaller(length, count() - first));
+            read(piece);
+            use(piece, first);
+        }
+        require_end();
+    }
+
+    static constexpr std::size_t piece_length = npy_piece_bytes / sizeof(T);
+
+private:
+    void read(std::span<element> out) {
+        const element_type stored = type_.element;
+        const bool is_in_place = stored == type_of<T>;
+        while (!out.empty()) {
+            const auto piece = out.first(smaller(out.size(), npy_piece_bytes / stored.bytes));
+            if (!is_in_place) unconverted_.resize(piece.size() * stored.bytes);
+            const std::span bytes(is_in_place ? reinterpret_cast<char*>(piece.data()) : unconverted_.data(),
+                                  piece.size() * stored.bytes);
+            if (const std::size_t given = source_(bytes); given < bytes.size()) refuse_end(given);
+            if (type_.is_swapped) swap_byte_order(bytes, component_of(stored).bytes);
+            if (!is_in_place || stored.kind == element_kind::boolean)
+                convert_npy_elements<T>(bytes.data(), stored, piece, origin_);
+            done_ += piece.size();
+            out = out.subspan(piece.size());
+        }
+    }
+
+    [[noreturn]] void refuse_end(std::size_t more_bytes) const {
+        refuse_file(origin_, "it ends after ", done_ + more_bytes / type_.element.bytes, " of its ", count(),
+                    " elements");
+    }
+
+    void require_end() const {
+        if (!take_bytes(source_, 1).empty())
+            refuse_file(origin_, "there is more after its ", count(), " elements");
+    }
+
+    byte_source source_;
+    std::string origin_;
+    npy_header header_;
+    npy_type type_;
+    scratch_vector<char> unconverted_;
+    std::size_t done_ = 0;
+};
 
 }  // namespace weft::detail

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/element.hpp>
-#include <weft/detail/io/bytes.hpp>
+#include <weft/detail/io/file_kinds.hpp>
 #include <weft/detail/io/little_endian.hpp>
 
 #include <bit>
@@ -131,9 +131,14 @@ inline int64_t npy_element_count(const std::vector<int64_t>& shape, std::string_
 inline npy_header read_npy_header(const byte_source& source, std::string_view origin) {
     const std::string start = take_bytes(source, npy_magic.size());
     if (start.empty()) refuse_file(origin, "the file is empty");
-    if (start.starts_with("PK")) refuse_file(origin, "it is a zip archive, not a .npy file; see load_npz");
-    if (start != npy_magic)
+    if (start.starts_with("PK"))
+        refuse_file(origin,
+                    "it is a zip archive, not a .npy file; see load_npz for a sparse matrix, and npz_file "
+                    "for arrays");
+    if (start != npy_magic) {
+        refuse_if_packed(start + take_bytes(source, telling_bytes), origin);
         refuse_file(origin, "it starts with ", excerpt(start), ", and is not a .npy file");
+    }
 
     const auto take = [&](std::size_t count) {
         std::string bytes = take_bytes(source, count);

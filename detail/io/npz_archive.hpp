@@ -11,22 +11,40 @@ public:
     npz_archive(const std::filesystem::path& path, const std::string& origin)
         : origin_(origin), zip_(path, origin) {}
 
-    [[nodiscard]] bool has(const std::string& name) const { return zip_.has(name + ".npy"); }
+    /// As NumPy gives them: in the archive's order, and without ".npy".
+    [[nodiscard]] std::vector<std::string> names() const {
+        std::vector<std::string> found = zip_.names();
+        for (std::string& name : found) {
+            if (name.ends_with(extension)) name.resize(name.size() - extension.size());
+        }
+        return found;
+    }
 
-    template <class T>
-    host_array<T> array(const std::string& name, std::size_t rank) {
-        return read_npy<T>(open(name), rank, place_of(name));
+    [[nodiscard]] bool has(const std::string& name) const { return zip_.has(member_for(name)); }
+
+    [[nodiscard]] std::string place_of(const std::string& name) const {
+        return text(origin_, ", array '", name, "'");
+    }
+
+    [[nodiscard]] sized_source open(const std::string& name) const {
+        if (!has(name)) refuse_name(name);
+        return zip_.open(member_for(name), place_of(name));
     }
 
     template <class T>
-    host_vector<T> list(const std::string& name) {
+    [[nodiscard]] host_array<T> array(const std::string& name, std::size_t rank) const {
+        return read_to_host(npy_reader<T>(open(name), rank, place_of(name)));
+    }
+
+    template <class T>
+    [[nodiscard]] host_vector<T> list(const std::string& name) const {
         return array<T>(name, 1).elements;
     }
 
     /// A short ASCII string. Versions of SciPy have saved one as bytes and as UTF-32.
-    std::string word(const std::string& name) {
+    [[nodiscard]] std::string word(const std::string& name) const {
         constexpr std::size_t longest = 256;
-        const byte_source source = open(name);
+        const byte_source source = open(name).read;
         const npy_header header = read_npy_header(source, place_of(name));
         std::string letters = take_bytes(source, longest);
         if (header.count != 1 || header.type.find_first_of("SU") != 1 || letters.size() == longest)
@@ -41,13 +59,20 @@ public:
     }
 
 private:
-    [[nodiscard]] std::string place_of(const std::string& name) const {
-        return text(origin_, ", array '", name, "'");
+    static constexpr std::string_view extension = ".npy";
+
+    [[nodiscard]] std::string member_for(const std::string& name) const {
+        const std::string extended = name + std::string(extension);
+        return zip_.has(extended) ? extended : name;
     }
 
-    byte_source open(const std::string& name) {
-        if (!has(name)) fail("it has no array '", name, "'; weft reads what scipy.sparse.save_npz writes");
-        return zip_.open(name + ".npy", place_of(name));
+    [[noreturn]] void refuse_name(const std::string& name) const {
+        constexpr std::size_t most_shown = 20;
+        const std::vector<std::string> known = names();
+        std::string shown = known.empty() ? "none" : "";
+        for (std::size_t i = 0; i < smaller(known.size(), most_shown); ++i)
+            shown += text(i == 0 ? "" : ", ", excerpt(known[i]));
+        fail("it has no array '", name, "'; it has ", shown, known.size() > most_shown ? ", ..." : "");
     }
 
     std::string origin_;

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/io/host_entries.hpp>
 #include <weft/detail/io/npz_archive.hpp>
+#include <weft/detail/io/repeats.hpp>
 
 // The five formats that scipy.sparse.save_npz writes, each turned into a list of entries.
 
@@ -11,6 +11,9 @@ template <class T, class Index>
 class npz_matrix {
 public:
     npz_matrix(const std::filesystem::path& path, const std::string& origin) : archive_(path, origin) {
+        if (!archive_.has("format"))
+            archive_.fail(
+                "it has no array 'format', so scipy.sparse.save_npz did not write it; see npz_file");
         const std::string format = archive_.word("format");
         const auto shape = archive_.list<int64_t>("shape");
         if (shape.size() != 2 || shape[0] < 0 || shape[1] < 0)
@@ -63,7 +66,7 @@ private:
         if (offsets.front() != 0 || offsets.back() != count ||
             !std::is_sorted(offsets.begin(), offsets.end()))
             archive_.fail("'indptr' does not rise from 0 to the ", count, " values");
-        std::vector<Index> ids(static_cast<std::size_t>(count));
+        auto ids = zeros_on_host<Index>(static_cast<std::size_t>(count));
         for (std::size_t outer = 0; outer + 1 < offsets.size(); ++outer)
             std::fill(ids.begin() + offsets[outer], ids.begin() + offsets[outer + 1],
                       static_cast<Index>(outer));
@@ -85,10 +88,13 @@ private:
             entries.columns = read_ids("col", count, cols);
             return;
         }
-        const auto [shape, ids] = archive_.array<Index>("coords", 2);
+        auto [shape, ids] = archive_.array<Index>("coords", 2);
         if (shape[0] != 2) archive_.fail("'coords' has ", shape[0], " axes, not 2");
-        entries.row_ids = checked_ids("coords", {ids.begin(), ids.begin() + shape[1]}, count, rows);
-        entries.columns = checked_ids("coords", {ids.begin() + shape[1], ids.end()}, count, cols);
+        const auto half = static_cast<std::size_t>(shape[1]);
+        entries.columns =
+            checked_ids("coords", converted_copy<Index>(std::span(ids).subspan(half)), count, cols);
+        ids.resize(half);
+        entries.row_ids = checked_ids("coords", std::move(ids), count, rows);
     }
 
     void read_blocks() {
@@ -128,10 +134,10 @@ private:
 
 template <class T, class B, class Index>
 csr<T, B, Index> read_npz(const std::filesystem::path& path, const std::string& origin, declared_size rule) {
-    require_zlib(origin);
     npz_matrix<T, Index> found(path, origin);
     if (found.offsets_listed <= found.rows)
         size_limit{origin, rule, std::ssize(found.entries.values)}.require_rows<Index>(found.rows);
+    sum_large_repeats(found.entries, origin, 0);
     return assemble_entries<B>(origin, found.rows, found.cols, std::move(found.entries));
 }
 

@@ -3,7 +3,7 @@
 #include <weft/coo.hpp>
 #include <weft/csc.hpp>
 #include <weft/csr.hpp>
-#include <weft/detail/io/npy_arrays.hpp>
+#include <weft/detail/io/npy_writer.hpp>
 #include <weft/detail/io/zip_writer.hpp>
 
 // The arrays that scipy.sparse.load_npz looks for.

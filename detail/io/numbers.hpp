@@ -4,6 +4,7 @@
 #include <weft/detail/io/line_reader.hpp>
 
 #include <charconv>
+#include <limits>
 #include <string>
 #include <string_view>
 #include <system_error>
@@ -58,6 +59,34 @@ std::errc parse_real(std::string_view word, T& value) {
     return parse_flushing_to_zero(without_fortran_exponent(word), value);
 }
 
+/// A whole number in a real's notation, as R writes 1e+05. Its digits are moved, so none is lost to rounding.
+template <class T>
+[[gnu::noinline]] std::errc parse_whole_real(std::string_view word, T& value) {
+    if (double unused = 0; parse_real(word, unused) == std::errc::invalid_argument ||
+                           word.find_first_of("nN") != std::string_view::npos)  // inf and nan
+        return std::errc::invalid_argument;
+    const std::string real = word.find_first_of("eE") == std::string_view::npos
+                                 ? without_fortran_exponent(word)
+                                 : std::string(word);
+    const std::size_t letter = smaller(real.find_first_of("eE"), real.size());
+    std::string digits = real.substr(0, letter);
+    auto point = static_cast<int64_t>(smaller(digits.find('.'), digits.size()));
+    std::erase(digits, '.');
+    const std::size_t first = digits.find_first_of("123456789");
+    if (first == std::string::npos) return parse_word("0", value);
+
+    int exponent = 0;
+    if (letter < real.size() &&
+        parse_word(std::string_view(real).substr(letter + 1), exponent) != std::errc{})
+        return underflows(real) ? std::errc::invalid_argument : std::errc::result_out_of_range;
+    point += exponent;
+    if (point <= static_cast<int64_t>(digits.find_last_of("123456789"))) return std::errc::invalid_argument;
+    if (point - static_cast<int64_t>(first) > std::numeric_limits<T>::digits10 + 1)
+        return std::errc::result_out_of_range;
+    digits.resize(static_cast<std::size_t>(point), '0');
+    return parse_word(digits, value);
+}
+
 /// The next word as a number. `what` names it in errors.
 template <class T>
 T read_number(line_reader& in, std::string_view what) {
@@ -68,6 +97,7 @@ T read_number(line_reader& in, std::string_view what) {
         status = parse_real(word, value);
     } else {
         status = parse_word(word, value);
+        if (status == std::errc::invalid_argument) status = parse_whole_real(word, value);
     }
     if (status == std::errc::result_out_of_range)
         in.fail(what, " ", excerpt(word), " does not fit ", name_of(type_of<T>));

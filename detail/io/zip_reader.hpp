@@ -1,14 +1,17 @@
 #pragma once
 
 #include <weft/detail/io/compression.hpp>
+#include <weft/detail/io/file_kinds.hpp>
 #include <weft/detail/io/little_endian.hpp>
 #include <weft/detail/io/zip_records.hpp>
 
 #include <map>
+#include <mutex>
+#include <vector>
 
 namespace weft::detail::zip {
 
-/// As much of the zip format as NumPy writes.
+/// As much of the zip format as NumPy writes. Threads may read members at once.
 class reader {
 public:
     reader(const std::filesystem::path& path, const std::string& origin)
@@ -19,25 +22,29 @@ public:
         for (; count > 0; --count) at = read_directory_entry(at);
     }
 
+    [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
     [[nodiscard]] bool has(const std::string& name) const { return members_.contains(name); }
 
     /// The bytes of a member. Its checksum is tested at their end. `origin` names the member in errors.
-    byte_source open(const std::string& name, const std::string& origin) {
+    [[nodiscard]] sized_source open(const std::string& name, const std::string& origin) const {
         const member& found = members_.at(name);
         if ((found.flags & encrypted_flag) != 0) refuse_file(origin, "it is encrypted");
         if (found.method != stored && found.method != deflated)
-            refuse_file(origin, "it is packed by method ", found.method,
+            refuse_file(origin, "it is compressed with ", method_name(found.method),
                         "; weft reads stored and deflated members");
         const std::string header = record_at(found.start, local_header);
         const byte_source packed = bytes_from(
             found.start + header.size() + little_endian_at(header, 26, 2) + little_endian_at(header, 28, 2),
             found.packed_size);
-        return verified(found.method == deflated ? inflated(packed, packing::bare, origin) : packed, found,
-                        origin);
+        if (found.method == stored) return {verified(packed, found, origin), widen(found.packed_size)};
+        const auto most_bytes = static_cast<std::uint64_t>(most_inflated_bytes(widen(found.packed_size)));
+        return {verified(inflated(packed, packing::bare, origin), found, origin),
+                widen(smaller(found.size, most_bytes))};
     }
 
 private:
     static std::ifstream open_for_seeking(const std::filesystem::path& path, const std::string& origin) {
+        require_zlib(origin);  // for the checksums, even if nothing is deflated
         std::error_code reported_on_opening;
         const auto status = std::filesystem::status(path, reported_on_opening);
         if (exists(status) && !is_regular_file(status))
@@ -56,10 +63,11 @@ private:
         };
     }
 
-    byte_source bytes_from(std::uint64_t start, std::uint64_t count) {
+    [[nodiscard]] byte_source bytes_from(std::uint64_t start, std::uint64_t count) const {
         if (start > size_ || count > size_ - start)
             refuse_file(origin_, "the archive is damaged: it points past its end");
         return [this, at = start, left = count](std::span<char> room) mutable {
+            const std::scoped_lock lock(mutex_);
             stream_.seekg(static_cast<std::streamoff>(at));
             const std::size_t given =
                 source_from(stream_, origin_)(room.first(smaller<std::uint64_t>(room.size(), left)));
@@ -69,13 +77,13 @@ private:
         };
     }
 
-    std::string bytes_at(std::uint64_t start, std::size_t count) {
+    [[nodiscard]] std::string bytes_at(std::uint64_t start, std::size_t count) const {
         std::string bytes = take_bytes(bytes_from(start, count), count);
         if (bytes.size() < count) refuse_file(origin_, "the file shrank while it was read");
         return bytes;
     }
 
-    std::string record_at(std::uint64_t start, const record& kind) {
+    [[nodiscard]] std::string record_at(std::uint64_t start, const record& kind) const {
         std::string bytes = bytes_at(start, kind.size);
         if (!bytes.starts_with(kind.signature)) refuse_file(origin_, "the archive is damaged at ", kind.name);
         return bytes;
@@ -84,6 +92,10 @@ private:
     /// Its start, and its number of entries.
     std::pair<std::uint64_t, std::uint64_t> find_directory() {
         constexpr std::size_t longest_comment = 65535;
+        const std::string start = bytes_at(0, smaller<std::uint64_t>(size_, telling_bytes));
+        // A compressor or tar may leave an archive's end record as it is.
+        if (!start.starts_with("PK")) refuse_if_packed(start, origin_);
+        if (start.starts_with("\x93NUMPY")) refuse_file(origin_, "it is a .npy file; see load_npy");
         const auto tail_size = smaller<std::uint64_t>(size_, end64_locator.size + end.size + longest_comment);
         const std::string tail = bytes_at(size_ - tail_size, tail_size);
         const std::size_t at =
@@ -113,7 +125,7 @@ private:
                      .size = field(24, 4),
                      .start = field(42, 4)};
         widen_fields(found, bytes_at(extras_start, field(30, 2)));
-        members_[found.name] = found;
+        if (members_.insert_or_assign(found.name, found).second) names_.push_back(found.name);
         return extras_start + field(30, 2) + field(32, 2);
     }
 
@@ -133,9 +145,11 @@ private:
     }
 
     std::string origin_;
-    std::ifstream stream_;
+    mutable std::mutex mutex_;
+    mutable std::ifstream stream_;
     std::uint64_t size_;
     std::map<std::string, member> members_;
+    std::vector<std::string> names_;
 };
 
 }  // namespace weft::detail::zip

@@ -25,6 +25,23 @@ inline constexpr record end{"PK\5\6", 22, "the end record"};
 inline constexpr std::uint64_t stored = 0;
 inline constexpr std::uint64_t deflated = 8;
 
+inline std::string method_name(std::uint64_t method) {
+    switch (method) {
+        case 9:
+            return "Deflate64";
+        case 12:
+            return "bzip2";
+        case 14:
+            return "lzma";
+        case 93:
+            return "zstd";
+        case 95:
+            return "xz";
+        default:
+            return "method " + std::to_string(method);
+    }
+}
+
 inline constexpr std::uint64_t encrypted_flag = 1;
 inline constexpr std::uint64_t descriptor_flag = 8;
 

@@ -12,7 +12,8 @@
 
 namespace weft::detail {
 
-/// Where a caller's memory lies. Of a cl_mem, which is never a sub-buffer, the caller may have lent only part.
+/// Where a caller's memory lies. Of a cl_mem, which is never a sub-buffer, the caller may have lent only
+/// part.
 struct borrowed_place {
     int64_t first_byte = 0;
     int64_t end_byte = 0;      ///< 0 where handles are addresses

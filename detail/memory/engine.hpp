@@ -14,7 +14,7 @@ namespace weft::detail {
 ///     static constexpr bool synchronous;   whether launch() returns with the work done
 ///     static pool& memory();
 ///     static void clear(const buffer&, std::size_t bytes);
-///     static void upload(const buffer& to, const void* from, std::size_t bytes);
+///     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0);
 ///     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes);
 ///     static void wait();
 ///     static void launch(const Kernel&);

@@ -3,7 +3,9 @@
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/memory/pool.hpp>
 
+#include <algorithm>
 #include <cstddef>
+#include <limits>
 #include <memory>
 #include <new>
 #include <vector>
@@ -19,7 +21,8 @@ namespace weft::detail {
 /// Calls `allocate`, which asks `new` for `count` values of T, and calls it again if that fails.
 template <class T, class Allocate>
 auto with_host_room(std::size_t count, const Allocate& allocate) {
-    if (count > std::vector<T>().max_size()) refuse_host_elements(count, sizeof(T));
+    if (count > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(T))
+        refuse_host_elements(count, sizeof(T));
     for (bool is_last_try = false;; is_last_try = true) {
         try {
             return allocate();
@@ -30,10 +33,23 @@ auto with_host_room(std::size_t count, const Allocate& allocate) {
     }
 }
 
-/// For a vector that must have the standard allocator, as one that a user gets.
+// These three are for a vector with the standard allocator: one that a user gets, or that is filled or copied
+// in bulk, which libstdc++ does an element at a time under any other.
+
 template <class T>
 void reserve_on_host(std::vector<T>& elements, std::size_t count) {
     with_host_room<T>(count, [&] { elements.reserve(count); });
+}
+
+template <class T>
+std::vector<T> zeros_on_host(std::size_t count) {
+    return with_host_room<T>(count, [&] { return std::vector<T>(count); });
+}
+
+template <class T>
+void make_room_for_more(std::vector<T>& elements, std::size_t more) {
+    if (more > elements.capacity() - elements.size())
+        reserve_on_host(elements, elements.size() + std::max(more, elements.size()));
 }
 
 template <class T>
@@ -54,7 +70,7 @@ struct host_allocator {
     bool operator==(const host_allocator&) const = default;
 };
 
-/// For any list of weft's own whose length follows the data.
+/// For any other list whose length follows the data.
 template <class T>
 using scratch_vector = std::vector<T, host_allocator<T>>;
 

@@ -16,7 +16,8 @@ template <dense_operand E>
 std::vector<detail::value_of<E>> to_host(const E& source) {
     auto elements = detail::host_elements(source);
     if constexpr (std::same_as<detail::value_of<E>, bool>) {
-        return {elements.begin(), elements.end()};
+        return detail::with_host_room<bool>(
+            elements.size(), [&] { return std::vector<bool>(elements.begin(), elements.end()); });
     } else {
         return elements;
     }

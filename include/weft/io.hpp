@@ -10,7 +10,11 @@
 #include <cstdint>
 #include <filesystem>
 #include <istream>
+#include <memory>
 #include <ostream>
+#include <string>
+#include <string_view>
+#include <vector>
 
 // Files: see docs/files.md. A writer that is given a path replaces the file only once the new one is
 // complete.
@@ -68,13 +72,11 @@ template <array_element T, std::size_t Rank, backend_tag B = default_backend>
 array<T, Rank, B> load_npy(const std::filesystem::path& path) {
     const std::string origin = detail::call_on("load_npy", path);
     std::ifstream stream = detail::open_for_reading(path, origin);
-    const auto found = detail::guarding_host_memory(origin, [&] {
-        return detail::read_npy<T>(detail::unpacked_if_gzip(detail::source_from(stream, origin), origin),
-                                   Rank, origin, detail::known_size(path));
+    return detail::guarding_host_memory(origin, [&] {
+        return detail::read_npy<T, Rank, B>(
+            detail::unpacked_if_gzip(detail::source_from(stream, origin), origin, detail::known_size(path)),
+            origin);
     });
-    detail::shape_of_rank<Rank> shape{};
-    std::copy_n(found.shape.begin(), Rank, shape.begin());
-    return {detail::access{}, detail::upload_leaf<B, T>(shape, found.elements)};
 }
 
 /// Writes to `path` as it is given: unlike NumPy, it adds no extension.
@@ -84,6 +86,39 @@ void save_npy(const std::filesystem::path& path, const E& source) {
     detail::guarding_host_memory(origin,
                                  [&] { detail::save_file(path, origin, detail::npy_content(source)); });
 }
+
+/// The named arrays that numpy.savez or savez_compressed wrote. The file stays open, and a member is read
+/// only when it is asked for. It needs zlib.
+class npz_file {
+public:
+    explicit npz_file(const std::filesystem::path& path) {
+        const std::string origin = detail::call_on("npz_file", path);
+        archive_ = detail::guarding_host_memory(
+            origin, [&] { return std::make_shared<const detail::npz_archive>(path, origin); });
+    }
+
+    // Moving copies, so that no npz_file is left without a file.
+    npz_file(const npz_file&) = default;
+    npz_file& operator=(const npz_file&) = default;
+    ~npz_file() = default;
+
+    /// Of every member, in the file's order.
+    [[nodiscard]] std::vector<std::string> names() const { return archive_->names(); }
+
+    [[nodiscard]] bool contains(std::string_view name) const { return archive_->has(std::string(name)); }
+
+    /// Reads a member as `load_npy` reads a file.
+    template <array_element T, std::size_t Rank, backend_tag B = default_backend>
+    [[nodiscard]] array<T, Rank, B> load(std::string_view name) const {
+        const std::string member(name);
+        const std::string origin = archive_->place_of(member);
+        return detail::guarding_host_memory(
+            origin, [&] { return detail::read_npy<T, Rank, B>(archive_->open(member), origin); });
+    }
+
+private:
+    std::shared_ptr<const detail::npz_archive> archive_;
+};
 
 /// Reads what scipy.sparse.save_npz wrote, in any of its formats. It needs zlib.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>

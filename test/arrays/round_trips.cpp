@@ -29,5 +29,32 @@ TEST_CASE("a sparse matrix goes to a file and comes back") {
 #if defined(WEFT_WITH_ZLIB)
     weft::save_npz(folder / "a.npz", a);
     check_same(weft::load_npz<float, B>(folder / "a.npz"));
+    CHECK(to_host(weft::npz_file(folder / "a.npz").load<float, 1, B>("data")) == floats{0.1F, 0, -7});
 #endif
+}
+
+TEST_CASE("a .npy file of many pieces is read in either order, converted, and written") {
+    using sizes = weft::extents<3>;
+    const sizes shape = GENERATE(sizes{7, 301, 300}, sizes{300'001, 1, 3}, sizes{2, 1, 300'001});
+    const bool by_columns = GENERATE(false, true);
+    const int64_t count = shape[0] * shape[1] * shape[2];
+    std::string bytes =
+        "{'descr': '>i4', 'fortran_order': " + std::string(by_columns ? "True" : "False") + ", 'shape': (";
+    for (const int64_t extent : shape) bytes += std::to_string(extent) + ",";
+    bytes += ")}";
+    bytes = std::string("\x93NUMPY\1") + '\0' + static_cast<char>(bytes.size()) + '\0' + bytes;
+    for (int64_t i = 0; i < count; ++i) {
+        const int64_t row_major =
+            (i % shape[0] * shape[1] + i / shape[0] % shape[1]) * shape[2] + i / shape[0] / shape[1];
+        for (const int shift : {24, 16, 8, 0})
+            bytes += static_cast<char>((by_columns ? row_major : i) >> shift);
+    }
+
+    const scratch_folder folder;
+    const floats expected = reference::tabulate<float>(count, [](int64_t i) { return i; });
+    const auto found = weft::load_npy<float, 3, B>(folder.put("a.npy", bytes));
+    CHECK(found.shape() == shape);
+    CHECK_EQUAL_ELEMENTS(to_host(found), expected);
+    weft::save_npy(folder / "b.npy", found);
+    CHECK_EQUAL_ELEMENTS(to_host(weft::load_npy<float, 3, B>(folder / "b.npy")), expected);
 }

@@ -38,6 +38,31 @@ TEST_CASE("gzip is written for the name, and read by the content") {
     CHECK((to_host(weft::load_npy<double, 1, B>(folder / "x.npy.gz")) == to_host(x)));
 }
 
+TEST_CASE("every reader names the program that must unpack a file") {
+    using namespace std::string_literals;
+    const scratch_folder folder;
+    for (const auto& [start, name] : {std::pair{"BZh91AY&SY"s, "bzip2"},
+                                      {"\xFD\x37zXZ\0\0\4"s, "xz"},
+                                      {"\x5D\0\0\x80\0"s, "lzma"},
+                                      {"\x28\xB5\x2F\xFD\x24"s, "zstd"},
+                                      {"\x04\x22\x4D\x18\x64"s, "lz4"},
+                                      {"7z\xBC\xAF\x27\x1C"s, "7z"},
+                                      {std::string(257, 'a') + "ustar", "tar"}}) {
+        const auto path = folder.put("a", start + "\n\1\2");
+        const std::string cause =
+            (start.size() > 257 || start[0] == '7' ? "it is a "s : "it is compressed with "s) + name;
+        CHECK_REFUSED(format_error, cause, weft::read_matrix_market<double, B>(path));
+        CHECK_REFUSED(format_error, cause, weft::read_dense_matrix_market<double, B>(path));
+        CHECK_REFUSED(format_error, cause, weft::load_npy<double, 1, B>(path));
+        CHECK_REFUSED(format_error, cause, weft::load_npz<double, B>(path));
+        CHECK_REFUSED(format_error, cause, weft::npz_file(path));
+    }
+    weft::save_npy(folder / "x.npy", vec<double>{1});
+    CHECK_REFUSED(format_error, "it is a .npy file; see load_npy", weft::npz_file(folder / "x.npy"));
+    weft::save_npy(folder / "x.gz", vec<double>{1});
+    CHECK_REFUSED(format_error, "it is compressed with gzip", weft::npz_file(folder / "x.gz"));
+}
+
 TEST_CASE("damage to a gzipped file is found") {
     const scratch_folder folder;
     weft::write_matrix_market(folder / "a.gz", small_sample());

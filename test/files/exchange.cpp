@@ -136,6 +136,32 @@ TEST_CASE("a .npz file whose arrays are no matrix is a format_error with its cau
     CHECK_REFUSED(format_error, "the shape (6,) is not that of a matrix", python_npz("bad-shape"));
     CHECK_REFUSED(format_error, "2000000000 rows are too many", python_npz("tall"));
     CHECK_REFUSED(format_error, "dense.npz: it has no array 'format'", python_npz("dense"));
+    CHECK_REFUSED(format_error, "the sum of the 2 entries at (1, 2) does not fit int8",
+                  weft::load_npz<std::int8_t, B>(from_python / "overflow.npz"));
+    CHECK(to_host(python_npz("overflow").values()) == doubles{1, 200});
+}
+
+TEST_CASE("the members of NumPy's archives are read one by one") {
+    using names = std::vector<std::string>;
+    const weft::npz_file file(from_python / GENERATE("arrays.npz", "arrays-deflated.npz"));
+    CHECK(file.names() ==
+          names{"block", "columns", "scalar", "empty", "words", "objects", "records", "notes.txt", "packed"});
+    CHECK((file.contains("words") && !file.contains("word")));
+    CHECK_REFUSED(format_error, "array 'words': its elements are '<U2'", file.load<double, 1, B>("words"));
+    CHECK_REFUSED(format_error, "array 'objects': its elements are '|O'", file.load<double, 1, B>("objects"));
+    CHECK_REFUSED(format_error, "it holds records", file.load<double, 1, B>("records"));
+    CHECK_REFUSED(format_error, "is not a .npy file", file.load<double, 1, B>("notes.txt"));
+    CHECK_REFUSED(format_error, "it is compressed with bzip2", file.load<double, 1, B>("packed"));
+    CHECK_REFUSED(format_error, "no array 'x'; it has 'block', 'columns'", file.load<double, 1, B>("x"));
+    CHECK_REFUSED(format_error, "has rank 3, not 1", file.load<double, 1, B>("block"));
+
+    CHECK(to_host(file.load<double, 3, B>("block")) == to_host(check_block<double>("f8-little-C")));
+    CHECK(to_host(file.load<std::int16_t, 3, B>("columns")) ==
+          to_host(check_block<std::int16_t>("i2-little-C")));
+    CHECK(item(file.load<double, 0, B>("scalar")) == -7);
+    CHECK(file.load<double, 3, B>("block.npy").size() == 24);
+    CHECK(file.load<double, 2, B>("empty").shape() == weft::extents<2>{0, 3});
+    CHECK(weft::npz_file(from_python / "nothing.npz").names().empty());
 }
 
 #endif

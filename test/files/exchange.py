@@ -4,6 +4,7 @@ import gzip
 import pathlib
 import shutil
 import sys
+import zipfile
 
 import numpy as np
 import scipy.io
@@ -64,7 +65,26 @@ def write_sparse(folder):
     by_parts("bad-format", format="lil")
     by_parts("bad-shape", shape=(6,))
     by_parts("tall", format="coo", shape=(2 * 10**9, 1), data=[1], row=[0], col=[0])
+    by_parts("overflow", format="coo", data=np.int8([100, 1, 100]), row=[1, 0, 1], col=[2, 0, 2])
     np.savez(folder / "dense.npz", MATRIX)
+
+
+def write_archives(folder):
+    members = dict(
+        block=block("f8"),
+        columns=block("i2").astype(">i2", order="F"),
+        scalar=np.int8(-7),
+        empty=np.zeros((0, 3)),
+        words=np.array(["a", "bc"]),
+        objects=np.array([{}], dtype=object),
+        records=np.zeros(2, dtype="i4,f8"),
+    )
+    for name, save in [("arrays", np.savez), ("arrays-deflated", np.savez_compressed)]:
+        save(folder / f"{name}.npz", **members)
+        with zipfile.ZipFile(folder / f"{name}.npz", "a") as archive:
+            archive.writestr("notes.txt", "no array")
+            archive.writestr("packed.npy", "", zipfile.ZIP_BZIP2)
+    np.savez(folder / "nothing.npz")
 
 
 def require_same(found, expected):
@@ -96,7 +116,7 @@ def main(step, folder, *options):
         for side in ("python", "weft"):
             shutil.rmtree(folder / side, ignore_errors=True)
             (folder / side).mkdir(parents=True)
-        for write in (write_dense, write_market, write_sparse):
+        for write in (write_dense, write_market, write_sparse, write_archives):
             write(folder / "python")
     else:
         check_plain(folder / "weft")

@@ -29,6 +29,11 @@ void check_exact_round_trip() {
 
 }  // namespace
 
+TEST_CASE("a coo is written from its entries") {
+    CHECK(market_text(weft::coo<double, B>(5, 3, {4, 1}, {0, 2}, {2.5, -1})) ==
+          banner() + "5 3 2\n2 3 -1\n5 1 2.5\n");
+}
+
 TEST_CASE("a sparse matrix is written as a coordinate file, with its explicit zeros") {
     const weft::csr<double, B> a(4, 3, {0, 0, 2, 2, 3}, {0, 2, 1}, {0.1, 0, -1e300});
     CHECK(market_text(a) == banner() + "4 3 3\n2 1 0.1\n2 3 0\n4 2 -1e+300\n");

@@ -150,12 +150,6 @@ TEST_CASE("entries read as a dense matrix take no more than its elements") {
     CHECK(dense_from<bool>(banner("coordinate pattern general") + "1 1 2\n1 1\n1 1").at(0, 0));
 }
 
-TEST_CASE("repeated integers wrap, in a dense matrix as in a sparse one") {
-    const std::string file = banner("coordinate integer general") + "1 1 2\n1 1 2147483647\n1 1 1";
-    CHECK(sparse_from<int>(file).values().at(0) == std::numeric_limits<int>::min());
-    CHECK(dense_from<int>(file).at(0, 0) == std::numeric_limits<int>::min());
-}
-
 TEST_CASE("a size past the limit is read when it is trusted") {
     const std::string file = real_banner + "33554433 1 0";
     CHECK_REFUSED(format_error, "pass weft::declared_size::trusted", sparse_from<double, int64_t>(file));

@@ -2,6 +2,10 @@
 
 #include <weft/io.hpp>
 
+#include <sys/stat.h>
+
+#include <thread>
+
 #include "support/backend.hpp"
 #include "support/scratch_folder.hpp"
 
@@ -44,6 +48,21 @@ TEST_CASE(".npy elements convert upwards, where they fit") {
     CHECK_REFUSED(format_error, "'<f8' elements cannot be read as int32", loaded(npy_of("<f8", "(0,)")));
     CHECK_REFUSED(format_error, "'<c8' elements cannot be read as float",
                   loaded<float>(npy_of("<c8", "(0,)")));
+}
+
+TEST_CASE("a .npy file may come through a pipe") {
+    const scratch_folder folder;
+    REQUIRE(mkfifo((folder / "pipe").c_str(), 0600) == 0);
+    const auto through_pipe = [&](const std::string& file) {
+        const std::jthread writer([&] { folder.put("pipe", file); });
+        return to_host(weft::load_npy<int, 1, B>(folder / "pipe"));
+    };
+    std::string bytes;
+    for (int i = 0; i < 300'000; ++i) bytes += static_cast<char>(i % 101);
+    CHECK((through_pipe(npy_of("|u1", "(300000,)", bytes)) ==
+           reference::tabulate<int>(300'000, [](int64_t i) { return i % 101; })));
+    CHECK_REFUSED(format_error, "ends after 300000 of its 1000000000000",
+                  through_pipe(npy_of("|u1", "(1000000000000,)", bytes)));
 }
 
 TEST_CASE("a broken .npy file is a format_error with its cause") {

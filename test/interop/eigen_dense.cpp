@@ -48,7 +48,8 @@ TEST_CASE("the parts of complex elements are wrapped") {
 }
 
 #if EIGEN_VERSION_AT_LEAST(3, 4, 90)  // before, an indexed view has no address
-TEMPLATE_TEST_CASE("Eigen's indexed views are read and written in place", "", Eigen::MatrixXf, row_major_matrix) {
+TEMPLATE_TEST_CASE("Eigen's indexed views are read and written in place", "", Eigen::MatrixXf,
+                   row_major_matrix) {
     using Eigen::seq;
     TestType m{{0, 1, 2, 3}, {4, 5, 6, 7}, {8, 9, 10, 11}};
     CHECK(to_host(weft::wrap(m(1, seq(0, 2, 2)))) == floats{4, 6});

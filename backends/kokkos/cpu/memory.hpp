@@ -29,8 +29,8 @@ struct host_memory {
 
     static void clear(const buffer& storage, std::size_t bytes) { std::memset(storage.handle(), 0, bytes); }
 
-    static void upload(const buffer& to, const void* from, std::size_t bytes) {
-        std::memcpy(to.handle(), from, bytes);
+    static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
+        std::memcpy(static_cast<std::byte*>(to.handle()) + first_byte, from, bytes);
     }
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {

@@ -124,7 +124,7 @@ private:
     bool covers_all_;
     device_array<std::uint64_t> bits_;
     device_array<Index> used_;
-    std::vector<Index> list_;
+    scratch_vector<Index> list_;
 };
 
 template <class B, class Index>

@@ -32,7 +32,8 @@ auto wrap(X&& source) {
         return detail::wrap_foreign<backend::cpu>(dense.data(), sizes{dense.size()},
                                                   sizes{strides[dense.rows() > 1 ? 0 : 1]});
     } else {
-        return detail::wrap_foreign<backend::cpu>(dense.data(), detail::shape_of_rank<2>{dense.rows(), dense.cols()}, strides);
+        return detail::wrap_foreign<backend::cpu>(
+            dense.data(), detail::shape_of_rank<2>{dense.rows(), dense.cols()}, strides);
     }
 }
 

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <bit>
+#include <concepts>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+
+// Told by their bits, since -ffast-math makes std::isnan and std::isinf say no.
+
+namespace weft::detail {
+
+template <std::floating_point R>
+auto magnitude_bits(R value) {
+    return std::bit_cast<std::conditional_t<sizeof(R) == 4, std::uint32_t, std::uint64_t>>(value) << 1U;
+}
+
+template <std::floating_point R>
+bool has_finite_bits(R value) {
+    return magnitude_bits(value) <= magnitude_bits(std::numeric_limits<R>::max());
+}
+
+template <std::floating_point R>
+bool has_nan_bits(R value) {
+    return magnitude_bits(value) > magnitude_bits(std::numeric_limits<R>::infinity());
+}
+
+}  // namespace weft::detail
