@@ -41,7 +41,7 @@ inline constexpr bool is_bare_product = false;
 template <ordinary_semiring Semiring, class T, node_of<node_kind::entry> Values>
     requires(kind_of<T> == element_kind::real)
 inline constexpr bool is_bare_product<
-    node<write<false>, nothing, 2,
+    node<write<>, nothing, 2,
          node<product<Semiring>, T, 2,
               node<sparse, T, 2, load_node<MKL_INT, 1>, load_node<MKL_INT, 1>, load_node<T, 1>, Values>,
               load_node<T, 2>>,
