@@ -22,6 +22,10 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_L
   # It sees an overlap in its own std::string, wherever it happens to inline a concatenation.
   target_compile_options(weft_own_settings INTERFACE -Wno-restrict)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 12)
+  # It takes a vector that is filled lane by lane for unset.
+  target_compile_options(weft_own_settings INTERFACE -Wno-maybe-uninitialized)
+endif()
 if(WEFT_WARNINGS_AS_ERRORS)
   target_compile_options(weft_own_settings INTERFACE -Werror)
 endif()
