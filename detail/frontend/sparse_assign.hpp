@@ -7,15 +7,12 @@
 
 namespace weft::detail {
 
-/// Whether an evaluation can fail after its first write: on a bad index, or for lack of a product's tables.
-template <class Graph>
-concept may_fail_midway = has_kind<node_kind::bound, Graph> || maskable<Graph>;
-
-/// Whether a failure could spoil `values` that the graph reads.
+/// Whether a graph is a product that reads `values`. Such a product cannot be written over them: it adds up
+/// its entries where they lie, and may run out of memory between rows.
 template <class Graph, class T>
-bool puts_at_risk([[maybe_unused]] const Graph& graph, [[maybe_unused]] const device_array<T>& values) {
+bool multiplies_from([[maybe_unused]] const Graph& graph, [[maybe_unused]] const device_array<T>& values) {
     bool found = false;
-    if constexpr (may_fail_midway<Graph>) {
+    if constexpr (maskable<Graph>) {
         visit<node_kind::load>(graph,
                                [&](const auto& source) { found |= collide<false>(source, borrow(values)); });
     }
@@ -28,30 +25,31 @@ template <class B, bool Flipped, class Working, class T, class Index, class Grap
 stored_matrix<T, Index> assign_matrix(const stored_matrix<T, Index>& held, const Graph& graph,
                                       const Accept& accept, const pattern_log<Working>& log = {}) {
     const auto source = borrow_storage(graph);
-    const bool at_risk = detail::puts_at_risk(source, held.values);
+    const bool stores_first = detail::multiplies_from(source, held.values);
     stored_matrix<T, Index> made{};
     bool keeps_pattern = false;
     const auto place = [&](const csr_pattern<Working>& found) {
         made.pattern = accept(found);
         keeps_pattern = held.pattern && same_pattern<B>(*held.pattern, *made.pattern);
-        made.values = keeps_pattern && !at_risk ? held.values : new_array<B, T>(found.entries);
+        made.values = keeps_pattern && !stores_first ? held.values : new_array<B, T>(found.entries);
         return borrow(made.values);
     };
     with_executor<B, Graph>(
         [&](auto& executor) { return run_matrix<Working, Flipped>(executor, source, place, log); });
 
-    if constexpr (has_kind<node_kind::bound, Graph>) {
-        if (at_risk) fault_log<B>::of_this_thread().throw_if_any();
+    if (!keeps_pattern) {
+        detail::throw_if_update_failed<B>(graph, *held.values.op.storage, *made.values.op.storage);
+        return made;
     }
-    if constexpr (may_fail_midway<Graph>) {
-        if (at_risk && keeps_pattern) {
+    if constexpr (maskable<Graph>) {
+        if (stores_first) {
             const int64_t entries = held.pattern->entries;
             run_routine<B, copy_array<std::int32_t, in_kernel<T>>>(entries, made.values, held.values);
             counters<B>().temporary_bytes += entries * int64_t{sizeof(T)};
             ++counters<B>().cuts;
         }
     }
-    return keeps_pattern ? held : made;
+    return held;
 }
 
 }  // namespace weft::detail

@@ -94,6 +94,7 @@ protected:
     sparse_storage& operator=(sparse_storage&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         if (this == &other) return *this;
         const bool is_shared = is_wrap_ || stored_values().op.storage.use_count() > 1;
+        if (is_shared) require_unspoiled<B>(other.stored_values());
         if (is_shared && !other.is_wrap_ && has_pattern_of(other)) {
             assign_elements<B>(stored_values(), std::as_const(other).values());
         } else {

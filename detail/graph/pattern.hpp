@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/fork.hpp>
 #include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/memory/buffer.hpp>
 
@@ -85,7 +86,7 @@ protected:
     }
 
 private:
-    mutable std::mutex mutex_;
+    mutable fork_safe_mutex mutex_;
     mutable std::map<partition_key, task_table> partitions_;
     mutable std::optional<std::vector<repeating_rows>> repeating_;
 };

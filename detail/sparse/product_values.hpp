@@ -122,6 +122,7 @@ void team_product_values(const matrix_in_memory<T, Index>& a, const matrix_in_me
 template <class B, class Semiring, class T, class Index>
 void product_values(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
                     const matrix_in_memory<T, Index>& product, const load_node<bool, 1>* reached) {
+    require_unspoiled<B>(left.values, right.values);
     const int64_t entries = product.pattern.entries;
     if (entries == 0) return;
     if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));

@@ -105,7 +105,10 @@ public:
     array& operator=(array&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         if (this == &other) return *this;
         array empty;
-        if (this->graph_.op.storage.use_count() > 1 && this->graph_.shape == other.graph_.shape) {
+        const bool is_shared = this->graph_.op.storage.use_count() > 1;
+        // As in `x = eval(x(ids))`, this may end an update, which must change nothing if it has failed.
+        if (is_shared) detail::require_unspoiled<B>(other.graph_);
+        if (is_shared && this->graph_.shape == other.graph_.shape) {
             assign(other);
         } else {
             swap(other);
@@ -168,7 +171,10 @@ private:
             const auto shape = source.shape();
             if (!std::equal(shape.begin(), shape.end(), this->graph_.shape.begin(),
                             this->graph_.shape.end())) {
-                this->graph_ = evaluated<detail::destination_kind::any>(source);
+                leaf resized = evaluated<detail::destination_kind::any>(source);
+                detail::throw_if_update_failed<B>(detail::access::graph(source), *this->graph_.op.storage,
+                                                  *resized.op.storage);
+                this->graph_ = std::move(resized);
                 return;
             }
         }

@@ -96,6 +96,7 @@ private:
             std::make_tuple(target_for(std::get<I>(graph_), detail::child<I>(detail::values_in(graph)))...);
         detail::execute<B>(detail::assignments(detail::borrow_storage(graph),
                                                detail::borrow_storage(std::get<I>(targets))...));
+        (check_resized(graph, std::get<I>(graph_), std::get<I>(targets)), ...);
         (adopt(std::get<I>(graph_), std::get<I>(targets)), ...);
     }
 
@@ -106,6 +107,16 @@ private:
                 return detail::allocate_leaf<B, detail::value_of<X>>(value.shape);
         }
         return detail::access::graph(destination);
+    }
+
+    template <class Graph, class X, class Target>
+    static void check_resized([[maybe_unused]] const Graph& graph, [[maybe_unused]] const X& destination,
+                              [[maybe_unused]] const Target& target) {
+        if constexpr (detail::is_array<X>) {
+            const auto& old = detail::access::graph(destination);
+            if (old.shape != target.shape)
+                detail::throw_if_update_failed<B>(graph, *old.op.storage, *target.op.storage);
+        }
     }
 
     template <class X, class Target>

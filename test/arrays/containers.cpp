@@ -53,6 +53,15 @@ TEST_CASE("a scalar that is moved from is 0, and its value reaches what follows 
     CHECK((item(of_s) == 3 && item(s) == 0 && item(t) == 3));
 }
 
+TEST_CASE("an update with a bad index leaves the array that it would have resized") {
+    vec<float> x{1, 2, 3};
+    const vec<int> ids{0, 9};
+    CHECK_REFUSED(weft::index_error, "index 9", x = x(ids));
+    CHECK_REFUSED(weft::index_error, "index 9", x = eval(x(ids)));
+    CHECK_REFUSED(weft::index_error, "index 9", outputs(x) = std::tuple{x(ids)});
+    CHECK(to_host(x) == floats{1, 2, 3});
+}
+
 TEST_CASE("algorithms rearrange arrays without writing to any") {
     struct record {
         int key;

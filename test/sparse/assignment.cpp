@@ -88,6 +88,14 @@ TEST_CASE("a sparse update with a bad index changes nothing") {
         update(s, other, {1, 0});
         CHECK(to_dense(s).at(0, 1) == 16);
     }
+
+    csr_of<> s = full({1, 2, 3, 4});
+    const vec<int> bad{0, 9};
+    const auto rows = scales(bad)(weft::all, newaxis);
+    CHECK_REFUSED(weft::index_error, "index 9", s *= rows, weft::synchronize<B>());
+    CHECK_REFUSED(weft::index_error, "index 9", s = eval(s * rows));
+    CHECK_REFUSED(weft::index_error, "index 9", s = matmul(s * rows, s), weft::synchronize<B>());
+    CHECK(to_host(s.values()) == floats{1, 2, 3, 4});
 }
 
 TEST_CASE("a wrap is written through, and assigning one writes nothing") {
