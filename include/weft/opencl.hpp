@@ -81,7 +81,7 @@ view<T, Rank, backend::opencl> wrap_memory(cl_mem memory, int64_t offset, borrow
         if (offset < -first || offset >= found.elements - last)
             layout.refuse(
                 text("at offset ", offset, " reach outside a buffer of ", found.elements, " elements"));
-        return buffer(memory, found.place);
+        return buffer(found.whole, found.place);
     });
 }
 
