@@ -94,9 +94,9 @@ private:
                 found.push_back({entries_.row_ids[below], entries_.columns[below], entries_.values[below]});
         }
         std::sort(found.begin(), found.end(), [](const entry& a, const entry& b) {
-            // NOLINTNEXTLINE(*-suspicious-memory-comparison): any fixed order will do
-            return a.place() != b.place() ? a.place() < b.place()
-                                          : std::memcmp(&a.value, &b.value, sizeof(T)) < 0;
+            if (a.place() != b.place()) return a.place() < b.place();
+            // NOLINTNEXTLINE(*-suspicious-memory-comparison, cert-exp42-c, cert-flp37-c)
+            return std::memcmp(&a.value, &b.value, sizeof(T)) < 0;
         });
         return found;
     }

@@ -26,7 +26,7 @@ file_content npy_content_of_leaf(const leaf_node<T, Rank>& elements) {
         auto piece = zeros_on_host<host_element<T>>(
             smaller(static_cast<std::size_t>(count), npy_piece_bytes / sizeof(T)));
         for (int64_t first = 0; first == 0 || first < count; first += larger<int64_t>(std::ssize(piece), 1)) {
-            const int64_t length = smaller<int64_t>(std::ssize(piece), count - first);
+            const auto length = smaller<int64_t>(std::ssize(piece), count - first);
             download_range<B>(piece.data(), elements, first, length);
             if (first == 0) sink(npy_header_bytes(npy_type_text(type_of<T>), elements.shape));
             sink({reinterpret_cast<const char*>(piece.data()), byte_count(length, sizeof(T))});
