@@ -15,7 +15,7 @@ namespace weft::detail {
 template <class Node>
 concept stays_in_kernel =
     has_inlined_part<Node> || computes<Node, node_kind::variable> || statement<Node> || reads_entry<Node> ||
-    node_of<Node, node_kind::sparse> || ends_kernel<Node> || is_ranked<typename Node::value_type>;
+    node_of<Node, node_kind::sparse> || ends_kernel<Node> || !array_element<typename Node::value_type>;
 
 /// Takes a graph's product out of the kernel. The work around the product goes with it where it can, since
 /// it is fused there for free.

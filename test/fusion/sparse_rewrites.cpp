@@ -63,7 +63,7 @@ TEST_CASE_METHOD(sparse_operands, "a matrix is built once for a product with mor
     CHECK(weft::stats<B>().kernels == 4);
 }
 
-TEST_CASE_METHOD(sparse_operands, "the operand that a distributed product shares hides no outer let") {
+TEST_CASE_METHOD(sparse_operands, "a let inside a sum of matrices hides no outer one") {
     const auto product = [&](auto w) { return matmul(tril(A * w(weft::all, newaxis)) + T, staged(x)); };
     CHECK(to_host(let(x + 1, [&](auto v) { return v + let(v * 2, product); })) == floats{56, 15});
 }
@@ -75,16 +75,34 @@ TEST_CASE_METHOD(sparse_operands, "a let reaches into sparse expressions") {
     CHECK(to_host(let(X * 2, [&](auto v) { return v + prune(A * v, 5); })) == floats{2, 12, -40, 40});
 }
 
-TEST_CASE_METHOD(sparse_operands,
-                 "products and sums of matrices become dense passes, unless they are staged") {
-    check_plan<2>(matmul(matmul(A, T), x), {190, -150});
-    check_plan<2>(matmul(x, matmul(A, T)), {0, -131});
-    check_plan<2>(matmul(A - T, x), {-29, -73});
-    check_plan<3>(matmul(A + T, matmul(A, x)), {0, -84});
+TEST_CASE_METHOD(sparse_operands, "products and sums of matrices are made before they multiply") {
+    CHECK(to_host(evaluated_with<3, 1>(matmul(matmul(A, T), x))) == floats{190, -150});
+    CHECK(to_host(evaluated_with<2, 1>(matmul(A - T, x))) == floats{-29, -73});
+    CHECK(to_host(matmul(x, matmul(A, T))) == floats{0, -131});
+    CHECK(to_host(matmul(A + T, matmul(A, x))) == floats{0, -84});
     CHECK(to_host(evaluated_with<3, 2>(matmul(staged(A - T), x))) == floats{-29, -73});
 }
 
-TEST_CASE("a sum that wraps, or meets another semiring, is not distributed") {
+TEST_CASE("the user's grouping keeps digits and range that another would lose") {
+    const weft::csr<float, B> S(1, 2, {0, 2}, {0, 1}, {1e8, 2});
+    const weft::csr<float, B> T(1, 2, {0, 2}, {0, 1}, {1e8, 1});
+    CHECK(to_host(matmul(S - T, vec<float>{1, 1})) == floats{1});
+
+    const weft::csr<float, B> P(1, 1, {0, 1}, {0}, {0x1p-100F});
+    const weft::csr<float, B> Q(1, 1, {0, 1}, {0}, {0x1p100F});
+    CHECK(to_host(matmul(matmul(P, Q), vec<float>{1e10})) == floats{1e10});
+}
+
+TEST_CASE("the user's grouping keeps a large temporary away") {
+    constexpr int inner = 100'000;
+    const weft::csr<float, B> P(1, inner, {0, 1}, {7}, {2});
+    const weft::csr<float, B> Q = transpose(P);
+    weft::reset_stats<B>();
+    CHECK(to_host(matmul(matmul(P, Q), vec<float>{3})) == floats{12});
+    CHECK(weft::stats<B>().temporary_bytes < inner);
+}
+
+TEST_CASE("a sum of matrices wraps in its own type, in any semiring") {
     const weft::csr<std::int8_t, B> a(1, 1, {0, 1}, {0}, {100});
     CHECK(to_host(matmul(a + a, vec<int>{1})) == ints{-56});
     CHECK(to_host(matmul(a + a, vec<std::int8_t>{1}, weft::min_plus)) == std::vector<std::int8_t>{-55});

@@ -44,13 +44,14 @@ auto make_dense_product(Left left, Right right) {
         return make_node<typename Left::value_type>(dense_product<Semiring>{}, shape, std::move(left),
                                                     std::move(right));
     } else if constexpr (Left::rank == 2) {
-        return make_axis_reduce<add>(make_map<multiply>(std::move(left), worth_rereading(std::move(right))),
-                                     0);
+        return make_axis_reduce<add, finish_of<Semiring>>(
+            make_map<multiply>(std::move(left), worth_rereading(std::move(right))), 0);
     } else if constexpr (Right::rank == 2) {
         auto column = detail::subscript(worth_rereading(std::move(left)), weft::all, weft::newaxis);
-        return make_axis_reduce<add>(make_map<multiply>(std::move(column), std::move(right)), 1);
+        return make_axis_reduce<add, finish_of<Semiring>>(
+            make_map<multiply>(std::move(column), std::move(right)), 1);
     } else {
-        return make_reduce<add>(make_map<multiply>(std::move(left), std::move(right)));
+        return make_reduce<add, finish_of<Semiring>>(make_map<multiply>(std::move(left), std::move(right)));
     }
 }
 
@@ -71,7 +72,6 @@ auto make_product_from_left(const Left& left, Matrix matrix) {
 // false.
 inline constexpr detail::shell::semiring<detail::seal<detail::plus_times_semiring>> plus_times{};
 inline constexpr detail::shell::semiring<detail::seal<detail::min_plus_semiring>> min_plus{};
-/// For values of 0 or more.
 inline constexpr detail::shell::semiring<detail::seal<detail::max_times_semiring>> max_times{};
 /// Its operands and its result are bools.
 inline constexpr detail::shell::semiring<detail::seal<detail::or_and_semiring>> or_and{};
