@@ -1,6 +1,5 @@
 #pragma once
 
-#include <weft/detail/optimize/regroup_products.hpp>
 #include <weft/detail/optimize/select_product_rows.hpp>
 #include <weft/detail/optimize/unshare_early_values.hpp>
 #include <weft/detail/resolve/resolver.hpp>
@@ -35,13 +34,38 @@ auto write_densely(workspace<Executor>& space, const Matrix& matrix, const load_
                                                         std::remove_const_t<decltype(entries)>>>(target);
 }
 
+struct row_length_operation {
+    static constexpr std::string_view name = "row_length";
+    static constexpr int cost = 1;
+    WEFT_FORM(integers, return (T)(b - a);)
+};
+
+/// The number of entries in each row, laid along the outermost axis of a product.
+template <std::size_t Rank, class Index>
+auto row_lengths(const csr_pattern<Index>& pattern) {
+    shape_of_rank<Rank> shape{};
+    shape.fill(1);
+    shape[0] = pattern.rows;
+    auto starts = make_node<Index>(load<(1U << (Rank - 1))>{pattern.offsets.op.storage.get(), {}}, shape);
+    starts.op.address.offset = pattern.offsets.op.address.offset;
+    starts.op.address.strides[Rank - 1] = pattern.rows == 1 ? 0 : 1;
+    auto ends = starts;
+    ++ends.op.address.offset;
+    return make_map<row_length_operation>(starts, ends);
+}
+
 template <class Executor, class Semiring, class Node>
 auto dense_value(workspace<Executor>& space, product<Semiring> /*op*/, const Node& whole) {
     const auto found =
         resolver<Executor, index_for<child_type<0, Node>>>(space).template resolve<use::fused, false>(
             child<0>(whole));
-    return after<decltype(found)::work>(
-        with_children(whole, as_factor<typename Node::value_type>(found), child<1>(whole)));
+    const auto sums = with_children(whole, as_factor<typename Node::value_type>(found), child<1>(whole));
+    if constexpr (empty_is_zero<Semiring>) {
+        return after<decltype(found)::work>(
+            make_map<unless_empty_operation>(sums, row_lengths<Node::rank>(*found.pattern)));
+    } else {
+        return after<decltype(found)::work>(sums);
+    }
 }
 
 template <class Executor, class Node>
@@ -101,7 +125,7 @@ auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root
 template <bool GathersRows, class Graph>
 auto rewrite_matrices(const Graph& graph) {
     if constexpr (has_kind<node_kind::matrix, Graph>) {
-        return unshare_early_values(select_product_rows<GathersRows>(regroup_products(graph)));
+        return unshare_early_values(select_product_rows<GathersRows>(graph));
     } else {
         return graph;
     }

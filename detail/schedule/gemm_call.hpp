@@ -1,7 +1,9 @@
 #pragma once
 
+#include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/schedule/kernel.hpp>
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 
@@ -11,6 +13,9 @@ namespace weft::detail {
 
 template <class T>
 concept blas_element = kind_of<T> >= element_kind::real;
+
+/// The most terms that a library is given for each sum.
+inline constexpr int64_t deepest_gemm = 16384;
 
 enum class gemm_op { none, transpose, adjoint };
 
@@ -41,6 +46,21 @@ struct gemm_call {
     gemm_matrix a;
     gemm_matrix b;
     gemm_matrix c;
+};
+
+/// Several such products, whose matrices lie these many elements apart.
+struct gemm_batch {
+    int count = 0;
+    int64_t a_step = 0;
+    int64_t b_step = 0;
+    int64_t c_step = 0;
+
+    [[nodiscard]] gemm_call nth(gemm_call call, int64_t n) const {
+        call.a.offset += n * a_step;
+        call.b.offset += n * b_step;
+        call.c.offset += n * c_step;
+        return call;
+    }
 };
 
 struct strided_matrix {
@@ -114,13 +134,49 @@ std::optional<gemm_call> as_gemm(const Kernel& work) {
     return column_major_gemm(left, right, result);
 }
 
+/// A library gives each sum one accumulator. So a deep product runs as a batch of slices of its terms, whose
+/// results are then added up pairwise.
+template <class Engine, class Add, class T>
+bool ran_in_slices(const gemm_call& whole) {
+    // The slices' results are then a small part of what is read.
+    const auto depth =
+        std::clamp<int64_t>(int64_t{16} * smaller(whole.m, whole.n), longest_run, deepest_gemm);
+    const shape_of_rank<3> shape{divide_up(whole.k, depth), whole.n, whole.m};
+    const buffer results(Engine::memory(), byte_count(element_count(shape), sizeof(T)));
+    const gemm_batch slices{
+        static_cast<int>(whole.k / depth), whole.a.op == gemm_op::none ? depth * whole.a.leading : depth,
+        whole.b.op == gemm_op::none ? depth : depth * whole.b.leading, shape[1] * shape[2]};
+    const gemm_call first{whole.m, whole.n, static_cast<int>(depth),
+                          whole.a, whole.b, {&results, 0, whole.m}};
+    if constexpr (requires { Engine::template gemm<T>(first, slices); }) {
+        if (!Engine::template gemm<T>(first, slices)) return false;
+    } else {
+        for (int n = 0; n < slices.count; ++n) {
+            if (!Engine::template gemm<T>(slices.nth(first, n))) return false;
+        }
+    }
+    gemm_call rest = slices.nth(first, slices.count);
+    rest.k = static_cast<int>(whole.k % depth);
+    if (rest.k > 0 && !Engine::template gemm<T>(rest)) return false;
+
+    auto target = make_load<T>(*whole.c.storage, shape_of_rank<2>{whole.n, whole.m});
+    target.op.address.offset = whole.c.offset;
+    if (whole.n > 1) target.op.address.strides[1] = whole.c.leading;
+    Engine::launch(
+        make_kernel(make_write(write<>{}, make_axis_reduce<Add>(make_load<T>(results, shape), 2), target)));
+    return true;
+}
+
 /// Runs a dense product on the engine's tuned library, if it has one that can.
 template <class Engine, multiplies_dense Kernel>
 bool ran_on_library([[maybe_unused]] const Kernel& work) {
     using T = typename child_type<0, Kernel>::value_type;
     using add = typename child_type<0, Kernel>::op_type::semiring::add;
     if constexpr (is_addition<add> && requires(gemm_call call) { Engine::template gemm<T>(call); }) {
-        if (const auto call = detail::as_gemm(work)) return Engine::template gemm<T>(*call);
+        if (const auto call = detail::as_gemm(work)) {
+            return call->k > larger(deepest_gemm, longest_plain_sum<T>) ? ran_in_slices<Engine, add, T>(*call)
+                                                                        : Engine::template gemm<T>(*call);
+        }
     }
     return false;
 }

@@ -15,7 +15,7 @@ namespace weft::detail {
 
 inline constexpr std::size_t team_pack_bytes = 16;
 
-inline constexpr int64_t largest_total_bytes = 16;
+inline constexpr int64_t largest_total_bytes = 32;
 
 /// Up to this many teams count themselves in, and the last finishes a total or a split row. With more, the
 /// counting and waiting take longer than a launch does.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/graph/pattern.hpp>
 #include <weft/detail/schedule/kernel.hpp>
 
@@ -34,6 +35,7 @@ concept may_add_by_columns =
     std::floating_point<typename product_of_kernel<Kernel>::value_type>;
 
 /// The kernel's pattern, if that is a cached transpose whose values are read in place and exceed the cache.
+/// Each sum has one accumulator, so none may be long.
 /// An offloaded kernel has mapped storage, and is not recognized: its origin is out of reach.
 template <may_read_transpose Kernel>
 auto transpose_read_by(const Kernel& work, std::size_t cache_bytes) {
@@ -42,7 +44,10 @@ auto transpose_read_by(const Kernel& work, std::size_t cache_bytes) {
     const auto fused = product_in(work);
     const stored_type& stored = child<2>(matrix_of(fused));
     const auto* pattern = static_cast<const csr_pattern<index>*>(matrix_of(fused).op.facts);
-    const bool suits = pattern->origin &&
+    using T = typename product_of_kernel<Kernel>::value_type;
+    constexpr bool rounds =
+        is_addition<typename product_of_kernel<Kernel>::op_type::semiring::add> && !std::integral<T>;
+    const bool suits = pattern->origin && !(rounds && pattern->longest_row > longest_plain_sum<T>) &&
                        child<0>(child<0>(stored)).op.storage == pattern->origin->sources.op.storage.get() &&
                        stored.op.address.gather_strides[0] == 1 &&
                        byte_count(pattern->entries, sizeof(typename stored_type::value_type)) > cache_bytes;

@@ -145,31 +145,41 @@ private:
 
     void scan_line(const unit& part, fault_note& fault) const {
         const line terms = open_line(walk_.value, part.position, fault);
-        T total = carried(part, 0);
-        for (int64_t j = part.first; j < part.last; ++j) {
-            total = combine_op::apply(total, terms.template read<1>(j, fault, any_strides{}));
-            if (walk_.stores) walk_.store(part.position, j, total);
+        T high = carried(part, 0);
+        T low = identity_of<combine_op, T>();
+        for (int64_t j = part.first; j < part.last; carry<combine_op, T, 1>(high, low)) {
+            for (const int64_t end = smaller(part.last, j + longest_scanned_run); j < end; ++j) {
+                low = combine_op::apply(low, terms.template read<1>(j, fault, any_strides{}));
+                if (walk_.stores) walk_.store(part.position, j, combine_op::apply(high, low));
+            }
         }
-        if (!walk_.stores) walk_.totals[part.total] = total;
+        if (!walk_.stores) walk_.totals[part.total] = combine_op::apply(high, low);
     }
 
     void scan_columns(const unit& part, fault_note& fault) const {
-        alignas(64) std::array<T, tile_width> running;  // NOLINT(*-member-init): set for the columns in use
-        T* totals = running.data();
-        for (int64_t j = 0; j < part.columns; ++j) totals[j] = carried(part, j);
+        alignas(64) std::array<T, 2 * tile_width> running;  // NOLINT(*-member-init): set where in use
+        T* highs = running.data();
+        T* lows = highs + part.columns;
+        for (int64_t j = 0; j < part.columns; ++j) {
+            highs[j] = carried(part, j);
+            lows[j] = identity_of<combine_op, T>();
+        }
+        const auto total = [&](int64_t j) { return combine_op::apply(highs[j], lows[j]); };
         for (int64_t k = part.first; k < part.last; ++k) {
             const auto position = moved_along(part.position, grid_.axis, k);
             const line terms = open_line(walk_.value, position, fault);
             for_packs<N>(0, part.columns, is_contiguous_, [&](int64_t j, auto length, auto scope) {
                 constexpr int m = length();
-                store_pack<m>(totals + j, combine<combine_op, T, m>(
-                                              load_pack<m>(totals + j),
-                                              terms.template read<m>(part.column + j, fault, scope)));
+                store_pack<m>(lows + j, combine<combine_op, T, m>(
+                                            load_pack<m>(lows + j),
+                                            terms.template read<m>(part.column + j, fault, scope)));
             });
             for (int64_t j = 0; walk_.stores && j < part.columns; ++j)
-                walk_.store(position, part.column + j, totals[j]);
+                walk_.store(position, part.column + j, total(j));
+            if ((k + 1) % longest_scanned_run != 0) continue;
+            for (int64_t j = 0; j < part.columns; ++j) carry<combine_op, T, 1>(highs[j], lows[j]);
         }
-        if (!walk_.stores) std::copy_n(totals, part.columns, walk_.totals + part.total);
+        for (int64_t j = 0; !walk_.stores && j < part.columns; ++j) walk_.totals[part.total + j] = total(j);
     }
 
     Walk walk_;

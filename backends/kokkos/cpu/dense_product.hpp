@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
@@ -32,15 +33,17 @@ struct cpu_dense_product {
         const int64_t padded_height = divide_up(height, patch_rows) * patch_rows;
         const int64_t pitch = divide_up(width, patch_cols) * patch_cols;
 
-        const buffer storage =
-            allocate<backend::cpu, T>(padded_height * pitch + (patch_rows + pitch) * panel_depth);
+        const int64_t count = padded_height * pitch;
+        const buffer storage = allocate<backend::cpu, T>(2 * count + (patch_rows + pitch) * panel_depth);
         T* sums = static_cast<T*>(storage.handle());
-        T* right_panel = sums + padded_height * pitch;
+        T* right_panel = sums + count;
         T* left_panel = right_panel + pitch * panel_depth;
-        std::fill_n(sums, padded_height * pitch, Factors::template zero<1>());
+        high_parts<typename Factors::add, T> highs(left_panel + patch_rows * panel_depth);
+        std::fill_n(sums, count, Factors::template zero<1>());
 
         for (int64_t k = 0; k < depth; k += panel_depth) {
             const int64_t terms = smaller(panel_depth, depth - k);
+            if (k > 0) highs.carry_from(sums, count);
             copy_right(right_panel, k, terms, left, pitch, fault);
             for (int64_t i = 0; i < height; i += patch_rows) {
                 copy_left(left_panel, top + i, k, terms, fault);
@@ -48,6 +51,7 @@ struct cpu_dense_product {
                     add_patch(sums + i * pitch + j, pitch, left_panel, right_panel + j * terms, terms);
             }
         }
+        highs.add_to(sums, count);
         for (int64_t i = 0; i < height; ++i) {
             write_line<1>(output, totals, start_of_row(top + i), left, left + width, false, fault,
                           [&](int64_t j, auto /*length*/) { return sums[i * pitch + j - left]; });
@@ -61,6 +65,7 @@ private:
     static constexpr int64_t tile_rows = 32 * patch_rows;
     static constexpr int64_t tile_cols = 1024 / sizeof(T);
     static constexpr int64_t panel_depth = 192;
+    static_assert(panel_depth <= longest_run);
 
     // A patch that reaches past the edge repeats the last row or column, and those sums are never written.
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
@@ -76,7 +77,7 @@ struct cpu_matrix_matrix {
     void run(int64_t block, const Output& output, Totals& totals, fault_note& fault) const {
         const int64_t first_row = rows.first_row(block, factors.offsets);
         const int64_t last_row = rows.first_row(block + 1, factors.offsets);
-        alignas(64) std::array<T, tile_width> sums;  // NOLINT(*-member-init): a row's first run sets them
+        alignas(64) std::array<T, 2 * tile_width> sums;  // NOLINT(*-member-init): a row's first run sets them
 
         for (int64_t first = 0; first < width; first += tile_width) {
             const tile part{first, smaller(tile_width, width - first), sums.data()};
@@ -95,13 +96,13 @@ private:
     static constexpr int widest_strip = 8 * N;
     static constexpr int shortest_pack = 4;
     static constexpr int64_t prefetch_distance = 16;
-    static constexpr int64_t longest_run = upcoming_rows<Factors>::reach - prefetch_distance;
+    static constexpr int64_t opened_run = upcoming_rows<Factors>::reach - prefetch_distance;
 
     /// Columns whose sums stay in the first-level cache.
     struct tile {
         int64_t first;
         int64_t count;
-        T* sums;
+        T* sums;  ///< a whole tile's are followed by room for their high parts
     };
 
     /// Consecutive entries of one row.
@@ -115,8 +116,14 @@ private:
     void add_row(int64_t row, const tile& part, upcoming_rows<Factors>& dense, fault_note& fault) const {
         const int64_t end = factors.offsets[row + 1];
         entry_run run{row, factors.offsets[row], 0, true};
+        high_parts<typename Factors::add, T> highs(part.sums + tile_width);
+        int runs_left = longest_run / opened_run;
         do {
-            run.last = smaller(end, run.first + longest_run);
+            if (runs_left-- == 0) [[unlikely]] {
+                highs.carry_from(part.sums, part.count);
+                runs_left = longest_run / opened_run - 1;
+            }
+            run.last = smaller(end, run.first + opened_run);
             if (run.first < end) dense.open_from(run.first, fault);
             const int64_t step = use_packs ? widest_strip : shortest_pack;
             for (int64_t j = 0; j < part.count; j += step) {
@@ -125,6 +132,7 @@ private:
             }
             run = {row, run.last, 0, false};
         } while (run.first < end);
+        highs.add_to(part.sums, part.count);
     }
 
     T value_at(const entry_run& run, int64_t entry, fault_note& fault) const {

@@ -32,7 +32,8 @@ public:
         : factors_(factors),
           rows_(facts.rows, facts.entries, 1),
           cols_(facts.cols),
-          is_large_(comes_from_memory<Factors>(facts.rows + facts.entries)) {
+          is_large_(comes_from_memory<Factors>(facts.rows + facts.entries)),
+          has_long_row_(facts.longest_row > longest_run) {
         if constexpr (may_use_runs) {
             if (!is_large_) return;
             const auto& runs =
@@ -52,7 +53,7 @@ public:
         const row_sums by_rows(factors_, cols_, first_row, last_row, is_large_);
         std::optional<run_sums<Factors>> by_runs;
         if constexpr (may_use_runs) {
-            if (known && !known->runs.empty()) by_runs.emplace(factors_, *known);
+            if (known && has_only_short_runs(*known)) by_runs.emplace(factors_, *known);
         }
 
         std::array<typename Factors::value_type, together> stored;  // NOLINT(*-member-init)
@@ -73,10 +74,18 @@ private:
     static constexpr bool may_use_runs =
         !Factors::shifted && !Factors::adds_pairwise && !Factors::gathers_values;
 
+    /// A run's rows have one accumulator each.
+    [[nodiscard]] bool has_only_short_runs(const repeating_rows& block) const {
+        const auto is_long = [](const row_run& run) { return run.length > longest_run; };
+        return !block.runs.empty() &&
+               !(has_long_row_ && std::any_of(block.runs.begin(), block.runs.end(), is_long));
+    }
+
     Factors factors_;
     row_blocks rows_;
     int64_t cols_;
     bool is_large_;
+    bool has_long_row_;
     const repeating_rows* runs_ = nullptr;  ///< one for each block
 };
 

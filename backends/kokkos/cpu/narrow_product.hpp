@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
@@ -54,24 +55,36 @@ private:
         const auto line_at = [&](int64_t entry) {
             return open_line(local.operand, start_of_row(local.columns[entry]), fault);
         };
+        std::array<T, widest> room;  // NOLINT(*-member-init)
+        high_parts<typename Factors::add, T> highs(room.data());
         for (int64_t row = first; row < last; ++row, sums += widest) {
             pack<T, Half> left = Factors::template zero<Half>();
             pack<T, Half> right = left;
+            int64_t entry = local.offsets[row] + local.shift_of(row);
             const int64_t end = local.offsets[row + 1] + local.shift_of(row);
             prefetch_entries(local, local.offsets[row]);
-            for (int64_t entry = local.offsets[row] + local.shift_of(row); entry < end; ++entry) {
-                if (entry < fetched_until) line_at(entry + fetched_ahead).prefetch(0, 1);
-                const T value = local.value_at({row, entry}, local.columns[entry], fault);
-                const auto line = line_at(entry);
-                const auto add = [&](pack<T, Half>& sum, int64_t j) {
-                    sum = Factors::template add_term<Half>(sum, value,
-                                                           line.template read<Half>(j, fault, contiguous{}));
-                };
-                add(left, 0);
-                add(right, second);
+            while (true) {
+                for (const int64_t stop = smaller(end, entry + longest_run); entry < stop; ++entry) {
+                    if (entry < fetched_until) line_at(entry + fetched_ahead).prefetch(0, 1);
+                    const T value = local.value_at({row, entry}, local.columns[entry], fault);
+                    const auto line = line_at(entry);
+                    const auto add = [&](pack<T, Half>& sum, int64_t j) {
+                        sum = Factors::template add_term<Half>(
+                            sum, value, line.template read<Half>(j, fault, contiguous{}));
+                    };
+                    add(left, 0);
+                    add(right, second);
+                }
+                store_pack<Half>(sums, left);
+                store_pack<Half>(sums + second, right);
+                if (entry >= end) [[likely]] {
+                    break;
+                }
+                highs.carry_from(sums, second + Half);
+                left = load_pack<Half>(sums);
+                right = load_pack<Half>(sums + second);
             }
-            store_pack<Half>(sums, left);
-            store_pack<Half>(sums + second, right);
+            highs.add_to(sums, second + Half);
         }
     }
 

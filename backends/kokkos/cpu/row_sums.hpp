@@ -95,11 +95,24 @@ private:
             };
             pack<T, 2> even = Factors::template zero<2>();
             pack<T, 2> odd = even;
-            while (entry + 4 <= end) {
-                fetch(entry);
-                add_pair(even);
-                add_pair(odd);
-                asm("" : "+r"(entry));  // counting the rounds beforehand takes as long as a short row
+            const auto add_fours = [&](int64_t stop) {
+                while (entry + 4 <= stop) {
+                    fetch(entry);
+                    add_pair(even);
+                    add_pair(odd);
+                    asm("" : "+r"(entry));  // counting the rounds beforehand takes as long as a short row
+                }
+            };
+            if (rounds<typename Factors::add, T> && end - entry > 4 * longest_run) [[unlikely]] {
+                pack<T, 2> high = even;
+                while (entry + 4 <= end) {
+                    add_fours(smaller(end, entry + 4 * longest_run));
+                    even = Factors::template plus<2>(even, std::exchange(odd, Factors::template zero<2>()));
+                    carry<typename Factors::add, T, 2>(high, even);
+                }
+                odd = high;
+            } else {
+                add_fours(end);
             }
             if (entry < end) fetch(entry);
             if (entry + 2 <= end) add_pair(even);

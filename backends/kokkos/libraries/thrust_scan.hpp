@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/runtime.hpp>
+#include <weft/detail/core/promotion.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
@@ -29,14 +30,27 @@ struct line_number {
     WEFT_KERNEL_FUNCTION int64_t operator()(int64_t element) const { return element / length; }
 };
 
+/// Thrust passes one running total from each tile to the next, which in float would lose digits.
+template <class T>
+using scanned_in = std::conditional_t<std::is_integral_v<T>, T, in_kernel<promoted<in_graph<T>, double>>>;
+
+/// A running total is rounded to the scan's own type first.
+template <class T, class Out>
+struct scanned_result {
+    WEFT_KERNEL_FUNCTION Out operator()(scanned_in<T> total) const {
+        return convert_pack<Out, T, 1>(convert_pack<T, scanned_in<T>, 1>(total));
+    }
+};
+
 template <class Walk, bool Reads>
 struct scanned_element {
+    using T = typename Walk::value_type;
+
     Walk walk;
     int64_t length;
 
     /// Its value, or the distance of its result from the target's first element.
-    WEFT_KERNEL_FUNCTION std::conditional_t<Reads, typename Walk::value_type, int64_t> operator()(
-        int64_t element) const {
+    WEFT_KERNEL_FUNCTION std::conditional_t<Reads, scanned_in<T>, int64_t> operator()(int64_t element) const {
         const int64_t line = Walk::rank == 1 ? 0 : element / length;
         const auto position = start_of_line(line, walk.strand_extents);
         const int64_t j = element - line * length;
@@ -45,7 +59,7 @@ struct scanned_element {
             const auto value =
                 open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{});
             fault.report(walk.faults);
-            return value;
+            return convert_pack<scanned_in<T>, T, 1>(value);
         } else {
             return walk.target.line_at(position) - walk.target.first + j * walk.target.strides[0];
         }
@@ -67,8 +81,9 @@ void scan_lines_with_thrust(const Kernel& work) {
         thrust::make_transform_iterator(elements, scanned_element<walk_type, false>{walk, length});
     const auto results =
         thrust::make_transform_output_iterator(thrust::make_permutation_iterator(walk.target.first, places),
-                                               thrust_function<convert_to<in_graph<out>>, out>{});
-    const thrust_function<typename walk_type::operation, typename walk_type::value_type> combine{};
+                                               scanned_result<typename walk_type::value_type, out>{});
+    const thrust_function<typename walk_type::operation, scanned_in<typename walk_type::value_type>>
+        combine{};
 
     with_thrust([&](const auto& policy) {
         if constexpr (Kernel::rank == 1) {

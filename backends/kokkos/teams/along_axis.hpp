@@ -119,16 +119,20 @@ struct team_scan {
         const auto start = start_of_line(strand, walk.strand_extents);
 
         fault_note fault;
-        auto total = walk.stores && first > 0 ? walk.totals[place - grid.width]
-                                              : identity_of<operation, typename Walk::value_type>();
-        for (int64_t k = first; k < smaller(grid.extent, first + grid.chunk); ++k) {
-            const auto position = moved_along(start, grid.axis, k);
-            const int64_t j = grid.axis == 0 ? k : column;
-            total = operation::apply(
-                total, open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{}));
-            if (walk.stores) walk.store(position, j, total);
+        using T = typename Walk::value_type;
+        T low = identity_of<operation, T>();
+        T high = walk.stores && first > 0 ? walk.totals[place - grid.width] : low;
+        const int64_t last = smaller(grid.extent, first + grid.chunk);
+        for (int64_t k = first; k < last; carry<operation, T, 1>(high, low)) {
+            for (const int64_t end = smaller(last, k + longest_scanned_run); k < end; ++k) {
+                const auto position = moved_along(start, grid.axis, k);
+                const int64_t j = grid.axis == 0 ? k : column;
+                low = operation::apply(
+                    low, open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{}));
+                if (walk.stores) walk.store(position, j, operation::apply(high, low));
+            }
         }
-        if (!walk.stores) walk.totals[place] = total;
+        if (!walk.stores) walk.totals[place] = operation::apply(high, low);
         fault.report(walk.faults);
     }
 };

@@ -31,10 +31,16 @@ struct team_dense_product {
         const int row = team.thread() / side;
         const int column = team.thread() % side;
         T sums[dense_part * dense_part];
+        T highs[dense_part * dense_part];
         WEFT_UNROLL
-        for (T& sum : sums) sum = Factors::template zero<1>();
+        for (int i = 0; i < dense_part * dense_part; ++i) sums[i] = highs[i] = Factors::template zero<1>();
 
         for (int64_t first = 0; first < grid.depth; first += dense_depth) {
+            if (first % longest_run == 0) {
+                WEFT_UNROLL
+                for (int i = 0; i < dense_part * dense_part; ++i)
+                    carry<typename Factors::add, T, 1>(highs[i], sums[i]);
+            }
             stage(team.thread(), top, left, first, shared, writer.fault);
             team.barrier();
             const auto terms = static_cast<int>(smaller<int64_t>(dense_depth, grid.depth - first));
@@ -52,7 +58,8 @@ struct team_dense_product {
         for (int i = 0; i < dense_part * dense_part; ++i) {
             const int64_t line = top + row + i / dense_part * side;
             const int64_t j = left + column + i % dense_part * side;
-            if (line < grid.rows && j < grid.cols) writer.template write<1>(start_of_row(line), j, sums[i]);
+            if (line < grid.rows && j < grid.cols)
+                writer.template write<1>(start_of_row(line), j, Factors::template plus<1>(highs[i], sums[i]));
         }
     }
 

@@ -14,11 +14,14 @@ WEFT_KERNEL_FUNCTION void finish_split_row(const Team& team, const team_product<
     const lane_place place(team, product.grid, N);
     const int64_t last = product.last_task_of(row);
     auto sum = Factors::template zero<N>();
+    auto high = sum;
     for (int64_t task = product.first_task_of(row) + place.group; place.active && task <= last;
          task += place.groups) {
         const T* piece = task == last ? product.pieces.closing(task) : product.pieces.open(task);
         sum = Factors::template plus<N>(sum, load_pack<N>(piece + place.column));
+        carry<typename Factors::add, T, N>(high, sum);
     }
+    sum = Factors::template plus<N>(high, sum);
     sum = combine_across<typename Factors::add, T, N>(
         team, shared_sums + place.lane, place.group, place.groups, static_cast<int>(product.grid.lanes), sum);
     if (!place.active || place.group != 0) return;

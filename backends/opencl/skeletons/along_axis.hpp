@@ -47,13 +47,18 @@ kernel void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
         const long strand = place / grid.width / grid.chunks;
         const long column = place % grid.width;
         const long first = place / grid.width % grid.chunks * grid.chunk;
-        sum_type total = stores && first > 0 ? CHUNK_TOTALS[place - grid.width] : EMPTY;
-        for (long k = first; k < min(grid.extent, first + grid.chunk); ++k) {
-            const long j = grid.axis == 0 ? k : column;
-            total = PLUS(total, read_terms(ARGUMENTS, strand, grid.axis, k, j, &fault));
-            if (stores) store_total(ARGUMENTS, strand, grid.axis, k, j, total);
+        const long last = min(grid.extent, first + grid.chunk);
+        sum_type high = stores && first > 0 ? CHUNK_TOTALS[place - grid.width] : EMPTY;
+        sum_type low = EMPTY;
+        for (long k = first; k < last;) {
+            for (const long end = min(last, k + LONGEST_SCANNED_RUN); k < end; ++k) {
+                const long j = grid.axis == 0 ? k : column;
+                low = PLUS(low, read_terms(ARGUMENTS, strand, grid.axis, k, j, &fault));
+                if (stores) store_total(ARGUMENTS, strand, grid.axis, k, j, PLUS(high, low));
+            }
+            CARRY(high, low)
         }
-        if (!stores) CHUNK_TOTALS[place] = total;
+        if (!stores) CHUNK_TOTALS[place] = PLUS(high, low);
     }
     report(&fault, faults);
 }

@@ -19,12 +19,16 @@ void dense(PARAMETERS, STEP_PARAMETERS, dense_grid grid) {
     const int thread = get_local_id(0);
     const long top = get_group_id(0) / grid.across * TILE;
     const long left = get_group_id(0) % grid.across * TILE;
-    sum_type sums[PART * PART];
+    sum_type sums[PART * PART], highs[PART * PART];
     #pragma unroll
-    for (int i = 0; i < PART * PART; ++i) sums[i] = empty_sum;
+    for (int i = 0; i < PART * PART; ++i) sums[i] = highs[i] = empty_sum;
 
     // Every thread makes the same number of passes, so all reach these barriers.
     for (long first = 0; first < grid.depth; first += DEPTH) {
+        if (first % LONGEST_RUN == 0) {
+            #pragma unroll
+            for (int i = 0; i < PART * PART; ++i) { CARRY(highs[i], sums[i]) }
+        }
         #pragma unroll
         for (int pass = 0; pass < DEPTH * TILE / TEAM_SIZE; ++pass) {
             const int i = thread + pass * TEAM_SIZE;
@@ -48,7 +52,7 @@ void dense(PARAMETERS, STEP_PARAMETERS, dense_grid grid) {
     for (int i = 0; i < PART * PART; ++i) {
         const long line = top + thread / SIDE + i / PART * SIDE;
         const long j = left + thread % SIDE + i % PART * SIDE;
-        if (line < grid.rows && j < grid.cols) write_one(ARGUMENTS, line, j, sums[i], &total, &fault);
+        if (line < grid.rows && j < grid.cols) write_one(ARGUMENTS, line, j, PLUS(highs[i], sums[i]), &total, &fault);
     }
 }
 )";

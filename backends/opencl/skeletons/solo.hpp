@@ -102,14 +102,16 @@ KERNEL dense(PARAMETERS, STEP_PARAMETERS, dense_grid grid) {
     const int width = min((long)TILE, grid.cols - left);
 
     for (long line = top; line < min(grid.rows, top + TILE); ++line) {
-        sum_type sums[TILE];
-        for (int j = 0; j < width; ++j) sums[j] = empty_sum;
+        sum_type sums[TILE], highs[TILE];
+        for (int j = 0; j < width; ++j) sums[j] = highs[j] = empty_sum;
         for (long k = 0; k < grid.depth; ++k) {
             const sum_type factor = read_left(ARGUMENTS, line, k, &fault);
             for (int j = 0; j < width; ++j)
                 sums[j] = PLUS(sums[j], TIMES(factor, read_right(ARGUMENTS, k, left + j, &fault)));
+            if ((k + 1) % LONGEST_RUN != 0) continue;
+            for (int j = 0; j < width; ++j) { CARRY(highs[j], sums[j]) }
         }
-        for (int j = 0; j < width; ++j) write_one(ARGUMENTS, line, left + j, sums[j], &total, &fault);
+        for (int j = 0; j < width; ++j) write_one(ARGUMENTS, line, left + j, PLUS(highs[j], sums[j]), &total, &fault);
     }
 }
 )";
@@ -153,13 +155,13 @@ INLINE sum_type add_run(PARAMETERS, long row, long entry, long end, index_fault*
 
 INLINE void write_row(PARAMETERS, long left, long right, long row, long entry, long end, running_totals* total, index_fault* fault) {
     sum_type sum = add_run(ARGUMENTS, row, entry, min(end, entry + 2 * RUN), fault);
+    sum_type part = empty_sum;
     for (entry += 2 * RUN; entry < end;) {
-        sum_type part = empty_sum;
         for (const long stop = min(end, entry + 8 * RUN * RUN); entry < stop; entry += 2 * RUN)
             part = PLUS(part, add_run(ARGUMENTS, row, entry, min(end, entry + 2 * RUN), fault));
-        sum = PLUS(sum, part);
+        CARRY(sum, part)
     }
-    write_pack(ARGUMENTS, 0, row, sum, total, fault);
+    write_pack(ARGUMENTS, 0, row, PLUS(sum, part), total, fault);
 }
 )";
 
@@ -167,15 +169,20 @@ inline constexpr std::string_view matrix_matrix_row = R"(
 #define WRITE_COLUMNS(count)                                                                      \
     for (; column + (count) * PACK <= right; column += (count) * PACK) {                          \
         running_totals piece = NO_TOTALS;                                                         \
-        sum_pack sums[count];                                                                     \
-        _Pragma("unroll") for (int i = 0; i < (count); ++i) sums[i] = SPLAT(empty_sum);           \
-        for (long entry = first; entry < end; ++entry) {                                          \
-            const long inner = COLUMNS[entry];                                                    \
-            const sum_type value = read_value(ARGUMENTS, row, inner, entry, fault);               \
-            _Pragma("unroll") for (int i = 0; i < (count); ++i)                                   \
-                sums[i] = PLUS(sums[i], TIMES(SPLAT(value), read_operand(ARGUMENTS, inner, column + i * PACK, fault))); \
+        sum_pack sums[count], highs[count];                                                       \
+        _Pragma("unroll") for (int i = 0; i < (count); ++i) sums[i] = highs[i] = SPLAT(empty_sum);\
+        for (long entry = first; entry < end;) {                                                  \
+            for (const long stop = min(end, entry + LONGEST_RUN); entry < stop; ++entry) {        \
+                const long inner = COLUMNS[entry];                                                \
+                const sum_type value = read_value(ARGUMENTS, row, inner, entry, fault);           \
+                _Pragma("unroll") for (int i = 0; i < (count); ++i)                               \
+                    sums[i] = PLUS(sums[i], TIMES(SPLAT(value), read_operand(ARGUMENTS, inner, column + i * PACK, fault))); \
+            }                                                                                     \
+            if (entry == end) break;                                                              \
+            _Pragma("unroll") for (int i = 0; i < (count); ++i) { CARRY(highs[i], sums[i]) }      \
         }                                                                                         \
-        for (int i = 0; i < (count); ++i) write_pack(ARGUMENTS, row, column + i * PACK, sums[i], &piece, fault); \
+        for (int i = 0; i < (count); ++i)                                                         \
+            write_pack(ARGUMENTS, row, column + i * PACK, PLUS(highs[i], sums[i]), &piece, fault); \
         ADD_TOTALS(part, piece);                                                                  \
     }
 

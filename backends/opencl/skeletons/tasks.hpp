@@ -69,9 +69,12 @@ kernel void split_rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     sum_pack sum = SPLAT(empty_sum);
     if (closes_row) {
         const long first_task = (OFFSETS[from.row] + from.row) / grid.task_size;
+        sum_pack high = sum;
         for (long other = first_task + group; other <= task; other += groups) {
             sum = PLUS(sum, other == task ? CLOSING_PIECE(other, column) : OPEN_PIECE(other, column));
+            CARRY(high, sum)
         }
+        sum = PLUS(high, sum);
     }
     COMBINE_ACROSS(PLUS, sums + lane, group, closes_row ? groups : 0, lanes, sum)
     if (closes_row && group == 0) {
