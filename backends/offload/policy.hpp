@@ -40,7 +40,15 @@ private:
     static inline std::atomic<std::optional<cpu_offload>> called_;
 };
 
-enum class verdict { not_offered, too_small, closed_to_host, kokkos_ended, asked_for, faster };
+enum class verdict {
+    not_offered,
+    too_small,
+    other_functions,
+    closed_to_host,
+    kokkos_ended,
+    asked_for,
+    faster
+};
 
 inline bool offloads(verdict found) { return found == verdict::asked_for || found == verdict::faster; }
 
@@ -103,9 +111,13 @@ inline verdict verdict_on_size(int64_t steps, any_shape result, std::size_t elem
 inline verdict verdict_on(const term& kernel) {
     const term* product = find_term(kernel, node_kind::product);
     if (product == nullptr || element_count(kernel.shape) == 0) return verdict::not_offered;
-    return if_possible(
-        verdict_on_size(product->children[0].extent + product->shape[0], kernel.shape, product->type.bytes),
-        buffers_of(kernel));
+    const verdict wanted =
+        verdict_on_size(product->children[0].extent + product->shape[0], kernel.shape, product->type.bytes);
+    const auto maps = terms_of(kernel, node_kind::map);
+    const auto is_approximate = [](const term* each) { return each->operation.is_approximate; };
+    if (offloads(wanted) && std::any_of(maps.begin(), maps.end(), is_approximate))
+        return verdict::other_functions;
+    return if_possible(wanted, buffers_of(kernel));
 }
 
 /// For `explain`.
@@ -115,6 +127,9 @@ inline std::string remark_on(verdict found) {
             return "";
         case verdict::too_small:
             return "not offloaded to cpu: the generated kernel is faster at this size";
+        case verdict::other_functions:
+            return "not offloaded to cpu: its mathematical functions differ from the device's in the last "
+                   "bits";
         case verdict::closed_to_host:
             return "not offloaded to cpu: a wrapped buffer's flags keep the host out";
         case verdict::kokkos_ended:

@@ -9,6 +9,9 @@ namespace weft::detail {
 struct library_function {
     static constexpr int cost = 16;
     static constexpr bool takes_vectors = math::takes_vectors;
+
+    template <class T>
+    static constexpr bool is_approximate = true;
 };
 
 }  // namespace weft::detail

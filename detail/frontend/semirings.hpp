@@ -10,14 +10,14 @@ namespace weft::detail {
 
 struct plus_times_semiring {
     using add = add_operation;
-    using multiply = multiply_operation;
-    static constexpr bool distributes = true;  ///< over a sum of matrices
+    using multiply = term_operation;
+    static constexpr bool is_ordinary = true;
 
     template <class T>
     using element = T;
 };
 
-/// The largest integer stands for infinity, and stays so.
+/// The largest integer stands for infinity, and stays so. Sums stop at the smallest.
 struct extend_path_operation {
     static constexpr std::string_view name = "extend_path";
     static constexpr int cost = 2;
@@ -28,7 +28,8 @@ struct extend_path_operation {
         const bool is_signed = (T)-1 < (T)1;
         const T endless = (T)(~(uint64_t)0 >> (64 - 8 * sizeof(T) + is_signed));
         const T sum = (T)((U)a + (U)b);
-        return a == endless || b == endless || (b > 0 && sum < a) ? endless : sum;)
+        if (a == endless || b == endless || (b > 0 && sum < a)) return endless;
+        return is_signed && b < 1 && sum > a ? (T)~endless : sum;)
     // clang-format on
     WEFT_FORM(reals, return a + b;)
 };
@@ -41,14 +42,10 @@ struct min_plus_semiring {
     using element = as_number<T>;
 };
 
-struct maximum_from_zero : maximum_operation {
-    template <class T>
-    static constexpr T identity{};
-};
-
 struct max_times_semiring {
-    using add = maximum_from_zero;
-    using multiply = multiply_operation;
+    using add = maximum_operation;
+    using multiply = term_operation;
+    static constexpr bool empty_is_zero = true;
 
     template <class T>
     using element = T;

@@ -4,6 +4,7 @@
 #include <weft/detail/graph/cost.hpp>
 #include <weft/detail/graph/dense_product.hpp>
 #include <weft/detail/graph/matrix.hpp>
+#include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/reduce.hpp>
 #include <weft/detail/graph/where.hpp>
 
@@ -141,7 +142,7 @@ struct sampling_view {
             const auto right =
                 make_node<T>(reindex<follows<0>, gathered<0>>{}, terms, worth_rereading(child<1>(operand)),
                              index_along<1>(columns, source[1], terms));
-            return make_axis_reduce<typename semiring::add>(
+            return make_axis_reduce<typename semiring::add, finish_of<semiring>>(
                 make_map<typename semiring::multiply>(left, right), 0);
         } else {
             return make_node<T>(reindex<gathered<0>, gathered<1>>{}, columns.shape, operand,

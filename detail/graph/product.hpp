@@ -2,6 +2,7 @@
 
 #include <weft/detail/graph/map.hpp>
 #include <weft/detail/graph/pattern.hpp>
+#include <weft/detail/graph/reduce.hpp>
 #include <weft/detail/graph/walk.hpp>
 
 namespace weft::detail {
@@ -29,11 +30,25 @@ struct product {
 
 /// Sums and products as in arithmetic.
 template <class Semiring>
-concept ordinary_semiring = requires { requires Semiring::distributes; };
+concept ordinary_semiring = requires { requires Semiring::is_ordinary; };
 
-inline void require_matching_factors(any_shape left, any_shape right) {
+/// Whether a sum of no terms is 0, and not the identity that the sums start from.
+template <class Semiring>
+concept empty_is_zero = requires { requires Semiring::empty_is_zero; };
+
+struct unless_empty_operation {
+    static constexpr std::string_view name = "unless_empty";
+    static constexpr int cost = 1;
+    WEFT_FORM(ordered, return b == 0 ? (T)0 : a;)
+};
+
+/// The `Finish` of a reduction that is a product's sum.
+template <class Semiring>
+using finish_of = std::conditional_t<empty_is_zero<Semiring>, unless_empty_operation, keep_total>;
+
+inline void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul") {
     if (left.back() == right.front()) return;
-    throw shape_error(text("matmul: shapes ", shape_text(left), " and ", shape_text(right),
+    throw shape_error(text(operation, ": shapes ", shape_text(left), " and ", shape_text(right),
                            " do not match: ", left.back(), left.size() == 1 ? " elements" : " columns",
                            " against ", right.front(), right.size() == 1 ? " elements" : " rows"));
 }

@@ -1,5 +1,9 @@
 #pragma once
 
+#include <weft/detail/core/strict_math.hpp>
+
+WEFT_BEGIN_STRICT_MATH
+
 #include <weft/array.hpp>
 #include <weft/backend.hpp>
 #include <weft/coo.hpp>
@@ -20,6 +24,7 @@
 #include <weft/ops/limits.hpp>
 #include <weft/ops/logic.hpp>
 #include <weft/ops/matmul.hpp>
+#include <weft/ops/multi_dot.hpp>
 #include <weft/ops/parts.hpp>
 #include <weft/ops/random.hpp>
 #include <weft/ops/rearrange.hpp>
@@ -38,3 +43,5 @@
 #include <weft/sparse/values.hpp>
 #include <weft/view.hpp>
 #include <weft/wrap.hpp>
+
+WEFT_END_STRICT_MATH

@@ -50,6 +50,11 @@ TEST_CASE("the setting, the device and the size decide on offload") {
     CHECK(offloads_on(CL_DEVICE_TYPE_GPU, CL_FALSE, cpu_offload::always) == ints{0, 0, 0});
 }
 
+TEST_CASE_METHOD(unified_device, "a kernel with a mathematical function stays on the device") {
+    CHECK(offloads_of(exp(matmul(a, x))) == 0);
+    CHECK_CONTAINS(explain(exp(matmul(a, x))), "differ from the device's in the last bits");
+}
+
 TEST_CASE_METHOD(unified_device, "a tiny sparse-by-sparse product is offloaded only if the device needs it") {
     const auto offloads_with_groups_of = [&](std::size_t threads) {
         const pretend type(CL_DEVICE_TYPE, cl_device_type{CL_DEVICE_TYPE_CPU});

@@ -43,6 +43,29 @@ TEMPLATE_TEST_CASE("the functions of complex numbers agree with the C++ library"
         FUNCTION(log(4 * x), std::log(4.0L * x)), FUNCTION(pow(x, y / 32), std::pow(x, y / 32.0L)));
 }
 
+TEMPLATE_TEST_CASE("complex functions hold near the limits of the range", "", c32, c64) {
+    using R = typename TestType::value_type;
+    using wide = std::complex<long double>;
+    using limits = std::numeric_limits<R>;
+    const R most = limits::max();
+    const R least = limits::denorm_min();
+    const R past_exp = std::log(most) + R{0.25};
+    const auto check = [](const std::vector<TestType>& xs, const auto&... cases) {
+        check_functions<TestType, wide>(xs, xs, 16 * limits::epsilon(), cases...);
+    };
+    check({{most, most},
+           {-most, 1},
+           {least, -3 * least},
+           {1, least},
+           {least, 1},
+           {2, -most},
+           {R{1.0003}, R{3e-4}}},
+          AS_IN_STD(log), AS_IN_STD(sqrt), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),
+          FUNCTION(x / y, x / y), FUNCTION(sign(x), x / std::abs(x)));
+    check({{past_exp, R{0.8}}, {past_exp, R{-2.4}}, {-50, 1}, {-500, 1}}, AS_IN_STD(exp),
+          FUNCTION(sigmoid(x), 1.0L / (1.0L + std::exp(-x))));
+}
+
 TEST_CASE("complex numbers at the edges") {
     const vec<c64> z{{-4, 0.0}, {-4, -0.0}, {0, 0}, {1e200, 1e200}};
     CHECK(to_host(sqrt(z)(slice(0, 3))) == std::vector<c64>{{0, 2}, {0, -2}, {0, 0}});

@@ -71,6 +71,29 @@ TEST_CASE("in each semiring, an empty row gives the identity") {
           floats{4, 2, 2, 3});
 }
 
+TEST_CASE("max_times takes negative values, and only a sum of no terms is 0") {
+    constexpr float endless = std::numeric_limits<float>::infinity();
+    const csr_of<> a(3, 2, {0, 2, 2, 3}, {0, 1, 0}, {-1, -2, -endless});
+    const mat<float> X{{1, 2}, {1, 0.5}};
+    CHECK(to_host(matmul(a, vec<float>{1, 1}, weft::max_times)) == floats{-1, 0, -endless});
+    CHECK(to_host(matmul(a, X, weft::max_times)) == floats{-1, -1, 0, 0, -endless, -endless});
+
+    const mat<float> D{{-1, -2}};
+    for (const int64_t depth : {2, 0}) {
+        const slice terms(0, depth);
+        const float expected = depth == 0 ? 0 : -1;
+        CHECK(to_host(matmul(D(weft::all, terms), X(terms), weft::max_times)) == floats(2, expected));
+        CHECK(to_host(matmul(D(weft::all, terms), X(terms, 0), weft::max_times)) == floats{expected});
+    }
+}
+
+TEST_CASE("min_plus of integers stops at the smallest") {
+    constexpr int least = std::numeric_limits<int>::min();
+    const csr_of<> a(2, 2, {0, 1, 2}, {0, 1}, {-5, 5});
+    CHECK(to_host(matmul(weft::cast<int>(a), vec<int>{least + 2, least}, weft::min_plus)) ==
+          ints{least, least + 5});
+}
+
 TEST_CASE("only a matrix's own entries of a dense product are computed") {
     for (const int64_t depth : {0, 5, 64}) {
         const table s = random_table(40, 50, 300, 6);

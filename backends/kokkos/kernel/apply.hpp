@@ -2,6 +2,8 @@
 
 #include <weft/backends/kokkos/kernel/pack.hpp>
 #include <weft/detail/core/convert.hpp>
+#include <weft/detail/core/long_sums.hpp>
+#include <weft/detail/graph/map.hpp>
 
 #include <algorithm>
 
@@ -32,23 +34,55 @@ auto as_operand(const pack<T, N>& values) {
 }
 #endif
 
-/// Applies an operation to packs of `Ts`, giving a pack of `Result`.
+template <class F, class... Ts>
+WEFT_ONE_COPY auto apply_one_copy(Ts... operands) {
+    return F::apply(operands...);
+}
+
+/// Applies an operation to packs of `Ts`, giving a pack of `Result`. A lane's result depends on its operands
+/// alone: not on N, nor on the work around it.
 template <class F, class Result, int N, class... Ts>
 struct on_packs {
     WEFT_KERNEL_FUNCTION static pack<Result, N> apply(const pack<Ts, N>&... operands) {
-        if constexpr (N == 1) {
+        if constexpr (takes_whole_register && N < whole && !is_triple<N>) {
+            const auto results = on_packs<F, Result, whole, Ts...>::apply(padded<Ts>(operands)...);
+            return make_pack<Result, N>([&](int lane) { return lane_of<Result, whole>(results, lane); });
+        } else if constexpr (N == 1 && (approximate<F, Ts> && ...) && (is_complex<Ts> && ...)) {
+            return apply_one_copy<F>(operands...);
+        } else if constexpr (N == 1 && (approximate<F, Ts> && ...)) {
+            return math::rounded(F::apply(operands...));
+        } else if constexpr (N == 1) {
             return F::apply(operands...);
 #if !defined(__CUDACC__)
         } else if constexpr (is_triple<N>) {
             return from_parts<Result, N>(
                 [&](int i) { return on_packs<F, Result, N / 3, Ts...>::apply(operands.parts[i]...); });
+        } else if constexpr (is_split<Result, N> && !(is_complex<Ts> || ...)) {
+            return F::apply(operands...);
         } else if constexpr (applies_to_registers<F, N, Ts...> && fits_register<Result, N>) {
             return __builtin_convertvector(
                 F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);
 #endif
         } else {
-            return make_pack<Result, N>(
-                [&](int lane) { return F::apply(lane_of<Ts, N>(operands, lane)...); });
+            return make_pack<Result, N>([&](int lane) {
+                return on_packs<F, Result, 1, Ts...>::apply(lane_of<Ts, N>(operands, lane)...);
+            });
+        }
+    }
+
+private:
+    static constexpr int whole = static_cast<int>(register_bytes / sizeof(Result));
+
+    /// The C library has a function for each width, and they differ in their last bits.
+    static constexpr bool takes_whole_register =
+        has_registers && takes_vectors<F> && ((approximate<F, Ts> && std::is_floating_point_v<Ts>) && ...);
+
+    template <class T>
+    static auto padded(const pack<T, N>& values) {
+        if constexpr (N == 1) {
+            return splat<whole>(values);
+        } else {
+            return make_pack<T, whole>([&](int lane) { return lane_of<T, N>(values, lane % N); });
         }
     }
 };
@@ -75,6 +109,20 @@ WEFT_KERNEL_FUNCTION T combine_lanes(const pack<T, N>& values) {
         return combine_lanes<F, T, N / 2>(make_pack<T, N / 2>([&](int lane) {
             return F::apply(lane_of<T, N>(values, lane), lane_of<T, N>(values, lane + N / 2));
         }));
+    }
+}
+
+/// Whether a sum loses digits as it grows.
+template <class Add, class T>
+inline constexpr bool rounds = is_addition<Add> && kind_of<T> >= element_kind::real;
+
+/// See long_sums.hpp. A sum that does not round stays in its low part.
+template <class Add, class T, int N>
+WEFT_KERNEL_FUNCTION void carry([[maybe_unused]] pack<T, N>& high, [[maybe_unused]] pack<T, N>& low) {
+    if constexpr (rounds<Add, T>) {
+        const pack<T, N> sum = combine<Add, T, N>(high, low);
+        low = combine<dropped_operation, T, N>(high, low);
+        high = sum;
     }
 }
 

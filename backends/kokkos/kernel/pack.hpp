@@ -64,11 +64,24 @@ struct pack_for {
 template <class T, int N>
 struct pack_for<T, N, true> : vector_of<register_lane<T, N>, N> {};
 
+/// A pack of scaled totals that is a register for each of their parts.
+template <class T, int N>
+inline constexpr bool is_split = false;
+
+template <class R, int N>
+inline constexpr bool is_split<scaled_total<R>, N> = fits_register<R, N>;
+
+template <class R, int N>
+    requires fits_register<R, N>
+struct pack_for<scaled_total<R>, N, false> {
+    using type = scaled_total<typename vector_of<R, N>::type>;
+};
+
 template <int N>
 inline constexpr bool is_triple = N % 3 == 0;
 
 template <class T, int N>
-    requires is_triple<N>
+    requires(is_triple<N> && !is_scaled<T>)
 struct pack_for<T, N, false> {
     struct type {
         typename pack_for<T, N / 3>::type parts[3];
@@ -84,6 +97,8 @@ WEFT_KERNEL_FUNCTION T lane_of(const pack<T, N>& values, [[maybe_unused]] int la
         return values;
     } else if constexpr (is_triple<N>) {
         return lane_of<T, N / 3>(values.parts[lane / (N / 3)], lane % (N / 3));
+    } else if constexpr (is_split<T, N>) {
+        return {values.x[lane], values.y[lane], values.z[lane], values.w[lane]};
     } else {
         return static_cast<T>(values[lane]);
     }
@@ -101,6 +116,17 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
     } else if constexpr (is_triple<N>) {
         return from_parts<T, N>(
             [&](int i) { return make_pack<T, N / 3>([&](int lane) { return value_of(i * N / 3 + lane); }); });
+    } else if constexpr (is_split<T, N>) {
+        pack<T, N> result{};
+        WEFT_UNROLL
+        for (int lane = 0; lane < N; ++lane) {
+            const T value = value_of(lane);
+            result.x[lane] = value.x;
+            result.y[lane] = value.y;
+            result.z[lane] = value.z;
+            result.w[lane] = value.w;
+        }
+        return result;
     } else if constexpr (has_registers && !fits_register<T, N>) {
         // The compiler unrolls or vectorizes this where that pays. Forcing it doubles the time to compile.
         pack<T, N> result;
@@ -144,6 +170,8 @@ WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
 #else
     if constexpr (is_triple<N>) {
         return from_parts<T, N>([&](int i) { return load_pack<N / 3>(from + i * N / 3); });
+    } else if constexpr (is_split<T, N>) {
+        return make_pack<T, N>([&](int lane) { return from[lane]; });
     } else if constexpr (is_mask<T, N>) {
         typename vector_of<signed char, N>::type bytes;
         std::memcpy(&bytes, from, sizeof bytes);
@@ -186,6 +214,8 @@ WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
     if constexpr (is_triple<N>) {
         WEFT_UNROLL
         for (int i = 0; i < 3; ++i) store_pack<N / 3>(to + i * N / 3, values.parts[i]);
+    } else if constexpr (is_split<T, N>) {
+        for (int lane = 0; lane < N; ++lane) to[lane] = lane_of<T, N>(values, lane);
     } else if constexpr (is_mask<T, N>) {
         const auto bytes = __builtin_convertvector(-values, typename vector_of<signed char, N>::type);
         std::memcpy(to, &bytes, sizeof bytes);

@@ -44,8 +44,38 @@ struct multiply_operation {
     static constexpr T identity = one<T>;
 
     WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)product;)
+    WEFT_FORM(reals, return rounded_product(a, b);)
+    // clang-format off
+    // A partial product may overflow, by less than a factor of two, where the result does not.
+    WEFT_FORM(complexes,
+        const R x = rounded_product(a.x, b.x) - rounded_product(a.y, b.y);
+        const R y = rounded_product(a.x, b.y) + rounded_product(a.y, b.x);
+        if (isfinite(x + y)) return complex_of(x, y);
+        const R half_x = rounded_product(a.x / 2, b.x) - rounded_product(a.y / 2, b.y);
+        const R half_y = rounded_product(a.x / 2, b.y) + rounded_product(a.y / 2, b.x);
+        return complex_of(isfinite(x) || !isfinite(half_x) ? x : half_x + half_x,
+                          isfinite(y) || !isfinite(half_y) ? y : half_y + half_y);)
+    // clang-format on
+};
+
+/// A term of a product's sum, which the compiler may contract with its addition.
+struct term_operation : multiply_operation {
+    static constexpr std::string_view name = "times";
+    WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)product;)
     WEFT_FORM(reals, return a * b;)
     WEFT_FORM(complexes, return complex_of(a.x * b.x - a.y * b.y, a.x* b.y + a.y * b.x);)
+};
+
+struct fma_operation {
+    static constexpr std::string_view name = "fma";
+    static constexpr int cost = 1;
+    static constexpr bool takes_vectors = true;
+    WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)(product + (U)c);)
+    WEFT_FORM(reals, return fma(a, b, c);)
+    // clang-format off
+    WEFT_FORM(complexes,
+        return complex_of(fma(a.x, b.x, fma(-a.y, b.y, c.x)), fma(a.x, b.y, fma(a.y, b.x, c.y)));)
+    // clang-format on
 };
 
 struct negate_operation {
@@ -58,27 +88,40 @@ struct negate_operation {
     WEFT_FORM(complexes, return complex_of(-a.x, -a.y);)
 };
 
-/// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps. Complex numbers are scaled
-/// by the divisor's larger part first, so that its square cannot overflow.
+/// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps. Complex numbers follow
+/// Smith's method, scaled away from the ends of the range as by Baudin and Smith (2012).
 struct divide_operation {
     static constexpr std::string_view name = "divide";
     static constexpr std::string_view symbol = "/";
     static constexpr int cost = 6;
     static constexpr bool takes_vectors = true;
+
+    template <class T>
+    static constexpr bool is_approximate = is_complex<T>;
+
     WEFT_FORM(signed_integers, return b == 0 ? (T)0 : b == -1 ? (T)(0 - (U)a) : (T)(a / b);)
     WEFT_FORM(unsigned_integers, return b == 0 ? (T)0 : (T)(a / b);)
     WEFT_FORM(reals, return a / b;)
     // clang-format off
     WEFT_FORM(complexes,
         if (b.y == 0) return complex_of(a.x / b.x, a.y / b.x);
-        if (fabs(b.x) >= fabs(b.y)) {
-            const R ratio = b.y / b.x;
-            const R scale = b.x + b.y * ratio;
-            return complex_of((a.x + a.y * ratio) / scale, (a.y - a.x * ratio) / scale);
-        }
-        const R ratio = b.x / b.y;
-        const R scale = b.y + b.x * ratio;
-        return complex_of((a.x * ratio + a.y) / scale, (a.y * ratio - a.x) / scale);)
+        const R huge = WEFT_TWO_TO(127, 1023);
+        const R tiny = WEFT_TWO_TO(-100, -960);
+        const R a_size = fabs(a.x) + fabs(a.y);
+        const R b_size = fabs(b.x) + fabs(b.y);
+        const R a_scale = a_size >= huge ? (R)1 / 4 : a_size < tiny ? WEFT_TWO_TO(50, 110) : (R)1;
+        const R b_scale = b_size >= huge ? (R)1 / 4 : b_size < tiny ? WEFT_TWO_TO(50, 110) : (R)1;
+        const bool turns = fabs(b.x) < fabs(b.y);
+        const R x = (turns ? a.y : a.x) * a_scale;
+        const R y = (turns ? -a.x : a.y) * a_scale;
+        const R major = (turns ? b.y : b.x) * b_scale;
+        const R minor = (turns ? -b.x : b.y) * b_scale;
+        const R ratio = minor / major;
+        const R size = major + minor * ratio;
+        const bool underflows = minor != 0 && fabs(ratio) < WEFT_TWO_TO(-126, -1022);
+        const R across_x = underflows ? minor * (y / major) : y * ratio;
+        const R across_y = underflows ? minor * (x / major) : x * ratio;
+        return complex_of((x + across_x) / size * (b_scale / a_scale), (y - across_y) / size * (b_scale / a_scale));)
     // clang-format on
 };
 
@@ -95,6 +138,17 @@ struct remainder_operation {
         return rest == 0 ? copysign(rest, b) : (rest < 0) != (b < 0) ? rest + b : rest;)
     // clang-format on
 };
+
+/// An operand that promotes as the product of an X and a Y does.
+template <class X, class Y>
+auto product_like() {
+    using T = decltype(common_element<X, Y>());
+    if constexpr (elementwise_operands<X, Y>) {
+        return make_expression<shell::any_backend>(make_constant(T{}));
+    } else {
+        return T{};
+    }
+}
 
 template <class... Xs>
 constexpr void require_subtractable() {
@@ -134,6 +188,15 @@ template <class X, class Y>
 auto operator%(X&& a, Y&& b) {
     return detail::elementwise<detail::remainder_operation, detail::as_number>(std::forward<X>(a),
                                                                                std::forward<Y>(b));
+}
+
+/// `a * b + c`, rounded once. Each part of a complex one is rounded twice.
+template <class X, class Y, class Z>
+    requires elementwise_operands<X, Y, Z>
+auto fma(X&& a, Y&& b, Z&& c) {
+    using product = decltype(detail::product_like<X, Y>());
+    return detail::elementwise_as<detail::fma_operation, decltype(detail::common_element<product, Z>())>(
+        std::forward<X>(a), std::forward<Y>(b), std::forward<Z>(c));
 }
 
 template <dense_operand X>

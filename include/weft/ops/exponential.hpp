@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/frontend/complex_parts.hpp>
 #include <weft/detail/frontend/math_function.hpp>
 #include <weft/ops/arithmetic.hpp>
 
@@ -9,25 +10,38 @@ namespace weft {
 
 // clang-format off
 WEFT_MATH_FUNCTION(exp, WEFT_FORM(complexes,
-    const R size = exp(a.x);
-    return complex_of(size * cos(a.y), a.y == 0 ? a.y : size * sin(a.y));))
+    WEFT_SPLIT_EXPONENT(a.x)
+    const R size = exp(rest);
+    const R cosine = cos(a.y);
+    const R sine = sin(a.y);
+    return complex_of(WEFT_GROWN(cosine, size), WEFT_GROWN(sine, size));))
 
 WEFT_MATH_FUNCTION(expm1, WEFT_FORM(complexes,
-    const R sine = sin(a.y / 2);
-    return complex_of(expm1(a.x) * cos(a.y) - 2 * sine * sine, a.y == 0 ? a.y : exp(a.x) * sin(a.y));))
+    WEFT_SPLIT_EXPONENT(a.x)
+    const R size = exp(rest);
+    const R cosine = cos(a.y);
+    const R sine = sin(a.y);
+    const R half_sine = sin(a.y / 2);
+    return complex_of(a.x > 1 ? WEFT_GROWN(cosine, size) - 1 : expm1(a.x) * cosine - 2 * half_sine * half_sine,
+                      WEFT_GROWN(sine, size));))
 
 WEFT_MATH_FUNCTION(log, WEFT_FORM(complexes,
-    return complex_of(log(hypot(a.x, a.y)), atan2(a.y, a.x));))
+    WEFT_LOG_SIZE(a.x, a.y)
+    return complex_of(log_size, atan2(a.y, a.x));))
 
 WEFT_MATH_FUNCTION(log1p, WEFT_FORM(complexes,
-    const bool is_small = 2 * (fabs(a.x) + fabs(a.y)) < 1;
-    const R size = is_small ? log1p(a.x * (2 + a.x) + a.y * a.y) / 2 : log(hypot(1 + a.x, a.y));
-    return complex_of(size, atan2(a.y, 1 + a.x));))
+    const R angle = atan2(a.y, 1 + a.x);
+    if (2 * (fabs(a.x) + fabs(a.y)) < 1) return complex_of(log1p(a.x * (2 + a.x) + a.y * a.y) / 2, angle);
+    WEFT_LOG_SIZE(1 + a.x, a.y)
+    return complex_of(log_size, angle);))
 
-// Small numbers are scaled up, since halving a subnormal one may leave 0.
-WEFT_MATH_FUNCTION(sqrt, static constexpr int cost = 6; WEFT_FORM(complexes,
+// Small numbers are scaled up, since halving a subnormal one may leave 0, and large ones down.
+WEFT_MATH_FUNCTION(sqrt,
+    static constexpr int cost = 6;
+    template <class T> static constexpr bool is_approximate = is_complex<T>;
+    WEFT_FORM(complexes,
     if (isinf(a.y) || (a.x == 0 && a.y == 0)) return complex_of(fabs(a.y), a.y);
-    const R scale = fabs(a.x) + fabs(a.y) < 1 ? (R)((int64_t)1 << 32) : (R)1;
+    const R scale = fabs(a.x) + fabs(a.y) < 1 ? WEFT_TWO_TO(32, 32) : (R)1 / 2;
     const R factor = scale * scale / 2;
     const R larger = sqrt(fabs(a.x) * factor + hypot(a.x * factor, a.y * factor)) / scale;
     if (a.x >= 0) return complex_of(larger, a.y / (2 * larger));
@@ -60,11 +74,37 @@ struct pow_operation : library_function {
             return power;
         }
         if (a.x == 0 && a.y == 0 && b.x > 0) return complex_of((R)0, (R)0);
-        const R logarithm = log(hypot(a.x, a.y));
+        WEFT_LOG_SIZE(a.x, a.y)
         const R angle = atan2(a.y, a.x);
-        const R size = exp(b.x * logarithm - b.y * angle);
-        const R turn = b.y * logarithm + b.x * angle;
-        return complex_of(size * cos(turn), size * sin(turn));)
+        const R exponent = b.x * log_size - b.y * angle;
+        const R turn = b.y * log_size + b.x * angle;
+        WEFT_SPLIT_EXPONENT(exponent)
+        const R size = exp(rest);
+        const R cosine = cos(turn);
+        const R sine = sin(turn);
+        return complex_of(WEFT_GROWN(cosine, size), WEFT_GROWN(sine, size));)
+};
+
+/// It takes the exponential of whichever of `a` and `-a` makes that small. The complex form writes 1 plus
+/// that with half the angle, so that nothing cancels near a pole.
+struct sigmoid_operation : library_function {
+    static constexpr std::string_view name = "sigmoid";
+    static constexpr int cost = 24;
+    WEFT_FORM(reals,
+        const T zero = {0};
+        const T decay = rounded(exp(-fabs(a)));
+        return (a < zero ? decay : zero + 1) / (1 + decay);)
+    WEFT_FORM(complexes,
+        const R decay = exp(-fabs(a.x));
+        const R angle = isinf(a.x) ? (R)0 : a.y;
+        const R x = decay * cos(angle);
+        const R y = decay * sin(angle);
+        const R half_cosine = cos(angle / 2);
+        const R shortfall = -expm1(-fabs(a.x));
+        const R bend = 2 * decay * half_cosine * half_cosine;
+        const R size = shortfall * shortfall + 2 * bend;
+        const R along = a.x >= 0 ? shortfall + bend : 2 * decay < 1 ? x + decay * decay : bend - decay * shortfall;
+        return complex_of(along / size, y / size);)
 };
 // clang-format on
 
@@ -84,8 +124,7 @@ auto rsqrt(E&& operand) {
 
 template <dense_operand E>
 auto sigmoid(E&& operand) {
-    return 1 / (1 + weft::exp(detail::elementwise<detail::negate_operation, detail::as_floating>(
-                        std::forward<E>(operand))));
+    return detail::elementwise<detail::sigmoid_operation, detail::as_floating>(std::forward<E>(operand));
 }
 
 }  // namespace weft

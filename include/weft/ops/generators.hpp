@@ -34,6 +34,10 @@ auto filled(std::string_view operation, T value, const Extents&... shape) {
     return detail::generated(make_node<T>(constant<T>{value}, detail::valid_shape(operation, shape...)));
 }
 
+/// A power of two by which to divide ends of about this size, so that neither their difference overflows
+/// nor a step underflows.
+inline double scale_for_steps(double size) { return size > 0x1p1000 ? 4 : size < 0x1p-900 ? 0x1p-200 : 1; }
+
 }  // namespace detail
 
 template <array_element T, class... Extents>
@@ -82,9 +86,13 @@ auto linspace(Start start, Stop stop, Count count) {
     const auto position = detail::positions("linspace", count);
     const auto steps = detail::larger<std::int64_t>(1, position.size() - 1);
     const auto first = detail::convert_scalar<wide>(start);
-    const wide step = (detail::convert_scalar<wide>(stop) - first) / static_cast<double>(steps);
-    return weft::where(position == steps, detail::convert_scalar<T>(stop),
-                       weft::cast<T>(first + step * position));
+    const auto last = detail::convert_scalar<wide>(stop);
+    const double scale = detail::scale_for_steps(std::abs(first / 4.0) + std::abs(last / 4.0));
+    const wide step = (last / scale - first / scale) / static_cast<double>(steps);
+    return weft::where(position == steps || position == 0,
+                       weft::where(position == 0, weft::full(detail::convert_scalar<T>(start)),
+                                   detail::convert_scalar<T>(stop)),
+                       weft::cast<T>((first / scale + step * position) * scale));
 }
 
 }  // namespace weft

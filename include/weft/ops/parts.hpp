@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/frontend/complex_parts.hpp>
 #include <weft/detail/frontend/elementwise.hpp>
 #include <weft/detail/frontend/expression.hpp>
 #include <weft/detail/graph/dense_product.hpp>
@@ -12,6 +13,11 @@ namespace detail {
 struct abs_operation {
     static constexpr std::string_view name = "abs";
     static constexpr int cost = 1;
+    static constexpr bool takes_vectors = true;
+
+    template <class T>
+    static constexpr bool is_approximate = is_complex<T>;
+
     WEFT_FORM(signed_integers, return a < 0 ? (T)(0 - (U)a) : a;)
     WEFT_FORM(unsigned_integers, return a;)
     WEFT_FORM(reals, return fabs(a);)
@@ -21,11 +27,19 @@ struct abs_operation {
 struct sign_operation {
     static constexpr std::string_view name = "sign";
     static constexpr int cost = 2;
+
+    template <class T>
+    static constexpr bool is_approximate = is_complex<T>;
+
     WEFT_FORM(signed_integers, return (T)(a > 0 ? 1 : a < 0 ? -1 : 0);)
     WEFT_FORM(unsigned_integers, return (T)(a != 0);)
     WEFT_FORM(reals, return a > 0 ? (T)1 : a < 0 ? (T)-1 : a == 0 ? (T)0 : a;)
-    WEFT_FORM(complexes, const R size = hypot(a.x, a.y);
-              return size == 0 ? a : complex_of(a.x / size, a.y / size);)
+    // clang-format off
+    WEFT_FORM(complexes,
+        WEFT_INWARD_SCALE(inward, a.x, a.y)
+        const R size = hypot(a.x * inward, a.y * inward);
+        return size == 0 ? a : complex_of(a.x * inward / size, a.y * inward / size);)
+    // clang-format on
 };
 
 struct real_operation {

@@ -34,11 +34,14 @@ struct fraction_operation {
     // clang-format on
 };
 
-/// Box and Muller's transform of two fractions, for variance `c`. It does not end in a product, which the
-/// compiler could contract with what follows: `r - r` must be 0.
+/// Box and Muller's transform of two fractions, for variance `c`.
 struct gaussian_operation {
     static constexpr std::string_view name = "gaussian";
     static constexpr int cost = 40;
+
+    template <class T>
+    static constexpr bool is_approximate = true;
+
     // clang-format off
     WEFT_FORM(reals,
         const T cosine = cos((T)6.283185307179586 * b);

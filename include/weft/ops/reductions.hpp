@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/frontend/scaled_totals.hpp>
 #include <weft/detail/graph/reduce.hpp>
 #include <weft/ops/arithmetic.hpp>
 #include <weft/ops/cast.hpp>
@@ -15,27 +16,6 @@ namespace weft {
 namespace detail {
 
 inline constexpr int every_axis = std::numeric_limits<int>::min();
-
-struct mean_finish {
-    static constexpr std::string_view name = "mean";
-    static constexpr int cost = 6;
-    WEFT_FORM(reals, return a / (R)b;)
-    WEFT_FORM(complexes, return complex_of(a.x / (R)b, a.y / (R)b);)
-};
-
-struct root_finish {
-    static constexpr std::string_view name = "root";
-    static constexpr int cost = 6;
-    WEFT_FORM(reals, return sqrt(a);)
-};
-
-struct abs_squared_operation {
-    static constexpr std::string_view name = "abs_squared";
-    static constexpr int cost = 1;
-    static constexpr bool takes_vectors = true;
-    WEFT_FORM(reals, return a * a;)
-    WEFT_FORM(complexes, return a.x * a.x + a.y * a.y;)
-};
 
 template <int Axis, class Combine, class Finish = keep_total, class Terms>
 auto reduced(Terms&& terms) {
@@ -60,6 +40,9 @@ void require_elements(std::string_view operation, const E& operand) {
             text(operation, ": shape ", shape_text(operand.shape()), " has no elements to choose from"));
 }
 
+template <class E, class ForReals, class ForComplexes>
+using by_kind = std::conditional_t<is_complex<value_of<E>>, ForComplexes, ForReals>;
+
 template <template <class> class Widen, class E>
 auto widened(E&& operand) {
     return weft::cast<Widen<value_of<E>>>(std::forward<E>(operand));
@@ -77,22 +60,31 @@ auto sum(E&& operand) {
 /// Integers are multiplied in 64 bits.
 template <int Axis = detail::every_axis, dense_operand E>
 auto prod(E&& operand) {
-    return detail::reduced<Axis, detail::multiply_operation>(
-        detail::widened<detail::as_total>(std::forward<E>(operand)));
+    if constexpr (std::integral<detail::value_of<E>>) {
+        return detail::reduced<Axis, detail::multiply_operation>(
+            detail::widened<detail::as_total>(std::forward<E>(operand)));
+    } else {
+        using combine = detail::by_kind<E, detail::multiply_real_factors_operation,
+                                        detail::multiply_complex_factors_operation>;
+        using finish = detail::by_kind<E, detail::real_product_finish, detail::complex_product_finish>;
+        return detail::reduced<Axis, combine, finish>(
+            detail::elementwise<detail::scaled_factor_operation>(std::forward<E>(operand)));
+    }
 }
 
 /// Integers give a double, and no elements give NaN.
 template <int Axis = detail::every_axis, dense_operand E>
 auto mean(E&& operand) {
-    return detail::reduced<Axis, detail::add_operation, detail::mean_finish>(
-        detail::widened<detail::as_floating>(std::forward<E>(operand)));
+    using finish = detail::by_kind<E, detail::real_mean_finish, detail::complex_mean_finish>;
+    return detail::reduced<Axis, detail::add_bins_operation, finish>(
+        detail::elementwise<detail::binned_term_operation, detail::as_floating>(std::forward<E>(operand)));
 }
 
 /// The square root of the sum of the squared sizes.
 template <int Axis = detail::every_axis, dense_operand E>
 auto norm(E&& operand) {
-    return detail::reduced<Axis, detail::add_operation, detail::root_finish>(
-        detail::elementwise<detail::abs_squared_operation, detail::as_floating>(std::forward<E>(operand)));
+    return detail::reduced<Axis, detail::add_bins_operation, detail::root_finish>(
+        detail::elementwise<detail::binned_square_operation, detail::as_floating>(std::forward<E>(operand)));
 }
 
 template <int Axis = detail::every_axis, dense_operand E>
@@ -126,7 +118,7 @@ auto dot(X&& a, Y&& b) {
         throw shape_error(detail::text("dot: shapes ", detail::shape_text(a.shape()), " and ",
                                        detail::shape_text(b.shape()), " differ"));
     }
-    return weft::sum(detail::elementwise<detail::multiply_operation, detail::as_total>(
+    return weft::sum(detail::elementwise<detail::term_operation, detail::as_total>(
         weft::conj(std::forward<X>(a)), std::forward<Y>(b)));
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/frontend/complex_parts.hpp>
 #include <weft/detail/frontend/math_function.hpp>
 
 // Circular and hyperbolic functions. The complex forms avoid cancellation near the axes, and take the side of
@@ -8,34 +9,53 @@
 namespace weft {
 
 // clang-format off
-WEFT_MATH_FUNCTION(sin, WEFT_FORM(complexes, return complex_of(sin(a.x) * cosh(a.y), cos(a.x) * sinh(a.y));))
-WEFT_MATH_FUNCTION(cos, WEFT_FORM(complexes, return complex_of(cos(a.x) * cosh(a.y), -sin(a.x) * sinh(a.y));))
-WEFT_MATH_FUNCTION(sinh, WEFT_FORM(complexes, return complex_of(sinh(a.x) * cos(a.y), cosh(a.x) * sin(a.y));))
-WEFT_MATH_FUNCTION(cosh, WEFT_FORM(complexes, return complex_of(cosh(a.x) * cos(a.y), sinh(a.x) * sin(a.y));))
+// cosh(u + iv) and sinh(u + iv), as the products of a wave and a size. Far out, both sizes are exp(|u|) / 2.
+#define WEFT_HYPERBOLIC_PARTS(u, v)                                                    \
+    WEFT_SPLIT_EXPONENT(fabs(u))                                                       \
+    const R even = first > 1 ? exp(rest) / 2 : cosh(u);                                \
+    const R odd = first > 1 ? copysign(even, u) : sinh(u);                             \
+    const R cosine = cos(v);                                                           \
+    const R sine = sin(v);
+
+WEFT_MATH_FUNCTION(sin, WEFT_FORM(complexes,
+    WEFT_HYPERBOLIC_PARTS(a.y, a.x) return complex_of(WEFT_GROWN(sine, even), WEFT_GROWN(cosine, odd));))
+WEFT_MATH_FUNCTION(cos, WEFT_FORM(complexes,
+    WEFT_HYPERBOLIC_PARTS(a.y, a.x) return complex_of(WEFT_GROWN(cosine, even), -WEFT_GROWN(sine, odd));))
+WEFT_MATH_FUNCTION(sinh, WEFT_FORM(complexes,
+    WEFT_HYPERBOLIC_PARTS(a.x, a.y) return complex_of(WEFT_GROWN(cosine, odd), WEFT_GROWN(sine, even));))
+WEFT_MATH_FUNCTION(cosh, WEFT_FORM(complexes,
+    WEFT_HYPERBOLIC_PARTS(a.x, a.y) return complex_of(WEFT_GROWN(cosine, even), WEFT_GROWN(sine, odd));))
 
 // tanh(u + iv) is `along + i * across`. Past 20, the square of sinh(u) could overflow, and 1 no longer counts.
 #define WEFT_TANH_PARTS(u, v)                                                          \
-    const bool is_far = fabs(u) > 20;                                                  \
+    const bool is_far = isinf(u) || (fabs(u) > 20 && isfinite(v));                                    \
     const R size = is_far ? 1 : sinh(u) * sinh(u) + cos(v) * cos(v);                   \
     const R along = is_far ? copysign((R)1, u) : sinh(u) * cosh(u) / size;             \
-    const R across = sin(v) * cos(v) * (is_far ? 4 * exp(-2 * fabs(u)) : 1 / size);
+    const R across = (v) == 0 ? (v) : isinf(u) ? (R)0 : sin(v) * cos(v) * (is_far ? 4 * exp(-2 * fabs(u)) : 1 / size);
 
 WEFT_MATH_FUNCTION(tanh, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.x, a.y) return complex_of(along, across);))
 WEFT_MATH_FUNCTION(tan, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.y, a.x) return complex_of(across, along);))
 
-// The point lies on an ellipse with foci -1 and 1. Its semi-major axis is `1 + beyond_one`, and also
-// `x + beyond_x`. Each excess is a sum of positive terms.
+// The point lies on an ellipse with foci -1 and 1. `over_one` and `over_x` are the roots of its semi-major
+// axis's excess over 1 and over x. Each is a sum of positive terms, with y taken out where its square could
+// underflow. Far out, the ellipse is a circle.
 #define WEFT_ARC_PARTS                                                                 \
     const R x = fabs(a.x);                                                             \
     const R y = fabs(a.y);                                                             \
-    const R outer = y * (y / (hypot(x + 1, y) + x + 1));                               \
-    const R sum = hypot(x - 1, y) + fabs(x - 1);                                       \
-    const R excess = sum == 0 ? sum : y * (y / sum);                                   \
-    const R beyond_one = (outer + (x < 1 ? excess : sum)) / 2;                         \
-    const R beyond_x = (outer + (x < 1 ? sum : excess)) / 2;                           \
-    const R adjacent = sqrt(beyond_x) * sqrt(beyond_x + 2 * x);                        \
-    const R height = x < 1 && 1 + y == 1 ? y / adjacent                                \
-                                         : log1p(beyond_one + sqrt(beyond_one) * sqrt(beyond_one + 2));
+    R adjacent = y;                                                                    \
+    R height;                                                                          \
+    if (x > WEFT_TWO_TO(32, 64) || y > WEFT_TWO_TO(32, 64)) {                          \
+        height = log(hypot(x / 2, y / 2)) + log((R)4);                                 \
+    } else {                                                                           \
+        const R outer = hypot(x + 1, y) + x + 1;                                       \
+        const R inner = hypot(x - 1, y) + fabs(x - 1);                                 \
+        const R slim = inner == 0 ? inner : y / sqrt(inner) * sqrt((inner / outer + 1) / 2); \
+        const R wide = sqrt(y * (y / outer) + inner) * sqrt((R)1 / 2);                 \
+        const R over_one = x < 1 ? slim : wide;                                        \
+        const R over_x = x < 1 ? wide : slim;                                          \
+        adjacent = over_x * sqrt(over_x * over_x + 2 * x);                             \
+        height = log1p(over_one * (over_one + sqrt(over_one * over_one + 2)));         \
+    }
 
 WEFT_MATH_FUNCTION(asin, WEFT_FORM(complexes,
     WEFT_ARC_PARTS return complex_of(atan2(a.x, adjacent), copysign(height, a.y));))
@@ -44,11 +64,19 @@ WEFT_MATH_FUNCTION(acos, WEFT_FORM(complexes,
 
 WEFT_MATH_FUNCTION(atan, WEFT_FORM(complexes,
     const R y = fabs(a.y);
-    const R height = log1p(4 * y / ((1 - y) * (1 - y) + a.x * a.x)) / 4;
+    if (fabs(a.x) > WEFT_TWO_TO(32, 64) || y > WEFT_TWO_TO(32, 64)) {
+        const R half_size = hypot(a.x / 2, y / 2);
+        const R small = isinf(half_size) ? (R)0 : y / half_size / 4 / half_size;
+        return complex_of(isnan(small) ? small : isnan(a.x) ? a.x : copysign(acos((R)0), a.x), copysign(small, a.y));
+    }
+    const R height = y == 1 && fabs(a.x) < WEFT_TWO_TO(-32, -64)
+                         ? (log((R)2) - log(fabs(a.x))) / 2
+                         : log1p(4 * y / ((1 - y) * (1 - y) + a.x * a.x)) / 4;
     return complex_of(atan2(2 * a.x, (1 - y) * (1 + y) - a.x * a.x) / 2, copysign(height, a.y));))
 // clang-format on
 
 #undef WEFT_ARC_PARTS
+#undef WEFT_HYPERBOLIC_PARTS
 #undef WEFT_TANH_PARTS
 
 namespace detail {

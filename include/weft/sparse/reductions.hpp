@@ -28,12 +28,12 @@ auto row_sums(const Matrix& matrix) {
         matrix, make_node<T>(reindex<>{}, shape_of_rank<1>{matrix.shape[1]}, make_constant(T{})));
 }
 
-template <int Axis, class Finish, class S>
+template <int Axis, class Add, class Finish, class S>
 auto sum_of_entries(const S& terms) {
     const auto& graph = access::graph(terms);
     if constexpr (Axis == every_axis) {
-        return make_expression<backend_of<S>>(
-            make_node<value_of<S>>(entry_total<add_operation, Finish>{}, shape_of_rank<0>{}, graph));
+        return make_expression<backend_of<S>>(make_node<result_of<Finish, value_of<S>, int64_t>>(
+            entry_total<Add, Finish>{}, shape_of_rank<0>{}, graph));
     } else if constexpr (inner_axis<Axis, 2>() == 0) {
         return make_expression<backend_of<S>>(row_sums(graph));
     } else {
@@ -46,16 +46,17 @@ auto sum_of_entries(const S& terms) {
 /// Of all entries, or a dense vector of the sums along an axis. Integers are added in 64 bits.
 template <int Axis = detail::every_axis, sparse_operand S>
 auto sum(const S& matrix) {
-    return detail::sum_of_entries<Axis, detail::keep_total>(
+    return detail::sum_of_entries<Axis, detail::add_operation, detail::keep_total>(
         weft::cast<detail::as_total<detail::value_of<S>>>(matrix));
 }
 
 /// The Frobenius norm.
 template <sparse_operand S>
 auto norm(const S& matrix) {
-    return detail::sum_of_entries<detail::every_axis, detail::root_finish>(detail::with_entry_values(
-        matrix,
-        detail::elementwise<detail::abs_squared_operation, detail::as_floating>(detail::entry_of<S>())));
+    return detail::sum_of_entries<detail::every_axis, detail::add_bins_operation, detail::root_finish>(
+        detail::with_entry_values(matrix,
+                                  detail::elementwise<detail::binned_square_operation, detail::as_floating>(
+                                      detail::entry_of<S>())));
 }
 
 }  // namespace weft

@@ -87,7 +87,7 @@ auto imag(const S& matrix) {
     return detail::with_entry_values(matrix, weft::imag(detail::entry_of<S>()));
 }
 
-/// Always store this matrix before it is used. A product with it is not taken apart.
+/// Always store this matrix before it is used.
 template <sparse_operand S>
 auto staged(const S& matrix) {
     const auto& graph = detail::access::graph(matrix);

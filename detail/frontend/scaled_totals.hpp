@@ -1,0 +1,180 @@
+#pragma once
+
+#include <weft/detail/core/form.hpp>
+
+#include <string_view>
+
+// The reductions whose total could leave the range of its type on the way to a result that is within it. Each
+// has three operations: one makes a `scaled_total` of an element, one combines two, and one gives the result.
+// All scales are powers of two, so ordinary values round as they would without them.
+
+namespace weft::detail {
+
+struct scaled_operation {
+    static constexpr int cost = 4;
+    static constexpr bool takes_vectors = true;
+
+    template <class T>
+    static constexpr T identity{};
+};
+
+// clang-format off
+
+// `norm` follows Blue (1978): x, y and z add up the squares of the medium, the small and the large elements.
+#define WEFT_SMALL_SCALE WEFT_TWO_TO(90, 720)
+#define WEFT_LARGE_SCALE WEFT_TWO_TO(-80, -640)
+#define WEFT_SQUARE_IN_BIN(part, medium, small, large)                                   \
+    {                                                                                    \
+        const P zero = {0};                                                              \
+        const P size = fabs(part);                                                       \
+        const P scale = size < WEFT_TWO_TO(-60, -480) ? zero + WEFT_SMALL_SCALE          \
+                        : size > WEFT_TWO_TO(40, 320) ? zero + WEFT_LARGE_SCALE          \
+                                                      : zero + 1;                        \
+        const P square = (size * scale) * (size * scale);                                \
+        medium = scale == 1 ? square : zero;                                             \
+        small = size < WEFT_TWO_TO(-60, -480) ? square : zero;                           \
+        large = size > WEFT_TWO_TO(40, 320) ? square : zero;                             \
+    }
+
+struct binned_square_operation : scaled_operation {
+    static constexpr std::string_view name = "abs_squared";
+    WEFT_FORM(reals,
+        const T unused = {0};
+        T x, y, z;
+        WEFT_SQUARE_IN_BIN(a, x, y, z)
+        return scaled_of(x, y, z, unused);)
+    WEFT_FORM(complexes,
+        R x, y, z, other_x, other_y, other_z;
+        WEFT_SQUARE_IN_BIN(a.x, x, y, z)
+        WEFT_SQUARE_IN_BIN(a.y, other_x, other_y, other_z)
+        return scaled_of(x + other_x, y + other_y, z + other_z, (R)0);)
+};
+
+struct add_bins_operation : scaled_operation {
+    static constexpr std::string_view name = "add";
+    WEFT_FORM(scaled_values, return scaled_of(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);)
+};
+
+struct root_finish {
+    static constexpr std::string_view name = "root";
+    static constexpr int cost = 6;
+    WEFT_FORM(scaled_values,
+        if (a.z != 0) return sqrt(a.z + a.x * WEFT_LARGE_SCALE * WEFT_LARGE_SCALE) / WEFT_LARGE_SCALE;
+        if (a.x != 0) return sqrt(a.x + a.y / WEFT_SMALL_SCALE / WEFT_SMALL_SCALE);
+        return sqrt(a.y) / WEFT_SMALL_SCALE;)
+};
+
+#undef WEFT_SQUARE_IN_BIN
+#undef WEFT_LARGE_SCALE
+#undef WEFT_SMALL_SCALE
+
+// `mean` adds up ordinary elements in x and large ones in y, and imaginary parts likewise in z and w.
+#define WEFT_LARGE WEFT_TWO_TO(64, 512)
+#define WEFT_IF_ORDINARY(part) (fabs(part) > WEFT_LARGE ? zero : (part))
+#define WEFT_IF_LARGE(part) ((fabs(part) > WEFT_LARGE ? (part) : zero) * WEFT_TWO_TO(-64, -512))
+
+// Rounding must not take the mean of finite elements past the largest of them all.
+#define WEFT_MEAN_OF_BINS(name, ordinary, large)                                         \
+    R name = ((large) == 0 ? (ordinary) : (large) + (ordinary) / WEFT_LARGE) / (R)b;     \
+    if ((large) != 0 && isfinite(name)) {                                                \
+        const R most = WEFT_LARGE * (1 - WEFT_TWO_TO(-24, -53));                         \
+        name = (fabs(name) < most ? name : copysign(most, name)) * WEFT_LARGE;           \
+    }
+
+struct binned_term_operation : scaled_operation {
+    static constexpr std::string_view name = "binned";
+    WEFT_FORM(reals,
+        const T zero = {0};
+        return scaled_of(WEFT_IF_ORDINARY(a), WEFT_IF_LARGE(a), zero, zero);)
+    WEFT_FORM(complexes,
+        const R zero = 0;
+        return scaled_of(WEFT_IF_ORDINARY(a.x), WEFT_IF_LARGE(a.x), WEFT_IF_ORDINARY(a.y), WEFT_IF_LARGE(a.y));)
+};
+
+struct real_mean_finish {
+    static constexpr std::string_view name = "mean";
+    static constexpr int cost = 6;
+    WEFT_FORM(scaled_values, WEFT_MEAN_OF_BINS(x, a.x, a.y) return x;)
+};
+
+struct complex_mean_finish : real_mean_finish {
+    WEFT_FORM(scaled_values, WEFT_MEAN_OF_BINS(x, a.x, a.y) WEFT_MEAN_OF_BINS(y, a.z, a.w) return complex_of(x, y);)
+};
+
+#undef WEFT_MEAN_OF_BINS
+#undef WEFT_IF_LARGE
+#undef WEFT_IF_ORDINARY
+#undef WEFT_LARGE
+
+// `prod` holds (x + iy) * STEP^z, and keeps x + iy within a step of 1, so that no product of two overflows.
+#define WEFT_STEP WEFT_TWO_TO(60, 500)
+#define WEFT_STEP_TOWARDS_ONE(size)                                                      \
+    {                                                                                    \
+        const P found = size;                                                            \
+        const P scale = found > WEFT_STEP ? zero + 1 / WEFT_STEP : found < 1 / WEFT_STEP ? zero + WEFT_STEP : zero + 1; \
+        x *= scale;                                                                      \
+        y *= scale;                                                                      \
+        steps += found > WEFT_STEP ? zero + 1 : found < 1 / WEFT_STEP ? zero - 1 : zero; \
+    }
+
+// Four steps take any such number out of range.
+#define WEFT_UNDO_STEPS                                                                  \
+    R x = a.x, y = a.y;                                                                  \
+    for (int i = 0; i < 4 && (R)i < fabs(a.z); ++i) {                                    \
+        x *= a.z > 0 ? WEFT_STEP : 1 / WEFT_STEP;                                        \
+        y *= a.z > 0 ? WEFT_STEP : 1 / WEFT_STEP;                                        \
+    }
+
+struct scaled_factor_operation : scaled_operation {
+    static constexpr std::string_view name = "scaled";
+    WEFT_FORM(reals,
+        const T zero = {0};
+        T x = a, y = zero, steps = zero;
+        WEFT_STEP_TOWARDS_ONE(fabs(x)) WEFT_STEP_TOWARDS_ONE(fabs(x))
+        return scaled_of(x, zero, steps, zero);)
+    WEFT_FORM(complexes,
+        const R zero = 0;
+        R x = a.x, y = a.y, steps = 0;
+        WEFT_STEP_TOWARDS_ONE(fabs(x) + fabs(y)) WEFT_STEP_TOWARDS_ONE(fabs(x) + fabs(y))
+        return scaled_of(x, y, steps, zero);)
+};
+
+struct multiply_real_factors_operation : scaled_operation {
+    static constexpr std::string_view name = "multiply";
+
+    template <class T>
+    static constexpr T identity{1, 0, 0, 0};
+
+    WEFT_FORM(scaled_values,
+        const P zero = {0};
+        P x = a.x * b.x, y = zero, steps = a.z + b.z;
+        WEFT_STEP_TOWARDS_ONE(fabs(x))
+        return scaled_of(x, zero, steps, zero);)
+};
+
+struct multiply_complex_factors_operation : multiply_real_factors_operation {
+    static constexpr std::string_view name = "multiply_complex";
+    WEFT_FORM(scaled_values,
+        const P zero = {0};
+        P x = a.x * b.x - a.y * b.y, y = a.x * b.y + a.y * b.x, steps = a.z + b.z;
+        WEFT_STEP_TOWARDS_ONE(fabs(x) + fabs(y))
+        return scaled_of(x, y, steps, zero);)
+};
+
+struct real_product_finish {
+    static constexpr std::string_view name = "unscaled";
+    static constexpr int cost = 6;
+    WEFT_FORM(scaled_values, WEFT_UNDO_STEPS return x;)
+};
+
+struct complex_product_finish : real_product_finish {
+    WEFT_FORM(scaled_values, WEFT_UNDO_STEPS return complex_of(x, y);)
+};
+
+#undef WEFT_UNDO_STEPS
+#undef WEFT_STEP_TOWARDS_ONE
+#undef WEFT_STEP
+
+// clang-format on
+
+}  // namespace weft::detail

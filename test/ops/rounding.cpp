@@ -1,0 +1,38 @@
+#include "support/backend.hpp"
+
+// The random programs over real values test the same at full optimization, where compilers contract.
+
+TEST_CASE("a product is rounded before it is added, unless that is asked for") {
+    const vec<float> x{1.1e10F, 2.3e10F, 3.9e10F};
+    const auto s = 0.7F * x;
+    CHECK(to_host(exp(s - max(s))) == floats{0, 0, 1});
+
+    const vec<float> p(floats(19, 1 + 0x1p-12F));
+    const vec<float> q = p * p;
+    CHECK(to_host(q - p * p) == floats(19, 0));
+    CHECK(to_host(fma(p, p, -q)) == floats(19, 0x1p-24F));
+}
+
+TEST_CASE("fma promotes as a product and a sum do") {
+    const vec<int> n{3, 1 << 30};
+    CHECK(to_host(fma(n, 4, 1)) == ints{13, 1});
+    CHECK(to_host(fma(2, 0.25, n)) == doubles{3.5, 0x1p30 + 0.5});
+    static_assert(std::is_same_v<decltype(fma(vec<float>(), 0.5, n))::value_type, float>);
+}
+
+TEST_CASE("a function gives one value the same bits at each position, beside any type") {
+    constexpr int64_t count = 64;
+    constexpr int64_t length = 37;
+    const floats values = reference::tabulate<float>(count * length, [](int64_t i) {
+        const int64_t line = i / length;
+        return 0.37 * static_cast<double>(line) - 9;
+    });
+    mat<float> padded(count, length + 1);
+    const auto lines = padded(weft::all, slice(1, none));
+    lines(weft::all) = mat<float>(count, length, values);
+    const floats found = to_host(exp(sin(lines)));
+    CHECK_EQUAL_ELEMENTS(found, reference::tabulate<float>(count * length, [&](int64_t i) {
+                             return reference::at(found, i / length * length);
+                         }));
+    CHECK_EQUAL_ELEMENTS(to_host(weft::cast<double>(exp(sin(lines)))), reference::as<double>(found));
+}
