@@ -1,6 +1,14 @@
 set(WEFT_FIRST_SEED 0 CACHE STRING "The first of the random programs")
 set(WEFT_PROGRAMS 16 CACHE STRING "How many random programs to test")
 
+if(NOT WEFT_HAS_CUDA)
+  add_executable(test_fast_math fast_math.cpp)
+  target_link_libraries(test_fast_math PRIVATE weft::weft weft_own_settings)
+  target_compile_options(test_fast_math PRIVATE -O3 -ffast-math)
+  target_link_options(test_fast_math PRIVATE -ffast-math)
+  add_test(NAME differential.fast_math COMMAND test_fast_math)
+endif()
+
 weft_python_has(has_numpy "import numpy")
 if(NOT has_numpy)
   add_test(NAME differential COMMAND "${CMAKE_COMMAND}" -E false)
@@ -49,3 +57,5 @@ if(WEFT_SANITIZED_TESTS)
   weft_add_random_programs(sanitized_differential 100 24 weft_address_sanitizer)
   weft_run_random_programs(sanitized.differential sanitized_differential cpu "${weft_asan_options}")
 endif()
+
+add_subdirectory(real)

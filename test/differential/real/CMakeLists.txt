@@ -1,0 +1,46 @@
+set(WEFT_REAL_PROGRAMS 12 CACHE STRING "How many random programs over real values to test")
+
+function(weft_generate_real result name first count)
+  set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
+  add_custom_command(OUTPUT "${source}" DEPENDS generate.py
+                     COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/generate.py" ${first} ${count} "${source}" ${ARGN})
+  set(${result} ${${result}} "${source}" PARENT_SCOPE)
+endfunction()
+
+math(EXPR end "${WEFT_FIRST_SEED} + ${WEFT_REAL_PROGRAMS}")
+math(EXPR last "${end} - 1")
+foreach(first RANGE ${WEFT_FIRST_SEED} ${last} 21)
+  math(EXPR count "${end} - ${first}")
+  if(count GREATER 21)
+    set(count 21)
+  endif()
+  weft_generate_real(programs from_${first} ${first} ${count})
+endforeach()
+weft_generate_real(steps steps ${WEFT_FIRST_SEED} ${WEFT_REAL_PROGRAMS} --steps)
+add_custom_target(real_sources DEPENDS ${programs} ${steps})
+
+# The stored steps are not optimized, whatever the programs are.
+function(weft_add_real_programs backend optimization)
+  set(name test_real_${backend})
+  add_library(${name}_steps OBJECT main.cpp oracle.cpp trial.cpp ${steps})
+  target_include_directories(${name}_steps PUBLIC ../..)
+  target_compile_definitions(${name}_steps PUBLIC WEFT_BACKEND=${backend} WEFT_TEST_ON_${backend})
+  target_link_libraries(${name}_steps PUBLIC weft_all_backends)
+  target_compile_options(${name}_steps PRIVATE -O0)
+  add_dependencies(${name}_steps real_sources)
+
+  add_executable(${name} ${programs})
+  target_link_libraries(${name} PRIVATE ${name}_steps)
+  target_compile_options(${name} PRIVATE ${optimization})
+  add_test(NAME differential.real.${backend} COMMAND ${name})
+endfunction()
+
+# In full optimization the compiler contracts and vectorizes. Devices have optimizers of their own.
+weft_add_real_programs(cpu -O3)
+if(WEFT_HAS_CUDA)
+  weft_add_real_programs(cuda -O0)
+endif()
+if(WEFT_HAS_OPENCL)
+  weft_add_real_programs(opencl -O0)
+  set_tests_properties(differential.real.opencl PROPERTIES ENVIRONMENT WEFT_OPENCL_CPU_OFFLOAD=1)
+endif()
