@@ -35,6 +35,8 @@ struct device_memory {
 
     static int64_t capacity() { return current_device().facts.memory_bytes; }
 
+    static bool has_doubles() { return current_device().facts.doubles; }
+
     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
         const device& target = current_device();
         check(clEnqueueWriteBuffer(target.turn().queue, target.own(to.handle()), CL_TRUE, first_byte, bytes,

@@ -53,8 +53,8 @@ namespace weft::detail {
 /// Linking with -ffast-math makes the processor take subnormal numbers for 0. While this lives, the calling
 /// thread's does not.
 class keeping_subnormals {
-#if defined(WEFT_UNDER_FAST_MATH) && defined(__x86_64__)
 public:
+#if defined(WEFT_UNDER_FAST_MATH) && defined(__x86_64__)
     keeping_subnormals() {
         constexpr unsigned flush_to_zero = 0x8040;  // results, and operands
         asm volatile("stmxcsr %0" : "=m"(outer_));
@@ -68,6 +68,8 @@ private:
     static void set(unsigned control) { asm volatile("ldmxcsr %0" : : "m"(control) : "memory"); }
 
     unsigned outer_ = 0;
+#else
+    keeping_subnormals() = default;
 #endif
 };
 

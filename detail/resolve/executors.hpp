@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/statistics.hpp>
+#include <weft/detail/core/strict_math.hpp>
 #include <weft/detail/memory/engine.hpp>
 #include <weft/detail/schedule/executor.hpp>
 #include <weft/detail/schedule/faults.hpp>
@@ -51,6 +52,7 @@ protected:
     template <class Kernel>
     static void launch(const Kernel& work) {
         if (!has_work(work)) return;
+        [[maybe_unused]] const keeping_subnormals scope;
         constexpr bool throws = engine<B>::synchronous && has_check<Kernel>;
         if constexpr (throws) fault_log<B>::of_this_thread().take();  // of a kernel that threw something else
         engine<B>::launch(work);

@@ -15,17 +15,31 @@ struct stored_matrix {
 };
 
 // clang-format off
+/// In three levels, so that a long sum does not stall.
 template <class Index, class T, class Semiring>
 struct add_repeats : routine {
     WEFT_SHARED T plus(T a, T b) { return Semiring::add::apply(a, b); }
 
     WEFT_ROUTINE(add_repeats,
+    WEFT_SHARED T run_sum(WEFT_IN(T) values, int64_t first, int64_t end) {
+        T sum = values[first];
+        for (int64_t i = first + 1; i < end && i < first + 256; ++i) sum = plus(sum, values[i]);
+        return sum;
+    }
+
+    WEFT_SHARED T block_sum(WEFT_IN(T) values, int64_t first, int64_t end) {
+        T sum = run_sum(values, first, end);
+        for (int64_t i = first + 256; i < end && i < first + 65536; i += 256) sum = plus(sum, run_sum(values, i, end));
+        return sum;
+    }
+
     WEFT_SHARED void run(share own, WEFT_IN(T) values, int64_t count, WEFT_IN(Index) starts, int64_t runs,
                          WEFT_OUT(T) sums) {
         for (int64_t i = own.first; i < own.last; ++i) {
             const int64_t end = i + 1 < runs ? starts[i + 1] : count;
-            T sum = values[starts[i]];
-            for (int64_t repeat = starts[i] + 1; repeat < end; ++repeat) sum = plus(sum, values[repeat]);
+            T sum = block_sum(values, starts[i], end);
+            for (int64_t first = (int64_t)starts[i] + 65536; first < end; first += 65536)
+                sum = plus(sum, block_sum(values, first, end));
             sums[i] = sum;
         }
     })

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/detail/core/long_sums.hpp>
+#include <weft/detail/graph/statement.hpp>
 #include <weft/detail/sparse/product_pattern.hpp>
 
 #include <algorithm>
@@ -118,15 +120,9 @@ void team_product_values(const matrix_in_memory<T, Index>& a, const matrix_in_me
     }
 }
 
-/// `reached` is null unless the result's pattern is a mask.
 template <class B, class Semiring, class T, class Index>
-void product_values(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
-                    const matrix_in_memory<T, Index>& product, const load_node<bool, 1>* reached) {
-    require_unspoiled<B>(left.values, right.values);
-    const int64_t entries = product.pattern.entries;
-    if (entries == 0) return;
-    if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));
-
+void add_product_terms(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
+                       const matrix_in_memory<T, Index>& product, const load_node<bool, 1>* reached) {
     const common_rows<B, Index> rows(left.pattern, product.pattern);
     const auto factors = compressed_factors<B>(*rows.first, right.pattern);
     const matrix_in_memory<T, Index> a{*factors.first, left.values};
@@ -137,6 +133,51 @@ void product_values(const matrix_in_memory<T, Index>& left, const matrix_in_memo
     } else {
         team_product_values<B, Semiring>(a, b, result, reached);
     }
+}
+
+template <class B, class To, class From>
+void convert_values(const load_node<From, 1>& given, const load_node<To, 1>& converted) {
+    engine<B>::launch(detail::make_write(write<>{}, detail::convert_node<To>(given), converted));
+}
+
+/// Each entry has one accumulator, which in single precision would stall on a long sum.
+template <class B, class Semiring, class T, class Index>
+void add_terms_in_double(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
+                         const matrix_in_memory<T, Index>& product, const load_node<bool, 1>* reached) {
+    using wide = std::conditional_t<is_complex<T>, std::complex<double>, double>;
+    const auto a = new_array<B, wide>(left.pattern.entries);
+    const auto b = new_array<B, wide>(right.pattern.entries);
+    const auto sums = new_array<B, wide>(product.pattern.entries);
+    convert_values<B>(left.values, borrow(a));
+    convert_values<B>(right.values, borrow(b));
+    add_product_terms<B, Semiring, wide, Index>({left.pattern, borrow(a)}, {right.pattern, borrow(b)},
+                                                {product.pattern, borrow(sums)}, reached);
+    convert_values<B>(borrow(sums), product.values);
+}
+
+template <class B>
+bool has_doubles() {
+    if constexpr (requires { engine<B>::has_doubles(); }) {
+        return engine<B>::has_doubles();
+    } else {
+        return true;
+    }
+}
+
+/// `reached` is null unless the result's pattern is a mask.
+template <class B, class Semiring, class T, class Index>
+void product_values(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
+                    const matrix_in_memory<T, Index>& product, const load_node<bool, 1>* reached) {
+    require_unspoiled<B>(left.values, right.values);
+    const int64_t entries = product.pattern.entries;
+    if (entries == 0) return;
+    if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));
+    if constexpr (is_addition<typename Semiring::add> && std::same_as<real_part<T>, float>) {
+        if (smaller(left.pattern.longest_row, right.pattern.entries) > longest_plain_sum<T> &&
+            has_doubles<B>())
+            return add_terms_in_double<B, Semiring>(left, right, product, reached);
+    }
+    add_product_terms<B, Semiring>(left, right, product, reached);
 }
 
 }  // namespace weft::detail

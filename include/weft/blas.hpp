@@ -1,7 +1,10 @@
 #pragma once
 
-#include <weft/detail/frontend/blas_matrices.hpp>
 #include <weft/weft.hpp>
+
+WEFT_BEGIN_STRICT_MATH
+
+#include <weft/detail/frontend/blas_matrices.hpp>
 
 #include <cstdint>
 
@@ -153,3 +156,5 @@ void omatadd_batch(layout order, op transa, op transb, std::int64_t m, std::int6
 
 }  // namespace blas
 }  // namespace weft
+
+WEFT_END_STRICT_MATH

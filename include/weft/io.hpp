@@ -1,6 +1,9 @@
 #pragma once
 
-#include <weft/csr.hpp>
+#include <weft/weft.hpp>
+
+WEFT_BEGIN_STRICT_MATH
+
 #include <weft/detail/io/market_reader.hpp>
 #include <weft/detail/io/market_writer.hpp>
 #include <weft/detail/io/npz_reader.hpp>
@@ -142,3 +145,5 @@ void save_npz(const std::filesystem::path& path, const S& source) {
 }
 
 }  // namespace weft
+
+WEFT_END_STRICT_MATH

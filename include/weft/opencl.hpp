@@ -1,8 +1,10 @@
 #pragma once
 
+#include <weft/weft.hpp>
+
+// After weft.hpp, which shields what it includes from -ffast-math.
 #include <weft/backends/opencl/borrow.hpp>
 #include <weft/backends/opencl/opencl_engine.hpp>
-#include <weft/weft.hpp>
 
 #include <concepts>
 #include <string>

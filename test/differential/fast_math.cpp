@@ -1,5 +1,6 @@
 // Compiled and linked with -O3 -ffast-math, which must change none of weft's results.
 
+#include <weft/io.hpp>
 #include <weft/weft.hpp>
 
 #include <bit>

@@ -106,6 +106,27 @@ TEST_CASE("a sparse product's long rows keep their digits, at any width") {
     }
 }
 
+TEST_CASE("so do the entries of a product of two sparse matrices") {
+    const std::vector<int64_t> lengths{100'000, 3, 5000};
+    const weft::csr<float, B> A = rows_of(lengths);
+    weft::csr<float, B> ones = rows_of({100'000});
+    ones.values() = 1;
+    const auto length_at = [&](int64_t row) { return reference::at(lengths, row); };
+    const weft::csr<float, B> sums = matmul(A, transpose(ones));
+    CHECK(first_inaccurate(to_host(sums.values()), length_at) == -1);
+    weft::csr<float, B> mask = rows_of({1, 1, 1});
+    mask.values() = 1;
+    const weft::csr<float, B> masked = mask * matmul(A, transpose(ones));
+    CHECK(first_inaccurate(to_host(masked.values()), length_at) == -1);
+}
+
+TEST_CASE("so do the repeats of an entry") {
+    constexpr int count = 200'003;
+    const vec<int> zeros(std::vector<int>(count, 0));
+    const weft::csr<float, B> one = weft::coo<float, B>(1, 1, zeros, zeros, vec<float>(floats(count, tenth)));
+    CHECK(first_inaccurate(to_host(one.values()), [](int64_t) { return count; }) == -1);
+}
+
 #if !defined(WEFT_TEST_ON_simulated_gpu)
 TEST_CASE("so do the long rows and columns of a matrix that is past the cache") {
     const weft::csr<float, B> wide = rows_of(std::vector<int64_t>(1000, 4000));

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/work_timer.hpp>
 #include <weft/backends/kokkos/runtime.hpp>
 #include <weft/detail/core/integer.hpp>
+#include <weft/detail/core/strict_math.hpp>
 
 #include <atomic>
 #include <exception>
@@ -22,7 +23,10 @@ public:
         : callable_(&f),
           call_([](const void* callable, int64_t block) { (*static_cast<const F*>(callable))(block); }) {}
 
-    void operator()(int64_t block) const { call_(callable_, block); }
+    void operator()(int64_t block) const {
+        [[maybe_unused]] const keeping_subnormals scope;
+        call_(callable_, block);
+    }
 
 private:
     const void* callable_;

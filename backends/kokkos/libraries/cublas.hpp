@@ -14,10 +14,11 @@ class cublas_products {
 #if defined(KOKKOS_ENABLE_CUDA) && defined(WEFT_WITH_CUBLAS)
 public:
     template <blas_element T>
-    static bool gemm(const gemm_call& call) {
+    static bool gemm(const gemm_call& call, const gemm_batch& batch = {1}) {
         constexpr bool single = std::same_as<real_part<T>, float>;
         constexpr cudaDataType type =
             is_complex<T> ? (single ? CUDA_C_32F : CUDA_C_64F) : (single ? CUDA_R_32F : CUDA_R_64F);
+        constexpr cublasComputeType_t precision = single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F;
         const auto op = [](const gemm_matrix& factor) {
             return factor.op_among(CUBLAS_OP_N, CUBLAS_OP_T, CUBLAS_OP_C);
         };
@@ -26,10 +27,17 @@ public:
         const cuda_turn turn;
         with_room([&] {
             check(cublasSetStream(handle(), turn.stream()));
-            check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit,
-                               call.a.first<T>(), type, call.a.leading, call.b.first<T>(), type,
-                               call.b.leading, &zero, call.c.first<T>(), type, call.c.leading,
-                               single ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT));
+            if (batch.count == 1) {
+                return check(cublasGemmEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit,
+                                          call.a.first<T>(), type, call.a.leading, call.b.first<T>(), type,
+                                          call.b.leading, &zero, call.c.first<T>(), type, call.c.leading,
+                                          precision, CUBLAS_GEMM_DEFAULT));
+            }
+            check(cublasGemmStridedBatchedEx(handle(), op(call.a), op(call.b), call.m, call.n, call.k, &unit,
+                                             call.a.first<T>(), type, call.a.leading, batch.a_step,
+                                             call.b.first<T>(), type, call.b.leading, batch.b_step, &zero,
+                                             call.c.first<T>(), type, call.c.leading, batch.c_step,
+                                             batch.count, precision, CUBLAS_GEMM_DEFAULT));
         });
         return true;
     }

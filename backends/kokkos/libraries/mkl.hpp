@@ -107,6 +107,7 @@ bool ran_on_mkl([[maybe_unused]] const Kernel& work) {
         const auto& dense = operand_of(source_of(work));
         const int64_t width = work.shape[1];
         MKL_INT* columns = first_element(child<1>(matrix));
+        if (matrix.op.facts->longest_row > longest_plain_sum<T>) return false;
         if (!mkl_is_faster<T>(columns, matrix.op.facts->entries, dense.shape) || !suits_mkl(dense, width) ||
             !suits_mkl(target_of(work), width))
             return false;

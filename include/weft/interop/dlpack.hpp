@@ -1,5 +1,8 @@
 #pragma once
 
+#include <weft/weft.hpp>
+
+// After weft.hpp, which shields what it includes from -ffast-math.
 #include <weft/detail/interop/dlpack_export.hpp>
 #include <weft/detail/interop/dlpack_import.hpp>
 

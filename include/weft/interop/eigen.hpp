@@ -1,6 +1,8 @@
 #pragma once
 
-#include <weft/csc.hpp>
+#include <weft/weft.hpp>
+
+// After weft.hpp, which shields what it includes from -ffast-math.
 #include <weft/detail/interop/borrow.hpp>
 #include <weft/detail/interop/eigen_maps.hpp>
 #include <weft/detail/interop/eigen_sparse.hpp>

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <weft/weft.hpp>
+
+// After weft.hpp, which shields what it includes from -ffast-math.
 #include <weft/detail/interop/borrow.hpp>
 #include <weft/detail/interop/lend.hpp>
 #include <weft/detail/interop/mdspan_types.hpp>

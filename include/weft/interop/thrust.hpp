@@ -1,5 +1,8 @@
 #pragma once
 
+#include <weft/weft.hpp>
+
+// After weft.hpp, which shields what it includes from -ffast-math.
 #include <weft/detail/interop/lend.hpp>
 #include <weft/detail/interop/thrust_types.hpp>
 
