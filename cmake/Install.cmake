@@ -8,7 +8,7 @@ install(DIRECTORY include/weft TYPE INCLUDE FILES_MATCHING PATTERN "*.hpp"
         REGEX "/include/weft/(detail|backends)$" EXCLUDE)
 install(DIRECTORY detail backends DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/weft" FILES_MATCHING PATTERN "*.hpp")
 
-install(FILES LICENSE README.md TYPE DOC)
+install(FILES LICENSE README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 install(DIRECTORY examples TYPE DOC FILES_MATCHING REGEX "[.](md|[ch]pp)$")  # the manual links to them
 
