@@ -5,6 +5,7 @@
 #include <weft/backends/opencl/borrow.hpp>
 #include <weft/backends/opencl/clblast.hpp>
 #include <weft/backends/opencl/launcher.hpp>
+#include <weft/backends/opencl/limits.hpp>
 #include <weft/backends/opencl/memory.hpp>
 #include <weft/detail/schedule/executor.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
@@ -30,6 +31,11 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
                                             *target_of(store).op.storage);
         });
         team_sequence::launch(work);
+    }
+
+    template <class Statement>
+    static bool is_sure_to_run(const Statement& work) {
+        return opencl::is_within_limits(work);
     }
 
     static std::string placement(const term& kernel) {

@@ -33,4 +33,11 @@ template <class Op, class T, std::size_t Rank, class... Children>
 inline constexpr bool has_check<node<Op, T, Rank, Children...>> =
     (std::same_as<Op, bound<check_index>> || ... || has_check<Children>);
 
+template <class Node>
+inline constexpr bool trusts_an_index = false;
+
+template <class Op, class T, std::size_t Rank, class... Children>
+inline constexpr bool trusts_an_index<node<Op, T, Rank, Children...>> =
+    (std::same_as<Op, bound<trust_index>> || ... || trusts_an_index<Children>);
+
 }  // namespace weft::detail

@@ -37,7 +37,7 @@ template <class F>
 concept is_addition = requires { requires F::is_addition; };
 
 template <class F, class T>
-concept approximate = requires { requires F::template is_approximate<T>; };
+concept approximate = !std::integral<T> && requires { requires F::template is_approximate<T>; };
 
 template <class F, class... Operands>
 using result_of = in_graph<decltype(F::apply(in_kernel<Operands>{}...))>;

@@ -84,6 +84,7 @@ auto lend(std::string_view operation, X& source) {
                   "OpenCL memory has no address to share: copy the operand with to<backend::cpu>(x) first.");
     using element = std::remove_pointer_t<decltype(source.data())>;
     weft::synchronize<typename X::backend_type>();
+    detail::require_unspoiled<typename X::backend_type>(access::graph(source));
     return lent_memory<element, rank_of<X>>{operation, detail::storage_of(source), source.data(),
                                             source.shape(),
                                             usual_strides<rank_of<X>>(source.shape(), source.strides())};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/csr.hpp>
+#include <weft/coo.hpp>
 #include <weft/detail/frontend/host_elements.hpp>
 #include <weft/detail/io/bytes.hpp>
 
@@ -94,17 +94,27 @@ file_content coordinate_content(const Matrix& matrix, const Columns& column_ids,
     };
 }
 
+template <class S>
+inline constexpr bool is_csr = false;
+
+template <class T, class B, class Index>
+inline constexpr bool is_csr<csr<T, B, Index>> = true;
+
 template <sparse_operand S>
 file_content market_content(const S& source) {
     if constexpr (requires { source.row_ids(); }) {  // a coo, whose rows may far outnumber its entries
         return coordinate_content(
             source, source.column_ids(),
             [ids = host_elements(source.row_ids())](std::size_t entry) { return int64_t{ids[entry]}; });
+    } else if constexpr (!is_csr<S>) {
+        using stored = decltype(eval(source));
+        return market_content(
+            coo<typename stored::value_type, typename stored::backend_type, typename stored::index_type>(
+                source));
     } else {
-        const auto matrix = eval(source);
         return coordinate_content(
-            matrix, matrix.indices(),
-            [offsets = host_elements(matrix.offsets()), row = std::size_t{0}](std::size_t entry) mutable {
+            source, source.indices(),
+            [offsets = host_elements(source.offsets()), row = std::size_t{0}](std::size_t entry) mutable {
                 while (static_cast<std::size_t>(offsets[row + 1]) <= entry) ++row;
                 return row;
             });

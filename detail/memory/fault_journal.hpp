@@ -233,10 +233,13 @@ private:
     }
 
     void read_last_records() noexcept {
-        try {
-            read_records({});
-        } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
-            // The device has failed, or is the parent's in a forked child. Its results are gone too.
+        // The first try may only be told of a call of the program's that failed.
+        for (int tries = 0; tries < 2; ++tries) {
+            try {
+                return read_records({});
+            } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+                // The device has failed, or is the parent's in a forked child. Its results are gone too.
+            }
         }
     }
 

@@ -26,7 +26,7 @@ public:
         : executor_(executor), plan_(plan) {}
 
     /// To be called before a kernel that writes a destination runs the stages up to `end`. Returns whether a
-    /// later stage may still run out of memory.
+    /// later stage may still run out of memory, or be refused by the device.
     bool may_fail_from(std::size_t end) {
         if (end == sizeof...(Stages)) return false;
         if (!std::exchange(has_reserved_, true)) reserve_from(end);
@@ -41,7 +41,7 @@ private:
         std::size_t number = 0;
         const auto reserve = [&](const auto& work) {
             if (number++ < first) return;
-            if (!reserved_for(work)) end_of_unknown_ = number;
+            if (!reserved_for(work) || !is_sure_to_run(work)) end_of_unknown_ = number;
             teams = larger(teams, most_teams_for_totals(work.shape));
         };
         hana::unpack(plan_, [&](const Stages&... stages) { (reserve(stages.work), ...); });
@@ -65,6 +65,15 @@ private:
     }
 
     using B = typename Executor::backend;
+
+    template <class Statement>
+    static bool is_sure_to_run([[maybe_unused]] const Statement& work) {
+        if constexpr (requires { engine<B>::is_sure_to_run(work); }) {
+            return engine<B>::is_sure_to_run(work);
+        } else {
+            return true;
+        }
+    }
 
     struct room_for_totals {
         room_for_totals(int64_t reductions, int64_t teams)

@@ -32,12 +32,19 @@ void run_alone(Executor& executor, const Statement& work, [[maybe_unused]] bool 
     }
 }
 
-template <class Executor, class Stage>
+/// A bad index stops the kernels that would fill temporaries, but not all that read them. So where one
+/// `MayHoldIndices` that go unchecked, it starts as 0, which is how a bad index reads.
+template <bool MayHoldIndices, class Executor, class Stage>
 void allocate_temporary([[maybe_unused]] Executor& executor, [[maybe_unused]] const Stage& planned) {
     if constexpr (!Stage::last) {
         const auto& target = target_of(planned.work);
-        allocate_in<typename std::remove_cvref_t<decltype(target)>::value_type>(*planned.temporary, executor,
-                                                                                target.shape);
+        using T = typename std::remove_cvref_t<decltype(target)>::value_type;
+        allocate_in<T>(*planned.temporary, executor, target.shape);
+        if constexpr (MayHoldIndices && requires { requires Executor::guards_on_device; }) {
+            const std::size_t bytes = byte_count(element_count(target.shape), sizeof(T));
+            if (executor.checks_first() && bytes > 0)
+                engine<typename Executor::backend>::clear(*planned.temporary, bytes);
+        }
     }
 }
 
@@ -68,7 +75,9 @@ void run_plan(Executor& executor, const Statements&... statements) {
     std::array<buffer, static_cast<std::size_t>(counts::temporaries)> temporaries;
     const auto plan = detail::make_plan(temporaries.data(), statements...);
     // Before any kernel, so that running out of memory here changes no array.
-    hana::unpack(plan, [&](const auto&... stages) { (detail::allocate_temporary(executor, stages), ...); });
+    constexpr bool trusts = (trusts_an_index<Statements> || ...);
+    hana::unpack(plan,
+                 [&](const auto&... stages) { (detail::allocate_temporary<trusts>(executor, stages), ...); });
 
     std::conditional_t<(protects<Executor> && sizeof...(Statements) > 1),
                        later_stages<Executor, std::remove_const_t<decltype(plan)>>, no_later_statements>

@@ -60,6 +60,15 @@ TEST_CASE("every bit of a value comes back") {
     CHECK(dense_from<std::uint64_t>(huge).at(0, 0) == most);
 }
 
+TEST_CASE("a tall matrix is written by its entries") {
+    const weft::csc<double, B> tall(2'000'000'000, 2, {0, 0, 1}, {7}, {1.5});
+    const std::string start = banner("coordinate real general") + "2000000000 2 1\n8 2 ";
+    CHECK(weft::detail::engine<B>::memory().peak_during([&] {
+        CHECK(market_text(tall) == start + "1.5\n");
+        CHECK(market_text(2 * tall) == start + "3\n");
+    }) < 1'000'000);
+}
+
 TEST_CASE("the locale changes nothing") {
     const std::locale before = std::locale::global(std::locale(std::locale::classic(), new decimal_comma));
     const std::string file = market_text(vec<double>{1234.5});

@@ -1,3 +1,7 @@
+#include <weft/interop/thrust.hpp>
+
+#include <future>
+
 #include "support/backend.hpp"
 
 namespace cuda_errors_test {
@@ -80,6 +84,12 @@ TEST_CASE("an error that the program has left behind is thrown as an earlier cal
     REQUIRE(cudaMalloc(&block, std::size_t{1} << 50) == cudaErrorMemoryAllocation);
     CHECK_REFUSED(weft::backend_error, "an earlier call failed: out of memory", x += 1);
     CHECK(to_host(x) == floats{1, 2});
+}
+
+TEST_CASE("a result that another thread's bad index spoiled is not lent") {
+    vec<float> spoiled =
+        std::async(std::launch::async, [] { return eval(vec<float>(3)(vec<int>{7})); }).get();
+    CHECK_REFUSED(weft::index_error, "index 7", weft::as_thrust(spoiled));
 }
 
 TEST_CASE("weft's own failed allocation leaves no error behind") {

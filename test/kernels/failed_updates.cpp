@@ -54,6 +54,18 @@ TEST_CASE("a bad index inside a product leaves an update's destination as it was
     CHECK(to_host(x) == floats{13, 14});
 }
 
+TEST_CASE("after a bad index, no kernel takes unchecked indices from memory that was never written") {
+    constexpr int n = 5000;
+    vec<float> x(n);
+    const vec<float> y(n);
+    const vec<int> ids(4);
+    vec<int> bad(n);
+    bad(1) = 9;
+    static_cast<void>(to_host(vec<int>(ints(n, 1 << 30))));  // the pool keeps this block
+    CHECK_BAD_INDEX(x = cumsum(x + take(y, staged(ids(bad)), weft::bounds::unchecked)));
+    CHECK(to_host(x) == floats(n, 0));
+}
+
 TEST_CASE("a bad index stops a fuse at its statement") {
     vec<int> ids{0, 1, 2};
     vec<float> x{1, 2, 3};

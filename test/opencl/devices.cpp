@@ -54,6 +54,19 @@ TEST_CASE("an unknown device is refused with a list, and changes nothing") {
     CHECK_REFUSED(weft::backend_error, "asks for device 99", vec<float>(1));
 }
 
+TEST_CASE("a fuse that meets another context's array changes nothing") {
+    const mat<float> old{{1, 2}};
+    const own_queue mine;
+    weft::use_opencl_queue(mine.queue());
+    {
+        vec<float> x{1, 2};
+        mat<float> copy(1, 2);
+        CHECK_REFUSED(weft::backend_error, "another context", fuse(defer(x) += 1, defer(copy) = old));
+        CHECK(to_host(x) == floats{1, 2});
+    }
+    weft::release_opencl();
+}
+
 TEST_CASE("a context is released, and another made") {
     for (int round = 0; round < 3; ++round) {
         CHECK(gathered_twice() == floats{6, 2});

@@ -116,6 +116,12 @@ TEST_CASE("a device without doubles or wide atomics says what to do, and goes on
     vec<int64_t> counts(2);
     CHECK_REFUSED(weft::backend_error, "has no 64-bit atomics", counts(vec<int>{0, 0}) += 1);
     CHECK(item(mean(0.5 * vec<float>{1, 3})) == 1);
+
+    mat<float> first{{1, 2}};
+    CHECK_REFUSED(weft::backend_error, "has no doubles", fuse(defer(first) += 1, defer(x) += 1));
+    CHECK_REFUSED(weft::backend_error, "has no 64-bit atomics",
+                  fuse(defer(first) += 1, defer(counts(vec<int>{0})) += 1));
+    CHECK(to_host(first) == floats{1, 2});
 }
 
 TEST_CASE("an array may fill the device's largest buffer, and no more") {

@@ -59,11 +59,11 @@ TEMPLATE_TEST_CASE("complex functions hold near the limits of the range", "", c3
            {1, least},
            {least, 1},
            {2, -most},
-           {R{1.0003}, R{3e-4}}},
+           {static_cast<R>(1.0003), static_cast<R>(3e-4)}},
           AS_IN_STD(log), AS_IN_STD(sqrt), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),
           FUNCTION(x / y, x / y), FUNCTION(sign(x), x / std::abs(x)));
-    check({{past_exp, R{0.8}}, {past_exp, R{-2.4}}, {-50, 1}, {-500, 1}}, AS_IN_STD(exp),
-          FUNCTION(sigmoid(x), 1.0L / (1.0L + std::exp(-x))));
+    check({{past_exp, static_cast<R>(0.8)}, {past_exp, static_cast<R>(-2.4)}, {-50, 1}, {-500, 1}},
+          AS_IN_STD(exp), FUNCTION(sigmoid(x), 1.0L / (1.0L + std::exp(-x))));
 }
 
 TEST_CASE("complex numbers at the edges") {

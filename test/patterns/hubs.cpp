@@ -1,3 +1,5 @@
+#include <chrono>
+
 #include "support/sparse.hpp"
 
 namespace hubs {
@@ -23,7 +25,9 @@ TEST_CASE("counting triangles takes no time for each pair of a hub's neighbours"
         columns.push_back(std::min(node, n / 2));
     }
     const csr_of<> lower = weft::coo<float, B>(n, n, rows, columns, floats(n, 1));
+    const auto start = std::chrono::steady_clock::now();
     CHECK_MATRIX(lower * matmul(lower, lower), table{n, n, {{{n - 1, 0}, 1}}});
+    CHECK(std::chrono::steady_clock::now() - start < std::chrono::seconds(60));
 }
 #endif
 

@@ -19,7 +19,7 @@ __device__ inline void add_float_at(float* address, float value) {
 
     auto* word = reinterpret_cast<unsigned*>(address);
     if (carried == 0) {
-        atomicCAS(word, negative_zero, 0);
+        if (*static_cast<volatile unsigned*>(word) == negative_zero) atomicCAS(word, negative_zero, 0);
         return;
     }
     // Takes the sum out, leaving the identity, and carries on whatever others left there meanwhile. Retrying
