@@ -56,8 +56,8 @@ public:
 
 private:
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
-        constexpr std::size_t step_arguments = 10;  // the most that `enqueue` adds, beside the grid
-        constexpr std::size_t most_for_step = sizeof(product_grid) + step_arguments * sizeof(int64_t);
+        constexpr std::size_t step_words = 9;  // the most that `enqueue` adds, beside the grid
+        constexpr std::size_t most_for_step = sizeof(product_grid) + step_words * sizeof(int64_t);
         return static_cast<int64_t>(layout_.bytes(in_buffer) + most_for_step);
     }
 
@@ -86,11 +86,11 @@ private:
             layout_.pass_arrays(graph_, entry);
             values_in_buffer_ ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);
             entry.pass_pooled(step.faults.page);
-            entry.pass(step.faults.slot);
+            entry.pass(static_cast<cl_int>(step.faults.slot));
             entry.pass_pooled(step.totals);
             entry.pass(step.section);
             entry.pass(step.first_total);
-            entry.pass(int64_t{step.stores});
+            entry.pass(cl_int{step.stores});
             entry.pass(grid);
             if constexpr (std::same_as<Grid, product_grid>) {
                 entry.pass_pooled(step.task_starts);

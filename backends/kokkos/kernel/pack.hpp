@@ -117,16 +117,19 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
         return from_parts<T, N>(
             [&](int i) { return make_pack<T, N / 3>([&](int lane) { return value_of(i * N / 3 + lane); }); });
     } else if constexpr (is_split<T, N>) {
-        pack<T, N> result{};
+        decltype(pack<T, N>::x) x{};
+        auto y = x;
+        auto z = x;
+        auto w = x;
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
             const T value = value_of(lane);
-            result.x[lane] = value.x;
-            result.y[lane] = value.y;
-            result.z[lane] = value.z;
-            result.w[lane] = value.w;
+            x[lane] = value.x;
+            y[lane] = value.y;
+            z[lane] = value.z;
+            w[lane] = value.w;
         }
-        return result;
+        return {x, y, z, w};
     } else if constexpr (has_registers && !fits_register<T, N>) {
         // The compiler unrolls or vectorizes this where that pays. Forcing it doubles the time to compile.
         pack<T, N> result;

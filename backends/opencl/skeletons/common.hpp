@@ -32,7 +32,7 @@ INLINE long checked(long index, long extent, int is_unsigned, index_fault* fault
 )";
 
 inline constexpr std::string_view step_helpers = R"(
-#define STEP_PARAMETERS global index_fault* fault_page, long fault_slot, global uchar* totals, long section, long first_total, long stores
+#define STEP_PARAMETERS global index_fault* fault_page, int fault_slot, global uchar* totals, long section, long first_total, int stores
 #define faults (fault_page + fault_slot)
 
 INLINE void report(const index_fault* fault, global index_fault* record) {
