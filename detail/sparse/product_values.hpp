@@ -1,6 +1,5 @@
 #pragma once
 
-#include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/graph/statement.hpp>
 #include <weft/detail/sparse/product_pattern.hpp>
 
@@ -140,6 +139,9 @@ void convert_values(const load_node<From, 1>& given, const load_node<To, 1>& con
     engine<B>::launch(detail::make_write(write<>{}, detail::convert_node<To>(given), converted));
 }
 
+/// Up to here, a sum of equal terms keeps about five digits in single precision.
+inline constexpr int64_t longest_single_sum = 1024;
+
 /// Each entry has one accumulator, which in single precision would stall on a long sum.
 template <class B, class Semiring, class T, class Index>
 void add_terms_in_double(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
@@ -173,8 +175,7 @@ void product_values(const matrix_in_memory<T, Index>& left, const matrix_in_memo
     if (entries == 0) return;
     if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));
     if constexpr (is_addition<typename Semiring::add> && std::same_as<real_part<T>, float>) {
-        if (smaller(left.pattern.longest_row, right.pattern.entries) > longest_plain_sum<T> &&
-            has_doubles<B>())
+        if (smaller(left.pattern.longest_row, right.pattern.entries) > longest_single_sum && has_doubles<B>())
             return add_terms_in_double<B, Semiring>(left, right, product, reached);
     }
     add_product_terms<B, Semiring>(left, right, product, reached);

@@ -2,9 +2,6 @@
 
 #include "support/backend.hpp"
 
-// cpu throws a bad index at once, so none is ever pending there.
-#if !defined(WEFT_TEST_ON_cpu)
-
 namespace pending_errors {
 
 vec<float> gathered(int index) { return vec<float>{1, 2, 3}(vec<int>{0, index}); }
@@ -14,6 +11,12 @@ auto on_another_thread(const Work& work) {
     return std::async(std::launch::async, work).get();
 }
 
+#if defined(WEFT_TEST_ON_cpu)
+TEST_CASE("cpu throws a bad index at once, so none is ever pending") {
+    CHECK_REFUSED(weft::index_error, "index 7", on_another_thread([] { return gathered(7); }));
+    CHECK_NOTHROW(weft::synchronize<B>());
+}
+#else
 TEST_CASE("whoever reads a spoiled result, or one made from it, gets the error once") {
     const auto [first, good, second] =
         on_another_thread([] { return std::array{gathered(7), gathered(2), gathered(8)}; });
@@ -52,7 +55,6 @@ TEST_CASE("a pending error stops no later update, and outlasts any number of the
     CHECK(to_host(x) == floats{0, 2 * updates});
     CHECK_REFUSED(weft::index_error, "index 7", to_host(spoiled));
 }
+#endif
 
 }  // namespace pending_errors
-
-#endif

@@ -178,9 +178,11 @@ bool is_close(T actual, T expected, double tolerance) {
     if constexpr (std::is_integral_v<T>) {
         return false;
     } else {
-        if (std::isnan(std::abs(expected))) return std::isnan(std::abs(actual));
-        return std::isfinite(std::abs(expected)) &&
-               std::abs(actual - expected) <= tolerance * std::abs(expected);
+        // The size of a complex number may not fit its own type.
+        const std::complex<long double> found = actual;
+        const std::complex<long double> wanted = expected;
+        if (std::isnan(std::abs(wanted))) return std::isnan(std::abs(found));
+        return std::isfinite(std::abs(wanted)) && std::abs(found - wanted) <= tolerance * std::abs(wanted);
     }
 }
 
