@@ -74,12 +74,20 @@ TEST_CASE_METHOD(narrow_operand, "MKL sees values change, clears empty rows, and
     CHECK(products_in([&] { CHECK(reference::first_difference(to_host(matmul(A, X)), expected) == -1); }) ==
           if_on_host(1));
 
-    const csr_of<> zeros(2, 5000, {0, 0, 5000}, weft::iota(5000), weft::zeros<float>(5000));
+    const csr_of<> zeros(41, 5000, 125 * relu(weft::iota(42) - 1), weft::iota(5000), weft::zeros<float>(5000));
     mat<float> poisoned(5000, 2);
     poisoned(7, 1) = nan_value;
-    mat<float> Y = weft::full(nan_value, 2, 2);
+    mat<float> Y = weft::full(nan_value, 41, 2);
     CHECK(products_in([&] { Y = matmul(zeros, poisoned); }) == if_on_host(1));
     CHECK((Y.at(0, 0) == 0 && Y.at(0, 1) == 0 && Y.at(1, 0) == 0 && std::isnan(Y.at(1, 1))));
+}
+
+TEST_CASE_METHOD(narrow_operand, "a long row stays with weft, which keeps its digits") {
+    const csr_of<> tenths(1, 50'000, {0, 50'000}, weft::iota(50'000), weft::full(0.1F, 50'000));
+    const mat<float> ones = weft::ones<float>(50'000, 2);
+    mat<float> Y(1, 2);
+    CHECK(products_in([&] { Y = matmul(tenths, ones); }) == 0);
+    CHECK(std::abs(Y.at(0, 1) - 5000) < 0.05F);
 }
 
 TEST_CASE_METHOD(narrow_operand,
