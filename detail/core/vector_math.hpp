@@ -1,7 +1,5 @@
 #pragma once
 
-#include <weft/detail/core/portability.hpp>
-
 #include <cmath>
 #include <type_traits>
 #include <utility>
@@ -16,23 +14,33 @@ namespace weft::detail::math {
 
 inline constexpr bool takes_vectors = true;
 
+/// A polynomial in `t`, from its highest coefficient. The compiler has no say in which steps it contracts.
+template <class V, class... Floats>
+[[gnu::always_inline]] inline V horner(V t, float highest, Floats... lower) {
+    V sum = V{} + highest;
+    const auto step = [&](float coefficient) __attribute__((always_inline)) {
+#if defined(__FMA__)
+        asm("vfmadd213ps %2, %1, %0" : "+v"(sum) : "v"(t), "v"(V{} + coefficient));
+#else
+        sum = sum * t + coefficient;
+#endif
+    };
+    (step(lower), ...);
+    return sum;
+}
+
 /// libmvec's erf of floats gathers from a table, which takes several times as long as this. The quotient is a
 /// minimax fit on [0, 3.92], past which the result rounds to 1. It is within 7 units in the last place.
 template <class V>
     requires std::is_same_v<std::remove_reference_t<decltype(std::declval<V&>()[0])>, float>
-WEFT_ONE_COPY V erf(V a) {
+V erf(V a) {
     const V limit = V{} + 3.92F;
     const V x = a > limit ? limit : a < -limit ? -limit : a;
     const V t = x * x;
     const V above =
-        ((((2.05008405e-06F * t + 0.000284883776F) * t + 0.00376565359F) * t + 0.0527488366F) * t +
-         0.190407291F) *
-            t +
-        1.12837911F;
-    const V below = ((((3.80917372e-05F * t + 0.00116254482F) * t + 0.0149692893F) * t + 0.114109457F) * t +
-                     0.502076805F) *
-                        t +
-                    1.0F;
+        horner(t, 2.05008405e-06F, 0.000284883776F, 0.00376565359F, 0.0527488366F, 0.190407291F, 1.12837911F);
+    const V below =
+        horner(t, 3.80917372e-05F, 0.00116254482F, 0.0149692893F, 0.114109457F, 0.502076805F, 1.0F);
     const V quotient = x * above / below;
     const V unit = V{} + 1.0F;
     return quotient > unit ? unit : quotient < -unit ? -unit : quotient;

@@ -21,6 +21,14 @@ struct add_terms : routine {
     static constexpr int shared_words = 2 * team_size + 1;
 
     WEFT_ROUTINE(add_terms,
+    WEFT_SHARED Index last_up_to(WEFT_IN(Index) rising, Index length, Index bound) {
+        Index place = 0;
+        for (Index left = length; left > 1; left -= left >> 1) {
+            if (rising[place + (left >> 1)] <= bound) place += left >> 1;
+        }
+        return place;
+    }
+
     WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared,
                          WEFT_IN(Index) a_offsets, WEFT_IN(Index) a_columns, WEFT_IN(T) a_values, int64_t rows,
                          WEFT_IN(Index) b_offsets, WEFT_IN(Index) b_columns, WEFT_IN(T) b_values, int64_t across,
@@ -57,26 +65,28 @@ struct add_terms : routine {
 
                 const int64_t inner = a_columns[first + own];
                 const int64_t b_start = b_offsets[inner];
-                const int64_t b_length = b_offsets[inner + 1] - b_start;
+                const int64_t end = b_offsets[inner + 1];
                 const T factor = a_values[first + own];
                 const int64_t start = offsets[own_row];
-                const int64_t length = offsets[own_row + 1] - start;
-                const bool walks_mask = masked && length < b_length;
-                WEFT_IN(Index) walked = walks_mask ? columns + start : b_columns + b_start;
-                WEFT_IN(Index) searched = walks_mask ? b_columns + b_start : columns + start;
-                const int64_t steps = walks_mask ? length : b_length;
-                const Index choices = (Index)(walks_mask ? b_length : length);  // NOLINT(*-use-auto)
+                const Index length = (Index)(offsets[own_row + 1] - start);  // NOLINT(*-use-auto)
+                WEFT_IN(Index) row = columns + start;
+                const int lane = slice * lanes + thread % lanes;
                 const int step = lanes * (int)slices;
-                for (int64_t i = slice * lanes + thread % lanes; i < steps; i += step) {
-                    const Index column = walked[i];
-                    Index found = 0;
-                    for (Index left = choices; left > 1; left -= left >> 1) {
-                        if (searched[found + (left >> 1)] <= column) found += left >> 1;
+                if (masked && length < end - b_start) {
+                    for (int64_t place = lane; place < length; place += step) {
+                        const int64_t term = b_start + last_up_to(b_columns + b_start, (Index)(end - b_start), row[place]);
+                        if (b_columns[term] != row[place]) continue;
+                        reached[start + place] = 1;
+                        add_term(team, values + start + place, factor, b_values[term]);
                     }
-                    if (masked && searched[found] != column) continue;
-                    const int64_t place = start + (walks_mask ? i : found);
-                    if (masked) reached[place] = 1;
-                    add_term(team, values + place, factor, b_values[b_start + (walks_mask ? found : i)]);
+                    continue;
+                }
+                for (int64_t term = b_start + lane; term < end; term += step) {
+                    const Index column = b_columns[term];
+                    const Index place = last_up_to(row, length, column);
+                    if (masked && row[place] != column) continue;
+                    if (masked) reached[start + place] = 1;
+                    add_term(team, values + start + place, factor, b_values[term]);
                 }
             }
         }
