@@ -20,7 +20,7 @@ template <class V, class... Floats>
     V sum = V{} + highest;
     const auto step = [&](float coefficient) __attribute__((always_inline)) {
 #if defined(__FMA__)
-        asm("vfmadd213ps %2, %1, %0" : "+v"(sum) : "v"(t), "v"(V{} + coefficient));
+        asm("vfmadd213ps %2, %1, %0" : "+v"(sum) : "v"(t), "vm"(V{} + coefficient));
 #else
         sum = sum * t + coefficient;
 #endif
