@@ -80,6 +80,9 @@ set_source_files_properties(host/names.cpp host/explain.cpp PROPERTIES SKIP_UNIT
 
 weft_add_suite(host ${host_tests})
 weft_add_suite(cpu ${suite} counts/kokkos_tools.cpp)
+weft_add_test_program(optimized cpu ops/rounding.cpp)
+target_compile_options(test_optimized PRIVATE -O3)
+weft_run_files(optimized test_optimized "")
 if(WEFT_HAS_CUDA)
   weft_add_suite(cuda ${suite} counts/kokkos_tools.cpp)
 elseif(CMAKE_SYSTEM_NAME STREQUAL "Linux")

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/element.hpp>
+#include <weft/detail/core/math.hpp>
 #include <weft/detail/core/portability.hpp>
 
 #include <limits>
@@ -38,25 +39,36 @@ struct convert_to {
     template <class From>
     WEFT_KERNEL_FUNCTION static in_kernel<To> apply(From a) {
         if constexpr (is_complex<From> && is_complex<To>) {
-            return {static_cast<real>(a.x), static_cast<real>(a.y)};
+            return {part(a.x), part(a.y)};
         } else if constexpr (is_complex<From> && std::same_as<To, bool>) {
             return a.x != 0 || a.y != 0;
         } else if constexpr (is_complex<From>) {
             return apply(a.x);
         } else if constexpr (is_complex<To>) {
-            return {static_cast<real>(a), real{0}};
+            return {part(a), real{0}};
         } else if constexpr (integer<To> && std::is_floating_point_v<From>) {
             if (a >= static_cast<From>(highest)) return highest;
             if (a > static_cast<From>(lowest)) return static_cast<To>(a);
             return a < 0 ? lowest : To{0};
         } else {
-            return static_cast<To>(a);
+            return part(a);
         }
     }
 
     template <class From>
     static std::string opencl() {
         return opencl_conversion(type_of<From>, type_of<To>);
+    }
+
+private:
+    /// GCC 12's vectorizer drops a conversion to float that is followed by one back to double.
+    template <class From>
+    WEFT_KERNEL_FUNCTION static real part(From a) {
+#if !defined(__CUDA_ARCH__)
+        if constexpr (std::same_as<From, double> && std::same_as<real, float>)
+            return math::rounded(static_cast<real>(a));
+#endif
+        return static_cast<real>(a);
     }
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/shape.hpp>
+#include <weft/detail/core/strict_math.hpp>
 
 #include <cstddef>
 #include <functional>
@@ -12,6 +13,7 @@ namespace weft::detail {
 /// Prints an array as nested lists, a line of elements to a line of text.
 inline void print_nested(std::ostream& out, any_shape shape,
                          const std::function<void(std::size_t)>& print_element) {
+    [[maybe_unused]] const keeping_subnormals scope;
     const std::streamsize width = out.width(0);
     std::size_t next = 0;
     const std::function<void(std::size_t)> print_axis = [&](std::size_t depth) {

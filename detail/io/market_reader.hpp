@@ -4,6 +4,7 @@
 #include <weft/detail/io/market_body.hpp>
 
 // From either kind of Matrix Market file to either kind of matrix.
+#include <unordered_map>
 
 namespace weft::detail {
 
@@ -35,13 +36,20 @@ host_vector<T> unfold_market_array(const host_vector<T>& listed, const market_he
 template <class T>
 host_vector<T> spread_market_entries(const host_entries<T, int64_t>& entries, const market_header& header) {
     auto elements = zeros_on_host<host_element<T>>(static_cast<std::size_t>(header.rows * header.cols));
+    // Repeats are added in more digits, so that a long sum does not stall.
+    std::unordered_map<std::size_t, std::conditional_t<is_complex<T>, std::complex<long double>, long double>>
+        sums;
     for (std::size_t i = 0; i < entries.values.size(); ++i) {
-        auto& element =
-            elements[static_cast<std::size_t>(entries.row_ids[i] * header.cols + entries.columns[i])];
-        // Adding to 0 would lose the sign of -0.
-        element =
-            element == host_element<T>{} ? entries.values[i] : static_cast<T>(element + entries.values[i]);
+        const auto place = static_cast<std::size_t>(entries.row_ids[i] * header.cols + entries.columns[i]);
+        if (auto& element = elements[place]; element == host_element<T>{}) {
+            element = entries.values[i];  // adding to 0 would lose the sign of -0
+        } else if constexpr (std::is_integral_v<T>) {
+            element = static_cast<T>(element + entries.values[i]);
+        } else {
+            sums.try_emplace(place, element).first->second += entries.values[i];
+        }
     }
+    for (const auto& [place, sum] : sums) elements[place] = static_cast<T>(sum);
     return elements;
 }
 
@@ -101,6 +109,7 @@ private:
         return entries;
     }
 
+    [[maybe_unused]] keeping_subnormals scope_;
     std::string origin_;
     line_batches batches_;
     line_reader in_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/coo.hpp>
+#include <weft/detail/core/strict_math.hpp>
 #include <weft/detail/frontend/host_elements.hpp>
 #include <weft/detail/io/bytes.hpp>
 
@@ -43,6 +44,7 @@ private:
         }
     }
 
+    [[maybe_unused]] keeping_subnormals scope_;
     const byte_sink* sink_;
     std::basic_string<char, std::char_traits<char>, host_allocator<char>> pending_;
 };

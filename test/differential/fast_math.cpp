@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstdint>
 #include <iostream>
+#include <sstream>
 #include <vector>
 
 namespace {
@@ -59,6 +60,10 @@ int main() {
     require("a subnormal", repeated(std::uint32_t{3}) * one, 3);
     require("norm", norm(repeated(0x1p100F)(weft::slice(0, 16)))(newaxis),
             std::bit_cast<std::uint32_t>(0x1p102F));
+
+    std::stringstream file;
+    write_matrix_market(file, repeated(std::uint32_t{3}));
+    require("a file", weft::read_dense_matrix_market<float, weft::backend::cpu>(file)(weft::all, 0), 3);
 
     const floats sums = cumsum(floats(std::vector<float>(1 << 17, 0.1F)));
     require("cumsum", round(sums(weft::slice(-1, weft::none)) * 10), std::bit_cast<std::uint32_t>(0x1p17F));

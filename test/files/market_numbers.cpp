@@ -18,6 +18,13 @@ T sum_of(const std::vector<std::string>& values, const std::string& kind = "inte
     return found;
 }
 
+TEST_CASE("many repeats keep their digits") {
+    std::string file = banner("coordinate real general") + "1 1 100000\n";
+    for (int i = 0; i < 100'000; ++i) file += "1 1 0.1\n";
+    CHECK(std::abs(dense_from<float>(file).at(0, 0) - 10'000) < 0.1F);
+    CHECK(std::abs(sparse_from<float>(file).values().at(0) - 10'000) < 0.1F);
+}
+
 TEST_CASE("the sum of repeats must fit the type") {
     CHECK_REFUSED(format_error, "the sum of the 2 entries at (2, 1) does not fit int32",
                   sum_of<int>({"2000000000", "2000000000"}));

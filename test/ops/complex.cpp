@@ -62,6 +62,10 @@ TEMPLATE_TEST_CASE("complex functions hold near the limits of the range", "", c3
            {static_cast<R>(1.0003), static_cast<R>(3e-4)}},
           AS_IN_STD(log), AS_IN_STD(sqrt), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),
           FUNCTION(x / y, x / y), FUNCTION(sign(x), x / std::abs(x)));
+    const R root = std::sqrt(most);
+    check({{static_cast<R>(1.03) * root, static_cast<R>(0.38) * root},
+           {static_cast<R>(0.38) * root, static_cast<R>(1.03) * root}},
+          FUNCTION(x * y, x * y), FUNCTION(pow(x, 2), x * x), FUNCTION(fma(x, y, x), x * y + x));
     check({{past_exp, static_cast<R>(0.8)}, {past_exp, static_cast<R>(-2.4)}, {-50, 1}, {-500, 1}},
           AS_IN_STD(exp), FUNCTION(sigmoid(x), 1.0L / (1.0L + std::exp(-x))));
 }

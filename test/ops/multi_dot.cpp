@@ -10,6 +10,16 @@ TEST_CASE("multi_dot takes the cheapest order") {
     CHECK(to_host(multi_dot(x, column, row)) == floats(length, 0x1p80F * length));
 }
 
+TEST_CASE("multi_dot of a few entries costs nothing by their shape") {
+    constexpr int n = 1'000'000'000;
+    const weft::coo<float, B> huge(n, n, {5, 7, n - 1}, {7, 3, 5}, {2, 3, 5});
+    CHECK(weft::detail::engine<B>::memory().peak_during([&] {
+        const weft::coo<float, B> cube = multi_dot(huge, huge, huge);
+        CHECK(to_host(cube.row_ids()) == ints{n - 1});
+        CHECK(to_host(cube.values()) == floats{30});
+    }) < 10'000'000);
+}
+
 TEST_CASE("multi_dot mixes dense and sparse factors") {
     const weft::csr<float, B> A{2, 2, {0, 2, 3}, {0, 1, 0}, {1, 2, -3}};  // [[1, 2], [-3, 0]]
     const mat<float> X{{1, 2, 0}, {0, 1, 1}};

@@ -1,6 +1,6 @@
 #include "support/backend.hpp"
 
-// The random programs over real values test the same at full optimization, where compilers contract.
+// On cpu this file is also built at full optimization, where compilers contract and vectorize.
 
 TEST_CASE("a product is rounded before it is added, unless that is asked for") {
     const vec<float> x{1.1e10F, 2.3e10F, 3.9e10F};
@@ -11,6 +11,22 @@ TEST_CASE("a product is rounded before it is added, unless that is asked for") {
     const vec<float> q = p * p;
     CHECK(to_host(q - p * p) == floats(19, 0));
     CHECK(to_host(fma(p, p, -q)) == floats(19, 0x1p-24F));
+}
+
+TEST_CASE("a cast to a narrower type is rounded before it is widened again") {
+    constexpr int count = 1003;
+    constexpr double lost = double{0.1F} - 0.1;
+    const vec<double> a(doubles(count, 0.1));
+    CHECK_EQUAL_ELEMENTS(to_host(weft::cast<float>(a) - a), doubles(count, lost));
+    const auto stepped = a(slice(0, 1000, 2));
+    CHECK_EQUAL_ELEMENTS(to_host(weft::cast<float>(stepped) - stepped), doubles(500, lost));
+    const vec<std::complex<double>> z = a * std::complex(1.0, 1.0);
+    CHECK(to_host(weft::cast<std::complex<float>>(z) - z) == std::vector(count, std::complex(lost, lost)));
+
+    vec<float> narrow(count);
+    vec<double> difference(count);
+    fuse(defer(narrow) = a, defer(difference) = narrow - a);
+    CHECK_EQUAL_ELEMENTS(to_host(difference), doubles(count, lost));
 }
 
 TEST_CASE("fma promotes as a product and a sum do") {

@@ -59,6 +59,9 @@ struct on_packs {
                 [&](int i) { return on_packs<F, Result, N / 3, Ts...>::apply(operands.parts[i]...); });
         } else if constexpr (is_split<Result, N> && !(is_complex<Ts> || ...)) {
             return F::apply(operands...);
+        } else if constexpr (std::is_same_v<F, convert_to<float>> && fits_register<float, N> &&
+                             ((std::is_same_v<Ts, double> && fits_register<Ts, N>) && ...)) {
+            return math::rounded((__builtin_convertvector(operands, pack<float, N>), ...));
         } else if constexpr (applies_to_registers<F, N, Ts...> && fits_register<Result, N>) {
             return __builtin_convertvector(
                 F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);

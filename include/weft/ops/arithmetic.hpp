@@ -74,7 +74,13 @@ struct fma_operation {
     WEFT_FORM(reals, return fma(a, b, c);)
     // clang-format off
     WEFT_FORM(complexes,
-        return complex_of(fma(a.x, b.x, fma(-a.y, b.y, c.x)), fma(a.x, b.y, fma(a.y, b.x, c.y)));)
+        const R x = fma(a.x, b.x, fma(-a.y, b.y, c.x));
+        const R y = fma(a.x, b.y, fma(a.y, b.x, c.y));
+        if (isfinite(x + y)) return complex_of(x, y);
+        const R small_x = fma(a.x / 8, b.x, fma(-a.y / 8, b.y, c.x / 8));
+        const R small_y = fma(a.x / 8, b.y, fma(a.y / 8, b.x, c.y / 8));
+        return complex_of(isfinite(x) || !isfinite(small_x) ? x : rounded_product((R)8, small_x),
+                          isfinite(y) || !isfinite(small_y) ? y : rounded_product((R)8, small_y));)
     // clang-format on
 };
 

@@ -69,8 +69,14 @@ struct pow_operation : library_function {
     WEFT_FORM(complexes,
         if (b.y == 0 && b.x >= 0 && b.x <= 16 && b.x == floor(b.x)) {
             T power = b.x == 0 ? complex_of((R)1, (R)0) : a;
-            for (int i = 1; i < (int)b.x; ++i)
-                power = complex_of(power.x * a.x - power.y * a.y, power.x * a.y + power.y * a.x);
+            for (int i = 1; i < (int)b.x; ++i) {
+                const R x = power.x * a.x - power.y * a.y;
+                const R y = power.x * a.y + power.y * a.x;
+                const R half_x = power.x / 2 * a.x - power.y / 2 * a.y;
+                const R half_y = power.x / 2 * a.y + power.y / 2 * a.x;
+                power = complex_of(isfinite(x) || !isfinite(half_x) ? x : 2 * half_x,
+                                   isfinite(y) || !isfinite(half_y) ? y : 2 * half_y);
+            }
             return power;
         }
         if (a.x == 0 && a.y == 0 && b.x > 0) return complex_of((R)0, (R)0);

@@ -1,13 +1,12 @@
 #pragma once
 
 #include <weft/array.hpp>
-#include <weft/csr.hpp>
+#include <weft/coo.hpp>
 #include <weft/detail/plan/chain_order.hpp>
 #include <weft/ops/matmul.hpp>
 #include <weft/sparse/values.hpp>
 
 #include <array>
-#include <memory>
 #include <optional>
 
 namespace weft {
@@ -17,26 +16,25 @@ namespace detail {
 template <class T, class B, class Index, bool AnyDense, bool AnySparse>
 class product_chain {
 public:
-    using sparse_type = csr<T, B, Index>;
-
     /// It has one of the two.
     struct factor {
         std::optional<leaf_node<T, 2>> dense{};
-        std::shared_ptr<const sparse_type> sparse{};
+        std::optional<matrix_leaf_node<T, Index>> sparse{};
 
         [[nodiscard]] factor_size size() const {
-            return dense ? factor_size{dense->shape[0], dense->shape[1]}
-                         : factor_size{sparse->rows(), sparse->cols(), static_cast<double>(sparse->nnz())};
+            if (dense) return {dense->shape[0], dense->shape[1]};
+            const auto& matrix = sparse.value();  // NOLINT(*-optional-access)
+            return {matrix.shape[0], matrix.shape[1], static_cast<double>(child<0>(matrix).shape[0])};
         }
     };
 
     /// An operand that is stored as it is needed is not copied. A vector is a row if it `IsFirst`.
     template <bool IsFirst, class X>
     static factor factor_of(const X& operand) {
-        if constexpr (std::same_as<X, sparse_type>) {
-            return {.sparse = {std::shared_ptr<void>(), &operand}};
+        if constexpr (std::same_as<graph_of<X>, matrix_leaf_node<T, Index>>) {
+            return {.sparse = access::graph(operand)};
         } else if constexpr (sparse_operand<X>) {
-            return {.sparse = std::make_shared<const sparse_type>(operand)};
+            return factor_of<IsFirst>(coo<T, B, Index>(operand));  // a csr would cost by its rows
         } else if constexpr (!std::same_as<graph_of<X>, leaf_node<T, rank_of<X>>>) {
             return factor_of<IsFirst>(array<T, rank_of<X>, B>(operand));
         } else if constexpr (rank_of<X> == 2) {
@@ -65,18 +63,23 @@ private:
         const auto dense = [](const leaf_node<T, 2>& leaf) {
             return access::make<view<const T, 2, B>>(leaf);
         };
+        const auto sparse = [](const matrix_leaf_node<T, Index>& leaf) {
+            return make_sparse_expression<B>(leaf);
+        };
         if constexpr (AnyDense) {
             if (a.dense && b.dense) return factor_of<false>(weft::matmul(dense(*a.dense), dense(*b.dense)));
         }
         if constexpr (AnyDense && AnySparse) {
-            if (a.dense) return factor_of<false>(weft::matmul(dense(*a.dense), *b.sparse));
-            if (b.dense) return factor_of<false>(weft::matmul(*a.sparse, dense(*b.dense)));
+            if (a.dense && b.sparse)
+                return factor_of<false>(weft::matmul(dense(*a.dense), sparse(*b.sparse)));
+            if (a.sparse && b.dense)
+                return factor_of<false>(weft::matmul(sparse(*a.sparse), dense(*b.dense)));
         }
         if constexpr (AnySparse) {
-            return {.sparse = std::make_shared<sparse_type>(weft::matmul(*a.sparse, *b.sparse))};
-        } else {
-            return {};
+            if (a.sparse && b.sparse)
+                return factor_of<false>(weft::matmul(sparse(*a.sparse), sparse(*b.sparse)));
         }
+        return {};
     }
 };
 
@@ -92,7 +95,8 @@ auto promoted_together() {
 }  // namespace detail
 
 /// The product of two or more dense or sparse matrices, in the order that their sizes make cheapest. The
-/// first and the last may be vectors. It is evaluated at once, into a `csr` if all are sparse.
+/// first and the last may be vectors. It is evaluated at once, into a `csr` if all are sparse, or a `coo` if
+/// the first is one.
 template <array_operand First, array_operand... Rest>
     requires(sizeof...(Rest) > 0)
 auto multi_dot(const First& first, const Rest&... rest) {
@@ -106,8 +110,9 @@ auto multi_dot(const First& first, const Rest&... rest) {
     constexpr bool is_wide = (detail::has_wide_indices<detail::graph_of<First>> || ... ||
                               detail::has_wide_indices<detail::graph_of<Rest>>);
     constexpr bool any_dense = (dense_operand<First> || ... || dense_operand<Rest>);
-    using chain = detail::product_chain<T, B, std::conditional_t<is_wide, std::int64_t, std::int32_t>,
-                                        any_dense, (sparse_operand<First> || ... || sparse_operand<Rest>)>;
+    using Index = std::conditional_t<is_wide, std::int64_t, std::int32_t>;
+    using chain =
+        detail::product_chain<T, B, Index, any_dense, (sparse_operand<First> || ... || sparse_operand<Rest>)>;
 
     const std::array<detail::any_shape, ranks.size()> shapes{detail::access::graph(first).shape,
                                                              detail::access::graph(rest).shape...};
@@ -125,8 +130,9 @@ auto multi_dot(const First& first, const Rest&... rest) {
         std::copy_n(whole.shape.begin() + (2 - ranks.front()), rank, shape.begin());
         return detail::access::make<array<T, rank, B>>(detail::make_leaf<T>(whole.op.storage, shape));
     } else {
-        // The last product is the chain's own.
-        return std::move(*std::const_pointer_cast<typename chain::sparse_type>(product.sparse));
+        using result =
+            std::conditional_t<requires { first.column_ids(); }, coo<T, B, Index>, csr<T, B, Index>>;
+        return result(detail::make_sparse_expression<B>(*product.sparse));  // NOLINT(*-optional-access)
     }
 }
 

@@ -26,6 +26,7 @@ FOR_REALS = {
     "where": "where({0} < {1}, {2}, {0})",
     "wide*+": "cast<T>(keep(keep(cast<double>({0}) * cast<double>({1})) + cast<double>({2})))",
     "narrow*-": "(cast<T>(keep(cast<float>({0}) * cast<float>({1}))) - {2})",
+    "narrow": "cast<T>(keep(cast<float>({0})))",
     "-max": "({0} - keep(max({0}) + 0))",
 }
 STEPS = {**ARITHMETIC, **FOR_ALL, **FOR_REALS}

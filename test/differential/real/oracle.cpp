@@ -63,6 +63,7 @@ bool exact_step(const std::string& name, T a, T b, T c, real& result) {
            gives("minimum", [&] { return either(a < b ? a : b); }) ||
            gives("maximum", [&] { return either(a > b ? a : b); }) || gives("-max", [&] { return a - b; }) ||
            gives("wide*+", [&] { return static_cast<T>(kept(double{a} * double{b}) + double{c}); }) ||
+           gives("narrow", [&] { return T{kept(static_cast<float>(a))}; }) ||
            gives("narrow*-", [&] { return T{kept(static_cast<float>(a) * static_cast<float>(b))} - c; });
 }
 
