@@ -32,6 +32,8 @@ public:
     /// What a kernel gets for a buffer that is empty or absent. Rusticl loads from a null one despite a
     /// guard.
     const cl::Buffer placeholder = make_placeholder();
+    /// An allocation waits for this one, and so not for the work that is queued.
+    const cl::CommandQueue allocation_queue{context, id};
 
     device(opencl_device chosen, cl::Context owner, cl::CommandQueue queue)
         : facts(std::move(chosen)),

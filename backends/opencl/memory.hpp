@@ -79,9 +79,11 @@ private:
     static cl_mem create_on_device(std::size_t bytes) {
         cl::Buffer block(create(0, bytes, nullptr));
         if (block() == nullptr) return nullptr;
-        const cl_int status =
-            clEnqueueMigrateMemObjects(current_device().turn().queue, 1, &block(),
-                                       CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+        const cl::CommandQueue& queue = current_device().allocation_queue;
+        cl_int status = clEnqueueMigrateMemObjects(
+            queue(), 1, &block(), CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, nullptr, nullptr);
+        // NVIDIA's driver can crash if threads use buffers whose migration is pending.
+        if (status == CL_SUCCESS) status = queue.finish();
         if (found_no_room(status)) return nullptr;
         check(status, "allocating a buffer");
         return std::exchange(block(), nullptr);
