@@ -101,7 +101,13 @@ public:
     }
 
     std::string call(const operation_description& operation, const signature& types, int length = 1) {
-        return call(operation.name, operation.opencl(), types, length);
+        if (!operation.is_approximate) return call(operation.name, operation.opencl(), types, length);
+        const std::string unrounded = call(text("raw_", operation.name), operation.opencl(), types, 1);
+        const std::string_view operands =
+            std::string_view("a, b, c").substr(0, 3 * types.operands.size() - 2);
+        return call(operation.name,
+                    text("return ", rounding(types.result), "(", unrounded, "(", operands, "));"), types,
+                    length);
     }
 
     std::string binary(const operation_description& operation, element_type element, int length = 1) {
@@ -139,6 +145,23 @@ public:
     [[nodiscard]] const std::string& source() const { return source_; }
 
 private:
+    /// NVIDIA's assembler contracts the last product of a built-in function with the addition that follows,
+    /// whatever the pragma says, unless an instruction between them names its rounding.
+    std::string rounding(element_type element) {
+        std::string body;
+        if (element.kind == element_kind::complex) {
+            const std::string part = rounding(component_of(element));
+            body = text("a.x = ", part, "(a.x); a.y = ", part, "(a.y); ");
+        } else {
+            body = text("\n#ifdef __NV_CL_C_VERSION\n",
+                        element.bytes == sizeof(float)
+                            ? R"(asm("add.rn.f32 %0, %0, 0f80000000;" : "+f"(a));)"
+                            : R"(asm("add.rn.f64 %0, %0, 0d8000000000000000;" : "+d"(a));)",
+                        "\n#endif\n");
+        }
+        return call("rounded", body + "return a;", {element, {element}}, 1);
+    }
+
     static bool has_vectors(element_type element) {
         return !element.is_ranked && !element.is_scaled && element.kind != element_kind::complex;
     }

@@ -51,7 +51,7 @@ TEST_CASE("each count, bound, gather stride and inner extent is read anew") {
     const vec<int> third{2};
     for (const int n : {3, 5, 2}) {
         const auto f = static_cast<float>(n);
-        CHECK(item(mean(numbers(slice(0, n)))) == Approx((f - 1) / 2));
+        CHECK(reference::is_close(item(mean(numbers(slice(0, n)))), (f - 1) / 2, 1e-5));
 
         const auto square = reshape(numbers(slice(0, n * n)), n, n);
         const auto third_row = [&] { return to_host(square(third, weft::all)); };

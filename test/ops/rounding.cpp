@@ -13,6 +13,17 @@ TEST_CASE("a product is rounded before it is added, unless that is asked for") {
     CHECK(to_host(fma(p, p, -q)) == floats(19, 0x1p-24F));
 }
 
+TEMPLATE_TEST_CASE("a function is rounded before it is added", "", float, double) {
+    // Each overflows in its last step.
+    const vec<TestType> x = weft::linspace(TestType{0}, TestType{1}, 64) +
+                            std::log(std::numeric_limits<TestType>::max()) + TestType{0.25};
+    const vec<TestType> stored = exp(x);
+    CHECK(item(all_of(isnan(exp(x) - stored))));
+    const vec<std::complex<TestType>> z = x * std::complex<TestType>(0.01F, 0.02F);
+    const vec<std::complex<TestType>> logs = log(z);
+    CHECK(item(all_of(log(z) - logs == 0)));
+}
+
 TEST_CASE("a cast to a narrower type is rounded before it is widened again") {
     constexpr int count = 1003;
     constexpr double lost = double{0.1F} - 0.1;

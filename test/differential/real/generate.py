@@ -79,7 +79,7 @@ class Program:
         parts = [self.value(share, place == main or "cast" in STEPS[name]) for place, share in enumerate(shares)]
         text = STEPS[name].replace("keep(", "(").format(*(part.text for part in parts))
         if arity == 1 and name != "-max" and self.random.random() < 0.15:
-            text = f"let({parts[0].text}, [&](auto v) {{ return {STEPS[name].format('v')}; }})"
+            text = f"let({parts[0].text}, [&](auto v) {{ return {STEPS[name].replace('keep(', '(').format('v')}; }})"
         made = Value(f"e{len(self.lines)}", [step for part in parts for step in part.steps] + [name])
         self.lines.append(f"const auto {made.text} = {text};")
         if len(made.steps) <= 5 and "-max" not in made.steps:
