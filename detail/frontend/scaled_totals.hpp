@@ -19,6 +19,7 @@ struct scaled_operation {
 };
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
 
 // `norm` follows Blue (1978): x, y and z add up the squares of the medium, the small and the large elements.
 #define WEFT_SMALL_SCALE WEFT_TWO_TO(90, 720)
@@ -175,6 +176,7 @@ struct complex_product_finish : real_product_finish {
 #undef WEFT_STEP_TOWARDS_ONE
 #undef WEFT_STEP
 
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 }  // namespace weft::detail

@@ -42,7 +42,7 @@ public:
 
     /// As a kernel reads it.
     const pattern& compressed(const pattern& given) {
-        if (!given.is_hypersparse()) return given;
+        if (!given.is_hypersparse()) return given;  // NOLINT(*-const-ref-from-parameter)
         return *prepared(given.shape(), given.entries, [&]<class B>(B /*backend*/) {
                     return derived{with_offsets<B>(given)};
                 }).pattern;

@@ -80,8 +80,10 @@ TEST_CASE("algorithms rearrange arrays without writing to any") {
     std::rotate(records.begin(), records.begin() + 7, records.end());
     std::swap(records[1], records[5]);
     records[2] = std::exchange(records[3], std::move(records[2]));
+#if !defined(__clang__)  // it warns of a deprecated call inside libstdc++ 12's
     std::stable_sort(records.begin(), records.end(),
                      [](const record& a, const record& b) { return a.key % 3 < b.key % 3; });
+#endif
     std::sort(records.begin(), records.end(), [](const record& a, const record& b) { return a.key < b.key; });
     CHECK(weft::stats<B>().launches == 0);
 

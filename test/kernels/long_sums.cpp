@@ -83,12 +83,13 @@ TEST_CASE("the slices of a deep product meet the right terms, in each layout") {
         CHECK(to_host(padded) == reference::tabulate<float>(12, [&](int64_t place) {
                   const int64_t i = place / 3 - 1;
                   const int64_t j = place % 3 - 1;
+                  if (i < 0 || j < 0) return 7.0F;
                   float sum = 0;
-                  for (int64_t k = 0; i >= 0 && j >= 0 && k < depth; ++k) {
+                  for (int64_t k = 0; k < depth; ++k) {
                       sum += reference::at(a, flips ? 3 * k + i : i * depth + k) *
                              reference::at(b, flips ? j * depth + k : 2 * k + j);
                   }
-                  return i < 0 || j < 0 ? 7 : sum;
+                  return sum;
               }));
     }
 }

@@ -68,7 +68,7 @@ TEST_CASE("repeats along two axes apply in row-major order, whatever the layout"
     ints expected(54, 2'000'000'011);
     mat<int> m(6, 9, expected);
     for (int64_t i = 0; i < n * n; ++i)
-        expected[static_cast<std::size_t>(9 * at(rows, i / n) + at(cols, i % n))] %=
+        expected[static_cast<std::size_t>(int64_t{9} * at(rows, i / n) + at(cols, i % n))] %=
             at(divisors, i % n * n + i / n);
     m(vec<int>(rows), vec<int>(cols)) %= transpose(mat<int>(n, n, divisors));
     CHECK_EQUAL_ELEMENTS(to_host(m), expected);
