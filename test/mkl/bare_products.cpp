@@ -74,7 +74,8 @@ TEST_CASE_METHOD(narrow_operand, "MKL sees values change, clears empty rows, and
     CHECK(products_in([&] { CHECK(reference::first_difference(to_host(matmul(A, X)), expected) == -1); }) ==
           if_on_host(1));
 
-    const csr_of<> zeros(41, 5000, 125 * relu(weft::iota(42) - 1), weft::iota(5000), weft::zeros<float>(5000));
+    const csr_of<> zeros(41, 5000, 125 * relu(weft::iota(42) - 1), weft::iota(5000),
+                         weft::zeros<float>(5000));
     mat<float> poisoned(5000, 2);
     poisoned(7, 1) = nan_value;
     mat<float> Y = weft::full(nan_value, 41, 2);

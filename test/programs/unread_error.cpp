@@ -21,7 +21,7 @@ std::vector<std::string> expected;
 
 void check_printed() {
     std::string all(1 << 12, '\0');
-    std::rewind(printed);
+    if (std::fseek(printed, 0, SEEK_SET) != 0) std::_Exit(1);
     all.resize(std::fread(all.data(), 1, all.size(), printed));
     for (const std::string& line : expected) {
         if (all.find(line) == std::string::npos) std::_Exit(1);
