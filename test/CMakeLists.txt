@@ -91,12 +91,14 @@ endif()
 if(WEFT_HAS_OPENCL)
   # Offload must not hide the generated kernels, nor one shape of them the other.
   weft_add_test_program(opencl opencl ${suite} counts/opencl_calls.cpp)
+  target_compile_options(test_opencl PRIVATE -O0)  # the driver optimizes its kernels
   weft_run_files(opencl_gpu_kernels test_opencl "WEFT_OPENCL_KERNELS=gpu;WEFT_OPENCL_CPU_OFFLOAD=0")
   weft_run_files(opencl_cpu_kernels test_opencl "WEFT_OPENCL_KERNELS=cpu;WEFT_OPENCL_CPU_OFFLOAD=0")
   weft_run_files(opencl_offload test_opencl "WEFT_OPENCL_CPU_OFFLOAD=1")
 
   file(GLOB device_tests CONFIGURE_DEPENDS opencl/*.cpp)
   weft_add_test_program(opencl_devices opencl ${device_tests})
+  target_compile_options(test_opencl_devices PRIVATE -O0)
   weft_run_files(opencl_devices test_opencl_devices "")
 
   find_program(WEFT_OCLGRIND oclgrind)

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/coo.hpp>
+#include <weft/csr.hpp>
 #include <weft/detail/core/strict_math.hpp>
 #include <weft/detail/frontend/host_elements.hpp>
 #include <weft/detail/io/bytes.hpp>

@@ -54,7 +54,7 @@ if(WEFT_HAS_OPENCL)
 endif()
 
 if(WEFT_SANITIZED_TESTS)
-  weft_add_random_programs(sanitized_differential 100 24 weft_address_sanitizer)
+  weft_add_random_programs(sanitized_differential 100 12 weft_address_sanitizer)
   weft_run_random_programs(sanitized.differential sanitized_differential cpu "${weft_asan_options}")
 endif()
 

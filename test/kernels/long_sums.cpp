@@ -85,7 +85,7 @@ TEST_CASE("the slices of a deep product meet the right terms, in each layout") {
                   const int64_t j = place % 3 - 1;
                   if (i < 0 || j < 0) return 7.0F;
                   float sum = 0;
-                  for (int64_t k = 0; k < depth; ++k) {
+                  for (int64_t k = 0; k < depth; ++k) {  // NOLINT(bugprone-inc-dec-in-conditions)
                       sum += reference::at(a, flips ? 3 * k + i : i * depth + k) *
                              reference::at(b, flips ? j * depth + k : 2 * k + j);
                   }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/pack.hpp>
+#include <weft/detail/core/form.hpp>
 
 #include <Kokkos_Core.hpp>
 

@@ -38,7 +38,7 @@ WEFT_MATH_FUNCTION(tan, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.y, a.x) return co
 
 // The point lies on an ellipse with foci -1 and 1. `over_one` and `over_x` are the roots of its semi-major
 // axis's excess over 1 and over x. Each is a sum of positive terms, with y taken out where its square could
-// underflow. Far out, the ellipse is a circle.
+// underflow. Far out, the ellipse is a circle, and near 0 the arc is the point itself.
 #define WEFT_ARC_PARTS                                                                 \
     const R x = fabs(a.x);                                                             \
     const R y = fabs(a.y);                                                             \
@@ -46,6 +46,9 @@ WEFT_MATH_FUNCTION(tan, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.y, a.x) return co
     R height;                                                                          \
     if (x > WEFT_TWO_TO(32, 64) || y > WEFT_TWO_TO(32, 64)) {                          \
         height = log(hypot(x / 2, y / 2)) + log((R)4);                                 \
+    } else if (x < WEFT_TWO_TO(-32, -64) && y < WEFT_TWO_TO(-32, -64)) {               \
+        adjacent = 1;                                                                  \
+        height = y;                                                                    \
     } else {                                                                           \
         const R outer = hypot(x + 1, y) + x + 1;                                       \
         const R inner = hypot(x - 1, y) + fabs(x - 1);                                 \

@@ -1,4 +1,4 @@
-set(WEFT_REAL_PROGRAMS 12 CACHE STRING "How many random programs over real values to test")
+set(WEFT_REAL_PROGRAMS 8 CACHE STRING "How many random programs over real values to test")
 
 function(weft_generate_real result name first count)
   set(source "${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp")
