@@ -3,8 +3,9 @@
 #include <weft/detail/io/gzip_files.hpp>
 #include <weft/detail/io/market_body.hpp>
 
-// From either kind of Matrix Market file to either kind of matrix.
 #include <unordered_map>
+
+// From either kind of Matrix Market file to either kind of matrix.
 
 namespace weft::detail {
 
