@@ -51,12 +51,22 @@ inline std::string call_on(std::string_view call, const std::filesystem::path& p
     return text(call, ": ", path.string());
 }
 
+/// Names a character that an editor hides, or shows as a plain one.
+inline std::string_view note_on_hidden(std::string_view found) {
+    const auto has = [&](std::string_view bytes) { return found.find(bytes) != std::string_view::npos; };
+    if (has({"\0", 1})) return " (with a NUL byte)";
+    if (has("\x1B[")) return " (with a terminal's escape code)";
+    if (has("\xC2\xA0")) return " (with a no-break space)";
+    if (has("\xE2\x88\x92")) return " (with a Unicode minus sign)";
+    return {};
+}
+
 /// A file's own text, fit for an error message.
 [[gnu::noinline]] inline std::string excerpt(std::string_view found) {
     constexpr std::size_t longest = 40;
     std::string shown(found.substr(0, longest));
     std::replace_if(shown.begin(), shown.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-    return text("'", shown, found.size() > longest ? "...'" : "'");
+    return text("'", shown, found.size() > longest ? "...'" : "'", note_on_hidden(found.substr(0, longest)));
 }
 
 inline std::ifstream open_for_reading(const std::filesystem::path& path, std::string_view origin) {

@@ -35,7 +35,9 @@ struct market_block {
         const int64_t start = in.line_number();
         int64_t count = 0;
         for (; next_data_line(in); ++count) {
-            if (count == room) in.fail("there are more entries than the ", header.entries, " declared");
+            if (count == room)
+                in.fail("there are more entries than the ", header.entries, " declared, starting with ",
+                        excerpt(in.rest()));
             read_market_entry(in, header, found);
         }
         *this = {std::move(found), count, in.line_number() - start, true};

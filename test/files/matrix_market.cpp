@@ -113,6 +113,20 @@ TEST_CASE("a broken file is a format_error with its line and cause") {
     CHECK_REFUSED(format_error, "could not be read", weft::read_matrix_market<double, B>("."));
 }
 
+TEST_CASE("an error names a character that an editor does not show") {
+    CHECK_REFUSED(format_error, "(with a no-break space) and not with %%MatrixMarket",
+                  sparse_from("%%MatrixMarket\xC2\xA0matrix coordinate real general\n1 1 0"));
+    CHECK_REFUSED(format_error, "line 3: the value '1??000' (with a no-break space) is not a number",
+                  value("1\xC2\xA0"
+                        "000"));
+    CHECK_REFUSED(format_error, "(with a Unicode minus sign) is not a number",
+                  value("\xE2\x88\x92"
+                        "2"));
+    CHECK_REFUSED(format_error, "(with a terminal's escape code)", sparse_from("\x1B[32m" + real_banner));
+    CHECK_REFUSED(format_error, "than the 1 declared, starting with '?' (with a NUL byte)",
+                  sparse_from(real_banner + "1 1 1\n1 1 2\n" + '\0'));
+}
+
 TEST_CASE("an archive is refused with the advice to unpack it") {
     std::string tar_header(512, '\0');
     tar_header.replace(0, 7, "a/a.mtx").replace(257, 5, "ustar");
