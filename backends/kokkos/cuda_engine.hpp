@@ -14,6 +14,7 @@
 #include <weft/detail/memory/fault_journal.hpp>
 #include <weft/detail/schedule/team_launch.hpp>
 
+#include <atomic>
 #include <cstddef>
 #include <cstdlib>
 #include <exception>
@@ -39,6 +40,17 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
             }
         }
         if constexpr (!scans<Kernel> || Kernel::rank > 1) team_sequence::launch(work);
+    }
+
+    /// CUDA loads a kernel when it first runs, which takes memory.
+    template <class Statement>
+    static bool is_sure_to_run(const Statement& /*work*/) {
+        static std::atomic<bool> had_room{false};
+        if (!had_room) {
+            const kokkos::cuda_turn turn;  // the answer is for the thread's current device
+            had_room = !kokkos::is_nearly_full();
+        }
+        return had_room;
     }
 
     static pool& memory() {

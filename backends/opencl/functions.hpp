@@ -119,9 +119,11 @@ public:
         const std::string head = text("#define LONGEST_RUN ", longest_run, "\n#define LONGEST_SCANNED_RUN ",
                                       longest_scanned_run, "\n#define CARRY(high, low)");
         if (plus.symbol != "+" || element.kind < element_kind::real) return head + "\n";
-        const std::string body = element.kind == element_kind::complex
-                                     ? dropped_operation::opencl<complex_number<float>>()
-                                     : dropped_operation::opencl<float>();
+        const std::string body =
+            element.scaled_parts == 4               ? dropped_operation::opencl<scaled_total<float, 4>>()
+            : element.scaled_parts == 2             ? dropped_operation::opencl<scaled_total<float, 2>>()
+            : element.kind == element_kind::complex ? dropped_operation::opencl<complex_number<float>>()
+                                                    : dropped_operation::opencl<float>();
         return text(head, " { const sum_pack next = PLUS(high, low); low = ",
                     call(dropped_operation::name, body, {element, {element, element}}, length),
                     "(high, low); high = next; }\n");
@@ -163,7 +165,7 @@ private:
     }
 
     static bool has_vectors(element_type element) {
-        return !element.is_ranked && !element.is_scaled && element.kind != element_kind::complex;
+        return !element.is_ranked && element.scaled_parts == 0 && element.kind != element_kind::complex;
     }
 
     bool is_new(const std::string& name) { return defined_.insert(name).second; }
@@ -192,6 +194,7 @@ private:
         alias("R", real, "R");
         alias("P", real, "P");
         alias("scaled_of", real + "4", "Q");
+        alias("pair_of", real + "2", "Pair");
         alias("U", !is_integer ? type(first) : first.bytes > 4 ? "ulong" : "uint", "U");
         alias("complex_of", real + "2", "C");
         alias("Result", type(types.result), "Result");
@@ -202,7 +205,7 @@ private:
     // Each operation is rounded before the next.
     std::string source_ =
         "#pragma OPENCL FP_CONTRACT OFF\n#define rounded(a) (a)\n#define rounded_product(a, b) ((a) * (b))\n"
-        "#define scaled_of(x, y, z, w) ((Q)((x), (y), (z), (w)))\n";
+        "#define pair_of(x, y) ((Pair)((x), (y)))\n#define scaled_of(x, y, z, w) ((Q)((x), (y), (z), (w)))\n";
 };
 
 }  // namespace weft::detail::opencl

@@ -20,12 +20,10 @@ inline std::string pairwise(const std::string& combine, const std::string& pack,
 inline std::string finished(const term& store, const std::string& total, const names& identifiers,
                             function_table& functions) {
     const term& source = store.source();
-    std::string result = total;
-    if (source.kind == node_kind::reduce) {
-        result =
-            text(functions.call(source.second, {source.type, {source.children[0].type, type_of<int64_t>}}),
-                 "(", total, ", ", identifiers.of(source), "_count)");
-    }
+    const std::string count = source.kind == node_kind::reduce ? identifiers.of(source) + "_count" : "0";
+    const std::string result =
+        text(functions.call(source.second, {source.type, {source.children[0].type, type_of<int64_t>}}), "(",
+             total, ", ", count, ")");
     return functions.converted(result, source.type, store.target().type);
 }
 

@@ -44,7 +44,7 @@ struct element_type {
     std::size_t bytes = 0;
     bool is_signed = true;
     bool is_ranked = false;  ///< the fields above then describe its value
-    bool is_scaled = false;  ///< or each of its parts
+    int scaled_parts = 0;    ///< or each of these parts
 
     friend bool operator==(const element_type&, const element_type&) = default;
 };
@@ -55,8 +55,9 @@ inline constexpr element_type type_of{kind_of<T>, sizeof(T), !std::is_unsigned_v
 template <class T>
 inline constexpr element_type type_of<ranked<T>>{kind_of<T>, sizeof(T), !std::is_unsigned_v<T>, true};
 
-template <class R>
-inline constexpr element_type type_of<scaled_total<R>>{element_kind::real, sizeof(R), true, false, true};
+template <class R, int Parts>
+inline constexpr element_type type_of<scaled_total<R, Parts>>{element_kind::real, sizeof(R), true, false,
+                                                              Parts};
 
 /// The real type inside a complex, ranked or scaled one.
 constexpr element_type component_of(element_type type) {
@@ -66,7 +67,7 @@ constexpr element_type component_of(element_type type) {
 
 inline std::string name_of(element_type type) {
     if (type.is_ranked) return text("ranked_", name_of(component_of(type)));
-    if (type.is_scaled) return text("scaled_", name_of(component_of(type)));
+    if (type.scaled_parts != 0) return text("scaled_", name_of(component_of(type)), type.scaled_parts);
     if (type.kind == element_kind::complex) return text("complex_", name_of(component_of(type)));
     if (type.kind == element_kind::boolean) return "bool";
     if (type.kind == element_kind::real) return type.bytes == sizeof(float) ? "float" : "double";
@@ -74,7 +75,7 @@ inline std::string name_of(element_type type) {
 }
 
 inline std::string opencl_name_of(element_type type) {
-    if (type.is_scaled) return name_of(component_of(type)) + "4";
+    if (type.scaled_parts != 0) return text(name_of(component_of(type)), type.scaled_parts);
     if (type.is_ranked || type.kind == element_kind::real) return name_of(type);
     if (type.kind == element_kind::complex) return name_of(component_of(type)) + "2";
     const char* name = type.bytes == 1   ? "char"

@@ -37,7 +37,10 @@ template <class T>
 concept ranked_values = is_ranked<T>;
 
 template <class T>
-concept scaled_values = is_scaled<T>;
+concept scaled_pairs = scaled_parts<T> == 2;
+
+template <class T>
+concept scaled_values = scaled_parts<T> == 4;
 
 template <class T>
 concept anything = true;

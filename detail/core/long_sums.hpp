@@ -22,21 +22,42 @@ template <class T>
 inline constexpr std::int64_t longest_plain_sum =
     sizeof(real_part<T>) == sizeof(float) ? longest_run : 1 << 20;
 
+/// Devices do it atomically, and the tuned libraries know no other sum.
+template <class F>
+concept is_addition = requires { requires F::is_addition; };
+
+/// Whether a sum loses digits as it grows.
+template <class Add, class T>
+inline constexpr bool rounds = is_addition<Add> && kind_of<T> >= element_kind::real;
+
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WEFT_DROPPED(name, a, b)        \
+    P name = (b) - (((a) + (b)) - (a)); \
+    name = name - name == zero ? name : zero;
+// NOLINTEND(bugprone-macro-parentheses)
+
 /// What rounding drops from `a + b`, or 0 if that sum is not finite.
 struct dropped_operation {
     static constexpr std::string_view name = "dropped";
     static constexpr int cost = 4;
     static constexpr bool takes_vectors = true;
     // clang-format off
-    WEFT_FORM(reals,
-        const T zero = {0};
-        const T lost = b - ((a + b) - a);
-        return lost - lost == zero ? lost : zero;)
+    WEFT_FORM(reals, const P zero = {0}; WEFT_DROPPED(x, a, b) return x;)
     WEFT_FORM(complexes,
-        const R x = b.x - ((a.x + b.x) - a.x);
-        const R y = b.y - ((a.y + b.y) - a.y);
-        return complex_of(isfinite(x) ? x : (R)0, isfinite(y) ? y : (R)0);)
+        const P zero = {0};
+        WEFT_DROPPED(x, a.x, b.x) WEFT_DROPPED(y, a.y, b.y)
+        return complex_of(x, y);)
+    WEFT_FORM(scaled_pairs,
+        const P zero = {0};
+        WEFT_DROPPED(x, a.x, b.x) WEFT_DROPPED(y, a.y, b.y)
+        return pair_of(x, y);)
+    WEFT_FORM(scaled_values,
+        const P zero = {0};
+        WEFT_DROPPED(x, a.x, b.x) WEFT_DROPPED(y, a.y, b.y) WEFT_DROPPED(z, a.z, b.z) WEFT_DROPPED(w, a.w, b.w)
+        return scaled_of(x, y, z, w);)
     // clang-format on
 };
+
+#undef WEFT_DROPPED
 
 }  // namespace weft::detail

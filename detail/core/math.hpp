@@ -119,4 +119,9 @@ WEFT_KERNEL_FUNCTION scaled_total<P> scaled_of(P x, P y, P z, P w) {
     return {x, y, z, w};
 }
 
+template <class P>
+WEFT_KERNEL_FUNCTION scaled_total<P, 2> pair_of(P x, P y) {
+    return {x, y};
+}
+
 }  // namespace weft::detail::math

@@ -26,12 +26,18 @@ struct ranked {
 
 /// A total with more range than its type. Each reduction in scaled_totals.hpp says what the parts hold. On
 /// the CPU a part may be a vector of reals.
-template <class P>
+template <class P, int Parts = 4>
 struct scaled_total {
     P x;
     P y;
     P z;
     P w;
+};
+
+template <class P>
+struct scaled_total<P, 2> {
+    P x;
+    P y;
 };
 
 /// One of the compiler's vectors.
@@ -74,10 +80,13 @@ template <class T>
 inline constexpr bool is_ranked<ranked<T>> = true;
 
 template <class T>
-inline constexpr bool is_scaled = false;
+inline constexpr int scaled_parts = 0;
 
-template <class P>
-inline constexpr bool is_scaled<scaled_total<P>> = true;
+template <class P, int Parts>
+inline constexpr int scaled_parts<scaled_total<P, Parts>> = Parts;
+
+template <class T>
+inline constexpr bool is_scaled = scaled_parts<T> != 0;
 
 template <class T>
 struct parts_of {
@@ -91,8 +100,8 @@ struct parts_of<V> {
     using real = std::remove_reference_t<decltype(std::declval<V&>()[0])>;
 };
 
-template <class P>
-struct parts_of<scaled_total<P>> : parts_of<P> {};
+template <class P, int Parts>
+struct parts_of<scaled_total<P, Parts>> : parts_of<P> {};
 
 template <class T>
 inline constexpr T one{1};

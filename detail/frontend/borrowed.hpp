@@ -74,6 +74,14 @@ struct borrowed_layout {
         return result;
     }
 
+    /// The bytes that the elements lie in, counted from the first one.
+    [[nodiscard]] byte_range reach(int64_t element_bytes) const {
+        byte_range bytes{0, element_bytes};
+        for (const auto [stride, extent] : dimensions())
+            (stride < 0 ? bytes.first : bytes.end) += stride * (extent - 1) * element_bytes;
+        return bytes;
+    }
+
     [[noreturn]] void refuse(std::string_view problem) const {
         auto strides = address.strides;
         std::reverse(strides.begin(), strides.end());

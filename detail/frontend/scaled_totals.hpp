@@ -21,6 +21,37 @@ struct scaled_operation {
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
+// A sum is taken twice: as it is in x, and scaled down in y, which counts only if x has overflowed. Imaginary
+// parts are likewise in z and w. Where y overflows too, one rounding of the sum exceeds the type's range.
+#define WEFT_HEADROOM WEFT_TWO_TO(-32, -64)
+#define WEFT_RECOVERED(plain, scaled) (isfinite(plain) || isnan(scaled) ? (plain) : (scaled) / WEFT_HEADROOM)
+
+struct with_headroom_operation : scaled_operation {
+    static constexpr std::string_view name = "headroom";
+    static constexpr int cost = 1;
+    WEFT_FORM(reals, return pair_of(a, a * WEFT_HEADROOM);)
+    WEFT_FORM(complexes, return scaled_of(a.x, a.x * WEFT_HEADROOM, a.y, a.y * WEFT_HEADROOM);)
+};
+
+struct times_with_headroom_operation : scaled_operation {
+    static constexpr std::string_view name = "times";
+    static constexpr int cost = 2;
+    WEFT_FORM(reals, return pair_of(a * b, a * WEFT_HEADROOM * b);)
+    WEFT_FORM(complexes,
+        const R x = a.x * WEFT_HEADROOM, y = a.y * WEFT_HEADROOM;
+        return scaled_of(a.x * b.x - a.y * b.y, x * b.x - y * b.y, a.x * b.y + a.y * b.x, x * b.y + y * b.x);)
+};
+
+struct sum_finish {
+    static constexpr std::string_view name = "total";
+    static constexpr int cost = 2;
+    WEFT_FORM(scaled_pairs, return WEFT_RECOVERED(a.x, a.y);)
+    WEFT_FORM(scaled_values, return complex_of(WEFT_RECOVERED(a.x, a.y), WEFT_RECOVERED(a.z, a.w));)
+};
+
+#undef WEFT_RECOVERED
+#undef WEFT_HEADROOM
+
 // `norm` follows Blue (1978): x, y and z add up the squares of the medium, the small and the large elements.
 #define WEFT_SMALL_SCALE WEFT_TWO_TO(90, 720)
 #define WEFT_LARGE_SCALE WEFT_TWO_TO(-80, -640)
@@ -49,11 +80,6 @@ struct binned_square_operation : scaled_operation {
         WEFT_SQUARE_IN_BIN(a.x, x, y, z)
         WEFT_SQUARE_IN_BIN(a.y, other_x, other_y, other_z)
         return scaled_of(x + other_x, y + other_y, z + other_z, (R)0);)
-};
-
-struct add_bins_operation : scaled_operation {
-    static constexpr std::string_view name = "add";
-    WEFT_FORM(scaled_values, return scaled_of(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);)
 };
 
 struct root_finish {
@@ -86,19 +112,16 @@ struct binned_term_operation : scaled_operation {
     static constexpr std::string_view name = "binned";
     WEFT_FORM(reals,
         const T zero = {0};
-        return scaled_of(WEFT_IF_ORDINARY(a), WEFT_IF_LARGE(a), zero, zero);)
+        return pair_of(WEFT_IF_ORDINARY(a), WEFT_IF_LARGE(a));)
     WEFT_FORM(complexes,
         const R zero = 0;
         return scaled_of(WEFT_IF_ORDINARY(a.x), WEFT_IF_LARGE(a.x), WEFT_IF_ORDINARY(a.y), WEFT_IF_LARGE(a.y));)
 };
 
-struct real_mean_finish {
+struct mean_finish {
     static constexpr std::string_view name = "mean";
     static constexpr int cost = 6;
-    WEFT_FORM(scaled_values, WEFT_MEAN_OF_BINS(x, a.x, a.y) return x;)
-};
-
-struct complex_mean_finish : real_mean_finish {
+    WEFT_FORM(scaled_pairs, WEFT_MEAN_OF_BINS(x, a.x, a.y) return x;)
     WEFT_FORM(scaled_values, WEFT_MEAN_OF_BINS(x, a.x, a.y) WEFT_MEAN_OF_BINS(y, a.z, a.w) return complex_of(x, y);)
 };
 

@@ -2,6 +2,7 @@
 
 #include <weft/detail/core/convert.hpp>
 #include <weft/detail/core/form.hpp>
+#include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/graph/node.hpp>
 
 #include <algorithm>
@@ -31,10 +32,6 @@ concept elementwise_operation = requires {
     { F::cost } -> std::convertible_to<int>;
     { F::template opencl<T>() } -> std::same_as<std::string>;
 };
-
-/// Devices do it atomically, and the tuned libraries know no other sum.
-template <class F>
-concept is_addition = requires { requires F::is_addition; };
 
 template <class F, class T>
 concept approximate = !std::integral<T> && requires { requires F::template is_approximate<T>; };

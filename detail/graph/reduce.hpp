@@ -28,11 +28,12 @@ struct reduce {
     bool wanted = true;  ///< false while a shared kernel runs without this statement
 };
 
-/// Running totals along an axis.
-template <class Combine>
+/// Running totals along an axis. `Finish` takes no count.
+template <class Combine, class Finish>
 struct scan {
     static constexpr node_kind kind = node_kind::scan;
     using operation = Combine;
+    using finish = Finish;
     std::size_t axis = 0;
 };
 
@@ -63,10 +64,11 @@ auto make_axis_reduce(Node operand, std::size_t axis) {
     }
 }
 
-template <class Combine, class Node>
+template <class Combine, class Finish = keep_total, class Node>
 auto make_scan(Node operand, std::size_t axis) {
     const auto shape = operand.shape;
-    return make_node<typename Node::value_type>(scan<Combine>{axis}, shape, std::move(operand));
+    return make_node<result_of<Finish, typename Node::value_type, int64_t>>(scan<Combine, Finish>{axis},
+                                                                            shape, std::move(operand));
 }
 
 }  // namespace weft::detail

@@ -3,6 +3,7 @@
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/integer.hpp>
 #include <weft/detail/memory/pool.hpp>
+#include <weft/detail/memory/range_map.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +19,7 @@ struct borrowed_place {
     int64_t first_byte = 0;
     int64_t end_byte = 0;      ///< 0 where handles are addresses
     int64_t misalignment = 0;  ///< in bytes, from a multiple of 16
+    byte_range reach{};        ///< from the handle, where that is an address
 };
 
 struct suspects;
@@ -58,6 +60,13 @@ public:
     [[nodiscard]] const borrowed_place& place() const { return place_; }
     [[nodiscard]] int64_t misalignment() const { return place_.misalignment; }
 
+    /// Where handles are addresses.
+    [[nodiscard]] byte_range addresses() const {
+        const auto start = reinterpret_cast<std::intptr_t>(handle());
+        if (is_pooled()) return {start, start + static_cast<std::intptr_t>(block_.bytes)};
+        return {start + place_.reach.first, start + place_.reach.end};
+    }
+
     /// How many bytes `other` starts after this buffer; nothing if they cannot share memory.
     [[nodiscard]] std::optional<int64_t> distance_to(const buffer& other) const {
         if (this == &other) return 0;
@@ -77,8 +86,10 @@ private:
     mutable std::shared_ptr<const suspects> doubts_;
 };
 
-inline buffer borrow_address(void* first) {
-    return {first, {.misalignment = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(first) % 16)}};
+inline buffer borrow_address(void* first, byte_range reach = {}) {
+    return {
+        first,
+        {.misalignment = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(first) % 16), .reach = reach}};
 }
 
 using shared_buffer = std::shared_ptr<const buffer>;

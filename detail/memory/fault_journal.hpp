@@ -9,7 +9,6 @@
 #include <bitset>
 #include <cstdio>
 #include <cstdlib>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -124,13 +123,12 @@ public:
                  fault_slot own) {
         const std::scoped_lock lock(mutex_);
         suspects found;
-        for (const buffer* each : touched) found.add(doubts_about(*each));
+        for (const buffer* each : touched) add_doubts_about(*each, found);
         if (own.page != nullptr) found.add({own.page->shared_from_this(), slot_set().set(own.number)});
         if (found.pages.empty()) return;
         const auto doubts = std::make_shared<const suspects>(std::move(found));
         for (const buffer* each : written) {
-            if (each->handle() != nullptr)
-                (each->is_pooled() ? each->doubts() : borrowed_[each->handle()]) = doubts;
+            if (each->handle() != nullptr) cast_doubt(*each, doubts);
         }
     }
 
@@ -144,7 +142,7 @@ public:
     verdict take(const fault_request& wanted) {
         const std::scoped_lock lock(mutex_);
         suspects spoilers;
-        if (wanted.read != nullptr) spoilers.add(doubts_about(*wanted.read));
+        if (wanted.read != nullptr) add_doubts_about(*wanted.read, spoilers);
         if (spoilers.pages.empty() && wanted.thread == 0) return {};
         read_records(wanted.running);
 
@@ -182,11 +180,31 @@ private:
         [[nodiscard]] fault_slot slot() const { return {page.get(), number}; }
     };
 
-    /// Two wraps of one address are two buffers.
-    const suspects* doubts_about(const buffer& storage) const {
-        if (storage.is_pooled()) return storage.doubts().get();
-        const auto found = borrowed_.find(storage.handle());
-        return found == borrowed_.end() ? nullptr : found->second.get();
+    static byte_range range_of(const buffer& storage) {
+        const byte_range bytes = storage.addresses();
+        return std::same_as<B, backend::opencl> ? byte_range{bytes.first, bytes.first + 1} : bytes;
+    }
+
+    /// A wrap may overlap other wraps, and arrays.
+    void add_doubts_about(const buffer& storage, suspects& found) const {
+        const byte_range range = range_of(storage);
+        borrowed_.for_each_in(range, [&](byte_range /*of*/, const auto& doubts) { found.add(doubts.get()); });
+        if (storage.is_pooled()) return found.add(storage.doubts().get());
+        pooled_.for_each_in(range,
+                            [&](byte_range /*of*/, const auto& doubts) { found.add(doubts.lock().get()); });
+    }
+
+    /// `doubts` include those about the wraps that `storage` overlaps.
+    void cast_doubt(const buffer& storage, const std::shared_ptr<const suspects>& doubts) {
+        byte_range range = range_of(storage);
+        if (storage.is_pooled()) {
+            storage.doubts() = doubts;
+            return pooled_.put(range, doubts);
+        }
+        borrowed_.for_each_in(range, [&](byte_range other, const auto& /*doubts*/) {
+            range = {smaller(range.first, other.first), larger(range.end, other.end)};
+        });
+        borrowed_.put(range, doubts);
     }
 
     void turn_page() {
@@ -208,11 +226,13 @@ private:
             if (page->first_open == slots_per_page) page->records = {};
         }
         std::erase_if(pages_, [](const auto& page) { return page->first_open == slots_per_page; });
-        std::erase_if(borrowed_, [](const auto& entry) {
+        const auto are_settled = [](const std::shared_ptr<const suspects>& doubts) {
             suspects left;
-            left.add(entry.second.get());
+            left.add(doubts.get());
             return left.pages.empty();
-        });
+        };
+        borrowed_.erase_if(are_settled);
+        pooled_.erase_if([&](const auto& doubts) { return are_settled(doubts.lock()); });
     }
 
     void read_page(const std::shared_ptr<fault_page>& page, const slot_set& wanted) {
@@ -272,7 +292,8 @@ private:
     fork_safe_mutex mutex_;
     std::vector<std::shared_ptr<fault_page>> pages_;  // those with slots that are free, running or unread
     std::vector<failure> failures_;
-    std::map<void*, std::shared_ptr<const suspects>> borrowed_;
+    range_map<std::shared_ptr<const suspects>> borrowed_;
+    range_map<std::weak_ptr<const suspects>> pooled_;  // the buffers own these, so a reused block has none
     bool prints_at_exit_ = false;
 };
 

@@ -75,11 +75,13 @@ void walk_in_rounds(const Kernel& work) {
     const buffer storage = allocate<B, walked_type<Kernel>>(grid.totals());
     Steps::walk(work, grid, storage.handle(), false);
     const auto totals = detail::chunk_totals(work, grid, storage);
-    const auto again = detail::with_children(source_of(work), totals);
     if constexpr (scans<Kernel>) {
+        using combine = typename child_type<0, Kernel>::op_type::operation;
+        const auto again = detail::make_scan<combine>(totals, source_of(work).op.axis);
         walk_in_rounds<B, Steps>(detail::make_write(write<>{}, again, totals));
         Steps::walk(work, grid, storage.handle(), true);
     } else {
+        const auto again = detail::with_children(source_of(work), totals);
         walk_in_rounds<B, Steps>(detail::make_write(write<>{}, again, target_of(work)));
     }
 }

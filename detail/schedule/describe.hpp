@@ -92,8 +92,8 @@ void describe_work(const Op& op, term& result) {
     } else if constexpr (Op::kind == node_kind::reduce || Op::kind == node_kind::scan) {
         result.operation = describe_combination<typename Op::operation, First>();
         result.axis = op.axis;
+        result.second = describe_operation<typename Op::finish, First>();
         if constexpr (Op::kind == node_kind::reduce) {
-            result.second = describe_operation<typename Op::finish, First>();
             result.whole = Op::whole;
             result.extent = op.count;
             result.runs = op.wanted;

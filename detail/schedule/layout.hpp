@@ -14,9 +14,8 @@
 namespace weft::detail {
 
 template <class T>
-inline constexpr std::size_t lane_bytes = is_ranked<T>   ? sizeof(int64_t)
-                                          : is_scaled<T> ? sizeof(T) / 4
-                                                         : sizeof(T);
+inline constexpr std::size_t lane_bytes =
+    is_ranked<T> ? sizeof(int64_t) : sizeof(T) / larger(scaled_parts<T>, 1);
 
 /// The size of the widest element that a graph computes with. Indices and matrices are read singly.
 template <class Node>

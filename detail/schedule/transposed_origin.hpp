@@ -45,9 +45,8 @@ auto transpose_read_by(const Kernel& work, std::size_t cache_bytes) {
     const stored_type& stored = child<2>(matrix_of(fused));
     const auto* pattern = static_cast<const csr_pattern<index>*>(matrix_of(fused).op.facts);
     using T = typename product_of_kernel<Kernel>::value_type;
-    constexpr bool rounds =
-        is_addition<typename product_of_kernel<Kernel>::op_type::semiring::add> && !std::integral<T>;
-    const bool suits = pattern->origin && !(rounds && pattern->longest_row > longest_plain_sum<T>) &&
+    using add = typename product_of_kernel<Kernel>::op_type::semiring::add;
+    const bool suits = pattern->origin && !(rounds<add, T> && pattern->longest_row > longest_plain_sum<T>) &&
                        child<0>(child<0>(stored)).op.storage == pattern->origin->sources.op.storage.get() &&
                        stored.op.address.gather_strides[0] == 1 &&
                        byte_count(pattern->entries, sizeof(typename stored_type::value_type)) > cache_bytes;

@@ -19,7 +19,7 @@ view<T, Rank, B> wrap_address(T* first, const borrowed_layout<Rank>& layout) {
         if (first == nullptr)
             throw error(text("wrap: the pointer to shape ", shape_text(layout.shape), " is null"));
         engine<B>::require_usable(first, sizeof(T));
-        return borrow_address(const_cast<std::remove_const_t<T>*>(first));
+        return borrow_address(const_cast<std::remove_const_t<T>*>(first), layout.reach(sizeof(T)));
     });
 }
 

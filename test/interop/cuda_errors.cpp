@@ -70,6 +70,22 @@ TEST_CASE("the pool gives way to what CUDA, Thrust and cuBLAS need for themselve
     CHECK(cudaStreamDestroy(stream) == cudaSuccess);
 }
 
+TEST_CASE("a fuse whose later kernel is new runs whole or not at all on a full GPU") {
+    vec<float> x{1, 2};
+    vec<float> y{1, 2, 3};
+    weft::detail::pool::release_all_idle();
+    bool has_run = false;
+    {
+        const cuda_errors_test::full_gpu rest;
+        message_of<weft::memory_error>([&] {
+            weft::fuse(defer(x) += 1, defer(y) = floor(erfc(y) + 5));
+            has_run = true;
+        });
+    }
+    CHECK(to_host(x) == (has_run ? floats{2, 3} : floats{1, 2}));
+    CHECK(to_host(y) == (has_run ? floats{5, 5, 5} : floats{1, 2, 3}));
+}
+
 TEST_CASE("an error that the program has left behind is thrown as an earlier call's, once") {
     vec<float> x{1, 2};
     const std::string earlier = "an earlier call failed: invalid device ordinal";

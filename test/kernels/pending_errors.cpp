@@ -37,6 +37,26 @@ TEST_CASE("an error that another thread was given is not thrown again") {
     CHECK_NOTHROW(weft::synchronize<B>());
 }
 
+#if !defined(WEFT_TEST_ON_opencl)
+TEST_CASE("the error follows the elements, through whichever wrap they are written and read") {
+    vec<float> x(8);
+    float* const first = x.data();
+    const auto wrapped = [&](int64_t offset, int64_t length) {
+        return weft::wrap<B>(first + offset, {length});
+    };
+    const auto spoil = [](auto target) { on_another_thread([&] { target(weft::all) = gathered(7); }); };
+
+    spoil(x(slice(2, 4)));
+    CHECK_REFUSED(weft::index_error, "index 7", to_host(wrapped(3, 1)));
+    spoil(wrapped(2, 2));
+    CHECK_REFUSED(weft::index_error, "index 7", to_host(x));
+    spoil(wrapped(2, 2));
+    CHECK_NOTHROW(to_host(wrapped(4, 4)));
+    CHECK_NOTHROW(to_host(wrapped(0, 2)));
+    CHECK_REFUSED(weft::index_error, "index 7", to_host(weft::wrap<B>(first + 7, {5}, {-1})));
+}
+#endif
+
 TEST_CASE("a matrix is not made from spoiled indices") {
     const vec<int> ids = on_another_thread([] { return vec<int>(vec<int>{0, 1}(vec<int>{7})); });
     CHECK_REFUSED(weft::index_error, "index 7", weft::coo<float, B>(2, 2, ids, ids, vec<float>{1}));

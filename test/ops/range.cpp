@@ -43,6 +43,50 @@ TEST_CASE("norm takes long, mixed, special, complex and sparse values") {
     CHECK(is_near(item(norm(weft::csr<float, B>(1, 2, {0, 2}, {0, 1}, {3e-30F, 4e-30F}))), 5e-30F));
 }
 
+TEMPLATE_TEST_CASE("sums hold where partial sums or terms overflow", "", float, double) {
+    using T = TestType;
+    using values = std::vector<T>;
+    constexpr T endless = std::numeric_limits<T>::infinity();
+    constexpr T least = std::numeric_limits<T>::denorm_min();
+    const T big = std::ldexp(T{1}, std::numeric_limits<T>::max_exponent - 1);
+    const auto sum_of = [](const values& terms) { return item(sum(vec<T>(terms))); };
+    CHECK(sum_of({big, big, -big}) == big);
+    CHECK(sum_of({big, big, -endless}) == -endless);
+    CHECK(sum_of({big, big}) == endless);
+    CHECK(sum_of({least, least}) == 2 * least);
+    CHECK(std::isnan(sum_of({endless, -endless})));
+
+    // Up for half the way and then down, so that chunks and teams overflow too.
+    constexpr int64_t half = 300'000;
+    const values hill =
+        reference::tabulate<T>(2 * half + 1, [&](int64_t i) { return i <= half ? big : -big; });
+    const vec<T> terms(hill);
+    CHECK(item(sum(terms)) == big);
+    const values running = to_host(cumsum(terms));
+    CHECK(values{running[0], running[half], running[2 * half - 1], running[2 * half]} ==
+          values{big, endless, endless, big});
+
+    constexpr int64_t width = 19;
+    const mat<T> columns = terms(weft::slice(half - 300, half + 301), weft::newaxis) * weft::ones<T>(width);
+    CHECK(to_host(weft::sum<0>(columns)) == values(width, big));
+    CHECK(to_host(weft::sum<1>(mat<T>(transpose(columns)))) == values(width, big));
+    CHECK(to_host(mat<T>(weft::cumsum<0>(columns))(600)) == values(width, big));
+
+    const auto dot_of = [](const values& x, const values& y) { return item(dot(vec<T>(x), vec<T>(y))); };
+    CHECK(dot_of({big, big}, {1024, -1023}) == big);
+    CHECK(dot_of({least, 1}, {endless, 1}) == endless);
+    CHECK(item(sum(weft::csr<T, B>(1, 3, {0, 3}, {0, 1, 2}, {big, big, -big}))) == big);
+}
+
+TEST_CASE("complex sums hold where partial sums or terms overflow") {
+    using complex = std::complex<float>;
+    constexpr float big = 0x1p127F;
+    const vec<complex> terms{{big, 1}, {big, big}, {-big, big}, {0, -big}};
+    CHECK(item(sum(terms)) == complex(big, big));
+    CHECK(to_host(cumsum(terms)).back() == complex(big, big));
+    CHECK(item(dot(vec<complex>{{big, big}}, vec<complex>{{2, -1}})).real() == big);
+}
+
 TEST_CASE("mean holds where the sum overflows") {
     constexpr float most = std::numeric_limits<float>::max();
     const auto mean_of = [](const floats& values) { return item(mean(vec<float>(values))); };

@@ -6,6 +6,7 @@
 #include <weft/detail/schedule/layout.hpp>
 
 #include <array>
+#include <cstring>
 
 namespace weft::detail::kokkos {
 
@@ -18,6 +19,35 @@ struct axis_unit {
     int64_t column;
     int64_t columns;
     int64_t total;  ///< the place of its first total among the chunks'
+};
+
+/// A total for each column of a tile. The pack at a column is kept as it is in registers, so it must always
+/// be taken with one length.
+template <class T, int64_t Width>
+class column_totals {  // NOLINT(*-member-init): set for the columns in use
+public:
+    template <int M>
+    [[nodiscard]] pack<T, M> get(int64_t j) const {
+        if constexpr (is_split<T, M>) {
+            pack<T, M> result;
+            std::memcpy(&result, totals_.data() + j, sizeof result);
+            return result;
+        } else {
+            return load_pack<M>(totals_.data() + j);
+        }
+    }
+
+    template <int M>
+    void set(int64_t j, const pack<T, M>& values) {
+        if constexpr (is_split<T, M>) {
+            std::memcpy(totals_.data() + j, &values, sizeof values);
+        } else {
+            store_pack<M>(totals_.data() + j, values);
+        }
+    }
+
+private:
+    alignas(64) std::array<T, Width> totals_;
 };
 
 /// Reductions and scans along an axis, in packs of N.
@@ -114,11 +144,20 @@ private:
         finish(part, 0, total.take());
     }
 
+    /// Calls `use<M>(j)` for the packs that `for_packs` takes.
+    template <class Use>
+    static void for_columns(const unit& part, const Use& use) {
+        int64_t j = 0;
+        for (; N > 1 && j + N <= part.columns; j += N) use.template operator()<N>(j);
+        for (; j < part.columns; ++j) use.template operator()<1>(j);
+    }
+
     /// A few lines are combined in registers before they meet the totals, which rounds less and stores less.
     void reduce_columns(const unit& part, fault_note& fault) const {
         constexpr int64_t batch = 8;
-        alignas(64) std::array<T, tile_width> totals;  // NOLINT(*-member-init): set for the columns in use
-        std::fill_n(totals.begin(), part.columns, identity_of<combine_op, T>());
+        column_totals<T, tile_width> totals;
+        for_columns(part,
+                    [&]<int M>(int64_t j) { totals.template set<M>(j, identity_of<combine_op, T, M>()); });
         std::array<line, batch> lines{};
         for (int64_t k = part.first; k < part.last; k += batch) {
             const auto count = static_cast<std::size_t>(smaller(batch, part.last - k));
@@ -131,11 +170,13 @@ private:
                 for (std::size_t i = 0; i < count; ++i)
                     sum = combine<combine_op, T, m>(sum,
                                                     lines[i].template read<m>(part.column + j, fault, scope));
-                store_pack<m>(totals.data() + j,
-                              combine<combine_op, T, m>(load_pack<m>(totals.data() + j), sum));
+                totals.template set<m>(j, combine<combine_op, T, m>(totals.template get<m>(j), sum));
             });
         }
-        for (int64_t j = 0; j < part.columns; ++j) finish(part, j, totals[static_cast<std::size_t>(j)]);
+        for_columns(part, [&]<int M>(int64_t j) {
+            const auto found = totals.template get<M>(j);
+            for (int lane = 0; lane < M; ++lane) finish(part, j + lane, lane_of<T, M>(found, lane));
+        });
     }
 
     [[nodiscard]] T carried(const unit& part, int64_t offset) const {
@@ -157,29 +198,40 @@ private:
     }
 
     void scan_columns(const unit& part, fault_note& fault) const {
-        alignas(64) std::array<T, 2 * tile_width> running;  // NOLINT(*-member-init): set where in use
-        T* highs = running.data();
-        T* lows = highs + part.columns;
-        for (int64_t j = 0; j < part.columns; ++j) {
-            highs[j] = carried(part, j);
-            lows[j] = identity_of<combine_op, T>();
-        }
-        const auto total = [&](int64_t j) { return combine_op::apply(highs[j], lows[j]); };
+        column_totals<T, tile_width> highs;
+        column_totals<T, tile_width> lows;
+        for_columns(part, [&]<int M>(int64_t j) {
+            highs.template set<M>(j, make_pack<T, M>([&](int lane) { return carried(part, j + lane); }));
+            lows.template set<M>(j, identity_of<combine_op, T, M>());
+        });
         for (int64_t k = part.first; k < part.last; ++k) {
             const auto position = moved_along(part.position, grid_.axis, k);
             const line terms = open_line(walk_.value, position, fault);
             for_packs<N>(0, part.columns, is_contiguous_, [&](int64_t j, auto length, auto scope) {
                 constexpr int m = length();
-                store_pack<m>(lows + j, combine<combine_op, T, m>(
-                                            load_pack<m>(lows + j),
-                                            terms.template read<m>(part.column + j, fault, scope)));
+                lows.template set<m>(
+                    j, combine<combine_op, T, m>(lows.template get<m>(j),
+                                                 terms.template read<m>(part.column + j, fault, scope)));
             });
-            for (int64_t j = 0; walk_.stores && j < part.columns; ++j)
-                walk_.store(position, part.column + j, total(j));
-            if ((k + 1) % longest_scanned_run != 0) continue;
-            for (int64_t j = 0; j < part.columns; ++j) carry<combine_op, T, 1>(highs[j], lows[j]);
+            const bool carries = (k + 1) % longest_scanned_run == 0;
+            if (!walk_.stores && !carries && k + 1 != part.last) continue;
+            for_columns(part, [&]<int M>(int64_t j) {
+                auto high = highs.template get<M>(j);
+                auto low = lows.template get<M>(j);
+                const auto totals = combine<combine_op, T, M>(high, low);
+                for (int lane = 0; lane < M; ++lane) {
+                    if (walk_.stores) {
+                        walk_.store(position, part.column + j + lane, lane_of<T, M>(totals, lane));
+                    } else {
+                        walk_.totals[part.total + j + lane] = lane_of<T, M>(totals, lane);
+                    }
+                }
+                if (!carries) return;
+                carry<combine_op, T, M>(high, low);
+                highs.template set<M>(j, high);
+                lows.template set<M>(j, low);
+            });
         }
-        for (int64_t j = 0; !walk_.stores && j < part.columns; ++j) walk_.totals[part.total + j] = total(j);
     }
 
     Walk walk_;

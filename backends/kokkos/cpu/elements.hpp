@@ -14,7 +14,9 @@ concept heavy = kernel_total<arithmetic_cost, Kernel> > 4 * most_fused_cost;
 struct count_outside_registers {
     template <class Node, class T = typename Node::value_type>
     static constexpr int of =
-        std::is_floating_point_v<T> || std::is_same_v<T, bool> || std::is_same_v<T, nothing> ? 0 : 1;
+        std::is_floating_point_v<T> || is_scaled<T> || std::is_same_v<T, bool> || std::is_same_v<T, nothing>
+            ? 0
+            : 1;
 };
 
 /// Each step of a long computation waits for the last, so the processor is given three to overlap.

@@ -50,27 +50,34 @@ public:
         } else {
             singles_ = Combine::apply(singles_, values);
         }
-        if (--room_ == 0) [[unlikely]] {
-            runs_->add(end_run());
+        if (--room_ % run_length != 0) [[likely]] {
+            return;
         }
+        // Combining a pack's lanes takes as long as half a run.
+        if (N > 1)
+            earlier_ = combine<Combine, T, N>(earlier_, std::exchange(packs_, identity_of<Combine, T, N>()));
+        if (M == 1 || room_ == 0) runs_->add(end_run());
     }
 
     T take() { return Combine::apply(runs_->take(), end_run()); }
 
 private:
-    static constexpr int run_length = 32;
+    static constexpr unsigned run_length = 32;
+    static constexpr unsigned runs_together = 8;
 
     T end_run() {
-        const T total = Combine::apply(combine_lanes<Combine, T, N>(packs_), singles_);
-        packs_ = identity_of<Combine, T, N>();
+        const T total =
+            Combine::apply(combine_lanes<Combine, T, N>(combine<Combine, T, N>(earlier_, packs_)), singles_);
+        packs_ = earlier_ = identity_of<Combine, T, N>();
         singles_ = identity_of<Combine, T>();
-        room_ = run_length;
+        room_ = runs_together * run_length;
         return total;
     }
 
     pack<T, N> packs_ = identity_of<Combine, T, N>();
+    pack<T, N> earlier_ = packs_;
     T singles_ = identity_of<Combine, T>();
-    int room_ = run_length;
+    unsigned room_ = runs_together * run_length;
     pairwise_total<Combine, T>* runs_;
 };
 

@@ -115,10 +115,6 @@ WEFT_KERNEL_FUNCTION T combine_lanes(const pack<T, N>& values) {
     }
 }
 
-/// Whether a sum loses digits as it grows.
-template <class Add, class T>
-inline constexpr bool rounds = is_addition<Add> && kind_of<T> >= element_kind::real;
-
 /// See long_sums.hpp. A sum that does not round stays in its low part.
 template <class Add, class T, int N>
 WEFT_KERNEL_FUNCTION void carry([[maybe_unused]] pack<T, N>& high, [[maybe_unused]] pack<T, N>& low) {

@@ -148,11 +148,9 @@ auto reduction_of(const Write& store) {
     using combine = typename source::op_type::operation;
     using T = kernel_element<child_type<0, source>>;
     using out = kernel_element<child_type<1, Write>>;
-    if constexpr (node_of<source, node_kind::scan>) {
-        return reduction<combine, keep_total, T, out>{0};
-    } else {
-        return reduction<combine, typename source::op_type::finish, T, out>{source_of(store).op.count};
-    }
+    reduction<combine, typename source::op_type::finish, T, out> result{0};
+    if constexpr (node_of<source, node_kind::reduce>) result.count = source_of(store).op.count;
+    return result;
 }
 
 template <class Reduction, class Out>

@@ -68,20 +68,20 @@ struct pack_for<T, N, true> : vector_of<register_lane<T, N>, N> {};
 template <class T, int N>
 inline constexpr bool is_split = false;
 
-template <class R, int N>
-inline constexpr bool is_split<scaled_total<R>, N> = fits_register<R, N>;
+template <class R, int Parts, int N>
+inline constexpr bool is_split<scaled_total<R, Parts>, N> = fits_register<R, N>;
 
-template <class R, int N>
+template <class R, int Parts, int N>
     requires fits_register<R, N>
-struct pack_for<scaled_total<R>, N, false> {
-    using type = scaled_total<typename vector_of<R, N>::type>;
+struct pack_for<scaled_total<R, Parts>, N, false> {
+    using type = scaled_total<typename vector_of<R, N>::type, Parts>;
 };
 
 template <int N>
 inline constexpr bool is_triple = N % 3 == 0;
 
 template <class T, int N>
-    requires(is_triple<N> && !is_scaled<T>)
+    requires is_triple<N>
 struct pack_for<T, N, false> {
     struct type {
         typename pack_for<T, N / 3>::type parts[3];
@@ -97,6 +97,8 @@ WEFT_KERNEL_FUNCTION T lane_of(const pack<T, N>& values, [[maybe_unused]] int la
         return values;
     } else if constexpr (is_triple<N>) {
         return lane_of<T, N / 3>(values.parts[lane / (N / 3)], lane % (N / 3));
+    } else if constexpr (is_split<T, N> && scaled_parts<T> == 2) {
+        return {values.x[lane], values.y[lane]};
     } else if constexpr (is_split<T, N>) {
         return {values.x[lane], values.y[lane], values.z[lane], values.w[lane]};
     } else {
@@ -117,19 +119,18 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
         return from_parts<T, N>(
             [&](int i) { return make_pack<T, N / 3>([&](int lane) { return value_of(i * N / 3 + lane); }); });
     } else if constexpr (is_split<T, N>) {
-        decltype(pack<T, N>::x) x{};
-        auto y = x;
-        auto z = x;
-        auto w = x;
+        pack<T, N> result{};
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
             const T value = value_of(lane);
-            x[lane] = value.x;
-            y[lane] = value.y;
-            z[lane] = value.z;
-            w[lane] = value.w;
+            result.x[lane] = value.x;
+            result.y[lane] = value.y;
+            if constexpr (scaled_parts<T> == 4) {
+                result.z[lane] = value.z;
+                result.w[lane] = value.w;
+            }
         }
-        return {x, y, z, w};
+        return result;
     } else if constexpr (has_registers && !fits_register<T, N>) {
         // The compiler unrolls or vectorizes this where that pays. Forcing it doubles the time to compile.
         pack<T, N> result;

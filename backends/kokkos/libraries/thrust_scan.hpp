@@ -1,7 +1,6 @@
 #pragma once
 
 #include <weft/backends/kokkos/runtime.hpp>
-#include <weft/detail/core/promotion.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
@@ -30,15 +29,32 @@ struct line_number {
     WEFT_KERNEL_FUNCTION int64_t operator()(int64_t element) const { return element / length; }
 };
 
-/// Thrust passes one running total from each tile to the next, which in float would lose digits.
+/// Thrust passes one running total from each tile to the next, which in float would lose digits. A double
+/// also has the range that a float's scaled part is for.
 template <class T>
-using scanned_in = std::conditional_t<std::is_integral_v<T>, T, in_kernel<promoted<in_graph<T>, double>>>;
+WEFT_KERNEL_FUNCTION auto scanned_term(T term) {
+    if constexpr (std::is_same_v<T, scaled_total<float, 2>>) {
+        return double{term.x};
+    } else if constexpr (std::is_same_v<T, scaled_total<float, 4>>) {
+        return complex_number<double>{term.x, term.z};
+    } else {
+        return term;
+    }
+}
+
+template <class T>
+using scanned_in = decltype(scanned_term(std::declval<T>()));
 
 /// A running total is rounded to the scan's own type first.
-template <class T, class Out>
+template <class T, class Finish, class Out>
 struct scanned_result {
     WEFT_KERNEL_FUNCTION Out operator()(scanned_in<T> total) const {
-        return convert_pack<Out, T, 1>(convert_pack<T, scanned_in<T>, 1>(total));
+        using own = decltype(Finish::apply(T{}));
+        if constexpr (std::is_same_v<scanned_in<T>, T>) {
+            return convert_pack<Out, own, 1>(Finish::apply(total));
+        } else {
+            return convert_pack<Out, own, 1>(convert_pack<own, scanned_in<T>, 1>(total));
+        }
     }
 };
 
@@ -59,7 +75,7 @@ struct scanned_element {
             const auto value =
                 open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{});
             fault.report(walk.faults);
-            return convert_pack<scanned_in<T>, T, 1>(value);
+            return scanned_term(value);
         } else {
             return walk.target.line_at(position) - walk.target.first + j * walk.target.strides[0];
         }
@@ -71,6 +87,7 @@ void scan_lines_with_thrust(const Kernel& work) {
     const auto walk = walk_of(over_strands(work), nullptr, true, fault_log<backend::cuda>::record_for(work));
     using walk_type = std::remove_const_t<decltype(walk)>;
     using out = kernel_element<child_type<1, Kernel>>;
+    using finish = typename child_type<0, Kernel>::op_type::finish;
     const int64_t length = work.shape.back();
     const int64_t count = element_count(work.shape);
 
@@ -81,7 +98,7 @@ void scan_lines_with_thrust(const Kernel& work) {
         thrust::make_transform_iterator(elements, scanned_element<walk_type, false>{walk, length});
     const auto results =
         thrust::make_transform_output_iterator(thrust::make_permutation_iterator(walk.target.first, places),
-                                               scanned_result<typename walk_type::value_type, out>{});
+                                               scanned_result<typename walk_type::value_type, finish, out>{});
     const thrust_function<typename walk_type::operation, scanned_in<typename walk_type::value_type>>
         combine{};
 

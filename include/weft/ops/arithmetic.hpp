@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/frontend/complex_parts.hpp>
 #include <weft/detail/frontend/elementwise.hpp>
 #include <weft/detail/frontend/expression.hpp>
 
@@ -22,6 +23,8 @@ struct add_operation {
     WEFT_FORM(integers, return (T)((U)a + (U)b);)
     WEFT_FORM(reals, return a + b;)
     WEFT_FORM(complexes, return complex_of(a.x + b.x, a.y + b.y);)
+    WEFT_FORM(scaled_pairs, return pair_of(a.x + b.x, a.y + b.y);)
+    WEFT_FORM(scaled_values, return scaled_of(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);)
 };
 
 struct subtract_operation {
@@ -45,17 +48,7 @@ struct multiply_operation {
 
     WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)product;)
     WEFT_FORM(reals, return rounded_product(a, b);)
-    // clang-format off
-    // A partial product may overflow, by less than a factor of two, where the result does not.
-    WEFT_FORM(complexes,
-        const R x = rounded_product(a.x, b.x) - rounded_product(a.y, b.y);
-        const R y = rounded_product(a.x, b.y) + rounded_product(a.y, b.x);
-        if (isfinite(x + y)) return complex_of(x, y);
-        const R half_x = rounded_product(a.x / 2, b.x) - rounded_product(a.y / 2, b.y);
-        const R half_y = rounded_product(a.x / 2, b.y) + rounded_product(a.y / 2, b.x);
-        return complex_of(isfinite(x) || !isfinite(half_x) ? x : half_x + half_x,
-                          isfinite(y) || !isfinite(half_y) ? y : half_y + half_y);)
-    // clang-format on
+    WEFT_FORM(complexes, WEFT_PRODUCT_PARTS(a, b) return complex_of(x, y);)
 };
 
 /// A term of a product's sum, which the compiler may contract with its addition.
@@ -95,7 +88,8 @@ struct negate_operation {
 };
 
 /// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps. Complex numbers follow
-/// Smith's method, scaled away from the ends of the range as by Baudin and Smith (2012).
+/// Smith's method, scaled away from the ends of the range as by Baudin and Smith (2012). Zeros take the
+/// signs that NumPy gives them, and a divisor of -0 counts as 0, which adding 0 makes it.
 struct divide_operation {
     static constexpr std::string_view name = "divide";
     static constexpr std::string_view symbol = "/";
@@ -110,7 +104,11 @@ struct divide_operation {
     WEFT_FORM(reals, return a / b;)
     // clang-format off
     WEFT_FORM(complexes,
-        if (b.y == 0) return complex_of(a.x / b.x, a.y / b.x);
+        if (b.y == 0) {
+            const R zero = copysign((R)1, b.x) * b.y;
+            const R divisor = b.x + 0;
+            return complex_of((a.x + copysign((R)1, a.y) * zero) / divisor, (a.y - copysign((R)1, a.x) * zero) / divisor);
+        }
         const R huge = WEFT_TWO_TO(127, 1023);
         const R tiny = WEFT_TWO_TO(-100, -960);
         const R a_size = fabs(a.x) + fabs(a.y);

@@ -48,13 +48,26 @@ auto widened(E&& operand) {
     return weft::cast<Widen<value_of<E>>>(std::forward<E>(operand));
 }
 
+/// The terms of a sum, in the type that they are added in.
+template <class E>
+auto summands(E&& operand) {
+    if constexpr (std::integral<value_of<E>>) {
+        return widened<as_total>(std::forward<E>(operand));
+    } else {
+        return elementwise<with_headroom_operation>(std::forward<E>(operand));
+    }
+}
+
+template <class... Es>
+using finish_of_sum = std::conditional_t<(std::integral<value_of<Es>> && ...), keep_total, sum_finish>;
+
 }  // namespace detail
 
 /// Integers are added in 64 bits.
 template <int Axis = detail::every_axis, dense_operand E>
 auto sum(E&& operand) {
-    return detail::reduced<Axis, detail::add_operation>(
-        detail::widened<detail::as_total>(std::forward<E>(operand)));
+    return detail::reduced<Axis, detail::add_operation, detail::finish_of_sum<E>>(
+        detail::summands(std::forward<E>(operand)));
 }
 
 /// Integers are multiplied in 64 bits.
@@ -75,15 +88,14 @@ auto prod(E&& operand) {
 /// Integers give a double, and no elements give NaN.
 template <int Axis = detail::every_axis, dense_operand E>
 auto mean(E&& operand) {
-    using finish = detail::by_kind<E, detail::real_mean_finish, detail::complex_mean_finish>;
-    return detail::reduced<Axis, detail::add_bins_operation, finish>(
+    return detail::reduced<Axis, detail::add_operation, detail::mean_finish>(
         detail::elementwise<detail::binned_term_operation, detail::as_floating>(std::forward<E>(operand)));
 }
 
 /// The square root of the sum of the squared sizes.
 template <int Axis = detail::every_axis, dense_operand E>
 auto norm(E&& operand) {
-    return detail::reduced<Axis, detail::add_bins_operation, detail::root_finish>(
+    return detail::reduced<Axis, detail::add_operation, detail::root_finish>(
         detail::elementwise<detail::binned_square_operation, detail::as_floating>(std::forward<E>(operand)));
 }
 
@@ -118,8 +130,11 @@ auto dot(X&& a, Y&& b) {
         throw shape_error(detail::text("dot: shapes ", detail::shape_text(a.shape()), " and ",
                                        detail::shape_text(b.shape()), " differ"));
     }
-    return weft::sum(detail::elementwise<detail::term_operation, detail::as_total>(
-        weft::conj(std::forward<X>(a)), std::forward<Y>(b)));
+    using finish = detail::finish_of_sum<X, Y>;
+    using term = std::conditional_t<std::same_as<finish, detail::keep_total>, detail::term_operation,
+                                    detail::times_with_headroom_operation>;
+    return detail::reduced<detail::every_axis, detail::add_operation, finish>(
+        detail::elementwise<term, detail::as_total>(weft::conj(std::forward<X>(a)), std::forward<Y>(b)));
 }
 
 }  // namespace weft

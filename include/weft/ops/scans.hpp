@@ -10,9 +10,10 @@ namespace weft {
 /// Running sums along an axis. Integers are added in 64 bits.
 template <int Axis = 0, dense_operand E>
 auto cumsum(E&& operand) {
-    return detail::make_expression<detail::backend_of<E>>(detail::make_scan<detail::add_operation>(
-        detail::access::graph(detail::widened<detail::as_total>(std::forward<E>(operand))),
-        detail::inner_axis<Axis, detail::rank_of<E>>()));
+    return detail::make_expression<detail::backend_of<E>>(
+        detail::make_scan<detail::add_operation, detail::finish_of_sum<E>>(
+            detail::access::graph(detail::summands(std::forward<E>(operand))),
+            detail::inner_axis<Axis, detail::rank_of<E>>()));
 }
 
 namespace detail {

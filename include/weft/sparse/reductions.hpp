@@ -46,14 +46,19 @@ auto sum_of_entries(const S& terms) {
 /// Of all entries, or a dense vector of the sums along an axis. Integers are added in 64 bits.
 template <int Axis = detail::every_axis, sparse_operand S>
 auto sum(const S& matrix) {
-    return detail::sum_of_entries<Axis, detail::add_operation, detail::keep_total>(
-        weft::cast<detail::as_total<detail::value_of<S>>>(matrix));
+    if constexpr (Axis == detail::every_axis) {
+        return detail::sum_of_entries<Axis, detail::add_operation, detail::finish_of_sum<S>>(
+            detail::with_entry_values(matrix, detail::summands(detail::entry_of<S>())));
+    } else {
+        return detail::sum_of_entries<Axis, detail::add_operation, detail::keep_total>(
+            weft::cast<detail::as_total<detail::value_of<S>>>(matrix));
+    }
 }
 
 /// The Frobenius norm.
 template <sparse_operand S>
 auto norm(const S& matrix) {
-    return detail::sum_of_entries<detail::every_axis, detail::add_bins_operation, detail::root_finish>(
+    return detail::sum_of_entries<detail::every_axis, detail::add_operation, detail::root_finish>(
         detail::with_entry_values(matrix,
                                   detail::elementwise<detail::binned_square_operation, detail::as_floating>(
                                       detail::entry_of<S>())));
