@@ -25,16 +25,33 @@
                            ? log1p(((major_square - 1) + minor_square) + square_error) / 2 \
                            : log(hypot(major * inward, minor * inward)) - log(inward);
 
-/// Splits exp(u) into `first * second * exp(rest)`, which are finite wherever some multiple of it is.
-#define WEFT_SPLIT_EXPONENT(u)                                                          \
+/// Splits exp(u + iv) into `first * second * exp(rest)`, which are finite wherever some multiple of it is, and
+/// `cosine + i * sine`. An infinite size with no direction stays infinite in one part, as in C's Annex G.
+#define WEFT_SPLIT_EXPONENT(u, v)                                                       \
     const R limit = sizeof(R) == 4 ? 88 : 709;                                          \
     const R first = (u) > limit ? exp(limit) : (R)1;                                    \
     const R second = (u) > 2 * limit ? first : (R)1;                                    \
-    const R rest = (u) > 2 * limit ? (u) - 2 * limit : (u) > limit ? (u) - limit : (u);
+    const R rest = (u) > 2 * limit ? (u) - 2 * limit : (u) > limit ? (u) - limit : (u); \
+    const R cosine = isinf(u) && !isfinite(v) ? (R)1 : cos(v);                          \
+    const R sine = sin(v);
 
 /// After such a split, `wave * first * second * size`. An exact zero stays so, even beside infinity and NaN.
 #define WEFT_GROWN(wave, size)                                                          \
     ((wave) == 0 || ((size) == 0 && (rest == 0 || isinf(rest))) ? copysign((R)0, wave) * copysign((R)1, size) \
                                                                 : (wave) * first * second * (size))
+
+/// Declares `x` and `y`, the parts of the complex `u * v`. A partial product may overflow where its part does not,
+/// or cancel a true infinity, so a part that is not finite is taken again at a smaller scale. Where that
+/// turns the factor beside an infinity into 0, a multiply-add avoids the overflow instead.
+#define WEFT_PRODUCT_PARTS(u, v)                                                        \
+    R x = rounded_product(u.x, v.x) - rounded_product(u.y, v.y);                        \
+    R y = rounded_product(u.x, v.y) + rounded_product(u.y, v.x);                        \
+    if (!isfinite(x + y)) {                                                             \
+        const R up = WEFT_TWO_TO(64, 512);                                              \
+        const R small_x = rounded_product(u.x / up, v.x / up) - rounded_product(u.y / up, v.y / up); \
+        const R small_y = rounded_product(u.x / up, v.y / up) + rounded_product(u.y / up, v.x / up); \
+        if (!isfinite(x)) x = isnan(small_x) ? fma(u.x, v.x, -u.y * v.y) : rounded_product(small_x * up, up); \
+        if (!isfinite(y)) y = isnan(small_y) ? fma(u.x, v.y, u.y * v.x) : rounded_product(small_y * up, up); \
+    }
 
 // clang-format on

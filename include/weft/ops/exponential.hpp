@@ -10,20 +10,16 @@ namespace weft {
 
 // clang-format off
 WEFT_MATH_FUNCTION(exp, WEFT_FORM(complexes,
-    WEFT_SPLIT_EXPONENT(a.x)
+    WEFT_SPLIT_EXPONENT(a.x, a.y)
     const R size = exp(rest);
-    const R cosine = cos(a.y);
-    const R sine = sin(a.y);
     return complex_of(WEFT_GROWN(cosine, size), WEFT_GROWN(sine, size));))
 
 WEFT_MATH_FUNCTION(expm1, WEFT_FORM(complexes,
-    WEFT_SPLIT_EXPONENT(a.x)
+    WEFT_SPLIT_EXPONENT(a.x, a.y)
     const R size = exp(rest);
-    const R cosine = cos(a.y);
-    const R sine = sin(a.y);
     const R half_sine = sin(a.y / 2);
-    return complex_of(a.x > 1 ? WEFT_GROWN(cosine, size) - 1 : expm1(a.x) * cosine - 2 * half_sine * half_sine,
-                      WEFT_GROWN(sine, size));))
+    const R x = a.x > 1 || isinf(a.x) ? WEFT_GROWN(cosine, size) - 1 : expm1(a.x) * cosine - 2 * half_sine * half_sine;
+    return complex_of(x, WEFT_GROWN(sine, size));))
 
 WEFT_MATH_FUNCTION(log, WEFT_FORM(complexes,
     WEFT_LOG_SIZE(a.x, a.y)
@@ -70,24 +66,18 @@ struct pow_operation : library_function {
         if (b.y == 0 && b.x >= 0 && b.x <= 16 && b.x == floor(b.x)) {
             T power = b.x == 0 ? complex_of((R)1, (R)0) : a;
             for (int i = 1; i < (int)b.x; ++i) {
-                const R x = power.x * a.x - power.y * a.y;
-                const R y = power.x * a.y + power.y * a.x;
-                const R half_x = power.x / 2 * a.x - power.y / 2 * a.y;
-                const R half_y = power.x / 2 * a.y + power.y / 2 * a.x;
-                power = complex_of(isfinite(x) || !isfinite(half_x) ? x : 2 * half_x,
-                                   isfinite(y) || !isfinite(half_y) ? y : 2 * half_y);
+                WEFT_PRODUCT_PARTS(power, a)
+                power = complex_of(x, y);
             }
             return power;
         }
         if (a.x == 0 && a.y == 0 && b.x > 0) return complex_of((R)0, (R)0);
         WEFT_LOG_SIZE(a.x, a.y)
         const R angle = atan2(a.y, a.x);
-        const R exponent = b.x * log_size - b.y * angle;
+        const R exponent = b.x * log_size - b.y * (isinf(log_size) ? (R)0 : angle);
         const R turn = b.y * log_size + b.x * angle;
-        WEFT_SPLIT_EXPONENT(exponent)
+        WEFT_SPLIT_EXPONENT(exponent, turn)
         const R size = exp(rest);
-        const R cosine = cos(turn);
-        const R sine = sin(turn);
         return complex_of(WEFT_GROWN(cosine, size), WEFT_GROWN(sine, size));)
 };
 
@@ -102,7 +92,7 @@ struct sigmoid_operation : library_function {
         return (a < zero ? decay : zero + 1) / (1 + decay);)
     WEFT_FORM(complexes,
         const R decay = exp(-fabs(a.x));
-        const R angle = isinf(a.x) ? (R)0 : a.y;
+        const R angle = isinf(a.x) && !isfinite(a.y) ? (R)0 : a.y;
         const R x = decay * cos(angle);
         const R y = decay * sin(angle);
         const R half_cosine = cos(angle / 2);

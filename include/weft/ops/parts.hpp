@@ -36,9 +36,11 @@ struct sign_operation {
     WEFT_FORM(reals, return a > 0 ? (T)1 : a < 0 ? (T)-1 : a == 0 ? (T)0 : a;)
     // clang-format off
     WEFT_FORM(complexes,
+        if (isinf(a.x) && !isinf(a.y)) return complex_of(copysign((R)1, a.x), (R)0);
+        if (isinf(a.y) && !isinf(a.x)) return complex_of((R)0, copysign((R)1, a.y));
         WEFT_INWARD_SCALE(inward, a.x, a.y)
         const R size = hypot(a.x * inward, a.y * inward);
-        return size == 0 ? a : complex_of(a.x * inward / size, a.y * inward / size);)
+        return size == 0 ? complex_of(size, size) : complex_of(a.x * inward / size, a.y * inward / size);)
     // clang-format on
 };
 

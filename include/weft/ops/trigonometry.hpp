@@ -11,11 +11,9 @@ namespace weft {
 // clang-format off
 // cosh(u + iv) and sinh(u + iv), as the products of a wave and a size. Far out, both sizes are exp(|u|) / 2.
 #define WEFT_HYPERBOLIC_PARTS(u, v)                                                    \
-    WEFT_SPLIT_EXPONENT(fabs(u))                                                       \
+    WEFT_SPLIT_EXPONENT(fabs(u), v)                                                    \
     const R even = first > 1 ? exp(rest) / 2 : cosh(u);                                \
-    const R odd = first > 1 ? copysign(even, u) : sinh(u);                             \
-    const R cosine = cos(v);                                                           \
-    const R sine = sin(v);
+    const R odd = first > 1 ? copysign(even, u) : sinh(u);
 
 WEFT_MATH_FUNCTION(sin, WEFT_FORM(complexes,
     WEFT_HYPERBOLIC_PARTS(a.y, a.x) return complex_of(WEFT_GROWN(sine, even), WEFT_GROWN(cosine, odd));))
@@ -28,10 +26,12 @@ WEFT_MATH_FUNCTION(cosh, WEFT_FORM(complexes,
 
 // tanh(u + iv) is `along + i * across`. Past 20, the square of sinh(u) could overflow, and 1 no longer counts.
 #define WEFT_TANH_PARTS(u, v)                                                          \
-    const bool is_far = isinf(u) || (fabs(u) > 20 && isfinite(v));                                    \
+    const bool is_far = isinf(u) || (fabs(u) > 20 && isfinite(v));                     \
     const R size = is_far ? 1 : sinh(u) * sinh(u) + cos(v) * cos(v);                   \
-    const R along = is_far ? copysign((R)1, u) : sinh(u) * cosh(u) / size;             \
-    const R across = (v) == 0 ? (v) : isinf(u) ? (R)0 : sin(v) * cos(v) * (is_far ? 4 * exp(-2 * fabs(u)) : 1 / size);
+    const R along = (u) == 0 ? (u) : is_far ? copysign((R)1, u) : sinh(u) * cosh(u) / size; \
+    const R across = (v) == 0 || (isinf(u) && !isfinite(v))                            \
+                         ? copysign((R)0, v)                                           \
+                         : sin(v) * cos(v) * (is_far ? 4 * exp(-2 * fabs(u)) : 1 / size);
 
 WEFT_MATH_FUNCTION(tanh, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.x, a.y) return complex_of(along, across);))
 WEFT_MATH_FUNCTION(tan, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.y, a.x) return complex_of(across, along);))
@@ -46,7 +46,7 @@ WEFT_MATH_FUNCTION(tan, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.y, a.x) return co
     R height;                                                                          \
     if (x > WEFT_TWO_TO(32, 64) || y > WEFT_TWO_TO(32, 64)) {                          \
         height = log(hypot(x / 2, y / 2)) + log((R)4);                                 \
-    } else if (x < WEFT_TWO_TO(-32, -64) && y < WEFT_TWO_TO(-32, -64)) {               \
+    } else if ((x < WEFT_TWO_TO(-32, -64) && y < WEFT_TWO_TO(-32, -64)) || (x == 0 && isnan(y))) { \
         adjacent = 1;                                                                  \
         height = y;                                                                    \
     } else {                                                                           \
@@ -74,7 +74,7 @@ WEFT_MATH_FUNCTION(atan, WEFT_FORM(complexes,
     }
     const R height = y == 1 && fabs(a.x) < WEFT_TWO_TO(-32, -64)
                          ? (log((R)2) - log(fabs(a.x))) / 2
-                         : log1p(4 * y / ((1 - y) * (1 - y) + a.x * a.x)) / 4;
+                         : y == 0 ? y : log1p(4 * y / ((1 - y) * (1 - y) + a.x * a.x)) / 4;
     return complex_of(atan2(2 * a.x, (1 - y) * (1 + y) - a.x * a.x) / 2, copysign(height, a.y));))
 // clang-format on
 
