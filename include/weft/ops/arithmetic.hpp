@@ -23,6 +23,8 @@ struct add_operation {
     WEFT_FORM(integers, return (T)((U)a + (U)b);)
     WEFT_FORM(reals, return a + b;)
     WEFT_FORM(complexes, return complex_of(a.x + b.x, a.y + b.y);)
+    WEFT_FORM(scaled_pairs, return pair_of(a.x + b.x, a.y + b.y);)
+    WEFT_FORM(scaled_values, return scaled_of(a.x + b.x, a.y + b.y, a.z + b.z, a.w + b.w);)
 };
 
 struct subtract_operation {
