@@ -36,11 +36,13 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
 /// A thread's share of each whole reduction.
 template <class... Totals>
 struct thread_totals {
-    /// The totals take turns in two rooms, so that any number fits. Thread 0 has read one room by the time
-    /// that the team is past the barriers of the other.
-    static constexpr std::size_t rooms = sizeof...(Totals) < 2 ? 1 : 2;
     static constexpr std::size_t room_bytes =
         std::max({std::size_t{1}, team_size * sizeof(typename Totals::value_type)...});
+
+    /// The totals take turns in two rooms, so that any number fits. Thread 0 has read one room by the time
+    /// that the team is past the barriers of the other. Two of the largest would not fit beside an SpMV's
+    /// terms.
+    static constexpr std::size_t rooms = sizeof...(Totals) < 2 || room_bytes > 16 * team_size ? 1 : 2;
     static constexpr auto shared_bytes = static_cast<int>(rooms * room_bytes);
     using shared_memory = lanes<std::byte, shared_bytes>;
 

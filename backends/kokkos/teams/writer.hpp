@@ -100,6 +100,7 @@ private:
 
     template <std::size_t Slot, class Team>
     WEFT_KERNEL_FUNCTION void combine_team(const Team& team, shared_memory& shared, bool is_result) {
+        if constexpr (Slot > 0 && totals_type::rooms == 1) team.barrier();
         const auto total_of = [&](int threads) {
             return combine_across<operation<Slot>, value_type<Slot>, 1>(
                 team, totals_type::template room_in<Slot>(shared.totals), team.thread(), threads, 1,
