@@ -70,6 +70,12 @@ TEMPLATE_TEST_CASE("complex functions hold near the limits of the range", "", c3
           AS_IN_STD(exp), FUNCTION(sigmoid(x), 1.0L / (1.0L + std::exp(-x))));
 }
 
+TEST_CASE("a quotient keeps its one finite part") {
+    const c64 found = to_host(vec<c64>{{-600, -7e307}} / vec<c64>{{-0.25, -0x1p-1073}})[0];
+    CHECK(std::abs(found.real() - 2400) < 1e-9);
+    CHECK(std::isinf(found.imag()));
+}
+
 TEST_CASE("complex numbers at the edges") {
     const vec<c64> z{{-4, 0.0}, {-4, -0.0}, {0, 0}, {1e200, 1e200}};
     CHECK(to_host(sqrt(z)(slice(0, 3))) == std::vector<c64>{{0, 2}, {0, -2}, {0, 0}});

@@ -24,7 +24,8 @@ template <class F, class A>
 using unary = node<map<F>, float, A::rank, A>;
 
 template <class A>
-using total = node<reduce<add_operation, keep_total, true>, float, 0, A>;
+using total = node<reduce<add_operation, sum_finish, true>, float, 0,
+                   node<map<with_headroom_operation>, scaled_total<float, 2>, A::rank, A>>;
 
 template <class Operand, bool Adaptive = false>
 using times = node<product<plus_times_semiring, Adaptive>, float, Operand::rank, matrix, Operand>;

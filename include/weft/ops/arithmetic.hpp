@@ -123,8 +123,8 @@ struct divide_operation {
         const R ratio = minor / major;
         const R size = major + minor * ratio;
         const bool underflows = minor != 0 && fabs(ratio) < WEFT_TWO_TO(-126, -1022);
-        const R across_x = underflows ? minor * (y / major) : y * ratio;
-        const R across_y = underflows ? minor * (x / major) : x * ratio;
+        const R across_x = !underflows ? y * ratio : isfinite(y / major) ? minor * (y / major) : minor * y / major;
+        const R across_y = !underflows ? x * ratio : isfinite(x / major) ? minor * (x / major) : minor * x / major;
         return complex_of((x + across_x) / size * (b_scale / a_scale), (y - across_y) / size * (b_scale / a_scale));)
     // clang-format on
 };

@@ -21,7 +21,12 @@ struct abs_operation {
     WEFT_FORM(signed_integers, return a < 0 ? (T)(0 - (U)a) : a;)
     WEFT_FORM(unsigned_integers, return a;)
     WEFT_FORM(reals, return fabs(a);)
-    WEFT_FORM(complexes, return hypot(a.x, a.y);)
+    // clang-format off
+    // CUDA's hypot overflows for the largest double, however small the other part is.
+    WEFT_FORM(complexes,
+        const R x = fabs(a.x), y = fabs(a.y), negligible = WEFT_TWO_TO(-13, -28);
+        return y < x * negligible ? x : x < y * negligible ? y : hypot(x, y);)
+    // clang-format on
 };
 
 struct sign_operation {
