@@ -1,9 +1,14 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/fork.hpp>
 
+#include <Kokkos_Core_fwd.hpp>
+
+#if WEFT_DEFINITIONS || defined(KOKKOS_ENABLE_CUDA)
 #include <Kokkos_Core.hpp>
+#endif
 
 #include <cstdint>
 #include <cstdlib>
@@ -12,7 +17,7 @@
 #include <type_traits>
 #include <utility>
 
-#if defined(KOKKOS_ENABLE_OPENMP)
+#if WEFT_DEFINITIONS && defined(KOKKOS_ENABLE_OPENMP)
 #include <omp.h>
 
 #include <thread>
@@ -29,32 +34,10 @@ namespace weft::detail::kokkos {
 /// In a forked child, Kokkos's threads, locks and GPU are still the parent's.
 inline constinit starting_process kokkos_owner;
 
-inline void start() {
-#if defined(KOKKOS_ENABLE_OPENMP)
-    // Kokkos refuses to start inside a parallel region. A new thread is in none.
-    if (omp_get_level() > 0) return std::thread(start).join();
-#endif
-#if KOKKOS_VERSION >= 30700
-    if (Kokkos::is_finalized()) return;
-    Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
-#else
-    Kokkos::initialize();
-#endif
-    std::atexit([] {
-        if (Kokkos::is_initialized() && !kokkos_owner.is_an_ancestor()) Kokkos::finalize();
-    });
-}
-
 /// Starts Kokkos on first use, unless the program has. Only a Kokkos started here is finalized at exit.
-inline bool is_running() {
-    [[maybe_unused]] static const bool started =
-        (kokkos_owner.note(), Kokkos::is_initialized() || (start(), true));
-    return Kokkos::is_initialized();
-}
+WEFT_OUT_OF_LINE bool is_running();
 
-inline void require_running() {
-    if (!is_running()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
-}
+WEFT_OUT_OF_LINE void require_running();
 
 template <class Space>
 inline thread_local const Space* chosen_instance = nullptr;
@@ -81,6 +64,40 @@ Space instance_of_this_thread() {
     return chosen_instance<Space> != nullptr ? *chosen_instance<Space> : Space();
 }
 
+#if defined(KOKKOS_ENABLE_SERIAL)
+inline constexpr bool host_is_serial = std::is_same_v<Kokkos::DefaultHostExecutionSpace, Kokkos::Serial>;
+#else
+inline constexpr bool host_is_serial = false;
+#endif
+
+#if WEFT_DEFINITIONS
+
+inline void start() {
+#if defined(KOKKOS_ENABLE_OPENMP)
+    // Kokkos refuses to start inside a parallel region. A new thread is in none.
+    if (omp_get_level() > 0) return std::thread(start).join();
+#endif
+#if KOKKOS_VERSION >= 30700
+    if (Kokkos::is_finalized()) return;
+    Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
+#else
+    Kokkos::initialize();
+#endif
+    std::atexit([] {
+        if (Kokkos::is_initialized() && !kokkos_owner.is_an_ancestor()) Kokkos::finalize();
+    });
+}
+
+bool is_running() {
+    [[maybe_unused]] static const bool started =
+        (kokkos_owner.note(), Kokkos::is_initialized() || (start(), true));
+    return Kokkos::is_initialized();
+}
+
+void require_running() {
+    if (!is_running()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
+}
+
 /// Shows the calling thread's work in its lifetime to Kokkos Tools, as a launch.
 class shown_to_tools {
 public:
@@ -99,10 +116,6 @@ private:
     std::uint64_t id_ = 0;
 };
 
-#if defined(KOKKOS_ENABLE_SERIAL)
-inline constexpr bool host_is_serial = std::is_same_v<Kokkos::DefaultHostExecutionSpace, Kokkos::Serial>;
-#else
-inline constexpr bool host_is_serial = false;
 #endif
 
 }  // namespace weft::detail::kokkos

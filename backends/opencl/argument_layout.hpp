@@ -5,27 +5,26 @@
 
 #include <algorithm>
 #include <cstddef>
-#include <optional>
+#include <cstring>
 #include <span>
 #include <vector>
 
 namespace weft::detail::opencl {
 
-/// Where each argument lies in the graphs of one type. A graph is one object with its children inside, so
-/// what the description of one shows holds for all, and a launch needs none.
+/// How the records of one type of kernel become its arguments.
 class argument_layout {
 public:
-    argument_layout(const term& described, const void* graph) {
+    explicit argument_layout(const term& described) {
         std::size_t alignment = 1;
-        for (const parameter& each : parameters_of(described)) {
-            place found{std::nullopt, each.value};
-            if (each.origin != nullptr) found.offset = bytes_at(each.origin) - bytes_at(graph);
-            if (!each.is_array) {
-                found.in_values = aligned(value_bytes_, each.value.size);
-                value_bytes_ = found.in_values + each.value.size;
-                alignment = std::max(alignment, each.value.size);
+        for (parameter each : parameters_of(described)) {
+            each.owner = nullptr;  // the term does not last
+            if (each.is_array()) {
+                arrays_.push_back(each.slot);
+                continue;
             }
-            (each.is_array ? arrays_ : values_).push_back(found);
+            values_.push_back({each, aligned(value_bytes_, each.value.size)});
+            value_bytes_ = values_.back().place + each.value.size;
+            alignment = std::max(alignment, each.value.size);
         }
         value_bytes_ = aligned(value_bytes_, alignment);
     }
@@ -35,38 +34,46 @@ public:
         return (arrays_.size() + 1) * sizeof(cl_mem) + (values_in_buffer ? 0 : value_bytes_);
     }
 
-    void pass_arrays(const void* graph, kernel_object& entry) const {
-        for (const place& each : arrays_)
-            entry.pass_array(**reinterpret_cast<const buffer* const*>(each.in(graph).data()));
+    void pass_arrays(const kernel& work, kernel_object& entry) const {
+        for (const std::size_t slot : arrays_) entry.pass_array(*work.all_operands[slot].storage);
     }
 
     /// The struct of all else. Drivers take time over each argument, on every launch.
-    [[nodiscard]] std::vector<std::byte> values(const void* graph) const {
+    [[nodiscard]] std::vector<std::byte> values(const kernel& work) const {
         std::vector<std::byte> bytes(value_bytes_);
-        for (const place& each : values_) {
-            const std::span<const std::byte> value = each.in(graph);
-            std::copy(value.begin(), value.end(), bytes.data() + each.in_values);
-        }
+        for (const auto& [each, place] : values_) std::memcpy(bytes.data() + place, value_of(each, work), each.value.size);
         return bytes;
     }
 
 private:
-    static const std::byte* bytes_at(const void* address) { return static_cast<const std::byte*>(address); }
-
     static std::size_t aligned(std::size_t bytes, std::size_t to) { return (bytes + to - 1) / to * to; }
 
-    struct place {
-        std::optional<std::ptrdiff_t> offset;  ///< without one, the argument is `value`
-        scalar_value value;
-        std::size_t in_values = 0;
-
-        [[nodiscard]] std::span<const std::byte> in(const void* graph) const {
-            return {offset ? bytes_at(graph) + *offset : value.bytes.data(), value.size};
+    static const void* value_of(const parameter& each, const kernel& work) {
+        switch (each.source) {
+            case source_in_record::offset:
+                return &work.all_operands[each.slot].offset;
+            case source_in_record::stride:
+                return &work.all_operands[each.slot].dimensions[each.dimension].stride;
+            case source_in_record::scalars:
+                return work.scalars + each.slot;
+            case source_in_record::count:
+                return &work.reductions[each.slot].count;
+            case source_in_record::wanted:
+                return &work.reductions[each.slot].wanted;
+            case source_in_record::extent:
+                return &work.domain[work.rank() - 1 - each.slot];
+            default:
+                return each.value.bytes.data();
         }
+    }
+
+    struct member {
+        parameter source;
+        std::size_t place;  ///< in the struct
     };
 
-    std::vector<place> arrays_;
-    std::vector<place> values_;
+    std::vector<std::size_t> arrays_;
+    std::vector<member> values_;
     std::size_t value_bytes_ = 0;
 };
 

@@ -2,7 +2,7 @@
 
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/detail/core/element.hpp>
-#include <weft/detail/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
 
 #include <cstdint>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/opencl/contexts.hpp>
-#include <weft/detail/schedule/gemm_call.hpp>
+#include <weft/detail/runtime/gemm.hpp>
 
 #if defined(WEFT_WITH_CLBLAST)
 #include <clblast.h>

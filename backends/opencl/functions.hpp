@@ -2,7 +2,7 @@
 
 #include <weft/detail/core/convert.hpp>
 #include <weft/detail/core/long_sums.hpp>
-#include <weft/detail/schedule/description.hpp>
+#include <weft/detail/kernel/description.hpp>
 
 #include <cctype>
 #include <set>

@@ -2,16 +2,16 @@
 
 #include <weft/backends/opencl/skeletons/along_axis.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
-#include <weft/backends/opencl/skeletons/dense_product.hpp>
+#include <weft/backends/opencl/skeletons/gemm.hpp>
 #include <weft/backends/opencl/skeletons/elements.hpp>
-#include <weft/backends/opencl/skeletons/matrix_matrix.hpp>
-#include <weft/backends/opencl/skeletons/matrix_vector.hpp>
+#include <weft/backends/opencl/skeletons/spmm.hpp>
+#include <weft/backends/opencl/skeletons/spmv.hpp>
 #include <weft/backends/opencl/skeletons/solo.hpp>
-#include <weft/backends/opencl/skeletons/tasks.hpp>
+#include <weft/backends/opencl/skeletons/merge_path.hpp>
 #include <weft/backends/opencl/writer_source.hpp>
-#include <weft/detail/schedule/solo_grid.hpp>
-#include <weft/detail/schedule/team_step.hpp>
-#include <weft/detail/schedule/team_variant.hpp>
+#include <weft/backends/gpu/solo_grids.hpp>
+#include <weft/backends/gpu/step.hpp>
+#include <weft/backends/gpu/variant.hpp>
 
 #include <algorithm>
 #include <string>
@@ -90,12 +90,12 @@ private:
     std::string sparse_product(const term& product) {
         reader_source body(names_, functions_);
         const auto& parts = product.children[0].children;
-        const bool shifted = parts.size() == 5;
-        return text(define("OFFSETS", text("(", body.address(parts[0], ""), ")")),
-                    define("COLUMNS", text("(", body.address(parts[1], ""), ")")),
-                    define("SHIFT(row)", shifted ? text("(", body.address(parts[4], ""), ")[row]") : "0"),
-                    define("FINDS_ROWS", shifted || parts[3].shape.size() == 2),
-                    alias("index_type", parts[0].type), semiring(product), value_reader(parts[2], parts[3]),
+        const bool shifted = parts.size() > csr_part::shifts;
+        return text(define("OFFSETS", text("(", body.address(parts[csr_part::offsets], ""), ")")),
+                    define("COLUMNS", text("(", body.address(parts[csr_part::columns], ""), ")")),
+                    define("SHIFT(row)", shifted ? text("(", body.address(parts[csr_part::shifts], ""), ")[row]") : "0"),
+                    define("FINDS_ROWS", shifted || parts[csr_part::values].shape.size() == 2),
+                    alias("index_type", parts[csr_part::offsets].type), semiring(product), value_reader(parts[csr_part::stored], parts[csr_part::values]),
                     reader("read_operand", product.children[1], false),
                     writer("write_pack", variant_.pack, "sum_pack product, "), product_helpers,
                     product_skeleton());
@@ -107,13 +107,13 @@ private:
             return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
                         define("PAGE_BITS", page_bits), define("PAGES_PER_TASK", pages_per_task),
                         define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips), task_kernels,
-                        matrix_vector_kernel);
+                        spmv_kernel);
         }
         if (variant_.solo) {
             return text(define("COLUMNS_TOGETHER", solo_product_columns), solo::matrix_matrix_row,
                         solo::rows_kernel);
         }
-        return text(task_kernels, matrix_matrix_kernel);
+        return text(task_kernels, spmm_kernel);
     }
 
     /// The value of an entry in row `i1` and column `j`.
@@ -135,8 +135,8 @@ private:
         return text(define("TILE", dense_tile), define("PART", dense_part), define("DEPTH", dense_depth),
                     semiring(product), reader("read_left", product.children[0], false),
                     reader("read_right", product.children[1], false),
-                    writer("write_one", 1, "sum_pack product, "), dense_grid_struct,
-                    skeleton(dense_product_kernel, solo::dense_product_kernel));
+                    writer("write_one", 1, "sum_pack product, "), gemm_grid_struct,
+                    skeleton(gemm_kernel, solo::gemm_kernel));
     }
 
     std::string along_axis(const term& walk) {
@@ -168,7 +168,7 @@ private:
         for (const parameter& each : parameters_of(kernel_)) {
             const std::string type = opencl_name_of(each.value.type);
             const std::string name = names_.of(each);
-            if (each.is_array) {
+            if (each.is_array()) {
                 arrays += text("    global ", each.is_written ? "" : "const ", type, "* ", name, ", \\\n");
                 uses += text(name, ", ");
             } else {

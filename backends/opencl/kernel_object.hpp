@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/opencl/device.hpp>
-#include <weft/detail/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
 
 #include <array>
 #include <atomic>

@@ -1,16 +1,11 @@
 #pragma once
 
 #include <weft/backends/opencl/contexts.hpp>
-#include <weft/detail/schedule/kernel.hpp>
+#include <weft/detail/kernel/record.hpp>
 
 // Telling, before a `fuse` writes anything, whether the device may refuse one of its later statements.
 
 namespace weft::detail::opencl {
-
-struct count_of_doubles {
-    template <class Node>
-    static constexpr int of = one_of<typename Node::value_type, double, std::complex<double>>;
-};
 
 inline bool is_of_context(const buffer& storage, const device& target) {
     if (storage.handle() == nullptr || (storage.is_pooled() && !storage.is_outdated())) return true;
@@ -18,16 +13,12 @@ inline bool is_of_context(const buffer& storage, const device& target) {
 }
 
 /// It errs towards false.
-template <class Statement>
-bool is_within_limits(const Statement& work) {
+inline bool is_within_limits(const kernel& work) {
     const device& target = current_device();
     // Statements that share a kernel add up their arrays, so each is allowed a part.
-    constexpr int64_t arrays = kernel_total<count_of_kind<node_kind::load>, Statement>;
-    bool suits = 8 * arrays * int64_t{sizeof(cl_mem)} <= target.facts.argument_bytes &&
-                 (target.facts.doubles || kernel_total<count_of_doubles, Statement> == 0) &&
-                 (!has_scatter<Statement> || target.facts.atomics_64);
-    visit<node_kind::load>(
-        work, [&](const auto& array) { suits = suits && is_of_context(*array.op.storage, target); });
+    bool suits = 8 * std::ssize(work.operands) * int64_t{sizeof(cl_mem)} <= target.facts.argument_bytes &&
+                 (target.facts.doubles || !work.type->uses_doubles) && (!work.type->scatters || target.facts.atomics_64);
+    for (const operand& each : work.operands) suits = suits && (!each.is_load() || is_of_context(*each.storage, target));
     return suits;
 }
 

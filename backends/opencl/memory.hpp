@@ -2,7 +2,7 @@
 
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/routines.hpp>
-#include <weft/detail/memory/host_blocks.hpp>
+#include <weft/detail/runtime/memory/host_blocks.hpp>
 #include <weft/detail/sparse/arrays.hpp>
 
 #include <cstddef>

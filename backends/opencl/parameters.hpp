@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/schedule/describe.hpp>
+#include <weft/detail/kernel/describe.hpp>
 
 #include <string>
 #include <unordered_map>
@@ -8,59 +8,55 @@
 
 namespace weft::detail::opencl {
 
-/// One argument that a kernel's graph needs. Sizes, offsets and scalars are all arguments, so that the source
-/// depends on the kernel's type alone.
+/// Where a launch finds an argument in its kernel's record.
+enum class source_in_record { none, storage, offset, stride, scalars, count, wanted, extent };
+
+/// One argument that a kernel needs. Sizes, offsets and scalars are all arguments, so that the source depends
+/// on the kernel's type alone.
 struct parameter {
     const term* owner = nullptr;  ///< null for what belongs to the whole kernel
     std::string_view role;
-    int number = -1;  ///< tells apart parameters of one role, such as strides
-    scalar_value value;
-    const void* origin = nullptr;  ///< where the graph holds it; null if the kernel's type fixes the value
-    bool is_array = false;  ///< makes it a pointer to `value.type`, and `origin` that of a `const buffer*`
+    int number = -1;     ///< tells apart parameters of one role, such as strides
+    scalar_value value;  ///< its type, and its value if it has no source; an array's is that of an element
+    source_in_record source = source_in_record::none;
+    std::size_t slot = 0;       ///< the number of its operand, scalar, reduction or axis
+    std::size_t dimension = 0;  ///< of a stride
     bool is_written = false;
+
+    [[nodiscard]] bool is_array() const { return source == source_in_record::storage; }
 };
 
-template <class T>
-parameter parameter_at(const T* origin, const term* owner, std::string_view role, int number = -1) {
-    return {owner, role, number, describe_scalar(*origin), origin};
-}
-
 inline void append_parameters(const term& owner, bool is_target, std::vector<parameter>& list) {
-    const term_origins& at = owner.origins;
-    const auto add = [&](std::string_view role, const auto* origin) {
-        list.push_back(parameter_at(origin, &owner, role));
+    using from = source_in_record;
+    const slot_counts& slots = owner.slots;
+    const scalar_value integer = describe_scalar(int64_t{});
+    const auto add = [&](std::string_view role, from source, std::size_t slot) {
+        list.push_back({&owner, role, -1, integer, source, slot});
     };
-    const auto add_numbered = [&](std::string_view role, std::size_t number, const int64_t* first) {
-        list.push_back(parameter_at(first + number, &owner, role, static_cast<int>(number)));
+    const auto add_stride = [&](std::string_view role, std::size_t number, std::size_t first) {
+        list.push_back({&owner, role, static_cast<int>(number), integer, from::stride, slots.operands, first + number});
     };
     for (const term& operand : owner.children)
         append_parameters(operand, owner.kind == node_kind::write && &operand == &owner.target(), list);
 
     switch (owner.kind) {
         case node_kind::load:
-            list.push_back({&owner,
-                            "",
-                            -1,
-                            {.type = owner.type},
-                            static_cast<const void*>(at.storage),
-                            true,
-                            is_target});
+            list.push_back({&owner, "", -1, {.type = owner.type}, from::storage, slots.operands, 0, is_target});
             [[fallthrough]];
         case node_kind::position:
-            add("offset", at.offset);
+            add("offset", from::offset, slots.operands);
             for (std::size_t axis = 0; axis < owner.strides.size(); ++axis) {
-                if (contains(owner.axes, axis)) add_numbered("stride", axis, at.strides);
+                if (contains(owner.axes, axis)) add_stride("stride", axis, 0);
             }
-            for (std::size_t i = 0; i < owner.gather_strides.size(); ++i)
-                add_numbered("gather_stride", i, at.gather_strides);
+            for (std::size_t i = 0; i < owner.gather_strides.size(); ++i) add_stride("gather_stride", i, owner.strides.size());
             break;
         case node_kind::constant:
-            return list.push_back({&owner, "", -1, owner.value, at.value});
+            return list.push_back({&owner, "", -1, owner.value, from::scalars, slots.scalars});
         case node_kind::bound:
-            return add("extent", at.extent);
+            return add("extent", from::scalars, slots.scalars);
         case node_kind::reduce:
-            add("count", at.extent);
-            add("wanted", at.wanted);
+            add("count", from::count, slots.reductions);
+            add("wanted", from::wanted, slots.reductions);
             [[fallthrough]];
         case node_kind::scan:
             return list.push_back({&owner, "empty", -1, owner.operation.identity});
@@ -68,22 +64,19 @@ inline void append_parameters(const term& owner, bool is_target, std::vector<par
         case node_kind::dense_product:
             return list.push_back({nullptr, "empty_sum", -1, owner.operation.identity});
         case node_kind::sequence:
-            add("first", &at.range->first);
-            return add("last", &at.range->last);
+            add("first", from::scalars, slots.scalars);
+            return add("last", from::scalars, slots.scalars + 1);
         default:
             break;
     }
 }
 
-/// The generator declares these and the launcher sets them, so the two cannot disagree. The described graph
-/// must still be alive.
+/// The generator declares these and the launcher sets them, so the two cannot disagree.
 inline std::vector<parameter> parameters_of(const term& kernel) {
     std::vector<parameter> list;
     append_parameters(kernel, false, list);
-    const std::size_t rank = kernel.shape.size();
-    for (std::size_t axis = 1; axis + 1 < rank; ++axis)
-        list.push_back(parameter_at(kernel.origins.shape + (rank - 1 - axis), nullptr, "extent",
-                                    static_cast<int>(axis)));
+    for (std::size_t axis = 1; axis + 1 < kernel.shape.size(); ++axis)
+        list.push_back({nullptr, "extent", static_cast<int>(axis), describe_scalar(int64_t{}), source_in_record::extent, axis});
     return list;
 }
 
@@ -116,7 +109,7 @@ private:
                                           "shifts_array"};
         for (std::size_t i = 0; i < root.children.size(); ++i) {
             const term& operand = root.children[i];
-            if (root.kind == node_kind::sparse && i != 3 && operand.is_plain_array()) {
+            if (root.kind == node_kind::csr && i != 3 && operand.is_plain_array()) {
                 names_[&operand] = matrix_parts.at(i);
             } else {
                 name_terms(operand, root.kind == node_kind::write && i == 1);

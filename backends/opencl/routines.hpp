@@ -3,8 +3,8 @@
 #include <weft/backends/opencl/atomics.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
-#include <weft/detail/schedule/describe.hpp>
-#include <weft/detail/sparse/product_rows.hpp>
+#include <weft/detail/kernel/describe.hpp>
+#include <weft/detail/sparse/spgemm_rows.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
 #include <array>

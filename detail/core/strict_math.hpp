@@ -9,7 +9,9 @@
 #define WEFT_UNDER_FAST_MATH
 
 // Other libraries' headers come first, so that they keep the flags too.
+#if !defined(WEFT_COMPILED) || defined(WEFT_COMPILING) || defined(__CUDACC__)
 #include <Kokkos_Core.hpp>
+#endif
 #include <boost/hana/at.hpp>
 #include <boost/hana/basic_tuple.hpp>
 #include <boost/hana/transform.hpp>
@@ -54,7 +56,8 @@ namespace weft::detail {
 /// thread's does not.
 class keeping_subnormals {
 public:
-#if defined(WEFT_UNDER_FAST_MATH) && defined(__x86_64__)
+// weft::compiled cannot know its program's flags.
+#if (defined(WEFT_UNDER_FAST_MATH) || defined(WEFT_COMPILING)) && defined(__x86_64__)
     keeping_subnormals() {
         constexpr unsigned flush_to_zero = 0x8040;  // results, and operands
         asm volatile("stmxcsr %0" : "=m"(outer_));

@@ -2,7 +2,7 @@
 
 #include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/graph/leaf.hpp>
-#include <weft/detail/schedule/footprint.hpp>
+#include <weft/detail/runtime/footprint.hpp>
 
 #include <algorithm>
 #include <array>

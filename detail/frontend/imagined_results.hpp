@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/explain/trace.hpp>
+#include <weft/detail/runtime/explain/dry_run.hpp>
 #include <weft/detail/resolve/statements.hpp>
 #include <weft/fuse.hpp>
 
@@ -41,7 +41,7 @@ public:
     template <class Use, class... Xs>
     auto with_work(const Use& use, const Xs&... work) {
         if constexpr ((sparse_operand<Xs> && ...)) {
-            names_[&values_] = "result";
+            names_.push_back({&values_, "result"});
             return use([&](auto& executor) { run(executor, work...); });
         } else {
             return [&](const auto&... statements) {
@@ -50,7 +50,7 @@ public:
         }
     }
 
-    [[nodiscard]] const storage_names& names() const { return names_; }
+    [[nodiscard]] std::span<const named_result> names() const { return names_; }
 
 private:
     template <class Graph, std::size_t... I>
@@ -61,13 +61,13 @@ private:
     template <class Value>
     load_node<typename Value::value_type, Value::rank> array_for(const Value& value,
                                                                  const std::string& name) {
-        names_[&arrays_.emplace_front()] = name;
+        names_.push_back({&arrays_.emplace_front(), name});
         return make_load<typename Value::value_type>(arrays_.front(), value.shape);
     }
 
     std::forward_list<buffer> arrays_;
     buffer values_;
-    storage_names names_;
+    std::vector<named_result> names_;
 };
 
 template <class X>
@@ -84,10 +84,19 @@ consteval work_counts planned_work() {
 }
 
 template <class... Xs>
-trace trace_of(const Xs&... work) {
+std::string described_by(std::string (*describe_work)(const dry_run&), const Xs&... work) {
+    using B = or_default<backend_of<Xs...>>;
     imagined_results arrays;
-    const std::type_identity<engine<or_default<backend_of<Xs...>>>> runner;
-    return arrays.with_work([&](const auto& run) { return trace(runner, arrays.names(), run); }, work...);
+    return arrays.with_work(
+        [&](const auto& run) {
+            dry_run dry{arrays.names(), run, B::name};
+            if constexpr (requires(const kernel& record) { engine<B>::placement(record); }) {
+                dry.place_kernel = engine<B>::placement;
+                dry.place_step = engine<B>::placement;
+            }
+            return describe_work(dry);
+        },
+        work...);
 }
 
 }  // namespace weft::detail

@@ -14,7 +14,7 @@ bool multiplies_from([[maybe_unused]] const Graph& graph, [[maybe_unused]] const
     bool found = false;
     if constexpr (maskable<Graph>) {
         visit<node_kind::load>(graph,
-                               [&](const auto& source) { found |= collide<false>(source, borrow(values)); });
+                               [&](const auto& source) { found |= collide(bound_load(source), bound_load(borrow(values))); });
     }
     return found;
 }

@@ -2,7 +2,7 @@
 
 #include <weft/detail/graph/map.hpp>
 #include <weft/detail/graph/walk.hpp>
-#include <weft/detail/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
 
 #include <concepts>
 #include <string>

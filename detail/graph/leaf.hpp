@@ -2,7 +2,7 @@
 
 #include <weft/detail/graph/addressing.hpp>
 #include <weft/detail/graph/node.hpp>
-#include <weft/detail/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
 
 namespace weft::detail {
 
@@ -78,6 +78,13 @@ load_node<T, Rank> borrow(const leaf_node<T, Rank>& owner) {
 template <std::size_t Rank>
 node<position<all_axes(Rank)>, int64_t, Rank> make_position(const shape_of_rank<Rank>& shape) {
     return make_node<int64_t>(position<all_axes(Rank)>{row_major(shape)}, shape);
+}
+
+/// Where in its buffer each element of a load lies.
+template <axis_set Axes, std::size_t Gathers, class T, std::size_t Rank, class... Indices>
+node<position<Axes, Gathers>, int64_t, Rank, Indices...> addresses_of(
+    const node<load<Axes, Gathers>, T, Rank, Indices...>& source) {
+    return {{source.op.address}, source.shape, source.children};
 }
 
 template <class T>

@@ -88,7 +88,7 @@ auto bind_at_root(const Definition& definition, const node<Op, T, Rank, Children
 /// A `let` stays above a sparse expression, which has no place for one.
 template <class Name, class Node>
 consteval bool matrix_uses() {
-    if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::from_matrix>) {
+    if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::from_sparse>) {
         return uses<Name, child_type<0, Node>>;
     } else {
         return false;

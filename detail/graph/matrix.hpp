@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/graph/map.hpp>
-#include <weft/detail/graph/pattern.hpp>
+#include <weft/detail/sparse/pattern.hpp>
 #include <weft/detail/graph/reindex.hpp>
 #include <weft/detail/graph/walk.hpp>
 
@@ -23,11 +23,11 @@ inline constexpr bool reads_entry = node_of<Node, node_kind::entry>;
 
 template <class Op, class T, std::size_t Rank, class First, class... Rest>
 inline constexpr bool reads_entry<node<Op, T, Rank, First, Rest...>> =
-    Op::kind != node_kind::matrix && Op::kind != node_kind::sparse &&
+    Op::kind != node_kind::sparse && Op::kind != node_kind::csr &&
     (reads_entry<First> || ... || reads_entry<Rest>);
 
 struct matrix_op {
-    static constexpr node_kind kind = node_kind::matrix;
+    static constexpr node_kind kind = node_kind::sparse;
 };
 
 /// Compressed rows during evaluation. The child is the values. A null pattern has no rows and no columns.
@@ -69,7 +69,7 @@ struct staged_matrix : matrix_op, reads_arrays_early {};
 
 /// Dense values of a matrix, which is the child.
 struct from_matrix_op {
-    static constexpr node_kind kind = node_kind::from_matrix;
+    static constexpr node_kind kind = node_kind::from_sparse;
 };
 
 struct densified : from_matrix_op, reads_arrays_early {};
@@ -100,7 +100,7 @@ template <class Node>
 inline constexpr bool has_wide_indices = false;
 
 template <class Op, class T, std::size_t Rank, class... Children>
-    requires(Op::kind == node_kind::matrix)
+    requires(Op::kind == node_kind::sparse)
 inline constexpr bool has_wide_indices<node<Op, T, Rank, Children...>> =
     (one_of<Op, matrix_leaf<int64_t>, matrix_load<int64_t>> || ... || has_wide_indices<Children>);
 

@@ -25,10 +25,10 @@ enum class node_kind {
     bound,        ///< an index, brought into the axis that it selects from
     reduce,       ///< all elements combined into one, or those along an axis
     scan,         ///< running totals along an axis
-    matrix,       ///< a sparse matrix, or an operation that gives one
+    sparse,       ///< a sparse matrix, or an operation that gives one
     entry,        ///< the value of each entry of that matrix
-    from_matrix,  ///< dense values of a sparse matrix
-    sparse,       ///< a matrix as a product's kernel reads it
+    from_sparse,  ///< dense values of a sparse matrix
+    csr,          ///< a matrix as a product's kernel reads it
     product,      ///< a sparse matrix times a dense operand
     dense_product,
     let,       ///< a value that is computed once and used several times

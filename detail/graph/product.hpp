@@ -1,23 +1,29 @@
 #pragma once
 
 #include <weft/detail/graph/map.hpp>
-#include <weft/detail/graph/pattern.hpp>
+#include <weft/detail/sparse/pattern.hpp>
 #include <weft/detail/graph/reduce.hpp>
 #include <weft/detail/graph/walk.hpp>
 
 namespace weft::detail {
 
-/// Children: the offsets and the columns, each contiguous; what is stored for each entry; and the values,
-/// which are a graph over rows and columns that reads it as its `entry`. A fifth child holds a shift for each
-/// row: the row's columns and stored elements lie that much further on than its offsets say.
-struct sparse {
-    static constexpr node_kind kind = node_kind::sparse;
+/// The children of a `csr_matrix`.
+namespace csr_part {
+inline constexpr std::size_t offsets = 0;  ///< contiguous, as are the columns
+inline constexpr std::size_t columns = 1;
+inline constexpr std::size_t stored = 2;  ///< an element for each entry
+inline constexpr std::size_t values = 3;  ///< a graph over rows and columns, which reads that as its `entry`
+inline constexpr std::size_t shifts = 4;  ///< optional: how much further on each row lies than its offset says
+}  // namespace csr_part
+
+struct csr_matrix {
+    static constexpr node_kind kind = node_kind::csr;
 
     const pattern_facts* facts;
 };
 
 template <class Matrix>
-concept has_shifted_rows = Matrix::arity == 5;
+concept has_shifted_rows = (Matrix::arity > csr_part::shifts);
 
 /// Children: the matrix and the dense operand, whose outermost axis runs over the matrix's columns.
 /// `Semiring` names two elementwise operations, `add` and `multiply`.
@@ -78,12 +84,21 @@ concept has_product = computes<Node, node_kind::product>;
 /// Whether some of a graph will be computed in a kernel before the one that uses it.
 template <class Node>
 concept needs_kernels = has_any_kind<Node, node_kind::stored, node_kind::reduce, node_kind::scan,
-                                     node_kind::dense_product, node_kind::matrix>;
+                                     node_kind::dense_product, node_kind::sparse>;
 
 /// The one product of a kernel.
-template <has_product Node>
-auto product_in(const Node& root) {
-    return hana::at_c<0>(collect<node_kind::product>(root));
+template <std::size_t First = 0, has_product Node>
+const auto& product_in(const Node& root) {
+    if constexpr (node_of<Node, node_kind::product>) {
+        return root;  // NOLINT(bugprone-return-const-ref-from-parameter)
+    } else if constexpr (has_product<child_type<First, Node>>) {
+        return detail::product_in(child<First>(root));
+    } else {
+        return detail::product_in<First + 1>(root);
+    }
 }
+
+template <class Node>
+using product_of = std::remove_cvref_t<decltype(detail::product_in(std::declval<const Node&>()))>;
 
 }  // namespace weft::detail

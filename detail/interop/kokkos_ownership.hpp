@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/runtime.hpp>
-#include <weft/detail/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
 
 #include <Kokkos_Core.hpp>
 

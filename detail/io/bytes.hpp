@@ -2,7 +2,7 @@
 
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/integer.hpp>
-#include <weft/detail/memory/host_room.hpp>
+#include <weft/detail/runtime/memory/host_room.hpp>
 
 #include <algorithm>
 #include <cerrno>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/optimize/select_product_rows.hpp>
-#include <weft/detail/optimize/unshare_early_values.hpp>
+#include <weft/detail/passes/select_product_rows.hpp>
+#include <weft/detail/passes/unshare_early_values.hpp>
 #include <weft/detail/resolve/resolver.hpp>
 
 // Where a dense graph reads a sparse expression, this puts work that the dense planner knows.
@@ -103,7 +103,7 @@ template <class Executor, class Node, class... Parts>
 auto rebuilt_from([[maybe_unused]] workspace<Executor>& space, const Node& root, const Parts&... parts) {
     constexpr work_counts below = (no_work + ... + Parts::work);
     const auto rebuilt = detail::with_children(root, parts.value...);
-    if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::from_matrix>) {
+    if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::from_sparse>) {
         const auto result = detail::dense_value(space, root.op, rebuilt);
         return after<below + decltype(result)::work>(result.value);
     } else {
@@ -114,7 +114,7 @@ auto rebuilt_from([[maybe_unused]] workspace<Executor>& space, const Node& root,
 template <class Executor, class Node, std::size_t... I>
 auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root,
                    std::index_sequence<I...> /*children*/) {
-    if constexpr (has_kind<node_kind::matrix, Node>) {
+    if constexpr (has_kind<node_kind::sparse, Node>) {
         return detail::rebuilt_from(
             space, root, detail::resolve_under(space, child<I>(root), numbers_under<I, Node>{})...);
     } else {
@@ -124,7 +124,7 @@ auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root
 
 template <bool GathersRows, class Graph>
 auto rewrite_matrices(const Graph& graph) {
-    if constexpr (has_kind<node_kind::matrix, Graph>) {
+    if constexpr (has_kind<node_kind::sparse, Graph>) {
         return unshare_early_values(select_product_rows<GathersRows>(graph));
     } else {
         return graph;

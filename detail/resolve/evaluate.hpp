@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/memory/engine.hpp>
-#include <weft/detail/optimize/borrow_storage.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
+#include <weft/detail/passes/borrow_storage.hpp>
 #include <weft/detail/resolve/executors.hpp>
 #include <weft/detail/resolve/statements.hpp>
 

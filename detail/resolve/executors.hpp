@@ -2,9 +2,9 @@
 
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/core/strict_math.hpp>
-#include <weft/detail/memory/engine.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/schedule/executor.hpp>
-#include <weft/detail/schedule/faults.hpp>
+#include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/schedule/index_checks.hpp>
 #include <weft/detail/schedule/undo_log.hpp>
 
@@ -26,13 +26,9 @@ public:
         return storage;
     }
 
-    template <class Kernel>
-    void run(const Kernel& work) {
-        launch(work);
-        ++counters<B>().kernels;
-        visit<node_kind::write>(work, [](const auto& store) {
-            if (is_run_time_cut(store.op.why)) ++counters<B>().cuts;
-        });
+    template <class Statement>
+    void run(bound_kernel<Statement>& work) {
+        run(work, launch_as<Statement>);
     }
 
     void separate(reason /*why*/) { ++counters<B>().cuts; }
@@ -48,19 +44,34 @@ protected:
         return allocate<B, std::byte>(larger<int64_t>(static_cast<int64_t>(bytes), 16));
     }
 
+    template <class Statement>
+    static void launch_as(kernel& work) {
+        engine<B>::launch(static_cast<bound_kernel<Statement>&>(work));
+    }
+
     /// A back end that has finished a kernel throws its bad index at once.
-    template <class Kernel>
-    static void launch(const Kernel& work) {
-        if (!has_work(work)) return;
+    static void launch(kernel& work, void (*start)(kernel&)) {
+        if (!work.has_work()) return;
         [[maybe_unused]] const keeping_subnormals scope;
-        constexpr bool throws = engine<B>::synchronous && has_check<Kernel>;
-        if constexpr (throws) fault_log<B>::of_this_thread().take();  // of a kernel that threw something else
-        engine<B>::launch(work);
-        if constexpr (throws) fault_log<B>::of_this_thread().throw_if_any();
-        if constexpr (!engine<B>::synchronous) fault_log<B>::mark_results(work);
+        if constexpr (engine<B>::synchronous) {
+            if (!work.type->checks_indices) return start(work);
+            fault_log<B>::of_this_thread().take();  // of a kernel that threw something else
+            start(work);
+            fault_log<B>::of_this_thread().throw_if_any();
+        } else {
+            start(work);
+            fault_log<B>::mark_results(work);
+        }
     }
 
 private:
+    [[gnu::noinline]] static void run(kernel& work, void (*start)(kernel&)) {
+        launch(work, start);
+        statistics& counts = counters<B>();
+        ++counts.kernels;
+        for (const operand& each : work.operands) counts.cuts += each.is(role::target) && is_run_time_cut(each.why) ? 1 : 0;
+    }
+
     [[no_unique_address]] typename thread_faults<B>::evaluation evaluation_;
 };
 
@@ -89,7 +100,9 @@ public:
     void protect([[maybe_unused]] const Statement& work, [[maybe_unused]] bool may_fail_later) {
         if constexpr (Checks && has_check<Statement>) {
             if (checks_first() && element_count(work.shape) > 0 && (guards_on_device || writes_result(work)))
-                detail::for_each_check(work, [](const auto& check) { base::launch(check); });
+                detail::for_each_check(work, []<class Check>(const Check& check) {
+ bound_kernel<Check> record(check);
+ base::launch(record, base::template launch_as<Check>); });
         }
         if constexpr (Fuses) {
             if (!(may_fail_later || patterns_follow) || !writes_result(work)) return;
@@ -98,9 +111,9 @@ public:
     }
 
     /// Libraries and walks cannot be guarded, so the scheduler gives them only temporaries to write.
-    template <class Kernel>
-    void run(const Kernel& work) {
-        if constexpr (guards_on_device && works_by_position<Kernel>) {
+    template <class Statement>
+    void run(bound_kernel<Statement>& work) {
+        if constexpr (guards_on_device && works_by_position<Statement>) {
             const typename thread_faults<B>::guard guard(checks_first());
             base::run(work);
         } else {

@@ -2,10 +2,10 @@
 
 #include <weft/detail/resolve/pattern_log.hpp>
 #include <weft/detail/resolve/workspace.hpp>
-#include <weft/detail/schedule/faults.hpp>
+#include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/sparse/filter.hpp>
-#include <weft/detail/sparse/merge.hpp>
-#include <weft/detail/sparse/product_values.hpp>
+#include <weft/detail/sparse/spadd.hpp>
+#include <weft/detail/sparse/spgemm_numeric.hpp>
 #include <weft/detail/sparse/select_rows.hpp>
 #include <weft/detail/sparse/sort.hpp>
 
@@ -102,7 +102,7 @@ public:
         return logged({unites ? "unites two patterns" : "intersects two patterns", a.shape(),
                        unites ? smaller(a.entries + b.entries, at_most(a.rows, a.cols))
                               : smaller(a.entries, b.entries)},
-                      a, b, [&]<class B>(B /*backend*/) { return merge_patterns<B>(a, b, unites, result); });
+                      a, b, [&]<class B>(B /*backend*/) { return spadd_symbolic<B>(a, b, unites, result); });
     }
 
     const pattern& multiplied(const pattern& a, const pattern& b, int64_t value_bytes) {
@@ -112,7 +112,7 @@ public:
                                .temporaries = 0,
                                .factor_entries = a.entries + b.entries};
         return *logged(step, a, b, [&]<class B>(B /*backend*/) {
-                    return derived{product_pattern<B>(a, b, {"matmul", value_bytes})};
+                    return derived{spgemm_symbolic<B>(a, b, {"matmul", value_bytes})};
                 }).pattern;
     }
 
@@ -123,7 +123,7 @@ public:
                   bool is_result) {
         if (!values_wanted()) return;
         if constexpr (Executor::launches)
-            product_values<typename Executor::backend, Semiring>(a, b, result, reached);
+            spgemm_numeric<typename Executor::backend, Semiring>(a, b, result, reached);
         const bool is_masked = reached != nullptr;
         space_.executor.built({.what = is_masked ? "computes a product at the entries of its mask"
                                                  : "computes the values of a product",

@@ -96,7 +96,7 @@ private:
     template <use Use, class Node, class Mask>
     auto from(mapped_matrix /*op*/, const Node& mapped, Mask mask) {
         constexpr bool flipped = is_column_major<Node>();
-        if constexpr (samples_product<child_type<1, Node>>) {
+        if constexpr (is_sddmm<child_type<1, Node>>) {
             const auto source = as_found<packed(Use)>(child<0>(mapped), mask);
             return make_resolved<decltype(source)::work>(
                 *source.pattern, at_each_entry<flipped>(space_, *source.pattern, entries_of(space_, source),

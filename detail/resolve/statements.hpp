@@ -8,12 +8,12 @@ namespace weft::detail {
 
 template <bool GathersRows, class Executor, statement Statement>
 auto resolve_statement([[maybe_unused]] workspace<Executor>& space, const Statement& work) {
-    if constexpr (!has_kind<node_kind::matrix, Statement>) {
+    if constexpr (!has_kind<node_kind::sparse, Statement>) {
         return after<no_work>(work);
     } else {
         const auto found = resolve_dense_values<GathersRows>(space, work);
         if constexpr (node_of<Statement, node_kind::write> &&
-                      node_of<child_type<0, Statement>, node_kind::from_matrix>) {
+                      node_of<child_type<0, Statement>, node_kind::from_sparse>) {
             // A total that is the whole value need not be stored first.
             return after<decltype(found)::work>(assignment<typename Statement::op_type::operation>(
                 source_of(found.value), target_of(found.value)));
@@ -52,7 +52,7 @@ template <statement Statement>
 bool gathers_too_many_rows(const Statement& work) {
     const auto rewritten = rewrite_matrices<true>(work);
     bool found = false;
-    visit<node_kind::matrix>(rewritten, [&]<class Matrix>([[maybe_unused]] const Matrix& rows) {
+    visit<node_kind::sparse>(rewritten, [&]<class Matrix>([[maybe_unused]] const Matrix& rows) {
         if constexpr (made_by<Matrix, selected_rows>)
             found |= rows.op.may_decline && rows.shape[0] > child<0>(rows).shape[0];
     });
@@ -92,7 +92,7 @@ void run_part(Executor& executor, const Tuple& statements, std::index_sequence<I
 /// Runs statements that borrow their storage.
 template <destination_kind Into, class Executor, statement... Statements>
 void run_statements(Executor& executor, const Statements&... statements) {
-    if constexpr (!(has_kind<node_kind::matrix, Statements> || ...)) {
+    if constexpr (!(has_kind<node_kind::sparse, Statements> || ...)) {
         detail::schedule<Into>(executor, statements...);
     } else if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
                          count == sizeof...(Statements)) {

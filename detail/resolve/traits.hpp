@@ -72,7 +72,7 @@ template <class Node>
 inline constexpr bool pattern_takes_values = false;
 
 template <class Op, class T, class First, class... Rest>
-    requires(Op::kind == node_kind::matrix)
+    requires(Op::kind == node_kind::sparse)
 inline constexpr bool pattern_takes_values<node<Op, T, 2, First, Rest...>> =
     masked_child<node<Op, T, 2, First, Rest...>> >= 0 ||
     (std::same_as<Op, filtered_matrix> && (reads_entry<Rest> || ...)) ||

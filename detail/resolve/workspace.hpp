@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/statistics.hpp>
-#include <weft/detail/plan/work_counts.hpp>
+#include <weft/detail/passes/work_counts.hpp>
 #include <weft/detail/schedule/executor.hpp>
 #include <weft/detail/schedule/schedule.hpp>
 #include <weft/detail/sparse/rows.hpp>
@@ -19,8 +19,7 @@ struct no_executor {
     static void separate(reason /*why*/) {}
     static void built(const matrix_step& /*step*/) {}
 
-    template <class Kernel>
-    static void run(const Kernel& /*work*/) {}
+    static void run(const kernel& /*work*/) {}
 };
 
 /// An array that is only talked about. Its storage is empty, and tells it from others.

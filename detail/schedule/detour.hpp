@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/schedule/overlap.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/schedule/place_product.hpp>
 
 #include <array>
@@ -23,11 +23,11 @@ concept may_need_detour =
     (Statement::rank > 0 || (has_scatter<Statement> && !node_of<Statement, node_kind::write>));
 
 template <statement Statement>
-std::optional<reason> reason_for_detour([[maybe_unused]] const Statement& work) {
+std::optional<reason> reason_for_detour([[maybe_unused]] const bound_kernel<Statement>& work) {
     if constexpr (may_need_detour<Statement>) {
         if constexpr (keeps_its_shape<Statement>) {
-            const auto& have = source_of(work).shape;
-            const auto& want = target_of(work).shape;
+            const auto& have = source_of(work.statement).shape;
+            const auto& want = target_of(work.statement).shape;
             // A sparse product does broadcast along its rows.
             if (has_product<Statement> ? have[0] != want[0] : have != want) return reason::broadcast_result;
         }
@@ -77,10 +77,11 @@ private:
     /// Copies the index arrays that a scatter would overwrite while it reads them, as in `x(x) = y`.
     template <class Statement>
     void keep_indices(Statement& work) {
+        const bound_kernel<Statement> record(work);
         const auto keep = [&](auto& ids) {
-            if (any_target(
-                    work, [&](const auto& target, bool /*is_total*/) { return collide<false>(ids, target); }))
-                copy(ids);
+            bool is_written = false;
+            for (const operand& each : record.operands) is_written |= each.is(role::target) && collide(bound_load(ids), each);
+            if (is_written) copy(ids);
         };
         visit<node_kind::write>(work, [&](auto& store) {
             hana::unpack(child<1>(store).children,
@@ -91,7 +92,7 @@ private:
     template <class Load>
     void copy(Load& ids) {
         using T = typename Load::value_type;
-        const auto [first, last] = reach({ids.op.address.offset, dimensions_of(ids, 1)}, 0);
+        const auto [first, last] = reach(footprint_of(bound_load(ids)));
         auto original = make_load<T>(*ids.op.storage, shape_of_rank<1>{last - first + 1});
         original.op.address.offset = first;
         const auto kept = allocate<T>(original.shape);

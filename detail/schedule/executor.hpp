@@ -1,13 +1,13 @@
 #pragma once
 
-#include <weft/detail/schedule/kernel.hpp>
+#include <weft/detail/kernel/bind.hpp>
 
 #include <optional>
 
 // The scheduler hands its decisions to an executor, which provides
 //
 //     buffer temporary(std::size_t bytes);
-//     void run(const Kernel&);
+//     void run(bound_kernel<Statement>&);
 //     void separate(reason why);    the next kernel was planned as part of the one before it
 //     void built(const matrix_step&);
 //     static constexpr bool launches;    and if it does, the type `backend`

@@ -2,8 +2,8 @@
 
 #include <weft/detail/graph/bound.hpp>
 #include <weft/detail/graph/let.hpp>
-#include <weft/detail/schedule/kernel.hpp>
-#include <weft/detail/schedule/overlap.hpp>
+#include <weft/detail/kernel/bind.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
 
 // Kernels that check a statement's indices and write nothing, so that it need not start if one is bad.
 
@@ -25,8 +25,10 @@ bool is_update(const Statement& work) {
     bool found = false;
     visit<node_kind::write>(work, [&]<class Write>(const Write& store) {
         const auto& target = detail::array_under(target_of(store));
-        found |=
-            scatters<Write> || reads_from<false, false>(work, target, typename Statement::child_numbers{});
+        found |= scatters<Write>;
+        visit<node_kind::load>(work, [&](const auto& each) {
+            found |= static_cast<const void*>(&each) != &target_of(store) && collide(bound_load(each), bound_load(target));
+        });
     });
     return found;
 }
@@ -57,7 +59,7 @@ void for_each_check([[maybe_unused]] const Node& root, [[maybe_unused]] const Us
     if constexpr (!has_check<Node>) {
         return;
     } else if constexpr (node_of<Node, node_kind::bound>) {
-        use(make_kernel(detail::computing_index(root)));
+        use(detail::computing_index(root));
     } else if constexpr (node_of<Node, node_kind::product> && has_check<child_type<0, Node>>) {
         // A matrix's values are read only at its entries, which only the product visits.
         use(detail::computing(root));

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/detail/memory/scratch.hpp>
-#include <weft/detail/plan/groups.hpp>
+#include <weft/detail/runtime/memory/scratch.hpp>
+#include <weft/detail/passes/groups.hpp>
 #include <weft/detail/schedule/detour.hpp>
-#include <weft/detail/schedule/element_launch.hpp>
+#include <weft/backends/gpu/element_launch.hpp>
 
 #include <optional>
 #include <utility>
@@ -39,9 +39,10 @@ private:
     void reserve_from(std::size_t first) {
         int64_t teams = 0;
         std::size_t number = 0;
-        const auto reserve = [&](const auto& work) {
+        const auto reserve = [&]<class Statement>(const Statement& work) {
             if (number++ < first) return;
-            if (!reserved_for(work) || !is_sure_to_run(work)) end_of_unknown_ = number;
+            const bound_kernel<Statement> record(work);
+            if (!reserved_for(record) || !is_sure_to_run(record)) end_of_unknown_ = number;
             teams = larger(teams, most_teams_for_totals(work.shape));
         };
         hana::unpack(plan_, [&](const Stages&... stages) { (reserve(stages.work), ...); });
@@ -50,16 +51,15 @@ private:
 
     /// False if the back end allocates as it goes.
     template <class Statement>
-    bool reserved_for([[maybe_unused]] const Statement& work) {
+    bool reserved_for([[maybe_unused]] const bound_kernel<Statement>& work) {
         if constexpr (has_product<Statement> || !works_by_position<Statement> || folds<Statement>) {
             return false;
         } else {
             if (!reason_for_detour(work)) return true;
             if (has_scatter<Statement>) return false;
-            visit<node_kind::write>(work, [&]<class Write>(const Write& store) {
-                executor_.reserve(
-                    byte_count(element_count(target_of(store).shape), element_bytes<child_type<1, Write>>));
-            });
+            for (const operand& each : work.operands) {
+                if (each.is(role::target)) executor_.reserve(byte_count(each.elements(), each.type->element.bytes));
+            }
             return true;
         }
     }
@@ -67,7 +67,7 @@ private:
     using B = typename Executor::backend;
 
     template <class Statement>
-    static bool is_sure_to_run([[maybe_unused]] const Statement& work) {
+    static bool is_sure_to_run([[maybe_unused]] const bound_kernel<Statement>& work) {
         if constexpr (requires { engine<B>::is_sure_to_run(work); }) {
             return engine<B>::is_sure_to_run(work);
         } else {

@@ -28,7 +28,13 @@ inline constexpr bool may_stretch_product<node<Op, T, Rank, Operands...>> =
      ...);
 
 template <class Executor, statement Statement>
-void run_kernel(Executor& executor, const Statement& work);
+void run_bound(Executor& executor, bound_kernel<Statement>& record);
+
+template <class Executor, statement Statement>
+void run_kernel(Executor& executor, const Statement& work) {
+    bound_kernel<Statement> record(work);
+    detail::run_bound(executor, record);
+}
 
 template <class Executor, class Value>
 auto store_now(buffer& storage, Executor& executor, const Value& value, reason why) {
@@ -44,10 +50,11 @@ auto replace_product(const Statement& work, const Replacement& replacement) {
 }
 
 template <class Executor, statement Statement>
-void run_kernel(Executor& executor, const Statement& work) {
+void run_bound(Executor& executor, bound_kernel<Statement>& record) {
+    [[maybe_unused]] const Statement& work = record.statement;
     if constexpr (has_product<Statement>) {
-        const auto fused = product_in(work);
-        using op = typename decltype(fused)::op_type;
+        const auto& fused = product_in(work);
+        using op = typename product_of<Statement>::op_type;
         [[maybe_unused]] buffer storage;
         if constexpr (may_stretch_product<Statement>) {
             if (fused.shape[0] != work.shape[0]) {
@@ -58,7 +65,7 @@ void run_kernel(Executor& executor, const Statement& work) {
         if constexpr (op::adaptive) {
             const auto& matrix = matrix_of(fused);
             if (storing_gather_pays(matrix.op.facts->entries, matrix.shape[1])) {
-                const auto plain = make_node<typename decltype(fused)::value_type>(
+                const auto plain = make_node<typename product_of<Statement>::value_type>(
                     product<typename op::semiring>{}, fused.shape, matrix,
                     store_now(storage, executor, operand_of(fused), reason::reused_gather));
                 return detail::run_kernel(executor, replace_product(work, plain));
@@ -74,7 +81,7 @@ void run_kernel(Executor& executor, const Statement& work) {
             }
         }
     }
-    executor.run(detail::make_kernel(work));
+    executor.run(record);
 }
 
 }  // namespace weft::detail

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/plan/plan.hpp>
+#include <weft/detail/passes/plan.hpp>
 #include <weft/detail/schedule/detour.hpp>
 #include <weft/detail/schedule/later_stages.hpp>
 #include <weft/detail/schedule/shared_kernel.hpp>
@@ -21,14 +21,18 @@ void run_alone(Executor& executor, const Statement& work, [[maybe_unused]] bool 
         detail::run_kernel(executor, work);
     } else {
         const auto run = [&](const auto& safe) { detail::run_kernel(executor, safe); };
-        const std::optional<reason> why = reason_for_detour(work);
+        bound_kernel<Statement> record(work);
+        const std::optional<reason> why = reason_for_detour(record);
         if constexpr (requires { requires Executor::guards_on_device && !works_by_position<Statement>; }) {
             // A bad index can stop the copy from a temporary, but not this kernel.
             if (!why && executor.checks_first() && work.op.why == reason::result)
                 return executor.as_one_kernel(
                     [&] { run_safely(executor, work, reason::indirect_result, run); });
         }
-        run_safely(executor, work, why, run);
+        if constexpr (may_need_detour<Statement>) {
+            if (why) return detour(executor).take(work, *why, run);
+        }
+        detail::run_bound(executor, record);
     }
 }
 

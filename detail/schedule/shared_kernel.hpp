@@ -9,6 +9,15 @@
 
 namespace weft::detail {
 
+/// What keeps a statement from joining the kernel of those before it.
+inline std::optional<reason> obstacle(std::span<const kernel* const> earlier, const kernel& next) {
+    for (const kernel* each : earlier) {
+        if (!std::equal(each->domain.begin(), each->domain.end(), next.domain.begin())) return reason::other_shape;
+        if (depends_across_positions(*each, next)) return reason::dependence;
+    }
+    return std::nullopt;
+}
+
 /// Statements that the plan puts in one kernel. They run in as few runs as their shapes and storage allow.
 template <class Executor, statement... Statements>
 class shared_kernel {
@@ -19,14 +28,22 @@ public:
     /// `may_fail_from(end)` is that of `later_stages`, for these statements.
     template <class Outlook>
     void run(const Outlook& may_fail_from) {
-        const std::array<std::optional<reason>, count> detours =
-            hana::unpack(statements_, [](const auto&... each) {
-                return std::array<std::optional<reason>, count>{reason_for_detour(each)...};
-            });
+        hana::unpack(statements_, [&](const Statements&... each) { run_records(may_fail_from, bound_kernel<Statements>(each)...); });
+    }
+
+private:
+    static constexpr std::size_t count = sizeof...(Statements);
+    using tuple = hana::basic_tuple<Statements...>;
+
+    template <class Outlook>
+    void run_records(const Outlook& may_fail_from, const bound_kernel<Statements>&... each) {
+        const std::array<const kernel*, count> records{&each...};
+        const std::array<std::optional<reason>, count> detours{reason_for_detour(each)...};
         for (std::size_t first = 0, last = 1; first != count; first = last++) {
             std::optional<reason> cut;
             while (last != count) {
-                cut = detours[first] ? detours[first] : detours[last] ? detours[last] : obstacle(first, last);
+                cut = detours[first] ? detours[first] : detours[last] ? detours[last]
+                                                      : obstacle({records.data() + first, last - first}, *records[last]);
                 if (cut) break;
                 ++last;
             }
@@ -35,37 +52,11 @@ public:
         }
     }
 
-private:
-    static constexpr std::size_t count = sizeof...(Statements);
-    using tuple = hana::basic_tuple<Statements...>;
-
     template <class Use>
     static void at(std::size_t position, const Use& use) {
         [&]<std::size_t... I>(std::index_sequence<I...>) {
             ((position == I ? use(std::integral_constant<std::size_t, I>{}) : void()), ...);
         }(std::make_index_sequence<count>{});
-    }
-
-    /// What keeps statement `next` from joining those from `first` on.
-    [[nodiscard]] std::optional<reason> obstacle(std::size_t first, std::size_t next) const {
-        std::optional<reason> found;
-        for (std::size_t i = first; i != next && !found; ++i) {
-            at(i, [&](auto earlier) {
-                at(next, [&](auto later) { found = between<decltype(earlier)::value, later()>(); });
-            });
-        }
-        return found;
-    }
-
-    template <std::size_t Earlier, std::size_t Later>
-    [[nodiscard]] std::optional<reason> between() const {
-        if constexpr (Earlier < Later) {
-            const auto& earlier = hana::at_c<Earlier>(statements_);
-            const auto& later = hana::at_c<Later>(statements_);
-            if (earlier.shape != later.shape) return reason::other_shape;
-            if (depends_across_positions(earlier, later)) return reason::dependence;
-        }
-        return std::nullopt;
     }
 
     /// A statement's indices can be checked, or a scatter's elements saved, only when those before it are

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/memory/engine.hpp>
-#include <weft/detail/schedule/kernel.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
+#include <weft/detail/kernel/bind.hpp>
 
 #include <forward_list>
 #include <functional>
@@ -39,7 +39,7 @@ public:
 private:
     template <class Value, class Target>
     static void launch_copy(const Value& value, const Target& target) {
-        engine<B>::launch(make_kernel(make_write(write<>{}, value, target)));
+        launch_on<engine<B>>(make_write(write<>{}, value, target));
     }
 
     template <class Value>

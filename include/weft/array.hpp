@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/memory/host_room.hpp>
+#include <weft/detail/runtime/memory/host_room.hpp>
 #include <weft/view.hpp>
 
 #include <array>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu_engine.hpp>
-#include <weft/backends/kokkos/cuda_engine.hpp>
+#include <weft/backends/kokkos/cpu/engine.hpp>
+#include <weft/backends/kokkos/cuda/engine.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/frontend/default_backend.hpp>
 #include <weft/detail/resolve/evaluate.hpp>

@@ -4,7 +4,7 @@
 
 // After weft.hpp, which shields what it includes from -ffast-math.
 #include <weft/backends/opencl/borrow.hpp>
-#include <weft/backends/opencl/opencl_engine.hpp>
+#include <weft/backends/opencl/engine.hpp>
 
 #include <concepts>
 #include <string>

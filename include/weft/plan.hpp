@@ -1,8 +1,6 @@
 #pragma once
 
-#include <weft/backends/opencl/generate.hpp>
-#include <weft/detail/explain/as_dot.hpp>
-#include <weft/detail/explain/as_text.hpp>
+#include <weft/detail/frontend/explanations.hpp>
 #include <weft/detail/frontend/imagined_results.hpp>
 #include <weft/fuse.hpp>
 
@@ -37,37 +35,21 @@ struct plan_of {
 template <class... Xs>
     requires plannable<Xs...>
 std::string explain(const Xs&... work) {
-    return detail::as_text(detail::trace_of(work...), detail::or_default<detail::backend_of<Xs...>>::name);
+    return detail::described_by(detail::explanation_of, work...);
 }
 
 /// The same as a Graphviz graph.
 template <class... Xs>
     requires plannable<Xs...>
 std::string to_dot(const Xs&... work) {
-    return detail::dot_writer().draw(detail::trace_of(work...));
+    return detail::described_by(detail::drawing_of, work...);
 }
 
 /// The OpenCL program for each kernel, one after another. It needs no OpenCL installation.
 template <class... Xs>
     requires plannable<Xs...>
 std::string opencl_source(const Xs&... work) {
-    std::string programs;
-    int number = 0;
-    const auto add_program = [&]<class Kernel>(const Kernel& kernel,
-                                               std::optional<detail::reason> /*separated*/) {
-        programs += detail::text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": ");
-        if constexpr (std::same_as<Kernel, detail::matrix_step>) {
-            programs += detail::text(kernel.what, ", with programs that no expression changes\n");
-        } else {
-            const auto launched = detail::for_launch(kernel);
-            programs += detail::text(
-                detail::heading(detail::describe(kernel)), "\n",
-                detail::opencl::generate(detail::describe(launched), detail::choose_variant(launched)));
-        }
-    };
-    detail::dry_executor<decltype(add_program)> executor{add_program, std::nullopt};
-    detail::imagined_results().with_work([&](const auto& run) { run(executor); }, work...);
-    return programs;
+    return detail::described_by(detail::programs_of, work...);
 }
 
 }  // namespace weft

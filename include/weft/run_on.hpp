@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/cuda_turn.hpp>
+#include <weft/backends/kokkos/cuda/turn.hpp>
 #include <weft/backends/kokkos/runtime.hpp>
 
 #include <concepts>

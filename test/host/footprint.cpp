@@ -1,4 +1,4 @@
-#include <weft/detail/schedule/footprint.hpp>
+#include <weft/detail/runtime/footprint.hpp>
 
 #include <array>
 #include <bitset>

@@ -1,4 +1,4 @@
-#include <weft/backends/kokkos/teams/multiprocessor.hpp>
+#include <weft/backends/kokkos/cuda/multiprocessor.hpp>
 
 #include "support/catch.hpp"
 

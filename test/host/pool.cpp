@@ -1,4 +1,4 @@
-#include <weft/detail/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
 
 #include <cstddef>
 #include <new>

@@ -85,7 +85,7 @@ TEST_CASE("a large transposed product feeds a total, and a GPU does not add to o
             [](const char* name, std::uint32_t /*device*/, std::uint64_t* /*id*/) { last_kernel = name; });
         eval(product);
         Kokkos::Tools::Experimental::set_begin_parallel_for_callback(nullptr);
-        CHECK(last_kernel == (is_crowded ? "weft::split_rows" : "weft::transposed_vector"));
+        CHECK(last_kernel == (is_crowded ? "weft::split_rows" : "weft::spmv_transposed"));
 #elif defined(WEFT_TEST_ON_simulated_gpu)
         weft::reset_stats<B>();
         eval(product);

@@ -4,10 +4,10 @@
 // Each thread of a team is a fiber, and runs until it reaches a barrier.
 
 #include <weft/backends/kokkos/cpu/memory.hpp>
-#include <weft/backends/kokkos/teams/launcher.hpp>
-#include <weft/backends/kokkos/teams/multiprocessor.hpp>
-#include <weft/backends/kokkos/teams/routines.hpp>
-#include <weft/detail/schedule/team_launch.hpp>
+#include <weft/backends/kokkos/cuda/launcher.hpp>
+#include <weft/backends/kokkos/cuda/multiprocessor.hpp>
+#include <weft/backends/kokkos/cuda/routines.hpp>
+#include <weft/backends/gpu/launch.hpp>
 
 #include <ucontext.h>
 
@@ -102,8 +102,8 @@ private:
     int finished_ = 0;
 };
 
-template <class Kernel>
-using fiber_launcher = weft::detail::kokkos::team_launcher<fiber_team, Kernel>;
+template <class Statement>
+using fiber_launcher = weft::detail::kokkos::skeleton_launcher<fiber_team, Statement>;
 
 template <>
 struct weft::detail::engine<simulated_gpu>

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
-#include <weft/detail/core/statistics.hpp>
-#include <weft/detail/schedule/axis_rounds.hpp>
-#include <weft/detail/schedule/layout.hpp>
+#include <weft/detail/runtime/axis_rounds.hpp>
+#include <weft/detail/runtime/layout.hpp>
+#include <weft/detail/runtime/loop_order.hpp>
 
 #include <array>
 #include <cstring>
 
 namespace weft::detail::kokkos {
+
+/// Of the totals of the columns that are walked side by side, which stay in the first-level cache.
+inline constexpr int64_t axis_tile_bytes = 16384;
 
 /// One chunk of one strand, over some of the columns.
 template <std::size_t Rank>
@@ -56,14 +60,13 @@ class cpu_walk {
 public:
     using T = typename Walk::value_type;
     using combine_op = typename Walk::operation;
-    static constexpr int64_t tile_width = 16384 / sizeof(T);
+    static constexpr int64_t tile_width = axis_tile_bytes / sizeof(T);
 
     cpu_walk(const Walk& walk, const axis_grid& grid, bool is_contiguous)
         : walk_(walk), grid_(grid), is_contiguous_(is_contiguous) {}
 
     template <bool Scans>
-    [[gnu::flatten, gnu::noinline]] void run(int64_t first_unit, int64_t last_unit) const {
-        const cpu_walk local = *this;  // a copy that no store can change, so it stays in registers
+    void run(int64_t first_unit, int64_t last_unit) const {
         fault_note fault;
         pairwise_total<combine_op, T> runs;
         const int64_t per_strand = grid_.chunks * grid_.tiles;
@@ -73,7 +76,7 @@ public:
         int64_t tile = first_unit % grid_.tiles;
 
         for (int64_t number = first_unit; number < last_unit; ++number) {
-            const axis_grid& grid = local.grid_;
+            const axis_grid& grid = grid_;
             const int64_t column = tile * tile_width;
             const unit part{position,
                             chunk * grid.chunk,
@@ -82,16 +85,16 @@ public:
                             smaller(tile_width, grid.width - column),
                             (strand * grid.chunks + chunk) * grid.width + column};
             if constexpr (Scans) {
-                grid.axis == 0 ? local.scan_line(part, fault) : local.scan_columns(part, fault);
+                grid.axis == 0 ? scan_line(part, fault) : scan_columns(part, fault);
             } else {
-                grid.axis == 0 ? local.reduce_line(part, runs, fault) : local.reduce_columns(part, fault);
+                grid.axis == 0 ? reduce_line(part, runs, fault) : reduce_columns(part, fault);
             }
             if (++tile != grid.tiles) continue;
             tile = 0;
             if (++chunk != grid.chunks) continue;
             chunk = 0;
             ++strand;
-            to_next_line(position, local.walk_.strand_extents);
+            to_next_line(position, walk_.strand_extents);
         }
         fault.report(walk_.faults);
     }
@@ -239,45 +242,62 @@ private:
     bool is_contiguous_;
 };
 
-/// The steps of `walk_in_rounds`.
-struct cpu_walk_steps {
-    static constexpr int64_t block_size = 16384;
-
-    /// A scan reads twice what it cuts, so it is cut only to give threads work.
-    template <class Kernel>
-    static axis_grid grid_for(const Kernel& work) {
-        constexpr int64_t ample_units = 16;
-        constexpr int64_t most_rounded_lines = 256;
-        axis_grid grid = uncut_grid(work);
-        grid.tiles = divide_up(grid.width, skeleton<Kernel>::tile_width);
-        if (scans<Kernel>) {
-            const bool whole = grid.strands * grid.tiles >= ample_units;
-            grid.cut_into(whole ? grid.extent : larger<int64_t>(16, 16 * block_size / grid.width));
-        } else {
-            grid.cut_into(grid.axis == 0 ? 4 * block_size : most_rounded_lines);
-        }
-        return grid;
-    }
-
-    template <class Kernel>
-    static void walk(const Kernel& work, const axis_grid& grid, void* totals, bool stores) {
-        const skeleton<Kernel> walker(
-            walk_of(over_strands(work), totals, stores, fault_log<backend::cpu>::record_for(work)), grid,
-            has_contiguous_lines(source_of(work)));
-        const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
-        const int64_t units = divide_up(block_size, unit_size + 1);
-        run_blocks_inline(scans<Kernel> ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),
-                          block_function([&](int64_t block) {
-                              walker.template run<scans<Kernel>>(block * units,
-                                                                 smaller(grid.units(), (block + 1) * units));
-                          }));
-        ++counters<backend::cpu>().launches;
-    }
-
-private:
-    template <class Kernel>
-    using skeleton = cpu_walk<pack_length<Kernel>(register_bytes), has_kind<node_kind::bound, Kernel>,
-                              decltype(walk_of(std::declval<const Kernel&>(), nullptr, false, nullptr))>;
+/// Consecutive units of one round.
+struct walk_range {
+    const axis_grid& grid;
+    int64_t first;
+    int64_t last;
+    void* totals;
+    bool stores;
+    bool is_contiguous;
+    index_fault* faults;
 };
+
+template <class Write>
+[[gnu::flatten, gnu::noinline]] void run_walk(const kernel& work, const walk_range& range) {
+    const auto lowered = walk_of<Write>(work, range.totals, range.stores, range.faults);
+    const cpu_walk<pack_length(kernel_type_of<Write>, Write::rank, register_bytes), has_kind<node_kind::bound, Write>,
+                   std::remove_const_t<decltype(lowered)>>
+        walker(lowered, range.grid, range.is_contiguous);
+    walker.template run<scans<Write>>(range.first, range.last);
+}
+
+WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round);
+
+#if WEFT_DEFINITIONS
+
+/// A scan reads twice what it cuts, so it is cut only to give threads work.
+inline axis_grid cpu_axis_grid(const kernel& work) {
+    constexpr int64_t ample_units = 16;
+    constexpr int64_t most_rounded_lines = 256;
+    axis_grid grid = uncut_grid(work);
+    grid.tiles = divide_up(grid.width, axis_tile_bytes / static_cast<int64_t>(work.type->sum_bytes));
+    if (work.is(kernel_kind::scan)) {
+        const bool whole = grid.strands * grid.tiles >= ample_units;
+        grid.cut_into(whole ? grid.extent : larger<int64_t>(16, 16 * block_size / grid.width));
+    } else {
+        grid.cut_into(grid.axis == 0 ? 4 * block_size : most_rounded_lines);
+    }
+    return grid;
+}
+
+void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round) {
+    order_loops(work);
+    const axis_grid grid = cpu_axis_grid(work);
+    const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
+    const int64_t units = divide_up(block_size, unit_size + 1);
+    const bool is_contiguous = has_contiguous_lines(work, role::target);
+    index_fault* faults = fault_log<backend::cpu>::record_for(work);
+    const auto walk = [&](void* totals, bool stores) {
+        run_kernel_blocks(work.is(kernel_kind::scan) ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),
+                          work, {}, [&](int64_t block, void* /*room*/) {
+                              run(work, {grid, block * units, smaller(grid.units(), (block + 1) * units), totals, stores,
+                                         is_contiguous, faults});
+                          });
+    };
+    walk_in_rounds(work, grid, host_memory::memory(), walk, next_round);
+}
+
+#endif
 
 }  // namespace weft::detail::kokkos

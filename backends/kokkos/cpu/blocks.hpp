@@ -1,10 +1,13 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/tuning.hpp>
+#include <weft/backends/kokkos/runtime.hpp>
+#include <weft/detail/core/function_ref.hpp>
+#include <weft/detail/core/strict_math.hpp>
+
+#if WEFT_DEFINITIONS
 #include <weft/backends/kokkos/cpu/thread_limit.hpp>
 #include <weft/backends/kokkos/cpu/work_timer.hpp>
-#include <weft/backends/kokkos/runtime.hpp>
-#include <weft/detail/core/integer.hpp>
-#include <weft/detail/core/strict_math.hpp>
 
 #include <atomic>
 #include <exception>
@@ -12,26 +15,27 @@
 #if defined(_OPENMP)
 #include <omp.h>
 #endif
+#endif
+
+// Running numbered blocks of work on the host's threads.
 
 namespace weft::detail::kokkos {
 
-/// A borrowed callable, so that Kokkos's launch is compiled once and not once for each expression.
-class block_function {
-public:
-    template <class F>
-    explicit block_function(const F& f)
-        : callable_(&f),
-          call_([](const void* callable, int64_t block) { (*static_cast<const F*>(callable))(block); }) {}
+using block_function = function_ref<void(int64_t block)>;
 
-    void operator()(int64_t block) const {
-        [[maybe_unused]] const keeping_subnormals scope;
-        call_(callable_, block);
-    }
+enum class block_threads { one, limited, all };
 
-private:
-    const void* callable_;
-    void (*call_)(const void*, int64_t);
-};
+/// The threads that a launch has at most. Work may be divided by this: it does not follow the load.
+WEFT_OUT_OF_LINE int worker_count();
+
+WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block, block_threads wanted);
+
+/// Runs blocks 0 to count - 1 in one launch.
+inline void run_blocks(std::string_view name, int64_t count, block_function run_block) {
+    launch_blocks(name, count, run_block, block_threads::limited);
+}
+
+#if WEFT_DEFINITIONS
 
 /// Hands out blocks in runs that shrink as the work does. Long runs keep neighbouring rows, and the operands
 /// that they share, in one core's cache; the short ones at the end even out the threads.
@@ -40,6 +44,7 @@ public:
     block_queue(int64_t count, block_function run_block) : count_(count), run_block_(run_block) {}
 
     void drain(int workers) {
+        [[maybe_unused]] const keeping_subnormals scope;
         int64_t first = next_.load(std::memory_order_relaxed);
         while (first < count_) {
             const int64_t last = first + divide_up(count_ - first, 4 * workers);
@@ -86,8 +91,7 @@ inline const int openmp_fork_handler =
     pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 #endif
 
-/// The threads that `run_blocks` has at most. Work may be divided by this: it does not follow the load.
-inline int worker_count() {
+int worker_count() {
     require_running();
 #if defined(_OPENMP)
     if constexpr (host_is_serial) return omp_get_max_threads();
@@ -123,13 +127,9 @@ inline void drain_in_parallel(std::string_view name, block_queue& queue, int thr
 
 inline constinit thread_limit host_thread_limit;
 
-/// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
-inline constexpr int64_t blocks_of_long_work = 8192;
-
-enum class block_threads { one, limited, all };
-
-[[gnu::noinline]] inline void launch_blocks(std::string_view name, int64_t count, block_function run_block,
+void launch_blocks(std::string_view name, int64_t count, block_function run_block,
                                             block_threads wanted) {
+    require_running();
     block_queue queue(count, run_block);
     const int available =
         count > 1 && wanted != block_threads::one && may_start_threads() ? worker_count() : 1;
@@ -146,20 +146,6 @@ enum class block_threads { one, limited, all };
     queue.throw_if_failed();
 }
 
-/// Runs blocks 0 to count - 1 in one launch. A launch takes longer than a small array's work, so one
-/// block is simply called.
-[[gnu::always_inline]] inline void run_blocks_inline(std::string_view name, int64_t count,
-                                                     block_function run_block, bool in_order = false) {
-    require_running();
-    if (count != 1)
-        return launch_blocks(name, count, run_block, in_order ? block_threads::one : block_threads::limited);
-    const shown_to_tools kernel(name);
-    run_block(0);
-}
-
-/// The same behind a call, for work that is not worth compiling a second time, into its caller.
-[[gnu::noinline]] inline void run_blocks(std::string_view name, int64_t count, block_function run_block) {
-    run_blocks_inline(name, count, run_block);
-}
+#endif
 
 }  // namespace weft::detail::kokkos

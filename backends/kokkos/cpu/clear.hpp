@@ -1,12 +1,18 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/blocks.hpp>
+#include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/kernel/streaming.hpp>
+#include <weft/detail/core/statistics.hpp>
 
 #include <cstddef>
 #include <cstring>
 
 namespace weft::detail::kokkos {
+
+WEFT_OUT_OF_LINE void clear_host_memory(const buffer& storage, std::size_t bytes);
+
+#if WEFT_DEFINITIONS
 
 /// Zeros from every thread, stored past the cache where the processor can.
 inline void clear_in_parallel(std::byte* memory, int64_t bytes) {
@@ -23,5 +29,15 @@ inline void clear_in_parallel(std::byte* memory, int64_t bytes) {
                    finish_streaming();
                }));
 }
+
+void clear_host_memory(const buffer& storage, std::size_t bytes) {
+    const auto count = static_cast<int64_t>(bytes);
+    // Making an array does not start Kokkos.
+    if (count < least_streamed_bytes || !Kokkos::is_initialized()) return host_memory::clear(storage, bytes);
+    clear_in_parallel(static_cast<std::byte*>(storage.handle()), count);
+    ++counters<backend::cpu>().launches;
+}
+
+#endif
 
 }  // namespace weft::detail::kokkos

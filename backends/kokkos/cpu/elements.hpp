@@ -1,85 +1,106 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/writer.hpp>
-#include <weft/detail/graph/cost.hpp>
-#include <weft/detail/schedule/layout.hpp>
-#include <weft/detail/schedule/overlap.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/runtime/layout.hpp>
 
 namespace weft::detail::kokkos {
-
-/// Whether arithmetic, and not memory, limits a kernel.
-template <class Kernel>
-concept heavy = kernel_total<arithmetic_cost, Kernel> > 4 * most_fused_cost;
 
 struct count_outside_registers {
     template <class Node, class T = typename Node::value_type>
     static constexpr int of =
-        std::is_floating_point_v<T> || is_scaled<T> || std::is_same_v<T, bool> || std::is_same_v<T, nothing>
-            ? 0
-            : 1;
+        std::is_floating_point_v<T> || is_scaled<T> || std::is_same_v<T, bool> || std::is_same_v<T, nothing> ? 0 : 1;
 };
 
-/// Each step of a long computation waits for the last, so the processor is given three to overlap.
-template <class Kernel>
-inline constexpr bool takes_triples =
-    has_registers && Kernel::rank > 0 && heavy<Kernel>&& kernel_total<count_outside_registers, Kernel> == 0;
+/// Each step of a long computation waits for the last, so the processor is given three packs to overlap.
+template <class Statement>
+inline constexpr bool takes_triples = has_registers && Statement::rank > 0 && kernel_type_of<Statement>.is_compute_bound &&
+                                      kernel_total<count_outside_registers, Statement> == 0;
 
-/// Elementwise work, in blocks of consecutive elements that may start and end in the middle of a line.
-template <int N, bool Triples>
-struct cpu_elements {
-    static constexpr std::string_view name = "weft::elements";
-    static constexpr int pack_length = N;
-
+/// Consecutive positions of a kernel, which may start and end in the middle of a line.
+struct element_range {
+    int64_t first;
     int64_t count;
     bool is_contiguous;  ///< checking each stride would take as long as the work
-    bool streams = false;
-    int64_t block_size = 16384;
-
-    [[nodiscard]] int64_t blocks() const { return count <= block_size ? 1 : divide_up(count, block_size); }
-
-    template <class Output, class Totals>
-    void run(int64_t block, const Output& output, Totals& totals, fault_note& fault) const {
-        const int64_t first = block * block_size;
-        int64_t left = smaller(block_size, count - first);
-        const auto write = [&](const auto& position, int64_t j, int64_t last) {
-            const auto line = output.writer.open(position, fault);
-            if constexpr (Triples) {
-                for (; is_contiguous && j + 3 * N <= last; j += 3 * N)
-                    line.template write<3 * N>(j, fault, totals, contiguous{});
-            }
-            for_packs<N>(
-                j, last, is_contiguous && !Triples,
-                [&](int64_t column, auto length, auto scope) {
-                    line.template write<length()>(column, fault, totals, scope);
-                },
-                may_stream{streams});
-        };
-        if constexpr (Output::rank < 2) {
-            write(per_axis<Output::rank>{}, first, first + left);
-        } else {
-            const int64_t length = output.extents[0];
-            auto position = start_of_line(first / length, output.extents);
-            for (int64_t j = first % length; left > 0; left -= length - j, j = 0) {
-                write(position, j, smaller(length, j + left));
-                to_next_line(position, output.extents);
-            }
-        }
-        if (streams) finish_streaming();
-    }
+    bool streams;        ///< whether to store past the cache
+    index_fault* faults;
 };
 
-/// Whether a kernel's results are too many for the cache to keep, and are not among its operands. Where
-/// arithmetic is the limit, stores past the cache only slow it.
-template <class Kernel>
-bool is_worth_streaming([[maybe_unused]] const Kernel& work) {
-    if constexpr (node_of<Kernel, node_kind::sequence> || writes_total<Kernel> || heavy<Kernel>) {
-        return false;
+/// The loops of an elementwise kernel, with every reader and operation inlined into them.
+template <class Statement>
+[[gnu::flatten, gnu::noinline]] void run_elements(const kernel& work, const element_range& asked, void* room) {
+    constexpr int N = pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
+    constexpr bool triples = takes_triples<Statement>;
+    // No store can change these copies, so they stay in registers.
+    const element_range range = asked;
+    const auto output = output_of<Statement>(work, range.faults);
+    fault_note fault;
+    typename decltype(output)::template with_totals<pairwise_totals> runs;
+    auto totals = start_totals<N>(runs);
+
+    const auto write = [&](const auto& position, int64_t j, int64_t last) {
+        const auto line = output.writer.open(position, fault);
+        if constexpr (triples) {
+            for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
+                line.template write<3 * N>(j, fault, totals, contiguous{});
+        }
+        for_packs<N>(
+            j, last, range.is_contiguous && !triples,
+            [&](int64_t column, auto length, auto scope) { line.template write<length()>(column, fault, totals, scope); },
+            may_stream{range.streams});
+    };
+    if constexpr (Statement::rank < 2) {
+        write(per_axis<Statement::rank>{}, range.first, range.first + range.count);
     } else {
-        return !any_target(work, [&]<class Target>(const Target& target, auto /*is_total*/) {
-            return element_count(target.shape) < least_streamed_bytes / element_bytes<Target> ||
-                   reads_from<false, false>(work, target, typename Kernel::child_numbers{});
-        });
+        const int64_t length = output.extents[0];
+        auto position = start_of_line(range.first / length, output.extents);
+        for (int64_t j = range.first % length, left = range.count; left > 0; left -= length - j, j = 0) {
+            write(position, j, smaller(length, j + left));
+            to_next_line(position, output.extents);
+        }
     }
+    if (range.streams) finish_streaming();
+    fault.report(range.faults);
+    leave_totals(totals, room);
 }
+
+struct elementwise_code {
+    void (*run)(const kernel&, const element_range&, void* room_for_totals);
+    block_results results;
+};
+
+template <class Statement>
+inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>, results_of(totals_of<Statement>{})};
+
+/// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
+WEFT_OUT_OF_LINE bool is_worth_streaming(const kernel& work);
+
+WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code, bool streams);
+
+#if WEFT_DEFINITIONS
+
+bool is_worth_streaming(const kernel& work) {
+    // Where arithmetic is the limit, stores past the cache only slow it.
+    if (work.type->is_sequence || work.type->totals > 0 || work.type->is_compute_bound) return false;
+    const int64_t count = work.positions();
+    for (const operand& each : work.operands) {
+        if (each.is(role::target) && (count < least_streamed_bytes / each.element_bytes() || reads_from(work, each)))
+            return false;
+    }
+    return true;
+}
+
+void launch_elements(const kernel& work, const elementwise_code& code, bool streams) {
+    const int64_t count = work.positions();
+    const element_range whole{0, count, has_contiguous_lines(work), streams, fault_log<backend::cpu>::record_for(work)};
+    run_kernel_blocks("weft::elements", divide_up(count, block_size), work, code.results, [&](int64_t block, void* room) {
+        element_range part = whole;
+        part.first = block * block_size;
+        part.count = smaller(block_size, count - part.first);
+        code.run(work, part, room);
+    });
+}
+
+#endif
 
 }  // namespace weft::detail::kokkos

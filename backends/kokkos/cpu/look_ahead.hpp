@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
 #include <array>
@@ -9,9 +10,6 @@
 // Prefetching for sparse products.
 
 namespace weft::detail::kokkos {
-
-/// An operand of up to this size stays near the core, whatever the order of its gathers.
-inline constexpr std::size_t cached_bytes = std::size_t{1} << 20;
 
 /// Whether most of a sample of these columns fall on cache lines that the sample has not just touched.
 template <class Index>
@@ -34,13 +32,9 @@ bool are_far_apart(const Index* columns, int64_t count, int64_t extent, std::siz
            are_scattered(columns, count, element_bytes);
 }
 
-/// How many entries ahead such gathers are asked for.
-inline constexpr int64_t gathers_ahead = 128;
-
 /// Whether a matrix with so many entries and rows is too large to stay in the last cache.
 template <class Factors>
 bool comes_from_memory(int64_t steps) {
-    constexpr std::size_t last_cache_bytes = std::size_t{8} << 20;
     return static_cast<std::size_t>(steps) >
            last_cache_bytes / (sizeof(typename Factors::index_type) + sizeof(typename Factors::stored_type));
 }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/memory/buffer.hpp>
-#include <weft/detail/memory/host_blocks.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/host_blocks.hpp>
 
 #include <cstddef>
 #include <cstring>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/product_workers.hpp>
+#include <weft/backends/kokkos/cpu/spgemm_workers.hpp>
 
 #include <algorithm>
 

@@ -5,7 +5,7 @@
 #include <weft/backends/kokkos/kernel/pack.hpp>
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
-#include <weft/detail/graph/pattern.hpp>
+#include <weft/detail/sparse/pattern.hpp>
 
 #include <new>
 #include <optional>

@@ -8,7 +8,7 @@ namespace weft::detail::kokkos {
 /// The part of the CPU's engine that runs routines.
 struct cpu_routines {
     template <class Routine>
-    static constexpr int64_t grain = 16384;
+    static constexpr int64_t grain = block_size;
 
     template <class Routine, class... Arguments>
     static void run(int64_t items, const Arguments&... arguments) {

@@ -36,8 +36,6 @@ public:
     }
 
 private:
-    static constexpr int64_t block_size = 16384;
-
     struct given_entries {
         const Index* row_ids;
         const Index* columns;

@@ -2,115 +2,131 @@
 
 #include <weft/backends/kokkos/cpu/elements.hpp>
 #include <weft/backends/kokkos/cpu/transpose.hpp>
-#include <weft/detail/schedule/layout.hpp>
+#include <weft/detail/runtime/loop_order.hpp>
 
-#include <array>
-#include <forward_list>
-#include <span>
+#include <algorithm>
+#include <memory>
 
 // Elementwise work with transposed operands. Each tile of those is copied into a block that stays in the
 // cache, and the kernel's own loops then run over the tile with every operand contiguous.
 
 namespace weft::detail::kokkos {
 
-/// What a tile must not copy: a target, or what a later statement may reread from one.
-struct written_lines {
-    const buffer* storage = nullptr;
-    int64_t stride = 0;
-};
+/// For a kernel of rank 2 or more. It puts the loops in order, and takes tiles where they pay.
+WEFT_OUT_OF_LINE void launch_in_best_order(kernel& work, const elementwise_code& code);
 
-/// Points each access at one tile, or at a copy of it.
-template <std::size_t Rank>
-struct move_to_tile {
-    per_axis<Rank> origin;
-    int64_t lines;
-    int64_t length;
-    std::span<const written_lines> written;
-    std::forward_list<buffer>& copies;
+#if WEFT_DEFINITIONS
 
-    template <class Access>
-    void operator()(Access& each) const {
-        auto& address = each.op.address;
-        for (std::size_t axis = 0; axis != Rank; ++axis)
-            address.offset += origin[axis] * address.stride(axis);
-        if constexpr (node_of<Access, node_kind::load> && Access::arity == 0 &&
-                      strided_axes<typename Access::op_type> == all_axes(Rank)) {
-            if (crosses_lines(each) && address.strides[1] == 1 &&
-                !is_written(*each.op.storage, address.strides[0]))
+/// A copy of a kernel's record that covers one tile, in memory that the caller provides.
+class tile_kernel : public kernel {
+public:
+    static std::size_t bytes_for(const kernel& whole) {
+        std::size_t bytes = whole.domain.size_bytes();
+        for (const operand& each : whole.all_operands)
+            bytes += sizeof(operand) + sizeof(buffer) + (each.type->rank + each.type->gathers) * sizeof(dimension);
+        return bytes;
+    }
+
+    tile_kernel(const kernel& whole, void* room) : kernel(whole), next_(static_cast<std::byte*>(room)) {
+        domain = copy_of(whole.domain);
+        all_operands = copy_of(whole.all_operands);
+        operands = {all_operands.data() + (whole.operands.data() - whole.all_operands.data()), whole.operands.size()};
+        for (operand& each : operands)
+            each.dimensions = copy_of(std::span(each.dimensions, each.type->rank + each.type->gathers)).data();
+        copies_ = reinterpret_cast<buffer*>(next_);
+    }
+
+    tile_kernel(const tile_kernel&) = delete;
+    tile_kernel& operator=(const tile_kernel&) = delete;
+    ~tile_kernel() { std::destroy_n(copies_, copy_count_); }
+
+    /// Keeps `count` positions of an axis, from `first` on.
+    void narrow(std::size_t of_axis, int64_t first, int64_t count) {
+        extent_to_change(of_axis) = count;
+        for (operand& each : operands) each.offset += first * each.stride(of_axis);
+    }
+
+    void copy_transposed_operands() {
+        for (operand& each : operands) {
+            if (each.type->axes == all_axes(rank()) && crosses_lines(each) && each.stride(1) == 1 && !is_written(each))
                 copy(each);
         }
     }
 
-    [[nodiscard]] bool is_written(const buffer& storage, int64_t stride) const {
-        return std::any_of(written.begin(), written.end(), [&](const written_lines& target) {
-            return target.stride == stride && storage.distance_to(*target.storage);
+private:
+    template <class T>
+    std::span<T> copy_of(std::span<T> items) {
+        T* first = reinterpret_cast<T*>(std::exchange(next_, next_ + items.size_bytes()));
+        return {first, std::uninitialized_copy(items.begin(), items.end(), first)};
+    }
+
+    /// A target, or what a later statement may reread from one.
+    [[nodiscard]] bool is_written(const operand& load) const {
+        return std::any_of(operands.begin(), operands.end(), [&](const operand& each) {
+            return each.is(role::target) && each.stride(0) == load.stride(0) && load.storage->distance_to(*each.storage);
         });
     }
 
-    template <class Load>
-    void copy(Load& source) const {
-        constexpr int64_t size = element_bytes<Load>;
+    void copy(operand& load) {
+        const int64_t size = load.element_bytes();
         // An odd number of cache lines, so that a column's elements fall into different sets of the cache.
-        const int64_t pitch = divide_up(length * size, 128) * 128 + 64;
+        const int64_t pitch = divide_up(extent(0) * size, 128) * 128 + 64;
         try {
-            copies.emplace_front(allocate<backend::cpu, std::byte>(lines * pitch));
+            std::construct_at(copies_ + copy_count_, allocate<backend::cpu, std::byte>(extent(1) * pitch));
         } catch (const std::exception&) {
             return;  // other tiles are written already, and the copy is only for speed
         }
-        const buffer& storage = copies.front();
-        transpose_into<size>(static_cast<std::byte*>(storage.handle()), pitch,
-                             reinterpret_cast<const std::byte*>(first_element(source)),
-                             source.op.address.strides[0] * size, length, lines);
-        source.op = {&storage, {0, {1, pitch / size}, {}}};
+        const buffer& storage = copies_[copy_count_++];
+        const auto transpose = size == 1   ? transpose_into<1>
+                               : size == 2 ? transpose_into<2>
+                               : size == 4 ? transpose_into<4>
+                               : size == 8 ? transpose_into<8>
+                                           : transpose_into<16>;
+        transpose(static_cast<std::byte*>(storage.handle()), pitch,
+                  static_cast<const std::byte*>(load.storage->handle()) + load.offset * size, load.stride(0) * size,
+                  extent(0), extent(1));
+        load.storage = &storage;
+        load.offset = 0;
+        load.dimensions[0].stride = 1;
+        load.dimensions[1].stride = pitch / size;
     }
+
+    std::byte* next_;
+    buffer* copies_;
+    std::size_t copy_count_ = 0;
 };
 
-/// A small plane stays in the cache anyway, and a fold must keep its order.
-template <class Kernel>
-bool suits_cpu_tiles(const Kernel& work) {
-    constexpr int64_t least_plane = 4096;
-    return !folds<Kernel> && extent_of(work.shape, 0) * extent_of(work.shape, 1) >= least_plane &&
-           wants_tiles(work);
-}
-
-template <int N, class Kernel>
-void run_in_tiles(const Kernel& work) {
-    constexpr std::size_t rank = Kernel::rank;
+inline void launch_tiles(const kernel& work, const elementwise_code& code) {
     constexpr int64_t width = 512;
-    constexpr int64_t height = 1024 / widest_element<Kernel>;
-    const per_axis<rank> extents = extents_of(work);
-    const int64_t across = divide_up(extents[0], width);
-    const int64_t down = divide_up(extents[1], height);
-    const int64_t planes = element_count(work.shape) / extents[0] / extents[1];
+    const auto height = static_cast<int64_t>(1024 / work.type->widest_element);
+    const int64_t across = divide_up(work.extent(0), width);
+    const int64_t down = divide_up(work.extent(1), height);
+    const int64_t planes = work.positions() / work.extent(0) / work.extent(1);
+    index_fault* faults = fault_log<backend::cpu>::record_for(work);
 
-    std::array<written_lines, kernel_total<count_of_kind<node_kind::write>, Kernel>> written{};
-    std::size_t targets = 0;
-    visit<node_kind::write>(work, [&](const auto& store) {
-        written[targets++] = {target_of(store).op.storage, target_of(store).op.address.stride(0)};
+    run_kernel_blocks("weft::tiles", planes * down * across, work, code.results, [&](int64_t number, void* room) {
+        // On the stack, since no allocation may fail once other tiles are written.
+        tile_kernel tile(work, __builtin_alloca(tile_kernel::bytes_for(work)));
+        for (std::size_t axis = 0; axis != work.rank(); ++axis) {
+            const int64_t side = axis == 0 ? width : axis == 1 ? height : 1;
+            const int64_t count = divide_up(work.extent(axis), side);
+            const int64_t first = number % count * side;
+            tile.narrow(axis, first, smaller(side, work.extent(axis) - first));
+            number /= count;
+        }
+        tile.copy_transposed_operands();
+        code.run(tile, {0, tile.positions(), has_contiguous_lines(tile), false, faults}, room);
     });
-
-    void* faults = fault_log<backend::cpu>::record_for(work);
-    run_with_totals("weft::tiles", planes * down * across, has_scatter<Kernel>, output_of(work, faults),
-                    [&](int64_t tile) {
-                        per_axis<rank> origin = start_of_line(tile / (across * down) * extents[1], extents);
-                        origin[0] = tile % across * width;
-                        origin[1] = tile / across % down * height;
-                        const int64_t length = smaller(width, extents[0] - origin[0]);
-                        const int64_t lines = smaller(height, extents[1] - origin[1]);
-
-                        Kernel part = work;
-                        part.shape.fill(1);
-                        part.shape[rank - 1] = length;
-                        part.shape[rank - 2] = lines;
-                        std::forward_list<buffer> copies;
-                        visit<node_kind::load, node_kind::position>(
-                            part,
-                            move_to_tile<rank>{origin, lines, length, {written.data(), targets}, copies});
-                        return run_block(
-                            cpu_elements<N, takes_triples<Kernel>>{lines * length, has_contiguous_lines(part),
-                                                                   false, lines * length},
-                            output_of(part, faults), 0);
-                    });
 }
+
+void launch_in_best_order(kernel& work, const elementwise_code& code) {
+    const bool streams = is_worth_streaming(work);
+    order_loops(work);
+    const bool takes_tiles = !work.type->folds && work.positions() > 0 &&
+                             work.extent(0) * work.extent(1) >= least_tiled_plane && wants_tiles(work);
+    takes_tiles ? launch_tiles(work, code) : launch_elements(work, code, streams);
+}
+
+#endif
 
 }  // namespace weft::detail::kokkos

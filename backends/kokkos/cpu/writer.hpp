@@ -3,9 +3,9 @@
 #include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/cpu/totals.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
-#include <weft/detail/memory/scratch.hpp>
-
-#include <optional>
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/runtime/faults.hpp>
+#include <weft/detail/runtime/memory/scratch.hpp>
 
 namespace weft::detail::kokkos {
 
@@ -21,65 +21,70 @@ void for_packs(int64_t first, int64_t last, [[maybe_unused]] bool is_contiguous,
     for (; first < last; ++first) use(first, std::integral_constant<int, 1>{}, contiguous{});
 }
 
-/// Writes columns [first, last) of one line. `scope(j, length)` gives the scope for the pack at column j.
-template <int N, class Output, class Totals, std::size_t Rank, class Scope>
-void write_line(const Output& output, Totals& totals, const per_axis<Rank>& position, int64_t first,
-                int64_t last, bool use_packs, fault_note& fault, const Scope& scope) {
-    const auto line = output.writer.open(position, fault);
-    int64_t j = first;
-    if constexpr (N > 1) {
-        for (; use_packs && j + N <= last; j += N)
-            line.template write<N>(j, fault, totals, scope(j, std::integral_constant<int, N>{}));
+/// What a kernel's blocks leave of its whole reductions.
+struct block_results {
+    std::size_t bytes = 0;  ///< of one block's totals
+    void (*store)(const kernel&, const void* found, int64_t blocks) = nullptr;
+};
+
+/// The blocks' totals are combined in a fixed order.
+template <class Numbers, class... Totals>
+struct totals_of_blocks;
+
+template <std::size_t... I, class... Totals>
+struct totals_of_blocks<std::index_sequence<I...>, Totals...> {
+    static void store(const kernel& work, const void* found, int64_t blocks) {
+        pairwise_totals<Totals...> totals;
+        for (int64_t block = 0; block < blocks; ++block)
+            (item_of<I>(totals).add(item_of<I>(static_cast<const total_values<Totals...>*>(found)[block])), ...);
+        (Totals::in(work.reductions[I]).store_total(item_of<I>(totals).take()), ...);
     }
-    for (; j < last; ++j)
-        line.template write<1>(j, fault, totals, scope(j, std::integral_constant<int, 1>{}));
-}
+};
 
-/// One block, with every reader and operation inlined into its loops. Returns its totals.
-template <class Skeleton, class Output>
-[[gnu::flatten, gnu::noinline]] auto run_block(const Skeleton& skeleton, const Output& shared,
-                                               int64_t block) {
-    // The compiler knows that the stores cannot change a copy. One made here goes straight into registers.
-    const Output output = shared;
-    fault_note fault;
-    typename Output::template with_totals<pairwise_totals> runs;
-    auto totals = start_totals<Skeleton::pack_length>(runs);
-    skeleton.run(block, output, totals, fault);
-    fault.report(output.faults);
-    return take_totals(totals.running);
-}
-
-/// Runs `run(block)` for each block, and stores the totals that they return, combined in a fixed order.
-template <class Output, class Run>
-void run_with_totals(std::string_view name, int64_t blocks, bool in_order, const Output& output,
-                     const Run& run) {
-    using values = typename Output::template with_totals<total_values>;
-    if constexpr (values::size == 0) {
-        run_blocks_inline(name, blocks, block_function(run), in_order);
+template <class... Writes>
+constexpr block_results results_of(type_list<Writes...> /*totals*/) {
+    if constexpr (sizeof...(Writes) == 0) {
+        return {};
     } else {
-        values only;
-        std::optional<scratch<backend::cpu>> room;
-        if (blocks > 1) room.emplace(blocks * int64_t{sizeof(values)});
-        values* found = room ? static_cast<values*>(room->storage().handle()) : &only;
-        run_blocks_inline(name, blocks, block_function([&](int64_t block) { found[block] = run(block); }),
-                          in_order);
-
-        [&]<std::size_t... I>(std::index_sequence<I...>) {
-            typename Output::template with_totals<pairwise_totals> totals;
-            for (int64_t block = 0; block < blocks; ++block)
-                (item_of<I>(totals).add(item_of<I>(found[block])), ...);
-            (item_of<I>(output.totals).store_total(item_of<I>(totals).take()), ...);
-        }(std::make_index_sequence<values::size>{});
+        return {sizeof(total_values<total_target<reduction_for<Writes>>...>),
+                totals_of_blocks<std::index_sequence_for<Writes...>, total_target<reduction_for<Writes>>...>::store};
     }
 }
 
-/// A scatter's blocks run in order on one thread: repeated indices would race.
-template <class Skeleton, class Kernel>
-void run_on_cpu(const Skeleton& skeleton, const Kernel& work) {
-    const auto output = output_of(work, fault_log<backend::cpu>::record_for(work));
-    run_with_totals(Skeleton::name, element_count(work.shape) == 0 ? 0 : skeleton.blocks(),
-                    has_scatter<Kernel>, output,
-                    [&](int64_t block) { return run_block(skeleton, output, block); });
+/// Leaves a block's totals where `run_kernel_blocks` said.
+template <class Totals>
+void leave_totals([[maybe_unused]] Totals& totals, [[maybe_unused]] void* room) {
+    using values = decltype(take_totals(totals.running));
+    if constexpr (values::size > 0) *static_cast<values*>(room) = take_totals(totals.running);
 }
+
+/// Calls `run(block, room for its totals)` for each block, and stores the totals. A scatter's blocks run in
+/// order on one thread: repeated indices would race.
+WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
+                                        const block_results& results, function_ref<void(int64_t, void*)> run);
+
+#if WEFT_DEFINITIONS
+
+void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work, const block_results& results,
+                       function_ref<void(int64_t, void*)> run) {
+    ++counters<backend::cpu>().launches;
+    alignas(16) std::array<std::byte, 256> own;  // NOLINT(*-member-init): each block sets its totals
+    const auto bytes = static_cast<int64_t>(results.bytes);
+    if (blocks == 1 && results.bytes <= own.size()) {
+        // A launch takes longer than a small array's work.
+        require_running();
+        const shown_to_tools shown(name);
+        run(0, own.data());
+        if (bytes > 0) results.store(work, own.data(), 1);
+        return;
+    }
+    const scratch<backend::cpu> room(blocks * bytes <= std::ssize(own) ? 0 : blocks * bytes);
+    auto* found = blocks * bytes <= std::ssize(own) ? own.data() : static_cast<std::byte*>(room.storage().handle());
+    launch_blocks(name, blocks, [&](int64_t block) { run(block, found + block * bytes); },
+                  work.type->scatters ? block_threads::one : block_threads::limited);
+    if (bytes > 0) results.store(work, found, blocks);
+}
+
+#endif
 
 }  // namespace weft::detail::kokkos

@@ -3,7 +3,9 @@
 #include <weft/backends/kokkos/kernel/pack.hpp>
 #include <weft/detail/core/form.hpp>
 
+#if defined(__CUDACC__)
 #include <Kokkos_Core.hpp>
+#endif
 
 // Adding to an element that other threads of a GPU may add to. On the CPU a scatter runs on one thread.
 

@@ -3,7 +3,6 @@
 #include <weft/detail/core/integer.hpp>
 #include <weft/detail/core/portability.hpp>
 
-#include <array>
 #include <cstddef>
 #include <utility>
 
@@ -58,13 +57,6 @@ struct per_axis {
     WEFT_KERNEL_FUNCTION int64_t& operator[](std::size_t axis) { return values[axis]; }
     WEFT_KERNEL_FUNCTION int64_t operator[](std::size_t axis) const { return values[axis]; }
 };
-
-template <std::size_t Rank>
-per_axis<Rank> to_per_axis(const std::array<int64_t, Rank>& values) {
-    per_axis<Rank> result{};
-    for (std::size_t axis = 0; axis != Rank; ++axis) result[axis] = values[axis];
-    return result;
-}
 
 /// The position of a line's first element. Lines are numbered in row-major order.
 template <std::size_t Rank>

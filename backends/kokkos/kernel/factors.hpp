@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/lower.hpp>
-#include <weft/detail/schedule/team_grid.hpp>
+#include <weft/backends/gpu/grids.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
 #include <iterator>
@@ -107,35 +107,34 @@ struct factors : semiring_on<Semiring, typename Operand::value_type> {
 
 /// A plain array of entries is always contiguous.
 template <class Stored>
-auto stored_reader_of(const Stored& stored) {
+auto stored_reader_of(slots_of<Stored, 0> stored) {
     if constexpr (std::same_as<Stored, load_node<typename Stored::value_type, 1>>) {
-        return static_cast<const kernel_element<Stored>*>(first_element(stored));
+        return stored.operands->template first<const kernel_element<Stored>>();
     } else {
-        return reader_of(stored);
+        return kokkos::reader_of(stored);
     }
 }
 
 template <node_of<node_kind::product> Product>
-auto factors_of(const Product& fused) {
+auto factors_of(const kernel& work) {
     using matrix_type = child_type<0, Product>;
-    using index = typename child_type<0, matrix_type>::value_type;
+    using index = typename child_type<csr_part::offsets, matrix_type>::value_type;
     constexpr bool shifted = has_shifted_rows<matrix_type>;
-    const matrix_type& matrix = matrix_of(fused);
+    const auto matrix = slots_under<0>(product_slots<Product>(work));
     const index* shifts = nullptr;
-    if constexpr (shifted) shifts = first_element(child<4>(matrix));
+    if constexpr (shifted) shifts = slots_under<csr_part::shifts>(matrix).operands->template first<index>();
 
-    using type =
-        factors<typename Product::op_type::semiring, index, decltype(stored_reader_of(child<2>(matrix))),
-                decltype(reader_of(child<3>(matrix))), decltype(reader_of(operand_of(fused))), shifted,
-                contains(loaded_axes<child_type<3, matrix_type>>, 1)>;
-    return type{{},
-                first_element(child<0>(matrix)),
-                first_element(child<1>(matrix)),
-                shifts,
-                stored_reader_of(child<2>(matrix)),
-                reader_of(child<3>(matrix)),
-                reader_of(operand_of(fused))};
+    auto stored = kokkos::stored_reader_of(slots_under<csr_part::stored>(matrix));
+    auto values = kokkos::reader_of(slots_under<csr_part::values>(matrix));
+    auto dense = kokkos::reader_of(slots_under<1>(product_slots<Product>(work)));
+    return factors<typename Product::op_type::semiring, index, decltype(stored), decltype(values), decltype(dense), shifted,
+                   contains(loaded_axes<child_type<csr_part::values, matrix_type>>, 1)>{
+        {}, work.product_operands[csr_part::offsets].first<index>(), work.product_operands[csr_part::columns].first<index>(),
+        shifts, stored, values, dense};
 }
+
+template <class Product>
+using factors_for = decltype(factors_of<Product>(std::declval<const kernel&>()));
 
 template <class Semiring, class Left, class Right>
 struct dense_factors : semiring_on<Semiring, typename Left::value_type> {
@@ -143,11 +142,13 @@ struct dense_factors : semiring_on<Semiring, typename Left::value_type> {
     Right right;
 };
 
+/// A dense product is its statement's whole value, so its slots come first.
 template <node_of<node_kind::dense_product> Product>
-auto factors_of(const Product& fused) {
-    return dense_factors<typename Product::op_type::semiring, decltype(reader_of(child<0>(fused))),
-                         decltype(reader_of(child<1>(fused)))>{
-        {}, reader_of(child<0>(fused)), reader_of(child<1>(fused))};
+auto dense_factors_of(const kernel& work) {
+    const slots_of<Product, 0> slots{work.operands.data(), work.scalars};
+    auto left = kokkos::reader_of(slots_under<0>(slots));
+    auto right = kokkos::reader_of(slots_under<1>(slots));
+    return dense_factors<typename Product::op_type::semiring, decltype(left), decltype(right)>{{}, left, right};
 }
 
 }  // namespace weft::detail::kokkos

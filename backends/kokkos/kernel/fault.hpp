@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/portability.hpp>
-#include <weft/detail/schedule/faults.hpp>
+#include <weft/detail/runtime/memory/index_fault.hpp>
 
 #include <cstdint>
 #include <type_traits>

@@ -3,9 +3,9 @@
 #include <weft/backends/kokkos/kernel/access.hpp>
 #include <weft/backends/kokkos/kernel/readers.hpp>
 #include <weft/backends/kokkos/kernel/writers.hpp>
-#include <weft/detail/schedule/kernel.hpp>
+#include <weft/detail/kernel/slots.hpp>
 
-// From graphs to the trivially copyable structs that skeletons take.
+// From a kernel's record to the trivially copyable structs that skeletons take.
 
 namespace weft::detail::kokkos {
 
@@ -19,21 +19,26 @@ kernel_element<Load>* first_element(const Load& source) {
     return base == nullptr ? base : base + source.op.address.offset;
 }
 
-template <class Node, std::size_t... I>
-auto reader_from(const Node& source, std::index_sequence<I...> children);
+template <class Node, std::size_t Rank, std::size_t... I>
+auto reader_from(slots_of<Node, Rank> slots, std::index_sequence<I...> children);
 
-template <class Node>
-auto reader_of(const Node& source) {
-    return kokkos::reader_from(source, typename Node::child_numbers{});
+template <class Node, std::size_t Rank>
+auto reader_of(slots_of<Node, Rank> slots) {
+    return kokkos::reader_from(slots, typename Node::child_numbers{});
 }
 
-template <class Cursor, addressed Access, class... Indices>
-access<Cursor, strided_axes<typename Access::op_type>, Indices...> access_from(Cursor first,
-                                                                               const Access& source,
-                                                                               const Indices&... indices) {
+template <std::size_t Count>
+per_axis<Count> strides_of([[maybe_unused]] const dimension* dimensions) {
+    per_axis<Count> strides{};
+    for (std::size_t each = 0; each != Count; ++each) strides[each] = dimensions[each].stride;
+    return strides;
+}
+
+template <axis_set Axes, class Cursor, class... Indices>
+access<Cursor, Axes, Indices...> access_from(Cursor first, const operand& slot, const Indices&... indices) {
     return {first,
-            to_per_axis(source.op.address.strides),
-            to_per_axis(source.op.address.gather_strides),
+            strides_of<access<Cursor, Axes, Indices...>::rank>(slot.dimensions),
+            strides_of<sizeof...(Indices)>(slot.gathers().data()),
             {{indices}...}};
 }
 
@@ -42,61 +47,56 @@ let_reader<Name, Definition, Body> make_let_reader(const Definition& definition,
     return {definition, body};
 }
 
-template <class Node, std::size_t... I>
-auto reader_from(const Node& source, std::index_sequence<I...> /*children*/) {
+template <class Node, std::size_t Rank, std::size_t... I>
+auto reader_from([[maybe_unused]] slots_of<Node, Rank> slots, std::index_sequence<I...> /*children*/) {
     using T = kernel_element<Node>;
     using op = typename Node::op_type;
-    if constexpr (node_of<Node, node_kind::constant>) {
-        return uniform<T>{{}, to_kernel(source.op.value)};
-    } else if constexpr (node_of<Node, node_kind::load>) {
-        return access_from<const T*>(first_element(source), source, reader_of(child<I>(source))...);
-    } else if constexpr (node_of<Node, node_kind::position>) {
-        return kokkos::access_from(source.op.address.offset, source, reader_of(child<I>(source))...);
-    } else if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::dense_product>) {
+    [[maybe_unused]] constexpr axis_set axes = widened(strided_axes<op>, Rank);
+    if constexpr (op::kind == node_kind::constant) {
+        return uniform<T>{{}, slots.template scalar<T>()};
+    } else if constexpr (op::kind == node_kind::load) {
+        return kokkos::access_from<axes>(slots.operands->template first<const T>(), *slots.operands,
+                                         kokkos::reader_of(slots_under<I>(slots))...);
+    } else if constexpr (op::kind == node_kind::position) {
+        return kokkos::access_from<axes>(slots.operands->offset, *slots.operands, kokkos::reader_of(slots_under<I>(slots))...);
+    } else if constexpr (op::kind == node_kind::product || op::kind == node_kind::dense_product) {
         return variable_reader<product_name, T>{};
-    } else if constexpr (node_of<Node, node_kind::entry>) {
+    } else if constexpr (op::kind == node_kind::entry) {
         return variable_reader<entry_name, T>{};
-    } else if constexpr (node_of<Node, node_kind::variable>) {
+    } else if constexpr (op::kind == node_kind::variable) {
         return variable_reader<op::name::value, T>{};
-    } else if constexpr (node_of<Node, node_kind::let>) {
-        return make_let_reader<op::name::value>(reader_of(child<0>(source)), reader_of(child<1>(source)));
-    } else if constexpr (node_of<Node, node_kind::bound>) {
-        return bound_reader<typename op::rule, decltype(reader_of(child<0>(source)))>{
-            reader_of(child<0>(source)), source.op.extent};
+    } else if constexpr (op::kind == node_kind::let) {
+        return make_let_reader<op::name::value>(kokkos::reader_of(slots_under<I>(slots))...);
+    } else if constexpr (op::kind == node_kind::bound) {
+        const auto index = kokkos::reader_of(slots_under<0>(slots));
+        return bound_reader<typename op::rule, std::remove_const_t<decltype(index)>>{index, slots.scalars[0]};
     } else {
-        return map_reader<typename op::operation, T, decltype(reader_of(child<I>(source)))...>{
-            {{reader_of(child<I>(source))}...}};
+        return map_reader<typename op::operation, T, decltype(kokkos::reader_of(slots_under<I>(slots)))...>{
+            {{kokkos::reader_of(slots_under<I>(slots))}...}};
     }
 }
 
-template <node_of<node_kind::write> Write>
-auto target_access(const Write& store) {
-    const auto& target = target_of(store);
-    return hana::unpack(target.children, [&](const auto&... indices) {
-        return kokkos::access_from(first_element(target), target, reader_of(indices)...);
-    });
+template <class Target, std::size_t Rank, std::size_t... I>
+auto target_access(slots_of<Target, Rank> slots, std::index_sequence<I...> /*indices*/) {
+    return kokkos::access_from<widened(strided_axes<typename Target::op_type>, Rank)>(
+        slots.operands->template first<kernel_element<Target>>(), *slots.operands, kokkos::reader_of(slots_under<I>(slots))...);
 }
 
-template <std::size_t Slot, node_of<node_kind::write> Write>
-auto part_of(const Write& store) {
+template <class Combine, class Value, class Target>
+store_writer<Combine, Value, Target> make_store_writer(const Value& value, const Target& target) {
+    return {value, target};
+}
+
+template <std::size_t Slot, node_of<node_kind::write> Write, std::size_t Rank>
+auto part_of(slots_of<Write, Rank> slots) {
     if constexpr (writes_total<Write>) {
-        const auto terms = reader_of(child<0>(source_of(store)));
+        const auto terms = kokkos::reader_of(slots_under<0>(slots_under<0>(slots)));
         return total_writer<Slot, std::remove_const_t<decltype(terms)>>{terms};
     } else {
-        return store_writer<typename Write::op_type::operation, decltype(reader_of(source_of(store))),
-                            decltype(target_access(store))>{reader_of(source_of(store)),
-                                                            target_access(store)};
+        return make_store_writer<typename Write::op_type::operation>(
+            kokkos::reader_of(slots_under<0>(slots)), kokkos::target_access(slots_under<1>(slots), numbers_under<1, Write>{}));
     }
 }
-
-/// The number of totals in the first `Count` children of a statement.
-template <class Statement, std::size_t Count>
-inline constexpr std::size_t totals_before =
-    totals_before<Statement, Count - 1> +
-    static_cast<std::size_t>(total_count<child_type<Count - 1, Statement>>);
-
-template <class Statement>
-inline constexpr std::size_t totals_before<Statement, 0> = 0;
 
 template <class... Parts>
 together_writer<Parts...> make_together_writer(const Parts&... parts) {
@@ -104,36 +104,33 @@ together_writer<Parts...> make_together_writer(const Parts&... parts) {
 }
 
 template <class... Writers>
-sequence_writer<Writers...> make_sequence_writer(const sequence& range, const Writers&... writers) {
-    return {make_bundle(writers...), static_cast<unsigned>(range.first), static_cast<unsigned>(range.last)};
+sequence_writer<Writers...> make_sequence_writer(const int64_t* range, const Writers&... writers) {
+    return {make_bundle(writers...), static_cast<unsigned>(range[0]), static_cast<unsigned>(range[1])};
 }
 
 /// Its totals take the slots from `Slot` on.
-template <std::size_t Slot, statement Statement>
-auto writer_of(const Statement& work) {
+template <std::size_t Slot, statement Statement, std::size_t Rank, std::size_t... I>
+auto writer_of(slots_of<Statement, Rank> slots, std::index_sequence<I...> /*children*/) {
     if constexpr (node_of<Statement, node_kind::write>) {
-        return kokkos::make_together_writer(part_of<Slot>(work));
+        return kokkos::make_together_writer(part_of<Slot>(slots));
     } else if constexpr (node_of<Statement, node_kind::let>) {
-        return make_let_reader<Statement::op_type::name::value>(reader_of(child<0>(work)),
-                                                                writer_of<Slot>(child<1>(work)));
+        return make_let_reader<Statement::op_type::name::value>(
+            kokkos::reader_of(slots_under<0>(slots)), writer_of<Slot>(slots_under<1>(slots), numbers_under<1, Statement>{}));
+    } else if constexpr (node_of<Statement, node_kind::together>) {
+        return kokkos::make_together_writer(part_of<Slot + slots_in<Statement, I>.reductions>(slots_under<I>(slots))...);
     } else {
-        return [&]<std::size_t... I>(std::index_sequence<I...>) {
-            if constexpr (node_of<Statement, node_kind::together>) {
-                return kokkos::make_together_writer(
-                    part_of<Slot + totals_before<Statement, I>>(child<I>(work))...);
-            } else {
-                return kokkos::make_sequence_writer(
-                    work.op, writer_of<Slot + totals_before<Statement, I>>(child<I>(work))...);
-            }
-        }(std::make_index_sequence<Statement::arity>{});
+        return kokkos::make_sequence_writer(
+            slots.scalars,
+            writer_of<Slot + slots_in<Statement, I>.reductions>(slots_under<I>(slots), numbers_under<I, Statement>{})...);
     }
 }
 
-/// How a reduction's total becomes its result.
+/// How the total of a reduction or a scan becomes its result.
 template <class Combine, class Finish, class T, class Out>
 struct reduction {
     using operation = Combine;
     using value_type = T;
+    using result_type = Out;
     int64_t count;
 
     WEFT_KERNEL_FUNCTION void store(Out* address, T total) const {
@@ -142,36 +139,27 @@ struct reduction {
     }
 };
 
-template <node_of<node_kind::write> Write>
-auto reduction_of(const Write& store) {
-    using source = child_type<0, Write>;
-    using combine = typename source::op_type::operation;
-    using T = kernel_element<child_type<0, source>>;
-    using out = kernel_element<child_type<1, Write>>;
-    reduction<combine, typename source::op_type::finish, T, out> result{0};
-    if constexpr (node_of<source, node_kind::reduce>) result.count = source_of(store).op.count;
-    return result;
-}
+template <class Write, class Op = typename child_type<0, Write>::op_type>
+using reduction_for = reduction<typename Op::operation, typename Op::finish, in_kernel<term_type<Write>>,
+                                kernel_element<child_type<1, Write>>>;
 
-template <class Reduction, class Out>
+template <class Reduction>
 struct total_target : Reduction {
-    Out* address;  ///< null if the total is not wanted
+    typename Reduction::result_type* address;  ///< null if the total is not wanted
+
+    static total_target in(const reduction_slot& slot) {
+        return {{slot.count}, slot.wanted != 0 ? slot.target->first<typename Reduction::result_type>() : nullptr};
+    }
 
     WEFT_KERNEL_FUNCTION void store_total(typename Reduction::value_type total) const {
         if (address != nullptr) this->store(address, total);
     }
 };
 
-template <writes_total Write>
-auto total_target_of(const Write& store) {
-    return total_target<decltype(reduction_of(store)), kernel_element<child_type<1, Write>>>{
-        reduction_of(store), source_of(store).op.wanted ? first_element(target_of(store)) : nullptr};
-}
-
-template <class Kernel>
-per_axis<Kernel::rank> extents_of(const Kernel& work) {
-    per_axis<Kernel::rank> extents{};
-    for (std::size_t axis = 0; axis != Kernel::rank; ++axis) extents[axis] = extent_of(work.shape, axis);
+template <std::size_t Rank>
+per_axis<Rank> extents_of([[maybe_unused]] const kernel& work) {
+    per_axis<Rank> extents{};
+    for (std::size_t axis = 0; axis != Rank; ++axis) extents[axis] = work.domain[Rank - 1 - axis];
     return extents;
 }
 
@@ -189,17 +177,24 @@ struct output {
     index_fault* faults;
 };
 
-template <class Kernel>
-auto output_of(const Kernel& work, void* faults) {
-    return hana::unpack(totals_of(work), [&](const auto&... totals) {
-        return output<Kernel::rank, decltype(writer_of<0>(work)), decltype(total_target_of(totals))...>{
-            writer_of<0>(work), extents_of(work), make_bundle(total_target_of(totals)...),
-            static_cast<index_fault*>(faults)};
-    });
+template <class Statement, class... Totals>
+auto output_with(const kernel& work, index_fault* faults, type_list<Totals...> /*writes*/) {
+    const auto writer = writer_of<0>(root_slots<Statement>(work), typename Statement::child_numbers{});
+    [[maybe_unused]] const reduction_slot* next = work.reductions.data();
+    return output<Statement::rank, std::remove_const_t<decltype(writer)>, total_target<reduction_for<Totals>>...>{
+        writer, extents_of<Statement::rank>(work), {{total_target<reduction_for<Totals>>::in(*next++)}...}, faults};
 }
 
+template <class Statement>
+auto output_of(const kernel& work, index_fault* faults) {
+    return kokkos::output_with<Statement>(work, faults, totals_of<Statement>{});
+}
+
+template <class Statement>
+using output_for = decltype(output_of<Statement>(std::declval<const kernel&>(), nullptr));
+
 /// A reduction or a scan along an axis.
-template <std::size_t Rank, class Reduction, class Value, class Target>
+template <std::size_t Rank, class Reduction, class Value>
 struct walk {
     using operation = typename Reduction::operation;
     using value_type = typename Reduction::value_type;
@@ -207,7 +202,7 @@ struct walk {
 
     Reduction result;
     Value value;
-    Target target;
+    access<typename Reduction::result_type*, all_axes(Rank)> target;
     per_axis<Rank> strand_extents;
     value_type* totals;  ///< of the chunks
     bool stores;
@@ -218,19 +213,21 @@ struct walk {
     }
 };
 
-/// `strands` is the kernel as `over_strands` gives it.
-template <walks_axis Kernel>
-auto walk_of(const Kernel& strands, void* totals, bool stores, void* faults) {
-    const auto value = reader_of(child<0>(source_of(strands)));
-    using type = walk<Kernel::rank, decltype(reduction_of(strands)), std::remove_const_t<decltype(value)>,
-                      decltype(target_access(strands))>;
-    return type{reduction_of(strands),
-                value,
-                target_access(strands),
-                extents_of(strands),
-                static_cast<typename type::value_type*>(totals),
-                stores,
-                static_cast<index_fault*>(faults)};
+template <walks_axis Write>
+auto walk_of(const kernel& work, void* totals, bool stores, index_fault* faults) {
+    using result = reduction_for<Write>;
+    const auto value = kokkos::reader_of(slots_under<0>(slots_under<0>(root_slots<Write>(work))));
+    const operand& target = work.operands.back();
+    auto strands = extents_of<Write::rank>(work);
+    strands[work.axis] = 1;
+    return walk<Write::rank, result, std::remove_const_t<decltype(value)>>{
+        {scans<Write> ? 0 : work.reductions[0].count},
+        value,
+        kokkos::access_from<all_axes(Write::rank)>(target.first<typename result::result_type>(), target),
+        strands,
+        static_cast<typename result::value_type*>(totals),
+        stores,
+        faults};
 }
 
 }  // namespace weft::detail::kokkos

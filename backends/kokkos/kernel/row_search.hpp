@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/integer.hpp>
-#include <weft/detail/schedule/team_grid.hpp>
+#include <weft/backends/gpu/grids.hpp>
 
 namespace weft::detail::kokkos {
 

@@ -8,9 +8,6 @@
 
 namespace weft::detail::kokkos {
 
-/// Results of this size are too large for the cache to keep.
-inline constexpr std::int64_t least_streamed_bytes = std::int64_t{64} << 20;
-
 /// Returns false, having done nothing, unless the pack is an aligned vector register.
 template <int N, class T>
 bool store_past_cache([[maybe_unused]] T* to, [[maybe_unused]] const pack<T, N>& values) {

@@ -94,8 +94,8 @@ KERNEL walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 }
 )";
 
-inline constexpr std::string_view dense_product_kernel = R"(
-KERNEL dense(PARAMETERS, STEP_PARAMETERS, dense_grid grid) {
+inline constexpr std::string_view gemm_kernel = R"(
+KERNEL dense(PARAMETERS, STEP_PARAMETERS, gemm_grid grid) {
     START_WRITING;
     const long top = get_group_id(0) / grid.across * TILE;
     const long left = get_group_id(0) % grid.across * TILE;

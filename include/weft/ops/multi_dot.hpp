@@ -3,7 +3,7 @@
 #include <weft/array.hpp>
 #include <weft/coo.hpp>
 #include <weft/csr.hpp>
-#include <weft/detail/plan/chain_order.hpp>
+#include <weft/detail/passes/chain_order.hpp>
 #include <weft/ops/matmul.hpp>
 #include <weft/sparse/values.hpp>
 

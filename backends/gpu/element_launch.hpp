@@ -1,0 +1,106 @@
+#pragma once
+
+#include <weft/backends/gpu/solo_grids.hpp>
+#include <weft/backends/gpu/launcher.hpp>
+#include <weft/detail/kernel/bind.hpp>
+#include <weft/detail/runtime/faults.hpp>
+#include <weft/detail/runtime/memory/scratch.hpp>
+
+// The launches of elementwise work, and those that finish any kernel's whole reductions. See gpu/launch.hpp.
+
+namespace weft::detail {
+
+/// The most teams, or blocks on `cpu`, that leave totals of an elementwise kernel: a tile has 64 elements or
+/// more, and a thread of any other team takes two.
+inline int64_t most_teams_for_totals(any_shape domain) {
+    return divide_up(element_count(domain), domain.size() > 1 ? 64 : 2 * team_size);
+}
+
+/// The same for the kernel that combines those.
+inline int64_t teams_to_combine(int64_t teams) {
+    return teams > 2 * team_size ? divide_up(teams, 2 * team_size) : 0;
+}
+
+template <class Write>
+using total_of_totals =
+    decltype(detail::make_write(write<>{}, detail::with_children(child_type<0, Write>{}, load_node<term_type<Write>, 1>{}),
+                                load_node<typename child_type<1, Write>::value_type, 0>{}));
+
+template <class... Writes>
+node<together, nothing, 1, total_of_totals<Writes>...> combining(type_list<Writes...>);
+
+/// The statement that combines the totals of a kernel's teams.
+template <class Statement>
+using combining_of = decltype(detail::combining(totals_of<Statement>{}));
+
+/// A counter for each team that `team_step` may count in. They are 0 between launches, and the queue runs one
+/// at a time.
+template <class B>
+void* arrival_counters() {
+    // Never destroyed: static objects may evaluate until the program ends.
+    static const buffer& zeros = *[] {
+        buffer created = allocate<B, unsigned>(most_arriving_teams);
+        engine<B>::clear(created, most_arriving_teams * sizeof(unsigned));
+        return new buffer(std::move(created));
+    }();
+    return zeros.handle();
+}
+
+/// Points `combine` at a section of `count` totals for each of a kernel's reductions.
+inline void fill_combining(kernel& combine, const kernel& work, const buffer& totals, int64_t count) {
+    combine.domain[0] = count;
+    for (std::size_t i = 0; i != work.reductions.size(); ++i) {
+        operand& terms = combine.operands[2 * i];
+        terms.storage = &totals;
+        terms.offset = static_cast<int64_t>(i) * count * (largest_total_bytes / terms.element_bytes());
+        terms.dimensions[0] = {count == 1 ? 0 : 1, count};
+        const reduction_slot& wanted = work.reductions[i];
+        reduction_slot& own = combine.reductions[i];
+        own.target->storage = wanted.target->storage;
+        own.target->offset = wanted.target->offset;
+        own.count = wanted.count;
+        own.wanted = wanted.wanted;
+    }
+}
+
+/// How a kernel's whole reductions end.
+struct total_plan {
+    const kernel& work;
+    bool orders_teams;
+    follow_up combine;  ///< an ordinary kernel, which takes the teams' totals in a fixed order
+};
+
+/// Calls `start(step)`, which starts `teams` teams `rounds` times, and sees to it that the totals are stored.
+template <class B>
+void launch_with_totals(const total_plan& plan, int64_t teams, int rounds, function_ref<void(team_step)> start) {
+    team_step step{.teams = teams, .faults = fault_log<B>::slot_for(plan.work)};
+    const int64_t reductions = plan.work.type->totals;
+    const int64_t count = teams * rounds;
+    if (reductions == 0 || count == 1) return start(step);
+
+    step.section = count * largest_total_bytes;
+    const scratch<B> totals(reductions * step.section);
+    step.totals = totals.storage().handle();
+    step.stores = plan.orders_teams && rounds == 1 && 0 < count && count <= most_arriving_teams;
+    if (step.stores) step.arrivals = arrival_counters<B>();
+    // Once the kernel has written its other results, combining the totals must not fail.
+    scratch<B> next(step.stores ? 0 : reductions * teams_to_combine(count) * largest_total_bytes);
+    next.set_aside();
+    if (count > 0) start(step);
+    if (!step.stores) plan.combine([&](kernel& blank) { fill_combining(blank, plan.work, totals.storage(), count); });
+}
+
+template <class B>
+void launch_elements(const team_launcher& launcher, const total_plan& totals) {
+    const kernel& work = launcher.work;
+    const team_variant variant = launcher.variant;
+    if (variant.tiled) {
+        const tile_grid grid = make_tile_grid(work.domain, variant.pack, shape_of_tiles(variant.spaced));
+        return launch_with_totals<B>(totals, grid.teams, 1, [&](team_step step) { launcher.tiles(grid, counted<B>(step)); });
+    }
+    element_grid grid = make_element_grid(work.domain, variant.pack, work.type->totals > 0);
+    if (variant.solo) grid = for_solo(grid);
+    launch_with_totals<B>(totals, grid.teams, 1, [&](team_step step) { launcher.elements(grid, counted<B>(step)); });
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <weft/backends/gpu/step.hpp>
+#include <weft/backends/gpu/variant.hpp>
+
+namespace weft::detail {
+
+/// Starts the launches of one kernel, on `cuda` or `opencl`. The code in this folder says which, and in what
+/// order. It asks only for those that the kernel's kind has.
+class team_launcher {
+public:
+    const kernel& work;
+    const team_variant variant;
+    const bool orders_teams;  ///< whether a team can read what those that ended before it wrote
+
+    team_launcher(const kernel& record, team_variant chosen, bool orders)
+        : work(record), variant(chosen), orders_teams(orders) {}
+    team_launcher(const team_launcher&) = delete;
+    team_launcher& operator=(const team_launcher&) = delete;
+
+    virtual void elements(const element_grid& grid, const team_step& step) const = 0;
+    virtual void tiles(const tile_grid& grid, const team_step& step) const = 0;
+    virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
+    virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
+
+    // SpMV and SpMM: finding where each task starts on the merge path, the tasks, and the rows that they split.
+    virtual void merge_path(const merge_path_grid& grid, const team_step& step) const = 0;
+    virtual void rows(const merge_path_grid& grid, const team_step& step) const = 0;
+    virtual void split_rows(const merge_path_grid& grid, const team_step& step) const = 0;
+
+    /// Whether this SpMV can read its matrix's transpose and add atomically, and that is past the cache. The
+    /// other two are then its launches.
+    [[nodiscard]] virtual bool can_add_by_columns() const { return false; }
+    virtual void add_by_columns(const team_step& /*step*/) const {}
+    virtual void write_sums(const team_step& /*step*/) const {}
+
+protected:
+    ~team_launcher() = default;
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <weft/backends/gpu/element_launch.hpp>
+#include <weft/backends/gpu/paged_columns.hpp>
+#include <weft/detail/sparse/pattern.hpp>
+
+// The launches of an SpMV or an SpMM. Its entries and row ends form a merge path, which is cut into equal tasks.
+
+namespace weft::detail {
+
+/// Where each task starts, cached with the pattern.
+template <class B, class Index>
+const task_table& tasks_of(const team_launcher& launcher, const merge_path_grid& grid, bool may_page) {
+    const auto& pattern = static_cast<const csr_pattern<Index>&>(*launcher.work.matrix);
+    return pattern.partition({grid.task_size, grid.longest_whole_row}, [&] {
+        task_table table{allocate<B, task_start>(grid.tasks + 1)};
+        launcher.merge_path(grid, counted<B>({.teams = divide_up(grid.tasks + 1, team_size), .task_starts = table.starts.handle()}));
+        if (may_page) page_columns<B>(table, grid, pattern.cols, borrow(pattern.columns));
+        return table;
+    });
+}
+
+template <class B>
+void launch_tasks(const team_launcher& launcher, const total_plan& totals, const merge_path_grid& grid, const task_table& tasks) {
+    const kernel_type& type = *launcher.work.type;
+    const int64_t teams = grid.tasks * grid.tiles;
+    const bool last_piece_finishes = launcher.orders_teams && type.totals == 0 && grid.splits_rows() && teams <= most_arriving_teams;
+    const int rounds = grid.splits_rows() && !last_piece_finishes ? 2 : 1;
+    const buffer row_pieces(engine<B>::memory(), byte_count(grid.splits_rows() ? 2 * grid.tasks * grid.width : 0, type.sum_bytes));
+    launch_with_totals<B>(totals, teams, rounds, [&](team_step step) {
+        step.task_starts = tasks.starts.handle();
+        step.pages = tasks.pages->handle();
+        step.codes = tasks.codes->handle();
+        step.row_pieces = row_pieces.handle();
+        if (last_piece_finishes) step.row_arrivals = arrival_counters<B>();
+        launcher.rows(grid, counted<B>(step));
+        if (rounds == 1) return;
+
+        // Most of these teams find nothing to do, and small ones retire sooner.
+        const bool has_many_pieces = grid.longest_row > team_size * grid.task_size;
+        if (!has_many_pieces) step.threads = grid.lanes == 1 ? warp_size : team_size / 2;
+        step.first_total = step.teams;
+        launcher.split_rows(grid, counted<B>(step));
+    });
+}
+
+/// An SpMV with a cached transpose, in the order of the matrix that it was made from.
+template <class B>
+void launch_by_columns(const team_launcher& launcher, const total_plan& totals, const merge_path_grid& grid) {
+    const std::size_t bytes = byte_count(grid.rows, launcher.work.type->sum_bytes);
+    const buffer sums(engine<B>::memory(), bytes);
+    engine<B>::clear(sums, bytes);
+    launcher.add_by_columns(counted<B>({.teams = divide_up(grid.entries, added_entries),
+                                        .faults = fault_log<B>::slot_for(launcher.work),
+                                        .sums = sums.handle()}));
+    launch_with_totals<B>(totals, divide_up(grid.rows, added_entries), 1, [&](team_step step) {
+        step.sums = sums.handle();
+        launcher.write_sums(counted<B>(step));
+    });
+}
+
+/// Chooses how a GPU multiplies a sparse matrix by a dense operand. The domain is not empty.
+template <class B, class Index>
+void launch_sparse_product(const team_launcher& launcher, const total_plan& totals, bool has_shifted_rows) {
+    const kernel& work = launcher.work;
+    const pattern_facts& matrix = *work.matrix;
+    const bool is_spmv = work.rank() == 1;
+    const merge_path_grid grid = make_merge_path_grid(matrix.rows, matrix.entries, matrix.longest_row,
+                                                      is_spmv ? 0 : work.extent(0), launcher.variant.pack);
+    if (launcher.variant.solo) {
+        const merge_path_grid alone = for_solo(grid, launcher.variant.pack);
+        return launch_with_totals<B>(totals, alone.tasks * alone.tiles, 1,
+                                     [&](team_step step) { launcher.rows(alone, counted<B>(step)); });
+    }
+    const task_table& tasks = tasks_of<B, Index>(launcher, grid, is_spmv && !has_shifted_rows);
+    const bool is_banded = tasks.pages->handle() != nullptr;
+    const bool has_crowded_sum = grid.longest_row > grid.entries / atomic_additions_at_once;
+    if (launcher.can_add_by_columns() && !is_banded && !has_crowded_sum) return launch_by_columns<B>(launcher, totals, grid);
+    launch_tasks<B>(launcher, totals, grid, tasks);
+}
+
+}  // namespace weft::detail

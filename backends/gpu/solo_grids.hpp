@@ -1,0 +1,49 @@
+#pragma once
+
+#include <weft/backends/gpu/grids.hpp>
+
+// The same grids for a device whose threads work solo, as a CPU's do: a team is one thread, which takes a
+// long stretch of memory and shares nothing.
+
+namespace weft::detail {
+
+/// A thread adds this many terms in turn, and as many of those sums, which keeps a total's rounding small.
+inline constexpr int solo_run = 32;
+
+inline constexpr int64_t solo_share = int64_t{solo_run} * solo_run;
+
+/// The packs of columns that a thread sums side by side, down an axis and in a sparse product.
+inline constexpr int solo_columns = 64;
+inline constexpr int solo_product_columns = 8;
+
+inline element_grid for_solo(element_grid grid) {
+    grid.packs_per_thread = solo_share;
+    grid.teams = std::max<int64_t>(1, divide_up(grid.packs, solo_share));
+    return grid;
+}
+
+/// A row's entries are never split. A thread takes `lanes` packs of the width.
+inline merge_path_grid for_solo(merge_path_grid grid, int pack) {
+    grid.lanes = solo_share;
+    grid.tiles = divide_up(grid.width / pack, grid.lanes);
+    grid.longest_whole_row = grid.longest_row;
+    grid.task_size = std::max<int64_t>(solo_run, 4 * solo_share / divide_up(grid.width, 16));
+    grid.tasks = divide_up(grid.rows + grid.entries, grid.task_size);
+    return grid;
+}
+
+inline axis_grid cut_for_solo_reduction(axis_grid grid, int pack) {
+    const int64_t packs = grid.axis == 0 ? 1 : grid.width / pack;
+    grid.lanes = std::min<int64_t>(packs, solo_columns);
+    grid.tiles = divide_up(packs, grid.lanes);
+    grid.cut_into(grid.axis == 0 ? solo_share * pack : solo_run);
+    return grid;
+}
+
+/// How many threads share `units` chunks.
+inline int64_t solo_walkers(const axis_grid& grid, int64_t units) {
+    const int64_t terms = std::clamp<int64_t>(grid.extent, 1, grid.chunk) * grid.lanes;
+    return divide_up(units, divide_up(4 * solo_share, terms));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/runtime/memory/index_fault.hpp>
+#include <weft/backends/gpu/grids.hpp>
+
+#include <limits>
+
+// What a device that runs teams of threads is told about one launch.
+
+namespace weft::detail {
+
+/// Its size, and the handles of the scratch buffers that it uses.
+struct team_step {
+    int64_t teams = 0;
+    int threads = team_size;
+    fault_record faults{};
+    void* task_starts = nullptr;
+    void* pages = nullptr;  ///< null unless the columns are paged
+    void* codes = nullptr;
+    void* row_pieces = nullptr;    ///< for each task, the end of a split row and then the start of another
+    void* sums = nullptr;          ///< of a product that is added up by columns
+    void* row_arrivals = nullptr;  ///< if set, it counts a split row's pieces, and the last finishes it
+    void* totals = nullptr;        ///< a section for each reduction, with a total for each team
+    int64_t section = 0;           ///< the bytes in a section
+    int64_t first_total = 0;
+    bool stores = true;        ///< whether the launch stores results, rather than only `totals`
+    void* arrivals = nullptr;  ///< if set, it counts the teams, and the last one combines `totals`
+};
+
+/// Skeletons number their teams with an int, and Kokkos refuses the largest.
+template <class B>
+int teams_of(const team_step& step) {
+    if (step.teams < std::numeric_limits<int>::max()) return static_cast<int>(step.teams);
+    throw backend_error(text(B::name, ": ", step.teams, " teams are too many for one launch"));
+}
+
+/// The same step, checked and added to the stats.
+template <class B>
+team_step counted(const team_step& step) {
+    teams_of<B>(step);
+    ++counters<B>().launches;
+    return step;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,45 @@
+#pragma once
+
+#include <weft/backends/gpu/grids.hpp>
+#include <weft/detail/kernel/traits.hpp>
+#include <weft/detail/runtime/layout.hpp>
+#include <weft/detail/runtime/loop_order.hpp>
+
+// Which form of a kernel suits its operands, on a device that runs teams of threads.
+
+namespace weft::detail {
+
+/// The choices that change a kernel's code.
+struct team_variant {
+    int pack = 1;
+    bool tiled = false;
+    bool spaced = false;   ///< see `shape_of_tiles`
+    bool solo = false;     ///< see solo_grids.hpp
+    bool guarded = false;  ///< see `fault_record`; only generated code depends on it
+};
+
+constexpr int team_pack(const kernel_type& type, std::size_t rank) {
+    const bool goes_singly = type.kind == kernel_kind::scan || type.kind == kernel_kind::dense_product;
+    return goes_singly ? 1 : pack_length(type, rank, team_pack_bytes);
+}
+
+/// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth if the operands allow it, and
+/// otherwise one element.
+WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo = false);
+
+#if WEFT_DEFINITIONS
+
+team_variant prepare_for_teams(kernel& work, bool solo) {
+    if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
+    const int pack = team_pack(*work.type, work.rank());
+    // The other skeletons have no way to finish a line's last few elements.
+    if (!work.is(kernel_kind::elementwise))
+        return {.pack = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1, .solo = solo};
+    if (wants_tiles(work)) return {pack, true, !allows_packs(work, 2 * pack, true), solo};
+    const bool suits_lines = !has_contiguous_packs(work.rank(), work.type->totals > 0) || has_contiguous_lines(work);
+    return {.pack = suits_lines && allows_packs(work, pack) ? pack : 1, .solo = solo};
+}
+
+#endif
+
+}  // namespace weft::detail

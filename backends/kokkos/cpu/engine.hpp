@@ -1,0 +1,74 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu/along_axis.hpp>
+#include <weft/backends/kokkos/cpu/clear.hpp>
+#include <weft/backends/kokkos/cpu/gemm.hpp>
+#include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/sort_entries.hpp>
+#include <weft/backends/kokkos/cpu/sparse_product.hpp>
+#include <weft/backends/kokkos/cpu/spgemm_numeric.hpp>
+#include <weft/backends/kokkos/cpu/spgemm_symbolic.hpp>
+#include <weft/backends/kokkos/cpu/tiles.hpp>
+#include <weft/backends/kokkos/cpu/vendor/cblas.hpp>
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
+#if defined(WEFT_WITH_MKL)
+#include <weft/backends/kokkos/cpu/vendor/mkl.hpp>
+#endif
+
+namespace weft::detail {
+
+template <>
+struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos::cblas_products {
+    static constexpr bool synchronous = true;
+
+    template <class Statement>
+    static void launch(bound_kernel<Statement>& work) {
+        constexpr int pack = pack_length(kernel_type_of<Statement>, Statement::rank, kokkos::register_bytes);
+        if constexpr (walks_axis<Statement>) {
+            kokkos::launch_walk(work, kokkos::run_walk<Statement>, launch_filled<engine, next_round_of<Statement>>);
+        } else if constexpr (has_product<Statement>) {
+#if defined(WEFT_WITH_MKL)
+            if (kokkos::ran_on_mkl<Statement>(work)) return;
+#endif
+            using product = product_of<Statement>;
+            kokkos::launch_sparse_product<product>(work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, pack>);
+        } else if constexpr (multiplies_dense<Statement>) {
+            if (ran_on_library<engine, Statement>(work)) {
+                ++counters<backend::cpu>().launches;
+                return;
+            }
+            using product = child_type<0, Statement>;
+            const auto factors = kokkos::dense_factors_of<product>(work);
+            const kokkos::cpu_gemm<std::remove_const_t<decltype(factors)>, pack> tiles{factors, work.domain[0], work.domain[1], depth_of(work)};
+            kokkos::launch_product("weft::gemm", tiles.blocks(), work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>, tiles);
+        } else if constexpr (Statement::rank > 1) {
+            kokkos::launch_in_best_order(work, kokkos::elementwise_code_of<Statement>);
+        } else {
+            kokkos::launch_elements(work, kokkos::elementwise_code_of<Statement>, kokkos::is_worth_streaming(work));
+        }
+    }
+
+    static void clear(const buffer& storage, std::size_t bytes) { kokkos::clear_host_memory(storage, bytes); }
+
+    template <class Index>
+    static sorted_entries<Index> sort_entries(int64_t rows, const device_array<Index>& row_ids,
+                                              const device_array<Index>& columns, bool columns_rise) {
+        return kokkos::cpu_entry_sort<backend::cpu, Index>::sort(rows, row_ids, columns, columns_rise);
+    }
+
+    template <class Index>
+    static kokkos::cpu_spgemm_rows<backend::cpu, Index> spgemm_rows(const csr_pattern<Index>& a,
+                                                                      const csr_pattern<Index>& b) {
+        return {a, b};
+    }
+
+    template <class Semiring, class Matrix>
+    static void spgemm_numeric(Semiring /*semiring*/, const Matrix& a, const Matrix& b, const Matrix& result,
+                               const load_node<bool, 1>* reached) {
+        kokkos::multiply_rows<backend::cpu, Semiring>(
+            a, b, result, reached == nullptr ? nullptr : kokkos::lowered(*reached));
+    }
+};
+
+}  // namespace weft::detail

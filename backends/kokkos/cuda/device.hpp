@@ -1,0 +1,123 @@
+#pragma once
+
+#include <weft/backends/kokkos/runtime.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+#include <weft/backends/kokkos/cuda/turn.hpp>
+#include <weft/backends/kokkos/cuda/multiprocessor.hpp>
+#include <weft/detail/core/backend.hpp>
+#include <weft/backends/gpu/step.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <stdexcept>
+
+// Starts the skeletons in teams/ on a GPU.
+
+namespace weft::detail::kokkos {
+
+struct cuda_team {
+    const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& member;
+
+    WEFT_KERNEL_FUNCTION int64_t number() const { return member.league_rank(); }
+    WEFT_KERNEL_FUNCTION int count() const { return member.league_size(); }
+    WEFT_KERNEL_FUNCTION int thread() const { return member.team_rank(); }
+    WEFT_KERNEL_FUNCTION int threads() const { return member.team_size(); }
+
+    /// team_barrier() would first ask at run time whether the team is a whole block.
+    WEFT_KERNEL_FUNCTION void barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
+
+    /// Counts this team in, as one of `teams`. The last one sees what the others wrote before they were, and
+    /// leaves 0 behind.
+    WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter,
+                                           [[maybe_unused]] int teams) const {
+        bool is_last = false;
+#if defined(__CUDA_ARCH__)
+        const auto others = static_cast<unsigned>(teams - 1);
+        __threadfence();
+        is_last = atomicInc(counter, others) == others;
+        if (is_last) __threadfence();
+#endif
+        return is_last;
+    }
+};
+
+/// Kokkos gives each team a block of its own, so the block's static shared memory is the team's.
+template <class Skeleton>
+struct cuda_functor {
+    Skeleton skeleton;
+
+    __device__ void operator()(const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& member) const {
+        __shared__ typename Skeleton::shared_memory shared;
+        skeleton(cuda_team{member}, shared);
+    }
+};
+
+/// A thread that needs nothing of its team but its place in it.
+struct lone_thread {
+    std::uint64_t place;
+
+    WEFT_KERNEL_FUNCTION int64_t number() const { return static_cast<int64_t>(place / team_size); }
+    WEFT_KERNEL_FUNCTION int thread() const { return static_cast<int>(place % team_size); }
+};
+
+template <class Skeleton>
+struct lone_functor {
+    Skeleton skeleton;
+
+    __device__ void operator()(int64_t place) const {
+        typename Skeleton::shared_memory unused{};
+        skeleton(lone_thread{static_cast<std::uint64_t>(place)}, unused);
+    }
+};
+
+struct cuda_device {
+    static const cudaDeviceProp& properties() {
+        static const cudaDeviceProp found = (require_running(), Kokkos::Cuda().cuda_device_prop());
+        return found;
+    }
+
+    static std::size_t cache_bytes() { return static_cast<std::size_t>(properties().l2CacheSize); }
+
+    template <class Skeleton>
+    static void run(const Skeleton& skeleton, const team_step& step) {
+        constexpr int resident = target_multiprocessor.resident_teams(
+            Skeleton::resident_teams, sizeof(typename Skeleton::shared_memory));
+        using bounds = Kokkos::LaunchBounds<team_size, resident>;
+        const cuda_turn turn;
+        if constexpr (requires { requires Skeleton::threads_work_alone; }) {
+            // Kokkos starts a range in less time than it does teams.
+            using range = Kokkos::RangePolicy<Kokkos::Cuda, bounds, Kokkos::IndexType<int64_t>>;
+            launch(Skeleton::name, range(turn.instance(), 0, step.teams * team_size),
+                   lone_functor<Skeleton>{skeleton});
+        } else {
+            using teams = Kokkos::TeamPolicy<Kokkos::Cuda, bounds>;
+            launch(Skeleton::name, teams(turn.instance(), teams_of<backend::cuda>(step), step.threads),
+                   cuda_functor<Skeleton>{skeleton});
+        }
+    }
+
+private:
+    /// Without the hint, Kokkos passes larger functors through constant memory, and waits between launches.
+    template <class Policy, class Functor>
+    static void launch(const char* name, const Policy& policy, const Functor& functor) {
+        with_room([&] {
+            try {
+                Kokkos::parallel_for(name,
+                                     Kokkos::Experimental::require(
+                                         policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
+                                     functor);
+            } catch (const std::runtime_error& refusal) {
+                check_cuda(cudaGetLastError());  // Kokkos's first question about a kernel may load it
+                throw backend_error(text("cuda: ", refusal.what()));
+            }
+            // Kokkos does not ask whether the kernel started, and no later wait would tell.
+            check_cuda(cudaGetLastError());
+        });
+    }
+};
+
+}  // namespace weft::detail::kokkos
+
+#endif

@@ -1,0 +1,133 @@
+#pragma once
+
+#include <weft/backends/kokkos/runtime.hpp>
+
+#if defined(KOKKOS_ENABLE_CUDA)
+
+#include <weft/backends/kokkos/cuda/device.hpp>
+#include <weft/backends/kokkos/cuda/vendor/cublas.hpp>
+#include <weft/backends/kokkos/cuda/vendor/thrust_scan.hpp>
+#include <weft/backends/kokkos/cuda/vendor/thrust_sort.hpp>
+#include <weft/backends/kokkos/cuda/launcher.hpp>
+#include <weft/backends/kokkos/cuda/routines.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
+#include <weft/detail/runtime/memory/fault_journal.hpp>
+#include <weft/backends/gpu/launch.hpp>
+
+#include <atomic>
+#include <cstddef>
+#include <cstdlib>
+#include <exception>
+
+namespace weft::detail {
+
+template <class Statement>
+using cuda_launcher = kokkos::skeleton_launcher<kokkos::cuda_device, Statement>;
+
+template <>
+struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
+                               kokkos::team_routines<kokkos::cuda_device>,
+                               kokkos::thrust_sorting,
+                               kokkos::cublas_products {
+    static constexpr bool synchronous = false;
+
+    /// Thrust scans along memory. Across it, a thread for each column keeps the accesses together.
+    template <class Statement>
+    static void launch(bound_kernel<Statement>& work) {
+        if constexpr (scans<Statement>) {
+            order_loops(work);
+            if (work.axis == 0) return kokkos::scan_lines_with_thrust<Statement>(work);
+        }
+        if constexpr (!scans<Statement> || Statement::rank > 1) team_sequence::launch(work);
+    }
+
+    /// CUDA loads a kernel when it first runs, which takes memory.
+    template <class Statement>
+    static bool is_sure_to_run(const bound_kernel<Statement>& /*work*/) {
+        static std::atomic<bool> had_room{false};
+        if (!had_room) {
+            const kokkos::cuda_turn turn;  // the answer is for the thread's current device
+            had_room = !kokkos::is_nearly_full();
+        }
+        return had_room;
+    }
+
+    static pool& memory() {
+        kokkos::require_own_gpu();
+        // Never destroyed: static arrays may outlive any other static object.
+        static pool& blocks = *[] {
+            // compute-sanitizer cannot see past the end of an array into a padded block.
+            const bool reusable = std::getenv("WEFT_EXACT_BLOCKS") == nullptr;
+            auto* created = new pool({"cuda", acquire, release, reusable});
+            Kokkos::push_finalize_hook([created] {
+                fault_journal<backend::cuda>::shared().leave_device();
+                created->close();
+            });
+            return created;
+        }();
+        return blocks;
+    }
+
+    static void clear(const buffer& storage, std::size_t bytes) {
+        const kokkos::cuda_turn turn;
+        kokkos::with_room(
+            [&] { kokkos::check_cuda(cudaMemsetAsync(storage.handle(), 0, bytes, turn.stream())); });
+    }
+
+    static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
+        copy(static_cast<std::byte*>(to.handle()) + first_byte, from, bytes);
+    }
+
+    static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
+        copy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
+    }
+
+    static int64_t capacity() {
+        return static_cast<int64_t>(kokkos::cuda_device::properties().totalGlobalMem);
+    }
+
+    static void wait() { kokkos::check_cuda(cudaStreamSynchronize(stream_to_wait_for())); }
+
+    static void require_usable(const void* borrowed, std::size_t element_bytes) {
+        const kokkos::cuda_turn turn;  // the answer is for the thread's current device
+        cudaPointerAttributes attributes{};
+        kokkos::check_cuda(cudaPointerGetAttributes(&attributes, borrowed));
+        if (attributes.devicePointer != borrowed)
+            throw backend_error(
+                "wrap: the GPU cannot reach this memory. Wrap it for backend::cpu, and copy it with "
+                "to<backend::cuda>");
+        if (reinterpret_cast<std::uintptr_t>(borrowed) % element_bytes != 0)
+            throw backend_error(
+                text("wrap: the GPU needs these elements aligned to ", element_bytes, " bytes"));
+    }
+
+private:
+    /// The turn ends here, so that other threads can queue work during the wait.
+    static cudaStream_t stream_to_wait_for() { return kokkos::cuda_turn().stream(); }
+
+    static void copy(void* to, const void* from, std::size_t bytes) {
+        const cudaStream_t stream = stream_to_wait_for();
+        kokkos::with_room(
+            [&] { kokkos::check_cuda(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream)); });
+        kokkos::check_cuda(cudaStreamSynchronize(stream));
+    }
+
+    static void* acquire(std::size_t bytes) {
+        kokkos::throw_earlier_error();
+        try {
+            return Kokkos::CudaSpace().allocate("weft", bytes);
+        } catch (const std::exception&) {
+            // Kokkos takes every failure for a lack of room, that of an earlier kernel too.
+            kokkos::check_cuda(cudaDeviceSynchronize());
+            return nullptr;
+        }
+    }
+
+    static void release(void* block, std::size_t bytes) {
+        Kokkos::CudaSpace().deallocate("weft", block, bytes);
+    }
+};
+
+}  // namespace weft::detail
+
+#endif

@@ -1,0 +1,166 @@
+#pragma once
+
+#include <weft/backends/kokkos/cuda/along_axis.hpp>
+#include <weft/backends/kokkos/cuda/gemm.hpp>
+#include <weft/backends/kokkos/cuda/elements.hpp>
+#include <weft/backends/kokkos/cuda/spmm.hpp>
+#include <weft/backends/kokkos/cuda/spmv.hpp>
+#include <weft/backends/kokkos/cuda/merge_path.hpp>
+#include <weft/backends/kokkos/cuda/split_rows.hpp>
+#include <weft/backends/kokkos/cuda/tiles.hpp>
+#include <weft/backends/kokkos/cuda/spmv_transposed.hpp>
+#include <weft/backends/gpu/launcher.hpp>
+#include <weft/detail/runtime/transposed_origin.hpp>
+
+namespace weft::detail::kokkos {
+
+template <class Statement>
+concept spmv_by_columns = has_product<Statement> && may_add_by_columns<product_of<Statement>>;
+
+/// A skeleton that does nothing if its evaluation has met a bad index.
+template <class Skeleton>
+struct guarded : Skeleton {
+    const index_fault* guard;  ///< may be null
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void operator()(const Team& team, typename Skeleton::shared_memory& shared) const {
+        if (guard == nullptr || guard->found == 0) Skeleton::operator()(team, shared);
+    }
+};
+
+/// Builds the skeleton for each launch, and hands it to `Device::run(skeleton, step)`.
+template <class Device, class Statement>
+class skeleton_launcher final : public team_launcher {
+public:
+    static constexpr bool can_order_teams = true;
+    static bool works_solo(const kernel& /*work*/) { return false; }
+
+    skeleton_launcher(const kernel& record, team_variant chosen) : team_launcher(record, chosen, can_order_teams) {}
+
+    void elements([[maybe_unused]] const element_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (kind == kernel_kind::elementwise) {
+            using output = output_for<Statement>;
+            run_either<team_elements<widest, output>, team_elements<1, output>>(step, grid, team_output_of<Statement>(work, step));
+        }
+    }
+
+    void tiles([[maybe_unused]] const tile_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (kind == kernel_kind::elementwise && Statement::rank > 1) {
+            using output = output_for<Statement>;
+            run_either<team_tiles<widest, false, output>, team_tiles<widest, true, output>>(step, grid, team_output_of<Statement>(work, step));
+        }
+    }
+
+    void walk([[maybe_unused]] const axis_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (walks_axis<Statement>) {
+            const auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
+            using walk_type = std::remove_const_t<decltype(lowered)>;
+            if constexpr (scans<Statement>) {
+                run(team_scan<walk_type>{grid, lowered}, step);
+            } else {
+                run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
+                    step, grid, lowered, has_contiguous_lines(work, role::target));
+            }
+        }
+    }
+
+    void gemm([[maybe_unused]] const gemm_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (multiplies_dense<Statement>) {
+            auto factors = dense_factors_of<child_type<0, Statement>>(work);
+            run(team_gemm<decltype(factors), output_for<Statement>>{grid, factors, team_output_of<Statement>(work, step)}, step);
+        }
+    }
+
+    void merge_path([[maybe_unused]] const merge_path_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (has_product<Statement>) {
+            using index = typename factors_for<product_of<Statement>>::index_type;
+            run(team_merge_path<index>{grid, work.product_operands[csr_part::offsets].template first<index>(),
+                                       static_cast<task_start*>(step.task_starts)}, step);
+        }
+    }
+
+    void rows([[maybe_unused]] const merge_path_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (has_product<Statement>) {
+            using factors = factors_for<product_of<Statement>>;
+            using output = output_for<Statement>;
+            if constexpr (Statement::rank == 1) {
+                run(team_spmv<factors, output>{tasks_in(grid, step), static_cast<const int*>(step.pages),
+                                               static_cast<const column_code*>(step.codes), team_output_of<Statement>(work, step)}, step);
+            } else {
+                run_either<team_spmm<widest, factors, output>, team_spmm<1, factors, output>>(
+                    step, tasks_in(grid, step), team_output_of<Statement>(work, step));
+            }
+        }
+    }
+
+    void split_rows([[maybe_unused]] const merge_path_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (has_product<Statement>) {
+            using factors = factors_for<product_of<Statement>>;
+            using output = output_for<Statement>;
+            run_either<team_split_rows<widest, factors, output>, team_split_rows<1, factors, output>>(
+                step, tasks_in(grid, step), team_output_of<Statement>(work, step));
+        }
+    }
+
+    [[nodiscard]] bool can_add_by_columns() const override {
+        if constexpr (adds_by_columns) {
+            return transpose() != nullptr;
+        } else {
+            return false;
+        }
+    }
+
+    void add_by_columns([[maybe_unused]] const team_step& step) const override {
+        if constexpr (adds_by_columns) {
+            using factors = factors_for<product_of<Statement>>;
+            const auto& origin = *transpose()->origin;  // NOLINT(*-optional-access): such a pattern has one
+            run(team_transposed_spmv<factors>{
+                    factors_of<product_of<Statement>>(work), origin.offsets.shape[0] - 1, origin.columns.shape[0],
+                    first_element(origin.offsets), first_element(origin.columns),
+                    work.product_operands[csr_part::stored].template first<typename factors::stored_type>(),
+                    static_cast<typename factors::value_type*>(step.sums), step.faults.address()},
+                step);
+        }
+    }
+
+    void write_sums([[maybe_unused]] const team_step& step) const override {
+        if constexpr (adds_by_columns) {
+            using T = kernel_element<product_of<Statement>>;
+            run(team_written_sums<T, output_for<Statement>>{work.matrix->rows, static_cast<const T*>(step.sums),
+                                                            team_output_of<Statement>(work, step)}, step);
+        }
+    }
+
+private:
+    static constexpr kernel_kind kind = kernel_type_of<Statement>.kind;
+    static constexpr int widest = team_pack(kernel_type_of<Statement>, Statement::rank);
+    static constexpr bool adds_by_columns = spmv_by_columns<Statement>;
+
+    template <class Skeleton>
+    static void run(const Skeleton& skeleton, const team_step& step) {
+        Device::run(guarded<Skeleton>{skeleton, step.faults.guards ? step.faults.address() : nullptr}, step);
+    }
+
+    template <class WithPacks, class WithoutPacks, class... Members>
+    void run_either(const team_step& step, const Members&... members) const {
+        if (variant.tiled ? !variant.spaced : variant.pack > 1) {
+            run(WithPacks{members...}, step);
+        } else {
+            run(WithoutPacks{members...}, step);
+        }
+    }
+
+    [[nodiscard]] auto transpose() const {
+        using product = product_of<Statement>;
+        return transpose_read_by<typename factors_for<product>::index_type>(work, Device::cache_bytes(), longest_row_by_columns<product>);
+    }
+
+    [[nodiscard]] auto tasks_in(const merge_path_grid& grid, const team_step& step) const {
+        using factors = factors_for<product_of<Statement>>;
+        return team_product<factors>{
+            grid, factors_of<product_of<Statement>>(work), static_cast<const task_start*>(step.task_starts),
+            {static_cast<typename factors::value_type*>(step.row_pieces), grid.width, static_cast<unsigned*>(step.row_arrivals)}};
+    }
+};
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,128 @@
+#pragma once
+
+#include <weft/backends/kokkos/cuda/split_rows.hpp>
+#include <weft/backends/kokkos/cuda/writer.hpp>
+
+namespace weft::detail::kokkos {
+
+/// A task is divided again, evenly, among its team's groups of lanes. Each group walks its entries without
+/// regard to row ends, so that short rows keep as many loads in flight as long ones. Rows that cross from
+/// one group into the next are joined through shared memory.
+template <int N, class Factors, class Output>
+struct team_spmm {
+    static constexpr const char* name = "weft::spmm";
+    static constexpr int resident_teams = 4;
+    using T = typename Factors::value_type;
+    using sums = pack<T, N>;
+
+    struct shared_memory {
+        sums closing[team_size];  ///< of the first row that a group finishes
+        sums open[team_size];     ///< of the row that a group leaves unfinished
+        int open_row[team_size];  ///< that row, counted from the task's first
+        completed_rows completed;
+        typename team_output<Output>::shared_memory writer;
+    };
+
+    team_product<Factors> product;
+    team_output<Output> to;
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
+        team_writer<Output> writer(to);
+        const lane_place place(team, product.grid, N);
+        const task_start task = product.starts[place.task];
+        const task_start next_task = product.starts[place.task + 1];
+        const task_start from = start_of_group(place.group, place.groups, task, next_task);
+        const task_start until = start_of_group(place.group + 1, place.groups, task, next_task);
+
+        if (place.active)
+            shared.open[team.thread()] =
+                walk(from, until, place.column, shared.closing[team.thread()], writer);
+        shared.open_row[team.thread()] = static_cast<int>(until.row - task.row);
+        team.barrier();
+
+        if (place.active && from.row < until.row) {
+            const sums sum = join(from.row - task.row, team.thread(), shared.closing[team.thread()], shared);
+            if (from.row == task.row && product.is_inside_row(task)) {
+                store_pack<N>(product.pieces.closing(place.task) + place.column, sum);
+            } else {
+                writer.template write<N>(start_of_row(from.row), place.column, sum);
+            }
+        }
+        if (place.active && place.group == place.groups - 1 && product.is_inside_row(next_task)) {
+            store_pack<N>(product.pieces.open(place.task) + place.column,
+                          join(until.row - task.row, team.thread(), shared.open[team.thread()], shared));
+        }
+        finish_completed_rows<N>(team, product, shared.completed, shared.open, writer);
+        writer.finish(team, shared.writer);
+    }
+
+private:
+    WEFT_KERNEL_FUNCTION task_start start_of_group(int group, int groups, const task_start& task,
+                                                   const task_start& next_task) const {
+        const int64_t first = task.row + task.entry;
+        const auto steps = static_cast<int>(next_task.row + next_task.entry - first);
+        return place_after(first + steps * group / groups, product.factors.offsets, task.row, next_task.row);
+    }
+
+    /// Writes the rows that lie between two places, except the first. Returns the sums of the unfinished row.
+    WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until, int64_t column,
+                                   sums& first_row, team_writer<Output>& writer) const {
+        const auto* offsets = product.factors.offsets + from.row;
+        const auto rows = static_cast<int>(until.row - from.row);
+        const auto count = static_cast<int>(until.entry - from.entry);
+        const auto end_of = [&](int row) {
+            return row < rows ? static_cast<int>(offsets[row + 1] - from.entry) : count;
+        };
+
+        sums sum = Factors::template zero<N>();
+        int row = 0;
+        int row_end = end_of(0);
+        const auto finish_row = [&] {
+            if (row == 0) {
+                first_row = sum;
+            } else {
+                writer.template write<N>(start_of_row(from.row + row), column, sum);
+            }
+            sum = Factors::template zero<N>();
+            row_end = end_of(++row);
+        };
+
+        for (int entry = 0; entry < count; entry += entries_in_flight) {
+            typename Factors::index_type inner[entries_in_flight];
+            T value[entries_in_flight];
+            sums dense[entries_in_flight];
+            WEFT_UNROLL
+            for (int i = 0; i < entries_in_flight; ++i) {
+                const task_start place = product.factors.locate(from.entry + smaller(entry + i, count - 1),
+                                                                from.row + row, until.row);
+                inner[i] = product.factors.columns[place.entry];
+                value[i] = product.factors.value_at(place, inner[i], writer.fault);
+            }
+            WEFT_UNROLL
+            for (int i = 0; i < entries_in_flight; ++i) {
+                dense[i] = open_line(product.factors.operand, start_of_row(inner[i]), writer.fault)
+                               .template read<N>(column, writer.fault, unit_strides{});
+            }
+            WEFT_UNROLL
+            for (int i = 0; i < entries_in_flight; ++i) {
+                if (entry + i >= count) break;
+                while (entry + i >= row_end) finish_row();
+                sum = Factors::template add_term<N>(sum, value[i], dense[i]);
+            }
+        }
+        while (row < rows) finish_row();
+        return sum;
+    }
+
+    /// Adds to `sum` what the groups before this thread's have of the same row.
+    WEFT_KERNEL_FUNCTION sums join(int64_t row, int thread, sums sum, const shared_memory& shared) const {
+        const auto lanes = static_cast<int>(product.grid.lanes);
+        for (int other = thread - lanes; other >= 0 && shared.open_row[other] == row; other -= lanes) {
+            sum = Factors::template plus<N>(shared.open[other], sum);
+        }
+        return sum;
+    }
+};
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,132 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/backends/kokkos/cuda/totals.hpp>
+#include <weft/backends/gpu/step.hpp>
+
+#include <cstddef>
+#include <utility>
+
+// The skeletons in this folder are written for one thread of a team. `Team` provides number(), count(),
+// thread(), threads(), barrier() and arrives_last(counter, teams), and each skeleton names the memory that
+// its team shares.
+
+namespace weft::detail::kokkos {
+
+/// Where a launch's results go. See `team_step`.
+template <class Output>
+struct team_output {
+    using totals_type = typename Output::template with_totals<thread_totals>;
+
+    struct shared_memory {
+        typename totals_type::shared_memory totals;
+        bool is_last;
+    };
+
+    Output output;
+    std::byte* totals;
+    int64_t section;
+    int64_t first_total;
+    unsigned* arrivals;
+};
+
+template <class Statement>
+auto team_output_of(const kernel& work, const team_step& step) {
+    return team_output<output_for<Statement>>{
+        output_of<Statement>(work, step.faults.address()), static_cast<std::byte*>(step.totals), step.section,
+        step.first_total, static_cast<unsigned*>(step.arrivals)};
+}
+
+/// One thread's way out: it applies the fused work, then stores or reduces.
+template <class Output>
+class team_writer {
+public:
+    using shared_memory = typename team_output<Output>::shared_memory;
+    fault_note fault;
+
+    WEFT_KERNEL_FUNCTION explicit team_writer(const team_output<Output>& to) : to_(to) {}
+
+    template <int N, std::size_t Rank, class Scope>
+    WEFT_KERNEL_FUNCTION void write(const per_axis<Rank>& line, int64_t j, const Scope& scope) {
+        to_.output.writer.open(line, fault).template write<N>(j, fault, totals_, scope);
+    }
+
+    /// Writes a pack, or as much of it as lies before `length`.
+    template <int N, std::size_t Rank, class Scope>
+    WEFT_KERNEL_FUNCTION void write_up_to(int64_t length, const per_axis<Rank>& line, int64_t j,
+                                          const Scope& scope) {
+        constexpr int step = access_in<Scope>.lane_step;
+        if (j + (N - 1) * step < length) return write<N>(line, j, scope);
+        if constexpr (N > 1) {
+            WEFT_NO_UNROLL
+            for (; j < length; j += step) write<1>(line, j, unit_strides{});
+        }
+    }
+
+    /// Every thread of the team must call this, last.
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void finish([[maybe_unused]] const Team& team,
+                                     [[maybe_unused]] shared_memory& shared) {
+        fault.report(to_.output.faults);
+        constexpr std::size_t count = decltype(Output::totals)::size;
+        if constexpr (count > 0) finish_totals(team, shared, std::make_index_sequence<count>{});
+    }
+
+private:
+    using totals_type = typename team_output<Output>::totals_type;
+
+    template <std::size_t Slot>
+    using value_type = typename totals_type::template total<Slot>::value_type;
+
+    template <std::size_t Slot>
+    using operation = typename totals_type::template total<Slot>::operation;
+
+    template <class Team, std::size_t... Slot>
+    WEFT_KERNEL_FUNCTION void finish_totals(const Team& team, shared_memory& shared,
+                                            std::index_sequence<Slot...> /*slots*/) {
+        (combine_team<Slot>(team, shared, to_.totals == nullptr), ...);
+        if (to_.arrivals == nullptr) return;
+        if (team.thread() == 0) shared.is_last = team.arrives_last(to_.arrivals, team.count());
+        team.barrier();
+        if (!shared.is_last) return;
+        (take_teams_totals<Slot>(team), ...);
+        (combine_team<Slot>(team, shared, true), ...);
+    }
+
+    template <std::size_t Slot>
+    WEFT_KERNEL_FUNCTION value_type<Slot>* section() const {
+        return reinterpret_cast<value_type<Slot>*>(to_.totals + static_cast<int64_t>(Slot) * to_.section);
+    }
+
+    template <std::size_t Slot, class Team>
+    WEFT_KERNEL_FUNCTION void combine_team(const Team& team, shared_memory& shared, bool is_result) {
+        if constexpr (Slot > 0 && totals_type::rooms == 1) team.barrier();
+        const auto total_of = [&](int threads) {
+            return combine_across<operation<Slot>, value_type<Slot>, 1>(
+                team, totals_type::template room_in<Slot>(shared.totals), team.thread(), threads, 1,
+                item_of<Slot>(totals_.values));
+        };
+        // A constant unrolls the loops, whose loads otherwise wait for one another.
+        const auto total = team.threads() == team_size ? total_of(team_size) : total_of(team.threads());
+        if (team.thread() != 0) return;
+        if (is_result) {
+            item_of<Slot>(to_.output.totals).store_total(total);
+        } else {
+            section<Slot>()[to_.first_total + team.number()] = total;
+        }
+    }
+
+    /// Whichever team comes last, it takes them in the same order.
+    template <std::size_t Slot, class Team>
+    WEFT_KERNEL_FUNCTION void take_teams_totals(const Team& team) {
+        auto total = identity_of<operation<Slot>, value_type<Slot>>();
+        for (int other = team.thread(); other < team.count(); other += team.threads())
+            total = operation<Slot>::apply(total, section<Slot>()[other]);
+        item_of<Slot>(totals_.values) = total;
+    }
+
+    const team_output<Output>& to_;
+    totals_type totals_;
+};
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <weft/backends/opencl/offload/kernels.hpp>
+#include <weft/backends/opencl/offload/spgemm.hpp>
+#include <weft/backends/opencl/borrow.hpp>
+#include <weft/backends/opencl/clblast.hpp>
+#include <weft/backends/opencl/launcher.hpp>
+#include <weft/backends/opencl/limits.hpp>
+#include <weft/backends/opencl/memory.hpp>
+#include <weft/detail/schedule/executor.hpp>
+#include <weft/backends/gpu/launch.hpp>
+
+namespace weft::detail {
+
+template <>
+struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher>,
+                                 opencl::device_memory,
+                                 opencl::routines,
+                                 opencl::clblast_products,
+                                 offload::sparse_products<backend::opencl> {
+    static constexpr bool synchronous = false;
+
+    template <class Statement>
+    static void launch(bound_kernel<Statement>& work) {
+        // A kernel that only checks indices must leave what it finds on the device.
+        if constexpr (has_product<Statement> && has_kind<node_kind::write, Statement>) {
+            if (offload::ran_on_cpu<backend::opencl>(work, [&] { engine<backend::cpu>::launch(work); })) return;
+        }
+        if constexpr (kernel_type_of<Statement>.adds) {
+            for (const operand& each : work.operands) {
+                if (each.is(role::target) && each.type->gathers > 0) opencl::require_whole_words(each.type->element, *each.storage);
+            }
+        }
+        team_sequence::launch(work);
+    }
+
+    static bool is_sure_to_run(const kernel& work) { return opencl::is_within_limits(work); }
+
+    static std::string placement(const kernel& work) { return offload::remark_on(offload::verdict_on(work)); }
+
+    static std::string placement(const matrix_step& step) {
+        if (!step.factor_entries) return "";
+        return offload::remark_on(offload::verdict_on_sparse_product(*step.factor_entries, {}));
+    }
+};
+
+}  // namespace weft::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <string_view>
+
+namespace weft::detail::opencl {
+
+/// One entry fewer is in flight than on `cuda`: with no launch bounds, NVIDIA's compiler would take so many
+/// registers for four that a team fewer fits.
+inline constexpr std::string_view spmm_kernel = R"(
+#define IN_FLIGHT 3
+INLINE task_start start_of_group(int group, int groups, task_start task, task_start next_task,
+                                 global const index_type* offsets) {
+    const long first = task.row + task.entry;
+    const int steps = next_task.row + next_task.entry - first;
+    return place_after(first + steps * group / groups, offsets, task.row, next_task.row);
+}
+
+// Adds to `sum` what the groups before this thread's have of the same row.
+INLINE sum_pack join(int row, int thread, int lanes, sum_pack sum, local const sum_pack* open,
+                     local const int* open_row) {
+    for (int other = thread - lanes; other >= 0 && open_row[other] == row; other -= lanes) {
+        sum = PLUS(open[other], sum);
+    }
+    return sum;
+}
+
+#define END_OF(r) ((r) < row_count ? (int)(OFFSETS[from.row + (r) + 1] - from.entry) : count)
+#define FINISH_ROW {                                                                  \
+    if (row == 0) closing[thread] = sum;                                              \
+    else write_pack(ARGUMENTS, from.row + row, column, sum, &total, &fault);          \
+    sum = SPLAT(empty_sum);                                                      \
+    ++row;                                                                            \
+    row_end = END_OF(row);                                                            \
+}
+
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
+    local sum_pack closing[TEAM_SIZE];
+    local sum_pack open[TEAM_SIZE];
+    local int open_row[TEAM_SIZE];
+    START_WRITING;
+    FIND_LANE_PLACE;
+    const task_start this_task = starts[task];
+    const task_start next_task = starts[task + 1];
+    const task_start from = start_of_group(group, groups, this_task, next_task, OFFSETS);
+    const task_start until = start_of_group(group + 1, groups, this_task, next_task, OFFSETS);
+
+    if (active) {
+        const int row_count = until.row - from.row;
+        const int count = until.entry - from.entry;
+        sum_pack sum = SPLAT(empty_sum);
+        int row = 0;
+        int row_end = END_OF(0);
+        for (int entry = 0; entry < count; entry += IN_FLIGHT) {
+            index_type inner[IN_FLIGHT];
+            sum_type value[IN_FLIGHT];
+            sum_pack dense[IN_FLIGHT];
+            #pragma unroll
+            for (int i = 0; i < IN_FLIGHT; ++i) {
+                const task_start at = locate(ARGUMENTS, from.entry + min(entry + i, count - 1), from.row + row, until.row);
+                inner[i] = COLUMNS[at.entry];
+                value[i] = read_value(ARGUMENTS, at.row, inner[i], at.entry, &fault);
+            }
+            #pragma unroll
+            for (int i = 0; i < IN_FLIGHT; ++i) dense[i] = read_operand(ARGUMENTS, inner[i], column, &fault);
+            #pragma unroll
+            for (int i = 0; i < IN_FLIGHT; ++i) {
+                if (entry + i < count) {
+                    while (entry + i >= row_end) FINISH_ROW
+                    sum = PLUS(sum, TIMES(SPLAT(value[i]), dense[i]));
+                }
+            }
+        }
+        while (row < row_count) FINISH_ROW
+        open[thread] = sum;
+    }
+    open_row[thread] = until.row - this_task.row;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    if (active && from.row < until.row) {
+        const sum_pack sum = join(from.row - this_task.row, thread, lanes, closing[thread], open, open_row);
+        if (from.row == this_task.row && IS_INSIDE_ROW(this_task)) {
+            CLOSING_PIECE(task, column) = sum;
+        } else {
+            write_pack(ARGUMENTS, from.row, column, sum, &total, &fault);
+        }
+    }
+    if (active && group == groups - 1 && IS_INSIDE_ROW(next_task)) {
+        OPEN_PIECE(task, column) = join(until.row - this_task.row, thread, lanes, open[thread], open, open_row);
+    }
+    FINISH_WRITING;
+}
+)";
+
+}  // namespace weft::detail::opencl

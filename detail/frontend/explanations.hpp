@@ -1,0 +1,48 @@
+#pragma once
+
+#include <weft/detail/runtime/explain/dry_run.hpp>
+
+#include <string>
+
+#if WEFT_DEFINITIONS
+#include <weft/backends/opencl/generate.hpp>
+#include <weft/detail/runtime/explain/as_dot.hpp>
+#include <weft/detail/runtime/explain/as_text.hpp>
+#endif
+
+// The texts that `explain`, `to_dot` and `opencl_source` give.
+
+namespace weft::detail {
+
+WEFT_OUT_OF_LINE std::string explanation_of(const dry_run& work);
+WEFT_OUT_OF_LINE std::string drawing_of(const dry_run& work);
+WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work);
+
+#if WEFT_DEFINITIONS
+
+std::string explanation_of(const dry_run& work) { return as_text(trace(work), work.backend); }
+
+std::string drawing_of(const dry_run& work) { return dot_writer().draw(trace(work)); }
+
+std::string programs_of(const dry_run& work) {
+    std::string programs;
+    int number = 0;
+    const auto start_program = [&] { programs += text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": "); };
+    const auto on_kernel = [&](kernel& record, describer of_type, std::optional<reason> /*separated*/) {
+        start_program();
+        programs += heading(describe(record, of_type)) + "\n";
+        const team_variant variant = prepare_for_teams(record);
+        programs += opencl::generate(describe(record, of_type), variant);
+    };
+    const auto on_step = [&](const matrix_step& step, std::optional<reason> /*separated*/) {
+        start_program();
+        programs += text(step.what, ", with programs that no expression changes\n");
+    };
+    dry_executor executor(on_kernel, on_step);
+    work.run(executor);
+    return programs;
+}
+
+#endif
+
+}  // namespace weft::detail

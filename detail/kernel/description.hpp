@@ -1,0 +1,92 @@
+#pragma once
+
+#include <weft/detail/kernel/slots.hpp>
+
+#include <array>
+#include <string>
+#include <string_view>
+#include <vector>
+
+// A kernel as plain data. The OpenCL generator, `explain` and `to_dot` work on this and are not templates.
+
+namespace weft::detail {
+
+struct scalar_value {
+    element_type type;
+    std::size_t size = 0;
+    std::array<std::byte, 32> bytes{};
+    std::string (*print)(const scalar_value&) = nullptr;
+};
+
+struct operation_description {
+    std::string_view name;
+    std::string_view symbol;            ///< empty unless it is an operator
+    std::string (*opencl)() = nullptr;  ///< null for the check of an index
+    scalar_value identity;              ///< only of what combines values
+    bool is_approximate = false;        ///< see map.hpp
+};
+
+/// One node. Fields that its kind does not have are empty.
+struct term {
+    node_kind kind = node_kind::constant;
+    element_type type;
+    std::vector<int64_t> shape;
+    std::vector<term> children;
+
+    const buffer* storage = nullptr;  // load
+    axis_set axes = 0;                // load and position
+    int64_t offset = 0;
+    std::vector<int64_t> strides;  ///< innermost first
+    std::vector<int64_t> gather_strides;
+    bool gathers_elements = false;
+
+    scalar_value value;  // constant
+    int64_t extent = 0;  // bound; the count of a reduction's terms or a matrix's entries
+    int name = 0;        // let and variable
+
+    operation_description
+        operation;                 // map, bound; what a reduction, a scan, a product or a write combines with
+    operation_description second;  // a product's multiplication; a reduction's finish
+    bool adaptive = false;         // product
+    bool whole = false;            // reduce
+    std::size_t axis = 0;          // reduce and scan
+
+    reason why = reason::result;  // write
+    bool adds = false;
+    bool runs = true;  // a statement of a sequence; a whole reduction
+
+    slot_counts slots;  ///< the first of each kind that it takes in the record
+
+    [[nodiscard]] const term& source() const { return children[0]; }
+    [[nodiscard]] const term& target() const { return children[1]; }
+    [[nodiscard]] bool is_plain_array() const { return kind == node_kind::load && children.empty(); }
+    [[nodiscard]] bool is_total() const { return kind == node_kind::write && source().whole; }
+};
+
+/// The terms of one kind, parents first.
+inline void append_terms(const term& root, node_kind kind, std::vector<const term*>& found) {
+    if (root.kind == kind) found.push_back(&root);
+    for (const term& operand : root.children) append_terms(operand, kind, found);
+}
+
+inline std::vector<const term*> terms_of(const term& root, node_kind kind) {
+    std::vector<const term*> found;
+    append_terms(root, kind, found);
+    return found;
+}
+
+/// The first term of a kind, or null.
+inline const term* find_term(const term& root, node_kind kind) {
+    const auto found = terms_of(root, kind);
+    return found.empty() ? nullptr : found.front();
+}
+
+/// The reduction or scan that a kernel makes along an axis, or null.
+inline const term* find_walk(const term& kernel) {
+    if (kernel.kind != node_kind::write) return nullptr;
+    const term& source = kernel.source();
+    return source.kind == node_kind::scan || (source.kind == node_kind::reduce && !source.whole) ? &source
+                                                                                                 : nullptr;
+}
+
+}  // namespace weft::detail

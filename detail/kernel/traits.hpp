@@ -1,0 +1,150 @@
+#pragma once
+
+#include <weft/detail/graph/axes.hpp>
+#include <weft/detail/graph/bound.hpp>
+#include <weft/detail/graph/cost.hpp>
+#include <weft/detail/graph/dense_product.hpp>
+#include <weft/detail/graph/let.hpp>
+#include <weft/detail/graph/product.hpp>
+#include <weft/detail/graph/statement.hpp>
+#include <weft/detail/kernel/record.hpp>
+#include <weft/detail/passes/groups.hpp>
+
+#include <algorithm>
+
+// What the type of a kernel's statement says. That is a statement, or a sequence of them, with no cut and no
+// view.
+
+namespace weft::detail {
+
+template <class Statement>
+concept reduces_axis = node_of<Statement, node_kind::write> && axis_reduction<child_type<0, Statement>>;
+
+template <class Statement>
+concept scans = computes<Statement, node_kind::scan>;
+
+template <class Statement>
+concept walks_axis = reduces_axis<Statement> || scans<Statement>;
+
+template <class Statement>
+concept multiplies_dense = computes<Statement, node_kind::dense_product>;
+
+/// The type of the terms of a write's reduction or scan.
+template <class Write>
+using term_type = typename child_type<0, child_type<0, Write>>::value_type;
+
+struct count_of_totals {
+    template <class Node>
+    static constexpr int of = whole_reduction<Node> ? 1 : 0;
+};
+
+/// The number of whole reductions that a kernel stores when it ends.
+template <class Statement>
+inline constexpr int total_count = kernel_total<count_of_totals, Statement>;
+
+template <class... Ts>
+struct type_list {};
+
+template <class... As, class... Bs>
+type_list<As..., Bs...> operator+(type_list<As...>, type_list<Bs...>);
+
+template <class Op, class T, std::size_t Rank, class... Children>
+auto list_totals(const node<Op, T, Rank, Children...>* /*root*/) {
+    using root = node<Op, T, Rank, Children...>;
+    if constexpr (writes_total<root>) {
+        return type_list<root>{};
+    } else if constexpr (total_count<root> == 0) {
+        return type_list<>{};
+    } else {
+        return decltype((detail::list_totals(static_cast<const Children*>(nullptr)) + ...)){};
+    }
+}
+
+/// The writes of those reductions, in order.
+template <class Statement>
+using totals_of = decltype(detail::list_totals(static_cast<const Statement*>(nullptr)));
+
+template <class T>
+inline constexpr std::size_t lane_bytes =
+    is_ranked<T> ? sizeof(int64_t) : sizeof(T) / larger(scaled_parts<T>, 1);
+
+/// The size of the widest element that a graph computes with. Indices and matrices are read singly.
+template <class Node>
+inline constexpr std::size_t widest_element = lane_bytes<typename Node::value_type>;
+
+template <class Op, class T, std::size_t Rank, class First, class... Rest>
+    requires(Op::kind != node_kind::load && Op::kind != node_kind::position)
+inline constexpr std::size_t widest_element<node<Op, T, Rank, First, Rest...>> =
+    Op::kind == node_kind::product  ? std::max({std::size_t{1}, widest_element<Rest>...})
+    : Op::kind == node_kind::reduce ? widest_element<First>
+    : writes_total<node<Op, T, Rank, First, Rest...>>
+        ? widest_element<First>
+        : std::max({lane_bytes<T>, widest_element<First>, widest_element<Rest>...});
+
+/// How many elements make a SIMD pack of `bytes`. The rows of an SpMV are finished one by one.
+constexpr int pack_length(const kernel_type& type, std::size_t rank, std::size_t bytes) {
+    if (rank == 0 || (rank == 1 && type.kind == kernel_kind::sparse_product)) return 1;
+    return static_cast<int>(bytes / type.widest_element);
+}
+
+/// The fields of `kernel_type` that each node adds to, found in one walk.
+struct node_summary {
+    int bytes_of_totals = 0;
+    int cost = 0;
+    std::size_t sum_bytes = 0;
+    bool adds = false;
+    bool is_approximate = false;
+    bool uses_doubles = false;
+
+    friend constexpr node_summary operator+(const node_summary& a, const node_summary& b) {
+        return {a.bytes_of_totals + b.bytes_of_totals,
+                a.cost + b.cost,
+                larger(a.sum_bytes, b.sum_bytes),
+                a.adds || b.adds,
+                a.is_approximate || b.is_approximate,
+                a.uses_doubles || b.uses_doubles};
+    }
+};
+
+template <class Op, class T, class First = T, class... Rest>
+consteval node_summary summarize() {
+    node_summary own{.cost = cost_of<Op>, .uses_doubles = one_of<T, double, std::complex<double>>};
+    if constexpr (Op::kind == node_kind::map) own.is_approximate = approximate<typename Op::operation, First>;
+    if constexpr (Op::kind == node_kind::write) own.adds = Op::adds;
+    if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::dense_product) own.sum_bytes = sizeof(T);
+    if constexpr (Op::kind == node_kind::scan) own.sum_bytes = sizeof(First);
+    if constexpr (Op::kind == node_kind::reduce) {
+        if (Op::whole) own.bytes_of_totals = sizeof(First);
+        if (!Op::whole) own.sum_bytes = sizeof(First);
+    }
+    return own;
+}
+
+template <class Node>
+inline constexpr node_summary summary_of{};
+
+template <class Op, class T, std::size_t Rank, class... Children>
+inline constexpr node_summary summary_of<node<Op, T, Rank, Children...>> =
+    (summarize<Op, T, typename Children::value_type...>() + ... + summary_of<Children>);
+
+template <class Statement>
+inline constexpr kernel_type kernel_type_of{
+    .kind = has_product<Statement>        ? kernel_kind::sparse_product
+            : multiplies_dense<Statement> ? kernel_kind::dense_product
+            : scans<Statement>            ? kernel_kind::scan
+            : reduces_axis<Statement>     ? kernel_kind::axis_reduction
+                                          : kernel_kind::elementwise,
+    .totals = total_count<Statement>,
+    .bytes_of_totals = summary_of<Statement>.bytes_of_totals,
+    .widest_element = widest_element<Statement>,
+    .sum_bytes = summary_of<Statement>.sum_bytes,
+    .scatters = has_scatter<Statement>,
+    .folds = folds<Statement>,
+    .adds = summary_of<Statement>.adds,
+    .checks_indices = has_check<Statement>,
+    .is_sequence = node_of<Statement, node_kind::sequence>,
+    .is_compute_bound = (summary_of<Statement>.cost > 4 * most_fused_cost),
+    .is_approximate = summary_of<Statement>.is_approximate,
+    .uses_doubles = summary_of<Statement>.uses_doubles};
+
+}  // namespace weft::detail

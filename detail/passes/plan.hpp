@@ -1,0 +1,70 @@
+#pragma once
+
+#include <weft/detail/passes/end_kernels.hpp>
+#include <weft/detail/passes/isolate_products.hpp>
+#include <weft/detail/passes/mark_adaptive.hpp>
+#include <weft/detail/passes/sink_views.hpp>
+#include <weft/detail/passes/store_costly_operands.hpp>
+#include <weft/detail/passes/store_dense_factors.hpp>
+#include <weft/detail/passes/groups.hpp>
+#include <weft/detail/passes/stages.hpp>
+
+#include <utility>
+
+namespace weft::detail {
+
+template <statement Statement>
+auto with_cuts(const Statement& whole) {
+    return store_costly_operands(isolate_products(store_dense_factors(end_kernels(whole))));
+}
+
+template <statement Statement>
+auto without_views(const Statement& uncut) {
+    return mark_adaptive(sink_views(uncut));
+}
+
+template <class... Graphs>
+constexpr void require_closed() {
+    static_assert(
+        !(has_open_variable<Graphs> || ...),
+        "A let() value exists only in the expression that is returned: evaluate it outside the let().");
+}
+
+template <class Statement, bool Last>
+auto fused_stage(const stage<Statement, Last>& unfused) {
+    return make_stage<Last>(detail::without_views(unfused.work), unfused.temporary);
+}
+
+/// The whole optimizer, on statements that borrow their storage: decide where to cut, split there, then fuse
+/// each stage. `temporaries` has a slot for each cut.
+template <statement... Statements>
+auto make_plan(buffer* temporaries, const Statements&... statements) {
+    require_closed<Statements...>();
+    return hana::unpack(
+        detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...),
+        [](const auto&... unfused) {
+            return hana::basic_tuple<decltype(fused_stage(unfused))...>{fused_stage(unfused)...};
+        });
+}
+
+struct count_of_adaptive {
+    template <class Node>
+    static constexpr int of = requires { requires Node::op_type::adaptive; } ? 1 : 0;
+};
+
+template <class Plan>
+struct plan_counts;
+
+template <class... Stages>
+struct plan_counts<hana::basic_tuple<Stages...>> {
+    static constexpr std::array<stage_facts, sizeof...(Stages)> facts{facts_of<Stages>...};
+    static constexpr auto groups = group_stages(facts);
+    static constexpr int kernels = static_cast<int>(groups.count);
+    static constexpr int temporaries = ((Stages::last ? 0 : 1) + ...);
+    static constexpr int adaptive = (kernel_total<count_of_adaptive, typename Stages::statement_type> + ...);
+};
+
+template <class... Statements>
+using counts_of = plan_counts<decltype(detail::make_plan(nullptr, std::declval<const Statements&>()...))>;
+
+}  // namespace weft::detail

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <weft/detail/passes/plan.hpp>
+
+namespace weft::detail {
+
+/// What `plan_of` reports.
+struct work_counts {
+    int kernels = 0;
+    int temporaries = 0;
+    int adaptive = 0;
+
+    friend constexpr work_counts operator+(const work_counts& a, const work_counts& b) {
+        return {a.kernels + b.kernels, a.temporaries + b.temporaries, a.adaptive + b.adaptive};
+    }
+};
+
+inline constexpr work_counts no_work{};
+inline constexpr work_counts one_kernel{1, 0, 0};
+inline constexpr work_counts one_temporary{0, 1, 0};
+
+/// Of statements whose sparse matrices have been resolved.
+template <class... Statements>
+inline constexpr work_counts work_of{counts_of<Statements...>::kernels, counts_of<Statements...>::temporaries,
+                                     counts_of<Statements...>::adaptive};
+
+template <class Value, class Target = load_node<typename Value::value_type, Value::rank>>
+inline constexpr work_counts work_to_assign =
+    work_of<decltype(detail::assignment(std::declval<const Value&>(), std::declval<const Target&>()))>;
+
+template <class Value>
+inline constexpr work_counts work_to_store = work_to_assign<Value> + one_temporary;
+
+/// Something that is ready, with the work that it took in its type.
+template <class Value, work_counts Work>
+struct after_work {
+    static constexpr work_counts work = Work;
+
+    Value value;
+};
+
+template <work_counts Work, class Value>
+after_work<Value, Work> after(const Value& value) {
+    return {value};
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <weft/detail/core/compiled.hpp>
+#include <weft/detail/kernel/record.hpp>
+
+#include <cstdlib>
+
+// Kernels walk their domain in lines along the innermost axis, a SIMD pack of neighbouring elements at a
+// time. These say what the operands' strides allow.
+
+namespace weft::detail {
+
+inline bool is_contiguous(const operand& each) {
+    return !each.is_load() || !contains(each.type->axes, 0) || each.dimensions[0].stride == 1;
+}
+
+/// Whether every load that has a stride along the lines has 1, apart from those with an `ignored` role.
+inline bool has_contiguous_lines(const kernel& work, unsigned ignored = 0) {
+    bool all = true;
+    for (const operand& each : work.operands) all &= each.is(ignored) || is_contiguous(each);
+    return all;
+}
+
+/// An array whose neighbours in memory lie in neighbouring lines, as a transposed matrix's do.
+inline bool crosses_lines(const operand& each) {
+    return each.is_load() && each.type->gathers == 0 && std::abs(each.stride(0)) > 1 && std::abs(each.stride(1)) == 1;
+}
+
+/// Whether each load can move whole packs, which start at multiples of `alignment` elements. With
+/// `any_stride`, lines that are not contiguous go lane by lane.
+WEFT_OUT_OF_LINE bool allows_packs(const kernel& work, int alignment, bool any_stride = false);
+
+/// Whether a kernel should take its lines a tile at a time.
+WEFT_OUT_OF_LINE bool wants_tiles(const kernel& work);
+
+#if WEFT_DEFINITIONS
+
+inline bool has_aligned_lines(const operand& load, int alignment) {
+    bool aligned = (load.offset + load.storage->misalignment() / load.element_bytes()) % alignment == 0;
+    for (std::size_t each = 1; each < load.type->rank + load.type->gathers; ++each)
+        aligned &= load.dimensions[each].stride % alignment == 0;
+    return aligned;
+}
+
+bool allows_packs(const kernel& work, int alignment, bool any_stride) {
+    const unsigned read_singly =
+        role::index | role::in_matrix | (work.is(kernel_kind::axis_reduction) ? role::target : 0);
+    for (const operand& each : work.operands) {
+        const int64_t stride = each.stride(0);
+        if (!each.is_load() || each.is(read_singly) || each.type->gathers_elements || stride == 0) continue;
+        if (!(stride == 1 ? alignment == 1 || has_aligned_lines(each, alignment) : any_stride)) return false;
+    }
+    return true;
+}
+
+bool wants_tiles(const kernel& work) {
+    constexpr int64_t least_extent = 8;
+    bool crosses = false;
+    for (const operand& each : work.operands) crosses |= crosses_lines(each);
+    return crosses && work.extent(0) >= least_extent && work.extent(1) >= least_extent;
+}
+
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,136 @@
+#pragma once
+
+#include <weft/detail/core/compiled.hpp>
+#include <weft/detail/kernel/record.hpp>
+
+#include <array>
+#include <cstdlib>
+#include <limits>
+#include <utility>
+
+// The order in which a kernel without a product visits its domain. Axes are sorted to follow memory, and
+// those that every operand steps through evenly become one.
+
+namespace weft::detail {
+
+/// Puts a kernel of rank 2 or more into the best order that its compiled loops allow. The operands' extents
+/// are stale afterwards.
+WEFT_OUT_OF_LINE void order_loops(kernel& work);
+
+#if WEFT_DEFINITIONS
+
+class loop_order {
+public:
+    explicit loop_order(kernel& work)  // NOLINT(*-member-init): set up to the kernel's rank
+        : work_(work), rank_(work.rank()), walked_(work.walks_axis() ? work.axis : none) {
+        for (std::size_t axis = 0; axis != rank_; ++axis) loops_[axis] = {axis, work.extent(axis)};
+        follow(lead());
+        merge_neighbours();
+        if (walked_ == none) bring_crossing_axis_in();
+    }
+
+    /// False if some operand would need a stride that its type has no room for.
+    [[nodiscard]] bool is_possible() const {
+        for (const operand& each : work_.operands) {
+            for (std::size_t axis = 0; axis != rank_; ++axis) {
+                if (stride(each, axis) != 0 && !contains(each.type->axes, axis)) return false;
+            }
+        }
+        return true;
+    }
+
+    void apply() const {
+        for (operand& each : work_.operands) {
+            std::array<int64_t, most_axes> strides;  // NOLINT(*-member-init)
+            for (std::size_t axis = 0; axis != rank_; ++axis) strides[axis] = stride(each, axis);
+            for (std::size_t axis = 0; axis != smaller(rank_, each.type->rank); ++axis)
+                each.dimensions[axis].stride = strides[axis];
+        }
+        for (std::size_t axis = 0; axis != rank_; ++axis) {
+            work_.extent_to_change(axis) = loops_[axis].extent;
+            if (walked_ != none && loops_[axis].from == walked_) work_.axis = axis;
+        }
+    }
+
+private:
+    static constexpr std::size_t most_axes = std::numeric_limits<axis_set>::digits;
+    static constexpr std::size_t none = most_axes;
+
+    struct loop {
+        std::size_t from;  ///< the axis that has its strides, or `none` once it is merged away
+        int64_t extent;
+    };
+
+    [[nodiscard]] int64_t stride(const operand& each, std::size_t axis) const { return each.stride(loops_[axis].from); }
+
+    [[nodiscard]] std::size_t weight_of(const operand& each) const {
+        std::size_t weight = 0;
+        for (const dimension& along : each.axes()) weight += each.is_load() && along.stride != 0 ? 1 : 0;
+        if (!each.is(role::target)) return weight;
+        return work_.is(kernel_kind::axis_reduction) ? 0 : weight * (rank_ + 1);
+    }
+
+    /// Stores follow their target. Reductions follow the operand that varies along the most axes.
+    [[nodiscard]] const operand& lead() const {
+        const operand* best = work_.operands.data();
+        for (const operand& each : work_.operands) {
+            if (weight_of(each) > weight_of(*best)) best = &each;
+        }
+        return *best;
+    }
+
+    void follow(const operand& leader) {
+        const auto distance = [&](std::size_t axis) {
+            constexpr int64_t far = std::numeric_limits<int64_t>::max();
+            const int64_t step = std::abs(stride(leader, axis));
+            return loops_[axis].extent == 1 ? far : step == 0 ? far - 1 : step;
+        };
+        for (std::size_t next = 1; next != rank_; ++next) {
+            for (std::size_t axis = next; axis != 0 && distance(axis) < distance(axis - 1); --axis)
+                std::swap(loops_[axis], loops_[axis - 1]);
+        }
+    }
+
+    /// The axis of a reduction or a scan merges with no other.
+    [[nodiscard]] bool continues(std::size_t inner, std::size_t outer) const {
+        bool evenly = loops_[inner].from != walked_ && loops_[outer].from != walked_;
+        for (const operand& each : work_.operands)
+            evenly = evenly && stride(each, outer) == stride(each, inner) * loops_[inner].extent;
+        return evenly;
+    }
+
+    void merge_neighbours() {
+        std::size_t inner = 0;
+        for (std::size_t outer = 1; outer != rank_; ++outer) {
+            if (continues(inner, outer)) {
+                loops_[inner].extent *= std::exchange(loops_[outer], {none, 1}).extent;
+            } else {
+                std::swap(loops_[++inner], loops_[outer]);
+            }
+        }
+    }
+
+    /// Tiles span the two innermost axes, so a transposed operand's contiguous axis must be one of them.
+    void bring_crossing_axis_in() {
+        for (const operand& each : work_.operands) {
+            if (!each.is_load() || std::abs(stride(each, 0)) <= 1) continue;
+            for (std::size_t axis = 1; axis != rank_; ++axis) {
+                if (std::abs(stride(each, axis)) == 1) return std::swap(loops_[1], loops_[axis]);
+            }
+        }
+    }
+
+    kernel& work_;
+    std::size_t rank_;
+    std::size_t walked_;
+    std::array<loop, most_axes> loops_;  ///< innermost first
+};
+
+void order_loops(kernel& work) {
+    if (work.rank() < 2 || work.type->folds || work.operands.empty() || work.positions() == 0) return;
+    if (const loop_order order(work); order.is_possible()) order.apply();
+}
+
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <weft/detail/core/backend.hpp>
+#include <weft/detail/core/portability.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/host_room.hpp>
+
+#include <concepts>
+
+namespace weft::detail {
+
+/// A back end specializes this with
+///
+///     static constexpr bool synchronous;   whether launch() returns with the work done
+///     static pool& memory();
+///     static void clear(const buffer&, std::size_t bytes);
+///     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0);
+///     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes);
+///     static void wait();
+///     static void launch(bound_kernel<Statement>&);
+///     static int64_t capacity();           the bytes of its memory
+///     static void run<Routine>(int64_t items, const Arguments&...);
+///     static constexpr int64_t grain<Routine>;   the items in a share
+///
+/// and with `template <blas_element T> static bool gemm(const gemm_call&)` if it has a tuned library, which
+/// may decline, and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its
+/// addresses.
+///
+/// `static std::string placement(const kernel&)`, and the same for a `matrix_step`, add a line to `explain`.
+///
+/// It may replace the routines for sorting and for sparse products: see the `requires` tests in
+/// detail/sparse.
+///
+/// All of them act in order. Uploads and downloads are complete on return, and `bytes` is never 0.
+template <class B>
+struct engine {
+    static_assert(!std::same_as<B, backend::opencl>, "Include <weft/opencl.hpp> to use backend::opencl.");
+    static_assert(!std::same_as<B, backend::cuda>, "Build against a Kokkos with CUDA to use backend::cuda.");
+};
+
+/// Uninitialized room for `count` values of T.
+template <class B, class T>
+buffer allocate(int64_t count) {
+    if (count == 0) return {};
+    return {engine<B>::memory(), byte_count(count, sizeof(T))};
+}
+
+template <class B>
+[[gnu::noinline]] shared_buffer shared_elements(int64_t count, std::size_t element_bytes) {
+    if (count == 0) return no_storage();
+    return std::allocate_shared<buffer>(host_allocator<buffer>{}, engine<B>::memory(),
+                                        byte_count(count, element_bytes));
+}
+
+template <class B, class T>
+shared_buffer shared_storage(int64_t count) {
+    return shared_elements<B>(count, sizeof(T));
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,77 @@
+#pragma once
+
+#include <weft/detail/core/error.hpp>
+#include <weft/detail/runtime/memory/pool.hpp>
+
+#include <algorithm>
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <new>
+#include <vector>
+
+// Host memory outside the pools. Their idle blocks give way to it, and a lack of it is a memory_error.
+
+namespace weft::detail {
+
+[[noreturn, gnu::noinline]] inline void refuse_host_elements(std::size_t count, std::size_t element_bytes) {
+    throw memory_error(text("host: cannot allocate ", count, " elements of ", element_bytes, " bytes"));
+}
+
+/// Calls `allocate`, which asks `new` for `count` values of T, and calls it again if that fails.
+template <class T, class Allocate>
+auto with_host_room(std::size_t count, const Allocate& allocate) {
+    if (count > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(T))
+        refuse_host_elements(count, sizeof(T));
+    for (bool is_last_try = false;; is_last_try = true) {
+        try {
+            return allocate();
+        } catch (const std::bad_alloc&) {
+            if (is_last_try) refuse_host_elements(count, sizeof(T));
+        }
+        pool::release_all_idle();
+    }
+}
+
+// These three are for a vector with the standard allocator: one that a user gets, or that is filled or copied
+// in bulk, which libstdc++ does an element at a time under any other.
+
+template <class T>
+void reserve_on_host(std::vector<T>& elements, std::size_t count) {
+    with_host_room<T>(count, [&] { elements.reserve(count); });
+}
+
+template <class T>
+std::vector<T> zeros_on_host(std::size_t count) {
+    return with_host_room<T>(count, [&] { return std::vector<T>(count); });
+}
+
+template <class T>
+void make_room_for_more(std::vector<T>& elements, std::size_t more) {
+    if (more > elements.capacity() - elements.size())
+        reserve_on_host(elements, elements.size() + std::max(more, elements.size()));
+}
+
+template <class T>
+struct host_allocator {
+    using value_type = T;
+
+    host_allocator() = default;
+
+    template <class U>
+    host_allocator(const host_allocator<U>& /*other*/) {}  // NOLINT(*-explicit-*)
+
+    T* allocate(std::size_t count) {
+        return with_host_room<T>(count, [count] { return std::allocator<T>().allocate(count); });
+    }
+
+    void deallocate(T* elements, std::size_t count) { std::allocator<T>().deallocate(elements, count); }
+
+    bool operator==(const host_allocator&) const = default;
+};
+
+/// For any other list whose length follows the data.
+template <class T>
+using scratch_vector = std::vector<T, host_allocator<T>>;
+
+}  // namespace weft::detail

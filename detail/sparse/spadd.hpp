@@ -1,0 +1,155 @@
+#pragma once
+
+#include <weft/detail/sparse/hypersparse.hpp>
+#include <weft/detail/sparse/running_totals.hpp>
+
+// The union or the intersection of two patterns. Each entry of either, and each row's end, is a step, and
+// workers take equal numbers of steps, however long the rows are.
+
+namespace weft::detail {
+
+// clang-format off
+/// Where each share starts: its row, and its entry in each pattern. Equal columns stay in one share.
+template <class Index>
+struct cut_merge : routine {
+    WEFT_ROUTINE(cut_merge,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) a_offsets, WEFT_IN(Index) a_columns, WEFT_IN(Index) b_offsets,
+                         WEFT_IN(Index) b_columns, int64_t rows, int64_t share_steps, WEFT_OUT(Index) cuts) {
+        for (int64_t cut = own.first; cut < own.last; ++cut) {
+            const int64_t steps = cut * share_steps;
+            int64_t row = 0;
+            for (int64_t high = rows; row < high;) {
+                const int64_t middle = high - (high - row) / 2;
+                if (middle + a_offsets[middle] + b_offsets[middle] <= steps) row = middle; else high = middle - 1;
+            }
+
+            int64_t a = a_offsets[row];
+            int64_t b = b_offsets[row];
+            if (row < rows) {
+                const int64_t both = steps - row;
+                const int64_t b_end = b_offsets[row + 1];
+                int64_t high = a_offsets[row + 1] < both - b ? a_offsets[row + 1] : both - b;
+                if (both - b_end > a) a = both - b_end;
+                while (a < high) {
+                    const int64_t middle = a + (high - a) / 2;
+                    if (a_columns[middle] <= b_columns[both - middle - 1]) a = middle + 1; else high = middle;
+                }
+                b = both - a;
+                if (a > a_offsets[row] && b < b_end && a_columns[a - 1] == b_columns[b]) ++b;
+            }
+            cuts[3 * cut] = (Index)row;
+            cuts[3 * cut + 1] = (Index)a;
+            cuts[3 * cut + 2] = (Index)b;
+        }
+    })
+};
+
+/// It runs twice: to count each share's entries, and to write them.
+template <class Index>
+struct merge_shares : routine {
+    static constexpr int64_t grain = 8;
+
+    WEFT_ROUTINE(merge_shares,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) a_offsets, WEFT_IN(Index) a_columns, WEFT_IN(Index) b_offsets,
+                         WEFT_IN(Index) b_columns, WEFT_IN(Index) cuts, int64_t unites,
+                         WEFT_OUT(int64_t) starts, int64_t writes, WEFT_OUT(Index) offsets, WEFT_OUT(Index) columns,
+                         WEFT_OUT(Index) a_sources, WEFT_OUT(Index) b_sources) {
+        WEFT_IN(Index) from = cuts + 3 * own.number;
+        WEFT_IN(Index) until = from + 3;
+        int64_t a = from[1];
+        int64_t b = from[2];
+        int64_t next = writes ? starts[own.number] : 0;
+        if (writes && own.number == 0) offsets[0] = 0;
+        for (int64_t row = from[0]; row <= until[0]; ++row) {
+            const bool ends = row < until[0];
+            const int64_t a_end = ends ? a_offsets[row + 1] : until[1];
+            const int64_t b_end = ends ? b_offsets[row + 1] : until[2];
+            if (!writes && a_end - a <= 32 && b_end - b <= 32) {
+                // Comparing all pairs takes vectors, where each step of a merge waits for the last.
+                int shared = 0;
+                for (int64_t i = a; i < a_end; ++i) {
+                    for (int64_t j = b; j < b_end; ++j) shared += a_columns[i] == b_columns[j];
+                }
+                next += unites ? a_end - a + b_end - b - shared : shared;
+                a = a_end;
+                b = b_end;
+            }
+            while (a < a_end && b < b_end) {
+                const Index a_column = a_columns[a];
+                const Index b_column = b_columns[b];
+                const int64_t takes_a = a_column <= b_column;
+                const int64_t takes_b = b_column <= a_column;
+                const int64_t keeps = unites ? 1 : takes_a & takes_b;
+                if (writes && keeps) {
+                    columns[next] = a_column < b_column ? a_column : b_column;
+                    a_sources[next] = (Index)(a | (takes_a - 1));
+                    b_sources[next] = (Index)(b | (takes_b - 1));
+                }
+                next += keeps;
+                a += takes_a;
+                b += takes_b;
+            }
+
+            // What is left of the row is in one of the two.
+            const int64_t rest = unites ? a_end - a + b_end - b : 0;
+            for (int64_t i = 0; writes && i < rest; ++i) {
+                columns[next + i] = a < a_end ? a_columns[a + i] : b_columns[b + i];
+                a_sources[next + i] = (Index)(a < a_end ? a + i : -1);
+                b_sources[next + i] = (Index)(a < a_end ? -1 : b + i);
+            }
+            next += rest;
+            a = a_end;
+            b = b_end;
+            if (writes && ends) offsets[row + 1] = (Index)next;
+        }
+        if (!writes) starts[own.number] = next;
+    })
+};
+// clang-format on
+
+template <class B, class Index>
+derived_pattern<Index> merge_compressed(const csr_pattern<Index>& a, const csr_pattern<Index>& b, bool unites,
+                                        const purpose& result) {
+    if (a.rows == 0) return {empty_pattern<B, Index>(a.shape())};
+    using merger = merge_shares<Index>;
+    const int64_t steps = a.rows + a.entries + b.entries;
+    const int64_t shares = shares_of<B, merger>(steps);
+    const auto cuts = new_array<B, Index>(3 * (shares + 1));
+    run_routine<B, cut_merge<Index>>(shares + 1, a.offsets, a.columns, b.offsets, b.columns, a.rows,
+                                     engine<B>::template grain<merger>, cuts);
+
+    const auto starts = new_counts<B>(shares);
+    const auto merge = [&](bool writes, const auto&... outputs) {
+        run_routine<B, merger>(steps, a.offsets, a.columns, b.offsets, b.columns, cuts, unites, starts,
+                               writes, outputs...);
+    };
+    const device_array<Index> unused{};
+    merge(false, unused, unused, unused, unused);
+    const int64_t entries = accumulate_and_count<B>(starts);
+    require_room<B, Index>(result, entries);
+
+    const auto offsets = new_array<B, Index>(a.rows + 1);
+    const auto columns = new_array<B, Index>(entries);
+    const auto a_sources = new_array<B, Index>(entries);
+    const auto b_sources = new_array<B, Index>(entries);
+    merge(true, offsets, columns, a_sources, b_sources);
+
+    // An operand's own pattern has its caches, and needs no more memory.
+    const csr_pattern<Index>* same = entries == a.entries ? &a : entries == b.entries ? &b : nullptr;
+    const int64_t longest = unites ? a.longest_row + b.longest_row : smaller(a.longest_row, b.longest_row);
+    return {same != nullptr && !same->is_borrowed ? same->shared_from_this()
+                                                  : make_pattern(a.shape(), longest, offsets, columns),
+            a_sources, b_sources};
+}
+
+/// A source is -1 where that pattern has no entry.
+template <class B, class Index>
+derived_pattern<Index> spadd_symbolic(const csr_pattern<Index>& a, const csr_pattern<Index>& b, bool unites,
+                                      const purpose& result) {
+    const common_rows<B, Index> rows(a, b);
+    derived_pattern<Index> merged = merge_compressed<B>(*rows.first, *rows.second, unites, result);
+    merged.pattern = rows.restored(merged.pattern);
+    return merged;
+}
+
+}  // namespace weft::detail
