@@ -21,7 +21,7 @@ function(weft_add_host_peer name)
   target_link_libraries(weft_bench PRIVATE weft_bench_${name})
 endfunction()
 
-target_link_libraries(weft_bench PRIVATE weft_all_backends)
+target_link_libraries(weft_bench PRIVATE weft_all_backends weft::compiled)
 weft_add_host_peer(loops)
 target_compile_options(weft_bench_loops PRIVATE -ffast-math)
 

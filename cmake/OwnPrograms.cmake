@@ -39,7 +39,10 @@ endif()
 # Tested, and a peer in the benchmark, even where the library does not use it.
 weft_find_mkl()
 
-# weft with every back end that was found.
+target_link_libraries(weft_compiled_code PRIVATE weft_own_settings)
+set_target_properties(weft_compiled_code PROPERTIES CXX_EXTENSIONS OFF CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
+
+# weft with every back end that was found, header-only.
 add_library(weft_all_backends INTERFACE)
 target_link_libraries(weft_all_backends INTERFACE weft::weft weft_own_settings)
 if(WEFT_HAS_OPENCL)

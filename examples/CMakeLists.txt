@@ -4,7 +4,7 @@ option(WEFT_QUICK_EXAMPLES "Do not optimize the examples that time nothing" ${WE
 set(examples black_scholes conjugate_gradients finite_elements graph_layer multigrid pagerank triangles wave)
 foreach(example IN LISTS examples)
   add_executable(${example} ${example}.cpp)
-  target_link_libraries(${example} PRIVATE weft_all_backends)
+  target_link_libraries(${example} PRIVATE weft_all_backends weft::compiled)
   if(WEFT_QUICK_EXAMPLES AND NOT example STREQUAL "graph_layer")
     target_compile_options(${example} PRIVATE -O0)
   endif()

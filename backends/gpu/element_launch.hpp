@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/runtime/queued_faults.hpp>
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/detail/kernel/bind.hpp>

@@ -1,5 +1,5 @@
-# Makes weft::weft and weft::opencl. This folder is installed as it is, so that weft's own build, add_subdirectory
-# and find_package all find the dependencies in the same way.
+# Makes weft::weft, weft::compiled and weft::opencl. This folder is installed as it is, so that weft's own build,
+# add_subdirectory and find_package all find the dependencies in the same way.
 
 set(WEFT_WITH_OPENCL AUTO CACHE STRING "Provide weft::opencl: ON, OFF, or AUTO for where OpenCL is found")
 option(WEFT_WITH_BLAS "Give dense products to a tuned CBLAS, cuBLAS and CLBlast, where each is found" ON)
@@ -26,6 +26,20 @@ function(weft_add_target kind name result)
     add_library(${target} INTERFACE IMPORTED)
   endif()
   set(${result} ${target} PARENT_SCOPE)
+endfunction()
+
+# The library is built only if something links it, with the flags of the folder that first asks for weft.
+function(weft_add_compiled_target kind)
+  if(NOT TARGET weft_compiled_code)
+    set(folder "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/compiled")
+    add_library(weft_compiled_code STATIC EXCLUDE_FROM_ALL "${folder}/runtime.cpp" "${folder}/sparse.cpp")
+    target_compile_definitions(weft_compiled_code PRIVATE WEFT_COMPILED)
+    target_link_libraries(weft_compiled_code PRIVATE weft::weft)
+    set_target_properties(weft_compiled_code PROPERTIES POSITION_INDEPENDENT_CODE ON UNITY_BUILD OFF)
+  endif()
+  weft_add_target(${kind} compiled compiled)
+  target_compile_definitions(${compiled} INTERFACE WEFT_COMPILED)
+  target_link_libraries(${compiled} INTERFACE weft_compiled_code weft::weft)
 endfunction()
 
 # `kind` is OWN for weft's own build, GLOBAL for a subproject and LOCAL for a package. Sets `problems_result` to a
@@ -60,6 +74,7 @@ function(weft_add_targets kind include_folder problems_result)
   endif()
 
   weft_link_optional_libraries(${core} "${opencl}" libraries)
+  weft_add_compiled_target(${kind})
   if(NOT weft_FIND_QUIETLY)
     list(JOIN libraries ", " names)
     message(STATUS "weft: cpu ON, cuda ${WEFT_HAS_CUDA}, opencl ${WEFT_HAS_OPENCL}; optional libraries: [${names}]")

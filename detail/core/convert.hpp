@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/element.hpp>
 #include <weft/detail/core/math.hpp>
 #include <weft/detail/core/portability.hpp>
@@ -11,20 +12,7 @@
 namespace weft::detail {
 
 /// The body of an OpenCL C function that converts `a` as `convert_to` does.
-inline std::string opencl_conversion(element_type from, element_type to) {
-    const bool from_complex = from.kind == element_kind::complex;
-    const std::string_view real = from_complex ? "a.x" : "a";
-    if (to.kind == element_kind::boolean)
-        return from_complex ? "return a.x != 0 || a.y != 0;" : "return a != 0;";
-    if (to.kind == element_kind::complex) {
-        const std::string part = opencl_name_of(component_of(to));
-        return text("return (", opencl_name_of(to), ")((", part, ")", real, ", (", part, ")",
-                    from_complex ? "a.y" : "0", ");");
-    }
-    if (to.kind == element_kind::integer && from.kind >= element_kind::real)
-        return text("return isnan(", real, ") ? 0 : convert_", opencl_name_of(to), "_sat(", real, ");");
-    return text("return ", real, ";");
-}
+WEFT_OUT_OF_LINE std::string opencl_conversion(element_type from, element_type to);
 
 /// The elementwise operation behind casts, promotion and assignment. Reals saturate at an integer type's
 /// limits and NaN gives 0: C++ leaves both undefined, and devices would disagree.
@@ -71,5 +59,24 @@ private:
         return static_cast<real>(a);
     }
 };
+
+#if WEFT_DEFINITIONS
+
+std::string opencl_conversion(element_type from, element_type to) {
+    const bool from_complex = from.kind == element_kind::complex;
+    const std::string_view real = from_complex ? "a.x" : "a";
+    if (to.kind == element_kind::boolean)
+        return from_complex ? "return a.x != 0 || a.y != 0;" : "return a != 0;";
+    if (to.kind == element_kind::complex) {
+        const std::string part = opencl_name_of(component_of(to));
+        return text("return (", opencl_name_of(to), ")((", part, ")", real, ", (", part, ")",
+                    from_complex ? "a.y" : "0", ");");
+    }
+    if (to.kind == element_kind::integer && from.kind >= element_kind::real)
+        return text("return isnan(", real, ") ? 0 : convert_", opencl_name_of(to), "_sat(", real, ");");
+    return text("return ", real, ";");
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -1,10 +1,16 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
+
 #include <initializer_list>
-#include <locale>
-#include <sstream>
+#include <ostream>
 #include <stdexcept>
 #include <string>
+
+#if WEFT_DEFINITIONS
+#include <locale>
+#include <sstream>
+#endif
 
 namespace weft {
 
@@ -62,18 +68,24 @@ private:
 
 using text_parts = std::initializer_list<text_part>;
 
-[[gnu::noinline]] inline std::string joined_text(text_parts parts) {
-    std::ostringstream out;
-    out.imbue(std::locale::classic());
-    for (const text_part& part : parts) part.print(out);
-    return out.str();
-}
+WEFT_OUT_OF_LINE std::string joined_text(text_parts parts);
 
 /// Joins its arguments into a string, whatever the program's locale.
 template <class... Parts>
 [[gnu::always_inline]] inline std::string text(const Parts&... parts) {
     return joined_text({text_part(parts)...});
 }
+
+#if WEFT_DEFINITIONS
+
+std::string joined_text(text_parts parts) {
+    std::ostringstream out;
+    out.imbue(std::locale::classic());
+    for (const text_part& part : parts) part.print(out);
+    return out.str();
+}
+
+#endif
 
 }  // namespace detail
 }  // namespace weft

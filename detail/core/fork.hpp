@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
+
 #include <pthread.h>
 
 #include <atomic>
@@ -10,8 +12,6 @@ namespace weft::detail {
 
 /// 1 in the program's first process, 2 in its children, and so on.
 inline constinit std::atomic<int> process_generation{1};
-
-inline const int generation_handler = pthread_atfork(nullptr, nullptr, [] { ++process_generation; });
 
 /// Remembers which process started a library.
 class starting_process {
@@ -35,18 +35,40 @@ private:
 /// changes in one step, such as a cache.
 class fork_safe_mutex {
 public:
-    void lock() {
-        const int own = process_generation;
-        while (holder_.exchange(own) == own) holder_.wait(own);
-    }
+    /// As std::scoped_lock, whose header takes long to compile.
+    class guard {
+    public:
+        explicit guard(fork_safe_mutex& mutex) : mutex_(mutex) { mutex_.lock(); }
+        guard(const guard&) = delete;
+        guard& operator=(const guard&) = delete;
+        ~guard() { mutex_.unlock(); }
 
-    void unlock() {
-        holder_ = 0;
-        holder_.notify_one();
-    }
+    private:
+        fork_safe_mutex& mutex_;
+    };
+
+    WEFT_OUT_OF_LINE void lock();
+
+    WEFT_OUT_OF_LINE void unlock();
 
 private:
     std::atomic<int> holder_{0};  ///< the generation of its process
 };
+
+#if WEFT_DEFINITIONS
+
+void fork_safe_mutex::lock() {
+        const int own = process_generation;
+        while (holder_.exchange(own) == own) holder_.wait(own);
+    }
+
+void fork_safe_mutex::unlock() {
+        holder_ = 0;
+        holder_.notify_one();
+    }
+
+inline const int generation_handler = pthread_atfork(nullptr, nullptr, [] { ++process_generation; });
+
+#endif
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/frontend/elementwise.hpp>
 #include <weft/detail/resolve/evaluate.hpp>
 
@@ -31,9 +32,7 @@ decltype(auto) source_graph(const X& source) {
     }
 }
 
-[[noreturn]] inline void refuse_assignment(any_shape value, std::string_view problem, any_shape destination) {
-    throw shape_error(text("assignment: shape ", shape_text(value), problem, shape_text(destination)));
-}
+[[noreturn]] WEFT_OUT_OF_LINE void refuse_assignment(any_shape value, std::string_view problem, any_shape destination);
 
 template <class Value, class Target>
 void require_broadcast(const Value& value, const Target& target) {
@@ -50,5 +49,13 @@ void assign_elements(const Target& destination, const X& source) {
     detail::require_broadcast(graph, destination);
     execute<B>(detail::borrowed_assignment<Combine>(graph, destination));
 }
+
+#if WEFT_DEFINITIONS
+
+void refuse_assignment(any_shape value, std::string_view problem, any_shape destination) {
+    throw shape_error(text("assignment: shape ", shape_text(value), problem, shape_text(destination)));
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/runtime/footprint.hpp>
@@ -7,7 +8,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
-#include <memory>
 
 // The layout of memory that a caller lends.
 
@@ -33,16 +33,7 @@ shape_of_rank<Rank> sizes_from(const shell::size_argument (&given)[Rank]) {
 }
 
 /// Whether no two positions are one element, as far as sorting the strides can show.
-inline bool has_distinct_elements(std::span<dimension> dimensions) {
-    std::sort(dimensions.begin(), dimensions.end(),
-              [](const dimension& a, const dimension& b) { return std::abs(a.stride) < std::abs(b.stride); });
-    int64_t reach = 0;
-    for (const auto [stride, extent] : dimensions) {
-        if (extent > 1 && std::abs(stride) <= reach) return false;
-        reach += std::abs(stride) * (extent - 1);
-    }
-    return true;
-}
+WEFT_OUT_OF_LINE bool has_distinct_elements(std::span<dimension> dimensions);
 
 template <std::size_t Rank>
 struct borrowed_layout {
@@ -97,12 +88,27 @@ struct borrowed_layout {
             return access::make<view<T, Rank, B>>(make_leaf<element>(no_storage(), shape));
         if (auto steps = dimensions(); !std::is_const_v<T> && !has_distinct_elements(steps))
             refuse("may put two positions on one element, so the elements must be const");
-        auto storage = std::make_shared<const buffer>(borrow());
+        auto storage = share_value(borrow());
         auto within = address;
         within.offset += storage->place().first_byte / int64_t{sizeof(T)};
         return access::make<view<T, Rank, B>>(
             make_node<element>(leaf<Rank>{std::move(storage), within}, shape));
     }
 };
+
+#if WEFT_DEFINITIONS
+
+bool has_distinct_elements(std::span<dimension> dimensions) {
+    std::sort(dimensions.begin(), dimensions.end(),
+              [](const dimension& a, const dimension& b) { return std::abs(a.stride) < std::abs(b.stride); });
+    int64_t reach = 0;
+    for (const auto [stride, extent] : dimensions) {
+        if (extent > 1 && std::abs(stride) <= reach) return false;
+        reach += std::abs(stride) * (extent - 1);
+    }
+    return true;
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -4,8 +4,8 @@
 #include <weft/detail/resolve/statements.hpp>
 #include <weft/fuse.hpp>
 
-#include <forward_list>
 #include <string>
+#include <vector>
 
 // From the arguments of `plan_of` and `explain` to work that can be counted or traced.
 
@@ -61,11 +61,11 @@ private:
     template <class Value>
     load_node<typename Value::value_type, Value::rank> array_for(const Value& value,
                                                                  const std::string& name) {
-        names_.push_back({&arrays_.emplace_front(), name});
-        return make_load<typename Value::value_type>(arrays_.front(), value.shape);
+        names_.push_back({&arrays_.add(buffer{}), name});
+        return make_load<typename Value::value_type>(*names_.back().storage, value.shape);
     }
 
-    std::forward_list<buffer> arrays_;
+    keeper arrays_;
     buffer values_;
     std::vector<named_result> names_;
 };

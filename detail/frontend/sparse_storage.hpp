@@ -72,7 +72,15 @@ protected:
 
     template <sparse_operand S>
     sparse_storage(access /*key*/, const S& source) : sparse_storage() {
-        assign(source);
+        if constexpr (std::same_as<graph_of<S>, matrix_leaf_node<T, Index>> && !flipped) {
+            // A stored matrix in the same order has no expression to compile.
+            require_backend<B, S>();
+            const auto& rows = access::graph(source);
+            if (rows.op.pattern) sparse_storage(copied(*rows.op.pattern, child<0>(rows))).swap(*this);
+            ++counters<B>().kernels;
+        } else {
+            assign(source);
+        }
     }
 
     sparse_storage(const sparse_storage& other)
@@ -93,7 +101,7 @@ protected:
     /// `wrap`.
     sparse_storage& operator=(sparse_storage&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         if (this == &other) return *this;
-        const bool is_shared = is_wrap_ || stored_values().op.storage.use_count() > 1;
+        const bool is_shared = is_wrap_ || stored_values().op.storage.has_other_owners();
         if (is_shared) require_unspoiled<B>(other.stored_values());
         if (is_shared && !other.is_wrap_ && has_pattern_of(other)) {
             assign_elements<B>(stored_values(), std::as_const(other).values());
@@ -137,6 +145,11 @@ private:
     }
 
     [[nodiscard]] const device_array<T>& stored_values() const { return child<0>(leaf()); }
+
+    static parts copied(const csr_pattern<Index>& rows, const device_array<T>& elements) {
+        const auto kept = Format == sparse_format::coo ? rows.shared_from_this() : with_offsets<B>(rows);
+        return {owned<B>(*kept), copy_of<B>(elements)};
+    }
 
     static graph graph_from(const parts& made) {
         auto rows = make_node<T>(matrix_leaf<Index>{{}, made.pattern}, made.pattern->shape(), made.values);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/graph/map.hpp>
 #include <weft/detail/sparse/pattern.hpp>
 #include <weft/detail/graph/reduce.hpp>
@@ -52,12 +53,7 @@ struct unless_empty_operation {
 template <class Semiring>
 using finish_of = std::conditional_t<empty_is_zero<Semiring>, unless_empty_operation, keep_total>;
 
-inline void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul") {
-    if (left.back() == right.front()) return;
-    throw shape_error(text(operation, ": shapes ", shape_text(left), " and ", shape_text(right),
-                           " do not match: ", left.back(), left.size() == 1 ? " elements" : " columns",
-                           " against ", right.front(), right.size() == 1 ? " elements" : " rows"));
-}
+WEFT_OUT_OF_LINE void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul");
 
 /// It is computed in the operand's type.
 template <class Semiring, class Matrix, class Operand>
@@ -100,5 +96,16 @@ const auto& product_in(const Node& root) {
 
 template <class Node>
 using product_of = std::remove_cvref_t<decltype(detail::product_in(std::declval<const Node&>()))>;
+
+#if WEFT_DEFINITIONS
+
+void require_matching_factors(any_shape left, any_shape right, std::string_view operation) {
+    if (left.back() == right.front()) return;
+    throw shape_error(text(operation, ": shapes ", shape_text(left), " and ", shape_text(right),
+                           " do not match: ", left.back(), left.size() == 1 ? " elements" : " columns",
+                           " against ", right.front(), right.size() == 1 ? " elements" : " rows"));
+}
+
+#endif
 
 }  // namespace weft::detail

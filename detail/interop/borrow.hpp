@@ -44,9 +44,9 @@ auto wrap_strided(Foreign* first, [[maybe_unused]] const Source& source) {
 template <class T, std::size_t Rank, class B>
 view<T, Rank, B> keeping(const view<T, Rank, B>& borrowed, std::shared_ptr<const void> owner) {
     auto graph = access::graph(borrowed);
-    const auto both = std::make_shared<std::pair<shared_buffer, std::shared_ptr<const void>>>(
-        graph.op.storage, std::move(owner));
-    graph.op.storage = shared_buffer(both, both->first.get());
+    using owners = std::pair<shared_buffer, std::shared_ptr<const void>>;
+    const auto* both = new counted_value<owners>({graph.op.storage, std::move(owner)});
+    graph.op.storage = {both->value.first.get(), both};
     return access::make<view<T, Rank, B>>(std::move(graph));
 }
 

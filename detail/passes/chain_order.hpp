@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/integer.hpp>
 
 #include <algorithm>
@@ -23,19 +24,7 @@ struct factor_size {
 /// factors are taken to be spread evenly.
 class chain_order {
 public:
-    explicit chain_order(std::span<const factor_size> factors)
-        : count_(factors.size()), best_(count_ * count_) {
-        for (std::size_t first = count_; first-- > 0;) {
-            best_[first * count_ + first] = {factors[first], 0, first};
-            for (std::size_t last = first + 1; last < count_; ++last) {
-                grouping& best = best_[first * count_ + last];
-                for (std::size_t split = first; split < last; ++split) {
-                    const grouping tried = joined(of(first, split), of(split + 1, last), split);
-                    if (tried.cost <= best.cost) best = tried;  // a tie goes from left to right
-                }
-            }
-        }
-    }
+    WEFT_OUT_OF_LINE explicit chain_order(std::span<const factor_size> factors);
 
     /// The product of factors `first` to `last` multiplies those up to this one by the rest.
     [[nodiscard]] std::size_t split(std::size_t first, std::size_t last) const {
@@ -70,5 +59,23 @@ private:
     std::size_t count_;
     std::vector<grouping> best_;
 };
+
+#if WEFT_DEFINITIONS
+
+chain_order::chain_order(std::span<const factor_size> factors)
+        : count_(factors.size()), best_(count_ * count_) {
+        for (std::size_t first = count_; first-- > 0;) {
+            best_[first * count_ + first] = {factors[first], 0, first};
+            for (std::size_t last = first + 1; last < count_; ++last) {
+                grouping& best = best_[first * count_ + last];
+                for (std::size_t split = first; split < last; ++split) {
+                    const grouping tried = joined(of(first, split), of(split + 1, last), split);
+                    if (tried.cost <= best.cost) best = tried;  // a tie goes from left to right
+                }
+            }
+        }
+    }
+
+#endif
 
 }  // namespace weft::detail

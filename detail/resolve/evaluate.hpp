@@ -5,7 +5,6 @@
 #include <weft/detail/resolve/executors.hpp>
 #include <weft/detail/resolve/statements.hpp>
 
-#include <memory>
 
 namespace weft::detail {
 

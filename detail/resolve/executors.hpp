@@ -8,7 +8,6 @@
 #include <weft/detail/schedule/index_checks.hpp>
 #include <weft/detail/schedule/undo_log.hpp>
 
-#include <map>
 
 // The executors that launch. One lives for one evaluation.
 
@@ -60,7 +59,7 @@ protected:
             fault_log<B>::of_this_thread().throw_if_any();
         } else {
             start(work);
-            fault_log<B>::mark_results(work);
+            fault_log<B>::of_this_thread().mark_results(work);
         }
     }
 
@@ -122,13 +121,17 @@ public:
     }
 
     /// Takes the memory for a later call of `temporary`.
-    void reserve(std::size_t bytes) { reserved_.emplace(bytes, base::allocate_temporary(bytes)); }
+    void reserve(std::size_t bytes) {
+        reserved_ = &kept_.add(reservation{reserved_, bytes, base::allocate_temporary(bytes)});
+    }
 
     buffer temporary(std::size_t bytes) {
-        auto found = reserved_.extract(bytes);
-        if (!found) return base::temporary(bytes);
-        counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
-        return std::move(found.mapped());
+        for (reservation* each = reserved_; each != nullptr; each = each->before) {
+            if (each->bytes != bytes || each->storage.handle() == nullptr) continue;
+            counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
+            return std::move(each->storage);
+        }
+        return base::temporary(bytes);
     }
 
     /// The next kernel is the rest of the last one, and counts only as launches.
@@ -155,8 +158,15 @@ private:
         return found;
     }
 
+    struct reservation {
+        reservation* before;
+        std::size_t bytes;
+        buffer storage;  ///< empty once it is taken
+    };
+
     bool checks_first_;
-    std::multimap<std::size_t, buffer> reserved_;
+    keeper kept_;
+    reservation* reserved_ = nullptr;
     undo_log<B> undo_;
 };
 

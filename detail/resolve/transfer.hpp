@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/runtime/memory/host_room.hpp>
 #include <weft/detail/resolve/evaluate.hpp>
 
@@ -50,13 +51,7 @@ leaf_node<T, Rank> zero_leaf(const shape_of_rank<Rank>& shape) {
     return result;
 }
 
-inline void require_element_count(any_shape shape, int64_t given) {
-    require_valid_shape("array", shape);
-    const int64_t needed = element_count(shape);
-    if (needed == given) return;
-    throw shape_error(
-        text("array: shape ", shape_text(shape), " needs ", needed, " elements, but ", given, " were given"));
-}
+WEFT_OUT_OF_LINE void require_element_count(any_shape shape, int64_t given);
 
 template <class B, class T, std::size_t Rank>
 leaf_node<T, Rank> upload_leaf(const shape_of_rank<Rank>& shape, std::span<const host_element<T>> elements) {
@@ -113,5 +108,17 @@ template <class B, class Graph, class T = typename Graph::value_type>
 host_vector<T> download(const Graph& graph) {
     return download_contiguous<B>(detail::contiguous_leaf<B>(graph));
 }
+
+#if WEFT_DEFINITIONS
+
+void require_element_count(any_shape shape, int64_t given) {
+    require_valid_shape("array", shape);
+    const int64_t needed = element_count(shape);
+    if (needed == given) return;
+    throw shape_error(
+        text("array: shape ", shape_text(shape), " needs ", needed, " elements, but ", given, " were given"));
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -1,13 +1,12 @@
 #pragma once
 
+#include <weft/detail/runtime/memory/keeper.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/passes/work_counts.hpp>
 #include <weft/detail/schedule/executor.hpp>
 #include <weft/detail/schedule/schedule.hpp>
 #include <weft/detail/sparse/rows.hpp>
 
-#include <forward_list>
-#include <memory>
 
 namespace weft::detail {
 
@@ -25,7 +24,7 @@ struct no_executor {
 /// An array that is only talked about. Its storage is empty, and tells it from others.
 template <class T>
 device_array<T> imagined_array(int64_t count) {
-    return make_leaf<T>(std::make_shared<const buffer>(), shape_of_rank<1>{count});
+    return make_leaf<T>(share_value(buffer{}), shape_of_rank<1>{count});
 }
 
 /// What the sparse matrices of some statements are made of, until their kernels have been queued.
@@ -48,14 +47,12 @@ public:
 
     template <class T>
     const T& keep(T value) {
-        const auto kept = std::make_shared<const T>(std::move(value));
-        kept_.push_front(kept);
-        return *kept;
+        return kept_.add(std::move(value));
     }
 
     template <class T, std::size_t Rank>
     load_node<T, Rank> temporary(const shape_of_rank<Rank>& shape) {
-        return allocate_in<T>(temporaries_.emplace_front(), executor, shape);
+        return allocate_in<T>(kept_.add(buffer{}), executor, shape);
     }
 
     template <class Value, class Target>
@@ -120,8 +117,7 @@ public:
     }
 
 private:
-    std::forward_list<buffer> temporaries_;
-    std::forward_list<std::shared_ptr<const void>> kept_;
+    keeper kept_;
     const pattern_facts* expanded_ = nullptr;
     const buffer* row_ids_ = nullptr;
 };

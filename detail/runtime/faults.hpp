@@ -16,18 +16,6 @@ struct fault_log : thread_faults<B> {
 
     /// Its address, on a back end that has those.
     static index_fault* record_for(const kernel& work) { return slot_for(work).address(); }
-
-    /// Lets the results of a kernel that has been queued carry any error that may spoil them.
-    static void mark_results(const kernel& work) {
-        if (!fault_journal<B>::has_doubts()) return;
-        const auto for_each_buffer = [&](bool only_written, buffer_visitor use) {
-            for (const operand& each : work.operands) {
-                if (each.is_load() && (!only_written || each.is(role::target))) use(*each.storage);
-            }
-        };
-        auto& faults = thread_faults<B>::of_this_thread();
-        faults.pass_on(for_each_buffer, work.type->checks_indices || faults.guards());
-    }
 };
 
 }  // namespace weft::detail

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <weft/detail/runtime/memory/keeper.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/schedule/place_product.hpp>
 
 #include <array>
-#include <forward_list>
 #include <optional>
 
 // A statement that cannot write its destinations directly writes temporaries, which are then copied.
@@ -71,7 +71,7 @@ private:
 
     template <class T, std::size_t Rank>
     load_node<T, Rank> allocate(const shape_of_rank<Rank>& shape) {
-        return allocate_in<T>(storage_.emplace_front(), executor_, shape);
+        return allocate_in<T>(storage_.add(buffer{}), executor_, shape);
     }
 
     /// Copies the index arrays that a scatter would overwrite while it reads them, as in `x(x) = y`.
@@ -102,7 +102,7 @@ private:
     }
 
     Executor& executor_;
-    std::forward_list<buffer> storage_;
+    keeper storage_;
 };
 
 /// Calls `run` with the statement, or with its detour.

@@ -1,10 +1,8 @@
 #pragma once
 
+#include <weft/detail/runtime/memory/keeper.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/kernel/bind.hpp>
-
-#include <forward_list>
-#include <functional>
 
 namespace weft::detail {
 
@@ -33,10 +31,15 @@ public:
 
     /// It allocates nothing.
     void restore() const {
-        for (const auto& step : steps_) step();
+        for (const step* each = latest_; each != nullptr; each = each->before) each->run(*each);
     }
 
 private:
+    struct step {
+        const step* before;
+        void (*run)(const step&);
+    };
+
     template <class Value, class Target>
     static void launch_copy(const Value& value, const Target& target) {
         launch_on<engine<B>>(make_write(write<>{}, value, target));
@@ -45,18 +48,26 @@ private:
     template <class Value>
     const buffer& copy_of(const Value& value) {
         using T = typename Value::value_type;
-        const buffer& copy = copies_.emplace_front(allocate<B, T>(element_count(value.shape)));
+        const buffer& copy = kept_.add(allocate<B, T>(element_count(value.shape)));
         launch_copy(value, make_load<T>(copy, value.shape));
         return copy;
     }
 
     template <class Value, class Target>
     void restore_later(const Value& value, const Target& target) {
-        steps_.emplace_front([value, target] { launch_copy(value, target); });
+        struct copy_back : step {
+            Value from;
+            Target to;
+        };
+        const auto run = [](const step& each) {
+            const auto& copy = static_cast<const copy_back&>(each);
+            launch_copy(copy.from, copy.to);
+        };
+        latest_ = &kept_.add(copy_back{{latest_, run}, value, target});
     }
 
-    std::forward_list<buffer> copies_;
-    std::forward_list<std::function<void()>> steps_;  // the latest first
+    keeper kept_;
+    const step* latest_ = nullptr;
 };
 
 }  // namespace weft::detail

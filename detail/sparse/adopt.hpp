@@ -4,18 +4,37 @@
 #include <weft/detail/sparse/diagnose.hpp>
 #include <weft/detail/sparse/rows.hpp>
 
-#include <variant>
-
 // Checking the index arrays that a user gives.
 
 namespace weft::detail {
 
 /// Indices keep their width until they have been checked, so that narrowing cannot hide a bad one.
-using given_indices = std::variant<device_array<std::int32_t>, device_array<int64_t>>;
+struct given_indices {
+    device_array<std::int32_t> narrow{};
+    device_array<int64_t> wide{};
+    bool is_wide = false;
 
-inline int64_t length_of(const given_indices& given) {
-    return std::visit([](const auto& ids) { return ids.shape[0]; }, given);
-}
+    given_indices() = default;
+    given_indices(device_array<std::int32_t> ids) : narrow(std::move(ids)) {}        // NOLINT(*-explicit-*)
+    given_indices(device_array<int64_t> ids) : wide(std::move(ids)), is_wide(true) {}  // NOLINT(*-explicit-*)
+
+    template <class Use>
+    auto visit(const Use& use) const {
+        return is_wide ? use(wide) : use(narrow);
+    }
+
+    /// Null unless they have this type.
+    template <class Index>
+    [[nodiscard]] const device_array<Index>* as() const {
+        if constexpr (std::same_as<Index, int64_t>) {
+            return is_wide ? &wide : nullptr;
+        } else {
+            return is_wide ? nullptr : &narrow;
+        }
+    }
+};
+
+inline int64_t length_of(const given_indices& given) { return given.is_wide ? given.wide.shape[0] : given.narrow.shape[0]; }
 
 // clang-format off
 /// Marks whether an index is outside [base, base + extent), and whether one is less than the last.
@@ -90,13 +109,11 @@ struct mark_rising : routine {
 
 template <class B>
 std::vector<int64_t> on_host(const given_indices& given) {
-    return std::visit(
-        [](const auto& ids) {
+    return given.visit([](const auto& ids) {
             const auto elements = read_back<B>(ids);
             return with_host_room<int64_t>(
                 elements.size(), [&] { return std::vector<int64_t>(elements.begin(), elements.end()); });
-        },
-        given);
+});
 }
 
 /// Runs `Check` over the indices, and gives them counted from 0. If `may_borrow`, those that need no change
@@ -104,15 +121,13 @@ std::vector<int64_t> on_host(const given_indices& given) {
 template <class B, class Index, template <class, class> class Check, class... Arguments>
 device_array<Index> checked_with(const given_indices& given, int64_t base, bool may_borrow,
                                  const Arguments&... arguments) {
-    const auto* own = std::get_if<device_array<Index>>(&given);
+    const auto* own = given.as<Index>();
     const bool copies = !may_borrow || base != 0 || own == nullptr;
     const auto ids = copies ? new_array<B, Index>(length_of(given)) : *own;
-    std::visit(
-        [&]<class Given>(const Given& array) {
+    given.visit([&]<class Given>(const Given& array) {
             run_routine<B, Check<Index, typename Given::value_type>>(array.shape[0], array, base,
                                                                      arguments..., copies, ids);
-        },
-        given);
+});
     return ids;
 }
 

@@ -53,14 +53,14 @@ public:
     using matrix = stored_matrix<T, Index>;
 
     /// `shape` has the compressed axis first.
-    assembler(const format_words& words, const shape_of_rank<2>& shape, int64_t base)
+    [[gnu::noinline]] assembler(const format_words& words, const shape_of_rank<2>& shape, int64_t base)
         : words_(words), shape_(shape), base_(base) {
         require_valid_shape(words.format, shape);
         require_index_room<Index>(words.format, words.outer, shape[0]);
         require_index_room<Index>(words.format, words.inner, shape[1]);
     }
 
-    [[nodiscard]] matrix compressed(const given_indices& offsets, const given_indices& ids,
+    [[nodiscard, gnu::noinline]] matrix compressed(const given_indices& offsets, const given_indices& ids,
                                     const device_array<T>& values) const {
         check_sizes(offsets, ids, values);
         const auto rows = adopt_rows<B, Index>(words_, shape_, offsets, ids, base_, false);
@@ -70,7 +70,7 @@ public:
     }
 
     /// The pattern may be hypersparse.
-    [[nodiscard]] matrix from_entries(const given_indices& row_ids, const given_indices& ids,
+    [[nodiscard, gnu::noinline]] matrix from_entries(const given_indices& row_ids, const given_indices& ids,
                                       const device_array<T>& values) const {
         const format_words row_words{words_.format, words_.inner, words_.outer, "row_ids"};
         check_lengths(words_, row_words.ids, length_of(row_ids), values.shape[0]);
@@ -83,22 +83,22 @@ public:
                                         .sorted_from(used.numbers_of(rows.ids), columns, values);
             return {used.spread(*squeezed.pattern), squeezed.values};
         }
-        if (const auto pattern = rows.falls ? nullptr : pattern_if_sorted(rows.ids, columns))
+        if (const auto pattern = rows.falls ? shared_pattern<Index>{} : pattern_if_sorted(rows.ids, columns))
             return {pattern, copy_of<B>(values)};
         return sorted_from(rows.ids, columns, values);
     }
 
     /// The same for entries that are known to lie within the shape. The matrix may keep their arrays.
-    [[nodiscard]] matrix from_own_entries(const device_array<Index>& row_ids,
+    [[nodiscard, gnu::noinline]] matrix from_own_entries(const device_array<Index>& row_ids,
                                           const device_array<Index>& columns, const device_array<T>& values,
                                           bool rows_fall) const {
-        if (const auto pattern = rows_fall ? nullptr : pattern_if_sorted(row_ids, columns))
+        if (const auto pattern = rows_fall ? shared_pattern<Index>{} : pattern_if_sorted(row_ids, columns))
             return {pattern, values};
         return sorted_from(row_ids, columns, values);
     }
 
     /// Indices that count from 1 are copied, since every kernel and accessor counts from 0.
-    [[nodiscard]] matrix borrowed(const device_array<Index>& offsets, const device_array<Index>& ids,
+    [[nodiscard, gnu::noinline]] matrix borrowed(const device_array<Index>& offsets, const device_array<Index>& ids,
                                   const device_array<T>& values, bool checks) const {
         check_sizes(offsets, ids, values);
         if (!checks && base_ == 0) return {make_pattern(shape_, shape_[1], offsets, ids, true), values};
@@ -123,7 +123,7 @@ private:
     [[nodiscard]] shared_pattern<Index> pattern_if_sorted(const device_array<Index>& row_ids,
                                                           const device_array<Index>& columns) const {
         const auto starts = offsets_from<B>(row_ids, shape_[0]);
-        return find_disorder<B>(starts, columns) ? nullptr : measured_pattern<B>(shape_, starts, columns);
+        return find_disorder<B>(starts, columns) ? shared_pattern<Index>{} : measured_pattern<B>(shape_, starts, columns);
     }
 
     [[nodiscard]] matrix sorted_from(const device_array<Index>& row_ids, const device_array<Index>& ids,

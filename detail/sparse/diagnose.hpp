@@ -1,12 +1,16 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/integer.hpp>
 
-#include <algorithm>
-#include <functional>
 #include <string_view>
 #include <vector>
+
+#if WEFT_DEFINITIONS
+#include <algorithm>
+#include <functional>
+#endif
 
 // The device only finds that a sparse matrix's parts are malformed. These find where, in a copy on the host.
 
@@ -20,20 +24,37 @@ struct format_words {
     std::string_view ids;
 };
 
-inline void check_lengths(const format_words& words, std::string_view ids, int64_t id_count,
+WEFT_OUT_OF_LINE void check_lengths(const format_words& words, std::string_view ids, int64_t id_count,
+                          int64_t value_count);
+
+WEFT_OUT_OF_LINE void check_offset_count(const format_words& words, int64_t length, int64_t rows);
+
+WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
+                          int64_t base);
+
+WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
+                      int64_t base);
+
+/// The offsets are valid.
+WEFT_OUT_OF_LINE void check_order(const format_words& words, const std::vector<int64_t>& offsets,
+                        const std::vector<int64_t>& ids);
+
+#if WEFT_DEFINITIONS
+
+void check_lengths(const format_words& words, std::string_view ids, int64_t id_count,
                           int64_t value_count) {
     if (id_count == value_count) return;
     throw format_error(
         text(words.format, ": ", ids, " has length ", id_count, " and values has length ", value_count));
 }
 
-inline void check_offset_count(const format_words& words, int64_t length, int64_t rows) {
+void check_offset_count(const format_words& words, int64_t length, int64_t rows) {
     if (length - 1 == rows) return;
     throw format_error(text(words.format, ": offsets has length ", length, ", but ", rows, " ", words.outer,
                             " need one more than that number"));
 }
 
-inline void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
+void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
                           int64_t base) {
     if (offsets.front() != base)
         throw format_error(
@@ -49,7 +70,7 @@ inline void check_offsets(const format_words& words, const std::vector<int64_t>&
     }
 }
 
-inline void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
+void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
                       int64_t base) {
     for (const int64_t& id : ids) {
         if (id >= base && id - base < extent) continue;
@@ -58,8 +79,7 @@ inline void check_ids(const format_words& words, const std::vector<int64_t>& ids
     }
 }
 
-/// The offsets are valid.
-inline void check_order(const format_words& words, const std::vector<int64_t>& offsets,
+void check_order(const format_words& words, const std::vector<int64_t>& offsets,
                         const std::vector<int64_t>& ids) {
     for (std::size_t row = 1; row < offsets.size(); ++row) {
         const auto end = ids.begin() + (offsets[row] - offsets[0]);
@@ -71,5 +91,7 @@ inline void check_order(const format_words& words, const std::vector<int64_t>& o
                                 " before it. Construct the matrix instead, which sorts a copy"));
     }
 }
+
+#endif
 
 }  // namespace weft::detail

@@ -4,9 +4,7 @@
 #include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/runtime/memory/buffer.hpp>
 
-#include <map>
-#include <memory>
-#include <mutex>
+#include <forward_list>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -49,7 +47,7 @@ struct repeating_rows {
 };
 
 /// What kernels need to know of a pattern, whatever its index type.
-class pattern_facts {
+class pattern_facts : public ref_counted {
 public:
     const int64_t rows;
     const int64_t cols;
@@ -67,10 +65,11 @@ public:
     /// Made by `build()` on first use.
     template <class Build>
     const task_table& partition(partition_key key, const Build& build) const {
-        const std::scoped_lock lock(mutex_);
-        auto found = partitions_.find(key);
-        if (found == partitions_.end()) found = partitions_.emplace(key, build()).first;
-        return found->second;
+        const fork_safe_mutex::guard lock(mutex_);
+        for (const auto& [known, table] : partitions_) {
+            if (known == key) return table;
+        }
+        return partitions_.emplace_front(key, build()).second;
     }
 
     template <class Build>
@@ -81,13 +80,13 @@ public:
 protected:
     template <class T, class Build>
     const T& cached(std::optional<T>& slot, const Build& build) const {
-        const std::scoped_lock lock(mutex_);
+        const fork_safe_mutex::guard lock(mutex_);
         return slot ? *slot : slot.emplace(build());
     }
 
 private:
     mutable fork_safe_mutex mutex_;
-    mutable std::map<partition_key, task_table> partitions_;
+    mutable std::forward_list<std::pair<partition_key, task_table>> partitions_;
     mutable std::optional<std::vector<repeating_rows>> repeating_;
 };
 
@@ -95,7 +94,7 @@ template <class Index>
 class csr_pattern;
 
 template <class Index>
-using shared_pattern = std::shared_ptr<const csr_pattern<Index>>;
+using shared_pattern = counted_ptr<csr_pattern<Index>>;
 
 /// A pattern made from one or two others, with the entry of each that its own entries come from.
 template <class Index>
@@ -126,7 +125,7 @@ struct row_span {
 /// Compressed rows, zero-based, with rising columns in each. A hypersparse pattern, whose offsets would dwarf
 /// its entries, lists the row of each entry instead. No kernel reads one: see `with_offsets`.
 template <class Index>
-class csr_pattern : public pattern_facts, public std::enable_shared_from_this<csr_pattern<Index>> {
+class csr_pattern : public pattern_facts {
 public:
     const device_array<Index> offsets;
     const device_array<Index> columns;
@@ -143,6 +142,8 @@ public:
           is_borrowed(borrowed),
           origin(std::move(from)),
           entry_rows(std::move(listed_rows)) {}
+
+    [[nodiscard]] shared_pattern<Index> shared_from_this() const { return {this, this}; }
 
     [[nodiscard]] bool is_hypersparse() const { return offsets.shape[0] == 0; }
 
@@ -197,8 +198,7 @@ template <class Index>
 shared_pattern<Index> make_pattern(const shape_of_rank<2>& shape, int64_t longest_row,
                                    const device_array<Index>& offsets, const device_array<Index>& columns,
                                    bool is_borrowed = false) {
-    return std::make_shared<const csr_pattern<Index>>(shape, columns.shape[0], longest_row, offsets, columns,
-                                                      is_borrowed);
+return (new csr_pattern<Index>(shape, columns.shape[0], longest_row, offsets, columns, is_borrowed))->shared_from_this();
 }
 
 /// Whether a pattern that is made from a list of entries should be hypersparse.
@@ -207,8 +207,7 @@ inline bool rows_dwarf_entries(int64_t rows, int64_t entries) { return (rows - 1
 template <class Index>
 shared_pattern<Index> make_hypersparse(const shape_of_rank<2>& shape, const device_array<Index>& row_ids,
                                        const device_array<Index>& columns) {
-    return std::make_shared<const csr_pattern<Index>>(
-        shape, columns.shape[0], shape[1], device_array<Index>{}, columns, false, std::nullopt, row_ids);
+return (new csr_pattern<Index>(shape, columns.shape[0], shape[1], {}, columns, false, std::nullopt, row_ids))->shared_from_this();
 }
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/sparse/arrays.hpp>
 
 // Between offsets and the row of each entry, and what else one pass over a pattern can tell.
@@ -124,12 +125,7 @@ device_array<Index> offsets_from(const device_array<Index>& keys, int64_t rows, 
 }
 
 /// Rounded up to a power of two, as the kernels' thresholds mostly are.
-inline int64_t longest_marked(const std::vector<int>& marks) {
-    for (std::size_t bits = routine::malformed_mark; bits-- > 0;) {
-        if (marks[bits] != 0) return int64_t{1} << bits;
-    }
-    return 0;
-}
+WEFT_OUT_OF_LINE int64_t longest_marked(const std::vector<int>& marks);
 
 /// It waits for the back end.
 template <class B, class Index>
@@ -145,9 +141,7 @@ shared_pattern<Index> measured_pattern(const shape_of_rank<2>& shape, const devi
 template <class Index>
 shared_pattern<Index> with_origin(const csr_pattern<Index>& given,
                                   const std::optional<transposed_from<Index>>& origin) {
-    return std::make_shared<const csr_pattern<Index>>(given.shape(), given.entries, given.longest_row,
-                                                      given.offsets, given.columns, false, origin,
-                                                      given.entry_rows);
+return (new csr_pattern<Index>(given.shape(), given.entries, given.longest_row, given.offsets, given.columns, false, origin, given.entry_rows))->shared_from_this();
 }
 
 /// The pattern, or if it is hypersparse an equal one that is not, which is kept with it.
@@ -218,5 +212,16 @@ device_array<Index> diagonal_sources(const csr_pattern<Index>& given, int64_t to
                                          top, left, sources);
     return sources;
 }
+
+#if WEFT_DEFINITIONS
+
+int64_t longest_marked(const std::vector<int>& marks) {
+    for (std::size_t bits = routine::malformed_mark; bits-- > 0;) {
+        if (marks[bits] != 0) return int64_t{1} << bits;
+    }
+    return 0;
+}
+
+#endif
 
 }  // namespace weft::detail

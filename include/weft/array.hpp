@@ -105,7 +105,7 @@ public:
     array& operator=(array&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         if (this == &other) return *this;
         array empty;
-        const bool is_shared = this->graph_.op.storage.use_count() > 1;
+        const bool is_shared = this->graph_.op.storage.has_other_owners();
         // As in `x = eval(x(ids))`, this may end an update, which must change nothing if it has failed.
         if (is_shared) detail::require_unspoiled<B>(other.graph_);
         if (is_shared && this->graph_.shape == other.graph_.shape) {

@@ -9,6 +9,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/coo.hpp>
 #include <weft/csc.hpp>
 #include <weft/csr.hpp>
+#include <weft/detail/frontend/compiled_instances.hpp>
 #include <weft/fuse.hpp>
 #include <weft/host.hpp>
 #include <weft/let.hpp>

@@ -44,7 +44,7 @@ function(weft_run_random_programs test name backend environment)
   set_tests_properties(${test} PROPERTIES ENVIRONMENT "${environment}")
 endfunction()
 
-weft_add_random_programs(differential ${WEFT_FIRST_SEED} ${WEFT_PROGRAMS} weft_all_backends)
+weft_add_random_programs(differential ${WEFT_FIRST_SEED} ${WEFT_PROGRAMS} "weft_all_backends;weft::compiled")
 weft_run_random_programs(differential.cpu differential cpu "")
 if(WEFT_HAS_CUDA)
   weft_run_random_programs(differential.cuda differential cuda "")

@@ -49,7 +49,7 @@ endfunction()
 # compilation checks them all.
 function(add_misuse_test name)
   add_library(misuse_of_${name} OBJECT EXCLUDE_FROM_ALL misuse/${name}.cpp)
-  target_link_libraries(misuse_of_${name} PRIVATE weft::weft weft_test_${name})
+  target_link_libraries(misuse_of_${name} PRIVATE weft::compiled weft_test_${name})
   set_target_properties(misuse_of_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # hides it from clang-tidy
   add_test(NAME interop.misuse_of_${name}
            COMMAND "${CMAKE_COMMAND}" "-DBUILD=${CMAKE_BINARY_DIR}" -DNAME=${name}

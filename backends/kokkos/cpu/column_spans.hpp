@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
@@ -40,7 +41,11 @@ std::vector<row_span> measure_spans(const transposed_from<Index>& origin, int64_
 
 /// A part for each worker, or fewer if their copies would hold more than `most_sums`. There are none if that
 /// leaves most workers idle.
-inline std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers, int64_t most_sums) {
+WEFT_OUT_OF_LINE std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers, int64_t most_sums);
+
+#if WEFT_DEFINITIONS
+
+std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers, int64_t most_sums) {
     const auto wanted = static_cast<std::size_t>(workers);
     for (std::size_t count = smaller(wanted, spans.size()); 4 * count >= wanted; count /= 2) {
         std::vector<row_span> parts;
@@ -54,5 +59,7 @@ inline std::vector<row_span> join_spans(const std::vector<row_span>& spans, int 
     }
     return {};
 }
+
+#endif
 
 }  // namespace weft::detail::kokkos

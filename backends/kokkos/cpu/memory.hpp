@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/runtime/memory/buffer.hpp>
 #include <weft/detail/runtime/memory/host_blocks.hpp>
 
@@ -7,7 +8,7 @@
 #include <cstring>
 #include <limits>
 
-#if defined(__linux__)
+#if WEFT_DEFINITIONS && defined(__linux__)
 #include <unistd.h>
 #endif
 
@@ -16,16 +17,7 @@ namespace weft::detail::kokkos {
 /// The memory half of an engine whose buffers are on the host. It does not involve Kokkos, so arrays can be
 /// made before Kokkos starts and read after it ends.
 struct host_memory {
-    static pool& memory() {
-        // Never destroyed: static arrays may outlive any other static object.
-        // Reused or padded blocks would hide bad accesses from AddressSanitizer.
-        static pool& blocks = *new pool({.name = "cpu",
-                                         .acquire = acquire_host_block,
-                                         .release = release_host_block,
-                                         .reusable = !address_sanitizer,
-                                         .survives_fork = true});
-        return blocks;
-    }
+    WEFT_OUT_OF_LINE static pool& memory();
 
     static void clear(const buffer& storage, std::size_t bytes) { std::memset(storage.handle(), 0, bytes); }
 
@@ -37,7 +29,27 @@ struct host_memory {
         std::memcpy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
     }
 
-    static int64_t capacity() {
+    WEFT_OUT_OF_LINE static int64_t capacity();
+
+    static void wait() {}
+
+    static void require_usable(const void* /*borrowed*/, std::size_t /*element_bytes*/) {}
+};
+
+#if WEFT_DEFINITIONS
+
+pool& host_memory::memory() {
+        // Never destroyed: static arrays may outlive any other static object.
+        // Reused or padded blocks would hide bad accesses from AddressSanitizer.
+        static pool& blocks = *new pool({.name = "cpu",
+                                         .acquire = acquire_host_block,
+                                         .release = release_host_block,
+                                         .reusable = !address_sanitizer,
+                                         .survives_fork = true});
+        return blocks;
+    }
+
+int64_t host_memory::capacity() {
 #if defined(__linux__)
         return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
 #else
@@ -45,9 +57,6 @@ struct host_memory {
 #endif
     }
 
-    static void wait() {}
-
-    static void require_usable(const void* /*borrowed*/, std::size_t /*element_bytes*/) {}
-};
+#endif
 
 }  // namespace weft::detail::kokkos

@@ -1,11 +1,14 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/elements.hpp>
+
+#if WEFT_DEFINITIONS
 #include <weft/backends/kokkos/cpu/transpose.hpp>
 #include <weft/detail/runtime/loop_order.hpp>
 
 #include <algorithm>
 #include <memory>
+#endif
 
 // Elementwise work with transposed operands. Each tile of those is copied into a block that stays in the
 // cache, and the kernel's own loops then run over the tile with every operand contiguous.

@@ -11,7 +11,7 @@
 #include <weft/backends/kokkos/cuda/launcher.hpp>
 #include <weft/backends/kokkos/cuda/routines.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
-#include <weft/detail/runtime/memory/fault_journal.hpp>
+#include <weft/detail/runtime/fault_journal.hpp>
 #include <weft/backends/gpu/launch.hpp>
 
 #include <atomic>

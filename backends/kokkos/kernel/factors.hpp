@@ -4,8 +4,6 @@
 #include <weft/backends/gpu/grids.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
-#include <iterator>
-
 // The operands of products, lowered.
 
 namespace weft::detail::kokkos {
@@ -50,8 +48,7 @@ template <class Semiring, class Index, class Stored, class Values, class Operand
 struct factors : semiring_on<Semiring, typename Operand::value_type> {
     using value_type = typename Operand::value_type;
     using index_type = Index;
-    using stored_type = typename std::conditional_t<std::is_pointer_v<Stored>, std::iterator_traits<Stored>,
-                                                    Stored>::value_type;
+    using stored_type = typename std::conditional_t<std::is_pointer_v<Stored>, access<Stored, 1>, Stored>::value_type;
     static constexpr bool shifted = Shifted;
     static constexpr bool gathers_values = !std::is_pointer_v<Stored>;
 

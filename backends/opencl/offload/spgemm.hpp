@@ -17,7 +17,7 @@ buffer_use use_of(const device_array<T>& array, bool is_written = false) {
 
 template <class T>
 device_array<T> on_host(const mapping& memory, device_array<T> array) {
-    array.op.storage = shared_buffer(shared_buffer{}, memory.on_host(array.op.storage.get()));
+    array.op.storage = shared_buffer(memory.on_host(array.op.storage.get()), nullptr);
     return array;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/kernel/find_terms.hpp>
 #include <weft/detail/runtime/explain/dry_run.hpp>
 
 #include <map>

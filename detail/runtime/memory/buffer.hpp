@@ -1,15 +1,20 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
+#include <weft/detail/runtime/memory/counted_ptr.hpp>
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/integer.hpp>
-#include <weft/detail/runtime/memory/pool.hpp>
-#include <weft/detail/runtime/memory/range_map.hpp>
+#include <weft/detail/runtime/memory/blocks.hpp>
+#include <weft/detail/runtime/memory/byte_range.hpp>
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <optional>
 #include <utility>
+
+#if WEFT_DEFINITIONS
+#include <weft/detail/runtime/memory/pool.hpp>
+#endif
 
 namespace weft::detail {
 
@@ -30,7 +35,7 @@ class buffer {
 public:
     buffer() = default;
     buffer(pool& from, std::size_t bytes)
-        : pool_(&from), block_(bytes == 0 ? pool::block{} : from.take(bytes)) {}
+        : pool_(&from), block_(bytes == 0 ? pool_block{} : take_block(from, bytes)) {}
     buffer(void* handle, const borrowed_place& place) : block_{handle, 0}, place_(place) {}
     buffer(buffer&& other) noexcept { *this = std::move(other); }
 
@@ -38,12 +43,12 @@ public:
         std::swap(pool_, other.pool_);
         std::swap(block_, other.block_);
         std::swap(place_, other.place_);
-        doubts_.swap(other.doubts_);
+        std::swap(doubts_, other.doubts_);
         return *this;
     }
 
-    ~buffer() {
-        if (pool_ != nullptr && block_.handle != nullptr) pool_->give_back(block_);
+    [[gnu::noinline]] ~buffer() {
+        if (pool_ != nullptr && block_.handle != nullptr) give_back_block(*pool_, block_);
     }
 
     /// An address on cpu and cuda, a cl_mem on opencl; null when empty.
@@ -52,10 +57,10 @@ public:
     [[nodiscard]] bool is_pooled() const { return pool_ != nullptr; }
 
     /// The evaluations whose bad indices may have spoiled these elements. It belongs to `fault_journal`.
-    [[nodiscard]] std::shared_ptr<const suspects>& doubts() const { return doubts_; }
+    [[nodiscard]] counted_ptr<suspects>& doubts() const { return doubts_; }
 
     /// Whether it was taken before the back end last changed its context.
-    [[nodiscard]] bool is_outdated() const { return pool_ != nullptr && !pool_->is_of_this_era(block_); }
+    [[nodiscard]] bool is_outdated() const { return pool_ != nullptr && !is_of_this_era(*pool_, block_); }
 
     [[nodiscard]] const borrowed_place& place() const { return place_; }
     [[nodiscard]] int64_t misalignment() const { return place_.misalignment; }
@@ -81,9 +86,9 @@ public:
 
 private:
     pool* pool_ = nullptr;
-    pool::block block_;
+    pool_block block_;
     borrowed_place place_;
-    mutable std::shared_ptr<const suspects> doubts_;
+    mutable counted_ptr<suspects> doubts_;
 };
 
 inline buffer borrow_address(void* first, byte_range reach = {}) {
@@ -92,19 +97,27 @@ inline buffer borrow_address(void* first, byte_range reach = {}) {
         {.misalignment = static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(first) % 16), .reach = reach}};
 }
 
-using shared_buffer = std::shared_ptr<const buffer>;
+using shared_buffer = counted_ptr<buffer>;
 
 inline constinit const buffer empty_buffer;
 
 /// The storage of an empty array. It needs no back end, so making one cannot fail.
-inline shared_buffer no_storage() noexcept { return {shared_buffer{}, &empty_buffer}; }
+inline shared_buffer no_storage() noexcept { return {&empty_buffer, nullptr}; }
+
+[[noreturn]] WEFT_OUT_OF_LINE void refuse_bytes(int64_t elements, std::size_t element_bytes);
 
 inline std::size_t byte_count(int64_t elements, std::size_t element_bytes) {
     int64_t bytes = 0;
-    if (__builtin_mul_overflow(elements, static_cast<int64_t>(element_bytes), &bytes)) {
-        throw memory_error(text("cannot allocate ", elements, " elements of ", element_bytes, " bytes"));
-    }
+    if (__builtin_mul_overflow(elements, static_cast<int64_t>(element_bytes), &bytes)) refuse_bytes(elements, element_bytes);
     return static_cast<std::size_t>(bytes);
 }
+
+#if WEFT_DEFINITIONS
+
+void refuse_bytes(int64_t elements, std::size_t element_bytes) {
+    throw memory_error(text("cannot allocate ", elements, " elements of ", element_bytes, " bytes"));
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/portability.hpp>
 #include <weft/detail/runtime/memory/buffer.hpp>
@@ -45,16 +46,27 @@ buffer allocate(int64_t count) {
     return {engine<B>::memory(), byte_count(count, sizeof(T))};
 }
 
+WEFT_OUT_OF_LINE shared_buffer shared_block(pool& memory, std::size_t bytes);
+
 template <class B>
 [[gnu::noinline]] shared_buffer shared_elements(int64_t count, std::size_t element_bytes) {
-    if (count == 0) return no_storage();
-    return std::allocate_shared<buffer>(host_allocator<buffer>{}, engine<B>::memory(),
-                                        byte_count(count, element_bytes));
+    return count == 0 ? no_storage() : shared_block(engine<B>::memory(), byte_count(count, element_bytes));
 }
 
 template <class B, class T>
 shared_buffer shared_storage(int64_t count) {
     return shared_elements<B>(count, sizeof(T));
 }
+
+#if WEFT_DEFINITIONS
+
+shared_buffer shared_block(pool& memory, std::size_t bytes) {
+    buffer storage(memory, bytes);
+    // It is moved only once `new` has succeeded.
+    const auto* held = with_host_room<buffer>(1, [&] { return new counted_value<buffer>(std::move(storage)); });
+    return {&held->value, held};
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -1,22 +1,24 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
-#include <weft/detail/runtime/memory/pool.hpp>
+#include <weft/detail/runtime/memory/blocks.hpp>
 
 #include <algorithm>
 #include <cstddef>
 #include <limits>
-#include <memory>
 #include <new>
 #include <vector>
 
 // Host memory outside the pools. Their idle blocks give way to it, and a lack of it is a memory_error.
 
+#if WEFT_DEFINITIONS
+#include <weft/detail/runtime/memory/pool.hpp>
+#endif
+
 namespace weft::detail {
 
-[[noreturn, gnu::noinline]] inline void refuse_host_elements(std::size_t count, std::size_t element_bytes) {
-    throw memory_error(text("host: cannot allocate ", count, " elements of ", element_bytes, " bytes"));
-}
+[[noreturn]] WEFT_OUT_OF_LINE void refuse_host_elements(std::size_t count, std::size_t element_bytes);
 
 /// Calls `allocate`, which asks `new` for `count` values of T, and calls it again if that fails.
 template <class T, class Allocate>
@@ -29,7 +31,7 @@ auto with_host_room(std::size_t count, const Allocate& allocate) {
         } catch (const std::bad_alloc&) {
             if (is_last_try) refuse_host_elements(count, sizeof(T));
         }
-        pool::release_all_idle();
+        release_idle_blocks();
     }
 }
 
@@ -73,5 +75,13 @@ struct host_allocator {
 /// For any other list whose length follows the data.
 template <class T>
 using scratch_vector = std::vector<T, host_allocator<T>>;
+
+#if WEFT_DEFINITIONS
+
+void refuse_host_elements(std::size_t count, std::size_t element_bytes) {
+    throw memory_error(text("host: cannot allocate ", count, " elements of ", element_bytes, " bytes"));
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
 
 #include <cstdint>
@@ -15,11 +16,7 @@ struct index_fault {
     std::int64_t extent = 0;
 };
 
-inline std::string message_for(const index_fault& fault) {
-    const std::string index =
-        fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
-    return text("gather: index ", index, " is outside [0, ", fault.extent, ")");
-}
+WEFT_OUT_OF_LINE std::string message_for(const index_fault& fault);
 
 /// Where the kernels of one evaluation leave its first bad index.
 struct fault_record {
@@ -30,5 +27,15 @@ struct fault_record {
     /// For back ends whose handles are addresses.
     [[nodiscard]] index_fault* address() const { return static_cast<index_fault*>(page) + slot; }
 };
+
+#if WEFT_DEFINITIONS
+
+std::string message_for(const index_fault& fault) {
+    const std::string index =
+        fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
+    return text("gather: index ", index, " is outside [0, ", fault.extent, ")");
+}
+
+#endif
 
 }  // namespace weft::detail

@@ -1,17 +1,19 @@
 #pragma once
 
+#include <weft/detail/core/compiled.hpp>
+#include <weft/detail/runtime/memory/blocks.hpp>
 #include <weft/detail/core/error.hpp>
 
 #include <pthread.h>
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstddef>
 #include <memory>
 #include <mutex>
 #include <string_view>
 #include <utility>
-#include <vector>
 
 namespace weft::detail {
 
@@ -32,11 +34,7 @@ struct memory_source {
 /// has one in-order queue.
 class pool {
 public:
-    struct block {
-        void* handle = nullptr;
-        std::size_t bytes = 0;
-        std::size_t era = 0;
-    };
+    using block = pool_block;
 
     [[gnu::noinline]] explicit pool(memory_source source) : source_(source) {
         const std::scoped_lock lock(list_mutex_);
@@ -67,7 +65,7 @@ public:
         }
     }
 
-    block take(std::size_t wanted) {
+    [[gnu::noinline]] block take(std::size_t wanted) {
         const std::size_t bytes = bytes_for(wanted);
         std::unique_lock lock(mutex_);
         if (closed_)
@@ -210,7 +208,7 @@ private:
 
     memory_source source_;
     std::mutex mutex_;
-    std::vector<block> idle_{most_idle_blocks};  // oldest first; fixed, so that giving back cannot throw
+    std::array<block, most_idle_blocks> idle_;  // oldest first; fixed, so that giving back cannot throw
     std::size_t idle_count_ = 0;
     std::size_t idle_bytes_ = 0;
     std::size_t used_bytes_ = 0;
@@ -219,5 +217,14 @@ private:
     std::size_t era_ = 0;
     bool closed_ = false;
 };
+
+#if WEFT_DEFINITIONS
+
+pool_block take_block(pool& from, std::size_t bytes) { return from.take(bytes); }
+void give_back_block(pool& to, const pool_block& freed) noexcept { to.give_back(freed); }
+bool is_of_this_era(const pool& from, const pool_block& taken) { return from.is_of_this_era(taken); }
+void release_idle_blocks() { pool::release_all_idle(); }
+
+#endif
 
 }  // namespace weft::detail

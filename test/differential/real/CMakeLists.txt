@@ -25,7 +25,7 @@ function(weft_add_real_programs backend optimization)
   add_library(${name}_steps OBJECT main.cpp oracle.cpp trial.cpp ${real_steps})
   target_include_directories(${name}_steps PUBLIC ../..)
   target_compile_definitions(${name}_steps PUBLIC WEFT_BACKEND=${backend} WEFT_TEST_ON_${backend})
-  target_link_libraries(${name}_steps PUBLIC weft_all_backends)
+  target_link_libraries(${name}_steps PUBLIC weft_all_backends weft::compiled)
   target_compile_options(${name}_steps PRIVATE -O0)
   add_dependencies(${name}_steps real_sources)
 

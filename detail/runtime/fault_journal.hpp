@@ -1,7 +1,8 @@
 #pragma once
 
+#include <weft/detail/runtime/range_map.hpp>
 #include <weft/detail/core/fork.hpp>
-#include <weft/detail/core/function_ref.hpp>
+#include <weft/detail/kernel/record.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/runtime/memory/index_fault.hpp>
 
@@ -11,7 +12,6 @@
 #include <cstdio>
 #include <cstdlib>
 #include <memory>
-#include <mutex>
 #include <vector>
 
 // The bad indices of a back end that runs behind the host. Each evaluation that checks indices has a slot on
@@ -74,11 +74,6 @@ struct suspects {
     }
 };
 
-using buffer_visitor = function_ref<void(const buffer&)>;
-
-/// `for_each(only_written, use)` visits the buffers that a kernel touches.
-using kernel_buffers = function_ref<void(bool, buffer_visitor)>;
-
 /// Which errors a thread is to be given.
 struct fault_request {
     fault_slot running;            ///< that of its evaluation, if it is in one
@@ -99,7 +94,7 @@ public:
     static bool has_doubts() { return has_doubts_; }
 
     fault_slot open(int64_t thread) {
-        const std::scoped_lock lock(mutex_);
+        const fork_safe_mutex::guard lock(mutex_);
         if (pages_.empty() || pages_.back()->threads.size() == slots_per_page) turn_page();
         // After the back end has started, so that this runs before that ends.
         if (!prints_at_exit_) prints_at_exit_ = std::atexit([] { shared().print_unthrown(); }) == 0;
@@ -112,28 +107,30 @@ public:
 
     /// All of the evaluation's kernels are queued.
     void close(fault_slot slot) {
-        const std::scoped_lock lock(mutex_);
+        const fork_safe_mutex::guard lock(mutex_);
         slot.page->running[slot.number] = false;
         slot.page->unread[slot.number] = true;
     }
 
     /// For a bad index that was found on the host.
     void note(fault_slot slot, const index_fault& fault) {
-        const std::scoped_lock lock(mutex_);
+        const fork_safe_mutex::guard lock(mutex_);
         add_failure(slot.page->shared_from_this(), slot.number, fault);
     }
 
     /// What a kernel writes is as doubtful as all that it touches, and as its `own` slot if it has one.
-    void pass_on(kernel_buffers for_each, fault_slot own) {
-        const std::scoped_lock lock(mutex_);
+    void pass_on(std::span<const operand> operands, fault_slot own) {
+        const fork_safe_mutex::guard lock(mutex_);
         suspects found;
-        for_each(false, [&](const buffer& each) { add_doubts_about(each, found); });
+        for (const operand& each : operands) {
+if (each.is_load()) add_doubts_about(*each.storage, found);
+}
         if (own.page != nullptr) found.add({own.page->shared_from_this(), slot_set().set(own.number)});
         if (found.pages.empty()) return;
-        const auto doubts = std::make_shared<const suspects>(std::move(found));
-        for_each(true, [&](const buffer& each) {
-            if (each.handle() != nullptr) cast_doubt(each, doubts);
-        });
+        const auto doubts = share_value(std::move(found));
+        for (const operand& each : operands) {
+if (each.is(role::target) && each.storage->handle() != nullptr) cast_doubt(*each.storage, doubts);
+}
     }
 
     struct verdict {
@@ -144,7 +141,7 @@ public:
     /// Takes the errors out of the journal, as one. It waits for the device unless it knows that there is
     /// none.
     verdict take(const fault_request& wanted) {
-        const std::scoped_lock lock(mutex_);
+        const fork_safe_mutex::guard lock(mutex_);
         suspects spoilers;
         if (wanted.read != nullptr) add_doubts_about(*wanted.read, spoilers);
         if (spoilers.pages.empty() && wanted.thread == 0) return {};
@@ -165,7 +162,7 @@ public:
 
     /// For when the back end ends, or leaves a context. The errors stay pending.
     void leave_device() noexcept {
-        const std::scoped_lock lock(mutex_);
+        const fork_safe_mutex::guard lock(mutex_);
         read_last_records();
         for (const auto& page : pages_) {
             page->unread.reset();
@@ -194,16 +191,17 @@ private:
         const byte_range range = range_of(storage);
         borrowed_.for_each_in(range, [&](byte_range /*of*/, const auto& doubts) { found.add(doubts.get()); });
         if (storage.is_pooled()) return found.add(storage.doubts().get());
-        pooled_.for_each_in(range,
-                            [&](byte_range /*of*/, const auto& doubts) { found.add(doubts.lock().get()); });
+        pooled_.for_each_in(range, [&](byte_range /*of*/, const counted_ptr<suspects>& doubts) {
+            if (doubts.has_other_owners()) found.add(doubts.get());
+        });
     }
 
     /// `doubts` include those about the wraps that `storage` overlaps.
-    void cast_doubt(const buffer& storage, const std::shared_ptr<const suspects>& doubts) {
+    void cast_doubt(const buffer& storage, const counted_ptr<suspects>& doubts) {
         byte_range range = range_of(storage);
         if (storage.is_pooled()) {
-            storage.doubts() = doubts;
-            return pooled_.put(range, doubts);
+            storage.doubts() = share_value(*doubts);
+            return pooled_.put(range, storage.doubts());
         }
         borrowed_.for_each_in(range, [&](byte_range other, const auto& /*doubts*/) {
             range = {smaller(range.first, other.first), larger(range.end, other.end)};
@@ -230,13 +228,13 @@ private:
             if (page->first_open == slots_per_page) page->records = {};
         }
         std::erase_if(pages_, [](const auto& page) { return page->first_open == slots_per_page; });
-        const auto are_settled = [](const std::shared_ptr<const suspects>& doubts) {
+        const auto are_settled = [](const counted_ptr<suspects>& doubts) {
             suspects left;
             left.add(doubts.get());
             return left.pages.empty();
         };
         borrowed_.erase_if(are_settled);
-        pooled_.erase_if([&](const auto& doubts) { return are_settled(doubts.lock()); });
+        pooled_.erase_if(are_settled);
     }
 
     void read_page(const std::shared_ptr<fault_page>& page, const slot_set& wanted) {
@@ -281,7 +279,7 @@ private:
     }
 
     void print_unthrown() {
-        const std::scoped_lock lock(mutex_);
+        const fork_safe_mutex::guard lock(mutex_);
         prints_at_exit_ = false;  // a static object's destructor may still evaluate
         read_last_records();
         const std::string message = take_if([](const failure& /*each*/) { return true; });
@@ -296,8 +294,8 @@ private:
     fork_safe_mutex mutex_;
     std::vector<std::shared_ptr<fault_page>> pages_;  // those with slots that are free, running or unread
     std::vector<failure> failures_;
-    range_map<std::shared_ptr<const suspects>> borrowed_;
-    range_map<std::weak_ptr<const suspects>> pooled_;  // the buffers own these, so a reused block has none
+    range_map<counted_ptr<suspects>> borrowed_;
+    range_map<counted_ptr<suspects>> pooled_;  // each counts only while its buffer also owns it
     bool prints_at_exit_ = false;
 };
 

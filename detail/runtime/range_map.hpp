@@ -1,16 +1,13 @@
 #pragma once
 
+#include <weft/detail/runtime/memory/byte_range.hpp>
+
 #include <cstdint>
 #include <iterator>
 #include <map>
 #include <utility>
 
 namespace weft::detail {
-
-struct byte_range {
-    std::intptr_t first = 0;
-    std::intptr_t end = 0;
-};
 
 /// Values for ranges of memory that do not overlap.
 template <class Value>

@@ -1,0 +1,4 @@
+// The functions that are declared WEFT_OUT_OF_LINE, for the target weft::compiled.
+
+#define WEFT_COMPILING
+#include <weft/weft.hpp>
