@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/runtime/memory/pool.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/routines.hpp>
 #include <weft/detail/runtime/memory/host_blocks.hpp>

@@ -119,7 +119,7 @@ auto guarding_host_memory(std::string_view origin, const Work& work) {
     try {
         return work();
     } catch (const std::bad_alloc&) {
-        pool::release_all_idle();  // the message needs room too
+        release_idle_blocks();  // the message needs room too
         throw memory_error(text(origin, ": there is no room for it on the host"));
     }
 }

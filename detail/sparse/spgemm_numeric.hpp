@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/graph/statement.hpp>
 #include <weft/detail/sparse/spgemm_symbolic.hpp>
 
@@ -146,7 +147,7 @@ void add_product_terms(const matrix_in_memory<T, Index>& left, const matrix_in_m
 
 template <class B, class To, class From>
 void convert_values(const load_node<From, 1>& given, const load_node<To, 1>& converted) {
-    engine<B>::launch(detail::make_write(write<>{}, detail::convert_node<To>(given), converted));
+    launch_on<engine<B>>(detail::make_write(write<>{}, detail::convert_node<To>(given), converted));
 }
 
 /// Up to here, a sum of equal terms keeps about five digits in single precision.

@@ -1,3 +1,5 @@
+#include <weft/detail/runtime/explain/as_dot.hpp>
+
 #include "support/backend.hpp"
 
 using namespace weft;

@@ -1,4 +1,5 @@
 #include <weft/detail/runtime/memory/buffer.hpp>
+#include <weft/detail/runtime/memory/pool.hpp>
 
 #include <cstddef>
 #include <new>

@@ -1,3 +1,6 @@
+#include <weft/backends/kokkos/cpu/thread_limit.hpp>
+#include <weft/backends/kokkos/cpu/work_timer.hpp>
+
 #include <atomic>
 #include <chrono>
 #include <thread>

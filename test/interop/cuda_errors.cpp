@@ -28,7 +28,7 @@ private:
 /// Without idle blocks, `work` may be a memory_error. With them it must run.
 template <class Work>
 void run_on_full_gpu(const Work& work) {
-    weft::detail::pool::release_all_idle();
+    weft::detail::release_idle_blocks();
     {
         const full_gpu rest;
         message_of<weft::memory_error>(work);
@@ -73,7 +73,7 @@ TEST_CASE("the pool gives way to what CUDA, Thrust and cuBLAS need for themselve
 TEST_CASE("a fuse whose later kernel is new runs whole or not at all on a full GPU") {
     vec<float> x{1, 2};
     vec<float> y{1, 2, 3};
-    weft::detail::pool::release_all_idle();
+    weft::detail::release_idle_blocks();
     bool has_run = false;
     {
         const cuda_errors_test::full_gpu rest;

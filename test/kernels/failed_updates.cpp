@@ -117,7 +117,7 @@ TEST_CASE("a fuse changes nothing, whichever of its allocations fails") {
     const auto failures_of = [&](const auto&... statements) {
         for (int granted = 0;; ++granted) {
             CAPTURE(granted);
-            weft::detail::pool::release_all_idle();
+            weft::detail::release_idle_blocks();
             simulated_gpu::allocations_left = granted;
             const std::string message = message_of<weft::memory_error>([&] { fuse(statements...); });
             simulated_gpu::allocations_left = -1;

@@ -49,7 +49,7 @@ void expect(const char* job, const std::string& found, const std::string& wanted
 
 template <class Idle>
 void check_gives_way(const char* job, const std::function<void()>& work) {
-    weft::detail::pool::release_all_idle();
+    weft::detail::release_idle_blocks();
     expect(job, error_within(array_bytes / 4, work), "memory_error");
     static_cast<void>(weft::vector<float, Idle>(3 * length).size());
     expect(job, error_within(array_bytes / 4, work));
@@ -63,7 +63,7 @@ void check_back_end(const std::filesystem::path& path) {
     const auto load = [&] { weft::load_npy<float, 1, B>(path); };
     weft::synchronize<B>();
 
-    weft::detail::pool::release_all_idle();
+    weft::detail::release_idle_blocks();
     expect("save_npy", error_within(array_bytes / 4, [&] { weft::save_npy(path, x); }));
     expect("load_npy, in place", error_within(array_bytes * 5 / 4, load));
 

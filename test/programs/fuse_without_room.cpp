@@ -28,7 +28,7 @@ bool is_all_or_nothing(const weft::vector<float, cpu>& x, const Run& run) {
     rlimit limit{};
     getrlimit(RLIMIT_AS, &limit);
     for (rlim_t room = n; room < 100 * rlim_t{n}; room += 2 * rlim_t{n}) {
-        weft::detail::pool::release_all_idle();
+        weft::detail::release_idle_blocks();
         const rlimit tight{bytes_mapped() + room, limit.rlim_max};
         setrlimit(RLIMIT_AS, &tight);
         bool ran = true;

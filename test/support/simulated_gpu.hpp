@@ -3,6 +3,7 @@
 // A back end that runs the CUDA skeletons on the host, so that machines without a GPU test them too.
 // Each thread of a team is a fiber, and runs until it reaches a barrier.
 
+#include <weft/detail/runtime/memory/pool.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cuda/launcher.hpp>
 #include <weft/backends/kokkos/cuda/multiprocessor.hpp>

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/runtime/memory/pool.hpp>
 #include <weft/backends/kokkos/runtime.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)

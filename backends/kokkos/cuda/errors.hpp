@@ -45,7 +45,7 @@ auto with_room(const Call& call) {
     try {
         return call();
     } catch (const memory_error&) {
-        pool::release_all_idle();
+        release_idle_blocks();
     }
     return call();
 }

@@ -23,7 +23,7 @@ device_array<T> on_host(const mapping& memory, device_array<T> array) {
 
 template <class T>
 load_node<T, 1> on_host(const mapping& memory, load_node<T, 1> array) {
-    point_to_host{memory}(array);
+    array.op.storage = memory.on_host(array.op.storage);
     return array;
 }
 
