@@ -1,11 +1,11 @@
 #pragma once
 
-#include <weft/detail/runtime/queued_faults.hpp>
-#include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/backends/gpu/launcher.hpp>
+#include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
+#include <weft/detail/runtime/queued_faults.hpp>
 
 // The launches of elementwise work, and those that finish any kernel's whole reductions. See gpu/launch.hpp.
 
@@ -23,9 +23,9 @@ inline int64_t teams_to_combine(int64_t teams) {
 }
 
 template <class Write>
-using total_of_totals =
-    decltype(detail::make_write(write<>{}, detail::with_children(child_type<0, Write>{}, load_node<term_type<Write>, 1>{}),
-                                load_node<typename child_type<1, Write>::value_type, 0>{}));
+using total_of_totals = decltype(detail::make_write(
+    write<>{}, detail::with_children(child_type<0, Write>{}, load_node<term_type<Write>, 1>{}),
+    load_node<typename child_type<1, Write>::value_type, 0>{}));
 
 template <class... Writes>
 node<together, nothing, 1, total_of_totals<Writes>...> combining(type_list<Writes...>);
@@ -73,7 +73,8 @@ struct total_plan {
 
 /// Calls `start(step)`, which starts `teams` teams `rounds` times, and sees to it that the totals are stored.
 template <class B>
-void launch_with_totals(const total_plan& plan, int64_t teams, int rounds, function_ref<void(team_step)> start) {
+void launch_with_totals(const total_plan& plan, int64_t teams, int rounds,
+                        function_ref<void(team_step)> start) {
     team_step step{.teams = teams, .faults = fault_log<B>::slot_for(plan.work)};
     const int64_t reductions = plan.work.type->totals;
     const int64_t count = teams * rounds;
@@ -88,7 +89,8 @@ void launch_with_totals(const total_plan& plan, int64_t teams, int rounds, funct
     scratch<B> next(step.stores ? 0 : reductions * teams_to_combine(count) * largest_total_bytes);
     next.set_aside();
     if (count > 0) start(step);
-    if (!step.stores) plan.combine([&](kernel& blank) { fill_combining(blank, plan.work, totals.storage(), count); });
+    if (!step.stores)
+        plan.combine([&](kernel& blank) { fill_combining(blank, plan.work, totals.storage(), count); });
 }
 
 template <class B>
@@ -97,11 +99,13 @@ void launch_elements(const team_launcher& launcher, const total_plan& totals) {
     const team_variant variant = launcher.variant;
     if (variant.tiled) {
         const tile_grid grid = make_tile_grid(work.domain, variant.pack, shape_of_tiles(variant.spaced));
-        return launch_with_totals<B>(totals, grid.teams, 1, [&](team_step step) { launcher.tiles(grid, counted<B>(step)); });
+        return launch_with_totals<B>(totals, grid.teams, 1,
+                                     [&](team_step step) { launcher.tiles(grid, counted<B>(step)); });
     }
     element_grid grid = make_element_grid(work.domain, variant.pack, work.type->totals > 0);
     if (variant.solo) grid = for_solo(grid);
-    launch_with_totals<B>(totals, grid.teams, 1, [&](team_step step) { launcher.elements(grid, counted<B>(step)); });
+    launch_with_totals<B>(totals, grid.teams, 1,
+                          [&](team_step step) { launcher.elements(grid, counted<B>(step)); });
 }
 
 }  // namespace weft::detail

@@ -137,7 +137,7 @@ struct merge_path_grid {
 
 /// `width` is 0 for an SpMV.
 inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64_t longest_row, int64_t width,
-                                      int pack) {
+                                            int pack) {
     merge_path_grid grid{.rows = rows, .entries = entries, .longest_row = longest_row};
     if (width == 0) {
         // Tasks leave room for a whole row. In a small product, that costs less than a launch for split ones.

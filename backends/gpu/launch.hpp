@@ -6,8 +6,8 @@
 #include <weft/detail/runtime/axis_rounds.hpp>
 #include <weft/detail/runtime/gemm.hpp>
 
-// The launches that make up one kernel on a device that runs teams of threads. `cuda` and `opencl` differ only
-// in their `Launcher<Statement>`: a `team_launcher` with
+// The launches that make up one kernel on a device that runs teams of threads. `cuda` and `opencl` differ
+// only in their `Launcher<Statement>`: a `team_launcher` with
 //
 //     Launcher(const kernel&, team_variant);
 //     static constexpr bool can_order_teams;
@@ -19,12 +19,17 @@ template <class B>
 void launch_walk(kernel& work, const team_launcher& launcher, follow_up next_round) {
     const team_variant variant = launcher.variant;
     const bool scans = work.is(kernel_kind::scan);
-    const axis_grid grid = scans ? cut_for_scan(uncut_grid(work))
-                                 : (variant.solo ? cut_for_solo_reduction : cut_for_reduction)(uncut_grid(work), variant.pack);
+    const axis_grid grid =
+        scans ? cut_for_scan(uncut_grid(work))
+              : (variant.solo ? cut_for_solo_reduction : cut_for_reduction)(uncut_grid(work), variant.pack);
     const int64_t units = scans ? grid.totals() : grid.units();
-    const int64_t teams = variant.solo ? solo_walkers(grid, units) : divide_up(units * grid.lanes * grid.sharers, team_size);
+    const int64_t teams =
+        variant.solo ? solo_walkers(grid, units) : divide_up(units * grid.lanes * grid.sharers, team_size);
     const auto walk = [&](void* totals, bool stores) {
-        launcher.walk(grid, counted<B>({.teams = teams, .faults = fault_log<B>::slot_for(work), .totals = totals, .stores = stores}));
+        launcher.walk(grid, counted<B>({.teams = teams,
+                                        .faults = fault_log<B>::slot_for(work),
+                                        .totals = totals,
+                                        .stores = stores}));
     };
     walk_in_rounds(work, grid, engine<B>::memory(), walk, next_round);
 }
@@ -44,10 +49,12 @@ public:
             launch_walk<B>(work, launcher_for(work), launch_filled<team_sequence, next_round_of<Statement>>);
         } else {
             total_plan totals{work, Launcher<Statement>::can_order_teams, nullptr};
-            if constexpr (total_count<Statement> > 0) totals.combine = launch_filled<team_sequence, combining_of<Statement>>;
+            if constexpr (total_count<Statement> > 0)
+                totals.combine = launch_filled<team_sequence, combining_of<Statement>>;
             if constexpr (has_product<Statement>) {
                 using matrix = child_type<0, product_of<Statement>>;
-                if (work.positions() == 0) return launch_with_totals<B>(totals, 0, 1, [](team_step /*step*/) {});
+                if (work.positions() == 0)
+                    return launch_with_totals<B>(totals, 0, 1, [](team_step /*step*/) {});
                 launch_sparse_product<B, typename child_type<csr_part::offsets, matrix>::value_type>(
                     launcher_for(work), totals, has_shifted_rows<matrix>);
             } else {

@@ -23,7 +23,8 @@ public:
     virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
 
-    // SpMV and SpMM: finding where each task starts on the merge path, the tasks, and the rows that they split.
+    // SpMV and SpMM: finding where each task starts on the merge path, the tasks, and the rows that they
+    // split.
     virtual void merge_path(const merge_path_grid& grid, const team_step& step) const = 0;
     virtual void rows(const merge_path_grid& grid, const team_step& step) const = 0;
     virtual void split_rows(const merge_path_grid& grid, const team_step& step) const = 0;

@@ -4,7 +4,8 @@
 #include <weft/backends/gpu/paged_columns.hpp>
 #include <weft/detail/sparse/pattern.hpp>
 
-// The launches of an SpMV or an SpMM. Its entries and row ends form a merge path, which is cut into equal tasks.
+// The launches of an SpMV or an SpMM. Its entries and row ends form a merge path, which is cut into equal
+// tasks.
 
 namespace weft::detail {
 
@@ -14,19 +15,23 @@ const task_table& tasks_of(const team_launcher& launcher, const merge_path_grid&
     const auto& pattern = static_cast<const csr_pattern<Index>&>(*launcher.work.matrix);
     return pattern.partition({grid.task_size, grid.longest_whole_row}, [&] {
         task_table table{allocate<B, task_start>(grid.tasks + 1)};
-        launcher.merge_path(grid, counted<B>({.teams = divide_up(grid.tasks + 1, team_size), .task_starts = table.starts.handle()}));
+        launcher.merge_path(grid, counted<B>({.teams = divide_up(grid.tasks + 1, team_size),
+                                              .task_starts = table.starts.handle()}));
         if (may_page) page_columns<B>(table, grid, pattern.cols, borrow(pattern.columns));
         return table;
     });
 }
 
 template <class B>
-void launch_tasks(const team_launcher& launcher, const total_plan& totals, const merge_path_grid& grid, const task_table& tasks) {
+void launch_tasks(const team_launcher& launcher, const total_plan& totals, const merge_path_grid& grid,
+                  const task_table& tasks) {
     const kernel_type& type = *launcher.work.type;
     const int64_t teams = grid.tasks * grid.tiles;
-    const bool last_piece_finishes = launcher.orders_teams && type.totals == 0 && grid.splits_rows() && teams <= most_arriving_teams;
+    const bool last_piece_finishes =
+        launcher.orders_teams && type.totals == 0 && grid.splits_rows() && teams <= most_arriving_teams;
     const int rounds = grid.splits_rows() && !last_piece_finishes ? 2 : 1;
-    const buffer row_pieces(engine<B>::memory(), byte_count(grid.splits_rows() ? 2 * grid.tasks * grid.width : 0, type.sum_bytes));
+    const buffer row_pieces(engine<B>::memory(),
+                            byte_count(grid.splits_rows() ? 2 * grid.tasks * grid.width : 0, type.sum_bytes));
     launch_with_totals<B>(totals, teams, rounds, [&](team_step step) {
         step.task_starts = tasks.starts.handle();
         step.pages = tasks.pages->handle();
@@ -75,7 +80,8 @@ void launch_sparse_product(const team_launcher& launcher, const total_plan& tota
     const task_table& tasks = tasks_of<B, Index>(launcher, grid, is_spmv && !has_shifted_rows);
     const bool is_banded = tasks.pages->handle() != nullptr;
     const bool has_crowded_sum = grid.longest_row > grid.entries / atomic_additions_at_once;
-    if (launcher.can_add_by_columns() && !is_banded && !has_crowded_sum) return launch_by_columns<B>(launcher, totals, grid);
+    if (launcher.can_add_by_columns() && !is_banded && !has_crowded_sum)
+        return launch_by_columns<B>(launcher, totals, grid);
     launch_tasks<B>(launcher, totals, grid, tasks);
 }
 

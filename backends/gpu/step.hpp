@@ -1,8 +1,8 @@
 #pragma once
 
+#include <weft/backends/gpu/grids.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/runtime/memory/index_fault.hpp>
-#include <weft/backends/gpu/grids.hpp>
 
 #include <limits>
 

@@ -12,7 +12,6 @@ namespace weft::detail {
 /// The widest load of one thread.
 inline constexpr std::size_t team_pack_bytes = 16;
 
-
 /// That of a scaled total of doubles.
 inline constexpr int64_t largest_total_bytes = 32;
 

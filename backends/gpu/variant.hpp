@@ -36,7 +36,8 @@ team_variant prepare_for_teams(kernel& work, bool solo) {
     if (!work.is(kernel_kind::elementwise))
         return {.pack = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1, .solo = solo};
     if (wants_tiles(work)) return {pack, true, !allows_packs(work, 2 * pack, true), solo};
-    const bool suits_lines = !has_contiguous_packs(work.rank(), work.type->totals > 0) || has_contiguous_lines(work);
+    const bool suits_lines =
+        !has_contiguous_packs(work.rank(), work.type->totals > 0) || has_contiguous_lines(work);
     return {.pack = suits_lines && allows_packs(work, pack) ? pack : 1, .solo = solo};
 }
 

@@ -41,7 +41,8 @@ public:
     /// The struct of all else. Drivers take time over each argument, on every launch.
     [[nodiscard]] std::vector<std::byte> values(const kernel& work) const {
         std::vector<std::byte> bytes(value_bytes_);
-        for (const auto& [each, place] : values_) std::memcpy(bytes.data() + place, value_of(each, work), each.value.size);
+        for (const auto& [each, place] : values_)
+            std::memcpy(bytes.data() + place, value_of(each, work), each.value.size);
         return bytes;
     }
 

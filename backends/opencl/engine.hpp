@@ -1,14 +1,14 @@
 #pragma once
 
-#include <weft/backends/opencl/offload/kernels.hpp>
-#include <weft/backends/opencl/offload/spgemm.hpp>
+#include <weft/backends/gpu/launch.hpp>
 #include <weft/backends/opencl/borrow.hpp>
 #include <weft/backends/opencl/clblast.hpp>
 #include <weft/backends/opencl/launcher.hpp>
 #include <weft/backends/opencl/limits.hpp>
 #include <weft/backends/opencl/memory.hpp>
+#include <weft/backends/opencl/offload/kernels.hpp>
+#include <weft/backends/opencl/offload/spgemm.hpp>
 #include <weft/detail/schedule/executor.hpp>
-#include <weft/backends/gpu/launch.hpp>
 
 namespace weft::detail {
 
@@ -24,11 +24,13 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     static void launch(bound_kernel<Statement>& work) {
         // A kernel that only checks indices must leave what it finds on the device.
         if constexpr (has_product<Statement> && has_kind<node_kind::write, Statement>) {
-            if (offload::ran_on_cpu<backend::opencl>(work, [&] { engine<backend::cpu>::launch(work); })) return;
+            if (offload::ran_on_cpu<backend::opencl>(work, [&] { engine<backend::cpu>::launch(work); }))
+                return;
         }
         if constexpr (kernel_type_of<Statement>.adds) {
             for (const operand& each : work.operands) {
-                if (each.is(role::target) && each.type->gathers > 0) opencl::require_whole_words(each.type->element, *each.storage);
+                if (each.is(role::target) && each.type->gathers > 0)
+                    opencl::require_whole_words(each.type->element, *each.storage);
             }
         }
         team_sequence::launch(work);

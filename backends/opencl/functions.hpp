@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/detail/kernel/find_terms.hpp>
 #include <weft/detail/core/convert.hpp>
 #include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/kernel/description.hpp>
+#include <weft/detail/kernel/find_terms.hpp>
 
 #include <cctype>
 #include <set>

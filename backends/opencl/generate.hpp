@@ -1,17 +1,17 @@
 #pragma once
 
-#include <weft/backends/opencl/skeletons/along_axis.hpp>
-#include <weft/backends/opencl/skeletons/common.hpp>
-#include <weft/backends/opencl/skeletons/gemm.hpp>
-#include <weft/backends/opencl/skeletons/elements.hpp>
-#include <weft/backends/opencl/skeletons/spmm.hpp>
-#include <weft/backends/opencl/skeletons/spmv.hpp>
-#include <weft/backends/opencl/skeletons/solo.hpp>
-#include <weft/backends/opencl/skeletons/merge_path.hpp>
-#include <weft/backends/opencl/writer_source.hpp>
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
+#include <weft/backends/opencl/skeletons/along_axis.hpp>
+#include <weft/backends/opencl/skeletons/common.hpp>
+#include <weft/backends/opencl/skeletons/elements.hpp>
+#include <weft/backends/opencl/skeletons/gemm.hpp>
+#include <weft/backends/opencl/skeletons/merge_path.hpp>
+#include <weft/backends/opencl/skeletons/solo.hpp>
+#include <weft/backends/opencl/skeletons/spmm.hpp>
+#include <weft/backends/opencl/skeletons/spmv.hpp>
+#include <weft/backends/opencl/writer_source.hpp>
 
 #include <algorithm>
 #include <string>
@@ -93,9 +93,11 @@ private:
         const bool shifted = parts.size() > csr_part::shifts;
         return text(define("OFFSETS", text("(", body.address(parts[csr_part::offsets], ""), ")")),
                     define("COLUMNS", text("(", body.address(parts[csr_part::columns], ""), ")")),
-                    define("SHIFT(row)", shifted ? text("(", body.address(parts[csr_part::shifts], ""), ")[row]") : "0"),
+                    define("SHIFT(row)",
+                           shifted ? text("(", body.address(parts[csr_part::shifts], ""), ")[row]") : "0"),
                     define("FINDS_ROWS", shifted || parts[csr_part::values].shape.size() == 2),
-                    alias("index_type", parts[csr_part::offsets].type), semiring(product), value_reader(parts[csr_part::stored], parts[csr_part::values]),
+                    alias("index_type", parts[csr_part::offsets].type), semiring(product),
+                    value_reader(parts[csr_part::stored], parts[csr_part::values]),
                     reader("read_operand", product.children[1], false),
                     writer("write_pack", variant_.pack, "sum_pack product, "), product_helpers,
                     product_skeleton());

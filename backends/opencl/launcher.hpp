@@ -1,12 +1,12 @@
 #pragma once
 
+#include <weft/backends/gpu/launch.hpp>
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/opencl/argument_layout.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/generate.hpp>
-#include <weft/detail/runtime/memory/thread_faults.hpp>
 #include <weft/detail/kernel/describe.hpp>
-#include <weft/backends/gpu/launch.hpp>
+#include <weft/detail/runtime/memory/thread_faults.hpp>
 
 #include <array>
 #include <vector>
@@ -40,13 +40,19 @@ public:
         return target.prefers_solo || !has_room_for_teams(target.facts, most_local_bytes(record));
     }
 
-    void elements(const element_grid& grid, const team_step& step) const final { enqueue("elements", grid, step); }
+    void elements(const element_grid& grid, const team_step& step) const final {
+        enqueue("elements", grid, step);
+    }
     void tiles(const tile_grid& grid, const team_step& step) const final { enqueue("tiles", grid, step); }
     void walk(const axis_grid& grid, const team_step& step) const final { enqueue("walk", grid, step); }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
-    void merge_path(const merge_path_grid& grid, const team_step& step) const final { enqueue("partition", grid, step); }
+    void merge_path(const merge_path_grid& grid, const team_step& step) const final {
+        enqueue("partition", grid, step);
+    }
     void rows(const merge_path_grid& grid, const team_step& step) const final { enqueue("rows", grid, step); }
-    void split_rows(const merge_path_grid& grid, const team_step& step) const final { enqueue("split_rows", grid, step); }
+    void split_rows(const merge_path_grid& grid, const team_step& step) const final {
+        enqueue("split_rows", grid, step);
+    }
 
 protected:
     program_launcher(const program_family& family, const kernel& record, team_variant chosen)
@@ -72,9 +78,12 @@ private:
         constexpr int64_t pack_for_each = team_size * int64_t{team_pack_bytes};
         int64_t bytes = record.type->bytes_of_totals * team_size;
         if (record.is(kernel_kind::dense_product)) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
-        if (record.is(kernel_kind::axis_reduction)) bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) * team_pack(*record.type, record.rank());
+        if (record.is(kernel_kind::axis_reduction))
+            bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
+                     team_pack(*record.type, record.rank());
         if (record.is(kernel_kind::sparse_product))
-            bytes += record.rank() == 1 ? (staged_entries + 2 * staged_entries / strip_length) * widest : 3 * pack_for_each;
+            bytes += record.rank() == 1 ? (staged_entries + 2 * staged_entries / strip_length) * widest
+                                        : 3 * pack_for_each;
         return bytes;
     }
 
@@ -133,7 +142,8 @@ private:
 template <class Statement>
 class launcher final : public program_launcher {
 public:
-    launcher(const kernel& record, team_variant chosen) : program_launcher(family_of(record), record, chosen) {}
+    launcher(const kernel& record, team_variant chosen)
+        : program_launcher(family_of(record), record, chosen) {}
 
 private:
     static const program_family& family_of(const kernel& first) {

@@ -17,8 +17,10 @@ inline bool is_within_limits(const kernel& work) {
     const device& target = current_device();
     // Statements that share a kernel add up their arrays, so each is allowed a part.
     bool suits = 8 * std::ssize(work.operands) * int64_t{sizeof(cl_mem)} <= target.facts.argument_bytes &&
-                 (target.facts.doubles || !work.type->uses_doubles) && (!work.type->scatters || target.facts.atomics_64);
-    for (const operand& each : work.operands) suits = suits && (!each.is_load() || is_of_context(*each.storage, target));
+                 (target.facts.doubles || !work.type->uses_doubles) &&
+                 (!work.type->scatters || target.facts.atomics_64);
+    for (const operand& each : work.operands)
+        suits = suits && (!each.is_load() || is_of_context(*each.storage, target));
     return suits;
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/detail/runtime/memory/pool.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/routines.hpp>
 #include <weft/detail/runtime/memory/host_blocks.hpp>
+#include <weft/detail/runtime/memory/pool.hpp>
 #include <weft/detail/sparse/arrays.hpp>
 
 #include <cstddef>

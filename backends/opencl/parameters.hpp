@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/kernel/find_terms.hpp>
 #include <weft/detail/kernel/describe.hpp>
+#include <weft/detail/kernel/find_terms.hpp>
 
 #include <string>
 #include <unordered_map>
@@ -35,21 +35,24 @@ inline void append_parameters(const term& owner, bool is_target, std::vector<par
         list.push_back({&owner, role, -1, integer, source, slot});
     };
     const auto add_stride = [&](std::string_view role, std::size_t number, std::size_t first) {
-        list.push_back({&owner, role, static_cast<int>(number), integer, from::stride, slots.operands, first + number});
+        list.push_back(
+            {&owner, role, static_cast<int>(number), integer, from::stride, slots.operands, first + number});
     };
     for (const term& operand : owner.children)
         append_parameters(operand, owner.kind == node_kind::write && &operand == &owner.target(), list);
 
     switch (owner.kind) {
         case node_kind::load:
-            list.push_back({&owner, "", -1, {.type = owner.type}, from::storage, slots.operands, 0, is_target});
+            list.push_back(
+                {&owner, "", -1, {.type = owner.type}, from::storage, slots.operands, 0, is_target});
             [[fallthrough]];
         case node_kind::position:
             add("offset", from::offset, slots.operands);
             for (std::size_t axis = 0; axis < owner.strides.size(); ++axis) {
                 if (contains(owner.axes, axis)) add_stride("stride", axis, 0);
             }
-            for (std::size_t i = 0; i < owner.gather_strides.size(); ++i) add_stride("gather_stride", i, owner.strides.size());
+            for (std::size_t i = 0; i < owner.gather_strides.size(); ++i)
+                add_stride("gather_stride", i, owner.strides.size());
             break;
         case node_kind::constant:
             return list.push_back({&owner, "", -1, owner.value, from::scalars, slots.scalars});
@@ -77,7 +80,8 @@ inline std::vector<parameter> parameters_of(const term& kernel) {
     std::vector<parameter> list;
     append_parameters(kernel, false, list);
     for (std::size_t axis = 1; axis + 1 < kernel.shape.size(); ++axis)
-        list.push_back({nullptr, "extent", static_cast<int>(axis), describe_scalar(int64_t{}), source_in_record::extent, axis});
+        list.push_back({nullptr, "extent", static_cast<int>(axis), describe_scalar(int64_t{}),
+                        source_in_record::extent, axis});
     return list;
 }
 

@@ -4,8 +4,8 @@
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
 #include <weft/detail/kernel/describe.hpp>
-#include <weft/detail/sparse/spgemm_rows.hpp>
 #include <weft/detail/sparse/routine.hpp>
+#include <weft/detail/sparse/spgemm_rows.hpp>
 
 #include <array>
 #include <memory>

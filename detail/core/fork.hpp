@@ -58,14 +58,14 @@ private:
 #if WEFT_DEFINITIONS
 
 void fork_safe_mutex::lock() {
-        const int own = process_generation;
-        while (holder_.exchange(own) == own) holder_.wait(own);
-    }
+    const int own = process_generation;
+    while (holder_.exchange(own) == own) holder_.wait(own);
+}
 
 void fork_safe_mutex::unlock() {
-        holder_ = 0;
-        holder_.notify_one();
-    }
+    holder_ = 0;
+    holder_.notify_one();
+}
 
 inline const int generation_handler = pthread_atfork(nullptr, nullptr, [] { ++process_generation; });
 

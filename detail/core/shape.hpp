@@ -82,7 +82,7 @@ bool stretch(shape_of_rank<Rank>& result, const shape_of_rank<OperandRank>& oper
 }
 
 [[noreturn]] WEFT_OUT_OF_LINE void refuse_broadcast(std::string_view operation,
-                                                         std::span<const any_shape> operands);
+                                                    std::span<const any_shape> operands);
 
 #if WEFT_DEFINITIONS
 
@@ -103,8 +103,7 @@ void require_valid_shape(std::string_view operation, any_shape shape) {
     }
 }
 
-void refuse_broadcast(std::string_view operation,
-                                                         std::span<const any_shape> operands) {
+void refuse_broadcast(std::string_view operation, std::span<const any_shape> operands) {
     std::string shapes;
     for (const any_shape shape : operands) shapes += (shapes.empty() ? "" : " and ") + shape_text(shape);
     throw shape_error(text(operation, ": shapes ", shapes, " do not broadcast"));

@@ -32,7 +32,8 @@ decltype(auto) source_graph(const X& source) {
     }
 }
 
-[[noreturn]] WEFT_OUT_OF_LINE void refuse_assignment(any_shape value, std::string_view problem, any_shape destination);
+[[noreturn]] WEFT_OUT_OF_LINE void refuse_assignment(any_shape value, std::string_view problem,
+                                                     any_shape destination);
 
 template <class Value, class Target>
 void require_broadcast(const Value& value, const Target& target) {

@@ -27,7 +27,9 @@ std::string drawing_of(const dry_run& work) { return dot_writer().draw(trace(wor
 std::string programs_of(const dry_run& work) {
     std::string programs;
     int number = 0;
-    const auto start_program = [&] { programs += text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": "); };
+    const auto start_program = [&] {
+        programs += text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": ");
+    };
     const auto on_kernel = [&](kernel& record, describer of_type, std::optional<reason> /*separated*/) {
         start_program();
         programs += heading(describe(record, of_type)) + "\n";

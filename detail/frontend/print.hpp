@@ -11,11 +11,13 @@
 namespace weft::detail {
 
 /// Prints an array as nested lists, a line of elements to a line of text.
-WEFT_OUT_OF_LINE void print_nested(std::ostream& out, any_shape shape, function_ref<void(std::size_t)> print_element);
+WEFT_OUT_OF_LINE void print_nested(std::ostream& out, any_shape shape,
+                                   function_ref<void(std::size_t)> print_element);
 
 #if WEFT_DEFINITIONS
 
-inline void print_axis(std::ostream& out, any_shape shape, std::size_t depth, function_ref<void()> print_next) {
+inline void print_axis(std::ostream& out, any_shape shape, std::size_t depth,
+                       function_ref<void()> print_next) {
     if (depth == shape.size()) return print_next();
     out << '[';
     for (int64_t i = 0; i < shape[depth]; ++i) {

@@ -13,8 +13,9 @@ template <class Graph, class T>
 bool multiplies_from([[maybe_unused]] const Graph& graph, [[maybe_unused]] const device_array<T>& values) {
     bool found = false;
     if constexpr (maskable<Graph>) {
-        visit<node_kind::load>(graph,
-                               [&](const auto& source) { found |= collide(bound_load(source), bound_load(borrow(values))); });
+        visit<node_kind::load>(graph, [&](const auto& source) {
+            found |= collide(bound_load(source), bound_load(borrow(values)));
+        });
     }
     return found;
 }

@@ -18,8 +18,7 @@ template <class Node>
 inline constexpr bool is_sddmm = node_of<Node, node_kind::dense_product>;
 
 template <class F, class T, std::size_t Rank, class... Operands>
-inline constexpr bool is_sddmm<node<map<F>, T, Rank, Operands...>> =
-    (is_sddmm<Operands> || ...);
+inline constexpr bool is_sddmm<node<map<F>, T, Rank, Operands...>> = (is_sddmm<Operands> || ...);
 
 /// `values` in a new shape, with `stored` for its entry and `view(operand)` for each dense matrix in it.
 /// A `let` in it may get a definition of higher rank than its variable, which is harmless: it is used in
@@ -29,8 +28,7 @@ auto moved_values(const Values& values, [[maybe_unused]] const shape_of_rank<Ran
                   [[maybe_unused]] const Stored& stored, [[maybe_unused]] const View& view) {
     if constexpr (node_of<Values, node_kind::entry>) {
         return stored;
-    } else if constexpr (reads_entry<Values> ||
-                         (node_of<Values, node_kind::map> && is_sddmm<Values>)) {
+    } else if constexpr (reads_entry<Values> || (node_of<Values, node_kind::map> && is_sddmm<Values>)) {
         return hana::unpack(values.children, [&](const auto&... children) {
             using T = typename Values::value_type;
             if constexpr (Values::rank == 0 && Stored::rank == 0) {

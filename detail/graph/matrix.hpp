@@ -1,9 +1,9 @@
 #pragma once
 
 #include <weft/detail/graph/map.hpp>
-#include <weft/detail/sparse/pattern.hpp>
 #include <weft/detail/graph/reindex.hpp>
 #include <weft/detail/graph/walk.hpp>
+#include <weft/detail/sparse/pattern.hpp>
 
 // Sparse expressions. What they do to values is an ordinary dense graph over the matrix's rows and columns,
 // in which an `entry` node stands for the value that is stored there.

@@ -2,9 +2,9 @@
 
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/graph/map.hpp>
-#include <weft/detail/sparse/pattern.hpp>
 #include <weft/detail/graph/reduce.hpp>
 #include <weft/detail/graph/walk.hpp>
+#include <weft/detail/sparse/pattern.hpp>
 
 namespace weft::detail {
 
@@ -14,7 +14,8 @@ inline constexpr std::size_t offsets = 0;  ///< contiguous, as are the columns
 inline constexpr std::size_t columns = 1;
 inline constexpr std::size_t stored = 2;  ///< an element for each entry
 inline constexpr std::size_t values = 3;  ///< a graph over rows and columns, which reads that as its `entry`
-inline constexpr std::size_t shifts = 4;  ///< optional: how much further on each row lies than its offset says
+inline constexpr std::size_t shifts =
+    4;  ///< optional: how much further on each row lies than its offset says
 }  // namespace csr_part
 
 struct csr_matrix {
@@ -53,7 +54,8 @@ struct unless_empty_operation {
 template <class Semiring>
 using finish_of = std::conditional_t<empty_is_zero<Semiring>, unless_empty_operation, keep_total>;
 
-WEFT_OUT_OF_LINE void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul");
+WEFT_OUT_OF_LINE void require_matching_factors(any_shape left, any_shape right,
+                                               std::string_view operation = "matmul");
 
 /// It is computed in the operand's type.
 template <class Semiring, class Matrix, class Operand>

@@ -12,8 +12,10 @@ namespace weft::detail {
 /// The roles that a node's place gives to the operands under one of its children.
 template <class Node>
 constexpr unsigned roles_under(unsigned roles, std::size_t child) {
-    if (addressed<Node>) return (roles & role::target) != 0 ? role::index | role::target_index : roles | role::index;
-    if (node_of<Node, node_kind::write> && child == 1) return role::target | (writes_total<Node> ? role::total : 0);
+    if (addressed<Node>)
+        return (roles & role::target) != 0 ? role::index | role::target_index : roles | role::index;
+    if (node_of<Node, node_kind::write> && child == 1)
+        return role::target | (writes_total<Node> ? role::total : 0);
     if (node_of<Node, node_kind::product>) roles |= child == 0 ? role::in_matrix : role::in_factor;
     const bool reads_elsewhere =
         node_of<Node, node_kind::product> || node_of<Node, node_kind::dense_product> || axis_reduction<Node>;
@@ -21,14 +23,15 @@ constexpr unsigned roles_under(unsigned roles, std::size_t child) {
 }
 
 template <class Node, unsigned Roles, axis_set Axes>
-inline constexpr operand_type operand_type_of{type_of<typename Node::value_type>,
-                                              larger(Node::rank, static_cast<std::size_t>(std::bit_width(Axes))),
-                                              Node::arity,
-                                              Axes,
-                                              Roles,
-                                              node_of<Node, node_kind::load>,
-                                              gathers_elements<Node>,
-                                              contains(loaded_axes<Node>, 0)};
+inline constexpr operand_type operand_type_of{
+    type_of<typename Node::value_type>,
+    larger(Node::rank, static_cast<std::size_t>(std::bit_width(Axes))),
+    Node::arity,
+    Axes,
+    Roles,
+    node_of<Node, node_kind::load>,
+    gathers_elements<Node>,
+    contains(loaded_axes<Node>, 0)};
 
 /// Fills an operand whose type and dimensions are set.
 template <addressed Node, std::size_t... I>
@@ -86,7 +89,8 @@ template <unsigned Roles, std::size_t Rank, class Node, std::size_t... I>
         *next.scalars++ = static_cast<int64_t>(source.op.first);
         *next.scalars++ = static_cast<int64_t>(source.op.last);
         constexpr std::array starts{slots_in<Node, I>.operands..., slots_in<Node>.operands};
-        next.work.operands = {next.operands + starts[source.op.first], next.operands + starts[source.op.last]};
+        next.work.operands = {next.operands + starts[source.op.first],
+                              next.operands + starts[source.op.last]};
     }
     (bind_node<roles_under<Node>(Roles, I), Rank>(next, child<I>(source), numbers_under<I, Node>{}), ...);
 }
@@ -121,9 +125,11 @@ public:
         if constexpr (detail::walks_axis<Statement>) axis = source_of(work).op.axis;
         if constexpr (reduces_axis<Statement>) {
             next.why = work.op.why;
-            detail::bind_node<0, ordered_rank<Statement>>(next, source_of(work), numbers_under<0, Statement>{});
+            detail::bind_node<0, ordered_rank<Statement>>(next, source_of(work),
+                                                          numbers_under<0, Statement>{});
             // The target is addressed by the domain's positions, so it gains an axis of extent 1.
-            dimension* kept = next.add_operand<role::target, all_axes(Statement::rank)>(target_of(work)).dimensions;
+            dimension* kept =
+                next.add_operand<role::target, all_axes(Statement::rank)>(target_of(work)).dimensions;
             for (std::size_t each = Statement::rank - 1; each != axis; --each) kept[each] = kept[each - 1];
             kept[axis] = {0, 1};
         } else {

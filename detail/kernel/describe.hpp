@@ -49,7 +49,8 @@ operation_description describe_combination() {
     return result;
 }
 
-WEFT_OUT_OF_LINE void start_term(term& result, node_kind kind, element_type type, std::size_t rank, std::size_t arity);
+WEFT_OUT_OF_LINE void start_term(term& result, node_kind kind, element_type type, std::size_t rank,
+                                 std::size_t arity);
 
 /// What the operation of a node with children adds. `First` is its first child's element type.
 template <class First, class T, class Op>
@@ -68,7 +69,8 @@ void describe_work(term& result) {
         if constexpr (Op::kind == node_kind::reduce) result.whole = Op::whole;
     } else if constexpr (Op::kind == node_kind::write) {
         result.adds = Op::adds;
-        if constexpr (!std::is_void_v<typename Op::operation>) result.operation.symbol = Op::operation::symbol;
+        if constexpr (!std::is_void_v<typename Op::operation>)
+            result.operation.symbol = Op::operation::symbol;
     }
 }
 

@@ -85,10 +85,10 @@ enum class kernel_kind { elementwise, axis_reduction, scan, sparse_product, dens
 /// What a statement's type says of its kernel.
 struct kernel_type {
     kernel_kind kind;
-    int totals;                   ///< the whole reductions that it stores when it ends
-    int bytes_of_totals;          ///< of one value of each
-    std::size_t widest_element;   ///< in bytes; it sets the length of a SIMD pack
-    std::size_t sum_bytes;        ///< of what a product, an axis reduction or a scan adds up
+    int totals;                  ///< the whole reductions that it stores when it ends
+    int bytes_of_totals;         ///< of one value of each
+    std::size_t widest_element;  ///< in bytes; it sets the length of a SIMD pack
+    std::size_t sum_bytes;       ///< of what a product, an axis reduction or a scan adds up
     bool scatters;
     bool folds;  ///< it scatters, and must apply repeats in order
     bool adds;   ///< it scatter-adds
@@ -115,7 +115,9 @@ struct kernel {
 
     [[nodiscard]] std::size_t rank() const { return domain.size(); }
     [[nodiscard]] int64_t extent(std::size_t of_axis) const { return extent_of(domain, of_axis); }
-    [[nodiscard]] int64_t& extent_to_change(std::size_t of_axis) const { return domain[rank() - 1 - of_axis]; }
+    [[nodiscard]] int64_t& extent_to_change(std::size_t of_axis) const {
+        return domain[rank() - 1 - of_axis];
+    }
     [[nodiscard]] int64_t positions() const { return element_count(domain); }
     [[nodiscard]] bool is(kernel_kind kind) const { return type->kind == kind; }
     [[nodiscard]] bool walks_axis() const { return is(kernel_kind::axis_reduction) || is(kernel_kind::scan); }

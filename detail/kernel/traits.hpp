@@ -97,12 +97,9 @@ struct node_summary {
     bool uses_doubles = false;
 
     friend constexpr node_summary operator+(const node_summary& a, const node_summary& b) {
-        return {a.bytes_of_totals + b.bytes_of_totals,
-                a.cost + b.cost,
-                larger(a.sum_bytes, b.sum_bytes),
-                a.adds || b.adds,
-                a.is_approximate || b.is_approximate,
-                a.uses_doubles || b.uses_doubles};
+        return {a.bytes_of_totals + b.bytes_of_totals, a.cost + b.cost,
+                larger(a.sum_bytes, b.sum_bytes),      a.adds || b.adds,
+                a.is_approximate || b.is_approximate,  a.uses_doubles || b.uses_doubles};
     }
 };
 
@@ -111,7 +108,8 @@ consteval node_summary summarize() {
     node_summary own{.cost = cost_of<Op>, .uses_doubles = one_of<T, double, std::complex<double>>};
     if constexpr (Op::kind == node_kind::map) own.is_approximate = approximate<typename Op::operation, First>;
     if constexpr (Op::kind == node_kind::write) own.adds = Op::adds;
-    if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::dense_product) own.sum_bytes = sizeof(T);
+    if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::dense_product)
+        own.sum_bytes = sizeof(T);
     if constexpr (Op::kind == node_kind::scan) own.sum_bytes = sizeof(First);
     if constexpr (Op::kind == node_kind::reduce) {
         if (Op::whole) own.bytes_of_totals = sizeof(First);

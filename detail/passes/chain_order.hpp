@@ -63,18 +63,18 @@ private:
 #if WEFT_DEFINITIONS
 
 chain_order::chain_order(std::span<const factor_size> factors)
-        : count_(factors.size()), best_(count_ * count_) {
-        for (std::size_t first = count_; first-- > 0;) {
-            best_[first * count_ + first] = {factors[first], 0, first};
-            for (std::size_t last = first + 1; last < count_; ++last) {
-                grouping& best = best_[first * count_ + last];
-                for (std::size_t split = first; split < last; ++split) {
-                    const grouping tried = joined(of(first, split), of(split + 1, last), split);
-                    if (tried.cost <= best.cost) best = tried;  // a tie goes from left to right
-                }
+    : count_(factors.size()), best_(count_ * count_) {
+    for (std::size_t first = count_; first-- > 0;) {
+        best_[first * count_ + first] = {factors[first], 0, first};
+        for (std::size_t last = first + 1; last < count_; ++last) {
+            grouping& best = best_[first * count_ + last];
+            for (std::size_t split = first; split < last; ++split) {
+                const grouping tried = joined(of(first, split), of(split + 1, last), split);
+                if (tried.cost <= best.cost) best = tried;  // a tie goes from left to right
             }
         }
     }
+}
 
 #endif
 

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <weft/detail/passes/end_kernels.hpp>
+#include <weft/detail/passes/groups.hpp>
 #include <weft/detail/passes/isolate_products.hpp>
 #include <weft/detail/passes/mark_adaptive.hpp>
 #include <weft/detail/passes/sink_views.hpp>
+#include <weft/detail/passes/stages.hpp>
 #include <weft/detail/passes/store_costly_operands.hpp>
 #include <weft/detail/passes/store_dense_factors.hpp>
-#include <weft/detail/passes/groups.hpp>
-#include <weft/detail/passes/stages.hpp>
 
 #include <utility>
 

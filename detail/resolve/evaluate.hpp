@@ -1,10 +1,9 @@
 #pragma once
 
-#include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/passes/borrow_storage.hpp>
 #include <weft/detail/resolve/executors.hpp>
 #include <weft/detail/resolve/statements.hpp>
-
+#include <weft/detail/runtime/memory/engine.hpp>
 
 namespace weft::detail {
 

@@ -2,12 +2,11 @@
 
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/core/strict_math.hpp>
+#include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/schedule/executor.hpp>
-#include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/schedule/index_checks.hpp>
 #include <weft/detail/schedule/undo_log.hpp>
-
 
 // The executors that launch. One lives for one evaluation.
 
@@ -68,7 +67,8 @@ private:
         launch(work, start);
         statistics& counts = counters<B>();
         ++counts.kernels;
-        for (const operand& each : work.operands) counts.cuts += each.is(role::target) && is_run_time_cut(each.why) ? 1 : 0;
+        for (const operand& each : work.operands)
+            counts.cuts += each.is(role::target) && is_run_time_cut(each.why) ? 1 : 0;
     }
 
     [[no_unique_address]] typename thread_faults<B>::evaluation evaluation_;
@@ -100,8 +100,9 @@ public:
         if constexpr (Checks && has_check<Statement>) {
             if (checks_first() && element_count(work.shape) > 0 && (guards_on_device || writes_result(work)))
                 detail::for_each_check(work, []<class Check>(const Check& check) {
- bound_kernel<Check> record(check);
- base::launch(record, base::template launch_as<Check>); });
+                    bound_kernel<Check> record(check);
+                    base::launch(record, base::template launch_as<Check>);
+                });
         }
         if constexpr (Fuses) {
             if (!(may_fail_later || patterns_follow) || !writes_result(work)) return;

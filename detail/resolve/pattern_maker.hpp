@@ -4,10 +4,10 @@
 #include <weft/detail/resolve/workspace.hpp>
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/sparse/filter.hpp>
-#include <weft/detail/sparse/spadd.hpp>
-#include <weft/detail/sparse/spgemm_numeric.hpp>
 #include <weft/detail/sparse/select_rows.hpp>
 #include <weft/detail/sparse/sort.hpp>
+#include <weft/detail/sparse/spadd.hpp>
+#include <weft/detail/sparse/spgemm_numeric.hpp>
 
 #include <exception>
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <weft/detail/runtime/memory/keeper.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/passes/work_counts.hpp>
+#include <weft/detail/runtime/memory/keeper.hpp>
 #include <weft/detail/schedule/executor.hpp>
 #include <weft/detail/schedule/schedule.hpp>
 #include <weft/detail/sparse/rows.hpp>
-
 
 namespace weft::detail {
 

@@ -39,11 +39,13 @@ inline bool in_step(const operand& a, const operand& b, int64_t distance) {
     return same;
 }
 
-[[gnu::noinline]] inline bool collide_in_one_buffer(const operand& a, const operand& b, bool in_step_is_fine) {
+[[gnu::noinline]] inline bool collide_in_one_buffer(const operand& a, const operand& b,
+                                                    bool in_step_is_fine) {
     const auto distance = a.storage->distance_to(*b.storage);
     if (!distance || (in_step_is_fine && in_step(a, b, *distance))) return false;
-    return may_intersect({a.offset * a.element_bytes(), footprint_of(a).dimensions, a.element_bytes()},
-                         {b.offset * b.element_bytes() + *distance, footprint_of(b).dimensions, b.element_bytes()});
+    return may_intersect(
+        {a.offset * a.element_bytes(), footprint_of(a).dimensions, a.element_bytes()},
+        {b.offset * b.element_bytes() + *distance, footprint_of(b).dimensions, b.element_bytes()});
 }
 
 /// Separate arrays are the usual case, and cost no call.
@@ -54,13 +56,14 @@ inline bool collide(const operand& a, const operand& b, bool in_step_is_fine) {
 
 inline bool is_read(const operand& each) { return each.is_load() && !each.is(role::target); }
 
-/// Whether `writer` could overwrite an element before `reader` has read it. Totals are stored last of all, and
-/// a scatter's indices are read only after its statement's earlier stores.
+/// Whether `writer` could overwrite an element before `reader` has read it. Totals are stored last of all,
+/// and a scatter's indices are read only after its statement's earlier stores.
 inline bool overwrites_early(const kernel& writer, const kernel& reader) {
     for (const operand& target : writer.operands) {
         if (!target.is(role::target) || target.is(role::total)) continue;
         for (const operand& each : reader.operands) {
-            if (is_read(each) && collide(each, target, !each.is(role::elsewhere | role::target_index))) return true;
+            if (is_read(each) && collide(each, target, !each.is(role::elsewhere | role::target_index)))
+                return true;
         }
     }
     return false;
@@ -70,7 +73,8 @@ inline bool writes_collide(const kernel& first, const kernel& second) {
     for (const operand& a : first.operands) {
         if (!a.is(role::target)) continue;
         for (const operand& b : second.operands) {
-            if (b.is(role::target) && &a != &b && collide(a, b, !a.is(role::total) && !b.is(role::total))) return true;
+            if (b.is(role::target) && &a != &b && collide(a, b, !a.is(role::total) && !b.is(role::total)))
+                return true;
         }
     }
     return false;
@@ -85,7 +89,9 @@ bool reads_from(const kernel& work, const operand& target) {
     return false;
 }
 
-bool overlaps_itself(const kernel& work) { return overwrites_early(work, work) || writes_collide(work, work); }
+bool overlaps_itself(const kernel& work) {
+    return overwrites_early(work, work) || writes_collide(work, work);
+}
 
 bool depends_across_positions(const kernel& earlier, const kernel& later) {
     for (const operand& target : earlier.operands) {
@@ -93,7 +99,8 @@ bool depends_across_positions(const kernel& earlier, const kernel& later) {
         for (const operand& each : later.operands) {
             // What is the same along a line is loaded before any of the line is stored.
             const bool is_loaded_early = target.type->rank > 0 && !each.type->varies_along_lines;
-            const bool in_step_is_fine = !target.is(role::total) && !each.is(role::elsewhere) && !is_loaded_early;
+            const bool in_step_is_fine =
+                !target.is(role::total) && !each.is(role::elsewhere) && !is_loaded_early;
             if (is_read(each) && collide(each, target, in_step_is_fine)) return true;
         }
     }

@@ -32,10 +32,12 @@ struct axis_grid {
 
 WEFT_OUT_OF_LINE axis_grid uncut_grid(const kernel& work);
 
-template <class Write, class Walk = child_type<0, Write>, class Totals = load_node<term_type<Write>, Write::rank>>
+template <class Write, class Walk = child_type<0, Write>,
+          class Totals = load_node<term_type<Write>, Write::rank>>
 auto make_next_round() {
     if constexpr (scans<Write>) {
-        return detail::make_write(write<>{}, detail::make_scan<typename Walk::op_type::operation>(Totals{}, 0), Totals{});
+        return detail::make_write(
+            write<>{}, detail::make_scan<typename Walk::op_type::operation>(Totals{}, 0), Totals{});
     } else {
         using target = load_node<typename child_type<1, Write>::value_type, Write::rank - 1>;
         return detail::make_write(write<>{}, detail::with_children(Walk{}, Totals{}), target{});
@@ -46,9 +48,9 @@ auto make_next_round() {
 template <walks_axis Write>
 using next_round_of = decltype(make_next_round<Write>());
 
-/// `walk(totals, stores)` visits the kernel's strands: the walked axis has extent 1 by then. One that `stores`
-/// writes the target, and a scan then starts each chunk from the total before it. Any other writes `totals`,
-/// which come from `memory`.
+/// `walk(totals, stores)` visits the kernel's strands: the walked axis has extent 1 by then. One that
+/// `stores` writes the target, and a scan then starts each chunk from the total before it. Any other writes
+/// `totals`, which come from `memory`.
 WEFT_OUT_OF_LINE void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory,
                                      function_ref<void(void*, bool)> walk, follow_up next_round);
 
@@ -62,12 +64,15 @@ axis_grid uncut_grid(const kernel& work) {
     return grid;
 }
 
-inline void point_to_chunk_totals(operand& totals, const kernel& next, const axis_grid& grid, const buffer& storage) {
+inline void point_to_chunk_totals(operand& totals, const kernel& next, const axis_grid& grid,
+                                  const buffer& storage) {
     totals.storage = &storage;
     int64_t stride = grid.chunks * grid.width;
     for (std::size_t axis = 0; axis != next.rank(); ++axis) {
         const int64_t extent = next.extent(axis);
-        totals.dimensions[axis] = {axis == next.axis ? grid.width : axis == 0 ? 1 : std::exchange(stride, stride * extent),
+        totals.dimensions[axis] = {axis == next.axis ? grid.width
+                                   : axis == 0       ? 1
+                                                     : std::exchange(stride, stride * extent),
                                    extent};
     }
 }

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <weft/detail/runtime/range_map.hpp>
 #include <weft/detail/core/fork.hpp>
 #include <weft/detail/kernel/record.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/runtime/memory/index_fault.hpp>
+#include <weft/detail/runtime/range_map.hpp>
 
 #include <algorithm>
 #include <atomic>
@@ -123,14 +123,14 @@ public:
         const fork_safe_mutex::guard lock(mutex_);
         suspects found;
         for (const operand& each : operands) {
-if (each.is_load()) add_doubts_about(*each.storage, found);
-}
+            if (each.is_load()) add_doubts_about(*each.storage, found);
+        }
         if (own.page != nullptr) found.add({own.page->shared_from_this(), slot_set().set(own.number)});
         if (found.pages.empty()) return;
         const auto doubts = share_value(std::move(found));
         for (const operand& each : operands) {
-if (each.is(role::target) && each.storage->handle() != nullptr) cast_doubt(*each.storage, doubts);
-}
+            if (each.is(role::target) && each.storage->handle() != nullptr) cast_doubt(*each.storage, doubts);
+        }
     }
 
     struct verdict {

@@ -23,7 +23,8 @@ inline bool has_contiguous_lines(const kernel& work, unsigned ignored = 0) {
 
 /// An array whose neighbours in memory lie in neighbouring lines, as a transposed matrix's do.
 inline bool crosses_lines(const operand& each) {
-    return each.is_load() && each.type->gathers == 0 && std::abs(each.stride(0)) > 1 && std::abs(each.stride(1)) == 1;
+    return each.is_load() && each.type->gathers == 0 && std::abs(each.stride(0)) > 1 &&
+           std::abs(each.stride(1)) == 1;
 }
 
 /// Whether each load can move whole packs, which start at multiples of `alignment` elements. With

@@ -61,7 +61,9 @@ private:
         int64_t extent;
     };
 
-    [[nodiscard]] int64_t stride(const operand& each, std::size_t axis) const { return each.stride(loops_[axis].from); }
+    [[nodiscard]] int64_t stride(const operand& each, std::size_t axis) const {
+        return each.stride(loops_[axis].from);
+    }
 
     [[nodiscard]] std::size_t weight_of(const operand& each) const {
         std::size_t weight = 0;

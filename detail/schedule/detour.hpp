@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/runtime/memory/keeper.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/runtime/memory/keeper.hpp>
 #include <weft/detail/schedule/place_product.hpp>
 
 #include <array>
@@ -80,7 +80,8 @@ private:
         const bound_kernel<Statement> record(work);
         const auto keep = [&](auto& ids) {
             bool is_written = false;
-            for (const operand& each : record.operands) is_written |= each.is(role::target) && collide(bound_load(ids), each);
+            for (const operand& each : record.operands)
+                is_written |= each.is(role::target) && collide(bound_load(ids), each);
             if (is_written) copy(ids);
         };
         visit<node_kind::write>(work, [&](auto& store) {

@@ -27,7 +27,8 @@ bool is_update(const Statement& work) {
         const auto& target = detail::array_under(target_of(store));
         found |= scatters<Write>;
         visit<node_kind::load>(work, [&](const auto& each) {
-            found |= static_cast<const void*>(&each) != &target_of(store) && collide(bound_load(each), bound_load(target));
+            found |= static_cast<const void*>(&each) != &target_of(store) &&
+                     collide(bound_load(each), bound_load(target));
         });
     });
     return found;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/detail/runtime/memory/scratch.hpp>
-#include <weft/detail/passes/groups.hpp>
-#include <weft/detail/schedule/detour.hpp>
 #include <weft/backends/gpu/element_launch.hpp>
+#include <weft/detail/passes/groups.hpp>
+#include <weft/detail/runtime/memory/scratch.hpp>
+#include <weft/detail/schedule/detour.hpp>
 
 #include <optional>
 #include <utility>
@@ -58,7 +58,8 @@ private:
             if (!reason_for_detour(work)) return true;
             if (has_scatter<Statement>) return false;
             for (const operand& each : work.operands) {
-                if (each.is(role::target)) executor_.reserve(byte_count(each.elements(), each.type->element.bytes));
+                if (each.is(role::target))
+                    executor_.reserve(byte_count(each.elements(), each.type->element.bytes));
             }
             return true;
         }

@@ -12,7 +12,8 @@ namespace weft::detail {
 /// What keeps a statement from joining the kernel of those before it.
 inline std::optional<reason> obstacle(std::span<const kernel* const> earlier, const kernel& next) {
     for (const kernel* each : earlier) {
-        if (!std::equal(each->domain.begin(), each->domain.end(), next.domain.begin())) return reason::other_shape;
+        if (!std::equal(each->domain.begin(), each->domain.end(), next.domain.begin()))
+            return reason::other_shape;
         if (depends_across_positions(*each, next)) return reason::dependence;
     }
     return std::nullopt;
@@ -28,7 +29,9 @@ public:
     /// `may_fail_from(end)` is that of `later_stages`, for these statements.
     template <class Outlook>
     void run(const Outlook& may_fail_from) {
-        hana::unpack(statements_, [&](const Statements&... each) { run_records(may_fail_from, bound_kernel<Statements>(each)...); });
+        hana::unpack(statements_, [&](const Statements&... each) {
+            run_records(may_fail_from, bound_kernel<Statements>(each)...);
+        });
     }
 
 private:
@@ -42,8 +45,9 @@ private:
         for (std::size_t first = 0, last = 1; first != count; first = last++) {
             std::optional<reason> cut;
             while (last != count) {
-                cut = detours[first] ? detours[first] : detours[last] ? detours[last]
-                                                      : obstacle({records.data() + first, last - first}, *records[last]);
+                cut = detours[first]  ? detours[first]
+                      : detours[last] ? detours[last]
+                                      : obstacle({records.data() + first, last - first}, *records[last]);
                 if (cut) break;
                 ++last;
             }

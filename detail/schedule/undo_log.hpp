@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/runtime/memory/keeper.hpp>
-#include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/kernel/bind.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
+#include <weft/detail/runtime/memory/keeper.hpp>
 
 namespace weft::detail {
 

@@ -15,7 +15,7 @@ struct given_indices {
     bool is_wide = false;
 
     given_indices() = default;
-    given_indices(device_array<std::int32_t> ids) : narrow(std::move(ids)) {}        // NOLINT(*-explicit-*)
+    given_indices(device_array<std::int32_t> ids) : narrow(std::move(ids)) {}          // NOLINT(*-explicit-*)
     given_indices(device_array<int64_t> ids) : wide(std::move(ids)), is_wide(true) {}  // NOLINT(*-explicit-*)
 
     template <class Use>
@@ -34,7 +34,9 @@ struct given_indices {
     }
 };
 
-inline int64_t length_of(const given_indices& given) { return given.is_wide ? given.wide.shape[0] : given.narrow.shape[0]; }
+inline int64_t length_of(const given_indices& given) {
+    return given.is_wide ? given.wide.shape[0] : given.narrow.shape[0];
+}
 
 // clang-format off
 /// Marks whether an index is outside [base, base + extent), and whether one is less than the last.
@@ -110,10 +112,10 @@ struct mark_rising : routine {
 template <class B>
 std::vector<int64_t> on_host(const given_indices& given) {
     return given.visit([](const auto& ids) {
-            const auto elements = read_back<B>(ids);
-            return with_host_room<int64_t>(
-                elements.size(), [&] { return std::vector<int64_t>(elements.begin(), elements.end()); });
-});
+        const auto elements = read_back<B>(ids);
+        return with_host_room<int64_t>(
+            elements.size(), [&] { return std::vector<int64_t>(elements.begin(), elements.end()); });
+    });
 }
 
 /// Runs `Check` over the indices, and gives them counted from 0. If `may_borrow`, those that need no change
@@ -125,9 +127,9 @@ device_array<Index> checked_with(const given_indices& given, int64_t base, bool 
     const bool copies = !may_borrow || base != 0 || own == nullptr;
     const auto ids = copies ? new_array<B, Index>(length_of(given)) : *own;
     given.visit([&]<class Given>(const Given& array) {
-            run_routine<B, Check<Index, typename Given::value_type>>(array.shape[0], array, base,
-                                                                     arguments..., copies, ids);
-});
+        run_routine<B, Check<Index, typename Given::value_type>>(array.shape[0], array, base, arguments...,
+                                                                 copies, ids);
+    });
     return ids;
 }
 

@@ -2,10 +2,10 @@
 
 #include <weft/detail/core/numbers.hpp>
 #include <weft/detail/core/statistics.hpp>
-#include <weft/detail/sparse/pattern.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/runtime/memory/host_room.hpp>
 #include <weft/detail/runtime/memory/thread_faults.hpp>
+#include <weft/detail/sparse/pattern.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
 #include <limits>

@@ -61,7 +61,7 @@ public:
     }
 
     [[nodiscard, gnu::noinline]] matrix compressed(const given_indices& offsets, const given_indices& ids,
-                                    const device_array<T>& values) const {
+                                                   const device_array<T>& values) const {
         check_sizes(offsets, ids, values);
         const auto rows = adopt_rows<B, Index>(words_, shape_, offsets, ids, base_, false);
         if (rows.columns_rise)
@@ -71,7 +71,7 @@ public:
 
     /// The pattern may be hypersparse.
     [[nodiscard, gnu::noinline]] matrix from_entries(const given_indices& row_ids, const given_indices& ids,
-                                      const device_array<T>& values) const {
+                                                     const device_array<T>& values) const {
         const format_words row_words{words_.format, words_.inner, words_.outer, "row_ids"};
         check_lengths(words_, row_words.ids, length_of(row_ids), values.shape[0]);
         check_count(ids, values);
@@ -90,16 +90,18 @@ public:
 
     /// The same for entries that are known to lie within the shape. The matrix may keep their arrays.
     [[nodiscard, gnu::noinline]] matrix from_own_entries(const device_array<Index>& row_ids,
-                                          const device_array<Index>& columns, const device_array<T>& values,
-                                          bool rows_fall) const {
+                                                         const device_array<Index>& columns,
+                                                         const device_array<T>& values,
+                                                         bool rows_fall) const {
         if (const auto pattern = rows_fall ? shared_pattern<Index>{} : pattern_if_sorted(row_ids, columns))
             return {pattern, values};
         return sorted_from(row_ids, columns, values);
     }
 
     /// Indices that count from 1 are copied, since every kernel and accessor counts from 0.
-    [[nodiscard, gnu::noinline]] matrix borrowed(const device_array<Index>& offsets, const device_array<Index>& ids,
-                                  const device_array<T>& values, bool checks) const {
+    [[nodiscard, gnu::noinline]] matrix borrowed(const device_array<Index>& offsets,
+                                                 const device_array<Index>& ids,
+                                                 const device_array<T>& values, bool checks) const {
         check_sizes(offsets, ids, values);
         if (!checks && base_ == 0) return {make_pattern(shape_, shape_[1], offsets, ids, true), values};
         const auto rows = adopt_rows<B, Index>(words_, shape_, offsets, ids, base_, true);
@@ -123,7 +125,8 @@ private:
     [[nodiscard]] shared_pattern<Index> pattern_if_sorted(const device_array<Index>& row_ids,
                                                           const device_array<Index>& columns) const {
         const auto starts = offsets_from<B>(row_ids, shape_[0]);
-        return find_disorder<B>(starts, columns) ? shared_pattern<Index>{} : measured_pattern<B>(shape_, starts, columns);
+        return find_disorder<B>(starts, columns) ? shared_pattern<Index>{}
+                                                 : measured_pattern<B>(shape_, starts, columns);
     }
 
     [[nodiscard]] matrix sorted_from(const device_array<Index>& row_ids, const device_array<Index>& ids,

@@ -198,7 +198,8 @@ template <class Index>
 shared_pattern<Index> make_pattern(const shape_of_rank<2>& shape, int64_t longest_row,
                                    const device_array<Index>& offsets, const device_array<Index>& columns,
                                    bool is_borrowed = false) {
-return (new csr_pattern<Index>(shape, columns.shape[0], longest_row, offsets, columns, is_borrowed))->shared_from_this();
+    return (new csr_pattern<Index>(shape, columns.shape[0], longest_row, offsets, columns, is_borrowed))
+        ->shared_from_this();
 }
 
 /// Whether a pattern that is made from a list of entries should be hypersparse.
@@ -207,7 +208,9 @@ inline bool rows_dwarf_entries(int64_t rows, int64_t entries) { return (rows - 1
 template <class Index>
 shared_pattern<Index> make_hypersparse(const shape_of_rank<2>& shape, const device_array<Index>& row_ids,
                                        const device_array<Index>& columns) {
-return (new csr_pattern<Index>(shape, columns.shape[0], shape[1], {}, columns, false, std::nullopt, row_ids))->shared_from_this();
+    return (new csr_pattern<Index>(shape, columns.shape[0], shape[1], {}, columns, false, std::nullopt,
+                                   row_ids))
+        ->shared_from_this();
 }
 
 }  // namespace weft::detail

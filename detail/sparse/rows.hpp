@@ -141,7 +141,9 @@ shared_pattern<Index> measured_pattern(const shape_of_rank<2>& shape, const devi
 template <class Index>
 shared_pattern<Index> with_origin(const csr_pattern<Index>& given,
                                   const std::optional<transposed_from<Index>>& origin) {
-return (new csr_pattern<Index>(given.shape(), given.entries, given.longest_row, given.offsets, given.columns, false, origin, given.entry_rows))->shared_from_this();
+    return (new csr_pattern<Index>(given.shape(), given.entries, given.longest_row, given.offsets,
+                                   given.columns, false, origin, given.entry_rows))
+        ->shared_from_this();
 }
 
 /// The pattern, or if it is hypersparse an equal one that is not, which is kept with it.

@@ -82,7 +82,8 @@ std::optional<shifted_pattern<Index>> shifted_rows(const csr_pattern<Index>& giv
 
     const auto shifts = new_array<B, Index>(rows);
     run_routine<B, shift_rows<Index>>(rows, given.row_array(), given.listed_entries(), ids, starts, shifts);
-    const auto* selected = new csr_pattern<Index>({rows, given.cols}, entries, given.longest_row, converted_to<B, Index>(starts), given.columns);
+    const auto* selected = new csr_pattern<Index>({rows, given.cols}, entries, given.longest_row,
+                                                  converted_to<B, Index>(starts), given.columns);
     return shifted_pattern<Index>{selected->shared_from_this(), shifts};
 }
 

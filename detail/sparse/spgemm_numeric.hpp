@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/graph/statement.hpp>
+#include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/sparse/spgemm_symbolic.hpp>
 
 #include <algorithm>

@@ -3,12 +3,12 @@
 // A back end that runs the CUDA skeletons on the host, so that machines without a GPU test them too.
 // Each thread of a team is a fiber, and runs until it reaches a barrier.
 
-#include <weft/detail/runtime/memory/pool.hpp>
+#include <weft/backends/gpu/launch.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cuda/launcher.hpp>
 #include <weft/backends/kokkos/cuda/multiprocessor.hpp>
 #include <weft/backends/kokkos/cuda/routines.hpp>
-#include <weft/backends/gpu/launch.hpp>
+#include <weft/detail/runtime/memory/pool.hpp>
 
 #include <ucontext.h>
 

@@ -256,13 +256,14 @@ struct walk_range {
 template <class Write>
 [[gnu::flatten, gnu::noinline]] void run_walk(const kernel& work, const walk_range& range) {
     const auto lowered = walk_of<Write>(work, range.totals, range.stores, range.faults);
-    const cpu_walk<pack_length(kernel_type_of<Write>, Write::rank, register_bytes), has_kind<node_kind::bound, Write>,
-                   std::remove_const_t<decltype(lowered)>>
+    const cpu_walk<pack_length(kernel_type_of<Write>, Write::rank, register_bytes),
+                   has_kind<node_kind::bound, Write>, std::remove_const_t<decltype(lowered)>>
         walker(lowered, range.grid, range.is_contiguous);
     walker.template run<scans<Write>>(range.first, range.last);
 }
 
-WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round);
+WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&),
+                                  follow_up next_round);
 
 #if WEFT_DEFINITIONS
 
@@ -289,10 +290,10 @@ void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), fo
     const bool is_contiguous = has_contiguous_lines(work, role::target);
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
     const auto walk = [&](void* totals, bool stores) {
-        run_kernel_blocks(work.is(kernel_kind::scan) ? "weft::scan" : "weft::reduce_axis", divide_up(grid.units(), units),
-                          work, {}, [&](int64_t block, void* /*room*/) {
-                              run(work, {grid, block * units, smaller(grid.units(), (block + 1) * units), totals, stores,
-                                         is_contiguous, faults});
+        run_kernel_blocks(work.is(kernel_kind::scan) ? "weft::scan" : "weft::reduce_axis",
+                          divide_up(grid.units(), units), work, {}, [&](int64_t block, void* /*room*/) {
+                              run(work, {grid, block * units, smaller(grid.units(), (block + 1) * units),
+                                         totals, stores, is_contiguous, faults});
                           });
     };
     walk_in_rounds(work, grid, host_memory::memory(), walk, next_round);

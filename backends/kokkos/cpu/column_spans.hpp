@@ -1,10 +1,10 @@
 #pragma once
 
-#include <weft/detail/core/compiled.hpp>
 #include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
 #include <weft/detail/core/backend.hpp>
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/statistics.hpp>
 
 #include <vector>
@@ -41,7 +41,8 @@ std::vector<row_span> measure_spans(const transposed_from<Index>& origin, int64_
 
 /// A part for each worker, or fewer if their copies would hold more than `most_sums`. There are none if that
 /// leaves most workers idle.
-WEFT_OUT_OF_LINE std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers, int64_t most_sums);
+WEFT_OUT_OF_LINE std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers,
+                                                  int64_t most_sums);
 
 #if WEFT_DEFINITIONS
 

@@ -9,13 +9,16 @@ namespace weft::detail::kokkos {
 struct count_outside_registers {
     template <class Node, class T = typename Node::value_type>
     static constexpr int of =
-        std::is_floating_point_v<T> || is_scaled<T> || std::is_same_v<T, bool> || std::is_same_v<T, nothing> ? 0 : 1;
+        std::is_floating_point_v<T> || is_scaled<T> || std::is_same_v<T, bool> || std::is_same_v<T, nothing>
+            ? 0
+            : 1;
 };
 
 /// Each step of a long computation waits for the last, so the processor is given three packs to overlap.
 template <class Statement>
-inline constexpr bool takes_triples = has_registers && Statement::rank > 0 && kernel_type_of<Statement>.is_compute_bound &&
-                                      kernel_total<count_outside_registers, Statement> == 0;
+inline constexpr bool takes_triples =
+    has_registers && Statement::rank > 0 &&
+    kernel_type_of<Statement>.is_compute_bound&& kernel_total<count_outside_registers, Statement> == 0;
 
 /// Consecutive positions of a kernel, which may start and end in the middle of a line.
 struct element_range {
@@ -28,7 +31,8 @@ struct element_range {
 
 /// The loops of an elementwise kernel, with every reader and operation inlined into them.
 template <class Statement>
-[[gnu::flatten, gnu::noinline]] void run_elements(const kernel& work, const element_range& asked, void* room) {
+[[gnu::flatten, gnu::noinline]] void run_elements(const kernel& work, const element_range& asked,
+                                                  void* room) {
     constexpr int N = pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
     constexpr bool triples = takes_triples<Statement>;
     // No store can change these copies, so they stay in registers.
@@ -46,7 +50,9 @@ template <class Statement>
         }
         for_packs<N>(
             j, last, range.is_contiguous && !triples,
-            [&](int64_t column, auto length, auto scope) { line.template write<length()>(column, fault, totals, scope); },
+            [&](int64_t column, auto length, auto scope) {
+                line.template write<length()>(column, fault, totals, scope);
+            },
             may_stream{range.streams});
     };
     if constexpr (Statement::rank < 2) {
@@ -70,7 +76,8 @@ struct elementwise_code {
 };
 
 template <class Statement>
-inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>, results_of(totals_of<Statement>{})};
+inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>,
+                                                      results_of(totals_of<Statement>{})};
 
 /// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
 WEFT_OUT_OF_LINE bool is_worth_streaming(const kernel& work);
@@ -84,7 +91,8 @@ bool is_worth_streaming(const kernel& work) {
     if (work.type->is_sequence || work.type->totals > 0 || work.type->is_compute_bound) return false;
     const int64_t count = work.positions();
     for (const operand& each : work.operands) {
-        if (each.is(role::target) && (count < least_streamed_bytes / each.element_bytes() || reads_from(work, each)))
+        if (each.is(role::target) &&
+            (count < least_streamed_bytes / each.element_bytes() || reads_from(work, each)))
             return false;
     }
     return true;
@@ -92,13 +100,15 @@ bool is_worth_streaming(const kernel& work) {
 
 void launch_elements(const kernel& work, const elementwise_code& code, bool streams) {
     const int64_t count = work.positions();
-    const element_range whole{0, count, has_contiguous_lines(work), streams, fault_log<backend::cpu>::record_for(work)};
-    run_kernel_blocks("weft::elements", divide_up(count, block_size), work, code.results, [&](int64_t block, void* room) {
-        element_range part = whole;
-        part.first = block * block_size;
-        part.count = smaller(block_size, count - part.first);
-        code.run(work, part, room);
-    });
+    const element_range whole{0, count, has_contiguous_lines(work), streams,
+                              fault_log<backend::cpu>::record_for(work)};
+    run_kernel_blocks("weft::elements", divide_up(count, block_size), work, code.results,
+                      [&](int64_t block, void* room) {
+                          element_range part = whole;
+                          part.first = block * block_size;
+                          part.count = smaller(block_size, count - part.first);
+                          code.run(work, part, room);
+                      });
 }
 
 #endif

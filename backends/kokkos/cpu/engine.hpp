@@ -26,13 +26,15 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
     static void launch(bound_kernel<Statement>& work) {
         constexpr int pack = pack_length(kernel_type_of<Statement>, Statement::rank, kokkos::register_bytes);
         if constexpr (walks_axis<Statement>) {
-            kokkos::launch_walk(work, kokkos::run_walk<Statement>, launch_filled<engine, next_round_of<Statement>>);
+            kokkos::launch_walk(work, kokkos::run_walk<Statement>,
+                                launch_filled<engine, next_round_of<Statement>>);
         } else if constexpr (has_product<Statement>) {
 #if defined(WEFT_WITH_MKL)
             if (kokkos::ran_on_mkl<Statement>(work)) return;
 #endif
             using product = product_of<Statement>;
-            kokkos::launch_sparse_product<product>(work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, pack>);
+            kokkos::launch_sparse_product<product>(
+                work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, pack>);
         } else if constexpr (multiplies_dense<Statement>) {
             if (ran_on_library<engine, Statement>(work)) {
                 ++counters<backend::cpu>().launches;
@@ -40,12 +42,16 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
             }
             using product = child_type<0, Statement>;
             const auto factors = kokkos::dense_factors_of<product>(work);
-            const kokkos::cpu_gemm<std::remove_const_t<decltype(factors)>, pack> tiles{factors, work.domain[0], work.domain[1], depth_of(work)};
-            kokkos::launch_product("weft::gemm", tiles.blocks(), work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>, tiles);
+            const kokkos::cpu_gemm<std::remove_const_t<decltype(factors)>, pack> tiles{
+                factors, work.domain[0], work.domain[1], depth_of(work)};
+            kokkos::launch_product("weft::gemm", tiles.blocks(), work,
+                                   kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>,
+                                   tiles);
         } else if constexpr (Statement::rank > 1) {
             kokkos::launch_in_best_order(work, kokkos::elementwise_code_of<Statement>);
         } else {
-            kokkos::launch_elements(work, kokkos::elementwise_code_of<Statement>, kokkos::is_worth_streaming(work));
+            kokkos::launch_elements(work, kokkos::elementwise_code_of<Statement>,
+                                    kokkos::is_worth_streaming(work));
         }
     }
 
@@ -59,7 +65,7 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
 
     template <class Index>
     static kokkos::cpu_spgemm_rows<backend::cpu, Index> spgemm_rows(const csr_pattern<Index>& a,
-                                                                      const csr_pattern<Index>& b) {
+                                                                    const csr_pattern<Index>& b) {
         return {a, b};
     }
 

@@ -53,7 +53,8 @@ void run_epilogue(const kernel& work, const epilogue_call& call, int64_t block, 
             };
             if (use_packs) {
                 if constexpr (N > 1) write_packs(std::integral_constant<int, N>{});
-                if constexpr (N > 4 && total_count<Statement> == 0) write_packs(std::integral_constant<int, 4>{});
+                if constexpr (N > 4 && total_count<Statement> == 0)
+                    write_packs(std::integral_constant<int, 4>{});
             }
             write_packs(std::integral_constant<int, 1>{});
         }
@@ -73,16 +74,18 @@ struct epilogue_code {
 
 /// For sums of type T, in packs of N.
 template <class Statement, class T, int N>
-inline constexpr epilogue_code epilogue_code_of{run_epilogue<Statement, T, N>, results_of(totals_of<Statement>{})};
+inline constexpr epilogue_code epilogue_code_of{run_epilogue<Statement, T, N>,
+                                                results_of(totals_of<Statement>{})};
 
-WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
-                                     block_of_product product);
+WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work,
+                                     const epilogue_code& code, block_of_product product);
 
 #if WEFT_DEFINITIONS
 
 void launch_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
                     block_of_product product) {
-    const epilogue_call call{product, work.rank() > 1 && allows_packs(work, 1), fault_log<backend::cpu>::record_for(work)};
+    const epilogue_call call{product, work.rank() > 1 && allows_packs(work, 1),
+                             fault_log<backend::cpu>::record_for(work)};
     run_kernel_blocks(name, work.positions() == 0 ? 0 : blocks, work, code.results,
                       [&](int64_t block, void* room) { code.run(work, call, block, room); });
 }

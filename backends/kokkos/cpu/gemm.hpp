@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/epilogue.hpp>
+#include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
 #include <algorithm>

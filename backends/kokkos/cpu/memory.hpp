@@ -39,23 +39,23 @@ struct host_memory {
 #if WEFT_DEFINITIONS
 
 pool& host_memory::memory() {
-        // Never destroyed: static arrays may outlive any other static object.
-        // Reused or padded blocks would hide bad accesses from AddressSanitizer.
-        static pool& blocks = *new pool({.name = "cpu",
-                                         .acquire = acquire_host_block,
-                                         .release = release_host_block,
-                                         .reusable = !address_sanitizer,
-                                         .survives_fork = true});
-        return blocks;
-    }
+    // Never destroyed: static arrays may outlive any other static object.
+    // Reused or padded blocks would hide bad accesses from AddressSanitizer.
+    static pool& blocks = *new pool({.name = "cpu",
+                                     .acquire = acquire_host_block,
+                                     .release = release_host_block,
+                                     .reusable = !address_sanitizer,
+                                     .survives_fork = true});
+    return blocks;
+}
 
 int64_t host_memory::capacity() {
 #if defined(__linux__)
-        return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
 #else
-        return std::numeric_limits<int64_t>::max();
+    return std::numeric_limits<int64_t>::max();
 #endif
-    }
+}
 
 #endif
 

@@ -29,8 +29,8 @@ template <class Product>
     const pattern_facts& facts = *work.matrix;
     if constexpr (Product::rank == 1) {
         if constexpr (may_read_transpose<Product>) {
-            const auto* transpose =
-                transpose_read_by<typename factors_type::index_type>(work, cached_bytes, longest_row_by_columns<Product>);
+            const auto* transpose = transpose_read_by<typename factors_type::index_type>(
+                work, cached_bytes, longest_row_by_columns<Product>);
             if (transpose != nullptr && ran_by_columns(work, code, factors, *transpose)) return;
         }
         const cpu_spmv product(factors, facts);
@@ -44,8 +44,9 @@ template <class Product>
                                       cpu_narrow_spmm<factors_type>{factors, rows, facts.cols, width});
         }
         constexpr auto pack = static_cast<int>(register_bytes / widest_element<Product>);
-        launch_product("weft::spmm", rows.count(), work, code,
-                       cpu_spmm<factors_type, pack>{factors, rows, facts.entries, width, allows_packs(work, 1)});
+        launch_product(
+            "weft::spmm", rows.count(), work, code,
+            cpu_spmm<factors_type, pack>{factors, rows, facts.entries, width, allows_packs(work, 1)});
     }
 }
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/epilogue.hpp>
 #include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
-#include <weft/backends/kokkos/cpu/epilogue.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
 #include <array>

@@ -1,10 +1,10 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/epilogue.hpp>
 #include <weft/backends/kokkos/cpu/repeating_rows.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
 #include <weft/backends/kokkos/cpu/spmv_rows.hpp>
 #include <weft/backends/kokkos/cpu/spmv_runs.hpp>
-#include <weft/backends/kokkos/cpu/epilogue.hpp>
 
 #include <array>
 #include <optional>

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/column_spans.hpp>
+#include <weft/backends/kokkos/cpu/epilogue.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/repeating_rows.hpp>
-#include <weft/backends/kokkos/cpu/epilogue.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/runtime/transposed_origin.hpp>
 
@@ -169,8 +169,9 @@ bool ran_by_columns(const kernel& work, const epilogue_code& code, const Factors
         return false;
     }
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
-    run_blocks("weft::spmv_transposed", std::ssize(spans),
-               [&](int64_t number) { product.add_terms(product.parts[static_cast<std::size_t>(number)], faults); });
+    run_blocks("weft::spmv_transposed", std::ssize(spans), [&](int64_t number) {
+        product.add_terms(product.parts[static_cast<std::size_t>(number)], faults);
+    });
     ++counters<backend::cpu>().launches;
     launch_product("weft::spmv_transposed", product.blocks(), work, code, product);
     return true;

@@ -26,16 +26,19 @@ public:
     static std::size_t bytes_for(const kernel& whole) {
         std::size_t bytes = whole.domain.size_bytes();
         for (const operand& each : whole.all_operands)
-            bytes += sizeof(operand) + sizeof(buffer) + (each.type->rank + each.type->gathers) * sizeof(dimension);
+            bytes +=
+                sizeof(operand) + sizeof(buffer) + (each.type->rank + each.type->gathers) * sizeof(dimension);
         return bytes;
     }
 
     tile_kernel(const kernel& whole, void* room) : kernel(whole), next_(static_cast<std::byte*>(room)) {
         domain = copy_of(whole.domain);
         all_operands = copy_of(whole.all_operands);
-        operands = {all_operands.data() + (whole.operands.data() - whole.all_operands.data()), whole.operands.size()};
+        operands = {all_operands.data() + (whole.operands.data() - whole.all_operands.data()),
+                    whole.operands.size()};
         for (operand& each : operands)
-            each.dimensions = copy_of(std::span(each.dimensions, each.type->rank + each.type->gathers)).data();
+            each.dimensions =
+                copy_of(std::span(each.dimensions, each.type->rank + each.type->gathers)).data();
         copies_ = reinterpret_cast<buffer*>(next_);
     }
 
@@ -51,7 +54,8 @@ public:
 
     void copy_transposed_operands() {
         for (operand& each : operands) {
-            if (each.type->axes == all_axes(rank()) && crosses_lines(each) && each.stride(1) == 1 && !is_written(each))
+            if (each.type->axes == all_axes(rank()) && crosses_lines(each) && each.stride(1) == 1 &&
+                !is_written(each))
                 copy(each);
         }
     }
@@ -66,7 +70,8 @@ private:
     /// A target, or what a later statement may reread from one.
     [[nodiscard]] bool is_written(const operand& load) const {
         return std::any_of(operands.begin(), operands.end(), [&](const operand& each) {
-            return each.is(role::target) && each.stride(0) == load.stride(0) && load.storage->distance_to(*each.storage);
+            return each.is(role::target) && each.stride(0) == load.stride(0) &&
+                   load.storage->distance_to(*each.storage);
         });
     }
 
@@ -86,8 +91,8 @@ private:
                                : size == 8 ? transpose_into<8>
                                            : transpose_into<16>;
         transpose(static_cast<std::byte*>(storage.handle()), pitch,
-                  static_cast<const std::byte*>(load.storage->handle()) + load.offset * size, load.stride(0) * size,
-                  extent(0), extent(1));
+                  static_cast<const std::byte*>(load.storage->handle()) + load.offset * size,
+                  load.stride(0) * size, extent(0), extent(1));
         load.storage = &storage;
         load.offset = 0;
         load.dimensions[0].stride = 1;
@@ -107,19 +112,20 @@ inline void launch_tiles(const kernel& work, const elementwise_code& code) {
     const int64_t planes = work.positions() / work.extent(0) / work.extent(1);
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
 
-    run_kernel_blocks("weft::tiles", planes * down * across, work, code.results, [&](int64_t number, void* room) {
-        // On the stack, since no allocation may fail once other tiles are written.
-        tile_kernel tile(work, __builtin_alloca(tile_kernel::bytes_for(work)));
-        for (std::size_t axis = 0; axis != work.rank(); ++axis) {
-            const int64_t side = axis == 0 ? width : axis == 1 ? height : 1;
-            const int64_t count = divide_up(work.extent(axis), side);
-            const int64_t first = number % count * side;
-            tile.narrow(axis, first, smaller(side, work.extent(axis) - first));
-            number /= count;
-        }
-        tile.copy_transposed_operands();
-        code.run(tile, {0, tile.positions(), has_contiguous_lines(tile), false, faults}, room);
-    });
+    run_kernel_blocks(
+        "weft::tiles", planes * down * across, work, code.results, [&](int64_t number, void* room) {
+            // On the stack, since no allocation may fail once other tiles are written.
+            tile_kernel tile(work, __builtin_alloca(tile_kernel::bytes_for(work)));
+            for (std::size_t axis = 0; axis != work.rank(); ++axis) {
+                const int64_t side = axis == 0 ? width : axis == 1 ? height : 1;
+                const int64_t count = divide_up(work.extent(axis), side);
+                const int64_t first = number % count * side;
+                tile.narrow(axis, first, smaller(side, work.extent(axis) - first));
+                number /= count;
+            }
+            tile.copy_transposed_operands();
+            code.run(tile, {0, tile.positions(), has_contiguous_lines(tile), false, faults}, room);
+        });
 }
 
 void launch_in_best_order(kernel& work, const elementwise_code& code) {

@@ -36,7 +36,8 @@ struct totals_of_blocks<std::index_sequence<I...>, Totals...> {
     static void store(const kernel& work, const void* found, int64_t blocks) {
         pairwise_totals<Totals...> totals;
         for (int64_t block = 0; block < blocks; ++block)
-            (item_of<I>(totals).add(item_of<I>(static_cast<const total_values<Totals...>*>(found)[block])), ...);
+            (item_of<I>(totals).add(item_of<I>(static_cast<const total_values<Totals...>*>(found)[block])),
+             ...);
         (Totals::in(work.reductions[I]).store_total(item_of<I>(totals).take()), ...);
     }
 };
@@ -47,7 +48,8 @@ constexpr block_results results_of(type_list<Writes...> /*totals*/) {
         return {};
     } else {
         return {sizeof(total_values<total_target<reduction_for<Writes>>...>),
-                totals_of_blocks<std::index_sequence_for<Writes...>, total_target<reduction_for<Writes>>...>::store};
+                totals_of_blocks<std::index_sequence_for<Writes...>,
+                                 total_target<reduction_for<Writes>>...>::store};
     }
 }
 
@@ -65,8 +67,8 @@ WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, c
 
 #if WEFT_DEFINITIONS
 
-void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work, const block_results& results,
-                       function_ref<void(int64_t, void*)> run) {
+void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
+                       const block_results& results, function_ref<void(int64_t, void*)> run) {
     ++counters<backend::cpu>().launches;
     alignas(16) std::array<std::byte, 256> own;  // NOLINT(*-member-init): each block sets its totals
     const auto bytes = static_cast<int64_t>(results.bytes);
@@ -79,9 +81,11 @@ void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work
         return;
     }
     const scratch<backend::cpu> room(blocks * bytes <= std::ssize(own) ? 0 : blocks * bytes);
-    auto* found = blocks * bytes <= std::ssize(own) ? own.data() : static_cast<std::byte*>(room.storage().handle());
-    launch_blocks(name, blocks, [&](int64_t block) { run(block, found + block * bytes); },
-                  work.type->scatters ? block_threads::one : block_threads::limited);
+    auto* found =
+        blocks * bytes <= std::ssize(own) ? own.data() : static_cast<std::byte*>(room.storage().handle());
+    launch_blocks(
+        name, blocks, [&](int64_t block) { run(block, found + block * bytes); },
+        work.type->scatters ? block_threads::one : block_threads::limited);
     if (bytes > 0) results.store(work, found, blocks);
 }
 

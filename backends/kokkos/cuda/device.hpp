@@ -4,10 +4,10 @@
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
-#include <weft/backends/kokkos/cuda/turn.hpp>
-#include <weft/backends/kokkos/cuda/multiprocessor.hpp>
-#include <weft/detail/core/backend.hpp>
 #include <weft/backends/gpu/step.hpp>
+#include <weft/backends/kokkos/cuda/multiprocessor.hpp>
+#include <weft/backends/kokkos/cuda/turn.hpp>
+#include <weft/detail/core/backend.hpp>
 
 #include <cstddef>
 #include <cstdint>

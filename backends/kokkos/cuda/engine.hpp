@@ -1,19 +1,19 @@
 #pragma once
 
-#include <weft/detail/runtime/memory/pool.hpp>
 #include <weft/backends/kokkos/runtime.hpp>
+#include <weft/detail/runtime/memory/pool.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
+#include <weft/backends/gpu/launch.hpp>
 #include <weft/backends/kokkos/cuda/device.hpp>
+#include <weft/backends/kokkos/cuda/launcher.hpp>
+#include <weft/backends/kokkos/cuda/routines.hpp>
 #include <weft/backends/kokkos/cuda/vendor/cublas.hpp>
 #include <weft/backends/kokkos/cuda/vendor/thrust_scan.hpp>
 #include <weft/backends/kokkos/cuda/vendor/thrust_sort.hpp>
-#include <weft/backends/kokkos/cuda/launcher.hpp>
-#include <weft/backends/kokkos/cuda/routines.hpp>
-#include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/runtime/fault_journal.hpp>
-#include <weft/backends/gpu/launch.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
 
 #include <atomic>
 #include <cstddef>

@@ -1,15 +1,15 @@
 #pragma once
 
+#include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/kokkos/cuda/along_axis.hpp>
-#include <weft/backends/kokkos/cuda/gemm.hpp>
 #include <weft/backends/kokkos/cuda/elements.hpp>
-#include <weft/backends/kokkos/cuda/spmm.hpp>
-#include <weft/backends/kokkos/cuda/spmv.hpp>
+#include <weft/backends/kokkos/cuda/gemm.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
-#include <weft/backends/kokkos/cuda/tiles.hpp>
+#include <weft/backends/kokkos/cuda/spmm.hpp>
+#include <weft/backends/kokkos/cuda/spmv.hpp>
 #include <weft/backends/kokkos/cuda/spmv_transposed.hpp>
-#include <weft/backends/gpu/launcher.hpp>
+#include <weft/backends/kokkos/cuda/tiles.hpp>
 #include <weft/detail/runtime/transposed_origin.hpp>
 
 namespace weft::detail::kokkos {
@@ -35,19 +35,24 @@ public:
     static constexpr bool can_order_teams = true;
     static bool works_solo(const kernel& /*work*/) { return false; }
 
-    skeleton_launcher(const kernel& record, team_variant chosen) : team_launcher(record, chosen, can_order_teams) {}
+    skeleton_launcher(const kernel& record, team_variant chosen)
+        : team_launcher(record, chosen, can_order_teams) {}
 
-    void elements([[maybe_unused]] const element_grid& grid, [[maybe_unused]] const team_step& step) const override {
+    void elements([[maybe_unused]] const element_grid& grid,
+                  [[maybe_unused]] const team_step& step) const override {
         if constexpr (kind == kernel_kind::elementwise) {
             using output = output_for<Statement>;
-            run_either<team_elements<widest, output>, team_elements<1, output>>(step, grid, team_output_of<Statement>(work, step));
+            run_either<team_elements<widest, output>, team_elements<1, output>>(
+                step, grid, team_output_of<Statement>(work, step));
         }
     }
 
-    void tiles([[maybe_unused]] const tile_grid& grid, [[maybe_unused]] const team_step& step) const override {
+    void tiles([[maybe_unused]] const tile_grid& grid,
+               [[maybe_unused]] const team_step& step) const override {
         if constexpr (kind == kernel_kind::elementwise && Statement::rank > 1) {
             using output = output_for<Statement>;
-            run_either<team_tiles<widest, false, output>, team_tiles<widest, true, output>>(step, grid, team_output_of<Statement>(work, step));
+            run_either<team_tiles<widest, false, output>, team_tiles<widest, true, output>>(
+                step, grid, team_output_of<Statement>(work, step));
         }
     }
 
@@ -67,25 +72,32 @@ public:
     void gemm([[maybe_unused]] const gemm_grid& grid, [[maybe_unused]] const team_step& step) const override {
         if constexpr (multiplies_dense<Statement>) {
             auto factors = dense_factors_of<child_type<0, Statement>>(work);
-            run(team_gemm<decltype(factors), output_for<Statement>>{grid, factors, team_output_of<Statement>(work, step)}, step);
+            run(team_gemm<decltype(factors), output_for<Statement>>{grid, factors,
+                                                                    team_output_of<Statement>(work, step)},
+                step);
         }
     }
 
-    void merge_path([[maybe_unused]] const merge_path_grid& grid, [[maybe_unused]] const team_step& step) const override {
+    void merge_path([[maybe_unused]] const merge_path_grid& grid,
+                    [[maybe_unused]] const team_step& step) const override {
         if constexpr (has_product<Statement>) {
             using index = typename factors_for<product_of<Statement>>::index_type;
             run(team_merge_path<index>{grid, work.product_operands[csr_part::offsets].template first<index>(),
-                                       static_cast<task_start*>(step.task_starts)}, step);
+                                       static_cast<task_start*>(step.task_starts)},
+                step);
         }
     }
 
-    void rows([[maybe_unused]] const merge_path_grid& grid, [[maybe_unused]] const team_step& step) const override {
+    void rows([[maybe_unused]] const merge_path_grid& grid,
+              [[maybe_unused]] const team_step& step) const override {
         if constexpr (has_product<Statement>) {
             using factors = factors_for<product_of<Statement>>;
             using output = output_for<Statement>;
             if constexpr (Statement::rank == 1) {
                 run(team_spmv<factors, output>{tasks_in(grid, step), static_cast<const int*>(step.pages),
-                                               static_cast<const column_code*>(step.codes), team_output_of<Statement>(work, step)}, step);
+                                               static_cast<const column_code*>(step.codes),
+                                               team_output_of<Statement>(work, step)},
+                    step);
             } else {
                 run_either<team_spmm<widest, factors, output>, team_spmm<1, factors, output>>(
                     step, tasks_in(grid, step), team_output_of<Statement>(work, step));
@@ -93,7 +105,8 @@ public:
         }
     }
 
-    void split_rows([[maybe_unused]] const merge_path_grid& grid, [[maybe_unused]] const team_step& step) const override {
+    void split_rows([[maybe_unused]] const merge_path_grid& grid,
+                    [[maybe_unused]] const team_step& step) const override {
         if constexpr (has_product<Statement>) {
             using factors = factors_for<product_of<Statement>>;
             using output = output_for<Statement>;
@@ -114,9 +127,10 @@ public:
         if constexpr (adds_by_columns) {
             using factors = factors_for<product_of<Statement>>;
             const auto& origin = *transpose()->origin;  // NOLINT(*-optional-access): such a pattern has one
-            run(team_transposed_spmv<factors>{
-                    factors_of<product_of<Statement>>(work), origin.offsets.shape[0] - 1, origin.columns.shape[0],
-                    first_element(origin.offsets), first_element(origin.columns),
+            run(
+                team_transposed_spmv<factors>{
+                    factors_of<product_of<Statement>>(work), origin.offsets.shape[0] - 1,
+                    origin.columns.shape[0], first_element(origin.offsets), first_element(origin.columns),
                     work.product_operands[csr_part::stored].template first<typename factors::stored_type>(),
                     static_cast<typename factors::value_type*>(step.sums), step.faults.address()},
                 step);
@@ -126,8 +140,10 @@ public:
     void write_sums([[maybe_unused]] const team_step& step) const override {
         if constexpr (adds_by_columns) {
             using T = kernel_element<product_of<Statement>>;
-            run(team_written_sums<T, output_for<Statement>>{work.matrix->rows, static_cast<const T*>(step.sums),
-                                                            team_output_of<Statement>(work, step)}, step);
+            run(team_written_sums<T, output_for<Statement>>{work.matrix->rows,
+                                                            static_cast<const T*>(step.sums),
+                                                            team_output_of<Statement>(work, step)},
+                step);
         }
     }
 
@@ -152,14 +168,17 @@ private:
 
     [[nodiscard]] auto transpose() const {
         using product = product_of<Statement>;
-        return transpose_read_by<typename factors_for<product>::index_type>(work, Device::cache_bytes(), longest_row_by_columns<product>);
+        return transpose_read_by<typename factors_for<product>::index_type>(work, Device::cache_bytes(),
+                                                                            longest_row_by_columns<product>);
     }
 
     [[nodiscard]] auto tasks_in(const merge_path_grid& grid, const team_step& step) const {
         using factors = factors_for<product_of<Statement>>;
-        return team_product<factors>{
-            grid, factors_of<product_of<Statement>>(work), static_cast<const task_start*>(step.task_starts),
-            {static_cast<typename factors::value_type*>(step.row_pieces), grid.width, static_cast<unsigned*>(step.row_arrivals)}};
+        return team_product<factors>{grid,
+                                     factors_of<product_of<Statement>>(work),
+                                     static_cast<const task_start*>(step.task_starts),
+                                     {static_cast<typename factors::value_type*>(step.row_pieces), grid.width,
+                                      static_cast<unsigned*>(step.row_arrivals)}};
     }
 };
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
-#include <weft/backends/gpu/grids.hpp>
 
 namespace weft::detail::kokkos {
 

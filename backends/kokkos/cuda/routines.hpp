@@ -1,8 +1,8 @@
 #pragma once
 
+#include <weft/backends/gpu/step.hpp>
 #include <weft/backends/kokkos/kernel/routine_arguments.hpp>
 #include <weft/backends/kokkos/kernel/writers.hpp>
-#include <weft/backends/gpu/step.hpp>
 
 #include <algorithm>
 #include <bit>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/backends/kokkos/kernel/factors.hpp>
 #include <weft/backends/kokkos/cuda/writer.hpp>
+#include <weft/backends/kokkos/kernel/factors.hpp>
 
 // The two launches of a product that reads a transpose's origin. See transposed_origin.hpp.
 

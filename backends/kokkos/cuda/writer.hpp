@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/backends/kokkos/kernel/lower.hpp>
-#include <weft/backends/kokkos/cuda/totals.hpp>
 #include <weft/backends/gpu/step.hpp>
+#include <weft/backends/kokkos/cuda/totals.hpp>
+#include <weft/backends/kokkos/kernel/lower.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -32,9 +32,9 @@ struct team_output {
 
 template <class Statement>
 auto team_output_of(const kernel& work, const team_step& step) {
-    return team_output<output_for<Statement>>{
-        output_of<Statement>(work, step.faults.address()), static_cast<std::byte*>(step.totals), step.section,
-        step.first_total, static_cast<unsigned*>(step.arrivals)};
+    return team_output<output_for<Statement>>{output_of<Statement>(work, step.faults.address()),
+                                              static_cast<std::byte*>(step.totals), step.section,
+                                              step.first_total, static_cast<unsigned*>(step.arrivals)};
 }
 
 /// One thread's way out: it applies the fused work, then stores or reduces.

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/backends/gpu/grids.hpp>
+#include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/detail/sparse/routine.hpp>
 
 // The operands of products, lowered.
@@ -48,7 +48,8 @@ template <class Semiring, class Index, class Stored, class Values, class Operand
 struct factors : semiring_on<Semiring, typename Operand::value_type> {
     using value_type = typename Operand::value_type;
     using index_type = Index;
-    using stored_type = typename std::conditional_t<std::is_pointer_v<Stored>, access<Stored, 1>, Stored>::value_type;
+    using stored_type =
+        typename std::conditional_t<std::is_pointer_v<Stored>, access<Stored, 1>, Stored>::value_type;
     static constexpr bool shifted = Shifted;
     static constexpr bool gathers_values = !std::is_pointer_v<Stored>;
 
@@ -124,10 +125,16 @@ auto factors_of(const kernel& work) {
     auto stored = kokkos::stored_reader_of(slots_under<csr_part::stored>(matrix));
     auto values = kokkos::reader_of(slots_under<csr_part::values>(matrix));
     auto dense = kokkos::reader_of(slots_under<1>(product_slots<Product>(work)));
-    return factors<typename Product::op_type::semiring, index, decltype(stored), decltype(values), decltype(dense), shifted,
+    return factors<typename Product::op_type::semiring, index, decltype(stored), decltype(values),
+                   decltype(dense), shifted,
                    contains(loaded_axes<child_type<csr_part::values, matrix_type>>, 1)>{
-        {}, work.product_operands[csr_part::offsets].first<index>(), work.product_operands[csr_part::columns].first<index>(),
-        shifts, stored, values, dense};
+        {},
+        work.product_operands[csr_part::offsets].first<index>(),
+        work.product_operands[csr_part::columns].first<index>(),
+        shifts,
+        stored,
+        values,
+        dense};
 }
 
 template <class Product>
@@ -145,7 +152,8 @@ auto dense_factors_of(const kernel& work) {
     const slots_of<Product, 0> slots{work.operands.data(), work.scalars};
     auto left = kokkos::reader_of(slots_under<0>(slots));
     auto right = kokkos::reader_of(slots_under<1>(slots));
-    return dense_factors<typename Product::op_type::semiring, decltype(left), decltype(right)>{{}, left, right};
+    return dense_factors<typename Product::op_type::semiring, decltype(left), decltype(right)>{
+        {}, left, right};
 }
 
 }  // namespace weft::detail::kokkos

@@ -58,7 +58,8 @@ auto reader_from([[maybe_unused]] slots_of<Node, Rank> slots, std::index_sequenc
         return kokkos::access_from<axes>(slots.operands->template first<const T>(), *slots.operands,
                                          kokkos::reader_of(slots_under<I>(slots))...);
     } else if constexpr (op::kind == node_kind::position) {
-        return kokkos::access_from<axes>(slots.operands->offset, *slots.operands, kokkos::reader_of(slots_under<I>(slots))...);
+        return kokkos::access_from<axes>(slots.operands->offset, *slots.operands,
+                                         kokkos::reader_of(slots_under<I>(slots))...);
     } else if constexpr (op::kind == node_kind::product || op::kind == node_kind::dense_product) {
         return variable_reader<product_name, T>{};
     } else if constexpr (op::kind == node_kind::entry) {
@@ -79,7 +80,8 @@ auto reader_from([[maybe_unused]] slots_of<Node, Rank> slots, std::index_sequenc
 template <class Target, std::size_t Rank, std::size_t... I>
 auto target_access(slots_of<Target, Rank> slots, std::index_sequence<I...> /*indices*/) {
     return kokkos::access_from<widened(strided_axes<typename Target::op_type>, Rank)>(
-        slots.operands->template first<kernel_element<Target>>(), *slots.operands, kokkos::reader_of(slots_under<I>(slots))...);
+        slots.operands->template first<kernel_element<Target>>(), *slots.operands,
+        kokkos::reader_of(slots_under<I>(slots))...);
 }
 
 template <class Combine, class Value, class Target>
@@ -94,7 +96,8 @@ auto part_of(slots_of<Write, Rank> slots) {
         return total_writer<Slot, std::remove_const_t<decltype(terms)>>{terms};
     } else {
         return make_store_writer<typename Write::op_type::operation>(
-            kokkos::reader_of(slots_under<0>(slots)), kokkos::target_access(slots_under<1>(slots), numbers_under<1, Write>{}));
+            kokkos::reader_of(slots_under<0>(slots)),
+            kokkos::target_access(slots_under<1>(slots), numbers_under<1, Write>{}));
     }
 }
 
@@ -115,13 +118,15 @@ auto writer_of(slots_of<Statement, Rank> slots, std::index_sequence<I...> /*chil
         return kokkos::make_together_writer(part_of<Slot>(slots));
     } else if constexpr (node_of<Statement, node_kind::let>) {
         return make_let_reader<Statement::op_type::name::value>(
-            kokkos::reader_of(slots_under<0>(slots)), writer_of<Slot>(slots_under<1>(slots), numbers_under<1, Statement>{}));
+            kokkos::reader_of(slots_under<0>(slots)),
+            writer_of<Slot>(slots_under<1>(slots), numbers_under<1, Statement>{}));
     } else if constexpr (node_of<Statement, node_kind::together>) {
-        return kokkos::make_together_writer(part_of<Slot + slots_in<Statement, I>.reductions>(slots_under<I>(slots))...);
+        return kokkos::make_together_writer(
+            part_of<Slot + slots_in<Statement, I>.reductions>(slots_under<I>(slots))...);
     } else {
-        return kokkos::make_sequence_writer(
-            slots.scalars,
-            writer_of<Slot + slots_in<Statement, I>.reductions>(slots_under<I>(slots), numbers_under<I, Statement>{})...);
+        return kokkos::make_sequence_writer(slots.scalars,
+                                            writer_of<Slot + slots_in<Statement, I>.reductions>(
+                                                slots_under<I>(slots), numbers_under<I, Statement>{})...);
     }
 }
 
@@ -148,7 +153,8 @@ struct total_target : Reduction {
     typename Reduction::result_type* address;  ///< null if the total is not wanted
 
     static total_target in(const reduction_slot& slot) {
-        return {{slot.count}, slot.wanted != 0 ? slot.target->first<typename Reduction::result_type>() : nullptr};
+        return {{slot.count},
+                slot.wanted != 0 ? slot.target->first<typename Reduction::result_type>() : nullptr};
     }
 
     WEFT_KERNEL_FUNCTION void store_total(typename Reduction::value_type total) const {
@@ -181,8 +187,12 @@ template <class Statement, class... Totals>
 auto output_with(const kernel& work, index_fault* faults, type_list<Totals...> /*writes*/) {
     const auto writer = writer_of<0>(root_slots<Statement>(work), typename Statement::child_numbers{});
     [[maybe_unused]] const reduction_slot* next = work.reductions.data();
-    return output<Statement::rank, std::remove_const_t<decltype(writer)>, total_target<reduction_for<Totals>>...>{
-        writer, extents_of<Statement::rank>(work), {{total_target<reduction_for<Totals>>::in(*next++)}...}, faults};
+    return output<Statement::rank, std::remove_const_t<decltype(writer)>,
+                  total_target<reduction_for<Totals>>...>{
+        writer,
+        extents_of<Statement::rank>(work),
+        {{total_target<reduction_for<Totals>>::in(*next++)}...},
+        faults};
 }
 
 template <class Statement>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/core/integer.hpp>
 #include <weft/backends/gpu/grids.hpp>
+#include <weft/detail/core/integer.hpp>
 
 namespace weft::detail::kokkos {
 

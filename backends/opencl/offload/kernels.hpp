@@ -25,7 +25,8 @@ private:
 /// While it lives, a kernel's operands are the host's views of its buffers.
 class mapped_operands {
 public:
-    explicit mapped_operands(kernel& work) : work_(work), own_(work.operands.begin(), work.operands.end()), memory_(buffers_of(work)) {
+    explicit mapped_operands(kernel& work)
+        : work_(work), own_(work.operands.begin(), work.operands.end()), memory_(buffers_of(work)) {
         for (operand& each : work.operands) {
             if (each.is_load()) each.storage = memory_.on_host(each.storage);
         }

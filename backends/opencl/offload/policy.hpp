@@ -1,10 +1,10 @@
 #pragma once
 
+#include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/kokkos/runtime.hpp>
 #include <weft/backends/opencl/offload/mapping.hpp>
 #include <weft/backends/opencl/routines.hpp>
 #include <weft/detail/kernel/description.hpp>
-#include <weft/backends/gpu/grids.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
 #include <algorithm>
@@ -110,7 +110,8 @@ inline verdict verdict_on_size(int64_t steps, any_shape result, std::size_t elem
 
 inline verdict verdict_on(const kernel& work) {
     if (!work.is(kernel_kind::sparse_product) || work.positions() == 0) return verdict::not_offered;
-    const verdict wanted = verdict_on_size(work.matrix->entries + work.matrix->rows, work.domain, work.type->sum_bytes);
+    const verdict wanted =
+        verdict_on_size(work.matrix->entries + work.matrix->rows, work.domain, work.type->sum_bytes);
     if (!offloads(wanted)) return wanted;
     return work.type->is_approximate ? verdict::other_functions : if_possible(wanted, buffers_of(work));
 }

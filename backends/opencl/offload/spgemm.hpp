@@ -84,7 +84,7 @@ template <class B>
 struct sparse_products {
     template <class Index>
     static placed_product_rows<B, Index> spgemm_rows(const csr_pattern<Index>& a,
-                                                      const csr_pattern<Index>& b) {
+                                                     const csr_pattern<Index>& b) {
         return {a, b};
     }
 

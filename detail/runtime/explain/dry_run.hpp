@@ -15,10 +15,12 @@ public:
     static constexpr bool launches = false;
 
     /// `separated` says why a kernel is not part of the one before it, as was planned.
-    using kernel_listener = function_ref<void(kernel& work, describer of_type, std::optional<reason> separated)>;
+    using kernel_listener =
+        function_ref<void(kernel& work, describer of_type, std::optional<reason> separated)>;
     using step_listener = function_ref<void(const matrix_step& step, std::optional<reason> separated)>;
 
-    dry_executor(kernel_listener on_kernel, step_listener on_step) : on_kernel_(on_kernel), on_step_(on_step) {}
+    dry_executor(kernel_listener on_kernel, step_listener on_step)
+        : on_kernel_(on_kernel), on_step_(on_step) {}
 
     static buffer temporary(std::size_t /*bytes*/) { return {}; }
     void separate(reason why) { separated_ = why; }

@@ -88,12 +88,17 @@ private:
     std::string matrix(const term& root) {
         const auto& parts = root.children;
         const std::size_t outer = std::exchange(rank_, 1);
-        stored_ = parts[csr_part::stored].is_plain_array() ? kernel_.name_of(parts[csr_part::stored]) : nested(parts[csr_part::stored], "e");
+        stored_ = parts[csr_part::stored].is_plain_array() ? kernel_.name_of(parts[csr_part::stored])
+                                                           : nested(parts[csr_part::stored], "e");
         rank_ = 2;
         const std::string values = of(parts[csr_part::values], "ik");
         rank_ = outer;
-        return text("csr(", kernel_.name_of(parts[csr_part::offsets]), ", ", kernel_.name_of(parts[csr_part::columns]), ", ", values,
-                    parts.size() > csr_part::shifts ? ", rows shifted by " + kernel_.name_of(parts[csr_part::shifts]) : "", ")");
+        return text("csr(", kernel_.name_of(parts[csr_part::offsets]), ", ",
+                    kernel_.name_of(parts[csr_part::columns]), ", ", values,
+                    parts.size() > csr_part::shifts
+                        ? ", rows shifted by " + kernel_.name_of(parts[csr_part::shifts])
+                        : "",
+                    ")");
     }
 
     std::string shared(const term& let, letters at) {

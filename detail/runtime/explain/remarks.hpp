@@ -1,8 +1,9 @@
 #pragma once
 
+#include <weft/detail/graph/cost.hpp>
 #include <weft/detail/runtime/explain/trace.hpp>
 #include <weft/detail/runtime/explain/traffic.hpp>
-#include <weft/detail/graph/cost.hpp>
+#include <weft/detail/schedule/place_product.hpp>
 
 #include <string>
 #include <vector>

@@ -31,10 +31,12 @@ public:
     explicit trace(const dry_run& work) {
         for (const named_result& each : work.results) names_[each.storage] = each.name;
         const auto on_kernel = [&](kernel& record, describer of_type, std::optional<reason> separated) {
-            add(describe(record, of_type), separated, work.place_kernel == nullptr ? "" : work.place_kernel(record));
+            add(describe(record, of_type), separated,
+                work.place_kernel == nullptr ? "" : work.place_kernel(record));
         };
         const auto on_step = [&](const matrix_step& step, std::optional<reason> separated) {
-            kernels_.push_back({{}, separated, {}, step, work.place_step == nullptr ? "" : work.place_step(step)});
+            kernels_.push_back(
+                {{}, separated, {}, step, work.place_step == nullptr ? "" : work.place_step(step)});
             temporary_count_ += step.temporaries;
         };
         dry_executor executor(on_kernel, on_step);

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/kernel/find_terms.hpp>
 #include <weft/detail/kernel/description.hpp>
+#include <weft/detail/kernel/find_terms.hpp>
 
 // The bytes that a kernel asks for, before any cache.
 
@@ -14,14 +14,17 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
     if (root.kind == node_kind::product) {
         const auto& parts = root.children[0].children;
         const int64_t entries = root.children[0].extent;
-        const int64_t indices = parts[csr_part::offsets].shape[0] + entries + (parts.size() > csr_part::shifts ? root.shape[0] : 0);
-        bytes = indices * static_cast<int64_t>(parts[csr_part::offsets].type.bytes) + bytes_read(parts[csr_part::stored], 1, entries) +
+        const int64_t indices = parts[csr_part::offsets].shape[0] + entries +
+                                (parts.size() > csr_part::shifts ? root.shape[0] : 0);
+        bytes = indices * static_cast<int64_t>(parts[csr_part::offsets].type.bytes) +
+                bytes_read(parts[csr_part::stored], 1, entries) +
                 bytes_read(parts[csr_part::values], 1, entries);
         return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
                                                : bytes_read(root.children[1], entries, length));
     }
     if (root.kind == node_kind::dense_product)
-        return (lines + length) * find_term(root, node_kind::load)->shape[1] * static_cast<int64_t>(root.type.bytes);
+        return (lines + length) * find_term(root, node_kind::load)->shape[1] *
+               static_cast<int64_t>(root.type.bytes);
     if (root.kind == node_kind::write) {
         for (const term& index : root.target().children) bytes += bytes_read(index, lines, length);
         return bytes + bytes_read(root.source(), lines, length);

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <weft/detail/core/compiled.hpp>
-#include <weft/detail/runtime/memory/counted_ptr.hpp>
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/integer.hpp>
 #include <weft/detail/runtime/memory/blocks.hpp>
 #include <weft/detail/runtime/memory/byte_range.hpp>
+#include <weft/detail/runtime/memory/counted_ptr.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -108,7 +108,8 @@ inline shared_buffer no_storage() noexcept { return {&empty_buffer, nullptr}; }
 
 inline std::size_t byte_count(int64_t elements, std::size_t element_bytes) {
     int64_t bytes = 0;
-    if (__builtin_mul_overflow(elements, static_cast<int64_t>(element_bytes), &bytes)) refuse_bytes(elements, element_bytes);
+    if (__builtin_mul_overflow(elements, static_cast<int64_t>(element_bytes), &bytes))
+        refuse_bytes(elements, element_bytes);
     return static_cast<std::size_t>(bytes);
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/backend.hpp>
+#include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/portability.hpp>
 #include <weft/detail/runtime/memory/buffer.hpp>
 #include <weft/detail/runtime/memory/host_room.hpp>
@@ -63,7 +63,8 @@ shared_buffer shared_storage(int64_t count) {
 shared_buffer shared_block(pool& memory, std::size_t bytes) {
     buffer storage(memory, bytes);
     // It is moved only once `new` has succeeded.
-    const auto* held = with_host_room<buffer>(1, [&] { return new counted_value<buffer>(std::move(storage)); });
+    const auto* held =
+        with_host_room<buffer>(1, [&] { return new counted_value<buffer>(std::move(storage)); });
     return {&held->value, held};
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/detail/core/compiled.hpp>
-#include <weft/detail/runtime/memory/blocks.hpp>
 #include <weft/detail/core/error.hpp>
+#include <weft/detail/runtime/memory/blocks.hpp>
 
 #include <pthread.h>
 
