@@ -24,7 +24,7 @@ constexpr unsigned roles_under(unsigned roles, std::size_t child) {
 
 template <class Node, unsigned Roles, axis_set Axes>
 inline constexpr operand_type operand_type_of{
-    type_of<typename Node::value_type>,
+    type_of<typename Node::value_type>, element_bytes<Node>,
     larger(Node::rank, static_cast<std::size_t>(std::bit_width(Axes))),
     Node::arity,
     Axes,
@@ -53,6 +53,12 @@ struct binder {
     int64_t* scalars;
     reduction_slot* reductions;
     reason why = reason::result;
+
+    /// A write that a sequence skips is never a cut.
+    void start_write(reason stored_for) {
+        why = stored_for;
+        work.cuts += is_run_time_cut(why) ? 1 : 0;
+    }
 
     template <unsigned Roles, axis_set Axes, class Node>
     [[gnu::always_inline]] operand& add_operand(const Node& source) {
@@ -84,7 +90,7 @@ template <unsigned Roles, std::size_t Rank, class Node, std::size_t... I>
         next.work.product_operands = next.operands;
         next.work.product_scalars = next.scalars;
     } else if constexpr (op::kind == node_kind::write) {
-        next.why = source.op.why;
+        next.start_write(source.op.why);
     } else if constexpr (op::kind == node_kind::sequence) {
         *next.scalars++ = static_cast<int64_t>(source.op.first);
         *next.scalars++ = static_cast<int64_t>(source.op.last);
@@ -114,7 +120,7 @@ public:
     const Statement& statement;
 
     [[gnu::noinline]] explicit bound_kernel(const Statement& work)  // NOLINT(*-member-init)
-        : kernel{&kernel_type_of<Statement>, {}, {}, {}, {}, nullptr, 0, nullptr, nullptr, nullptr},
+        : kernel{&kernel_type_of<Statement>, {}, {}, {}, {}, nullptr, 0, 0, nullptr, nullptr, nullptr},
           statement(work),
           domain_(work.shape) {
         domain = domain_;
@@ -124,7 +130,7 @@ public:
         binder next{*this, operands_.data(), dimensions_.data(), scalars_.data(), reductions_.data()};
         if constexpr (detail::walks_axis<Statement>) axis = source_of(work).op.axis;
         if constexpr (reduces_axis<Statement>) {
-            next.why = work.op.why;
+            next.start_write(work.op.why);
             detail::bind_node<0, ordered_rank<Statement>>(next, source_of(work),
                                                           numbers_under<0, Statement>{});
             // The target is addressed by the domain's positions, so it gains an axis of extent 1.

@@ -34,6 +34,7 @@ inline constexpr unsigned in_factor = 1U << 6;     ///< or of its dense one
 
 struct operand_type {
     element_type element;
+    int64_t element_bytes;  ///< `element` counts only one part of a total
     std::size_t rank;  ///< how many of its dimensions are axes. One for each gather follows them
     std::size_t gathers;
     axis_set axes;  ///< those on which the compiled loops can follow a stride
@@ -49,11 +50,11 @@ struct operand {
     const buffer* storage;
     int64_t offset;
     dimension* dimensions;  ///< the innermost axis first
-    reason why;             ///< of a target: why it is stored
+    reason why;            ///< of a target: why it is stored
 
     [[nodiscard]] bool is(unsigned any_role) const { return (type->roles & any_role) != 0; }
     [[nodiscard]] bool is_load() const { return type->is_load; }
-    [[nodiscard]] int64_t element_bytes() const { return static_cast<int64_t>(type->element.bytes); }
+    [[nodiscard]] int64_t element_bytes() const { return type->element_bytes; }
     [[nodiscard]] std::span<dimension> axes() const { return {dimensions, type->rank}; }
     [[nodiscard]] std::span<dimension> gathers() const { return {dimensions + type->rank, type->gathers}; }
     [[nodiscard]] int64_t stride(std::size_t axis) const {
@@ -106,6 +107,7 @@ struct kernel {
     std::span<operand> operands;      ///< without those of the statements that a sequence skips
     std::span<reduction_slot> reductions;
     int64_t* scalars;  ///< the bits of constants, the extents that indices are checked against, and so on
+    int64_t cuts;      ///< how many of its targets are temporaries that the plan did not have
     std::size_t axis;  ///< of an axis reduction or a scan
 
     // Of a sparse product.

@@ -44,4 +44,10 @@ after_work<Value, Work> after(const Value& value) {
     return {value};
 }
 
+/// The same for `build()`, whose result is not copied.
+template <work_counts Work, class Build>
+auto after_building(const Build& build) {
+    return after_work<decltype(build()), Work>{build()};
+}
+
 }  // namespace weft::detail

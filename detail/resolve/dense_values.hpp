@@ -54,18 +54,18 @@ auto row_lengths(const csr_pattern<Index>& pattern) {
     return make_map<row_length_operation>(starts, ends);
 }
 
-template <class Executor, class Semiring, class Node>
-auto dense_value(workspace<Executor>& space, product<Semiring> /*op*/, const Node& whole) {
-    const auto found =
-        resolver<Executor, index_for<child_type<0, Node>>>(space).template resolve<use::fused, false>(
-            child<0>(whole));
-    const auto sums = with_children(whole, as_factor<typename Node::value_type>(found), child<1>(whole));
-    if constexpr (empty_is_zero<Semiring>) {
-        return after<decltype(found)::work>(
-            make_map<unless_empty_operation>(sums, row_lengths<Node::rank>(*found.pattern)));
-    } else {
-        return after<decltype(found)::work>(sums);
-    }
+/// `Below` is the work that its matrix and its operand took.
+template <work_counts Below, class Executor, class Product, class Matrix, class Operand>
+auto resolved_product(workspace<Executor>& space, const Product& whole, const Matrix& matrix, const Operand& dense) {
+    const auto found = resolver<Executor, index_for<Matrix>>(space).template resolve<use::fused, false>(matrix);
+    return after_building<Below + decltype(found)::work>([&] {
+        using T = typename Product::value_type;
+        if constexpr (empty_is_zero<typename Product::op_type::semiring>) {
+            return make_map<unless_empty_operation>(with_children(whole, as_factor<T>(found), dense), row_lengths<Product::rank>(*found.pattern));
+        } else {
+            return with_children(whole, as_factor<T>(found), dense);
+        }
+    });
 }
 
 template <class Executor, class Node>
@@ -102,29 +102,34 @@ auto dense_value(workspace<Executor>& space, matrix_diagonal op, const Node& who
 template <class Executor, class Node, class... Parts>
 auto rebuilt_from([[maybe_unused]] workspace<Executor>& space, const Node& root, const Parts&... parts) {
     constexpr work_counts below = (no_work + ... + Parts::work);
-    const auto rebuilt = detail::with_children(root, parts.value...);
-    if constexpr (node_of<Node, node_kind::product> || node_of<Node, node_kind::from_sparse>) {
-        const auto result = detail::dense_value(space, root.op, rebuilt);
+    if constexpr (node_of<Node, node_kind::product>) {
+        return detail::resolved_product<below>(space, root, parts.value...);
+    } else if constexpr (node_of<Node, node_kind::from_sparse>) {
+        const auto result = detail::dense_value(space, root.op, detail::with_children(root, parts.value...));
         return after<below + decltype(result)::work>(result.value);
     } else {
-        return after<below>(rebuilt);
+        return after_building<below>([&] { return detail::with_children(root, parts.value...); });
     }
 }
+
+/// Whether a graph has a sparse matrix that a dense node reads.
+template <class Node>
+concept reads_sparse = has_any_kind<Node, node_kind::product, node_kind::from_sparse> && has_kind<node_kind::sparse, Node>;
 
 template <class Executor, class Node, std::size_t... I>
 auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root,
                    std::index_sequence<I...> /*children*/) {
-    if constexpr (has_kind<node_kind::sparse, Node>) {
+    if constexpr (reads_sparse<Node>) {
         return detail::rebuilt_from(
             space, root, detail::resolve_under(space, child<I>(root), numbers_under<I, Node>{})...);
     } else {
-        return after<no_work>(root);
+        return after_work<const Node&, no_work>{root};
     }
 }
 
 template <bool GathersRows, class Graph>
-auto rewrite_matrices(const Graph& graph) {
-    if constexpr (has_kind<node_kind::sparse, Graph>) {
+decltype(auto) rewrite_matrices(const Graph& graph) {
+    if constexpr (has_kind<node_kind::sparse, Graph> && has_any_kind<Graph, node_kind::reindex, node_kind::let>) {
         return unshare_early_values(select_product_rows<GathersRows>(graph));
     } else {
         return graph;
@@ -135,8 +140,13 @@ auto rewrite_matrices(const Graph& graph) {
 /// it `GathersRows` of products, it may throw `declined_rows`.
 template <bool GathersRows = false, class Executor, class Graph>
 auto resolve_dense_values(workspace<Executor>& space, const Graph& graph) {
-    const auto rewritten = rewrite_matrices<GathersRows>(graph);
-    return detail::resolve_under(space, rewritten, typename decltype(rewritten)::child_numbers{});
+    const auto& rewritten = rewrite_matrices<GathersRows>(graph);
+    using type = std::remove_cvref_t<decltype(rewritten)>;
+    if constexpr (reads_sparse<type>) {
+        return detail::resolve_under(space, rewritten, typename type::child_numbers{});
+    } else {
+        return after<no_work>(rewritten);
+    }
 }
 
 }  // namespace weft::detail

@@ -67,8 +67,7 @@ private:
         launch(work, start);
         statistics& counts = counters<B>();
         ++counts.kernels;
-        for (const operand& each : work.operands)
-            counts.cuts += each.is(role::target) && is_run_time_cut(each.why) ? 1 : 0;
+        counts.cuts += work.cuts;
     }
 
     [[no_unique_address]] typename thread_faults<B>::evaluation evaluation_;

@@ -34,18 +34,13 @@ public:
         if constexpr (std::same_as<From, Index>) {
             if (given != nullptr) return *given;
         }
-        return *prepared(shape, given == nullptr ? 0 : given->entries, [&]<class B>(B /*backend*/) {
-                    return derived{given == nullptr ? empty_pattern<B, Index>()
-                                                    : with_index_type<B, Index>(*given, "csr")};
-                }).pattern;
+        return converted(given, shape);
     }
 
     /// As a kernel reads it.
     const pattern& compressed(const pattern& given) {
         if (!given.is_hypersparse()) return given;  // NOLINT(*-const-ref-from-parameter)
-        return *prepared(given.shape(), given.entries, [&]<class B>(B /*backend*/) {
-                    return derived{with_offsets<B>(given)};
-                }).pattern;
+        return with_row_offsets(given);
     }
 
     const derived& transposed(const pattern& given) {
@@ -134,6 +129,20 @@ public:
     }
 
 private:
+    template <class From>
+    [[gnu::noinline]] const pattern& converted(const csr_pattern<From>* given, const shape_of_rank<2>& shape) {
+        return *prepared(shape, given == nullptr ? 0 : given->entries, [&]<class B>(B /*backend*/) {
+                    return derived{given == nullptr ? empty_pattern<B, Index>()
+                                                    : with_index_type<B, Index>(*given, "csr")};
+                }).pattern;
+    }
+
+    [[gnu::noinline]] const pattern& with_row_offsets(const pattern& given) {
+        return *prepared(given.shape(), given.entries, [&]<class B>(B /*backend*/) {
+                    return derived{with_offsets<B>(given)};
+                }).pattern;
+    }
+
     /// A product of sizes that cannot overflow, even in bytes.
     static int64_t at_most(int64_t a, int64_t b) {
         constexpr int64_t most = int64_t{1} << 48;

@@ -17,11 +17,14 @@ enum class destination_kind { any, fresh };
 template <destination_kind Into, class Executor, statement Statement>
 void run_alone(Executor& executor, const Statement& work, [[maybe_unused]] bool may_fail_later = false) {
     if constexpr (protects<Executor>) executor.protect(work, may_fail_later);
+    bound_kernel<Statement> record(work);
+    if constexpr (requires { engine<typename Executor::backend>::ran_at_once(record); }) {
+        if (engine<typename Executor::backend>::ran_at_once(record)) return;
+    }
     if constexpr (Into == destination_kind::fresh) {
-        detail::run_kernel(executor, work);
+        detail::run_bound(executor, record);
     } else {
         const auto run = [&](const auto& safe) { detail::run_kernel(executor, safe); };
-        bound_kernel<Statement> record(work);
         const std::optional<reason> why = reason_for_detour(record);
         if constexpr (requires { requires Executor::guards_on_device && !works_by_position<Statement>; }) {
             // A bad index can stop the copy from a temporary, but not this kernel.

@@ -82,6 +82,9 @@ inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>,
 /// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
 WEFT_OUT_OF_LINE bool is_worth_streaming(const kernel& work);
 
+/// Runs and counts a kernel of one contiguous block, which checks no index, on the calling thread.
+WEFT_OUT_OF_LINE void run_one_block(const kernel& work, const elementwise_code& code, int64_t count);
+
 WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code, bool streams);
 
 #if WEFT_DEFINITIONS
@@ -96,6 +99,17 @@ bool is_worth_streaming(const kernel& work) {
             return false;
     }
     return true;
+}
+
+void run_one_block(const kernel& work, const elementwise_code& code, int64_t count) {
+    require_running();
+    const shown_to_tools shown("weft::elements");
+    alignas(16) std::array<std::byte, most_bytes_of_one_block> totals;  // NOLINT(*-member-init)
+    code.run(work, {0, count, true, false, nullptr}, totals.data());
+    if (code.results.bytes > 0) code.results.store(work, totals.data(), 1);
+    statistics& counts = counters<backend::cpu>();
+    ++counts.launches;
+    ++counts.kernels;
 }
 
 void launch_elements(const kernel& work, const elementwise_code& code, bool streams) {

@@ -55,6 +55,27 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         }
     }
 
+    /// Scheduling would take longer than a few elements do. So this runs a vector statement at once, if it is one
+    /// block of contiguous arrays that are separate from its target or in step with it.
+    template <class Statement>
+        requires(node_of<Statement, node_kind::write> && Statement::rank == 1 && !has_kind<node_kind::bound, Statement> &&
+                 kernel_type_of<Statement>.kind == kernel_kind::elementwise)
+    static bool ran_at_once(bound_kernel<Statement>& work) {
+        constexpr std::size_t count = slots_in<Statement>.operands;
+        const operand* operands = work.all_operands.data();
+        const operand& target = operands[count - 1];
+        const int64_t length = work.statement.shape[0];
+        bool suits = length <= kokkos::block_size && length > 0 && work.cuts == 0 && is_contiguous(target) && target.storage->is_pooled();
+        for (std::size_t i = 0; i + 1 < count; ++i) {
+            const operand& each = operands[i];
+            suits &= is_contiguous(each) && (!each.is_load() || (each.storage == target.storage ? each.offset == target.offset && each.type->axes != 0 : each.storage->is_pooled()));
+        }
+        if (!suits) return false;
+        [[maybe_unused]] const keeping_subnormals scope;
+        kokkos::run_one_block(work, kokkos::elementwise_code_of<Statement>, length);
+        return true;
+    }
+
     static void clear(const buffer& storage, std::size_t bytes) { kokkos::clear_host_memory(storage, bytes); }
 
     template <class Index>

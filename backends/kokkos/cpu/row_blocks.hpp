@@ -12,10 +12,11 @@ public:
     row_blocks(int64_t rows, int64_t entries, int64_t width)
         : rows_(rows), steps_(rows + entries), block_size_(size_for(steps_, std::max<int64_t>(width, 8))) {}
 
-    [[nodiscard]] int64_t count() const { return divide_up(steps_, block_size_); }
+    [[nodiscard]] int64_t count() const { return steps_ == block_size_ ? 1 : divide_up(steps_, block_size_); }
 
     template <class Index>
     [[nodiscard]] int64_t first_row(int64_t block, const Index* offsets) const {
+        if (steps_ == block_size_) return block == 0 ? 0 : rows_;
         return place_after(block * block_size_, offsets, 0, rows_).row;
     }
 
@@ -25,9 +26,9 @@ private:
         constexpr int64_t ample_blocks = 16;
         constexpr int64_t least_work = int64_t{1} << 15;
         constexpr int64_t most_work = int64_t{1} << 18;
+        if (steps <= 2 * least_work && steps * smaller(work_per_step, 4 * least_work) <= 2 * least_work) return std::max<int64_t>(steps, 1);
         const int64_t size =
             std::clamp(steps / ample_blocks, least_work / work_per_step, most_work / work_per_step);
-        if (steps <= 2 * least_work / work_per_step) return std::max<int64_t>(steps, 1);
         return std::max<int64_t>(256, size);
     }
 

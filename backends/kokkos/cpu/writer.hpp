@@ -21,6 +21,9 @@ void for_packs(int64_t first, int64_t last, [[maybe_unused]] bool is_contiguous,
     for (; first < last; ++first) use(first, std::integral_constant<int, 1>{}, contiguous{});
 }
 
+/// Totals of up to this size stay on the stack.
+inline constexpr std::size_t most_bytes_of_one_block = 256;
+
 /// What a kernel's blocks leave of its whole reductions.
 struct block_results {
     std::size_t bytes = 0;  ///< of one block's totals
@@ -70,7 +73,7 @@ WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, c
 void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
                        const block_results& results, function_ref<void(int64_t, void*)> run) {
     ++counters<backend::cpu>().launches;
-    alignas(16) std::array<std::byte, 256> own;  // NOLINT(*-member-init): each block sets its totals
+    alignas(16) std::array<std::byte, most_bytes_of_one_block> own;  // NOLINT(*-member-init): each block sets its totals
     const auto bytes = static_cast<int64_t>(results.bytes);
     if (blocks == 1 && results.bytes <= own.size()) {
         // A launch takes longer than a small array's work.
