@@ -9,8 +9,9 @@
 #include <bit>
 #include <cstddef>
 
-// How work is dealt to teams of threads on a GPU. The cuda and opencl skeletons take these structs as
-// kernel arguments, so each field is 64 bits wide.
+// Launch geometry: how each GPU kernel's work is divided among teams. A team is a thread block (a work-group
+// in OpenCL), and a pack is the adjacent elements that one thread loads at once. The cuda and opencl
+// skeletons take these structs as kernel arguments, so each field is 64 bits wide.
 
 namespace weft::detail {
 
@@ -19,18 +20,19 @@ inline int64_t power_of_two_from(int64_t n) {
 }
 
 struct element_grid {
-    int64_t length = 0;  ///< of a line
+    int64_t length = 0;  ///< of a line, which runs along the innermost axis
     int64_t packs_per_line = 0;
     int64_t packs = 0;
     int64_t packs_per_thread = 0;
     int64_t teams = 0;
 };
 
-/// A reduction takes more, to pay for combining the team's totals; a single element, to fill the bus.
+/// Whether each thread takes just one pack. It takes more in a reduction, to amortize combining the team's
+/// totals, and when a pack is a single element, to use the full memory bandwidth.
 WEFT_KERNEL_FUNCTION constexpr bool takes_one_pack(int pack, bool reduces) { return pack > 1 && !reduces; }
 
-/// Whether packs are only for operands that do not repeat. Testing each stride is a tenth of a kernel that is
-/// bound by arithmetic, and vectors seldom repeat.
+/// Whether a kernel uses packs only if no operand is broadcast, and so need not test strides. Those tests are
+/// a tenth of a compute-bound kernel's time, and operands of rank 1 are seldom broadcast.
 constexpr bool has_contiguous_packs(std::size_t rank, bool reduces) { return rank == 1 && !reduces; }
 
 inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) {
@@ -39,7 +41,7 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
     grid.length = extent_of(domain, 0);
     grid.packs_per_line = divide_up(grid.length, pack);
     grid.packs = count == 0 ? 0 : count / grid.length * grid.packs_per_line;
-    // A small reduction keeps more teams, since there the time is that of one thread's loads in turn.
+    // A small reduction is bound by the latency of one thread's loads, so each thread takes fewer packs.
     constexpr int64_t ample_teams = 2048;
     grid.packs_per_thread = takes_one_pack(pack, reduces) ? 1
                             : reduces ? std::clamp<int64_t>(grid.packs / (ample_teams * team_size), 2, 16)
@@ -48,8 +50,8 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
     return grid;
 }
 
-/// A team takes a tile in one pass, a pack to a thread. A warp takes a patch of it, so that its accesses fill
-/// whole sectors of the cache along either axis.
+/// For transposed operands. A team takes a tile in one pass, a pack to a thread. A warp takes a 2-D patch of
+/// it, so that its accesses fill whole cache sectors along either axis.
 struct tile_shape {
     int patch_packs;
     int packs;
@@ -58,8 +60,8 @@ struct tile_shape {
     [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr int lines() const { return team_size / packs; }
 };
 
-/// Where lines do not start on a sector, which is two packs, a pack's lanes are spaced out across the tile.
-/// Neighbouring threads then still touch neighbouring elements, and each has as many loads in flight.
+/// `spaced` is for lines that do not start on a sector, which is two packs. A pack's elements are then
+/// strided across the tile, so accesses still coalesce, and each thread has as many loads in flight.
 WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) {
     return spaced ? tile_shape{16, 16} : tile_shape{8, 8};
 }
@@ -92,7 +94,7 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack) {
     return grid;
 }
 
-/// A thread scans a chunk alone. Chunks along a line are short, so that neighbours share cache lines.
+/// A thread scans a chunk alone. Along a line, chunks are short, so that adjacent threads share cache lines.
 inline axis_grid cut_for_scan(axis_grid grid) {
     constexpr int64_t ample_threads = int64_t{1} << 18;
     constexpr int64_t shortest = 16;
@@ -114,8 +116,9 @@ inline gemm_grid make_gemm_grid(const shape_of_rank<2>& result, int64_t depth) {
     return {result[0], result[1], depth, across, across * divide_up(result[0], dense_tile)};
 }
 
-/// The merge path is a matrix's entries and row ends in storage order, divided into tasks of equal size.
-/// A task's start moves back to the start of its row, unless that row is long: such a row is split.
+/// A point on the merge path, which is a matrix's entries and row ends in storage order. The path is cut into
+/// tasks of equal size. A cut then moves back to the start of its row, unless the row is longer than
+/// `longest_whole_row`: such a row is split between tasks.
 struct task_start {
     int64_t row = 0;
     int64_t entry = 0;
@@ -140,7 +143,8 @@ inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64
                                             int pack) {
     merge_path_grid grid{.rows = rows, .entries = entries, .longest_row = longest_row};
     if (width == 0) {
-        // Tasks leave room for a whole row. In a small product, that costs less than a launch for split ones.
+        // A task can grow by a row when its start moves back, and must still fit in shared memory. In a small
+        // SpMV, leaving room for the longest row costs less than a launch to finish split rows.
         constexpr int64_t small_entries = int64_t{1} << 20;
         const bool stays_whole = entries <= small_entries && longest_row <= staged_entries / 2;
         grid.longest_whole_row =
@@ -150,7 +154,8 @@ inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64
         grid.width = width;
         grid.lanes = power_of_two_from(std::min<int64_t>(width / pack, warp_size));
         grid.tiles = divide_up(width / pack, grid.lanes);
-        // Groups that straddle warps are slower, but not as much as many idle lanes.
+        // Drop the power of two if it idles over a quarter of the lanes: that is slower than groups that
+        // straddle warps.
         if (4 * (width / pack) < 3 * grid.lanes * grid.tiles)
             grid.lanes = divide_up(width / pack, grid.tiles);
         // Enough tasks to fill a large GPU, while each group of lanes has a few entries.

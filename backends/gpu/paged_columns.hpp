@@ -6,13 +6,14 @@
 #include <limits>
 #include <vector>
 
-// A task of a banded matrix has its columns on a few pages. Each is then two bytes: which of the task's pages
-// it is on, and where. That is a sixth less for a matrix-vector product of doubles to read.
+// Column index compression for SpMV. A page is 8,192 consecutive columns, and in a banded matrix a merge path
+// task touches only a few. Each index then fits in two bytes: which of the task's 8 pages, and the offset in
+// it. With doubles and 32-bit indices, that is a sixth less of the matrix to read.
 
 namespace weft::detail {
 
 // clang-format off
-/// A team lists a task's pages, and encodes its columns. If there are too many, the first page is -1.
+/// A team lists a task's pages and encodes its columns. A task with too many gets -1 as its first page.
 template <class Index, class T = column_code>
 struct encode_columns : routine {
     using word = int;

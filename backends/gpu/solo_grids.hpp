@@ -2,17 +2,17 @@
 
 #include <weft/backends/gpu/grids.hpp>
 
-// The same grids for a device whose threads work solo, as a CPU's do: a team is one thread, which takes a
-// long stretch of memory and shares nothing.
+// Launch geometry for a CPU device under OpenCL. Its threads work "solo": a team is one thread, which takes a
+// long contiguous range and shares nothing.
 
 namespace weft::detail {
 
-/// A thread adds this many terms in turn, and as many of those sums, which keeps a total's rounding small.
+/// Sums have two levels, to limit rounding error: runs of this many terms, and then this many runs.
 inline constexpr int solo_run = 32;
 
 inline constexpr int64_t solo_share = int64_t{solo_run} * solo_run;
 
-/// The packs of columns that a thread sums side by side, down an axis and in a sparse product.
+/// The packs of columns that a thread sums side by side: in a reduction down an axis, and in an SpMM.
 inline constexpr int solo_columns = 64;
 inline constexpr int solo_product_columns = 8;
 
@@ -22,7 +22,7 @@ inline element_grid for_solo(element_grid grid) {
     return grid;
 }
 
-/// A row's entries are never split. A thread takes `lanes` packs of the width.
+/// Rows are never split between tasks. A thread takes `lanes` packs of the width.
 inline merge_path_grid for_solo(merge_path_grid grid, int pack) {
     grid.lanes = solo_share;
     grid.tiles = divide_up(grid.width / pack, grid.lanes);

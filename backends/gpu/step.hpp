@@ -6,26 +6,26 @@
 
 #include <limits>
 
-// What a device that runs teams of threads is told about one launch.
+// The description of one kernel launch on `cuda` or `opencl`.
 
 namespace weft::detail {
 
-/// Its size, and the handles of the scratch buffers that it uses.
+/// A launch's size, and the handles of the scratch buffers that it uses.
 struct team_step {
     int64_t teams = 0;
     int threads = team_size;
     fault_record faults{};
     void* task_starts = nullptr;
-    void* pages = nullptr;  ///< null unless the columns are paged
+    void* pages = nullptr;  ///< null unless the columns are compressed: see paged_columns.hpp
     void* codes = nullptr;
-    void* row_pieces = nullptr;    ///< for each task, the end of a split row and then the start of another
-    void* sums = nullptr;          ///< of a product that is added up by columns
-    void* row_arrivals = nullptr;  ///< if set, it counts a split row's pieces, and the last finishes it
+    void* row_pieces = nullptr;    ///< each task's partial sums of the split rows that it ends and leaves
+    void* sums = nullptr;          ///< the atomic accumulators of a transposed SpMV
+    void* row_arrivals = nullptr;  ///< if set, counts a split row's pieces; the last team finishes the row
     void* totals = nullptr;        ///< a section for each reduction, with a total for each team
     int64_t section = 0;           ///< the bytes in a section
     int64_t first_total = 0;
     bool stores = true;        ///< whether the launch stores results, rather than only `totals`
-    void* arrivals = nullptr;  ///< if set, it counts the teams, and the last one combines `totals`
+    void* arrivals = nullptr;  ///< if set, counts finished teams, and the last one combines `totals`
 };
 
 /// Skeletons number their teams with an int, and Kokkos refuses the largest.

@@ -51,8 +51,8 @@ int64_t shares_of(int64_t items) {
     return divide_up(items, engine<B>::template grain<Routine>);
 }
 
-/// Throws the index_error that spoiled one of these arrays. Routines trust what they read, and pass no error
-/// on.
+/// Throws the pending index_error of any kernel that wrote one of these arrays. Routines trust what they
+/// read, and do not propagate such errors.
 template <class B, class... Arguments>
 void require_unspoiled(const Arguments&... arguments) {
     const auto require = []([[maybe_unused]] const auto& each) {
@@ -84,7 +84,7 @@ void require_index_room(std::string_view operation, const shape_of_rank<2>& shap
     require_index_room<Index>(operation, "columns", shape[1]);
 }
 
-/// How many offsets so many rows have.
+/// The length of the CSR offsets for so many rows, checked for overflow.
 inline int64_t offset_count(int64_t rows) {
     if (rows < std::numeric_limits<int64_t>::max()) return rows + 1;
     throw memory_error(text("cannot allocate the offsets of ", rows, " rows"));
@@ -96,7 +96,8 @@ struct purpose {
     int64_t value_bytes;
 };
 
-/// A system that overcommits would grant each array, and end the program when they are filled.
+/// Checks the total up front: a system that overcommits memory would grant each array, and kill the program
+/// when they are filled.
 template <class B, class Index>
 void require_room(const purpose& result, int64_t entries) {
     require_index_room<Index>(result.operation, "entries", entries);

@@ -35,7 +35,7 @@ WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector
 WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
                                 int64_t base);
 
-/// The offsets are valid.
+/// Requires valid offsets.
 WEFT_OUT_OF_LINE void check_order(const format_words& words, const std::vector<int64_t>& offsets,
                                   const std::vector<int64_t>& ids);
 

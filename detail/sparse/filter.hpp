@@ -3,7 +3,7 @@
 #include <weft/detail/sparse/rows.hpp>
 #include <weft/detail/sparse/running_totals.hpp>
 
-// Keeping the entries that are marked.
+// Stream compaction: keeps the entries that are marked.
 
 namespace weft::detail {
 
@@ -34,7 +34,7 @@ struct columns_of_places : routine {
 };
 // clang-format on
 
-/// `require(count)` may refuse them before they are listed.
+/// The positions of the set marks. `require(count)` may throw, before the list is allocated.
 template <class B, class Index, class Marks, class Require>
 device_array<Index> marked_places(const Marks& marks, const Require& require) {
     using lister = list_marks<Index>;
@@ -62,7 +62,7 @@ derived_pattern<Index> filter_pattern(const csr_pattern<Index>& given, const Mar
     return {make_pattern(given.shape(), given.longest_row, offsets, columns), sources};
 }
 
-/// The pattern of a row-major matrix of bools, and the place of each entry in that.
+/// The pattern of the true elements in a row-major matrix of bools, and each one's flat position there.
 template <class B, class Index>
 std::pair<shared_pattern<Index>, device_array<int64_t>> pattern_of_marks(const leaf_node<bool, 2>& marks,
                                                                          const purpose& result) {

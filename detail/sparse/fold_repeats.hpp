@@ -3,9 +3,12 @@
 #include <weft/detail/core/convert.hpp>
 #include <weft/detail/sparse/sort.hpp>
 
+// A segmented fold over sorted keys, which applies a scatter's duplicate updates in their original order. See
+// backends/gpu/ordered_scatter.hpp.
+
 namespace weft::detail {
 
-/// Takes a semiring's place in a routine: `Combine`, whose results are each stored as a `Stored`.
+/// Takes a semiring's place in a routine: `Combine`, with each result converted to `Stored` and back.
 template <class Combine, class Stored>
 struct stored_steps {
     using add = Combine;
@@ -13,8 +16,8 @@ struct stored_steps {
 };
 
 // clang-format off
-/// `values` has, for each item, what its key's element holds. The first of each run of equal keys combines that
-/// with the run's operands in turn, and gives the result to the whole run.
+/// On entry, `values` has each item's target element. The first item in each run of equal keys folds the
+/// run's operands into that, in order, and writes the result for every item of the run.
 template <class Index, class T, class Steps>
 struct fold_repeats : routine {
     WEFT_SHARED T plus(T a, T b) { return Steps::add::apply(a, b); }

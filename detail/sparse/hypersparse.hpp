@@ -4,7 +4,8 @@
 
 #include <optional>
 
-// Routines need offsets. Hypersparse patterns get them for just the rows in use, numbered anew.
+// A hypersparse pattern stores a row index for each entry, but routines need CSR offsets. So the rows in use
+// are renumbered compactly and given offsets, much as in DCSR.
 
 namespace weft::detail {
 
@@ -29,8 +30,8 @@ struct number_used_rows : routine {
 };
 // clang-format on
 
-/// Some of a great many rows, in order. A row that is named several times takes the last of its places, and
-/// leaves the others empty.
+/// The sorted list of rows in use. Duplicates stay in it: such a row is numbered by its last position, and
+/// the other positions become empty rows.
 template <class B, class Index>
 class used_rows {
 public:
@@ -53,7 +54,7 @@ public:
         return numbers;
     }
 
-    /// The same entries as a hypersparse pattern's, in a row for each that is used.
+    /// A hypersparse pattern as CSR, over the renumbered rows.
     [[nodiscard]] shared_pattern<Index> squeezed(const csr_pattern<Index>& given) const {
         if (given.entries == 0) return empty_pattern<B, Index>({count(), given.cols});
         const auto offsets = new_array<B, Index>(count() + 1);
@@ -62,7 +63,7 @@ public:
         return measured_pattern<B>({count(), given.cols}, offsets, given.columns);
     }
 
-    /// The reverse.
+    /// The inverse of `squeezed`.
     [[nodiscard]] shared_pattern<Index> spread(const csr_pattern<Index>& given) const {
         return pattern_of_entries<B>({rows_, given.cols}, gathered_from<B>(used_, entry_rows_of<B>(given)),
                                      given.columns);
@@ -73,7 +74,7 @@ private:
     device_array<Index> used_{};
 };
 
-/// Two patterns with equally many rows, given offsets for the same ones.
+/// Two patterns with equally many rows, as CSR. If both are hypersparse, they share one renumbering of rows.
 template <class B, class Index>
 class common_rows {
 public:
@@ -86,7 +87,7 @@ public:
         second = used_ ? used_->squeezed(b) : with_offsets<B>(b);
     }
 
-    /// A pattern that was made from the two, in the rows that they were given in.
+    /// Undoes the renumbering, for a pattern that was made from the two.
     [[nodiscard]] shared_pattern<Index> restored(const shared_pattern<Index>& made) const {
         return used_ ? used_->spread(*made) : made;
     }
@@ -95,7 +96,8 @@ private:
     std::optional<used_rows<B, Index>> used_;
 };
 
-/// Two factors with the same product, which both have offsets. `a` already has them.
+/// Two CSR factors with the same product as `a`, which is CSR already, and `b`. If offsets for all of b's
+/// rows would dwarf the entries, the inner dimension is renumbered.
 template <class B, class Index>
 std::pair<shared_pattern<Index>, shared_pattern<Index>> compressed_factors(const csr_pattern<Index>& a,
                                                                            const csr_pattern<Index>& b) {

@@ -17,8 +17,9 @@
 //
 //     WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared
 //
-// instead of `own`. It names `word` and `shared_words`, and may call what `routine_team` in the Kokkos back
-// end provides. The OpenCL back end gives the macros below their other meaning.
+// instead of `own`. It declares `word` and `shared_words`, the type and length of its shared memory, and may
+// call what `routine_team` in backends/kokkos/cuda/routines.hpp provides. The OpenCL back end defines the
+// macros below in its own way.
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WEFT_ROUTINE(label, ...)                             \
@@ -62,11 +63,11 @@ struct routine {
 
     // clang-format off
     WEFT_ROUTINE(common,
-    /// Where the checks of indices set what they find, which needs no atomic operation. A place before these
-    /// stands for a row of up to 2^place entries.
+    /// Positions in the array of flags that index validation sets, with plain stores rather than atomics. A
+    /// flag at a lower position p stands for a row of up to 2^p entries.
     enum { malformed_mark = 63, outside_mark, disorder_mark, mark_count };
 
-    /// The first place in [low, high) that holds `bound` or more, or else `high`.
+    /// Lower bound: the first place in [low, high) that holds `bound` or more, or else `high`.
     WEFT_HELPER int64_t first_from(WEFT_IN(Index) rising, int64_t low, int64_t high, int64_t bound) {
         while (low < high) {
             const int64_t middle = low + (high - low) / 2;
@@ -75,7 +76,7 @@ struct routine {
         return low;
     }
 
-    /// The same, faster if that place is near `low`.
+    /// The same by galloping search, which is faster if that place is near `low`.
     WEFT_HELPER int64_t next_from(WEFT_IN(Index) rising, int64_t low, int64_t high, int64_t bound) {
         for (int64_t step = 1; step <= high - low; step *= 2) {
             if (rising[low + step - 1] >= bound) return first_from(rising, low, low + step - 1, bound);
@@ -84,14 +85,15 @@ struct routine {
         return first_from(rising, low, high, bound);
     }
 
-    /// The least power of two that is `length` or more.
+    /// The exponent of the least power of two that is `length` or more.
     WEFT_SHARED int exponent_from(int64_t length) {
         int bits = 0;
         while (((int64_t)1 << bits) < length) ++bits;
         return bits;
     }
 
-    /// `rows` is the row of each of `listed` entries, or the offsets if that is negative.
+    /// A row's first entry. `rows` has the row index of each of `listed` entries, or is the CSR offsets if
+    /// that number is negative.
     WEFT_HELPER int64_t start_of_row(WEFT_IN(Index) rows, int64_t listed, int64_t row) {
         return listed < 0 ? rows[row] : first_from(rows, 0, listed, row);
     }
@@ -100,7 +102,7 @@ struct routine {
         return first_from(offsets, 1, rows, entry + 1) - 1;
     }
 
-    /// The same, if it is `row` or a later one.
+    /// The same, given that the answer is `row` or a later one.
     WEFT_HELPER int64_t row_from(WEFT_IN(Index) offsets, int64_t rows, int64_t row, int64_t entry) {
         return offsets[row + 1] > entry ? row : next_from(offsets, row + 2, rows, entry + 1) - 1;
     })

@@ -3,7 +3,7 @@
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/sparse/arrays.hpp>
 
-// Between offsets and the row of each entry, and what else one pass over a pattern can tell.
+// Conversions between CSR offsets and COO row indices, and other single passes over a pattern.
 
 namespace weft::detail {
 
@@ -17,7 +17,8 @@ struct sample_rows : routine {
     })
 };
 
-/// If it `is_sampled`, a share searches only between two samples, which are `spacing` apart.
+/// Offsets to row indices. If `is_sampled`, a share searches only between two samples, `spacing` entries
+/// apart.
 template <class Index>
 struct expand_rows : routine {
     static constexpr int64_t grain = 4;
@@ -38,7 +39,7 @@ struct expand_rows : routine {
     static_assert(spacing == 1 << 7);
 };
 
-/// For each i, how many keys are below `bounds[i]`; below `i * step` if the step is not negative.
+/// For each i, how many sorted keys are below `bounds[i]`, or below `i * step` if the step is not negative.
 template <class Index>
 struct count_keys_below : routine {
     WEFT_ROUTINE(count_keys_below,
@@ -53,7 +54,8 @@ struct count_keys_below : routine {
     })
 };
 
-/// Marks the power of two that holds each share's longest row, or else that the offsets are malformed.
+/// Validates offsets. Each share flags them as malformed, or else flags its longest row, rounded up to a
+/// power of two.
 template <class Index, class T>
 struct check_row_offsets : routine {
     static constexpr int64_t grain = 4;
@@ -103,7 +105,7 @@ device_array<Index> row_ids_from(const device_array<Index>& offsets, int64_t ent
     const auto row_ids = new_array<B, Index>(entries);
     const int64_t rows = offsets.shape[0] - 1;
     using expand = expand_rows<Index>;
-    // With fewer shares, their searches take less than a launch.
+    // With fewer shares, full binary searches cost less than the launch that samples.
     const bool is_sampled = shares_of<B, expand>(entries) >= int64_t{1} << 17;
     const auto samples = new_array<B, Index>(is_sampled ? divide_up(entries, expand::spacing) + 1 : 0);
     run_routine<B, sample_rows<Index>>(samples.shape[0], offsets, rows, expand::spacing, samples);
@@ -116,7 +118,7 @@ device_array<Index> entry_rows_of(const csr_pattern<Index>& given) {
     return given.is_hypersparse() ? given.entry_rows : row_ids_from<B>(given.offsets, given.entries);
 }
 
-/// The offsets of rows that each span `step` of the rising keys.
+/// CSR offsets from sorted keys, where row i has the keys in [i * step, (i + 1) * step).
 template <class B, class Index>
 device_array<Index> offsets_from(const device_array<Index>& keys, int64_t rows, int64_t step = 1) {
     const auto offsets = new_array<B, Index>(offset_count(rows));
@@ -124,10 +126,10 @@ device_array<Index> offsets_from(const device_array<Index>& keys, int64_t rows, 
     return offsets;
 }
 
-/// Rounded up to a power of two, as the kernels' thresholds mostly are.
+/// The longest row, rounded up to a power of two, as the kernels' thresholds mostly are.
 WEFT_OUT_OF_LINE int64_t longest_marked(const std::vector<int>& marks);
 
-/// It waits for the back end.
+/// Makes a pattern, and measures its longest row. It waits for the back end.
 template <class B, class Index>
 shared_pattern<Index> measured_pattern(const shape_of_rank<2>& shape, const device_array<Index>& offsets,
                                        const device_array<Index>& columns) {
@@ -137,7 +139,7 @@ shared_pattern<Index> measured_pattern(const shape_of_rank<2>& shape, const devi
     return make_pattern(shape, longest_marked(read_back<B>(marks)), offsets, columns);
 }
 
-/// An equal pattern, which knows what it is the cached transpose of.
+/// An equal pattern that records which pattern it is the cached transpose of.
 template <class Index>
 shared_pattern<Index> with_origin(const csr_pattern<Index>& given,
                                   const std::optional<transposed_from<Index>>& origin) {
@@ -146,7 +148,7 @@ shared_pattern<Index> with_origin(const csr_pattern<Index>& given,
         ->shared_from_this();
 }
 
-/// The pattern, or if it is hypersparse an equal one that is not, which is kept with it.
+/// The pattern as CSR. A hypersparse one is converted once, and caches the result.
 template <class B, class Index>
 shared_pattern<Index> with_offsets(const csr_pattern<Index>& given) {
     if (!given.is_hypersparse()) return given.shared_from_this();
@@ -156,7 +158,7 @@ shared_pattern<Index> with_offsets(const csr_pattern<Index>& given) {
     });
 }
 
-/// The entries are in order.
+/// From COO entries, which must be sorted.
 template <class B, class Index>
 shared_pattern<Index> pattern_of_entries(const shape_of_rank<2>& shape, const device_array<Index>& row_ids,
                                          const device_array<Index>& columns) {

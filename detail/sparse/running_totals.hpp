@@ -2,7 +2,8 @@
 
 #include <weft/detail/sparse/arrays.hpp>
 
-// From counts to the places where their items start.
+// Exclusive prefix sums, which turn counts into offsets: sum each share, scan those sums, then scan each
+// share.
 
 namespace weft::detail {
 
@@ -36,10 +37,10 @@ struct scan_shares : routine {
 };
 // clang-format on
 
-/// Counts are 64 bits wide, so that a total too large for the index type can be seen to be.
+/// Counts are 64 bits wide, so that a total that overflows the index type can be detected.
 using count_array = device_array<int64_t>;
 
-/// With a further place for their total.
+/// Allocates one more place, for the total.
 template <class B>
 count_array new_counts(int64_t length) {
     return length == 0 ? zero_array<B, int64_t>(1) : new_array<B, int64_t>(length + 1);

@@ -6,7 +6,8 @@
 #include <bit>
 #include <utility>
 
-// Putting entries in the order of their rows and columns.
+// Stable sorting of entries by row and column, for COO to CSR and for transposes. It is an LSD radix sort,
+// unless the back end has its own.
 
 namespace weft::detail {
 
@@ -22,7 +23,7 @@ struct start_sorting : routine {
     })
 };
 
-/// One pass of a radix sort on four bits. It runs twice: to count each share's digits, and to move them.
+/// One 4-bit pass of the radix sort. It runs twice: to count each share's digits, and to scatter the keys.
 template <class Index>
 struct sort_by_digit : routine {
     static constexpr int64_t grain = 64;
@@ -86,7 +87,7 @@ sorted_keys<Index> sorted(const device_array<Index>& given, int64_t bound) {
     return result;
 }
 
-/// Compressed rows that may hold repeats, and where each entry was given.
+/// CSR that may hold duplicates, and each entry's position in the input.
 template <class Index>
 struct sorted_entries {
     device_array<Index> offsets;
@@ -94,7 +95,7 @@ struct sorted_entries {
     device_array<Index> order;
 };
 
-/// Repeats keep their order. If `columns_rise`, the entries are already in the order of their columns.
+/// Duplicates keep their order. If `columns_rise`, the entries are already sorted by column.
 template <class B, class Index>
 sorted_entries<Index> sort_entries(const shape_of_rank<2>& shape, const device_array<Index>& row_ids,
                                    const device_array<Index>& columns, bool columns_rise) {
@@ -122,7 +123,8 @@ derived_pattern<Index> transpose_pattern(const csr_pattern<Index>& given) {
     return {measured_pattern<B>(shape, entries.offsets, entries.columns), entries.order};
 }
 
-/// It is kept with the pattern, and knows its origin if that has offsets.
+/// The transpose, cached with the pattern. The transpose of a pattern with offsets records its origin, for
+/// the transposed SpMV.
 template <class B, class Index>
 const derived_pattern<Index>& cached_transpose(const csr_pattern<Index>& given) {
     return given.transposed([&] {

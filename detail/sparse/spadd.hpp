@@ -3,13 +3,15 @@
 #include <weft/detail/sparse/hypersparse.hpp>
 #include <weft/detail/sparse/running_totals.hpp>
 
-// The union or the intersection of two patterns. Each entry of either, and each row's end, is a step, and
-// workers take equal numbers of steps, however long the rows are.
+// The symbolic phase of SpAdd (the union of two patterns) and of the elementwise product (their
+// intersection). Each entry of either, and each row's end, is a step on one merge path. Workers take equal
+// shares of it, however long the rows are.
 
 namespace weft::detail {
 
 // clang-format off
-/// Where each share starts: its row, and its entry in each pattern. Equal columns stay in one share.
+/// Merge path search for each share's start: its row, and its entry in each pattern. Two entries in the same
+/// row and column stay in one share.
 template <class Index>
 struct cut_merge : routine {
     WEFT_ROUTINE(cut_merge,
@@ -65,7 +67,8 @@ struct merge_shares : routine {
             const int64_t a_end = ends ? a_offsets[row + 1] : until[1];
             const int64_t b_end = ends ? b_offsets[row + 1] : until[2];
             if (!writes && a_end - a <= 32 && b_end - b <= 32) {
-                // Comparing all pairs takes vectors, where each step of a merge waits for the last.
+                // For short rows, comparing all pairs uses SIMD, whereas each step of a merge waits for the
+                // last.
                 int shared = 0;
                 for (int64_t i = a; i < a_end; ++i) {
                     for (int64_t j = b; j < b_end; ++j) shared += a_columns[i] == b_columns[j];
@@ -134,7 +137,7 @@ derived_pattern<Index> merge_compressed(const csr_pattern<Index>& a, const csr_p
     const auto b_sources = new_array<B, Index>(entries);
     merge(true, offsets, columns, a_sources, b_sources);
 
-    // An operand's own pattern has its caches, and needs no more memory.
+    // Reuse an operand's pattern if the result equals it: it has its caches, and needs no more memory.
     const csr_pattern<Index>* same = entries == a.entries ? &a : entries == b.entries ? &b : nullptr;
     const int64_t longest = unites ? a.longest_row + b.longest_row : smaller(a.longest_row, b.longest_row);
     return {same != nullptr && !same->is_borrowed ? same->shared_from_this()
@@ -142,7 +145,7 @@ derived_pattern<Index> merge_compressed(const csr_pattern<Index>& a, const csr_p
             a_sources, b_sources};
 }
 
-/// A source is -1 where that pattern has no entry.
+/// The merged pattern, and each entry's source in a and in b, which is -1 where that has no such entry.
 template <class B, class Index>
 derived_pattern<Index> spadd_symbolic(const csr_pattern<Index>& a, const csr_pattern<Index>& b, bool unites,
                                       const purpose& result) {

@@ -7,15 +7,18 @@
 #include <algorithm>
 #include <cmath>
 
-// The numeric phase of a sparse product: each term is added to its entry of a known pattern. If that pattern
-// is a mask, terms without an entry are dropped, and the entries that get a term are marked.
+// The numeric phase of SpGEMM: each term is added to its entry of a known pattern. If that pattern is a mask,
+// terms without an entry are dropped, and the entries that get a term are marked.
 
 namespace weft::detail {
 
 // clang-format off
-/// A team takes `taken` entries of a, whatever rows they are in. Each walks its row of b, or of the mask if that is
-/// shorter, and searches the other. The team keeps the walks with a length in (shortest, longest]. `across` threads take
-/// each, but long ones are put off, for `slices` whole teams to take.
+/// A team takes `taken` entries of a, whatever rows they are in. For each, it walks the matching row of b,
+/// finds each term's place in the result's row by binary search, and adds it atomically. If a mask's row is
+/// the shorter, it walks that and searches b's.
+///
+/// A launch does only the walks with a length in (shortest, longest]. Each gets `across` threads, but long
+/// ones are put off to a second round, where `slices` whole teams share each.
 template <class Index, class T, class Semiring>
 struct add_terms : routine {
     using word = Index;
@@ -117,12 +120,13 @@ void team_product_values(const matrix_in_memory<T, Index>& a, const matrix_in_me
             reached != nullptr,
             reached != nullptr ? *reached : make_load<bool>(*no_storage(), shape_of_rank<1>{}));
     };
-    // Where each entry makes many, teams take fewer, so that the rows in progress stay in the cache.
+    // Where the result has many entries for each of a's, teams take fewer, so that the rows in progress stay
+    // in the cache.
     const bool multiplies_entries = result.pattern.entries / 32 > a.pattern.entries;
     add(multiplies_entries ? 16 : team_size, 0, longest_ordinary_row, 1);
 
     if (const int64_t longest = b.pattern.longest_row; longest > longest_ordinary_row) {
-        // Each slice shortens such a row, and looks at every entry of a again.
+        // More slices share a very long row among more teams, but each slice reads all of a's entries again.
         const double balanced = std::sqrt(32.0 * team_size * static_cast<double>(longest) /
                                           static_cast<double>(a.pattern.entries + 1));
         add(team_size, longest_ordinary_row, longest,
@@ -153,7 +157,7 @@ void convert_values(const load_node<From, 1>& given, const load_node<To, 1>& con
 /// Up to here, a sum of equal terms keeps about five digits in single precision.
 inline constexpr int64_t longest_single_sum = 1024;
 
-/// Each entry has one accumulator, which in single precision would stall on a long sum.
+/// Each entry has one uncompensated accumulator, which in single precision would stop growing on a long sum.
 template <class B, class Semiring, class T, class Index>
 void add_terms_in_double(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
                          const matrix_in_memory<T, Index>& product, const load_node<bool, 1>* reached) {

@@ -2,21 +2,22 @@
 
 #include <weft/detail/sparse/routine.hpp>
 
-// The columns of a row of a sparse product, on a device that runs teams. Each routine runs twice: to count
-// them, and to write them in order.
+// The GPU kernels of SpGEMM's symbolic phase. They find a row's columns with a hash table, or with a bitmap
+// if it is long. Those two run twice: to count the columns, and to write them in order. A term is one product
+// a(i, k) * b(k, j).
 
 namespace weft::detail {
 
-/// A lane's part of a hash table. A row with up to three quarters as many terms as slots fits one.
+/// Hash table slots for each thread. A row fits a table if its terms would fill at most three quarters.
 inline constexpr int slots_per_lane = 16;
-/// The tables have 2, 4, ... `team_size` lanes.
+/// A table is shared by 2, 4, ... `team_size` threads.
 inline constexpr int table_sizes = 8;
-/// A team's bitmap covers a window of up to this many times 32 columns.
+/// The most 32-bit words in a team's bitmap, which covers one window of columns at a time.
 inline constexpr int window_words = 4096;
 
 // clang-format off
-/// Gives each row the number of the smallest table that it fits, or `table_sizes` if it has more than `most` terms,
-/// or one more if it has more than `huge` entries of a.
+/// Bins rows by their number of terms. A row's bin is the smallest table that it fits, or `table_sizes` if it
+/// is long (over `most` terms), or `table_sizes + 1` if it is huge (over `huge` entries of a).
 template <class Index>
 struct choose_tables : routine {
     static_assert(slots_per_lane == 16 && table_sizes == 8);
@@ -36,7 +37,8 @@ struct choose_tables : routine {
     })
 };
 
-/// A group of `lanes` threads takes a row, with a hash table in shared memory. `across` of them read a row of b.
+/// A group of `lanes` threads takes a row, with a linear-probing hash table in shared memory. `across` of
+/// them read each row of b. The columns are then sorted by counting the smaller ones.
 template <class Index>
 struct hash_rows : routine {
     using word = Index;
@@ -56,7 +58,7 @@ struct hash_rows : routine {
         const int64_t row = active ? rows[place] : 0;
         const int64_t start = active && writes ? starts[row] : 0;
 
-        // The count after each table also moves the next one to other banks.
+        // The counter after each table also pads it against bank conflicts.
         WEFT_LOCAL(word) table = shared + thread / lanes * (slots + 1);
         for (int slot = lane; slot < slots; slot += lanes) table[slot] = -1;
         if (lane == 0) table[slots] = 0;
@@ -96,8 +98,8 @@ struct hash_rows : routine {
     })
 };
 
-/// `threads` take a huge row together, and mark its columns in a line of `marks`. They follow the rows of b whose
-/// length is in (shortest, longest].
+/// `threads` threads, from many teams, take a huge row together, and flag its columns in a dense row of
+/// `marks`. A launch reads only the rows of b whose length is in (shortest, longest].
 template <class Index>
 struct mark_huge_rows : routine {
     WEFT_ROUTINE(mark_huge_rows,
@@ -118,8 +120,9 @@ struct mark_huge_rows : routine {
     })
 };
 
-/// Several teams take a long row, each `span` windows of its columns. Bits come out of a bitmap in order.
-/// If `marked_cols` is not 0, each row's columns are already in a line of `marks` of that length.
+/// A long row is divided among `parts` teams, each with `span` windows of columns. A bitmap gives the columns
+/// already sorted. If `marked_cols` is not 0, `mark_huge_rows` has flagged them in a row of `marks` that
+/// long.
 template <class Index>
 struct mark_rows : routine {
     using word = int;
@@ -140,7 +143,8 @@ struct mark_rows : routine {
         const int64_t width = 32 * words;
         const int own_words = (int)words / team_size;
         const int64_t length = marked_cols > 0 ? 0 : a_offsets[row + 1] - a_offsets[row];
-        // Each window's team goes through all of a's row, and finds only a part of each row of b.
+        // Threads for each row of b. With several windows and a very long row of a, one: each window goes
+        // through all of a's row, and finds only a part of each row of b.
         int step = parts * span > 1 && length > 16 * team_size ? 1 : (int)across;
         while (step < team_size && 2 * step * length <= team_size) step *= 2;
         int64_t next = writes ? starts[row] + part_starts[first_part + number] : 0;

@@ -7,24 +7,25 @@
 #include <bit>
 #include <cmath>
 
-// The symbolic phase of a sparse product. Its workspace is a few words a row, and 8 MB or a byte a column.
+// The symbolic phase of SpGEMM: count each row's columns, scan the counts, and write the columns. Its
+// workspace is a few words a row, plus the larger of 8 MB and a byte a column.
 
 namespace weft::detail {
 
 /// How many threads read a row of this pattern side by side.
 inline int64_t lanes_across(const pattern_facts& rows) {
     const int64_t mean = rows.rows == 0 ? 1 : divide_up(rows.entries, rows.rows);
-    // Long rows are met more often than short ones.
+    // A product selects long rows more often than short ones, so a skewed pattern gets more threads.
     const int64_t typical = rows.longest_row > 16 * mean ? 4 * mean : mean;
     return static_cast<int64_t>(
         std::bit_ceil(static_cast<std::uint64_t>(smaller<int64_t>(typical, warp_size))));
 }
 
-/// The few threads that read a row of the right factor would take too long over one with more entries than
-/// this. Such rows get a launch of their own.
+/// A longer row of the right factor would take its `lanes_across` threads too long. Such rows get a launch of
+/// their own.
 inline constexpr int64_t longest_ordinary_row = 16384;
 
-/// Finds the columns of each row, on a device that runs teams. Rows are grouped by their number of terms.
+/// The symbolic phase on a GPU: bins rows by their number of terms, and runs spgemm_rows.hpp on each bin.
 template <class B, class Index>
 class team_product_rows {
 public:
@@ -32,11 +33,12 @@ public:
         : a_(a),
           b_(b),
           words_(smaller<int64_t>(window_words, divide_up(b.cols, 32 * team_size) * team_size)) {
-        // A hash table's columns are ordered by comparing all pairs, and a bitmap's by reading all its words.
+        // Sorting a hashed row compares all pairs, and a bitmap is read in full, so they break even near
+        // sqrt(cols) terms.
         const auto most_hashed = static_cast<int64_t>(
             std::clamp(2 * std::sqrt(static_cast<double>(b.cols)), 192.0, 0.75 * team_size * slots_per_lane));
-        // A team would keep the device waiting for such a row, and a mark for each column costs little beside
-        // it.
+        // One team on a row with more entries than this would keep the device waiting, and a byte for each
+        // column costs little beside the row's work.
         const auto huge = larger<int64_t>(16 * team_size, b.cols / 64);
         const auto tables = new_array<B, Index>(a.rows);
         run_routine<B, choose_tables<Index>>(a.rows, a.offsets, a.columns, b.offsets, most_hashed, huge,
@@ -109,7 +111,7 @@ private:
     const csr_pattern<Index>& b_;
     int64_t words_;
     device_array<Index> rows_;
-    std::vector<Index> firsts_;  ///< in `rows_`, of each table's rows, the long ones and the huge ones
+    std::vector<Index> firsts_;  ///< where each bin starts in `rows_`: each table's, long rows, huge rows
     int64_t long_rows_ = 0;
     int64_t span_ = 0;
     int64_t parts_ = 0;

@@ -9,7 +9,8 @@
 
 #include <vector>
 
-// Dividing a matrix's rows between threads that each add into their own copy of the columns that they reach.
+// Partitions a matrix's rows for the transposed SpMV in spmv_transposed.hpp. Each thread has private sums for
+// only the span of columns that its rows touch, which is narrow in a banded matrix.
 
 namespace weft::detail::kokkos {
 
@@ -17,7 +18,7 @@ inline row_span united(const row_span& a, const row_span& b) {
     return {a.first_row, b.last_row, smaller(a.left, b.left), larger(a.right, b.right)};
 }
 
-/// Spans of about equal work.
+/// Cuts the merge path into blocks of rows with about equal work, and finds each one's span of columns.
 template <class Index>
 std::vector<row_span> measure_spans(const transposed_from<Index>& origin, int64_t cols) {
     constexpr int64_t count = 256;
@@ -39,8 +40,8 @@ std::vector<row_span> measure_spans(const transposed_from<Index>& origin, int64_
     return spans;
 }
 
-/// A part for each worker, or fewer if their copies would hold more than `most_sums`. There are none if that
-/// leaves most workers idle.
+/// Merges the spans into a part for each worker, or into fewer if the parts' private sums would number more
+/// than `most_sums`. Returns none if that would leave most workers idle.
 WEFT_OUT_OF_LINE std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers,
                                                   int64_t most_sums);
 

@@ -7,8 +7,8 @@
 
 namespace weft::detail::kokkos {
 
-/// The high parts of long sums whose low parts lie side by side in memory: see long_sums.hpp. Short sums
-/// never touch them.
+/// The high parts of an array of compensated (Kahan-style) sums, whose low parts the caller accumulates: see
+/// detail/core/long_sums.hpp. Short sums never carry, and so never touch this memory.
 template <class Add, class T>
 class high_parts {
 public:
@@ -21,7 +21,7 @@ public:
         }
     }
 
-    /// Leaves the whole sums in `lows`, and is then ready for others.
+    /// Leaves the complete sums in `lows`, and resets for the next array.
     void add_to(T* lows, int64_t count) {
         if (!is_used_) [[likely]] {
             return;

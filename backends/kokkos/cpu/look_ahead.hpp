@@ -7,11 +7,11 @@
 #include <cstddef>
 #include <utility>
 
-// Prefetching for sparse products.
+// Software prefetching for SpMV and SpMM.
 
 namespace weft::detail::kokkos {
 
-/// Whether most of a sample of these columns fall on cache lines that the sample has not just touched.
+/// Whether gathers at these columns have poor locality: most of a sample miss a tiny simulated cache.
 template <class Index>
 [[gnu::noinline]] bool are_scattered(const Index* columns, int64_t count, std::size_t element_bytes) {
     constexpr int64_t sample = 128;
@@ -32,14 +32,14 @@ bool are_far_apart(const Index* columns, int64_t count, int64_t extent, std::siz
            are_scattered(columns, count, element_bytes);
 }
 
-/// Whether a matrix with so many entries and rows is too large to stay in the last cache.
+/// Whether a matrix is too large for the last-level cache. `steps` is its entries plus its rows.
 template <class Factors>
 bool comes_from_memory(int64_t steps) {
     return static_cast<std::size_t>(steps) >
            last_cache_bytes / (sizeof(typename Factors::index_type) + sizeof(typename Factors::stored_type));
 }
 
-/// For an array that is read in order. The hardware stops at each page's end.
+/// For an array that is read in order: the hardware prefetcher stops at each page boundary.
 template <class T>
 void prefetch_in_order(const T* place) {
     constexpr std::size_t elements_ahead = 512;
@@ -55,9 +55,8 @@ void prefetch_entries([[maybe_unused]] const Factors& factors, [[maybe_unused]] 
     }
 }
 
-/// What a block of a matrix-vector product gathers: elements of the operand, and values that are stored out
-/// of order. Asking for what the processor already has slows a stencil by half, so each block decides for
-/// itself.
+/// Prefetches what a block of an SpMV gathers: elements of the vector, and values that are stored out of
+/// order. Prefetching what is already cached slows a stencil by half, so each block decides for itself.
 template <class Factors>
 class upcoming_gathers {
 public:
@@ -76,7 +75,7 @@ public:
 
     [[nodiscard]] bool are_worth_fetching() const { return of_operand_ || of_values_; }
 
-    /// Asks for a batch that lies some way past `entry`.
+    /// Prefetches for a batch of entries, `gathers_ahead` past `entry`.
     template <class Line>
     void fetch(const Factors& factors, const Line& operand, int64_t entry) const {
         const int64_t later = entry + gathers_ahead;
@@ -90,7 +89,8 @@ public:
     }
 
 private:
-    /// Each entry of a transposed matrix's row has its value in another stream.
+    /// About how many streams the hardware prefetcher follows. In a row of a transposed matrix, each value
+    /// comes from a different stream.
     static constexpr int64_t followed_streams = 12;
 
     int64_t last_batch_ = 0;

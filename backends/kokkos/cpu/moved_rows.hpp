@@ -4,21 +4,21 @@
 
 #include <algorithm>
 
-// On a grid, most rows have the columns of the row before, each moved one to the right. If a row of the left
-// factor is such a row, and so is each row of the right factor that it meets, then so is the product's.
+// An SpGEMM shortcut for stencil matrices. A row is "moved" if it has the previous row's columns plus one. If
+// a row of a is moved, and so is every row of b that it selects, then so is that row of the product.
 
 namespace weft::detail::kokkos {
 
 template <class B, class Index>
 class moved_product_rows {
 public:
-    /// A pass over the right factor would outweigh a product that meets few of its rows, or a small one.
+    /// Skips the pass over b where it would not pay: if a is small, or selects few of b's rows.
     moved_product_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) : a_(rows_of(a)) {
         if (a.entries >= larger(b.rows, block_rows))
             moved_in_b_ = lowered(b.moved_rows([&] { return mark(b); }));
     }
 
-    /// May miss such rows.
+    /// May give false negatives.
     [[nodiscard]] bool is_moved(int64_t row) const {
         if (moved_in_b_ == nullptr || a_.step_to(row) != 1) return false;
         return std::all_of(a_.columns + a_.offsets[row], a_.columns + a_.offsets[row + 1],

@@ -11,8 +11,9 @@
 #include <optional>
 #include <vector>
 
-// On a grid, most rows have the columns of the row before, moved by one step. A product that knows these runs
-// reads neither columns nor offsets, and takes several rows at once.
+// Run-length encoding of a stencil matrix's pattern. In a run, each row has the previous row's columns plus a
+// constant step. An SpMV over runs reads no column indices or offsets, and takes several rows at once in SIMD
+// lanes.
 
 namespace weft::detail::kokkos {
 
@@ -21,7 +22,7 @@ class run_finder {
 public:
     run_finder(const Index* offsets, const Index* columns) : pattern_{offsets, columns} {}
 
-    /// For each of `count` blocks, which start at `first_row(block)`. For none if there is no room, or if
+    /// The runs in each of `count` blocks, which start at `first_row(block)`. Empty if memory runs out, or if
     /// most of a sample of the rows do not repeat.
     template <class Start>
     [[nodiscard, gnu::noinline]] std::vector<repeating_rows> find(int64_t count,
@@ -45,14 +46,14 @@ private:
         constexpr int64_t sample = 61;
         int64_t repeating = 0;
         for (int64_t i = 0; rows > 0 && i < sample; ++i) {
-            // An even stride might meet only the ends of a grid's lines.
+            // A constant stride might sample only the grid's boundary.
             const int64_t row = (rows / sample * i + i * i) % rows;
             repeating += pattern_.length_of(row) > 0 && pattern_.step_to(row).has_value();
         }
         return 2 * repeating > sample;
     }
 
-    /// Without runs, if they would take more than a byte an entry.
+    /// The block is left without runs if they would take more than a byte an entry.
     [[nodiscard]] repeating_rows runs_in(int64_t first_row, int64_t last_row) const {
         repeating_rows found{first_row, last_row};
         int64_t room = pattern_.offsets[last_row] - pattern_.offsets[first_row];
@@ -91,7 +92,7 @@ struct run_part {
         return {row + rows, length, step, columns, shift + rows * step, stored + rows * length};
     }
 
-    /// The matrix's values at place `i` of the first N rows. `value(element, row, column)` gives each.
+    /// The value of entry `i` in each of the first N rows. `value(element, row, column)` computes one.
     template <class T, int N, class Value>
     [[nodiscard]] pack<T, N> values_at(int64_t i, const Value& value) const {
         return make_pack<T, N>([&](int lane) {
@@ -109,7 +110,7 @@ public:
     run_cursor(const repeating_rows& block, const Stored* stored)
         : run_(block.runs.data()), next_{block.first_row, 0, 0, block.columns.data(), 0, stored} {}
 
-    /// Calls `use(run_part, rows)` for the rows from where it stands up to `last`.
+    /// Calls `use(run_part, rows)` for the rows from the cursor up to `last`.
     template <class Use>
     void advance_to(int64_t last, const Use& use) {
         while (next_.row < last) {
@@ -130,7 +131,7 @@ private:
     int64_t left_ = 0;  ///< rows of the run that `next_` is in
 };
 
-/// The rows of a run that go together, a lane each.
+/// How many rows of a run are taken at once, one in each SIMD lane.
 template <class T>
 inline constexpr int run_lanes = sizeof(T) <= sizeof(double) ? 4 : 1;
 

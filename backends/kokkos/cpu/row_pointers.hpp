@@ -6,7 +6,7 @@
 
 namespace weft::detail::kokkos {
 
-/// A pattern's arrays in the host's memory.
+/// A CSR pattern's arrays in host memory.
 template <class Index>
 struct row_pointers {
     const Index* offsets;
@@ -14,7 +14,7 @@ struct row_pointers {
 
     [[nodiscard]] int64_t length_of(int64_t row) const { return offsets[row + 1] - offsets[row]; }
 
-    /// What each column of a row adds to that of the row before, if that is one number. For empty rows, 1.
+    /// The step, if this row's columns are the previous row's plus a constant. It is 1 between empty rows.
     [[nodiscard]] std::optional<int64_t> step_to(int64_t row) const {
         const int64_t length = length_of(row);
         if (row == 0 || length != length_of(row - 1)) return std::nullopt;

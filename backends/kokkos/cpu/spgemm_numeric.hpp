@@ -7,7 +7,7 @@
 #include <algorithm>
 #include <vector>
 
-// The values of each row of a sparse-by-sparse product.
+// The numeric phase of SpGEMM on the CPU: Gustavson's row-by-row algorithm, into a known pattern.
 
 namespace weft::detail::kokkos {
 
@@ -19,7 +19,8 @@ struct matrix_pointers : row_pointers<Index> {
         : row_pointers<Index>(rows_of(matrix.pattern)), values(lowered(matrix.values)) {}
 };
 
-/// One worker. Its table gives each column's place in the row at hand, so terms are added where they belong.
+/// One worker. A dense table maps each column to its place in the current row of the result, so terms
+/// accumulate directly in the output.
 template <class B, class Semiring, class T, class Index>
 class row_multiplier {
 public:
@@ -85,7 +86,8 @@ private:
             int64_t term = b.offsets[a_.columns[entry]];
             const int64_t last = b.offsets[a_.columns[entry] + 1];
             if (last - term > steps_in_a_search * length) {
-                // Many rows of a may meet a hub's row, and want little of it.
+                // This row of b is far longer than the result's, as a hub's is, and many rows of a may select
+                // it. Search it for the wanted columns instead of reading all of it.
                 for (int64_t place = 0; place < length; ++place) {
                     term = routine::next_from(b.columns, term, last, columns[place]);
                     if (term < last && b.columns[term] == columns[place]) add_term(place, term);
@@ -95,7 +97,7 @@ private:
             for (; term < last; ++term) {
                 const Index column = b.columns[term];
                 if (column < left || column > right) continue;
-                // The table may hold places from other rows, which the comparison of columns rules out.
+                // The table is not cleared between rows, so comparing the column rejects stale places.
                 const int64_t place =
                     has_table ? places[column - left] : routine::first_from(columns, 0, length, column);
                 if (place < length && columns[place] == column) add_term(place, term);
@@ -103,7 +105,8 @@ private:
         }
     }
 
-    /// The moved rows that follow have their terms in the same places, and then need no columns.
+    /// Records where each term of this row goes. The moved rows that follow reuse the list, and read no
+    /// columns of b.
     void list_places(int64_t row, Index left) {
         const Index* places = lowered(places_);
         term_places_.resize(most_listed_terms);

@@ -8,11 +8,11 @@
 #include <bit>
 #include <vector>
 
-// The columns of each row of a sparse-by-sparse product.
+// The symbolic phase of SpGEMM on the CPU: Gustavson's algorithm, with a bitmap as each thread's accumulator.
 
 namespace weft::detail::kokkos {
 
-/// One worker's bitmap of columns, with a list of the words in use. Only that list needs sorting.
+/// One worker's bitmap of columns, with a list of its nonzero words. Only that list needs sorting.
 template <class B, class Index>
 class column_finder {
 public:
@@ -64,7 +64,8 @@ private:
                 const auto bit = static_cast<std::uint64_t>(*first - left);
                 const std::uint64_t before = bits[bit / 64];
                 bits[bit / 64] = before | std::uint64_t{1} << bit % 64;
-                // Without the branch, each load would wait to learn where the last store goes.
+                // Keep the branch: without it, the store's address depends on `before`, and later loads wait
+                // for that.
                 if (before == 0) used[count++] = static_cast<Index>(bit / 64);
             }
         });
@@ -100,7 +101,7 @@ private:
         return count;
     }
 
-    /// For a row wider than the bitmap. Repeats are dropped whenever the list has doubled.
+    /// For a row wider than the bitmap. Duplicates are dropped whenever the list has doubled.
     int64_t find_by_sorting(int64_t row, Index* columns) {
         std::size_t distinct = 0;
         const auto drop_repeats = [&] {
@@ -144,7 +145,7 @@ private:
             return [=, this, finder = column_finder<B, Index>(a_, b_, workers_.table_bytes()),
                     next = int64_t{-1}, count = int64_t{0}](int64_t row) mutable {
                 Index* own = writes ? columns + starts[row] : nullptr;
-                // Only this worker's last row is known to be finished.
+                // A moved row copies the previous one, which is only known to be done if this worker did it.
                 if (std::exchange(next, row + 1) != row || !moved_.is_moved(row)) {
                     count = finder.find(row, own);
                 } else if (writes) {

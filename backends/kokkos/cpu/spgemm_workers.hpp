@@ -7,7 +7,7 @@
 
 #include <atomic>
 
-// Sharing the rows of a sparse-by-sparse product between threads that each have a table by column.
+// Dynamic scheduling of SpGEMM's rows over CPU threads, each of which has a table indexed by column.
 
 namespace weft::detail::kokkos {
 
@@ -28,11 +28,11 @@ public:
                         16 * smaller(b.cols, b.rows + b.entries)) /
                        count_) {}
 
-    /// What each worker's table may take. Together they stay within a few words a column.
+    /// The budget for each worker's table. Together they take at most 8 MB plus 16 bytes a column.
     [[nodiscard]] int64_t table_bytes() const { return table_bytes_; }
 
-    /// Each worker calls `start()` once, and what that returns for each of its rows. Blocks are small and
-    /// taken one at a time, so a long row holds up only its own worker.
+    /// Each worker calls `start()` once, and then calls the function that it returns on each of its rows.
+    /// Blocks are small and taken one at a time, so a long row holds up only its own worker.
     template <class B, class Index, class Start>
     void run(const char* name, const Index* offsets, const Start& start) const {
         std::atomic<int64_t> next{0};

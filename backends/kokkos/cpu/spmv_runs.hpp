@@ -6,7 +6,8 @@
 
 namespace weft::detail::kokkos {
 
-/// Adds up a block's repeating rows, in order.
+/// SpMV over a block's runs of repeating rows, a row to each SIMD lane: see repeating_rows.hpp. Rows must be
+/// asked for in order.
 template <class Factors>
 class run_sums {
 public:

@@ -11,12 +11,14 @@
 #include <array>
 #include <span>
 
-// A transposed matrix's row has its values all over the matrix, a cache line each. This product reads the
-// matrix in its own order instead, and adds each term to the sum of its column.
+// Transposed SpMV as a scatter. Reading a cached transpose by rows gathers its values from all over the
+// original matrix, a cache line each. This streams the original instead, and adds each term to the sum of its
+// column.
 
 namespace weft::detail::kokkos {
 
-/// The first launch fills a copy of the sums for each part. The second adds the copies.
+/// The first launch accumulates each part's rows into private sums. The second adds those across the parts,
+/// and applies the epilogue.
 template <class Factors>
 struct cpu_transposed_spmv {
     using T = typename Factors::value_type;
@@ -45,8 +47,8 @@ struct cpu_transposed_spmv {
         }
     }
 
-    /// One column of many rows at a time. Row by row, each addition would wait for the store of the last
-    /// row's.
+    /// Takes entry i of many rows before entry i + 1. Adjacent rows add to the same sums, so row by row each
+    /// addition would wait for the previous row's store.
     [[gnu::flatten, gnu::noinline]] void add_runs(const part own, const repeating_rows& block,
                                                   index_fault* faults) const {
         constexpr int lanes = run_lanes<T>;
@@ -110,7 +112,7 @@ struct cpu_transposed_spmv {
             };
             for (fetch(); entry + 4 <= end; entry += 4, fetch()) {
                 for (int i = 0; i < 4; ++i) add(entry + i);
-                asm("" : "+r"(entry));  // counting the rounds beforehand takes as long as a short row
+                asm("" : "+r"(entry));  // hides the trip count, which costs as much as a short row to find
             }
             if (entry + 2 <= end) {
                 add(entry++);
@@ -140,7 +142,7 @@ private:
     static constexpr int64_t sums_in_block = 2048;
 };
 
-/// False, with nothing done, if the threads' copies of the sums would be too large.
+/// Runs the transposed SpMV. Returns false, with no result written, if the private sums would be too large.
 template <class Factors>
 bool ran_by_columns(const kernel& work, const epilogue_code& code, const Factors& factors,
                     const csr_pattern<typename Factors::index_type>& pattern) {

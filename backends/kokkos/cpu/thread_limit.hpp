@@ -7,11 +7,11 @@
 
 namespace weft::detail::kokkos {
 
-/// How many threads a launch should take, on cores that others may be using.
+/// An adaptive limit on a launch's threads, for cores that other programs may be using.
 ///
-/// A launch ends when its last thread does, and one that has lost its core is away for milliseconds. So each
-/// launch is compared with the time that one thread would have taken. When the losses outweigh the recent
-/// gains, the limit is halved. After a pause, it doubles again.
+/// A launch ends when its last thread does, and a preempted thread is away for milliseconds. So each launch
+/// is compared with the time that one thread would have taken, and the difference is added to a credit. When
+/// the credit runs out, the limit is halved. After a pause, it doubles again.
 ///
 /// All threads share one limit without a lock: a race only loses one launch's figures.
 class thread_limit {
@@ -30,7 +30,8 @@ public:
 
     /// `work` is the sum of what the launch's threads spent on its blocks.
     void record(int threads, nanoseconds work, nanoseconds start, nanoseconds end) {
-        // A thread that starts or wakes may first be put on its waker's core, though another is idle.
+        // Ignore the first launch with more threads: a thread that starts or wakes may be put on its waker's
+        // core, though another is idle.
         if (is_waking_ && is_waking_.exchange(false)) return;
         const nanoseconds credit = std::min(credit_.load() + work - (end - start), most_credit);
         if (credit != credit_.load()) credit_ = credit;
@@ -49,7 +50,8 @@ private:
     /// Enough to ride out a passing disturbance.
     static constexpr nanoseconds most_credit = std::chrono::milliseconds(10);
     static constexpr nanoseconds longest_pause = std::chrono::milliseconds(500);
-    /// A failed try costs more than its loss, since OpenMP's threads then spin for milliseconds.
+    /// Raising the limit in vain costs more than the measured loss, since OpenMP's threads then spin for
+    /// milliseconds.
     static constexpr int least_patience = 4;
     static constexpr int most_patience = 64;
 

@@ -7,6 +7,8 @@
 #include <cstring>
 #include <utility>
 
+// Transposes a dense tile, in small squares that are shuffled in SIMD registers.
+
 namespace weft::detail::kokkos {
 
 /// The side of the squares that are transposed in registers; 1 where they are not.
@@ -16,7 +18,7 @@ inline constexpr int square_side = has_registers && (Bytes == 4 || Bytes == 8)
                                        : 1;
 
 #if !defined(__CUDACC__)
-/// These lanes of the two rows, counted through both. GCC 11 has only its own builtin, which Clang lacks.
+/// Selects lanes from the two rows, concatenated. GCC 11 has only its own builtin, which Clang lacks.
 template <int... Lane, class Row>
 Row shuffled(Row first, Row second) {
 #if defined(__clang__)
@@ -26,7 +28,7 @@ Row shuffled(Row first, Row second) {
 #endif
 }
 
-/// Exchanges the upper right and lower left blocks, `Block` on a side, of each square twice that size.
+/// Recursive transpose: swaps the off-diagonal blocks, `Block` on a side, of each square twice that size.
 template <int Block, class Row, int... Lane>
 void exchange_blocks(Row* rows, std::integer_sequence<int, Lane...> lanes) {
     constexpr int side = sizeof...(Lane);

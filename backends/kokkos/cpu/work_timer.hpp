@@ -16,10 +16,10 @@ inline nanoseconds time_on(clockid_t clock) {
 
 inline nanoseconds wall_time() { return time_on(CLOCK_MONOTONIC); }
 
-/// How long the calling thread has worked, not counting the time that it was kept off its core.
+/// How long the calling thread has worked, not counting the time that it was preempted.
 ///
-/// A thread's CPU clock takes a system call, so it is read only about once in `tolerance`. The answer may be
-/// too long by that much.
+/// Reading a thread's CPU clock takes a system call, so a starting reading is reused for up to `tolerance`.
+/// The answer may be too long by that much.
 class work_timer {
 public:
     work_timer() : start_(wall_time()) {

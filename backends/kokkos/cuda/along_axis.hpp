@@ -4,10 +4,12 @@
 
 #include <bit>
 
+// Reductions and scans along one axis. See detail/runtime/axis_rounds.hpp for strands and chunks.
+
 namespace weft::detail::kokkos {
 
-/// A unit is a chunk of one strand, over a tile of columns. Its threads are `lanes` across and `sharers`
-/// along the axis, and a team holds as many units as fit.
+/// Each unit of work reduces one chunk of one strand, for a tile of columns. It has `lanes` threads across
+/// the columns by `sharers` along the axis, and a team holds as many units as fit.
 template <int N, class Walk>
 struct team_reduce_axis {
     static constexpr const char* name = "weft::reduce_axis";
@@ -24,7 +26,7 @@ struct team_reduce_axis {
     axis_grid grid;
     Walk walk;
     bool is_contiguous;
-    // Dividing by these powers of two would take as long as a short line's terms.
+    // For shifts: dividing by these powers of two would take as long as summing a short line.
     int lane_bits = std::countr_zero(static_cast<unsigned>(grid.lanes));
     int unit_bits = std::countr_zero(static_cast<unsigned>(grid.lanes * grid.sharers));
 
@@ -73,7 +75,7 @@ private:
         return total;
     }
 
-    /// With no stride to test, the loads of several terms are in flight at once.
+    /// Contiguous operands need no test of strides, so the loads of several terms can be in flight at once.
     template <class Term>
     WEFT_KERNEL_FUNCTION pack<T, N> add_terms(int64_t k, int64_t last, int64_t step, const Term& term) const {
         auto total = identity_of<operation, T, N>();

@@ -13,7 +13,7 @@
 #include <cstdint>
 #include <stdexcept>
 
-// Starts the skeletons in teams/ on a GPU.
+// Launches this folder's skeletons on a GPU, through Kokkos.
 
 namespace weft::detail::kokkos {
 
@@ -28,8 +28,8 @@ struct cuda_team {
     /// team_barrier() would first ask at run time whether the team is a whole block.
     WEFT_KERNEL_FUNCTION void barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
 
-    /// Counts this team in, as one of `teams`. The last one sees what the others wrote before they were, and
-    /// leaves 0 behind.
+    /// Atomically counts this team as one of `teams`, and returns whether it is the last. The last sees what
+    /// the others wrote before they arrived, and resets the counter to 0.
     WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter,
                                            [[maybe_unused]] int teams) const {
         bool is_last = false;
@@ -54,7 +54,7 @@ struct cuda_functor {
     }
 };
 
-/// A thread that needs nothing of its team but its place in it.
+/// Stands in for the team in a skeleton that uses no barriers or shared memory.
 struct lone_thread {
     std::uint64_t place;
 
@@ -87,7 +87,7 @@ struct cuda_device {
         using bounds = Kokkos::LaunchBounds<team_size, resident>;
         const cuda_turn turn;
         if constexpr (requires { requires Skeleton::threads_work_alone; }) {
-            // Kokkos starts a range in less time than it does teams.
+            // Kokkos launches a RangePolicy faster than a TeamPolicy.
             using range = Kokkos::RangePolicy<Kokkos::Cuda, bounds, Kokkos::IndexType<int64_t>>;
             launch(Skeleton::name, range(turn.instance(), 0, step.teams * team_size),
                    lone_functor<Skeleton>{skeleton});
@@ -109,7 +109,7 @@ private:
                                          policy, Kokkos::Experimental::WorkItemProperty::HintLightWeight),
                                      functor);
             } catch (const std::runtime_error& refusal) {
-                check_cuda(cudaGetLastError());  // Kokkos's first question about a kernel may load it
+                check_cuda(cudaGetLastError());  // Kokkos's first query about a kernel may load it, and fail
                 throw backend_error(text("cuda: ", refusal.what()));
             }
             // Kokkos does not ask whether the kernel started, and no later wait would tell.

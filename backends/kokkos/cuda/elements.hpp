@@ -4,12 +4,13 @@
 
 namespace weft::detail::kokkos {
 
-/// Elementwise work: neighbouring threads take neighbouring packs.
+/// Elementwise work and whole reductions. Adjacent threads take adjacent packs, so accesses coalesce.
 template <int N, class Output>
 struct team_elements {
     static constexpr const char* name = "weft::elements";
     static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
-    /// More threads hide the loads that costly arithmetic delays. Wider elements need the registers.
+    /// Higher occupancy hides the latency of loads behind costly arithmetic. Wider elements need the
+    /// registers.
     static constexpr int resident_teams = threads_work_alone && N >= 4 ? 6 : 4;
     using scope = std::conditional_t<has_contiguous_packs(Output::rank, !threads_work_alone) && (N > 1),
                                      contiguous, unit_strides>;

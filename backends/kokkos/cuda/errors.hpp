@@ -28,8 +28,8 @@ inline void require_own_gpu() {
         "evaluation, or use backend::cpu");
 }
 
-/// Launches are checked through the thread's last error, and Kokkos and Thrust clear it. One that is there
-/// already would be lost, or pass for weft's.
+/// Throws an error that is already pending on this thread. Launches are checked with cudaGetLastError(), and
+/// Kokkos and Thrust clear it, so such an error would be lost or be mistaken for weft's.
 inline void throw_earlier_error() {
     const cudaError_t earlier = cudaGetLastError();
     if (earlier == cudaSuccess || earlier == cudaErrorNotReady) return;
@@ -38,8 +38,8 @@ inline void throw_earlier_error() {
                              "). If the program has dealt with that, clear it with cudaGetLastError()"));
 }
 
-/// CUDA takes memory of its own, as when a kernel first runs. If `call` lacks room, the pools give way and it
-/// is made again, so a call that fails must have changed nothing.
+/// CUDA allocates memory of its own, as when a kernel first runs. If `call` runs out of memory, the pools
+/// release their idle blocks and it is retried, so a call that fails must have changed nothing.
 template <class Call>
 auto with_room(const Call& call) {
     try {
@@ -50,7 +50,7 @@ auto with_room(const Call& call) {
     return call();
 }
 
-/// For a library that does not say whether it failed for lack of room.
+/// For a library that does not say whether it failed for lack of memory.
 inline bool is_nearly_full() {
     constexpr std::size_t ample_bytes = std::size_t{256} << 20;
     std::size_t free_bytes = 0;

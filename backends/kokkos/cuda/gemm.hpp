@@ -5,8 +5,9 @@
 
 namespace weft::detail::kokkos {
 
-/// A team stages a slab of each factor in shared memory, and each thread keeps a square of sums in registers.
-/// A tile that reaches past an edge repeats the last row or column, and those sums are never written.
+/// Tiled GEMM. A team stages a slab of each factor in shared memory, and each thread keeps a square of
+/// compensated sums in registers. A tile that reaches past an edge repeats the last row or column, and those
+/// sums are never written.
 template <class Factors, class Output>
 struct team_gemm {
     static constexpr const char* name = "weft::gemm";
@@ -15,7 +16,7 @@ struct team_gemm {
     using T = typename Factors::value_type;
 
     struct shared_memory {
-        T left[dense_depth][dense_tile + 1];
+        T left[dense_depth][dense_tile + 1];  ///< padded against bank conflicts
         T right[dense_depth][dense_tile];
     };
 

@@ -4,9 +4,11 @@
 #include <weft/backends/kokkos/kernel/factors.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
 
+// The merge path partition that balances SpMV and SpMM. See `task_start` in backends/gpu/grids.hpp.
+
 namespace weft::detail::kokkos {
 
-/// Finds where each task starts, one thread a task. One more start marks the end.
+/// Finds where each task starts by binary search, one thread a task. One more start marks the end.
 template <class Index>
 struct team_merge_path {
     static constexpr const char* name = "weft::merge_path";
@@ -30,21 +32,21 @@ struct team_merge_path {
     }
 };
 
-/// Sums of the parts of split rows, waiting for the rest.
+/// The partial sums, or pieces, of rows that are split between tasks. A task has at most two.
 template <class T>
 struct row_pieces {
     T* sums;
     int64_t width;
-    unsigned* arrivals;  ///< for each team, how many pieces there are so far of the row that it closes
+    unsigned* arrivals;  ///< for each team, how many pieces of the row that it closes are written
 
-    /// Of the row that began in an earlier task and ends in this one.
+    /// The piece of the row that began in an earlier task and ends in this one.
     WEFT_KERNEL_FUNCTION T* closing(int64_t task) const { return sums + 2 * task * width; }
 
-    /// Of the row that goes on past this task.
+    /// The piece of the row that goes on past this task.
     WEFT_KERNEL_FUNCTION T* open(int64_t task) const { return sums + (2 * task + 1) * width; }
 };
 
-/// What the launches of one product share.
+/// The arguments that all launches of one SpMV or SpMM share.
 template <class Factors>
 struct team_product {
     merge_path_grid grid;
@@ -61,7 +63,7 @@ struct team_product {
         return starts[task].row < starts[task + 1].row && is_inside_row(starts[task]);
     }
 
-    /// Of a split row.
+    /// Valid only for a split row.
     WEFT_KERNEL_FUNCTION int64_t first_task_of(int64_t row) const {
         return (factors.offsets[row] + row) / grid.task_size;
     }

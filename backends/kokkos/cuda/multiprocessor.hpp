@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <cstddef>
 
-// What fits on one of a GPU's multiprocessors. To CUDA a kernel's number of resident teams is a wish, but
-// Kokkos refuses a launch that cannot have them all.
+// Occupancy limits: how many teams fit on one streaming multiprocessor. CUDA takes the resident teams in a
+// kernel's launch bounds as a hint, but Kokkos refuses a launch that cannot have them all.
 
 namespace weft::detail::kokkos {
 

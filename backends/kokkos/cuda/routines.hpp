@@ -8,12 +8,12 @@
 #include <bit>
 #include <cstring>
 
-// Running routines on a device with teams.
+// Runs the routines of detail/sparse/routine.hpp on a GPU, and provides the atomics that they use.
 
 namespace weft::detail::kokkos {
 
-/// Stores `desired` if the word holds `expected`, and returns what it held. Without a GPU, a team's threads
-/// take turns, and nothing need be atomic.
+/// Compare-and-swap, which returns the old value. Without a GPU, a team's threads take turns, and nothing
+/// need be atomic.
 template <class Word>
 WEFT_KERNEL_FUNCTION Word exchange_if(Word* address, Word expected, Word desired) {
 #if defined(__CUDA_ARCH__)
@@ -65,7 +65,7 @@ struct routine_team {
     /// Orders global memory too.
     friend WEFT_KERNEL_FUNCTION void barrier_of(const routine_team& team) { team.threads.barrier(); }
 
-    /// Takes a slot that holds -1, and returns what it held.
+    /// Stores `key` in the slot if that is empty (-1), and returns what it held.
     template <class Word>
     friend WEFT_KERNEL_FUNCTION Word claim(const routine_team& /*team*/, Word* slot, Word key) {
         const Word seen = *static_cast<volatile Word*>(slot);
@@ -76,7 +76,7 @@ struct routine_team {
     template <class Word>
     friend WEFT_KERNEL_FUNCTION Word count_in(const routine_team& /*team*/, Word* counter) {
 #if defined(__CUDA_ARCH__)
-        // The counts are small and the device is little-endian.
+        // A 32-bit add serves any Word: the counts are small and the device is little-endian.
         return atomicAdd(reinterpret_cast<int*>(counter), 1);
 #else
         return (*counter)++;
@@ -181,7 +181,8 @@ struct team_routines {
         if constexpr (runs_in_teams<Routine>) {
             Device::run(routine_by_teams<Routine, bundled>{arguments}, {.teams = items});
         } else {
-            // Starting a team takes longer than copying an element with each of its threads.
+            // Threads of a large launch take several shares: starting a team takes longer than copying an
+            // element with each of its threads.
             constexpr int64_t ample_teams = 4096;
             const int64_t teams = divide_up(items, Routine::grain * team_size);
             const auto rounds = static_cast<int>(std::clamp<int64_t>(teams / ample_teams, 1, 8));

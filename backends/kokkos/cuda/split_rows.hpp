@@ -3,6 +3,9 @@
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/writer.hpp>
 
+// The fix-up step of merge path SpMV and SpMM: adds the partial sums of each row that is split between tasks,
+// and applies the epilogue.
+
 namespace weft::detail::kokkos {
 
 /// The whole team adds a row's pieces, in a fixed order, so results repeat bit for bit.
@@ -32,13 +35,15 @@ WEFT_KERNEL_FUNCTION void finish_split_row(const Team& team, const team_product<
     }
 }
 
-/// The split rows, if any, whose last piece was a team's: the one that it closes, and the one it leaves open.
+/// The split rows for which this team wrote the last piece, or -1: the one it closes, and the one it leaves
+/// open.
 struct completed_rows {
     int64_t rows[2];
 };
 
 /// Finishes split rows inside the product's own launch. Every thread of a team calls it, after writing its
-/// pieces. A fused total would then depend on which team came last, so those have `team_split_rows`.
+/// pieces. An epilogue with a reduction uses `team_split_rows` instead, or its rounding would depend on which
+/// team came last.
 template <int N, class Team, class Factors, class Output>
 WEFT_KERNEL_FUNCTION void finish_completed_rows(
     [[maybe_unused]] const Team& team, [[maybe_unused]] const team_product<Factors>& product,
@@ -73,7 +78,7 @@ WEFT_KERNEL_FUNCTION void finish_completed_rows(
     }
 }
 
-/// Finishes each split row in a launch of its own, on behalf of the task where it ends.
+/// Finishes the split rows in a separate launch. Each goes to the task where it ends.
 template <int N, class Factors, class Output>
 struct team_split_rows {
     static constexpr const char* name = "weft::split_rows";

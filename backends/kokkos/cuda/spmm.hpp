@@ -5,9 +5,9 @@
 
 namespace weft::detail::kokkos {
 
-/// A task is divided again, evenly, among its team's groups of lanes. Each group walks its entries without
-/// regard to row ends, so that short rows keep as many loads in flight as long ones. Rows that cross from
-/// one group into the next are joined through shared memory.
+/// Merge path SpMM. A team divides its task evenly again, among its groups of lanes. Each group takes its
+/// entries in batches that ignore row ends, so that short rows keep as many loads in flight as long ones.
+/// Rows that cross from one group into the next are joined through shared memory.
 template <int N, class Factors, class Output>
 struct team_spmm {
     static constexpr const char* name = "weft::spmm";
@@ -65,7 +65,8 @@ private:
         return place_after(first + steps * group / groups, product.factors.offsets, task.row, next_task.row);
     }
 
-    /// Writes the rows that lie between two places, except the first. Returns the sums of the unfinished row.
+    /// Writes the rows that end between two places, except the first, whose sums go to `first_row`. Returns
+    /// the sums of the unfinished row.
     WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until, int64_t column,
                                    sums& first_row, team_writer<Output>& writer) const {
         const auto* offsets = product.factors.offsets + from.row;
@@ -115,7 +116,7 @@ private:
         return sum;
     }
 
-    /// Adds to `sum` what the groups before this thread's have of the same row.
+    /// Adds to `sum` the earlier groups' partial sums of the same row.
     WEFT_KERNEL_FUNCTION sums join(int64_t row, int thread, sums sum, const shared_memory& shared) const {
         const auto lanes = static_cast<int>(product.grid.lanes);
         for (int other = thread - lanes; other >= 0 && shared.open_row[other] == row; other -= lanes) {

@@ -5,8 +5,9 @@
 
 namespace weft::detail::kokkos {
 
-/// A team streams its task's terms into shared memory, whatever rows they belong to, so that the matrix is
-/// read in full, even loads. Then a thread adds up each row.
+/// Merge path SpMV, in the manner of CSR-Stream. A team streams its task's terms into shared memory, whatever
+/// rows they belong to, so that loads of the matrix are coalesced and balanced. Then a thread adds up each
+/// row.
 template <class Factors, class Output>
 struct team_spmv {
     static constexpr const char* name = "weft::spmv";
@@ -20,7 +21,7 @@ struct team_spmv {
         completed_rows completed;
         typename team_output<Output>::shared_memory writer;
 
-        /// A gap after each strip keeps rows of 16 or 32 entries out of one another's banks.
+        /// A gap after each strip avoids bank conflicts between rows of 16 or 32 entries.
         WEFT_KERNEL_FUNCTION T& term(unsigned i) { return terms[i + i / strip_length]; }
     };
 
@@ -68,8 +69,8 @@ struct team_spmv {
     }
 
 private:
-    /// Each kind of load is started for all of a thread's entries before any is used. Places past the task's
-    /// end repeat its last entry, and their terms are never added.
+    /// Each kind of load is issued for all of a thread's entries before any is used, to overlap their
+    /// latencies. Places past the task's end repeat its last entry, and their terms are never added.
     WEFT_KERNEL_FUNCTION void stage_terms(int64_t task, int thread, shared_memory& shared,
                                           fault_note& fault) const {
         constexpr int per_thread = staged_entries / team_size;
@@ -102,8 +103,8 @@ private:
             WEFT_UNROLL
             for (int i = 0; i < per_thread; ++i) column[i] = load_once(given + place[i].entry);
         };
-        // Plain values go first, or the compiler delays them until the columns are decoded. Gathered ones
-        // would keep the columns waiting for their indices.
+        // Contiguous values are loaded before the columns, or the compiler delays them until the columns are
+        // decoded. Gathered values come after, or the columns would wait for the gather's indices.
         if constexpr (!Factors::gathers_values) load_stored();
         is_paged ? load_columns(codes) : load_columns(factors.columns);
         if constexpr (Factors::gathers_values) load_stored();

@@ -3,11 +3,12 @@
 #include <weft/backends/kokkos/cuda/writer.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
-// The two launches of a product that reads a transpose's origin. See transposed_origin.hpp.
+// Transposed SpMV as an atomic scatter over the original matrix, and then a launch for the epilogue. See
+// detail/runtime/transposed_origin.hpp.
 
 namespace weft::detail::kokkos {
 
-/// Neighbouring threads take neighbouring entries of the origin, and add their terms atomically.
+/// Adjacent threads take adjacent entries of the original, and add each term atomically to its column's sum.
 template <class Factors>
 struct team_transposed_spmv {
     static constexpr const char* name = "weft::spmv_transposed";
@@ -50,7 +51,7 @@ struct team_transposed_spmv {
     }
 };
 
-/// Applies the fused work to the finished sums.
+/// Applies the epilogue to the finished sums.
 template <class T, class Output>
 struct team_written_sums {
     static constexpr const char* name = "weft::spmv_transposed";

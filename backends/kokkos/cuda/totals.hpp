@@ -7,12 +7,12 @@
 #include <cstddef>
 #include <type_traits>
 
-// Combining what a team's threads have each added up.
+// Reductions across the threads of a team, through shared memory.
 
 namespace weft::detail::kokkos {
 
-/// Combines `count` of a team's values, `stride` apart, in two rounds. Thread `place` of those holding a
-/// value owns `values[place * stride]`. Every thread of the team must call this; place 0 gets the result.
+/// A two-level tree reduction of `count` values, `stride` apart. The thread at `place` brings `own`, and has
+/// `values[place * stride]` as scratch. Every thread of the team must call this; place 0 gets the result.
 template <class Combine, class T, int N, class Team>
 WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* values, int place, int count,
                                                int stride, pack<T, N> own) {
@@ -33,15 +33,15 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
     return own;
 }
 
-/// A thread's share of each whole reduction.
+/// A thread's accumulator for each whole reduction in the kernel.
 template <class... Totals>
 struct thread_totals {
     static constexpr std::size_t room_bytes =
         std::max({std::size_t{1}, team_size * sizeof(typename Totals::value_type)...});
 
-    /// The totals take turns in two rooms, so that any number fits. Thread 0 has read one room by the time
-    /// that the team is past the barriers of the other. Two of the largest would not fit beside an SpMV's
-    /// terms.
+    /// The reductions alternate between two buffers ("rooms") of shared memory, so that any number fits.
+    /// Thread 0 has read one by the time that the team passes the other's barriers. The largest types get one
+    /// buffer, since two would not fit beside an SpMV's terms.
     static constexpr std::size_t rooms = sizeof...(Totals) < 2 || room_bytes > 16 * team_size ? 1 : 2;
     static constexpr auto shared_bytes = static_cast<int>(rooms * room_bytes);
     using shared_memory = lanes<std::byte, shared_bytes>;

@@ -11,8 +11,8 @@
 
 namespace weft::detail::kokkos {
 
-/// The right to queue work on the calling thread's stream, which first waits for all of weft's work on
-/// others. The streams then act as the one in-order queue that the pool and the counters of arrivals rely on.
+/// A lock on queuing work. Taking it makes the calling thread's stream wait for all of weft's work on other
+/// streams. The streams then act as one in-order queue, which the pool and the arrival counters rely on.
 class cuda_turn {
 public:
     cuda_turn() : instance_((require_own_gpu(), instance_of_this_thread<Kokkos::Cuda>())) {
@@ -30,8 +30,8 @@ public:
     [[nodiscard]] const Kokkos::Cuda& instance() const { return instance_; }
     [[nodiscard]] cudaStream_t stream() const { return instance_.cuda_stream(); }
 
-    /// After this, the stream may be destroyed. Only a failed device cannot record, and the next wait says
-    /// so.
+    /// After this, the stream may be destroyed. Recording the event fails only on a failed device, which the
+    /// next wait reports.
     static void leave(cudaStream_t stream) noexcept {
         if (kokkos_owner.is_an_ancestor()) return;
         const std::scoped_lock lock(mutex_);

@@ -7,9 +7,9 @@
 #include <cstddef>
 #include <utility>
 
-// The skeletons in this folder are written for one thread of a team. `Team` provides number(), count(),
-// thread(), threads(), barrier() and arrives_last(counter, teams), and each skeleton names the memory that
-// its team shares.
+// The skeletons in this folder are kernel bodies, written for one thread of a team. `Team` provides number(),
+// count(), thread(), threads(), barrier() and arrives_last(counter, teams), and each skeleton declares its
+// `shared_memory`.
 
 namespace weft::detail::kokkos {
 
@@ -37,7 +37,7 @@ auto team_output_of(const kernel& work, const team_step& step) {
                                               step.first_total, static_cast<unsigned*>(step.arrivals)};
 }
 
-/// One thread's way out: it applies the fused work, then stores or reduces.
+/// One thread's epilogue: it applies the fused operations, then stores or reduces the results.
 template <class Output>
 class team_writer {
 public:
@@ -106,7 +106,7 @@ private:
                 team, totals_type::template room_in<Slot>(shared.totals), team.thread(), threads, 1,
                 item_of<Slot>(totals_.values));
         };
-        // A constant unrolls the loops, whose loads otherwise wait for one another.
+        // A constant count lets the loops unroll; otherwise their loads wait for one another.
         const auto total = team.threads() == team_size ? total_of(team_size) : total_of(team.threads());
         if (team.thread() != 0) return;
         if (is_result) {
@@ -116,7 +116,7 @@ private:
         }
     }
 
-    /// Whichever team comes last, it takes them in the same order.
+    /// Run by the last team to arrive. The order is fixed, so the result does not depend on which that is.
     template <std::size_t Slot, class Team>
     WEFT_KERNEL_FUNCTION void take_teams_totals(const Team& team) {
         auto total = identity_of<operation<Slot>, value_type<Slot>>();

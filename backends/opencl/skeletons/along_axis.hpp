@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+// Reductions and scans along one axis: see backends/kokkos/cuda/along_axis.hpp.
+
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view axis_helpers = R"(

@@ -2,13 +2,13 @@
 
 #include <string_view>
 
-// The skeletons in this folder mirror those in backends/kokkos/teams, whose comments explain the algorithms.
-// Barriers stand outside every branch, and outside loops where they can: CPU drivers compile that form most
-// reliably.
+// The skeletons in this folder mirror those in backends/kokkos/cuda/, whose comments explain the algorithms.
+// A team is a work-group. Barriers stand outside every branch, and outside loops where they can: CPU drivers
+// compile that form most reliably.
 
 namespace weft::detail::opencl {
 
-// `program_builder` also reads from these what a program needs of its device.
+// `program_builder` also searches the source for these, to learn what a program needs of its device.
 inline constexpr std::string_view enable_doubles = "#pragma OPENCL EXTENSION cl_khr_fp64 : enable\n";
 inline constexpr std::string_view enable_atomics_64 =
     "#pragma OPENCL EXTENSION cl_khr_int64_base_atomics : enable\n";

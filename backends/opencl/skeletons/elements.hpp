@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+// Elementwise work and whole reductions: see elements.hpp and tiles.hpp in backends/kokkos/cuda/.
+
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view element_helpers = R"(

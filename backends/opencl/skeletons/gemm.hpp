@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+// Tiled GEMM through local memory: see backends/kokkos/cuda/gemm.hpp.
+
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view gemm_grid_struct = R"(

@@ -2,6 +2,9 @@
 
 #include <string_view>
 
+// The merge path partition for SpMV and SpMM, and the fix-up of rows that are split between tasks: see
+// merge_path.hpp and split_rows.hpp in backends/kokkos/cuda/.
+
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view product_helpers = R"(
@@ -24,7 +27,7 @@ INLINE task_start place_after(long steps, global const index_type* offsets, long
 }
 )";
 
-/// What both products need before and after their main kernel, where they run in teams.
+/// The kernels before and after an SpMV or an SpMM. Those in solo.hpp need neither.
 inline constexpr std::string_view task_kernels = R"(
 #define CLOSING_PIECE(task, column) (*(global sum_pack*)(pieces + 2 * (task) * grid.width + (column)))
 #define OPEN_PIECE(task, column) (*(global sum_pack*)(pieces + (2 * (task) + 1) * grid.width + (column)))

@@ -2,8 +2,8 @@
 
 #include <string_view>
 
-// The skeletons for work-groups of one: no barriers and no local memory. Each has the name and the arguments
-// of its twin for teams.
+// The skeletons for CPU devices, with work-groups of one: no barriers and no local memory. Each has the name
+// and the arguments of its GPU counterpart.
 
 namespace weft::detail::opencl::solo {
 
@@ -116,7 +116,8 @@ KERNEL dense(PARAMETERS, STEP_PARAMETERS, gemm_grid grid) {
 }
 )";
 
-/// A task is the rows that start in it. Each thread finds its own, so nothing is partitioned beforehand.
+/// SpMV and SpMM. Each thread searches the merge path for its own task, rounded to whole rows, so nothing is
+/// partitioned beforehand.
 inline constexpr std::string_view rows_kernel = R"(
 KERNEL rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     START_WRITING;

@@ -4,8 +4,8 @@
 
 namespace weft::detail::opencl {
 
-/// One entry fewer is in flight than on `cuda`: with no launch bounds, NVIDIA's compiler would take so many
-/// registers for four that a team fewer fits.
+/// Merge path SpMM: see backends/kokkos/cuda/spmm.hpp. Three entries are in flight, not four: without launch
+/// bounds, NVIDIA's compiler would take so many registers for four that one team fewer is resident.
 inline constexpr std::string_view spmm_kernel = R"(
 #define IN_FLIGHT 3
 INLINE task_start start_of_group(int group, int groups, task_start task, task_start next_task,
@@ -15,7 +15,7 @@ INLINE task_start start_of_group(int group, int groups, task_start task, task_st
     return place_after(first + steps * group / groups, offsets, task.row, next_task.row);
 }
 
-// Adds to `sum` what the groups before this thread's have of the same row.
+// Adds to `sum` the earlier groups' partial sums of the same row.
 INLINE sum_pack join(int row, int thread, int lanes, sum_pack sum, local const sum_pack* open,
                      local const int* open_row) {
     for (int other = thread - lanes; other >= 0 && open_row[other] == row; other -= lanes) {

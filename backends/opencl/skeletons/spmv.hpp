@@ -2,6 +2,8 @@
 
 #include <string_view>
 
+// Merge path SpMV, with terms staged in local memory: see backends/kokkos/cuda/spmv.hpp.
+
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view spmv_kernel = R"(
@@ -38,7 +40,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     const task_start from = starts[task];
     const task_start until = starts[task + 1];
     const int count = until.entry - from.entry;
-    // A matrix without pages has the device's placeholder for both.
+    // Without compressed columns, both arguments are the device's placeholder buffer.
     const bool has_pages = (global const void*)pages != (global const void*)codes;
     global const int* own_pages = pages + (has_pages ? PAGES_PER_TASK * task : 0);
     const bool is_paged = has_pages && own_pages[0] >= 0;
