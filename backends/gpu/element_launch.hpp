@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/runtime/room_for_totals.hpp>
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/detail/kernel/bind.hpp>
@@ -10,17 +11,6 @@
 // The launches of elementwise work, and those that finish any kernel's whole reductions. See gpu/launch.hpp.
 
 namespace weft::detail {
-
-/// The most teams, or blocks on `cpu`, that leave totals of an elementwise kernel: a tile has 64 elements or
-/// more, and a thread of any other team takes two.
-inline int64_t most_teams_for_totals(any_shape domain) {
-    return divide_up(element_count(domain), domain.size() > 1 ? 64 : 2 * team_size);
-}
-
-/// The same for the kernel that combines those.
-inline int64_t teams_to_combine(int64_t teams) {
-    return teams > 2 * team_size ? divide_up(teams, 2 * team_size) : 0;
-}
 
 template <class Write>
 using total_of_totals = decltype(detail::make_write(

@@ -41,10 +41,6 @@ public:
     static void launch(bound_kernel<Statement>& work) {
         if constexpr (folds<Statement> && !has_product<Statement>) {
             fold_by_sorting<B>(work.statement);
-        } else if constexpr (multiplies_dense<Statement>) {
-            const gemm_grid grid = make_gemm_grid(work.statement.shape, depth_of(work));
-            const team_step step = counted<B>({.teams = grid.teams});
-            if (!ran_on_library<engine<B>, Statement>(work)) launcher_for(work).gemm(grid, step);
         } else if constexpr (walks_axis<Statement>) {
             launch_walk<B>(work, launcher_for(work), launch_filled<team_sequence, next_round_of<Statement>>);
         } else {
@@ -61,6 +57,13 @@ public:
                 launch_elements<B>(launcher_for(work), totals);
             }
         }
+    }
+
+    template <class Statement>
+    static void launch_gemm(bound_kernel<Statement>& work) {
+        const gemm_grid grid = make_gemm_grid(work.statement.shape, depth_of(work));
+        const team_step step = counted<B>({.teams = grid.teams});
+        launcher_for(work).gemm(grid, step);
     }
 
     /// Allocates what the first kernel with totals would.

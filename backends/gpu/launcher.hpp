@@ -29,8 +29,8 @@ public:
     virtual void rows(const merge_path_grid& grid, const team_step& step) const = 0;
     virtual void split_rows(const merge_path_grid& grid, const team_step& step) const = 0;
 
-    /// Whether this SpMV can read its matrix's transpose and add atomically, and that is past the cache. The
-    /// other two are then its launches.
+    // For `strategy::columns`: the size of the cache, whether this kernel's sums allow it, and its launches.
+    [[nodiscard]] virtual std::size_t cache_bytes() const { return 0; }
     [[nodiscard]] virtual bool can_add_by_columns() const { return false; }
     virtual void add_by_columns(const team_step& /*step*/) const {}
     virtual void write_sums(const team_step& /*step*/) const {}

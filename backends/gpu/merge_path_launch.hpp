@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/detail/runtime/strategy.hpp>
+#include <weft/detail/runtime/transposed_origin.hpp>
 #include <weft/backends/gpu/element_launch.hpp>
 #include <weft/backends/gpu/paged_columns.hpp>
 #include <weft/detail/sparse/pattern.hpp>
@@ -8,6 +10,12 @@
 // tasks.
 
 namespace weft::detail {
+
+/// `cache_bytes` is 0 on a device that cannot add atomically.
+inline strategy gpu_strategy(const kernel& work, bool solo, std::size_t cache_bytes) {
+    if (solo) return strategy::rows;
+    return cache_bytes > 0 && reads_large_transpose(work, cache_bytes) ? strategy::columns : strategy::merge_path;
+}
 
 /// Where each task starts, cached with the pattern.
 template <class B, class Index>
@@ -64,7 +72,7 @@ void launch_by_columns(const team_launcher& launcher, const total_plan& totals, 
     });
 }
 
-/// Chooses how a GPU multiplies a sparse matrix by a dense operand. The domain is not empty.
+/// The domain is not empty.
 template <class B, class Index>
 void launch_sparse_product(const team_launcher& launcher, const total_plan& totals, bool has_shifted_rows) {
     const kernel& work = launcher.work;
@@ -72,7 +80,8 @@ void launch_sparse_product(const team_launcher& launcher, const total_plan& tota
     const bool is_spmv = work.rank() == 1;
     const merge_path_grid grid = make_merge_path_grid(matrix.rows, matrix.entries, matrix.longest_row,
                                                       is_spmv ? 0 : work.extent(0), launcher.variant.pack);
-    if (launcher.variant.solo) {
+    const strategy chosen = gpu_strategy(work, launcher.variant.solo, launcher.cache_bytes());
+    if (chosen == strategy::rows) {
         const merge_path_grid alone = for_solo(grid, launcher.variant.pack);
         return launch_with_totals<B>(totals, alone.tasks * alone.tiles, 1,
                                      [&](team_step step) { launcher.rows(alone, counted<B>(step)); });
@@ -80,7 +89,7 @@ void launch_sparse_product(const team_launcher& launcher, const total_plan& tota
     const task_table& tasks = tasks_of<B, Index>(launcher, grid, is_spmv && !has_shifted_rows);
     const bool is_banded = tasks.pages->handle() != nullptr;
     const bool has_crowded_sum = grid.longest_row > grid.entries / atomic_additions_at_once;
-    if (launcher.can_add_by_columns() && !is_banded && !has_crowded_sum)
+    if (chosen == strategy::columns && launcher.can_add_by_columns() && !is_banded && !has_crowded_sum)
         return launch_by_columns<B>(launcher, totals, grid);
     launch_tasks<B>(launcher, totals, grid, tasks);
 }

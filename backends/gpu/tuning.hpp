@@ -12,9 +12,6 @@ namespace weft::detail {
 /// The widest load of one thread.
 inline constexpr std::size_t team_pack_bytes = 16;
 
-/// The size of the largest accumulator, `scaled_total<double>`.
-inline constexpr int64_t largest_total_bytes = 32;
-
 /// In a launch of up to this many teams, each increments an atomic counter, and the last to arrive finishes a
 /// reduction or a split row. With more, the counting and waiting take longer than a second launch.
 inline constexpr int64_t most_arriving_teams = 4096;

@@ -19,17 +19,17 @@ struct team_variant {
 };
 
 constexpr int team_pack(const kernel_type& type, std::size_t rank) {
-    const bool goes_singly = type.kind == kernel_kind::scan || type.kind == kernel_kind::dense_product;
+    const bool goes_singly = type.kind == kernel_kind::scan || type.kind == kernel_kind::opaque;
     return goes_singly ? 1 : pack_length(type, rank, team_pack_bytes);
 }
 
 /// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth if the operands allow it, and
 /// otherwise one element.
-WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo = false);
+team_variant prepare_for_teams(kernel& work, bool solo = false);
 
 #if WEFT_DEFINITIONS
 
-team_variant prepare_for_teams(kernel& work, bool solo) {
+WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     const int pack = team_pack(*work.type, work.rank());
     // The other skeletons have no way to finish a line's last few elements.

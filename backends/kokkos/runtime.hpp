@@ -35,9 +35,9 @@ namespace weft::detail::kokkos {
 inline constinit starting_process kokkos_owner;
 
 /// Starts Kokkos on first use, unless the program has. Only a Kokkos started here is finalized at exit.
-WEFT_OUT_OF_LINE bool is_running();
+bool is_running();
 
-WEFT_OUT_OF_LINE void require_running();
+void require_running();
 
 template <class Space>
 inline thread_local const Space* chosen_instance = nullptr;
@@ -88,13 +88,13 @@ inline void start() {
     });
 }
 
-bool is_running() {
+WEFT_OUT_OF_LINE bool is_running() {
     [[maybe_unused]] static const bool started =
         (kokkos_owner.note(), Kokkos::is_initialized() || (start(), true));
     return Kokkos::is_initialized();
 }
 
-void require_running() {
+WEFT_OUT_OF_LINE void require_running() {
     if (!is_running()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
 

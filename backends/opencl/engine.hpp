@@ -38,7 +38,13 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
 
     static bool is_sure_to_run(const kernel& work) { return opencl::is_within_limits(work); }
 
-    static std::string placement(const kernel& work) { return offload::remark_on(offload::verdict_on(work)); }
+    static std::string placement(const kernel& work) {
+        const offload::verdict found = offload::verdict_on(work);
+        const std::string where = offload::remark_on(found);
+        const auto generated = [](const kernel& product) { return gpu_strategy(product, opencl::program_launcher::works_solo(product), 0); };
+        const std::string how = remark_on_strategy(work, generated);
+        return offload::offloads(found) ? where : text(how, where.empty() ? "" : "; ", where);
+    }
 
     static std::string placement(const matrix_step& step) {
         if (!step.factor_entries) return "";

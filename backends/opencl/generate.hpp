@@ -61,7 +61,7 @@ private:
         const std::string totals = totals_source(kernel_, names_, functions_, variant_.guarded);
         if (const term* product = find_term(kernel_, node_kind::product))
             return totals + sparse_product(*product);
-        if (const term* product = find_term(kernel_, node_kind::dense_product))
+        if (const term* product = find_term(kernel_, node_kind::opaque))
             return totals + dense_product(*product);
 
         const std::string writers =

@@ -77,7 +77,7 @@ private:
         const auto widest = static_cast<int64_t>(record.type->widest_element);
         constexpr int64_t pack_for_each = team_size * int64_t{team_pack_bytes};
         int64_t bytes = record.type->bytes_of_totals * team_size;
-        if (record.is(kernel_kind::dense_product)) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
+        if (record.is(kernel_kind::opaque)) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
         if (record.is(kernel_kind::axis_reduction))
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());

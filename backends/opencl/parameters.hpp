@@ -65,7 +65,7 @@ inline void append_parameters(const term& owner, bool is_target, std::vector<par
         case node_kind::scan:
             return list.push_back({&owner, "empty", -1, owner.operation.identity});
         case node_kind::product:
-        case node_kind::dense_product:
+        case node_kind::opaque:
             return list.push_back({nullptr, "empty_sum", -1, owner.operation.identity});
         case node_kind::sequence:
             add("first", from::scalars, slots.scalars);

@@ -33,7 +33,7 @@ public:
             case node_kind::constant:
                 return functions_.splat(source.type, length, names_.of(source));
             case node_kind::product:
-            case node_kind::dense_product:
+            case node_kind::opaque:
                 return "product";
             case node_kind::entry:
                 return "stored";

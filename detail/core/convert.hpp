@@ -12,7 +12,7 @@
 namespace weft::detail {
 
 /// The body of an OpenCL C function that converts `a` as `convert_to` does.
-WEFT_OUT_OF_LINE std::string opencl_conversion(element_type from, element_type to);
+std::string opencl_conversion(element_type from, element_type to);
 
 /// The elementwise operation behind casts, promotion and assignment. Reals saturate at an integer type's
 /// limits and NaN gives 0: C++ leaves both undefined, and devices would disagree.
@@ -62,7 +62,7 @@ private:
 
 #if WEFT_DEFINITIONS
 
-std::string opencl_conversion(element_type from, element_type to) {
+WEFT_OUT_OF_LINE std::string opencl_conversion(element_type from, element_type to) {
     const bool from_complex = from.kind == element_kind::complex;
     const std::string_view real = from_complex ? "a.x" : "a";
     if (to.kind == element_kind::boolean)

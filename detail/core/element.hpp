@@ -66,13 +66,13 @@ constexpr element_type component_of(element_type type) {
     return {type.kind, type.bytes, type.is_signed};
 }
 
-WEFT_OUT_OF_LINE std::string name_of(element_type type);
+std::string name_of(element_type type);
 
-WEFT_OUT_OF_LINE std::string opencl_name_of(element_type type);
+std::string opencl_name_of(element_type type);
 
 #if WEFT_DEFINITIONS
 
-std::string name_of(element_type type) {
+WEFT_OUT_OF_LINE std::string name_of(element_type type) {
     if (type.is_ranked) return text("ranked_", name_of(component_of(type)));
     if (type.scaled_parts != 0) return text("scaled_", name_of(component_of(type)), type.scaled_parts);
     if (type.kind == element_kind::complex) return text("complex_", name_of(component_of(type)));
@@ -81,7 +81,7 @@ std::string name_of(element_type type) {
     return text(type.is_signed ? "int" : "uint", 8 * type.bytes);
 }
 
-std::string opencl_name_of(element_type type) {
+WEFT_OUT_OF_LINE std::string opencl_name_of(element_type type) {
     if (type.scaled_parts != 0) return text(name_of(component_of(type)), type.scaled_parts);
     if (type.is_ranked || type.kind == element_kind::real) return name_of(type);
     if (type.kind == element_kind::complex) return name_of(component_of(type)) + "2";

@@ -68,7 +68,7 @@ private:
 
 using text_parts = std::initializer_list<text_part>;
 
-WEFT_OUT_OF_LINE std::string joined_text(text_parts parts);
+std::string joined_text(text_parts parts);
 
 /// Joins its arguments into a string, whatever the program's locale.
 template <class... Parts>
@@ -78,7 +78,7 @@ template <class... Parts>
 
 #if WEFT_DEFINITIONS
 
-std::string joined_text(text_parts parts) {
+WEFT_OUT_OF_LINE std::string joined_text(text_parts parts) {
     std::ostringstream out;
     out.imbue(std::locale::classic());
     for (const text_part& part : parts) part.print(out);

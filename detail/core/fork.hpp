@@ -47,9 +47,9 @@ public:
         fork_safe_mutex& mutex_;
     };
 
-    WEFT_OUT_OF_LINE void lock();
+    void lock();
 
-    WEFT_OUT_OF_LINE void unlock();
+    void unlock();
 
 private:
     std::atomic<int> holder_{0};  ///< the generation of its process
@@ -57,12 +57,12 @@ private:
 
 #if WEFT_DEFINITIONS
 
-void fork_safe_mutex::lock() {
+WEFT_OUT_OF_LINE void fork_safe_mutex::lock() {
     const int own = process_generation;
     while (holder_.exchange(own) == own) holder_.wait(own);
 }
 
-void fork_safe_mutex::unlock() {
+WEFT_OUT_OF_LINE void fork_safe_mutex::unlock() {
     holder_ = 0;
     holder_.notify_one();
 }

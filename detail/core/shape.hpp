@@ -45,9 +45,9 @@ constexpr axis_set all_axes(std::size_t rank) { return (1U << rank) - 1; }
 
 constexpr bool contains(axis_set axes, std::size_t axis) { return ((axes >> axis) & 1U) != 0; }
 
-WEFT_OUT_OF_LINE std::string shape_text(any_shape shape);
+std::string shape_text(any_shape shape);
 
-[[noreturn]] WEFT_OUT_OF_LINE void refuse_count(any_shape shape);
+[[noreturn]] void refuse_count(any_shape shape);
 
 inline int64_t element_count(any_shape shape) {
     int64_t count = 1;
@@ -60,7 +60,7 @@ inline int64_t element_count(any_shape shape) {
     return count;
 }
 
-WEFT_OUT_OF_LINE void require_valid_shape(std::string_view operation, any_shape shape);
+void require_valid_shape(std::string_view operation, any_shape shape);
 
 inline bool broadcasts_to(any_shape from, any_shape to) {
     for (std::size_t axis = 0; axis < from.size(); ++axis) {
@@ -81,29 +81,29 @@ bool stretch(shape_of_rank<Rank>& result, const shape_of_rank<OperandRank>& oper
     return holds;
 }
 
-[[noreturn]] WEFT_OUT_OF_LINE void refuse_broadcast(std::string_view operation,
+[[noreturn]] void refuse_broadcast(std::string_view operation,
                                                     std::span<const any_shape> operands);
 
 #if WEFT_DEFINITIONS
 
-std::string shape_text(any_shape shape) {
+WEFT_OUT_OF_LINE std::string shape_text(any_shape shape) {
     std::string extents;
     for (const int64_t extent : shape) extents += text(extents.empty() ? "" : ", ", extent);
     return text("(", extents, shape.size() == 1 ? ",)" : ")");
 }
 
-void refuse_count(any_shape shape) {
+WEFT_OUT_OF_LINE void refuse_count(any_shape shape) {
     throw memory_error(text("shape ", shape_text(shape), " has more than 2^63 elements"));
 }
 
-void require_valid_shape(std::string_view operation, any_shape shape) {
+WEFT_OUT_OF_LINE void require_valid_shape(std::string_view operation, any_shape shape) {
     for (const int64_t extent : shape) {
         if (extent < 0)
             throw shape_error(text(operation, ": shape ", shape_text(shape), " has a negative extent"));
     }
 }
 
-void refuse_broadcast(std::string_view operation, std::span<const any_shape> operands) {
+WEFT_OUT_OF_LINE void refuse_broadcast(std::string_view operation, std::span<const any_shape> operands) {
     std::string shapes;
     for (const any_shape shape : operands) shapes += (shapes.empty() ? "" : " and ") + shape_text(shape);
     throw shape_error(text(operation, ": shapes ", shapes, " do not broadcast"));

@@ -32,7 +32,7 @@ decltype(auto) source_graph(const X& source) {
     }
 }
 
-[[noreturn]] WEFT_OUT_OF_LINE void refuse_assignment(any_shape value, std::string_view problem,
+[[noreturn]] void refuse_assignment(any_shape value, std::string_view problem,
                                                      any_shape destination);
 
 template <class Value, class Target>
@@ -53,7 +53,7 @@ void assign_elements(const Target& destination, const X& source) {
 
 #if WEFT_DEFINITIONS
 
-void refuse_assignment(any_shape value, std::string_view problem, any_shape destination) {
+WEFT_OUT_OF_LINE void refuse_assignment(any_shape value, std::string_view problem, any_shape destination) {
     throw shape_error(text("assignment: shape ", shape_text(value), problem, shape_text(destination)));
 }
 

@@ -33,7 +33,7 @@ shape_of_rank<Rank> sizes_from(const shell::size_argument (&given)[Rank]) {
 }
 
 /// Whether no two positions are one element, as far as sorting the strides can show.
-WEFT_OUT_OF_LINE bool has_distinct_elements(std::span<dimension> dimensions);
+bool has_distinct_elements(std::span<dimension> dimensions);
 
 template <std::size_t Rank>
 struct borrowed_layout {
@@ -98,7 +98,7 @@ struct borrowed_layout {
 
 #if WEFT_DEFINITIONS
 
-bool has_distinct_elements(std::span<dimension> dimensions) {
+WEFT_OUT_OF_LINE bool has_distinct_elements(std::span<dimension> dimensions) {
     std::sort(dimensions.begin(), dimensions.end(),
               [](const dimension& a, const dimension& b) { return std::abs(a.stride) < std::abs(b.stride); });
     int64_t reach = 0;

@@ -14,17 +14,17 @@
 
 namespace weft::detail {
 
-WEFT_OUT_OF_LINE std::string explanation_of(const dry_run& work);
-WEFT_OUT_OF_LINE std::string drawing_of(const dry_run& work);
-WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work);
+std::string explanation_of(const dry_run& work);
+std::string drawing_of(const dry_run& work);
+std::string programs_of(const dry_run& work);
 
 #if WEFT_DEFINITIONS
 
-std::string explanation_of(const dry_run& work) { return as_text(trace(work), work.backend); }
+WEFT_OUT_OF_LINE std::string explanation_of(const dry_run& work) { return as_text(trace(work), work.backend); }
 
-std::string drawing_of(const dry_run& work) { return dot_writer().draw(trace(work)); }
+WEFT_OUT_OF_LINE std::string drawing_of(const dry_run& work) { return dot_writer().draw(trace(work)); }
 
-std::string programs_of(const dry_run& work) {
+WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
     std::string programs;
     int number = 0;
     const auto start_program = [&] {
@@ -32,7 +32,11 @@ std::string programs_of(const dry_run& work) {
     };
     const auto on_kernel = [&](kernel& record, describer of_type, std::optional<reason> /*separated*/) {
         start_program();
-        programs += heading(describe(record, of_type)) + "\n";
+        const term planned = describe(record, of_type);
+        const term* opaque = find_term(planned, node_kind::opaque);
+        const bool is_generated = opaque == nullptr || opaque->opaque->is_generated;
+        programs += text(heading(planned), is_generated ? "" : ", with programs that no expression changes", "\n");
+        if (!is_generated) return;
         const team_variant variant = prepare_for_teams(record);
         programs += opencl::generate(describe(record, of_type), variant);
     };

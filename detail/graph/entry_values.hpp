@@ -2,7 +2,7 @@
 
 #include <weft/detail/graph/bound.hpp>
 #include <weft/detail/graph/cost.hpp>
-#include <weft/detail/graph/dense_product.hpp>
+#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/matrix.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/reduce.hpp>
@@ -12,10 +12,13 @@
 
 namespace weft::detail {
 
+template <class Node>
+concept is_gemm = node_of<Node, node_kind::opaque> && requires { typename Node::op_type::semiring; };
+
 /// Whether a dense product is computed elementwise with the values, so that only its entries there are
 /// needed.
 template <class Node>
-inline constexpr bool is_sddmm = node_of<Node, node_kind::dense_product>;
+inline constexpr bool is_sddmm = is_gemm<Node>;
 
 template <class F, class T, std::size_t Rank, class... Operands>
 inline constexpr bool is_sddmm<node<map<F>, T, Rank, Operands...>> = (is_sddmm<Operands> || ...);
@@ -131,7 +134,7 @@ struct sampling_view {
     template <class Operand>
     auto operator()(const Operand& operand) const {
         using T = typename Operand::value_type;
-        if constexpr (node_of<Operand, node_kind::dense_product>) {
+        if constexpr (is_gemm<Operand>) {
             using semiring = typename Operand::op_type::semiring;
             const shape_of_rank<2> terms{columns.shape[0], child<0>(operand).shape[1]};
             const auto left =

@@ -16,8 +16,8 @@ enum class reason {
     // Cuts that the types show.
     requested,
     reduction,
-    dense_product,
-    dense_factor,
+    opaque_result,
+    opaque_operand,
     shared_value,
     product_along_axis,
     product_of_product,

@@ -30,7 +30,7 @@ enum class node_kind {
     from_sparse,  ///< dense values of a sparse matrix
     csr,          ///< a matrix as a product's kernel reads it
     product,      ///< a sparse matrix times a dense operand
-    dense_product,
+    opaque,  ///< an operation that nothing is fused into, such as GEMM
     let,       ///< a value that is computed once and used several times
     variable,  ///< one of those uses
     results,   ///< the several results of a let

@@ -54,7 +54,7 @@ struct unless_empty_operation {
 template <class Semiring>
 using finish_of = std::conditional_t<empty_is_zero<Semiring>, unless_empty_operation, keep_total>;
 
-WEFT_OUT_OF_LINE void require_matching_factors(any_shape left, any_shape right,
+void require_matching_factors(any_shape left, any_shape right,
                                                std::string_view operation = "matmul");
 
 /// It is computed in the operand's type.
@@ -82,7 +82,7 @@ concept has_product = computes<Node, node_kind::product>;
 /// Whether some of a graph will be computed in a kernel before the one that uses it.
 template <class Node>
 concept needs_kernels = has_any_kind<Node, node_kind::stored, node_kind::reduce, node_kind::scan,
-                                     node_kind::dense_product, node_kind::sparse>;
+                                     node_kind::opaque, node_kind::sparse>;
 
 /// The one product of a kernel.
 template <std::size_t First = 0, has_product Node>
@@ -101,7 +101,7 @@ using product_of = std::remove_cvref_t<decltype(detail::product_in(std::declval<
 
 #if WEFT_DEFINITIONS
 
-void require_matching_factors(any_shape left, any_shape right, std::string_view operation) {
+WEFT_OUT_OF_LINE void require_matching_factors(any_shape left, any_shape right, std::string_view operation) {
     if (left.back() == right.front()) return;
     throw shape_error(text(operation, ": shapes ", shape_text(left), " and ", shape_text(right),
                            " do not match: ", left.back(), left.size() == 1 ? " elements" : " columns",

@@ -56,7 +56,7 @@ const auto& target_of(const Write& store) {
 /// Work whose results are known only in a kernel of its own, which stores them.
 template <class Node>
 concept ends_kernel = node_of<Node, node_kind::reduce> || node_of<Node, node_kind::scan> ||
-                      node_of<Node, node_kind::dense_product>;
+                      node_of<Node, node_kind::opaque>;
 
 /// A target that is reached through index arrays.
 template <class Target>
@@ -89,7 +89,7 @@ auto make_write(write<Combine> op, const Value& value, const Target& target) {
 /// Whether work that ends a kernel can store its results straight into the target.
 template <class Value, class Target>
 concept fits = Value::rank == Target::rank && !scattered<Target> &&
-               (!node_of<Value, node_kind::dense_product> ||
+               (!node_of<Value, node_kind::opaque> ||
                 std::same_as<typename Value::value_type, typename Target::value_type>);
 
 /// `target = value`, or a compound assignment. Unless it is `Alone`, its kernel holds other writes.

@@ -18,7 +18,7 @@ constexpr unsigned roles_under(unsigned roles, std::size_t child) {
         return role::target | (writes_total<Node> ? role::total : 0);
     if (node_of<Node, node_kind::product>) roles |= child == 0 ? role::in_matrix : role::in_factor;
     const bool reads_elsewhere =
-        node_of<Node, node_kind::product> || node_of<Node, node_kind::dense_product> || axis_reduction<Node>;
+        node_of<Node, node_kind::product> || node_of<Node, node_kind::opaque> || axis_reduction<Node>;
     return reads_elsewhere ? roles | role::elsewhere : roles;
 }
 
@@ -35,7 +35,7 @@ inline constexpr operand_type operand_type_of{
 
 /// Fills an operand whose type and dimensions are set.
 template <addressed Node, std::size_t... I>
-[[gnu::always_inline]] inline void bind_operand(operand& slot, const Node& source, std::size_t rank,
+void bind_operand(operand& slot, const Node& source, std::size_t rank,
                                                 std::index_sequence<I...> /*gathers*/) {
     const auto& address = source.op.address;
     if constexpr (node_of<Node, node_kind::load>) slot.storage = source.op.storage;
@@ -61,7 +61,7 @@ struct binder {
     }
 
     template <unsigned Roles, axis_set Axes, class Node>
-    [[gnu::always_inline]] operand& add_operand(const Node& source) {
+    operand& add_operand(const Node& source) {
         constexpr operand_type type = operand_type_of<Node, Roles, Axes>;
         operand& slot = *operands++;
         slot = {&operand_type_of<Node, Roles, Axes>, nullptr, 0, dimensions, why};
@@ -72,7 +72,7 @@ struct binder {
 };
 
 template <unsigned Roles, std::size_t Rank, class Node, std::size_t... I>
-[[gnu::always_inline]] inline void bind_node(binder& next, const Node& source,
+void bind_node(binder& next, const Node& source,
                                              std::index_sequence<I...> /*children*/) {
     using op = typename Node::op_type;
     if constexpr (addressed<Node>) {
@@ -119,7 +119,7 @@ class bound_kernel : public kernel {  // NOLINT(*-member-init): the walk fills e
 public:
     const Statement& statement;
 
-    [[gnu::noinline]] explicit bound_kernel(const Statement& work)  // NOLINT(*-member-init)
+    [[gnu::flatten, gnu::noinline]] explicit bound_kernel(const Statement& work)  // NOLINT(*-member-init)
         : kernel{&kernel_type_of<Statement>, {}, {}, {}, {}, nullptr, 0, 0, nullptr, nullptr, nullptr},
           statement(work),
           domain_(work.shape) {

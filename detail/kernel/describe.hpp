@@ -49,17 +49,18 @@ operation_description describe_combination() {
     return result;
 }
 
-WEFT_OUT_OF_LINE void start_term(term& result, node_kind kind, element_type type, std::size_t rank,
+void start_term(term& result, node_kind kind, element_type type, std::size_t rank,
                                  std::size_t arity);
 
 /// What the operation of a node with children adds. `First` is its first child's element type.
 template <class First, class T, class Op>
 void describe_work(term& result) {
+    if constexpr (Op::kind == node_kind::opaque) result.opaque = &Op::facts;
     if constexpr (Op::kind == node_kind::map) {
         result.operation = describe_operation<typename Op::operation, First>();
     } else if constexpr (Op::kind == node_kind::bound) {
         result.operation = describe_operation<typename Op::rule, First>();
-    } else if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::dense_product) {
+    } else if constexpr (requires { typename Op::semiring; }) {
         result.operation = describe_combination<typename Op::semiring::add, T>();
         result.second = describe_operation<typename Op::semiring::multiply, T>();
         if constexpr (Op::kind == node_kind::product) result.adaptive = Op::adaptive;
@@ -98,11 +99,11 @@ void describe_type(term& result) {
     detail::describe_node(static_cast<const Statement*>(nullptr), result);
 }
 
-WEFT_OUT_OF_LINE term describe(const kernel& work, describer of_type);
+term describe(const kernel& work, describer of_type);
 
 #if WEFT_DEFINITIONS
 
-void start_term(term& result, node_kind kind, element_type type, std::size_t rank, std::size_t arity) {
+WEFT_OUT_OF_LINE void start_term(term& result, node_kind kind, element_type type, std::size_t rank, std::size_t arity) {
     result.kind = kind;
     result.type = type;
     result.shape.resize(rank);
@@ -164,7 +165,7 @@ inline void fill_term(term& result, const kernel& work, slot_counts& next) {
     }
 }
 
-term describe(const kernel& work, describer of_type) {
+WEFT_OUT_OF_LINE term describe(const kernel& work, describer of_type) {
     term result;
     of_type(result);
     slot_counts next;

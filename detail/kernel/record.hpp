@@ -81,7 +81,7 @@ struct reduction_slot {
     int64_t wanted;  ///< 0 while a shared kernel runs without this statement
 };
 
-enum class kernel_kind { elementwise, axis_reduction, scan, sparse_product, dense_product };
+enum class kernel_kind { elementwise, axis_reduction, scan, sparse_product, opaque };
 
 /// What a statement's type says of its kernel.
 struct kernel_type {
@@ -98,6 +98,7 @@ struct kernel_type {
     bool is_compute_bound;
     bool is_approximate;  ///< back ends may differ in its last bits
     bool uses_doubles;
+    bool may_read_transpose;  ///< see transposed_origin.hpp
 };
 
 struct kernel {

@@ -54,7 +54,7 @@ inline constexpr slot_counts slots_in<node<Op, T, Rank, Children...>, Count> = [
 /// The rank of a kernel whose axes are put in order at run time, and otherwise 0.
 template <class Statement>
 inline constexpr std::size_t ordered_rank =
-    Statement::rank < 2 || has_product<Statement> || multiplies_dense<Statement> ? 0 : Statement::rank;
+    Statement::rank < 2 || has_product<Statement> || is_opaque<Statement> ? 0 : Statement::rank;
 
 /// The axes that a load has strides for. In a kernel with such a rank, one that varies along the lines may
 /// come to vary along any axis.

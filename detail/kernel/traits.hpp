@@ -3,7 +3,7 @@
 #include <weft/detail/graph/axes.hpp>
 #include <weft/detail/graph/bound.hpp>
 #include <weft/detail/graph/cost.hpp>
-#include <weft/detail/graph/dense_product.hpp>
+#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/let.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/statement.hpp>
@@ -27,7 +27,7 @@ template <class Statement>
 concept walks_axis = reduces_axis<Statement> || scans<Statement>;
 
 template <class Statement>
-concept multiplies_dense = computes<Statement, node_kind::dense_product>;
+concept is_opaque = computes<Statement, node_kind::opaque>;
 
 /// The type of the terms of a write's reduction or scan.
 template <class Write>
@@ -87,6 +87,20 @@ constexpr int pack_length(const kernel_type& type, std::size_t rank, std::size_t
     return static_cast<int>(bytes / type.widest_element);
 }
 
+/// Stored elements that are one array, read through another.
+template <class Stored>
+concept gathered_array = node_of<Stored, node_kind::load> && Stored::arity == 1 &&
+                         node_of<child_type<0, child_type<0, Stored>>, node_kind::load>;
+
+template <class Product>
+concept may_read_transpose =
+    Product::rank == 1 && gathered_array<child_type<csr_part::stored, child_type<0, Product>>> &&
+    !has_shifted_rows<child_type<0, Product>> &&
+    !requires { requires Product::op_type::semiring::adds_pairwise; };
+
+template <class Statement>
+concept has_transposable_product = has_product<Statement> && may_read_transpose<product_of<Statement>>;
+
 /// The fields of `kernel_type` that each node adds to, found in one walk.
 struct node_summary {
     int bytes_of_totals = 0;
@@ -108,7 +122,7 @@ consteval node_summary summarize() {
     node_summary own{.cost = cost_of<Op>, .uses_doubles = one_of<T, double, std::complex<double>>};
     if constexpr (Op::kind == node_kind::map) own.is_approximate = approximate<typename Op::operation, First>;
     if constexpr (Op::kind == node_kind::write) own.adds = Op::adds;
-    if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::dense_product)
+    if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::opaque)
         own.sum_bytes = sizeof(T);
     if constexpr (Op::kind == node_kind::scan) own.sum_bytes = sizeof(First);
     if constexpr (Op::kind == node_kind::reduce) {
@@ -128,7 +142,7 @@ inline constexpr node_summary summary_of<node<Op, T, Rank, Children...>> =
 template <class Statement>
 inline constexpr kernel_type kernel_type_of{
     .kind = has_product<Statement>        ? kernel_kind::sparse_product
-            : multiplies_dense<Statement> ? kernel_kind::dense_product
+            : is_opaque<Statement> ? kernel_kind::opaque
             : scans<Statement>            ? kernel_kind::scan
             : reduces_axis<Statement>     ? kernel_kind::axis_reduction
                                           : kernel_kind::elementwise,
@@ -143,6 +157,7 @@ inline constexpr kernel_type kernel_type_of{
     .is_sequence = node_of<Statement, node_kind::sequence>,
     .is_compute_bound = (summary_of<Statement>.cost > 4 * most_fused_cost),
     .is_approximate = summary_of<Statement>.is_approximate,
-    .uses_doubles = summary_of<Statement>.uses_doubles};
+    .uses_doubles = summary_of<Statement>.uses_doubles,
+.may_read_transpose = has_transposable_product<Statement>};
 
 }  // namespace weft::detail

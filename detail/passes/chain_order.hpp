@@ -24,7 +24,7 @@ struct factor_size {
 /// factors are taken to be spread evenly.
 class chain_order {
 public:
-    WEFT_OUT_OF_LINE explicit chain_order(std::span<const factor_size> factors);
+    explicit chain_order(std::span<const factor_size> factors);
 
     /// The product of factors `first` to `last` multiplies those up to this one by the rest.
     [[nodiscard]] std::size_t split(std::size_t first, std::size_t last) const {
@@ -62,7 +62,7 @@ private:
 
 #if WEFT_DEFINITIONS
 
-chain_order::chain_order(std::span<const factor_size> factors)
+WEFT_OUT_OF_LINE chain_order::chain_order(std::span<const factor_size> factors)
     : count_(factors.size()), best_(count_ * count_) {
     for (std::size_t first = count_; first-- > 0;) {
         best_[first * count_ + first] = {factors[first], 0, first};

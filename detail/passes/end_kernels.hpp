@@ -20,18 +20,18 @@ private:
     static auto end(const Node& operand) {
         if constexpr (!ends_kernel<Node>) {
             return operand;
-        } else if constexpr (node_of<Node, node_kind::dense_product>) {
-            return detail::store<reason::dense_product>(operand);
+        } else if constexpr (node_of<Node, node_kind::opaque>) {
+            return detail::store<reason::opaque_result>(operand);
         } else {
             return detail::store<reason::reduction>(operand);
         }
     }
 };
 
-/// Reductions, scans and dense products are stored before anything uses them.
+/// Reductions, scans and opaque operations are stored before anything uses them.
 template <class Graph>
 auto end_kernels(const Graph& graph) {
-    return rewrite<node_kind::reduce, node_kind::scan, node_kind::dense_product>(graph, end_kernels_rule{});
+    return rewrite<node_kind::reduce, node_kind::scan, node_kind::opaque>(graph, end_kernels_rule{});
 }
 
 }  // namespace weft::detail

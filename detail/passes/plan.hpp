@@ -7,7 +7,7 @@
 #include <weft/detail/passes/sink_views.hpp>
 #include <weft/detail/passes/stages.hpp>
 #include <weft/detail/passes/store_costly_operands.hpp>
-#include <weft/detail/passes/store_dense_factors.hpp>
+#include <weft/detail/passes/store_opaque_operands.hpp>
 
 #include <utility>
 
@@ -15,7 +15,7 @@ namespace weft::detail {
 
 template <statement Statement>
 auto with_cuts(const Statement& whole) {
-    return store_costly_operands(isolate_products(store_dense_factors(end_kernels(whole))));
+    return store_costly_operands(isolate_products(store_opaque_operands(end_kernels(whole))));
 }
 
 template <statement Statement>

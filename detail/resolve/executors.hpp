@@ -44,7 +44,12 @@ protected:
 
     template <class Statement>
     static void launch_as(kernel& work) {
-        engine<B>::launch(static_cast<bound_kernel<Statement>&>(work));
+        auto& record = static_cast<bound_kernel<Statement>&>(work);
+        if constexpr (is_opaque<Statement>) {
+            child_type<0, Statement>::op_type::template run<B>(record);
+        } else {
+            engine<B>::launch(record);
+        }
     }
 
     /// A back end that has finished a kernel throws its bad index at once.

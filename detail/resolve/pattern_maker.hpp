@@ -49,8 +49,11 @@ public:
     }
 
     const derived& cached_transposed(const pattern& given) {
-        return prepared({given.cols, given.rows}, given.entries,
-                        [&]<class B>(B /*backend*/) { return cached_transpose<B>(given); });
+        return space_.keep(space_.on_backend([&]<class B>(B /*backend*/) { return cached_transpose<B>(given); }, [&] {
+            const auto sources = imagined_array<Index>(given.entries);
+            const transposed_from<Index> origin{given.offsets, given.columns, sources};
+            return derived{with_origin(*imagined_pattern({given.cols, given.rows}, given.entries), {origin}), sources};
+        }));
     }
 
     /// If it `may_decline`, it does so where the rows have over twice the matrix's entries.

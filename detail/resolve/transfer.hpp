@@ -51,7 +51,7 @@ leaf_node<T, Rank> zero_leaf(const shape_of_rank<Rank>& shape) {
     return result;
 }
 
-WEFT_OUT_OF_LINE void require_element_count(any_shape shape, int64_t given);
+void require_element_count(any_shape shape, int64_t given);
 
 template <class B, class T, std::size_t Rank>
 leaf_node<T, Rank> upload_leaf(const shape_of_rank<Rank>& shape, std::span<const host_element<T>> elements) {
@@ -96,9 +96,7 @@ leaf_node<T, Graph::rank> contiguous_leaf(const Graph& graph) {
 template <class B, class T, std::size_t Rank>
 host_vector<T> download_contiguous(const leaf_node<T, Rank>& source) {
     const int64_t count = element_count(source.shape);
-    host_vector<T> elements;
-    reserve_on_host(elements, static_cast<std::size_t>(count));
-    elements.resize(static_cast<std::size_t>(count));
+    auto elements = zeros_on_host<host_element<T>>(static_cast<std::size_t>(count));
     detail::download_range<B>(elements.data(), source, 0, count);
     return elements;
 }
@@ -111,7 +109,7 @@ host_vector<T> download(const Graph& graph) {
 
 #if WEFT_DEFINITIONS
 
-void require_element_count(any_shape shape, int64_t given) {
+WEFT_OUT_OF_LINE void require_element_count(any_shape shape, int64_t given) {
     require_valid_shape("array", shape);
     const int64_t needed = element_count(shape);
     if (needed == given) return;

@@ -16,16 +16,16 @@ inline footprint footprint_of(const operand& load) {
 }
 
 /// Whether two loads may share memory.
-WEFT_OUT_OF_LINE bool collide(const operand& a, const operand& b);
+bool collide(const operand& a, const operand& b);
 
 /// Whether a kernel reads any of what is stored in `target`.
-WEFT_OUT_OF_LINE bool reads_from(const kernel& work, const operand& target);
+bool reads_from(const kernel& work, const operand& target);
 
 /// Whether its results would depend on the order in which it visits its positions.
-WEFT_OUT_OF_LINE bool overlaps_itself(const kernel& work);
+bool overlaps_itself(const kernel& work);
 
 /// Whether running two kernels position by position could differ from running one after the other.
-WEFT_OUT_OF_LINE bool depends_across_positions(const kernel& earlier, const kernel& later);
+bool depends_across_positions(const kernel& earlier, const kernel& later);
 
 #if WEFT_DEFINITIONS
 
@@ -80,20 +80,20 @@ inline bool writes_collide(const kernel& first, const kernel& second) {
     return false;
 }
 
-bool collide(const operand& a, const operand& b) { return collide(a, b, false); }
+WEFT_OUT_OF_LINE bool collide(const operand& a, const operand& b) { return collide(a, b, false); }
 
-bool reads_from(const kernel& work, const operand& target) {
+WEFT_OUT_OF_LINE bool reads_from(const kernel& work, const operand& target) {
     for (const operand& each : work.operands) {
         if (is_read(each) && collide(each, target, false)) return true;
     }
     return false;
 }
 
-bool overlaps_itself(const kernel& work) {
+WEFT_OUT_OF_LINE bool overlaps_itself(const kernel& work) {
     return overwrites_early(work, work) || writes_collide(work, work);
 }
 
-bool depends_across_positions(const kernel& earlier, const kernel& later) {
+WEFT_OUT_OF_LINE bool depends_across_positions(const kernel& earlier, const kernel& later) {
     for (const operand& target : earlier.operands) {
         if (!target.is(role::target)) continue;
         for (const operand& each : later.operands) {

@@ -30,7 +30,7 @@ struct axis_grid {
     [[nodiscard]] int64_t units() const { return strands * chunks * tiles; }
 };
 
-WEFT_OUT_OF_LINE axis_grid uncut_grid(const kernel& work);
+axis_grid uncut_grid(const kernel& work);
 
 template <class Write, class Walk = child_type<0, Write>,
           class Totals = load_node<term_type<Write>, Write::rank>>
@@ -51,12 +51,12 @@ using next_round_of = decltype(make_next_round<Write>());
 /// `walk(totals, stores)` visits the kernel's strands: the walked axis has extent 1 by then. One that
 /// `stores` writes the target, and a scan then starts each chunk from the total before it. Any other writes
 /// `totals`, which come from `memory`.
-WEFT_OUT_OF_LINE void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory,
+void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory,
                                      function_ref<void(void*, bool)> walk, follow_up next_round);
 
 #if WEFT_DEFINITIONS
 
-axis_grid uncut_grid(const kernel& work) {
+WEFT_OUT_OF_LINE axis_grid uncut_grid(const kernel& work) {
     axis_grid grid{.axis = static_cast<int64_t>(work.axis), .extent = work.extent(work.axis)};
     for (std::size_t axis = 0; axis != work.rank(); ++axis) {
         if (axis != work.axis) (axis == 0 ? grid.width : grid.strands) *= work.extent(axis);
@@ -77,7 +77,7 @@ inline void point_to_chunk_totals(operand& totals, const kernel& next, const axi
     }
 }
 
-void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory, function_ref<void(void*, bool)> walk,
+WEFT_OUT_OF_LINE void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory, function_ref<void(void*, bool)> walk,
                     follow_up next_round) {
     work.extent_to_change(work.axis) = 1;
     if (grid.chunks == 1) return walk(nullptr, true);

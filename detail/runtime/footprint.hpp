@@ -24,14 +24,14 @@ struct interval {
 };
 
 /// The range that a footprint covers, ignoring the dimensions that step by multiples of `period` (if any).
-WEFT_OUT_OF_LINE interval reach(const footprint& area, int64_t period = 0);
+interval reach(const footprint& area, int64_t period = 0);
 
 /// False only if the two share no element.
-WEFT_OUT_OF_LINE bool may_intersect(const footprint& a, const footprint& b);
+bool may_intersect(const footprint& a, const footprint& b);
 
 #if WEFT_DEFINITIONS
 
-interval reach(const footprint& area, int64_t period) {
+WEFT_OUT_OF_LINE interval reach(const footprint& area, int64_t period) {
     interval range{area.offset, area.offset + area.width - 1};
     for (const auto [stride, extent] : area.dimensions) {
         if (period != 0 && stride * area.width % period == 0) continue;
@@ -48,7 +48,7 @@ inline bool interleave(const footprint& a, const footprint& b, int64_t period) {
     return gap > first.last - first.first && gap + (second.last - second.first) < period;
 }
 
-bool may_intersect(const footprint& a, const footprint& b) {
+WEFT_OUT_OF_LINE bool may_intersect(const footprint& a, const footprint& b) {
     for (const footprint* area : {&a, &b}) {
         for (const dimension& along : area->dimensions) {
             if (along.extent == 0) return false;

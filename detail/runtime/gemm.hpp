@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/detail/core/statistics.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/kernel/bind.hpp>
@@ -68,7 +70,7 @@ struct gemm_batch {
 inline int64_t depth_of(const kernel& work) { return work.operands[0].dimensions[0].extent; }
 
 /// False if the strides or the conjugation are beyond BLAS.
-WEFT_OUT_OF_LINE bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right,
+bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right,
                               gemm_call& call);
 
 /// A library gives each sum one accumulator. So a deep product runs as a batch of slices of its terms, whose
@@ -105,7 +107,7 @@ bool ran_in_slices(const gemm_call& whole) {
 
 /// Runs a dense product on the engine's tuned library, if it has one that can. A BLAS knows only the ordinary
 /// semiring.
-template <class Engine, multiplies_dense Statement>
+template <class Engine, is_opaque Statement>
 bool ran_on_library([[maybe_unused]] const kernel& work) {
     using sums = child_type<0, Statement>;
     using T = typename sums::value_type;
@@ -121,6 +123,25 @@ bool ran_on_library([[maybe_unused]] const kernel& work) {
     }
     return false;
 }
+
+/// GEMM. Children: two matrices of the product's own type. Where no library takes it, the back end's own kernel
+/// does.
+template <class Semiring>
+struct dense_product : opaque_operation {
+    using semiring = Semiring;
+    static constexpr opaque_facts facts{.name = "matmul", .heading = "dense matrix product", .positions = {"ik", "kj"},
+                                        .reads_conjugates = true, .is_generated = true};
+
+    template <class B, class Statement>
+    static void run(bound_kernel<Statement>& work) {
+        if constexpr (empty_is_zero<Semiring>) {
+            const auto zero = make_constant(typename child_type<0, Statement>::value_type{});
+            if (depth_of(work) == 0) return launch_on<engine<B>>(detail::make_write(write<>{}, zero, target_of(work.statement)));
+        }
+        if (!ran_on_library<engine<B>, Statement>(work)) return engine<B>::launch_gemm(work);
+        ++counters<B>().launches;
+    }
+};
 
 #if WEFT_DEFINITIONS
 
@@ -166,7 +187,7 @@ inline std::optional<gemm_call> column_major_gemm(const strided_matrix& left, co
                      *c};
 }
 
-bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right, gemm_call& call) {
+WEFT_OUT_OF_LINE bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right, gemm_call& call) {
     const auto matrix = [&](std::size_t number, int64_t rows, int64_t cols, bool conjugate) {
         const operand& array = work.operands[number];
         return strided_matrix{array.storage,   array.offset,    rows,     cols,

@@ -29,10 +29,10 @@ inline bool crosses_lines(const operand& each) {
 
 /// Whether each load can move whole packs, which start at multiples of `alignment` elements. With
 /// `any_stride`, lines that are not contiguous go lane by lane.
-WEFT_OUT_OF_LINE bool allows_packs(const kernel& work, int alignment, bool any_stride = false);
+bool allows_packs(const kernel& work, int alignment, bool any_stride = false);
 
 /// Whether a kernel should take its lines a tile at a time.
-WEFT_OUT_OF_LINE bool wants_tiles(const kernel& work);
+bool wants_tiles(const kernel& work);
 
 #if WEFT_DEFINITIONS
 
@@ -43,7 +43,7 @@ inline bool has_aligned_lines(const operand& load, int alignment) {
     return aligned;
 }
 
-bool allows_packs(const kernel& work, int alignment, bool any_stride) {
+WEFT_OUT_OF_LINE bool allows_packs(const kernel& work, int alignment, bool any_stride) {
     const unsigned read_singly =
         role::index | role::in_matrix | (work.is(kernel_kind::axis_reduction) ? role::target : 0);
     for (const operand& each : work.operands) {
@@ -54,7 +54,7 @@ bool allows_packs(const kernel& work, int alignment, bool any_stride) {
     return true;
 }
 
-bool wants_tiles(const kernel& work) {
+WEFT_OUT_OF_LINE bool wants_tiles(const kernel& work) {
     constexpr int64_t least_extent = 8;
     bool crosses = false;
     for (const operand& each : work.operands) crosses |= crosses_lines(each);

@@ -15,7 +15,7 @@ namespace weft::detail {
 
 /// Puts a kernel of rank 2 or more into the best order that its compiled loops allow. The operands' extents
 /// are stale afterwards.
-WEFT_OUT_OF_LINE void order_loops(kernel& work);
+void order_loops(kernel& work);
 
 #if WEFT_DEFINITIONS
 
@@ -128,7 +128,7 @@ private:
     std::array<loop, most_axes> loops_;  ///< innermost first
 };
 
-void order_loops(kernel& work) {
+WEFT_OUT_OF_LINE void order_loops(kernel& work) {
     if (work.rank() < 2 || work.type->folds || work.operands.empty() || work.positions() == 0) return;
     if (const loop_order order(work); order.is_possible()) order.apply();
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/gpu/element_launch.hpp>
+#include <weft/detail/runtime/room_for_totals.hpp>
 #include <weft/detail/passes/groups.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
 #include <weft/detail/schedule/detour.hpp>

@@ -72,15 +72,6 @@ void run_bound(Executor& executor, bound_kernel<Statement>& record) {
             }
         }
     }
-    if constexpr (multiplies_dense<Statement>) {
-        using sums = child_type<0, Statement>;
-        if constexpr (empty_is_zero<typename sums::op_type::semiring>) {
-            if (child<0>(source_of(work)).shape[1] == 0) {
-                const auto zero = make_constant(typename sums::value_type{});
-                return detail::run_kernel(executor, detail::make_write(work.op, zero, target_of(work)));
-            }
-        }
-    }
     executor.run(record);
 }
 

@@ -16,7 +16,7 @@
 namespace weft::detail {
 
 template <class B, class T>
-device_array<T> new_array(int64_t count) {
+[[gnu::noinline]] device_array<T> new_array(int64_t count) {
     return make_leaf<T>(shared_storage<B, T>(count), shape_of_rank<1>{count});
 }
 
@@ -30,9 +30,7 @@ device_array<T> zero_array(int64_t count) {
 /// Waits for the back end.
 template <class B, class T>
 std::vector<T> read_back(const device_array<T>& array, int64_t first, int64_t count) {
-    std::vector<T> elements;
-    reserve_on_host(elements, static_cast<std::size_t>(count));
-    elements.resize(static_cast<std::size_t>(count));
+    std::vector<T> elements = zeros_on_host<T>(static_cast<std::size_t>(count));
     if (count > 0) {
         engine<B>::download(elements.data(), *array.op.storage,
                             byte_count(array.op.address.offset + first, sizeof(T)),

@@ -24,36 +24,36 @@ struct format_words {
     std::string_view ids;
 };
 
-WEFT_OUT_OF_LINE void check_lengths(const format_words& words, std::string_view ids, int64_t id_count,
+void check_lengths(const format_words& words, std::string_view ids, int64_t id_count,
                                     int64_t value_count);
 
-WEFT_OUT_OF_LINE void check_offset_count(const format_words& words, int64_t length, int64_t rows);
+void check_offset_count(const format_words& words, int64_t length, int64_t rows);
 
-WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector<int64_t>& offsets,
+void check_offsets(const format_words& words, const std::vector<int64_t>& offsets,
                                     int64_t entries, int64_t base);
 
-WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
+void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
                                 int64_t base);
 
 /// Requires valid offsets.
-WEFT_OUT_OF_LINE void check_order(const format_words& words, const std::vector<int64_t>& offsets,
+void check_order(const format_words& words, const std::vector<int64_t>& offsets,
                                   const std::vector<int64_t>& ids);
 
 #if WEFT_DEFINITIONS
 
-void check_lengths(const format_words& words, std::string_view ids, int64_t id_count, int64_t value_count) {
+WEFT_OUT_OF_LINE void check_lengths(const format_words& words, std::string_view ids, int64_t id_count, int64_t value_count) {
     if (id_count == value_count) return;
     throw format_error(
         text(words.format, ": ", ids, " has length ", id_count, " and values has length ", value_count));
 }
 
-void check_offset_count(const format_words& words, int64_t length, int64_t rows) {
+WEFT_OUT_OF_LINE void check_offset_count(const format_words& words, int64_t length, int64_t rows) {
     if (length - 1 == rows) return;
     throw format_error(text(words.format, ": offsets has length ", length, ", but ", rows, " ", words.outer,
                             " need one more than that number"));
 }
 
-void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
+WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
                    int64_t base) {
     if (offsets.front() != base)
         throw format_error(
@@ -69,7 +69,7 @@ void check_offsets(const format_words& words, const std::vector<int64_t>& offset
     }
 }
 
-void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent, int64_t base) {
+WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent, int64_t base) {
     for (const int64_t& id : ids) {
         if (id >= base && id - base < extent) continue;
         throw format_error(text(words.format, ": ", words.ids, "[", &id - ids.data(), "] is ", id,
@@ -77,7 +77,7 @@ void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64
     }
 }
 
-void check_order(const format_words& words, const std::vector<int64_t>& offsets,
+WEFT_OUT_OF_LINE void check_order(const format_words& words, const std::vector<int64_t>& offsets,
                  const std::vector<int64_t>& ids) {
     for (std::size_t row = 1; row < offsets.size(); ++row) {
         const auto end = ids.begin() + (offsets[row] - offsets[0]);

@@ -53,6 +53,7 @@ public:
     const int64_t cols;
     const int64_t entries;
     const int64_t longest_row;  ///< no row is longer
+    const buffer* sources_in_origin = nullptr;  ///< of a cached transpose: see `transposed_from`
 
     pattern_facts(const shape_of_rank<2>& shape, int64_t count, int64_t longest)
         : rows(shape[0]), cols(shape[1]), entries(count), longest_row(std::min({longest, cols, count})) {}
@@ -141,7 +142,9 @@ public:
           columns(std::move(column_ids)),
           is_borrowed(borrowed),
           origin(std::move(from)),
-          entry_rows(std::move(listed_rows)) {}
+          entry_rows(std::move(listed_rows)) {
+if (origin) sources_in_origin = origin->sources.op.storage.get();
+}
 
     [[nodiscard]] shared_pattern<Index> shared_from_this() const { return {this, this}; }
 

@@ -127,7 +127,7 @@ device_array<Index> offsets_from(const device_array<Index>& keys, int64_t rows, 
 }
 
 /// The longest row, rounded up to a power of two, as the kernels' thresholds mostly are.
-WEFT_OUT_OF_LINE int64_t longest_marked(const std::vector<int>& marks);
+int64_t longest_marked(const std::vector<int>& marks);
 
 /// Makes a pattern, and measures its longest row. It waits for the back end.
 template <class B, class Index>
@@ -219,7 +219,7 @@ device_array<Index> diagonal_sources(const csr_pattern<Index>& given, int64_t to
 
 #if WEFT_DEFINITIONS
 
-int64_t longest_marked(const std::vector<int>& marks) {
+WEFT_OUT_OF_LINE int64_t longest_marked(const std::vector<int>& marks) {
     for (std::size_t bits = routine::malformed_mark; bits-- > 0;) {
         if (marks[bits] != 0) return int64_t{1} << bits;
     }

@@ -183,14 +183,14 @@ private:
 
     static leaf from_rows(std::initializer_list<std::initializer_list<T>> rows) {
         const std::int64_t cols = rows.size() == 0 ? 0 : std::ssize(*rows.begin());
-        detail::host_vector<T> elements;
-        detail::reserve_on_host(elements, rows.size() * static_cast<std::size_t>(cols));
+        auto elements = detail::zeros_on_host<detail::host_element<T>>(rows.size() * static_cast<std::size_t>(cols));
+        auto* next = elements.data();
         for (const auto& row : rows) {
             if (std::ssize(row) != cols) {
                 throw shape_error(
                     detail::text("matrix: a row of ", row.size(), " elements follows one of ", cols));
             }
-            elements.insert(elements.end(), row.begin(), row.end());
+            for (const T& each : row) *next++ = each;
         }
         return detail::upload_leaf<B, T>(sizes{std::ssize(rows), cols}, elements);
     }

@@ -262,7 +262,7 @@ template <class Write>
     walker.template run<scans<Write>>(range.first, range.last);
 }
 
-WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&),
+void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&),
                                   follow_up next_round);
 
 #if WEFT_DEFINITIONS
@@ -282,7 +282,7 @@ inline axis_grid cpu_axis_grid(const kernel& work) {
     return grid;
 }
 
-void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round) {
+WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round) {
     order_loops(work);
     const axis_grid grid = cpu_axis_grid(work);
     const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);

@@ -26,9 +26,9 @@ using block_function = function_ref<void(int64_t block)>;
 enum class block_threads { one, limited, all };
 
 /// The threads that a launch has at most. Work may be divided by this: it does not follow the load.
-WEFT_OUT_OF_LINE int worker_count();
+int worker_count();
 
-WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block,
+void launch_blocks(std::string_view name, int64_t count, block_function run_block,
                                     block_threads wanted);
 
 /// Runs blocks 0 to count - 1 in one launch.
@@ -92,7 +92,7 @@ inline const int openmp_fork_handler =
     pthread_atfork([] { omp_pause_resource_all(omp_pause_soft); }, nullptr, nullptr);
 #endif
 
-int worker_count() {
+WEFT_OUT_OF_LINE int worker_count() {
     require_running();
 #if defined(_OPENMP)
     if constexpr (host_is_serial) return omp_get_max_threads();
@@ -128,7 +128,7 @@ inline void drain_in_parallel(std::string_view name, block_queue& queue, int thr
 
 inline constinit thread_limit host_thread_limit;
 
-void launch_blocks(std::string_view name, int64_t count, block_function run_block, block_threads wanted) {
+WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block, block_threads wanted) {
     require_running();
     block_queue queue(count, run_block);
     const int available =

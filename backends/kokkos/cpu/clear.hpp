@@ -10,7 +10,7 @@
 
 namespace weft::detail::kokkos {
 
-WEFT_OUT_OF_LINE void clear_host_memory(const buffer& storage, std::size_t bytes);
+void clear_host_memory(const buffer& storage, std::size_t bytes);
 
 #if WEFT_DEFINITIONS
 
@@ -30,7 +30,7 @@ inline void clear_in_parallel(std::byte* memory, int64_t bytes) {
                }));
 }
 
-void clear_host_memory(const buffer& storage, std::size_t bytes) {
+WEFT_OUT_OF_LINE void clear_host_memory(const buffer& storage, std::size_t bytes) {
     const auto count = static_cast<int64_t>(bytes);
     // Making an array does not start Kokkos.
     if (count < least_streamed_bytes || !Kokkos::is_initialized()) return host_memory::clear(storage, bytes);

@@ -80,16 +80,16 @@ inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>,
                                                       results_of(totals_of<Statement>{})};
 
 /// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
-WEFT_OUT_OF_LINE bool is_worth_streaming(const kernel& work);
+bool is_worth_streaming(const kernel& work);
 
 /// Runs and counts a kernel of one contiguous block, which checks no index, on the calling thread.
-WEFT_OUT_OF_LINE void run_one_block(const kernel& work, const elementwise_code& code, int64_t count);
+void run_one_block(const kernel& work, const elementwise_code& code, int64_t count);
 
-WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code, bool streams);
+void launch_elements(const kernel& work, const elementwise_code& code, bool streams);
 
 #if WEFT_DEFINITIONS
 
-bool is_worth_streaming(const kernel& work) {
+WEFT_OUT_OF_LINE bool is_worth_streaming(const kernel& work) {
     // Where arithmetic is the limit, stores past the cache only slow it.
     if (work.type->is_sequence || work.type->totals > 0 || work.type->is_compute_bound) return false;
     const int64_t count = work.positions();
@@ -101,7 +101,7 @@ bool is_worth_streaming(const kernel& work) {
     return true;
 }
 
-void run_one_block(const kernel& work, const elementwise_code& code, int64_t count) {
+WEFT_OUT_OF_LINE void run_one_block(const kernel& work, const elementwise_code& code, int64_t count) {
     require_running();
     const shown_to_tools shown("weft::elements");
     alignas(16) std::array<std::byte, most_bytes_of_one_block> totals;  // NOLINT(*-member-init)
@@ -112,7 +112,7 @@ void run_one_block(const kernel& work, const elementwise_code& code, int64_t cou
     ++counts.kernels;
 }
 
-void launch_elements(const kernel& work, const elementwise_code& code, bool streams) {
+WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code, bool streams) {
     const int64_t count = work.positions();
     const element_range whole{0, count, has_contiguous_lines(work), streams,
                               fault_log<backend::cpu>::record_for(work)};

@@ -35,18 +35,6 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
             using product = product_of<Statement>;
             kokkos::launch_sparse_product<product>(
                 work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, pack>);
-        } else if constexpr (multiplies_dense<Statement>) {
-            if (ran_on_library<engine, Statement>(work)) {
-                ++counters<backend::cpu>().launches;
-                return;
-            }
-            using product = child_type<0, Statement>;
-            const auto factors = kokkos::dense_factors_of<product>(work);
-            const kokkos::cpu_gemm<std::remove_const_t<decltype(factors)>, pack> tiles{
-                factors, work.domain[0], work.domain[1], depth_of(work)};
-            kokkos::launch_product("weft::gemm", tiles.blocks(), work,
-                                   kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>,
-                                   tiles);
         } else if constexpr (Statement::rank > 1) {
             kokkos::launch_in_best_order(work, kokkos::elementwise_code_of<Statement>);
         } else {
@@ -54,6 +42,17 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
                                     kokkos::is_worth_streaming(work));
         }
     }
+
+    template <class Statement>
+    static void launch_gemm(bound_kernel<Statement>& work) {
+        using product = child_type<0, Statement>;
+        constexpr int pack = pack_length(kernel_type_of<Statement>, 2, kokkos::register_bytes);
+        auto factors = kokkos::dense_factors_of<product>(work);
+        const kokkos::cpu_gemm<decltype(factors), pack> tiles{factors, work.domain[0], work.domain[1], depth_of(work)};
+        kokkos::launch_product("weft::gemm", tiles.blocks(), work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>, tiles);
+    }
+
+    static std::string placement(const kernel& work) { return remark_on_strategy(work, kokkos::cpu_strategy); }
 
     /// Scheduling would take longer than a few elements do. So this runs a vector statement at once, if it is one
     /// block of contiguous arrays that are separate from its target or in step with it.

@@ -17,7 +17,7 @@ namespace weft::detail::kokkos {
 /// The memory half of an engine whose buffers are on the host. It does not involve Kokkos, so arrays can be
 /// made before Kokkos starts and read after it ends.
 struct host_memory {
-    WEFT_OUT_OF_LINE static pool& memory();
+    static pool& memory();
 
     static void clear(const buffer& storage, std::size_t bytes) { std::memset(storage.handle(), 0, bytes); }
 
@@ -29,7 +29,7 @@ struct host_memory {
         std::memcpy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
     }
 
-    WEFT_OUT_OF_LINE static int64_t capacity();
+    static int64_t capacity();
 
     static void wait() {}
 
@@ -38,7 +38,7 @@ struct host_memory {
 
 #if WEFT_DEFINITIONS
 
-pool& host_memory::memory() {
+WEFT_OUT_OF_LINE pool& host_memory::memory() {
     // Never destroyed: static arrays may outlive any other static object.
     // Reused or padded blocks would hide bad accesses from AddressSanitizer.
     static pool& blocks = *new pool({.name = "cpu",
@@ -49,7 +49,7 @@ pool& host_memory::memory() {
     return blocks;
 }
 
-int64_t host_memory::capacity() {
+WEFT_OUT_OF_LINE int64_t host_memory::capacity() {
 #if defined(__linux__)
     return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
 #else

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/runtime/strategy.hpp>
 #include <weft/backends/kokkos/cpu/spmm.hpp>
 #include <weft/backends/kokkos/cpu/spmm_narrow.hpp>
 #include <weft/backends/kokkos/cpu/spmv.hpp>
@@ -14,11 +15,14 @@ struct count_of_gathers {
     static constexpr int of = addressed<Node> ? static_cast<int>(Node::arity) : 0;
 };
 
-/// Whether an SpMM's dense rows are so short, and so plain, that opening them ahead would not pay.
-inline bool is_narrow(const kernel& work, int64_t widest) {
-    bool contiguous = true;
-    for (const operand& each : work.operands) contiguous &= !each.is(role::in_factor) || is_contiguous(each);
-    return work.extent(0) <= widest && (work.extent(0) <= 1 || contiguous);
+/// An SpMM is narrow if its dense rows are so short, and so plain, that opening them ahead would not pay.
+inline strategy cpu_strategy(const kernel& work) {
+    if (work.rank() == 1) return reads_large_transpose(work, cached_bytes) ? strategy::columns : strategy::rows;
+    bool is_narrow = work.extent(0) <= widest_narrow_spmm(work.type->sum_bytes);
+    for (const operand& each : work.operands) {
+        if (each.is(role::in_factor)) is_narrow &= each.type->gathers == 0 && (work.extent(0) <= 1 || is_contiguous(each));
+    }
+    return is_narrow ? strategy::narrow_rows : strategy::rows;
 }
 
 /// It is compiled once for all the epilogues that may follow a `Product`.
@@ -29,9 +33,9 @@ template <class Product>
     const pattern_facts& facts = *work.matrix;
     if constexpr (Product::rank == 1) {
         if constexpr (may_read_transpose<Product>) {
-            const auto* transpose = transpose_read_by<typename factors_type::index_type>(
-                work, cached_bytes, longest_row_by_columns<Product>);
-            if (transpose != nullptr && ran_by_columns(work, code, factors, *transpose)) return;
+            const auto& pattern = static_cast<const csr_pattern<typename factors_type::index_type>&>(facts);
+            if (cpu_strategy(work) == strategy::columns && facts.longest_row <= longest_row_by_columns<Product> &&
+                ran_by_columns(work, code, factors, pattern)) return;
         }
         const cpu_spmv product(factors, facts);
         launch_product("weft::spmv", product.blocks(), work, code, product);
@@ -39,7 +43,7 @@ template <class Product>
         const int64_t width = work.extent(0);
         const row_blocks rows(facts.rows, facts.entries, width);
         if constexpr (kernel_total<count_of_gathers, child_type<1, Product>> == 0) {
-            if (is_narrow(work, narrow_sums<factors_type>::widest))
+            if (cpu_strategy(work) == strategy::narrow_rows)
                 return launch_product("weft::spmm", rows.count(), work, code,
                                       cpu_narrow_spmm<factors_type>{factors, rows, facts.cols, width});
         }

@@ -20,7 +20,7 @@ template <class Factors>
 class narrow_sums {
 public:
     using T = typename Factors::value_type;
-    static constexpr int widest = sizeof(T) <= sizeof(float) ? 16 : 8;
+    static constexpr int widest = widest_narrow_spmm(sizeof(T));
 
     narrow_sums(const Factors& factors, int64_t cols, int64_t width, int64_t first_row, int64_t last_row)
         : factors_(factors), width_(width) {

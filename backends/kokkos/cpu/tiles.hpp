@@ -16,7 +16,7 @@
 namespace weft::detail::kokkos {
 
 /// For a kernel of rank 2 or more. It puts the loops in order, and takes tiles where they pay.
-WEFT_OUT_OF_LINE void launch_in_best_order(kernel& work, const elementwise_code& code);
+void launch_in_best_order(kernel& work, const elementwise_code& code);
 
 #if WEFT_DEFINITIONS
 
@@ -128,7 +128,7 @@ inline void launch_tiles(const kernel& work, const elementwise_code& code) {
         });
 }
 
-void launch_in_best_order(kernel& work, const elementwise_code& code) {
+WEFT_OUT_OF_LINE void launch_in_best_order(kernel& work, const elementwise_code& code) {
     const bool streams = is_worth_streaming(work);
     order_loops(work);
     const bool takes_tiles = !work.type->folds && work.positions() > 0 &&

@@ -26,6 +26,9 @@ inline constexpr int64_t least_streamed_bytes = int64_t{64} << 20;
 /// How many entries ahead an SpMV asks for scattered elements.
 inline constexpr int64_t gathers_ahead = 128;
 
+/// The most columns of a narrow SpMM, whose sums have this size.
+constexpr int widest_narrow_spmm(std::size_t sum_bytes) { return sum_bytes <= sizeof(float) ? 16 : 8; }
+
 /// A transposed plane of fewer elements stays in the cache without tiles.
 inline constexpr int64_t least_tiled_plane = 4096;
 

@@ -65,12 +65,12 @@ void leave_totals([[maybe_unused]] Totals& totals, [[maybe_unused]] void* room) 
 
 /// Calls `run(block, room for its totals)` for each block, and stores the totals. A scatter's blocks run in
 /// order on one thread: repeated indices would race.
-WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
+void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
                                         const block_results& results, function_ref<void(int64_t, void*)> run);
 
 #if WEFT_DEFINITIONS
 
-void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
+WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
                        const block_results& results, function_ref<void(int64_t, void*)> run) {
     ++counters<backend::cpu>().launches;
     alignas(16) std::array<std::byte, most_bytes_of_one_block> own;  // NOLINT(*-member-init): each block sets its totals

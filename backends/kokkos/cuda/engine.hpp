@@ -1,7 +1,6 @@
 #pragma once
 
 #include <weft/backends/kokkos/runtime.hpp>
-#include <weft/detail/runtime/memory/pool.hpp>
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
@@ -14,6 +13,7 @@
 #include <weft/backends/kokkos/cuda/vendor/thrust_sort.hpp>
 #include <weft/detail/runtime/fault_journal.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
+#include <weft/detail/runtime/memory/pool.hpp>
 
 #include <atomic>
 #include <cstddef>
@@ -40,6 +40,10 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
             if (work.axis == 0) return kokkos::scan_lines_with_thrust<Statement>(work);
         }
         if constexpr (!scans<Statement> || Statement::rank > 1) team_sequence::launch(work);
+    }
+
+    static std::string placement(const kernel& work) {
+        return remark_on_strategy(work, [](const kernel& product) { return gpu_strategy(product, false, kokkos::cuda_device::cache_bytes()); });
     }
 
     /// CUDA loads a kernel when it first runs, which takes memory.

@@ -70,7 +70,7 @@ public:
     }
 
     void gemm([[maybe_unused]] const gemm_grid& grid, [[maybe_unused]] const team_step& step) const override {
-        if constexpr (multiplies_dense<Statement>) {
+        if constexpr (is_opaque<Statement>) {
             auto factors = dense_factors_of<child_type<0, Statement>>(work);
             run(team_gemm<decltype(factors), output_for<Statement>>{grid, factors,
                                                                     team_output_of<Statement>(work, step)},
@@ -115,9 +115,11 @@ public:
         }
     }
 
+    [[nodiscard]] std::size_t cache_bytes() const override { return Device::cache_bytes(); }
+
     [[nodiscard]] bool can_add_by_columns() const override {
         if constexpr (adds_by_columns) {
-            return transpose() != nullptr;
+            return work.matrix->longest_row <= longest_row_by_columns<product_of<Statement>>;
         } else {
             return false;
         }
@@ -126,7 +128,8 @@ public:
     void add_by_columns([[maybe_unused]] const team_step& step) const override {
         if constexpr (adds_by_columns) {
             using factors = factors_for<product_of<Statement>>;
-            const auto& origin = *transpose()->origin;  // NOLINT(*-optional-access): such a pattern has one
+            const auto& pattern = static_cast<const csr_pattern<typename factors::index_type>&>(*work.matrix);
+const auto& origin = *pattern.origin;  // NOLINT(*-optional-access): such a pattern has one
             run(
                 team_transposed_spmv<factors>{
                     factors_of<product_of<Statement>>(work), origin.offsets.shape[0] - 1,
@@ -164,12 +167,6 @@ private:
         } else {
             run(WithoutPacks{members...}, step);
         }
-    }
-
-    [[nodiscard]] auto transpose() const {
-        using product = product_of<Statement>;
-        return transpose_read_by<typename factors_for<product>::index_type>(work, Device::cache_bytes(),
-                                                                            longest_row_by_columns<product>);
     }
 
     [[nodiscard]] auto tasks_in(const merge_path_grid& grid, const team_step& step) const {

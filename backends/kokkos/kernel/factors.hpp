@@ -147,7 +147,7 @@ struct dense_factors : semiring_on<Semiring, typename Left::value_type> {
 };
 
 /// A dense product is its statement's whole value, so its slots come first.
-template <node_of<node_kind::dense_product> Product>
+template <node_of<node_kind::opaque> Product>
 auto dense_factors_of(const kernel& work) {
     const slots_of<Product, 0> slots{work.operands.data(), work.scalars};
     auto left = kokkos::reader_of(slots_under<0>(slots));

@@ -60,7 +60,7 @@ auto reader_from([[maybe_unused]] slots_of<Node, Rank> slots, std::index_sequenc
     } else if constexpr (op::kind == node_kind::position) {
         return kokkos::access_from<axes>(slots.operands->offset, *slots.operands,
                                          kokkos::reader_of(slots_under<I>(slots))...);
-    } else if constexpr (op::kind == node_kind::product || op::kind == node_kind::dense_product) {
+    } else if constexpr (op::kind == node_kind::product || op::kind == node_kind::opaque) {
         return variable_reader<product_name, T>{};
     } else if constexpr (op::kind == node_kind::entry) {
         return variable_reader<entry_name, T>{};

@@ -1,4 +1,4 @@
-// The functions that are declared WEFT_OUT_OF_LINE, for the target weft::compiled.
+// The functions that are defined WEFT_OUT_OF_LINE, for the target weft::compiled.
 
 #define WEFT_COMPILING
 #include <weft/weft.hpp>

@@ -17,8 +17,9 @@ public:
     static constexpr letters plain = "ij";
 
     static letters of_operand(const term& parent, std::size_t operand, letters outer) {
-        if (parent.kind == node_kind::dense_product && operand == 0) return "ik";
-        return parent.kind == node_kind::product || parent.kind == node_kind::dense_product ? "kj" : outer;
+        if (parent.kind == node_kind::product) return "kj";
+        const bool has_own = parent.opaque != nullptr && operand < 2 && !parent.opaque->positions[operand].empty();
+        return has_own ? parent.opaque->positions[operand] : outer;
     }
 
     explicit formula(const traced_kernel& kernel) : kernel_(kernel), rank_(kernel.work.shape.size()) {}
@@ -71,6 +72,8 @@ public:
                                 ? ""
                                 : text(", then ", work.second.name),
                             ">");
+            case node_kind::opaque:
+                return std::string(work.opaque->name);
             default:
                 return "matmul";
         }

@@ -19,7 +19,7 @@ inline std::string count_text(int64_t count, std::string_view one, std::string_v
 inline std::string kind_of_work(const term& kernel) {
     const term* walk = find_walk(kernel);
     if (walk != nullptr) return walk->kind == node_kind::scan ? "scan" : "reduction along an axis";
-    if (find_term(kernel, node_kind::dense_product) != nullptr) return "dense matrix product";
+    if (const term* work = find_term(kernel, node_kind::opaque)) return std::string(work->opaque->heading);
     const bool reduces = find_term(kernel, node_kind::reduce) != nullptr;
     if (find_term(kernel, node_kind::product) == nullptr) return reduces ? "reduction" : "elementwise";
     return text("sparse matrix-", kernel.shape.size() == 1 ? "vector" : "matrix", " product",
@@ -45,10 +45,10 @@ inline std::string reason_text(reason why) {
             return "staged() asks for it";
         case reason::reduction:
             return "a total is known only when every element is in";
-        case reason::dense_product:
-            return "a dense product has a kernel of its own";
-        case reason::dense_factor:
-            return "a dense product reads its factors from memory";
+        case reason::opaque_result:
+            return "nothing can be fused into its operation";
+        case reason::opaque_operand:
+            return "the operation that uses it reads only from memory";
         case reason::shared_value:
             return "let() shares it between different positions";
         case reason::product_along_axis:

@@ -22,9 +22,10 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
         return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
                                                : bytes_read(root.children[1], entries, length));
     }
-    if (root.kind == node_kind::dense_product)
-        return (lines + length) * find_term(root, node_kind::load)->shape[1] *
-               static_cast<int64_t>(root.type.bytes);
+    if (root.kind == node_kind::opaque) {
+        for (const term* load : terms_of(root, node_kind::load)) bytes += element_count(load->shape) * static_cast<int64_t>(load->type.bytes);
+        return bytes;
+    }
     if (root.kind == node_kind::write) {
         for (const term& index : root.target().children) bytes += bytes_read(index, lines, length);
         return bytes + bytes_read(root.source(), lines, length);

@@ -16,9 +16,9 @@ struct pool_block {
     std::size_t era = 0;
 };
 
-WEFT_OUT_OF_LINE pool_block take_block(pool& from, std::size_t bytes);
-WEFT_OUT_OF_LINE void give_back_block(pool& to, const pool_block& freed) noexcept;
-WEFT_OUT_OF_LINE bool is_of_this_era(const pool& from, const pool_block& taken);
-WEFT_OUT_OF_LINE void release_idle_blocks();
+pool_block take_block(pool& from, std::size_t bytes);
+void give_back_block(pool& to, const pool_block& freed) noexcept;
+bool is_of_this_era(const pool& from, const pool_block& taken);
+void release_idle_blocks();
 
 }  // namespace weft::detail

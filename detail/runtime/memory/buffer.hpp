@@ -104,7 +104,7 @@ inline constinit const buffer empty_buffer;
 /// The storage of an empty array. It needs no back end, so making one cannot fail.
 inline shared_buffer no_storage() noexcept { return {&empty_buffer, nullptr}; }
 
-[[noreturn]] WEFT_OUT_OF_LINE void refuse_bytes(int64_t elements, std::size_t element_bytes);
+[[noreturn]] void refuse_bytes(int64_t elements, std::size_t element_bytes);
 
 inline std::size_t byte_count(int64_t elements, std::size_t element_bytes) {
     int64_t bytes = 0;
@@ -115,7 +115,7 @@ inline std::size_t byte_count(int64_t elements, std::size_t element_bytes) {
 
 #if WEFT_DEFINITIONS
 
-void refuse_bytes(int64_t elements, std::size_t element_bytes) {
+WEFT_OUT_OF_LINE void refuse_bytes(int64_t elements, std::size_t element_bytes) {
     throw memory_error(text("cannot allocate ", elements, " elements of ", element_bytes, " bytes"));
 }
 

@@ -19,6 +19,7 @@ namespace weft::detail {
 ///     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes);
 ///     static void wait();
 ///     static void launch(bound_kernel<Statement>&);
+///     static void launch_gemm(bound_kernel<Statement>&);
 ///     static int64_t capacity();           the bytes of its memory
 ///     static void run<Routine>(int64_t items, const Arguments&...);
 ///     static constexpr int64_t grain<Routine>;   the items in a share
@@ -27,7 +28,7 @@ namespace weft::detail {
 /// may decline, and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its
 /// addresses.
 ///
-/// `static std::string placement(const kernel&)`, and the same for a `matrix_step`, add a line to `explain`.
+/// `static std::string placement(const kernel&)`, and optionally the same for a `matrix_step`, add a line to `explain`.
 ///
 /// It may replace the routines for sorting and for sparse products: see the `requires` tests in
 /// detail/sparse.
@@ -46,7 +47,7 @@ buffer allocate(int64_t count) {
     return {engine<B>::memory(), byte_count(count, sizeof(T))};
 }
 
-WEFT_OUT_OF_LINE shared_buffer shared_block(pool& memory, std::size_t bytes);
+shared_buffer shared_block(pool& memory, std::size_t bytes);
 
 template <class B>
 [[gnu::noinline]] shared_buffer shared_elements(int64_t count, std::size_t element_bytes) {
@@ -60,7 +61,7 @@ shared_buffer shared_storage(int64_t count) {
 
 #if WEFT_DEFINITIONS
 
-shared_buffer shared_block(pool& memory, std::size_t bytes) {
+WEFT_OUT_OF_LINE shared_buffer shared_block(pool& memory, std::size_t bytes) {
     buffer storage(memory, bytes);
     // It is moved only once `new` has succeeded.
     const auto* held =

@@ -21,13 +21,13 @@ inline constexpr std::size_t huge_page = std::size_t{2} << 20;
 /// Gathers from a large table would miss the TLB on nearly every row with 4 KB pages. Large blocks start at
 /// different places in their first page, or arrays that are walked in step would contend for one cache set.
 /// Smaller ones start on a page: a load waits for a recent store that is a whole number of pages away.
-WEFT_OUT_OF_LINE void* acquire_host_block(std::size_t bytes);
+void* acquire_host_block(std::size_t bytes);
 
-WEFT_OUT_OF_LINE void release_host_block(void* block, std::size_t bytes);
+void release_host_block(void* block, std::size_t bytes);
 
 #if WEFT_DEFINITIONS
 
-void* acquire_host_block(std::size_t bytes) {
+WEFT_OUT_OF_LINE void* acquire_host_block(std::size_t bytes) {
     constexpr std::size_t cache_line = 64;
     constexpr std::size_t page = 4096;
     static std::atomic<std::size_t> turn{0};
@@ -46,7 +46,7 @@ void* acquire_host_block(std::size_t bytes) {
     return static_cast<std::byte*>(block) + lead;
 }
 
-void release_host_block(void* block, std::size_t bytes) {
+WEFT_OUT_OF_LINE void release_host_block(void* block, std::size_t bytes) {
     const std::size_t lead = bytes >= huge_page ? reinterpret_cast<std::uintptr_t>(block) % huge_page : 0;
     std::free(static_cast<std::byte*>(block) - lead);  // NOLINT(*-no-malloc)
 }

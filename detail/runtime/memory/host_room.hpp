@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/runtime/memory/blocks.hpp>
@@ -18,20 +19,20 @@
 
 namespace weft::detail {
 
-[[noreturn]] WEFT_OUT_OF_LINE void refuse_host_elements(std::size_t count, std::size_t element_bytes);
+[[noreturn]] void refuse_host_elements(std::size_t count, std::size_t element_bytes);
 
-/// Calls `allocate`, which asks `new` for `count` values of T, and calls it again if that fails.
+/// Calls `allocate`, which asks `new` for `count` elements, and calls it again if that fails.
+void allocate_on_host(std::size_t count, std::size_t element_bytes, function_ref<void()> allocate);
+
+/// The same for values of T. It gives what `allocate` does.
 template <class T, class Allocate>
 auto with_host_room(std::size_t count, const Allocate& allocate) {
-    if (count > std::numeric_limits<std::ptrdiff_t>::max() / sizeof(T))
-        refuse_host_elements(count, sizeof(T));
-    for (bool is_last_try = false;; is_last_try = true) {
-        try {
-            return allocate();
-        } catch (const std::bad_alloc&) {
-            if (is_last_try) refuse_host_elements(count, sizeof(T));
-        }
-        release_idle_blocks();
+    if constexpr (std::is_void_v<decltype(allocate())>) {
+        allocate_on_host(count, sizeof(T), allocate);
+    } else {
+        decltype(allocate()) result{};
+        allocate_on_host(count, sizeof(T), [&] { result = allocate(); });
+        return result;
     }
 }
 
@@ -78,8 +79,20 @@ using scratch_vector = std::vector<T, host_allocator<T>>;
 
 #if WEFT_DEFINITIONS
 
-void refuse_host_elements(std::size_t count, std::size_t element_bytes) {
+WEFT_OUT_OF_LINE void refuse_host_elements(std::size_t count, std::size_t element_bytes) {
     throw memory_error(text("host: cannot allocate ", count, " elements of ", element_bytes, " bytes"));
+}
+
+WEFT_OUT_OF_LINE void allocate_on_host(std::size_t count, std::size_t element_bytes, function_ref<void()> allocate) {
+    if (count > std::numeric_limits<std::ptrdiff_t>::max() / element_bytes) refuse_host_elements(count, element_bytes);
+    for (bool is_last_try = false;; is_last_try = true) {
+        try {
+            return allocate();
+        } catch (const std::bad_alloc&) {
+            if (is_last_try) refuse_host_elements(count, element_bytes);
+        }
+        release_idle_blocks();
+    }
 }
 
 #endif

@@ -16,7 +16,7 @@ struct index_fault {
     std::int64_t extent = 0;
 };
 
-WEFT_OUT_OF_LINE std::string message_for(const index_fault& fault);
+std::string message_for(const index_fault& fault);
 
 /// Where the kernels of one evaluation leave its first bad index.
 struct fault_record {
@@ -30,7 +30,7 @@ struct fault_record {
 
 #if WEFT_DEFINITIONS
 
-std::string message_for(const index_fault& fault) {
+WEFT_OUT_OF_LINE std::string message_for(const index_fault& fault) {
     const std::string index =
         fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
     return text("gather: index ", index, " is outside [0, ", fault.extent, ")");

@@ -3,7 +3,7 @@
 #include <weft/detail/frontend/complex_parts.hpp>
 #include <weft/detail/frontend/elementwise.hpp>
 #include <weft/detail/frontend/expression.hpp>
-#include <weft/detail/graph/dense_product.hpp>
+#include <weft/detail/graph/opaque.hpp>
 
 // The parts of a number: its size and sign, and its real and imaginary parts.
 
