@@ -2,6 +2,8 @@
 // is checked against the CPU's loop. On a CPU it is that loop, and in row 6b Eigen, with both sides on one
 // thread.
 
+#include <Kokkos_Core.hpp>
+
 #include <tuple>
 
 #include "arena.hpp"

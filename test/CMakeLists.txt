@@ -68,6 +68,13 @@ function(weft_add_test_program group backend)
   endif()
 endfunction()
 
+# For the programs of many files, which all start with this header. nvcc has no precompiled headers.
+function(weft_precompile program)
+  if(NOT WEFT_HAS_CUDA)
+    target_precompile_headers(${program} PRIVATE support/backend.hpp)
+  endif()
+endfunction()
+
 function(weft_add_suite backend)
   weft_add_test_program(${backend} ${backend} ${ARGN})
   weft_run_files(${backend} test_${backend} "")
@@ -86,6 +93,7 @@ set_source_files_properties(host/names.cpp host/explain.cpp PROPERTIES SKIP_UNIT
 
 weft_add_suite(host ${host_tests})
 weft_add_suite(cpu ${suite} counts/kokkos_tools.cpp)
+weft_precompile(test_cpu)
 weft_add_test_program(optimized cpu ops/rounding.cpp)
 target_compile_options(test_optimized PRIVATE -O3)
 weft_run_files(optimized test_optimized "")
@@ -97,6 +105,7 @@ endif()
 if(WEFT_HAS_OPENCL)
   # Offload must not hide the generated kernels, nor one shape of them the other.
   weft_add_test_program(opencl opencl ${suite} counts/opencl_calls.cpp)
+  weft_precompile(test_opencl)
   target_compile_options(test_opencl PRIVATE -O0)  # the driver optimizes its kernels
   weft_run_files(opencl_gpu_kernels test_opencl "WEFT_OPENCL_KERNELS=gpu;WEFT_OPENCL_CPU_OFFLOAD=0")
   weft_run_files(opencl_cpu_kernels test_opencl "WEFT_OPENCL_KERNELS=cpu;WEFT_OPENCL_CPU_OFFLOAD=0")

@@ -1,12 +1,12 @@
 #pragma once
 
+#include <weft/detail/core/name_table.hpp>
 #include <weft/detail/core/convert.hpp>
 #include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/kernel/description.hpp>
 #include <weft/detail/kernel/find_terms.hpp>
 
 #include <cctype>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -169,7 +169,7 @@ private:
         return !element.is_ranked && element.scaled_parts == 0 && element.kind != element_kind::complex;
     }
 
-    bool is_new(const std::string& name) { return defined_.insert(name).second; }
+    bool is_new(const std::string& name) { return std::exchange(defined_[name], name).empty(); }
 
     static bool mentions(std::string_view body, std::string_view word) {
         const auto in_word = [&](std::size_t at) {
@@ -202,7 +202,7 @@ private:
         return aliases;
     }
 
-    std::set<std::string> defined_;
+    name_table defined_;
     // Each operation is rounded before the next.
     std::string source_ =
         "#pragma OPENCL FP_CONTRACT OFF\n#define rounded(a) (a)\n#define rounded_product(a, b) ((a) * (b))\n"

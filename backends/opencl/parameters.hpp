@@ -1,10 +1,10 @@
 #pragma once
 
+#include <weft/detail/core/name_table.hpp>
 #include <weft/detail/kernel/describe.hpp>
 #include <weft/detail/kernel/find_terms.hpp>
 
 #include <string>
-#include <unordered_map>
 #include <vector>
 
 namespace weft::detail::opencl {
@@ -121,11 +121,13 @@ private:
             }
         }
         const char* prefix = is_target ? "out" : prefix_of(root.kind);
-        names_[&root] = text(prefix, counts_[prefix]++);
+        std::string& tally = tallies_[std::string(prefix)];
+        names_[&root] = text(prefix, tally.size());
+        tally += '|';
     }
 
-    std::unordered_map<const term*, std::string> names_;
-    std::unordered_map<std::string, int> counts_;
+    name_table names_;
+    name_table tallies_;  ///< a mark for each use of a prefix
 };
 
 }  // namespace weft::detail::opencl

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <weft/detail/core/name_table.hpp>
 #include <weft/backends/opencl/functions.hpp>
 #include <weft/backends/opencl/parameters.hpp>
 
-#include <map>
 #include <string>
 #include <utility>
 
@@ -149,7 +149,7 @@ private:
     const names& names_;
     function_table& functions_;
     pack_layout packs_;
-    std::map<int, std::string> variables_;
+    name_table variables_;
     std::string statements_;
     std::size_t depth_ = 1;
     int count_ = 0;

@@ -5,6 +5,7 @@
 // Statements that the complex forms of several functions share. They keep each step within range.
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses)
 
 /// Declares `name`, a power of two that brings (u, v) well inside the range of R, and is 1 if it is there.
 #define WEFT_INWARD_SCALE(name, u, v)                                                   \
@@ -54,4 +55,5 @@
         if (!isfinite(y)) y = isnan(small_y) ? fma(u.x, v.y, u.y * v.x) : rounded_product(small_y * up, up); \
     }
 
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on

@@ -25,7 +25,7 @@ struct storage_holder {
     /// The pool may hand the block out at once, so Kokkos's kernels finish first, as for its own Views.
     void destroy_shared_allocation() {
         if (Kokkos::is_initialized()) Kokkos::fence();
-        storage.reset();
+        storage = {};
     }
 };
 

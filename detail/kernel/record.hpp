@@ -129,7 +129,7 @@ struct kernel {
     [[nodiscard]] bool has_work() const {
         if (type->totals > 0) return true;
         for (std::size_t each = 0; each != rank(); ++each) {
-            if (extent(each) == 0 && !(is(kernel_kind::axis_reduction) && each == axis)) return false;
+            if (extent(each) == 0 && (!is(kernel_kind::axis_reduction) || each != axis)) return false;
         }
         return true;
     }

@@ -1,3 +1,5 @@
+#include <Kokkos_Core.hpp>
+
 #include "support/sparse.hpp"
 
 // Past the size of the cache, `cpu` and `cuda` add a transposed product's terms in the matrix's own order.

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <weft/detail/core/name_table.hpp>
 #include <weft/detail/runtime/explain/formula.hpp>
 #include <weft/detail/runtime/explain/remarks.hpp>
 
-#include <map>
 #include <string>
 #include <string_view>
 
@@ -90,8 +90,8 @@ private:
     std::string nodes_;
     std::string arrays_;
     std::string edges_;
-    std::map<int, std::string> variables_;
-    std::map<std::string, std::string> written_;
+    name_table variables_;
+    name_table written_;
     int count_ = 0;
 };
 

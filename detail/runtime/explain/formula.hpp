@@ -1,8 +1,8 @@
 #pragma once
 
+#include <weft/detail/core/name_table.hpp>
 #include <weft/detail/runtime/explain/trace.hpp>
 
-#include <map>
 #include <string>
 #include <vector>
 
@@ -158,7 +158,7 @@ private:
     std::size_t rank_;
     std::string stored_;
     std::vector<std::string> lines_;
-    std::map<int, std::string> variables_;
+    name_table variables_;
     int let_count_ = 0;
 };
 

@@ -1,9 +1,9 @@
 #pragma once
 
+#include <weft/detail/core/name_table.hpp>
 #include <weft/detail/kernel/find_terms.hpp>
 #include <weft/detail/runtime/explain/dry_run.hpp>
 
-#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -11,14 +11,12 @@
 
 namespace weft::detail {
 
-using storage_names = std::map<const buffer*, std::string>;
-
 /// A kernel, with a name for each array that it touches: a0, a1, ... for arrays and t0, t1, ... for
 /// temporaries.
 struct traced_kernel {
     term work;  ///< without the statements that do not run
     std::optional<reason> separated;
-    storage_names names;
+    name_table names;
     std::optional<matrix_step> step{};  ///< instead of `work`
     std::string placement{};            ///< what the back end says of where it runs
 
@@ -61,7 +59,7 @@ private:
     }
 
     std::vector<traced_kernel> kernels_;
-    storage_names names_;
+    name_table names_;
     int array_count_ = 0;
     int temporary_count_ = 0;
 };
