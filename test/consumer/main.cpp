@@ -1,4 +1,4 @@
-// The program of the three small projects beside it.
+// The program of the small projects beside it.
 
 #include <weft/weft.hpp>
 
@@ -7,6 +7,10 @@
 
 #if !defined(_OPENMP) || !defined(WEFT_WITH_ZLIB)
 #error weft::weft has lost an optional library on its way here
+#endif
+
+#if defined(WEFT_COMPILED) && defined(KOKKOS_CORE_HPP) && !defined(KOKKOS_ENABLE_CUDA)
+#error with weft::compiled, a cpu program must not parse Kokkos_Core.hpp
 #endif
 
 int main() try {
