@@ -10,7 +10,8 @@ LEAST_RATIO = {
 }
 LEAST_MEAN_RATIO = {"cuda": {"3": 1.15, "5": 2}, "cpu": {"3": 1, "5": 1.2}}
 MOST_SECONDS_BEHIND = {"cuda": (1e-6, "1 us"), "cpu": (60e-9, "60 ns")}
-MOST_COMPILE_TIME = 2.5
+MOST_COMPILE_TIME = {"11": 2, "11b": 1.5}  # in times the peer's
+MOST_COMPILE_TIME_WITH_LIBRARY = 1
 GPU_ROOFLINE_SHARE = 0.9
 
 
@@ -32,8 +33,9 @@ def of_case(backend, case):
         return Verdict(f"within {text}", run.weft_seconds - run.peer_seconds <= seconds)
     if case.row == "10":
         return _at_least(0.9 if run.peer == "weft, cuda" else 1.2, run.ratio)
-    if case.row == "11":
-        return _at_least(1 / MOST_COMPILE_TIME, run.ratio)
+    if case.row in MOST_COMPILE_TIME:
+        most = MOST_COMPILE_TIME_WITH_LIBRARY if case.work.endswith("weft::compiled") else MOST_COMPILE_TIME[case.row]
+        return _at_least(round(1 / most, 2), run.ratio)
     if backend == "cuda" and case.row == "4" and case.work.endswith(" 48^3"):
         return _at_least(3, run.ratio)
 
