@@ -1,5 +1,7 @@
 // Rows 5 and 5b: matmul(A, A), in double; its workspace, and its numeric phase alone.
 
+#include <weft/detail/runtime/memory/pool.hpp>
+
 #include "building.hpp"
 #include "products.hpp"
 

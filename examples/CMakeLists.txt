@@ -1,5 +1,5 @@
-# CI, whose preset makes warnings errors, spends far longer compiling the examples than running them.
-option(WEFT_QUICK_EXAMPLES "Do not optimize the examples that time nothing" ${WEFT_WARNINGS_AS_ERRORS})
+# As tests, the examples take far longer to compile than to run.
+option(WEFT_QUICK_EXAMPLES "Do not optimize the examples that time nothing" ${WEFT_BUILD_TESTS})
 
 set(examples black_scholes conjugate_gradients finite_elements graph_layer multigrid pagerank triangles wave)
 foreach(example IN LISTS examples)

@@ -1,12 +1,12 @@
 #pragma once
 
-#include <weft/detail/runtime/room_for_totals.hpp>
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
 #include <weft/detail/runtime/queued_faults.hpp>
+#include <weft/detail/runtime/room_for_totals.hpp>
 
 // The launches of elementwise work, and those that finish any kernel's whole reductions. See gpu/launch.hpp.
 

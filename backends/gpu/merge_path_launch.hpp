@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/detail/runtime/strategy.hpp>
-#include <weft/detail/runtime/transposed_origin.hpp>
 #include <weft/backends/gpu/element_launch.hpp>
 #include <weft/backends/gpu/paged_columns.hpp>
+#include <weft/detail/runtime/strategy.hpp>
+#include <weft/detail/runtime/transposed_origin.hpp>
 #include <weft/detail/sparse/pattern.hpp>
 
 // The launches of an SpMV or an SpMM. Its entries and row ends form a merge path, which is cut into equal
@@ -14,7 +14,8 @@ namespace weft::detail {
 /// `cache_bytes` is 0 on a device that cannot add atomically.
 inline strategy gpu_strategy(const kernel& work, bool solo, std::size_t cache_bytes) {
     if (solo) return strategy::rows;
-    return cache_bytes > 0 && reads_large_transpose(work, cache_bytes) ? strategy::columns : strategy::merge_path;
+    return cache_bytes > 0 && reads_large_transpose(work, cache_bytes) ? strategy::columns
+                                                                       : strategy::merge_path;
 }
 
 /// Where each task starts, cached with the pattern.

@@ -41,7 +41,9 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     static std::string placement(const kernel& work) {
         const offload::verdict found = offload::verdict_on(work);
         const std::string where = offload::remark_on(found);
-        const auto generated = [](const kernel& product) { return gpu_strategy(product, opencl::program_launcher::works_solo(product), 0); };
+        const auto generated = [](const kernel& product) {
+            return gpu_strategy(product, opencl::program_launcher::works_solo(product), 0);
+        };
         const std::string how = remark_on_strategy(work, generated);
         return offload::offloads(found) ? where : text(how, where.empty() ? "" : "; ", where);
     }

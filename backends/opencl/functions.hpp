@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/core/name_table.hpp>
 #include <weft/detail/core/convert.hpp>
 #include <weft/detail/core/long_sums.hpp>
+#include <weft/detail/core/name_table.hpp>
 #include <weft/detail/kernel/description.hpp>
 #include <weft/detail/kernel/find_terms.hpp>
 

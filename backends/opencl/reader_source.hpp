@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/core/name_table.hpp>
 #include <weft/backends/opencl/functions.hpp>
 #include <weft/backends/opencl/parameters.hpp>
+#include <weft/detail/core/name_table.hpp>
 
 #include <string>
 #include <utility>

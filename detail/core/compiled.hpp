@@ -1,6 +1,8 @@
 #pragma once
 
-// Code that no expression changes is declared, and then defined as WEFT_OUT_OF_LINE under `#if WEFT_DEFINITIONS`. By default each source file sees the definitions. With the target weft::compiled, only its runtime.cpp does.
+// Code that no expression changes is declared, and then defined as WEFT_OUT_OF_LINE under `#if
+// WEFT_DEFINITIONS`. By default each source file sees the definitions. With the target weft::compiled, only
+// its runtime.cpp does.
 
 #if !defined(WEFT_COMPILED)
 #define WEFT_OUT_OF_LINE [[gnu::noinline]] inline

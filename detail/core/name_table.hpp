@@ -22,7 +22,9 @@ public:
     };
 
     [[nodiscard]] bool contains(const key& wanted) const { return place_of(wanted) != entries_.size(); }
-    [[nodiscard]] const std::string& at(const key& wanted) const { return entries_.at(place_of(wanted)).name; }
+    [[nodiscard]] const std::string& at(const key& wanted) const {
+        return entries_.at(place_of(wanted)).name;
+    }
 
     /// A new name is empty.
     std::string& operator[](const key& wanted) {

@@ -81,8 +81,7 @@ bool stretch(shape_of_rank<Rank>& result, const shape_of_rank<OperandRank>& oper
     return holds;
 }
 
-[[noreturn]] void refuse_broadcast(std::string_view operation,
-                                                    std::span<const any_shape> operands);
+[[noreturn]] void refuse_broadcast(std::string_view operation, std::span<const any_shape> operands);
 
 #if WEFT_DEFINITIONS
 

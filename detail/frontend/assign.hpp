@@ -32,8 +32,7 @@ decltype(auto) source_graph(const X& source) {
     }
 }
 
-[[noreturn]] void refuse_assignment(any_shape value, std::string_view problem,
-                                                     any_shape destination);
+[[noreturn]] void refuse_assignment(any_shape value, std::string_view problem, any_shape destination);
 
 template <class Value, class Target>
 void require_broadcast(const Value& value, const Target& target) {

@@ -20,7 +20,9 @@ std::string programs_of(const dry_run& work);
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE std::string explanation_of(const dry_run& work) { return as_text(trace(work), work.backend); }
+WEFT_OUT_OF_LINE std::string explanation_of(const dry_run& work) {
+    return as_text(trace(work), work.backend);
+}
 
 WEFT_OUT_OF_LINE std::string drawing_of(const dry_run& work) { return dot_writer().draw(trace(work)); }
 
@@ -35,7 +37,8 @@ WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
         const term planned = describe(record, of_type);
         const term* opaque = find_term(planned, node_kind::opaque);
         const bool is_generated = opaque == nullptr || opaque->opaque->is_generated;
-        programs += text(heading(planned), is_generated ? "" : ", with programs that no expression changes", "\n");
+        programs +=
+            text(heading(planned), is_generated ? "" : ", with programs that no expression changes", "\n");
         if (!is_generated) return;
         const team_variant variant = prepare_for_teams(record);
         programs += opencl::generate(describe(record, of_type), variant);

@@ -90,8 +90,10 @@ std::string described_by(std::string (*describe_work)(const dry_run&), const Xs&
     return arrays.with_work(
         [&](const auto& run) {
             dry_run dry{arrays.names(), run, B::name};
-            if constexpr (requires(const kernel& record) { engine<B>::placement(record); }) dry.place_kernel = engine<B>::placement;
-            if constexpr (requires(const matrix_step& step) { engine<B>::placement(step); }) dry.place_step = engine<B>::placement;
+            if constexpr (requires(const kernel& record) { engine<B>::placement(record); })
+                dry.place_kernel = engine<B>::placement;
+            if constexpr (requires(const matrix_step& step) { engine<B>::placement(step); })
+                dry.place_step = engine<B>::placement;
             return describe_work(dry);
         },
         work...);

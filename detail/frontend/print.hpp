@@ -11,8 +11,7 @@
 namespace weft::detail {
 
 /// Prints an array as nested lists, a line of elements to a line of text.
-void print_nested(std::ostream& out, any_shape shape,
-                                   function_ref<void(std::size_t)> print_element);
+void print_nested(std::ostream& out, any_shape shape, function_ref<void(std::size_t)> print_element);
 
 #if WEFT_DEFINITIONS
 
@@ -28,7 +27,8 @@ inline void print_axis(std::ostream& out, any_shape shape, std::size_t depth,
     out << ']';
 }
 
-WEFT_OUT_OF_LINE void print_nested(std::ostream& out, any_shape shape, function_ref<void(std::size_t)> print_element) {
+WEFT_OUT_OF_LINE void print_nested(std::ostream& out, any_shape shape,
+                                   function_ref<void(std::size_t)> print_element) {
     [[maybe_unused]] const keeping_subnormals scope;
     const std::streamsize width = out.width(0);
     std::size_t next = 0;

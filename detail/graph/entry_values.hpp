@@ -2,8 +2,8 @@
 
 #include <weft/detail/graph/bound.hpp>
 #include <weft/detail/graph/cost.hpp>
-#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/matrix.hpp>
+#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/reduce.hpp>
 #include <weft/detail/graph/where.hpp>

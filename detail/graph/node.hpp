@@ -30,14 +30,14 @@ enum class node_kind {
     from_sparse,  ///< dense values of a sparse matrix
     csr,          ///< a matrix as a product's kernel reads it
     product,      ///< a sparse matrix times a dense operand
-    opaque,  ///< an operation that nothing is fused into, such as GEMM
-    let,       ///< a value that is computed once and used several times
-    variable,  ///< one of those uses
-    results,   ///< the several results of a let
-    stored,    ///< a cut: the child is evaluated into a temporary
-    write,     ///< a statement: a value goes to a target
-    together,  ///< writes that share their lets
-    sequence,  ///< statements that share a kernel
+    opaque,       ///< an operation that nothing is fused into, such as GEMM
+    let,          ///< a value that is computed once and used several times
+    variable,     ///< one of those uses
+    results,      ///< the several results of a let
+    stored,       ///< a cut: the child is evaluated into a temporary
+    write,        ///< a statement: a value goes to a target
+    together,     ///< writes that share their lets
+    sequence,     ///< statements that share a kernel
 };
 
 /// The one node type. `Op` says what it computes, and holds whatever of that is only known at run time.

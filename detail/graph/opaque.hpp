@@ -20,7 +20,8 @@ struct opaque_facts {
 };
 
 /// The base of an operation that nothing is fused into. Its operands are stored first unless they are strided
-/// memory, and its result goes straight to a strided target of its type that overlaps none of them. It provides
+/// memory, and its result goes straight to a strided target of its type that overlaps none of them. It
+/// provides
 ///
 ///     static constexpr opaque_facts facts;
 ///     template <class B, class Statement> static void run(bound_kernel<Statement>&);

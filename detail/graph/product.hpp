@@ -54,8 +54,7 @@ struct unless_empty_operation {
 template <class Semiring>
 using finish_of = std::conditional_t<empty_is_zero<Semiring>, unless_empty_operation, keep_total>;
 
-void require_matching_factors(any_shape left, any_shape right,
-                                               std::string_view operation = "matmul");
+void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul");
 
 /// It is computed in the operand's type.
 template <class Semiring, class Matrix, class Operand>

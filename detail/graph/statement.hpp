@@ -55,8 +55,8 @@ const auto& target_of(const Write& store) {
 
 /// Work whose results are known only in a kernel of its own, which stores them.
 template <class Node>
-concept ends_kernel = node_of<Node, node_kind::reduce> || node_of<Node, node_kind::scan> ||
-                      node_of<Node, node_kind::opaque>;
+concept ends_kernel =
+    node_of<Node, node_kind::reduce> || node_of<Node, node_kind::scan> || node_of<Node, node_kind::opaque>;
 
 /// A target that is reached through index arrays.
 template <class Target>

@@ -16,19 +16,25 @@ inline constexpr bool has_kind<Kind, node<Op, T, Rank, Children...>> =
 template <class Node, node_kind... Kinds>
 concept has_any_kind = (has_kind<Kinds, std::remove_const_t<Node>> || ...);
 
+template <node_kind... About, class Node, class Rule, class Numbers>
+    requires(!has_any_kind<Node, About...>)
+const Node& rewrite_node(const Node& root, const Rule& /*rule*/, Numbers /*children*/) {
+    return root;  // NOLINT(bugprone-return-const-ref-from-parameter)
+}
+
 template <node_kind... About, class Node, class Rule, std::size_t... I>
+    requires has_any_kind<Node, About...>
 auto rewrite_node(const Node& root, [[maybe_unused]] const Rule& rule,
                   std::index_sequence<I...> /*children*/) {
-    if constexpr (!has_any_kind<Node, About...>) {
-        return root;
-    } else {
-        auto rebuilt = detail::with_children(
+    using rebuilt = decltype(detail::with_children(
+        root, rewrite_node<About...>(child<I>(root), rule, numbers_under<I, Node>{})...));
+    if constexpr (requires(const rebuilt& given) { rule(given); }) {
+        const rebuilt given = detail::with_children(
             root, rewrite_node<About...>(child<I>(root), rule, numbers_under<I, Node>{})...);
-        if constexpr (requires { rule(std::as_const(rebuilt)); }) {
-            return rule(std::as_const(rebuilt));
-        } else {
-            return rebuilt;
-        }
+        return rule(given);
+    } else {
+        return detail::with_children(
+            root, rewrite_node<About...>(child<I>(root), rule, numbers_under<I, Node>{})...);
     }
 }
 
@@ -37,6 +43,19 @@ auto rewrite_node(const Node& root, [[maybe_unused]] const Rule& rule,
 template <node_kind... About, class Node, class Rule>
 auto rewrite(const Node& root, const Rule& rule) {
     return rewrite_node<About...>(root, rule, typename Node::child_numbers{});
+}
+
+/// The same for a rule whose every change shows in the type. A graph whose type it keeps is not walked, and
+/// is returned as a reference.
+template <node_kind... About, class Node, class Rule>
+decltype(auto) rewrite_types(const Node& root, [[maybe_unused]] const Rule& rule) {
+    if constexpr (std::same_as<std::remove_cvref_t<decltype(rewrite_node<About...>(
+                                   root, rule, typename Node::child_numbers{}))>,
+                               Node>) {
+        return root;
+    } else {
+        return rewrite_node<About...>(root, rule, typename Node::child_numbers{});
+    }
 }
 
 template <node_kind... Kinds, class Node, class Use, std::size_t... I>

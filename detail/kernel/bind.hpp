@@ -24,7 +24,8 @@ constexpr unsigned roles_under(unsigned roles, std::size_t child) {
 
 template <class Node, unsigned Roles, axis_set Axes>
 inline constexpr operand_type operand_type_of{
-    type_of<typename Node::value_type>, element_bytes<Node>,
+    type_of<typename Node::value_type>,
+    element_bytes<Node>,
     larger(Node::rank, static_cast<std::size_t>(std::bit_width(Axes))),
     Node::arity,
     Axes,
@@ -36,7 +37,7 @@ inline constexpr operand_type operand_type_of{
 /// Fills an operand whose type and dimensions are set.
 template <addressed Node, std::size_t... I>
 void bind_operand(operand& slot, const Node& source, std::size_t rank,
-                                                std::index_sequence<I...> /*gathers*/) {
+                  std::index_sequence<I...> /*gathers*/) {
     const auto& address = source.op.address;
     if constexpr (node_of<Node, node_kind::load>) slot.storage = source.op.storage;
     slot.offset = address.offset;
@@ -72,8 +73,7 @@ struct binder {
 };
 
 template <unsigned Roles, std::size_t Rank, class Node, std::size_t... I>
-void bind_node(binder& next, const Node& source,
-                                             std::index_sequence<I...> /*children*/) {
+void bind_node(binder& next, const Node& source, std::index_sequence<I...> /*children*/) {
     using op = typename Node::op_type;
     if constexpr (addressed<Node>) {
         next.add_operand<Roles, widened(strided_axes<op>, Rank)>(source);

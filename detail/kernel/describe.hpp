@@ -49,8 +49,7 @@ operation_description describe_combination() {
     return result;
 }
 
-void start_term(term& result, node_kind kind, element_type type, std::size_t rank,
-                                 std::size_t arity);
+void start_term(term& result, node_kind kind, element_type type, std::size_t rank, std::size_t arity);
 
 /// What the operation of a node with children adds. `First` is its first child's element type.
 template <class First, class T, class Op>
@@ -103,7 +102,8 @@ term describe(const kernel& work, describer of_type);
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE void start_term(term& result, node_kind kind, element_type type, std::size_t rank, std::size_t arity) {
+WEFT_OUT_OF_LINE void start_term(term& result, node_kind kind, element_type type, std::size_t rank,
+                                 std::size_t arity) {
     result.kind = kind;
     result.type = type;
     result.shape.resize(rank);

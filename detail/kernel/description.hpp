@@ -48,9 +48,9 @@ struct term {
         operation;                 // map, bound; what a reduction, a scan, a product or a write combines with
     operation_description second;  // a product's multiplication; a reduction's finish
     const opaque_facts* opaque = nullptr;
-    bool adaptive = false;         // product
-    bool whole = false;            // reduce
-    std::size_t axis = 0;          // reduce and scan
+    bool adaptive = false;  // product
+    bool whole = false;     // reduce
+    std::size_t axis = 0;   // reduce and scan
 
     reason why = reason::result;  // write
     bool adds = false;

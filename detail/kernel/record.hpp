@@ -35,7 +35,7 @@ inline constexpr unsigned in_factor = 1U << 6;     ///< or of its dense one
 struct operand_type {
     element_type element;
     int64_t element_bytes;  ///< `element` counts only one part of a total
-    std::size_t rank;  ///< how many of its dimensions are axes. One for each gather follows them
+    std::size_t rank;       ///< how many of its dimensions are axes. One for each gather follows them
     std::size_t gathers;
     axis_set axes;  ///< those on which the compiled loops can follow a stride
     unsigned roles;
@@ -50,7 +50,7 @@ struct operand {
     const buffer* storage;
     int64_t offset;
     dimension* dimensions;  ///< the innermost axis first
-    reason why;            ///< of a target: why it is stored
+    reason why;             ///< of a target: why it is stored
 
     [[nodiscard]] bool is(unsigned any_role) const { return (type->roles & any_role) != 0; }
     [[nodiscard]] bool is_load() const { return type->is_load; }

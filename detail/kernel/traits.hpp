@@ -3,8 +3,8 @@
 #include <weft/detail/graph/axes.hpp>
 #include <weft/detail/graph/bound.hpp>
 #include <weft/detail/graph/cost.hpp>
-#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/let.hpp>
+#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/statement.hpp>
 #include <weft/detail/kernel/record.hpp>
@@ -122,8 +122,7 @@ consteval node_summary summarize() {
     node_summary own{.cost = cost_of<Op>, .uses_doubles = one_of<T, double, std::complex<double>>};
     if constexpr (Op::kind == node_kind::map) own.is_approximate = approximate<typename Op::operation, First>;
     if constexpr (Op::kind == node_kind::write) own.adds = Op::adds;
-    if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::opaque)
-        own.sum_bytes = sizeof(T);
+    if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::opaque) own.sum_bytes = sizeof(T);
     if constexpr (Op::kind == node_kind::scan) own.sum_bytes = sizeof(First);
     if constexpr (Op::kind == node_kind::reduce) {
         if (Op::whole) own.bytes_of_totals = sizeof(First);
@@ -141,11 +140,11 @@ inline constexpr node_summary summary_of<node<Op, T, Rank, Children...>> =
 
 template <class Statement>
 inline constexpr kernel_type kernel_type_of{
-    .kind = has_product<Statement>        ? kernel_kind::sparse_product
-            : is_opaque<Statement> ? kernel_kind::opaque
-            : scans<Statement>            ? kernel_kind::scan
-            : reduces_axis<Statement>     ? kernel_kind::axis_reduction
-                                          : kernel_kind::elementwise,
+    .kind = has_product<Statement>    ? kernel_kind::sparse_product
+            : is_opaque<Statement>    ? kernel_kind::opaque
+            : scans<Statement>        ? kernel_kind::scan
+            : reduces_axis<Statement> ? kernel_kind::axis_reduction
+                                      : kernel_kind::elementwise,
     .totals = total_count<Statement>,
     .bytes_of_totals = summary_of<Statement>.bytes_of_totals,
     .widest_element = widest_element<Statement>,
@@ -158,6 +157,6 @@ inline constexpr kernel_type kernel_type_of{
     .is_compute_bound = (summary_of<Statement>.cost > 4 * most_fused_cost),
     .is_approximate = summary_of<Statement>.is_approximate,
     .uses_doubles = summary_of<Statement>.uses_doubles,
-.may_read_transpose = has_transposable_product<Statement>};
+    .may_read_transpose = has_transposable_product<Statement>};
 
 }  // namespace weft::detail

@@ -30,8 +30,8 @@ private:
 
 /// Reductions, scans and opaque operations are stored before anything uses them.
 template <class Graph>
-auto end_kernels(const Graph& graph) {
-    return rewrite<node_kind::reduce, node_kind::scan, node_kind::opaque>(graph, end_kernels_rule{});
+decltype(auto) end_kernels(const Graph& graph) {
+    return rewrite_types<node_kind::reduce, node_kind::scan, node_kind::opaque>(graph, end_kernels_rule{});
 }
 
 }  // namespace weft::detail

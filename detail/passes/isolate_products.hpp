@@ -92,8 +92,8 @@ private:
 
 /// A product's kernel walks the matrix's rows, so it holds one product and uses each row's sum in place.
 template <class Graph>
-auto isolate_products(const Graph& graph) {
-    return rewrite<node_kind::product>(graph, isolate_products_rule{});
+decltype(auto) isolate_products(const Graph& graph) {
+    return rewrite_types<node_kind::product>(graph, isolate_products_rule{});
 }
 
 }  // namespace weft::detail

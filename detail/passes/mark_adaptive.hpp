@@ -26,8 +26,8 @@ struct mark_adaptive_rule {
 /// A gather of single elements doubles a product's scattered loads. Whether storing it first pays depends
 /// on sizes, so the choice is left to the run time. It runs after views have sunk.
 template <class Graph>
-auto mark_adaptive(const Graph& graph) {
-    return rewrite<node_kind::product>(graph, mark_adaptive_rule{});
+decltype(auto) mark_adaptive(const Graph& graph) {
+    return rewrite_types<node_kind::product>(graph, mark_adaptive_rule{});
 }
 
 }  // namespace weft::detail

@@ -57,8 +57,8 @@ struct sink_views_rule {
 /// Views move down through elementwise work and vanish into the addressing of the loads.
 /// It runs on one kernel's graph, after the products have been taken from under views.
 template <class Graph>
-auto sink_views(const Graph& graph) {
-    return rewrite<node_kind::reindex>(graph, sink_views_rule{});
+decltype(auto) sink_views(const Graph& graph) {
+    return rewrite_types<node_kind::reindex>(graph, sink_views_rule{});
 }
 
 }  // namespace weft::detail

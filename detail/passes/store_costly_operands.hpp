@@ -18,8 +18,8 @@ struct store_costly_operands_rule {
 
 /// A product reads its operand once for each stored entry, so it would repeat costly arithmetic as often.
 template <class Graph>
-auto store_costly_operands(const Graph& graph) {
-    return rewrite<node_kind::product>(graph, store_costly_operands_rule{});
+decltype(auto) store_costly_operands(const Graph& graph) {
+    return rewrite_types<node_kind::product>(graph, store_costly_operands_rule{});
 }
 
 }  // namespace weft::detail

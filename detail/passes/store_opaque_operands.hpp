@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/hints.hpp>
+#include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/walk.hpp>
 
 namespace weft::detail {
@@ -41,8 +41,8 @@ private:
 
 /// An opaque operation reads only from memory, as the vendors' libraries do.
 template <class Graph>
-auto store_opaque_operands(const Graph& graph) {
-    return rewrite<node_kind::opaque>(graph, store_opaque_operands_rule{});
+decltype(auto) store_opaque_operands(const Graph& graph) {
+    return rewrite_types<node_kind::opaque>(graph, store_opaque_operands_rule{});
 }
 
 }  // namespace weft::detail

@@ -56,12 +56,15 @@ auto row_lengths(const csr_pattern<Index>& pattern) {
 
 /// `Below` is the work that its matrix and its operand took.
 template <work_counts Below, class Executor, class Product, class Matrix, class Operand>
-auto resolved_product(workspace<Executor>& space, const Product& whole, const Matrix& matrix, const Operand& dense) {
-    const auto found = resolver<Executor, index_for<Matrix>>(space).template resolve<use::fused, false>(matrix);
+auto resolved_product(workspace<Executor>& space, const Product& whole, const Matrix& matrix,
+                      const Operand& dense) {
+    const auto found =
+        resolver<Executor, index_for<Matrix>>(space).template resolve<use::fused, false>(matrix);
     return after_building<Below + decltype(found)::work>([&] {
         using T = typename Product::value_type;
         if constexpr (empty_is_zero<typename Product::op_type::semiring>) {
-            return make_map<unless_empty_operation>(with_children(whole, as_factor<T>(found), dense), row_lengths<Product::rank>(*found.pattern));
+            return make_map<unless_empty_operation>(with_children(whole, as_factor<T>(found), dense),
+                                                    row_lengths<Product::rank>(*found.pattern));
         } else {
             return with_children(whole, as_factor<T>(found), dense);
         }
@@ -114,7 +117,8 @@ auto rebuilt_from([[maybe_unused]] workspace<Executor>& space, const Node& root,
 
 /// Whether a graph has a sparse matrix that a dense node reads.
 template <class Node>
-concept reads_sparse = has_any_kind<Node, node_kind::product, node_kind::from_sparse> && has_kind<node_kind::sparse, Node>;
+concept reads_sparse =
+    has_any_kind<Node, node_kind::product, node_kind::from_sparse> && has_kind<node_kind::sparse, Node>;
 
 template <class Executor, class Node, std::size_t... I>
 auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root,
@@ -129,7 +133,8 @@ auto resolve_under([[maybe_unused]] workspace<Executor>& space, const Node& root
 
 template <bool GathersRows, class Graph>
 decltype(auto) rewrite_matrices(const Graph& graph) {
-    if constexpr (has_kind<node_kind::sparse, Graph> && has_any_kind<Graph, node_kind::reindex, node_kind::let>) {
+    if constexpr (has_kind<node_kind::sparse, Graph> &&
+                  has_any_kind<Graph, node_kind::reindex, node_kind::let>) {
         return unshare_early_values(select_product_rows<GathersRows>(graph));
     } else {
         return graph;

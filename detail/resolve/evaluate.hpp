@@ -52,7 +52,7 @@ void throw_if_update_failed([[maybe_unused]] const Graph& graph, [[maybe_unused]
 }
 
 template <class B, class T, std::size_t Rank>
-leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
+[[gnu::noinline]] leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
     return make_leaf<T>(shared_storage<B, T>(element_count(shape)), shape);
 }
 

@@ -49,11 +49,15 @@ public:
     }
 
     const derived& cached_transposed(const pattern& given) {
-        return space_.keep(space_.on_backend([&]<class B>(B /*backend*/) { return cached_transpose<B>(given); }, [&] {
-            const auto sources = imagined_array<Index>(given.entries);
-            const transposed_from<Index> origin{given.offsets, given.columns, sources};
-            return derived{with_origin(*imagined_pattern({given.cols, given.rows}, given.entries), {origin}), sources};
-        }));
+        return space_.keep(space_.on_backend(
+            [&]<class B>(B /*backend*/) { return cached_transpose<B>(given); },
+            [&] {
+                const auto sources = imagined_array<Index>(given.entries);
+                const transposed_from<Index> origin{given.offsets, given.columns, sources};
+                return derived{
+                    with_origin(*imagined_pattern({given.cols, given.rows}, given.entries), {origin}),
+                    sources};
+            }));
     }
 
     /// If it `may_decline`, it does so where the rows have over twice the matrix's entries.
@@ -133,7 +137,8 @@ public:
 
 private:
     template <class From>
-    [[gnu::noinline]] const pattern& converted(const csr_pattern<From>* given, const shape_of_rank<2>& shape) {
+    [[gnu::noinline]] const pattern& converted(const csr_pattern<From>* given,
+                                               const shape_of_rank<2>& shape) {
         return *prepared(shape, given == nullptr ? 0 : given->entries, [&]<class B>(B /*backend*/) {
                     return derived{given == nullptr ? empty_pattern<B, Index>()
                                                     : with_index_type<B, Index>(*given, "csr")};

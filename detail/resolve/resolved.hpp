@@ -75,7 +75,8 @@ template <class T, class Index, class Stored, class Values, work_counts Work, bo
 auto as_factor(const resolved<Index, Stored, Values, Work, Shifted>& matrix) {
     const csr_pattern<Index>& pattern = *matrix.pattern;
     const auto with = [&](const auto& stored, const auto&... shifts) {
-        return with_children(node<csr_matrix, T, 2>{{&pattern}, pattern.shape(), {}}, borrow(pattern.offsets), borrow(pattern.columns), stored, convert_node<T>(matrix.values), shifts...);
+        return with_children(node<csr_matrix, T, 2>{{&pattern}, pattern.shape(), {}}, borrow(pattern.offsets),
+                             borrow(pattern.columns), stored, convert_node<T>(matrix.values), shifts...);
     };
     const auto stored = [&] {
         if constexpr (reads_entry<Values>) {

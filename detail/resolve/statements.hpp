@@ -10,17 +10,20 @@ template <bool GathersRows, class Executor, statement Statement>
 auto resolve_statement([[maybe_unused]] workspace<Executor>& space, const Statement& work) {
     if constexpr (!has_kind<node_kind::sparse, Statement>) {
         return after<no_work>(work);
-    } else if constexpr (node_of<Statement, node_kind::write> && node_of<child_type<0, Statement>, node_kind::from_sparse>) {
+    } else if constexpr (node_of<Statement, node_kind::write> &&
+                         node_of<child_type<0, Statement>, node_kind::from_sparse>) {
         // A total that is the whole value need not be stored first.
         const auto found = resolve_dense_values<GathersRows>(space, work);
-        return after<decltype(found)::work>(assignment<typename Statement::op_type::operation>(source_of(found.value), target_of(found.value)));
+        return after<decltype(found)::work>(assignment<typename Statement::op_type::operation>(
+            source_of(found.value), target_of(found.value)));
     } else {
         return resolve_dense_values<GathersRows>(space, work);
     }
 }
 
 template <bool GathersRows, class Statement>
-using rewritten_type = std::remove_cvref_t<decltype(rewrite_matrices<GathersRows>(std::declval<const Statement&>()))>;
+using rewritten_type =
+    std::remove_cvref_t<decltype(rewrite_matrices<GathersRows>(std::declval<const Statement&>()))>;
 
 /// Whether a statement gathers rows of a product. The run time may then compute all of them instead.
 template <class Statement>
@@ -41,7 +44,8 @@ void run_together(Executor& executor, const Statements&... statements) {
     if constexpr (sizeof...(Statements) == 1) {
         detail::schedule<Into>(executor, detail::resolve_statement<GathersRows>(space, statements...).value);
     } else {
-        const auto ready = hana::make_basic_tuple(detail::resolve_statement<GathersRows>(space, statements).value...);
+        const auto ready =
+            hana::make_basic_tuple(detail::resolve_statement<GathersRows>(space, statements).value...);
         hana::unpack(ready, [&](const auto&... each) { detail::schedule<Into>(executor, each...); });
     }
 }

@@ -51,8 +51,8 @@ using next_round_of = decltype(make_next_round<Write>());
 /// `walk(totals, stores)` visits the kernel's strands: the walked axis has extent 1 by then. One that
 /// `stores` writes the target, and a scan then starts each chunk from the total before it. Any other writes
 /// `totals`, which come from `memory`.
-void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory,
-                                     function_ref<void(void*, bool)> walk, follow_up next_round);
+void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory, function_ref<void(void*, bool)> walk,
+                    follow_up next_round);
 
 #if WEFT_DEFINITIONS
 
@@ -77,8 +77,8 @@ inline void point_to_chunk_totals(operand& totals, const kernel& next, const axi
     }
 }
 
-WEFT_OUT_OF_LINE void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory, function_ref<void(void*, bool)> walk,
-                    follow_up next_round) {
+WEFT_OUT_OF_LINE void walk_in_rounds(kernel& work, const axis_grid& grid, pool& memory,
+                                     function_ref<void(void*, bool)> walk, follow_up next_round) {
     work.extent_to_change(work.axis) = 1;
     if (grid.chunks == 1) return walk(nullptr, true);
 

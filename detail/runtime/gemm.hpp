@@ -1,10 +1,10 @@
 #pragma once
 
-#include <weft/detail/core/statistics.hpp>
-#include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/long_sums.hpp>
+#include <weft/detail/core/statistics.hpp>
 #include <weft/detail/kernel/bind.hpp>
+#include <weft/detail/runtime/memory/engine.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -70,8 +70,7 @@ struct gemm_batch {
 inline int64_t depth_of(const kernel& work) { return work.operands[0].dimensions[0].extent; }
 
 /// False if the strides or the conjugation are beyond BLAS.
-bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right,
-                              gemm_call& call);
+bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right, gemm_call& call);
 
 /// A library gives each sum one accumulator. So a deep product runs as a batch of slices of its terms, whose
 /// results are then added up pairwise.
@@ -124,19 +123,23 @@ bool ran_on_library([[maybe_unused]] const kernel& work) {
     return false;
 }
 
-/// GEMM. Children: two matrices of the product's own type. Where no library takes it, the back end's own kernel
-/// does.
+/// GEMM. Children: two matrices of the product's own type. Where no library takes it, the back end's own
+/// kernel does.
 template <class Semiring>
 struct dense_product : opaque_operation {
     using semiring = Semiring;
-    static constexpr opaque_facts facts{.name = "matmul", .heading = "dense matrix product", .positions = {"ik", "kj"},
-                                        .reads_conjugates = true, .is_generated = true};
+    static constexpr opaque_facts facts{.name = "matmul",
+                                        .heading = "dense matrix product",
+                                        .positions = {"ik", "kj"},
+                                        .reads_conjugates = true,
+                                        .is_generated = true};
 
     template <class B, class Statement>
     static void run(bound_kernel<Statement>& work) {
         if constexpr (empty_is_zero<Semiring>) {
             const auto zero = make_constant(typename child_type<0, Statement>::value_type{});
-            if (depth_of(work) == 0) return launch_on<engine<B>>(detail::make_write(write<>{}, zero, target_of(work.statement)));
+            if (depth_of(work) == 0)
+                return launch_on<engine<B>>(detail::make_write(write<>{}, zero, target_of(work.statement)));
         }
         if (!ran_on_library<engine<B>, Statement>(work)) return engine<B>::launch_gemm(work);
         ++counters<B>().launches;
@@ -187,7 +190,8 @@ inline std::optional<gemm_call> column_major_gemm(const strided_matrix& left, co
                      *c};
 }
 
-WEFT_OUT_OF_LINE bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right, gemm_call& call) {
+WEFT_OUT_OF_LINE bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right,
+                              gemm_call& call) {
     const auto matrix = [&](std::size_t number, int64_t rows, int64_t cols, bool conjugate) {
         const operand& array = work.operands[number];
         return strided_matrix{array.storage,   array.offset,    rows,     cols,

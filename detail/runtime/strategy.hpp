@@ -7,8 +7,8 @@
 
 namespace weft::detail {
 
-/// How a sparse matrix is multiplied by a dense operand. Each back end chooses in one function, from sizes and
-/// strides alone, so that `explain` can ask it too.
+/// How a sparse matrix is multiplied by a dense operand. Each back end chooses in one function, from sizes
+/// and strides alone, so that `explain` can ask it too.
 enum class strategy {
     rows,         ///< SpMV or SpMM: a thread takes whole rows
     narrow_rows,  ///< SpMM: the same, without opening the dense rows ahead
@@ -27,8 +27,9 @@ WEFT_OUT_OF_LINE std::string remark_on_strategy(const kernel& work, strategy (*c
     return text("strategy: ", work.rank() == 1 ? "SpMV" : "SpMM",
                 chosen == strategy::rows          ? " by rows"
                 : chosen == strategy::narrow_rows ? " by narrow rows"
-                : chosen == strategy::merge_path  ? " along the merge path"
-                                                  : " by columns, in the stored matrix's order, where its pattern suits that");
+                : chosen == strategy::merge_path
+                    ? " along the merge path"
+                    : " by columns, in the stored matrix's order, where its pattern suits that");
 }
 
 #endif

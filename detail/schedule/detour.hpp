@@ -106,6 +106,28 @@ private:
     keeper storage_;
 };
 
+/// Whether a statement's detour is the same kernel, so that only its record has to change.
+template <class Statement>
+concept detours_in_record =
+    std::same_as<typename Statement::op_type, write<>> && !keeps_its_shape<Statement> &&
+    may_need_detour<Statement> &&
+    std::same_as<child_type<1, Statement>,
+                 load_node<typename child_type<1, Statement>::value_type, Statement::rank>>;
+
+/// Calls `run` once the record's target is a temporary, and then copies that to `target`.
+template <class Executor, class T, std::size_t Rank>
+[[gnu::noinline]] void detour_in_record(Executor& executor, kernel& work, const load_node<T, Rank>& target,
+                                        function_ref<void()> run) {
+    buffer storage;
+    const auto temporary = allocate_in<T>(storage, executor, target.shape);
+    operand& slot = work.operands.back();
+    const reason planned = std::exchange(slot.why, reason::overlap);
+    work.cuts = 1;
+    detail::bind_operand(slot, temporary, Rank, std::index_sequence<>{});
+    run();
+    run_kernel(executor, detail::make_write(write<>{planned}, temporary, target));
+}
+
 /// Calls `run` with the statement, or with its detour.
 template <class Executor, statement Statement, class Run>
 void run_safely(Executor& executor, const Statement& work, std::optional<reason> why, const Run& run) {

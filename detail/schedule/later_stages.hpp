@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/runtime/room_for_totals.hpp>
 #include <weft/detail/passes/groups.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
+#include <weft/detail/runtime/room_for_totals.hpp>
 #include <weft/detail/schedule/detour.hpp>
 
 #include <optional>

@@ -23,6 +23,9 @@ void run_alone(Executor& executor, const Statement& work, [[maybe_unused]] bool 
     }
     if constexpr (Into == destination_kind::fresh) {
         detail::run_bound(executor, record);
+    } else if constexpr (detours_in_record<Statement>) {
+        const auto run = [&] { executor.run(record); };
+        overlaps_itself(record) ? detail::detour_in_record(executor, record, target_of(work), run) : run();
     } else {
         const auto run = [&](const auto& safe) { detail::run_kernel(executor, safe); };
         const std::optional<reason> why = reason_for_detour(record);

@@ -24,24 +24,23 @@ struct format_words {
     std::string_view ids;
 };
 
-void check_lengths(const format_words& words, std::string_view ids, int64_t id_count,
-                                    int64_t value_count);
+void check_lengths(const format_words& words, std::string_view ids, int64_t id_count, int64_t value_count);
 
 void check_offset_count(const format_words& words, int64_t length, int64_t rows);
 
-void check_offsets(const format_words& words, const std::vector<int64_t>& offsets,
-                                    int64_t entries, int64_t base);
+void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
+                   int64_t base);
 
-void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
-                                int64_t base);
+void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent, int64_t base);
 
 /// Requires valid offsets.
 void check_order(const format_words& words, const std::vector<int64_t>& offsets,
-                                  const std::vector<int64_t>& ids);
+                 const std::vector<int64_t>& ids);
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE void check_lengths(const format_words& words, std::string_view ids, int64_t id_count, int64_t value_count) {
+WEFT_OUT_OF_LINE void check_lengths(const format_words& words, std::string_view ids, int64_t id_count,
+                                    int64_t value_count) {
     if (id_count == value_count) return;
     throw format_error(
         text(words.format, ": ", ids, " has length ", id_count, " and values has length ", value_count));
@@ -53,8 +52,8 @@ WEFT_OUT_OF_LINE void check_offset_count(const format_words& words, int64_t leng
                             " need one more than that number"));
 }
 
-WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
-                   int64_t base) {
+WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector<int64_t>& offsets,
+                                    int64_t entries, int64_t base) {
     if (offsets.front() != base)
         throw format_error(
             text(words.format, ": offsets[0] is ", offsets.front(), ", but the index base is ", base));
@@ -69,7 +68,8 @@ WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector
     }
 }
 
-WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent, int64_t base) {
+WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
+                                int64_t base) {
     for (const int64_t& id : ids) {
         if (id >= base && id - base < extent) continue;
         throw format_error(text(words.format, ": ", words.ids, "[", &id - ids.data(), "] is ", id,
@@ -78,7 +78,7 @@ WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int
 }
 
 WEFT_OUT_OF_LINE void check_order(const format_words& words, const std::vector<int64_t>& offsets,
-                 const std::vector<int64_t>& ids) {
+                                  const std::vector<int64_t>& ids) {
     for (std::size_t row = 1; row < offsets.size(); ++row) {
         const auto end = ids.begin() + (offsets[row] - offsets[0]);
         const auto drop =

@@ -52,7 +52,7 @@ public:
     const int64_t rows;
     const int64_t cols;
     const int64_t entries;
-    const int64_t longest_row;  ///< no row is longer
+    const int64_t longest_row;                  ///< no row is longer
     const buffer* sources_in_origin = nullptr;  ///< of a cached transpose: see `transposed_from`
 
     pattern_facts(const shape_of_rank<2>& shape, int64_t count, int64_t longest)
@@ -143,8 +143,8 @@ public:
           is_borrowed(borrowed),
           origin(std::move(from)),
           entry_rows(std::move(listed_rows)) {
-if (origin) sources_in_origin = origin->sources.op.storage.get();
-}
+        if (origin) sources_in_origin = origin->sources.op.storage.get();
+    }
 
     [[nodiscard]] shared_pattern<Index> shared_from_this() const { return {this, this}; }
 

@@ -183,7 +183,8 @@ private:
 
     static leaf from_rows(std::initializer_list<std::initializer_list<T>> rows) {
         const std::int64_t cols = rows.size() == 0 ? 0 : std::ssize(*rows.begin());
-        auto elements = detail::zeros_on_host<detail::host_element<T>>(rows.size() * static_cast<std::size_t>(cols));
+        auto elements =
+            detail::zeros_on_host<detail::host_element<T>>(rows.size() * static_cast<std::size_t>(cols));
         auto* next = elements.data();
         for (const auto& row : rows) {
             if (std::ssize(row) != cols) {

@@ -1,3 +1,5 @@
+#include <weft/detail/runtime/memory/pool.hpp>
+
 #include <bit>
 #include <cmath>
 #include <locale>

@@ -3,7 +3,6 @@
 #include <weft/detail/interop/lend.hpp>
 
 #include <concepts>
-#include <memory>
 #include <numeric>
 #include <utility>
 
@@ -17,8 +16,14 @@ weft::matrix<float, On> numbered(int64_t rows, int64_t cols) {
     return {rows, cols, elements};
 }
 
-/// It expires when the storage is freed. The pool would hide that from a test that only read the elements.
+/// It expires when nothing else owns the storage. The pool would hide that from a test that only read the
+/// elements.
+struct storage_watch {
+    weft::detail::shared_buffer storage;
+    [[nodiscard]] bool expired() const { return !storage.has_other_owners(); }
+};
+
 template <class X>
-std::weak_ptr<const void> watch_storage(const X& operand) {
-    return weft::detail::storage_of(operand);
+storage_watch watch_storage(const X& operand) {
+    return {weft::detail::storage_of(operand)};
 }

@@ -27,8 +27,8 @@ struct rank_sort : opaque_operation {
         const auto& given = child<0>(source_of(work.statement));
         const auto& target = target_of(work.statement);
         using T = typename child_type<1, Statement>::value_type;
-        run_routine<B, insert_by_rank<int, T>>(work.positions(), given, given.op.address.stride(0), work.positions(), target,
-                                               target.op.address.stride(0));
+        run_routine<B, insert_by_rank<int, T>>(work.positions(), given, given.op.address.stride(0),
+                                               work.positions(), target, target.op.address.stride(0));
     }
 };
 
@@ -40,7 +40,8 @@ template <weft::dense_operand E>
 auto rank_sort(const E& operand) {
     namespace detail = weft::detail;
     const auto& graph = detail::access::graph(operand);
-    return detail::make_expression<B>(detail::make_node<detail::value_of<E>>(detail::rank_sort{}, graph.shape, graph));
+    return detail::make_expression<B>(
+        detail::make_node<detail::value_of<E>>(detail::rank_sort{}, graph.shape, graph));
 }
 
 TEST_CASE("an opaque operation is planned, explained and run like a built-in one") {
@@ -50,7 +51,8 @@ TEST_CASE("an opaque operation is planned, explained and run like a built-in one
     CHECK(to_host(plain) == floats{1, 2, 3});
 
     const auto between = 2 * rank_sort(-x);
-    static_assert(weft::plan_of<decltype(between)>::kernels == 3 && weft::plan_of<decltype(between)>::temporaries == 2);
+    static_assert(weft::plan_of<decltype(between)>::kernels == 3 &&
+                  weft::plan_of<decltype(between)>::temporaries == 2);
     CHECK(to_host(between) == floats{-18, -18, -18, -6, -4, -2});
     CHECK_CONTAINS(explain(between), "kernel 2: sort over (6,), float\n    t1[i] = rank_sort(t0[i])");
     CHECK_CONTAINS(opencl_source(plain), "with programs that no expression changes");

@@ -1,3 +1,5 @@
+#include <weft/detail/runtime/memory/pool.hpp>
+
 #include "support/backend.hpp"
 
 TEST_CASE("multi_dot takes the cheapest order") {

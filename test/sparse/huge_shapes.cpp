@@ -1,3 +1,5 @@
+#include <weft/detail/runtime/memory/pool.hpp>
+
 #include "support/sparse.hpp"
 
 // Work on a few entries in a huge shape. Anything by the shape would take gigabytes.

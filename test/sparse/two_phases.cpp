@@ -1,3 +1,5 @@
+#include <weft/detail/runtime/memory/pool.hpp>
+
 #include "support/sparse.hpp"
 
 namespace {

@@ -255,15 +255,17 @@ struct walk_range {
 
 template <class Write>
 [[gnu::flatten, gnu::noinline]] void run_walk(const kernel& work, const walk_range& range) {
+    // Only a later round reads totals, which are too few to be worth compiling SIMD loops for.
+    constexpr bool reads_totals =
+        node_of<child_type<0, child_type<0, Write>>, node_kind::load> && !array_element<term_type<Write>>;
+    constexpr int pack = reads_totals ? 1 : pack_length(kernel_type_of<Write>, Write::rank, register_bytes);
     const auto lowered = walk_of<Write>(work, range.totals, range.stores, range.faults);
-    const cpu_walk<pack_length(kernel_type_of<Write>, Write::rank, register_bytes),
-                   has_kind<node_kind::bound, Write>, std::remove_const_t<decltype(lowered)>>
-        walker(lowered, range.grid, range.is_contiguous);
+    const cpu_walk<pack, has_kind<node_kind::bound, Write>, std::remove_const_t<decltype(lowered)>> walker(
+        lowered, range.grid, range.is_contiguous);
     walker.template run<scans<Write>>(range.first, range.last);
 }
 
-void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&),
-                                  follow_up next_round);
+void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round);
 
 #if WEFT_DEFINITIONS
 
@@ -282,7 +284,8 @@ inline axis_grid cpu_axis_grid(const kernel& work) {
     return grid;
 }
 
-WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round) {
+WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&),
+                                  follow_up next_round) {
     order_loops(work);
     const axis_grid grid = cpu_axis_grid(work);
     const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);

@@ -28,8 +28,7 @@ enum class block_threads { one, limited, all };
 /// The threads that a launch has at most. Work may be divided by this: it does not follow the load.
 int worker_count();
 
-void launch_blocks(std::string_view name, int64_t count, block_function run_block,
-                                    block_threads wanted);
+void launch_blocks(std::string_view name, int64_t count, block_function run_block, block_threads wanted);
 
 /// Runs blocks 0 to count - 1 in one launch.
 inline void run_blocks(std::string_view name, int64_t count, block_function run_block) {
@@ -128,7 +127,8 @@ inline void drain_in_parallel(std::string_view name, block_queue& queue, int thr
 
 inline constinit thread_limit host_thread_limit;
 
-WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block, block_threads wanted) {
+WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block,
+                                    block_threads wanted) {
     require_running();
     block_queue queue(count, run_block);
     const int available =

@@ -42,12 +42,12 @@ std::vector<row_span> measure_spans(const transposed_from<Index>& origin, int64_
 
 /// Merges the spans into a part for each worker, or into fewer if the parts' private sums would number more
 /// than `most_sums`. Returns none if that would leave most workers idle.
-std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers,
-                                                  int64_t most_sums);
+std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers, int64_t most_sums);
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers, int64_t most_sums) {
+WEFT_OUT_OF_LINE std::vector<row_span> join_spans(const std::vector<row_span>& spans, int workers,
+                                                  int64_t most_sums) {
     const auto wanted = static_cast<std::size_t>(workers);
     for (std::size_t count = smaller(wanted, spans.size()); 4 * count >= wanted; count /= 2) {
         std::vector<row_span> parts;

@@ -82,8 +82,9 @@ inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>,
 /// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
 bool is_worth_streaming(const kernel& work);
 
-/// Runs and counts a kernel of one contiguous block, which checks no index, on the calling thread.
-void run_one_block(const kernel& work, const elementwise_code& code, int64_t count);
+/// Runs and counts a write of rank 1 without gathers, if it is one block of contiguous arrays that are apart
+/// from its target or in step with it.
+bool ran_as_one_block(const kernel& work, const elementwise_code& code);
 
 void launch_elements(const kernel& work, const elementwise_code& code, bool streams);
 
@@ -101,7 +102,17 @@ WEFT_OUT_OF_LINE bool is_worth_streaming(const kernel& work) {
     return true;
 }
 
-WEFT_OUT_OF_LINE void run_one_block(const kernel& work, const elementwise_code& code, int64_t count) {
+WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_code& code) {
+    const operand& target = work.operands.back();
+    const int64_t count = work.domain[0];
+    if (count > block_size || count == 0 || work.cuts != 0) return false;
+    for (const operand& each : work.operands) {
+        if (!each.is_load()) continue;
+        const bool is_in_step = &each == &target || (each.offset == target.offset && each.type->axes != 0);
+        if (!is_contiguous(each) || !each.storage->is_pooled() ||
+            (each.storage == target.storage && !is_in_step))
+            return false;
+    }
     require_running();
     const shown_to_tools shown("weft::elements");
     alignas(16) std::array<std::byte, most_bytes_of_one_block> totals;  // NOLINT(*-member-init)
@@ -110,6 +121,7 @@ WEFT_OUT_OF_LINE void run_one_block(const kernel& work, const elementwise_code& 
     statistics& counts = counters<backend::cpu>();
     ++counts.launches;
     ++counts.kernels;
+    return true;
 }
 
 WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code, bool streams) {

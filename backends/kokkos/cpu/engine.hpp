@@ -48,31 +48,25 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         using product = child_type<0, Statement>;
         constexpr int pack = pack_length(kernel_type_of<Statement>, 2, kokkos::register_bytes);
         auto factors = kokkos::dense_factors_of<product>(work);
-        const kokkos::cpu_gemm<decltype(factors), pack> tiles{factors, work.domain[0], work.domain[1], depth_of(work)};
-        kokkos::launch_product("weft::gemm", tiles.blocks(), work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>, tiles);
+        const kokkos::cpu_gemm<decltype(factors), pack> tiles{factors, work.domain[0], work.domain[1],
+                                                              depth_of(work)};
+        kokkos::launch_product("weft::gemm", tiles.blocks(), work,
+                               kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>,
+                               tiles);
     }
 
-    static std::string placement(const kernel& work) { return remark_on_strategy(work, kokkos::cpu_strategy); }
+    static std::string placement(const kernel& work) {
+        return remark_on_strategy(work, kokkos::cpu_strategy);
+    }
 
-    /// Scheduling would take longer than a few elements do. So this runs a vector statement at once, if it is one
-    /// block of contiguous arrays that are separate from its target or in step with it.
+    /// A short cut past the scheduler, which would take longer than a few elements do.
     template <class Statement>
-        requires(node_of<Statement, node_kind::write> && Statement::rank == 1 && !has_kind<node_kind::bound, Statement> &&
+        requires(node_of<Statement, node_kind::write> && Statement::rank == 1 &&
+                 !has_kind<node_kind::bound, Statement> &&
                  kernel_type_of<Statement>.kind == kernel_kind::elementwise)
     static bool ran_at_once(bound_kernel<Statement>& work) {
-        constexpr std::size_t count = slots_in<Statement>.operands;
-        const operand* operands = work.all_operands.data();
-        const operand& target = operands[count - 1];
-        const int64_t length = work.statement.shape[0];
-        bool suits = length <= kokkos::block_size && length > 0 && work.cuts == 0 && is_contiguous(target) && target.storage->is_pooled();
-        for (std::size_t i = 0; i + 1 < count; ++i) {
-            const operand& each = operands[i];
-            suits &= is_contiguous(each) && (!each.is_load() || (each.storage == target.storage ? each.offset == target.offset && each.type->axes != 0 : each.storage->is_pooled()));
-        }
-        if (!suits) return false;
         [[maybe_unused]] const keeping_subnormals scope;
-        kokkos::run_one_block(work, kokkos::elementwise_code_of<Statement>, length);
-        return true;
+        return kokkos::ran_as_one_block(work, kokkos::elementwise_code_of<Statement>);
     }
 
     static void clear(const buffer& storage, std::size_t bytes) { kokkos::clear_host_memory(storage, bytes); }

@@ -77,13 +77,13 @@ template <class Statement, class T, int N>
 inline constexpr epilogue_code epilogue_code_of{run_epilogue<Statement, T, N>,
                                                 results_of(totals_of<Statement>{})};
 
-void launch_product(std::string_view name, int64_t blocks, const kernel& work,
-                                     const epilogue_code& code, block_of_product product);
+void launch_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
+                    block_of_product product);
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
-                    block_of_product product) {
+WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work,
+                                     const epilogue_code& code, block_of_product product) {
     const epilogue_call call{product, work.rank() > 1 && allows_packs(work, 1),
                              fault_log<backend::cpu>::record_for(work)};
     run_kernel_blocks(name, work.positions() == 0 ? 0 : blocks, work, code.results,

@@ -26,7 +26,8 @@ private:
         constexpr int64_t ample_blocks = 16;
         constexpr int64_t least_work = int64_t{1} << 15;
         constexpr int64_t most_work = int64_t{1} << 18;
-        if (steps <= 2 * least_work && steps * smaller(work_per_step, 4 * least_work) <= 2 * least_work) return std::max<int64_t>(steps, 1);
+        if (steps <= 2 * least_work && steps * smaller(work_per_step, 4 * least_work) <= 2 * least_work)
+            return std::max<int64_t>(steps, 1);
         const int64_t size =
             std::clamp(steps / ample_blocks, least_work / work_per_step, most_work / work_per_step);
         return std::max<int64_t>(256, size);

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <weft/detail/runtime/strategy.hpp>
 #include <weft/backends/kokkos/cpu/spmm.hpp>
 #include <weft/backends/kokkos/cpu/spmm_narrow.hpp>
 #include <weft/backends/kokkos/cpu/spmv.hpp>
 #include <weft/backends/kokkos/cpu/spmv_transposed.hpp>
+#include <weft/detail/runtime/strategy.hpp>
 
 // Chooses how `cpu` multiplies a sparse matrix by a dense operand.
 
@@ -17,10 +17,12 @@ struct count_of_gathers {
 
 /// An SpMM is narrow if its dense rows are so short, and so plain, that opening them ahead would not pay.
 inline strategy cpu_strategy(const kernel& work) {
-    if (work.rank() == 1) return reads_large_transpose(work, cached_bytes) ? strategy::columns : strategy::rows;
+    if (work.rank() == 1)
+        return reads_large_transpose(work, cached_bytes) ? strategy::columns : strategy::rows;
     bool is_narrow = work.extent(0) <= widest_narrow_spmm(work.type->sum_bytes);
     for (const operand& each : work.operands) {
-        if (each.is(role::in_factor)) is_narrow &= each.type->gathers == 0 && (work.extent(0) <= 1 || is_contiguous(each));
+        if (each.is(role::in_factor))
+            is_narrow &= each.type->gathers == 0 && (work.extent(0) <= 1 || is_contiguous(each));
     }
     return is_narrow ? strategy::narrow_rows : strategy::rows;
 }
@@ -34,8 +36,10 @@ template <class Product>
     if constexpr (Product::rank == 1) {
         if constexpr (may_read_transpose<Product>) {
             const auto& pattern = static_cast<const csr_pattern<typename factors_type::index_type>&>(facts);
-            if (cpu_strategy(work) == strategy::columns && facts.longest_row <= longest_row_by_columns<Product> &&
-                ran_by_columns(work, code, factors, pattern)) return;
+            if (cpu_strategy(work) == strategy::columns &&
+                facts.longest_row <= longest_row_by_columns<Product> &&
+                ran_by_columns(work, code, factors, pattern))
+                return;
         }
         const cpu_spmv product(factors, facts);
         launch_product("weft::spmv", product.blocks(), work, code, product);

@@ -66,14 +66,16 @@ void leave_totals([[maybe_unused]] Totals& totals, [[maybe_unused]] void* room) 
 /// Calls `run(block, room for its totals)` for each block, and stores the totals. A scatter's blocks run in
 /// order on one thread: repeated indices would race.
 void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
-                                        const block_results& results, function_ref<void(int64_t, void*)> run);
+                       const block_results& results, function_ref<void(int64_t, void*)> run);
 
 #if WEFT_DEFINITIONS
 
 WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
-                       const block_results& results, function_ref<void(int64_t, void*)> run) {
+                                        const block_results& results,
+                                        function_ref<void(int64_t, void*)> run) {
     ++counters<backend::cpu>().launches;
-    alignas(16) std::array<std::byte, most_bytes_of_one_block> own;  // NOLINT(*-member-init): each block sets its totals
+    alignas(16) std::array<std::byte, most_bytes_of_one_block>
+        own;  // NOLINT(*-member-init): each block sets its totals
     const auto bytes = static_cast<int64_t>(results.bytes);
     if (blocks == 1 && results.bytes <= own.size()) {
         // A launch takes longer than a small array's work.

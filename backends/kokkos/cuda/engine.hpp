@@ -43,7 +43,9 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
     }
 
     static std::string placement(const kernel& work) {
-        return remark_on_strategy(work, [](const kernel& product) { return gpu_strategy(product, false, kokkos::cuda_device::cache_bytes()); });
+        return remark_on_strategy(work, [](const kernel& product) {
+            return gpu_strategy(product, false, kokkos::cuda_device::cache_bytes());
+        });
     }
 
     /// CUDA loads a kernel when it first runs, which takes memory.

@@ -129,7 +129,7 @@ public:
         if constexpr (adds_by_columns) {
             using factors = factors_for<product_of<Statement>>;
             const auto& pattern = static_cast<const csr_pattern<typename factors::index_type>&>(*work.matrix);
-const auto& origin = *pattern.origin;  // NOLINT(*-optional-access): such a pattern has one
+            const auto& origin = *pattern.origin;  // NOLINT(*-optional-access): such a pattern has one
             run(
                 team_transposed_spmv<factors>{
                     factors_of<product_of<Statement>>(work), origin.offsets.shape[0] - 1,

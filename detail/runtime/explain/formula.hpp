@@ -18,7 +18,8 @@ public:
 
     static letters of_operand(const term& parent, std::size_t operand, letters outer) {
         if (parent.kind == node_kind::product) return "kj";
-        const bool has_own = parent.opaque != nullptr && operand < 2 && !parent.opaque->positions[operand].empty();
+        const bool has_own =
+            parent.opaque != nullptr && operand < 2 && !parent.opaque->positions[operand].empty();
         return has_own ? parent.opaque->positions[operand] : outer;
     }
 

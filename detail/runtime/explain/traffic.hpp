@@ -23,7 +23,8 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
                                                : bytes_read(root.children[1], entries, length));
     }
     if (root.kind == node_kind::opaque) {
-        for (const term* load : terms_of(root, node_kind::load)) bytes += element_count(load->shape) * static_cast<int64_t>(load->type.bytes);
+        for (const term* load : terms_of(root, node_kind::load))
+            bytes += element_count(load->shape) * static_cast<int64_t>(load->type.bytes);
         return bytes;
     }
     if (root.kind == node_kind::write) {

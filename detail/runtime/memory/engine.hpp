@@ -28,7 +28,8 @@ namespace weft::detail {
 /// may decline, and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its
 /// addresses.
 ///
-/// `static std::string placement(const kernel&)`, and optionally the same for a `matrix_step`, add a line to `explain`.
+/// `static std::string placement(const kernel&)`, and optionally the same for a `matrix_step`, add a line to
+/// `explain`.
 ///
 /// It may replace the routines for sorting and for sparse products: see the `requires` tests in
 /// detail/sparse.

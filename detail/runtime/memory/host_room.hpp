@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
+#include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/runtime/memory/blocks.hpp>
 
 #include <algorithm>
@@ -83,8 +83,10 @@ WEFT_OUT_OF_LINE void refuse_host_elements(std::size_t count, std::size_t elemen
     throw memory_error(text("host: cannot allocate ", count, " elements of ", element_bytes, " bytes"));
 }
 
-WEFT_OUT_OF_LINE void allocate_on_host(std::size_t count, std::size_t element_bytes, function_ref<void()> allocate) {
-    if (count > std::numeric_limits<std::ptrdiff_t>::max() / element_bytes) refuse_host_elements(count, element_bytes);
+WEFT_OUT_OF_LINE void allocate_on_host(std::size_t count, std::size_t element_bytes,
+                                       function_ref<void()> allocate) {
+    if (count > std::numeric_limits<std::ptrdiff_t>::max() / element_bytes)
+        refuse_host_elements(count, element_bytes);
     for (bool is_last_try = false;; is_last_try = true) {
         try {
             return allocate();

@@ -222,7 +222,9 @@ private:
 
 WEFT_OUT_OF_LINE pool_block take_block(pool& from, std::size_t bytes) { return from.take(bytes); }
 WEFT_OUT_OF_LINE void give_back_block(pool& to, const pool_block& freed) noexcept { to.give_back(freed); }
-WEFT_OUT_OF_LINE bool is_of_this_era(const pool& from, const pool_block& taken) { return from.is_of_this_era(taken); }
+WEFT_OUT_OF_LINE bool is_of_this_era(const pool& from, const pool_block& taken) {
+    return from.is_of_this_era(taken);
+}
 WEFT_OUT_OF_LINE void release_idle_blocks() { pool::release_all_idle(); }
 
 #endif

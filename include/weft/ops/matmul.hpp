@@ -1,12 +1,12 @@
 #pragma once
 
-#include <weft/detail/runtime/gemm.hpp>
 #include <weft/detail/frontend/semirings.hpp>
 #include <weft/detail/frontend/sparse_expression.hpp>
 #include <weft/detail/graph/cost.hpp>
 #include <weft/detail/graph/opaque.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/reduce.hpp>
+#include <weft/detail/runtime/gemm.hpp>
 #include <weft/ops/rearrange.hpp>
 
 namespace weft {
