@@ -28,7 +28,8 @@ TEST_CASE_METHOD(layer_operands, "explain shows composed offsets, fused work and
           "    result[8*i + j] = relu(matmul(csr(a0, a1, a2), a3[8*a4[4 + 2*k] + j]) + a5[j])\n"
           "    fused into the product: gather\n"
           "    fused after the product: add, relu\n"
-          "    reads 176 bytes, writes 64\n");
+          "    reads 176 bytes, writes 64\n"
+          "    strategy: SpMM by rows\n");
     CHECK(stats<B>().kernels == 0);
 }
 
@@ -62,4 +63,15 @@ TEST_CASE_METHOD(layer_operands, "opencl_source holds the fused work, and no siz
     CHECK(source.find("12345") == std::string::npos);
     CHECK(source.find("// kernel 2") == std::string::npos);
     CHECK_CONTAINS(opencl_source(bias / sum(bias)), "// kernel 2: elementwise");
+}
+
+TEST_CASE("explain quotes the strategy of each sparse product") {
+    constexpr int side = 300'000;
+    const weft::csr<float, B> large = weft::coo<float, B>(side, side, weft::iota<int>(side),
+                                                          weft::iota<int>(side), weft::ones<float>(side));
+    const vec<float> x(side);
+    CHECK_CONTAINS(explain(matmul(large, x)), "strategy: SpMV by rows\n");
+    CHECK_CONTAINS(explain(matmul(transpose(large), x)), "strategy: SpMV by columns");
+    CHECK_CONTAINS(explain(matmul(large, mat<float>(side, 2))), "strategy: SpMM by narrow rows\n");
+    CHECK_CONTAINS(explain(matmul(large, mat<float>(side, 17))), "strategy: SpMM by rows\n");
 }
