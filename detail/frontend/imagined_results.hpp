@@ -83,20 +83,22 @@ consteval work_counts planned_work() {
     }
 }
 
+template <class B>
+dry_run dry_run_on(std::span<const named_result> results, function_ref<void(dry_executor&)> run) {
+    dry_run dry{results, run, B::name};
+    if constexpr (requires(const kernel& record) { engine<B>::placement(record); })
+        dry.place_kernel = engine<B>::placement;
+    if constexpr (requires(const matrix_step& step) { engine<B>::placement(step); })
+        dry.place_step = engine<B>::placement;
+    return dry;
+}
+
 template <class... Xs>
 std::string described_by(std::string (*describe_work)(const dry_run&), const Xs&... work) {
     using B = or_default<backend_of<Xs...>>;
     imagined_results arrays;
     return arrays.with_work(
-        [&](const auto& run) {
-            dry_run dry{arrays.names(), run, B::name};
-            if constexpr (requires(const kernel& record) { engine<B>::placement(record); })
-                dry.place_kernel = engine<B>::placement;
-            if constexpr (requires(const matrix_step& step) { engine<B>::placement(step); })
-                dry.place_step = engine<B>::placement;
-            return describe_work(dry);
-        },
-        work...);
+        [&](const auto& run) { return describe_work(dry_run_on<B>(arrays.names(), run)); }, work...);
 }
 
 }  // namespace weft::detail
