@@ -79,7 +79,8 @@ consteval work_counts planned_work() {
         return decltype(std::declval<imagined_results&>().run(std::declval<no_executor&>(),
                                                               std::declval<const Xs&>()...))::work;
     } else {
-        return work_of_statements<statement_of<Xs>...>();
+        return decltype(detail::run_statements(std::declval<no_executor&>(),
+                                               std::declval<const statement_of<Xs>&>()...))::total();
     }
 }
 

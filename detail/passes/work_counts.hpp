@@ -31,6 +31,26 @@ inline constexpr work_counts work_to_assign =
 template <class Value>
 inline constexpr work_counts work_to_store = work_to_assign<Value> + one_temporary;
 
+// What the functions that run statements return, for `plan_of` to read. A run never asks for the total, and
+// so does not pay to compile it.
+
+/// `Before`, and then statements whose sparse matrices have been resolved.
+template <work_counts Before, class... Statements>
+struct work_done {
+    static consteval work_counts total() {
+        if constexpr (sizeof...(Statements) == 0) {
+            return Before;
+        } else {
+            return Before + work_of<Statements...>;
+        }
+    }
+};
+
+template <class First, class Second>
+struct work_in_turn {
+    static consteval work_counts total() { return First::total() + Second::total(); }
+};
+
 /// Something that is ready, with the work that it took in its type.
 template <class Value, work_counts Work>
 struct after_work {

@@ -37,16 +37,26 @@ inline constexpr std::size_t resolved_together = [] {
     return 1 + static_cast<std::size_t>(std::find(waits.begin(), waits.end(), true) - waits.begin());
 }();
 
+/// Schedules statements that came from `resolve_statement`.
+template <destination_kind Into, class Executor, class... Resolved>
+auto run_resolved([[maybe_unused]] Executor& executor, [[maybe_unused]] const Resolved&... ready) {
+    if constexpr (!std::same_as<Executor, no_executor>) detail::schedule<Into>(executor, ready.value...);
+    return work_done<(no_work + ... + Resolved::work), std::remove_cvref_t<decltype(ready.value)>...>{};
+}
+
 template <destination_kind Into, bool GathersRows, class Executor, statement... Statements>
-void run_together(Executor& executor, const Statements&... statements) {
+auto run_together(Executor& executor, const Statements&... statements) {
     require_closed<Statements...>();
     workspace<Executor> space(executor);
     if constexpr (sizeof...(Statements) == 1) {
-        detail::schedule<Into>(executor, detail::resolve_statement<GathersRows>(space, statements...).value);
+        return detail::run_resolved<Into>(executor,
+                                          detail::resolve_statement<GathersRows>(space, statements...));
     } else {
-        const auto ready =
-            hana::make_basic_tuple(detail::resolve_statement<GathersRows>(space, statements).value...);
-        hana::unpack(ready, [&](const auto&... each) { detail::schedule<Into>(executor, each...); });
+        // Braces resolve them in order.
+        const hana::basic_tuple<decltype(detail::resolve_statement<GathersRows>(space, statements))...> ready{
+            detail::resolve_statement<GathersRows>(space, statements)...};
+        return hana::unpack(
+            ready, [&](const auto&... each) { return detail::run_resolved<Into>(executor, each...); });
     }
 }
 
@@ -76,62 +86,44 @@ bool run_on_gathered_rows(Executor& executor, const Statements&... statements) {
 
 /// Computes only the gathered rows of products, unless that turns out to be more work.
 template <destination_kind Into, class Executor, statement... Statements>
-void run_with_fewest_rows(Executor& executor, const Statements&... statements) {
-    if constexpr ((gathers_product_rows<Statements> || ...)) {
-        if (detail::run_on_gathered_rows<Into>(executor, statements...)) return;
-        executor.separate(reason::repeated_rows);
+auto run_with_fewest_rows(Executor& executor, const Statements&... statements) {
+    if constexpr (constexpr int choices = (int{gathers_product_rows<Statements>} + ...); choices > 0) {
+        if (!detail::run_on_gathered_rows<Into>(executor, statements...)) {
+            executor.separate(reason::repeated_rows);
+            detail::run_together<Into, false>(executor, statements...);
+        }
+        return work_in_turn<work_done<work_counts{.adaptive = choices}>,
+                            decltype(detail::run_together<Into, true>(executor, statements...))>{};
+    } else {
+        return detail::run_together<Into, false>(executor, statements...);
     }
-    detail::run_together<Into, false>(executor, statements...);
 }
 
 template <destination_kind Into = destination_kind::any, class Executor, statement... Statements>
-void run_statements(Executor& executor, const Statements&... statements);
+auto run_statements(Executor& executor, const Statements&... statements);
 
 template <std::size_t First, class Executor, class Tuple, std::size_t... I>
-void run_part(Executor& executor, const Tuple& statements, std::index_sequence<I...> /*offsets*/) {
-    detail::run_statements(executor, hana::at_c<First + I>(statements)...);
+auto run_part(Executor& executor, const Tuple& statements, std::index_sequence<I...> /*offsets*/) {
+    return detail::run_statements(executor, hana::at_c<First + I>(statements)...);
 }
 
 /// Runs statements that borrow their storage.
 template <destination_kind Into, class Executor, statement... Statements>
-void run_statements(Executor& executor, const Statements&... statements) {
+auto run_statements([[maybe_unused]] Executor& executor, [[maybe_unused]] const Statements&... statements) {
     if constexpr (!(has_kind<node_kind::sparse, Statements> || ...)) {
-        detail::schedule<Into>(executor, statements...);
+        if constexpr (!std::same_as<Executor, no_executor>) detail::schedule<Into>(executor, statements...);
+        return work_done<no_work, Statements...>{};
     } else if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
                          count == sizeof...(Statements)) {
-        detail::run_with_fewest_rows<Into>(executor, statements...);
+        return detail::run_with_fewest_rows<Into>(executor, statements...);
     } else {
         const hana::basic_tuple<Statements...> parts{statements...};
         if constexpr (protects<Executor>) executor.patterns_follow = true;
-        run_part<0>(executor, parts, std::make_index_sequence<count>{});
+        auto first = run_part<0>(executor, parts, std::make_index_sequence<count>{});
         if constexpr (protects<Executor>) executor.patterns_follow = false;
-        run_part<count>(executor, parts, std::make_index_sequence<sizeof...(Statements) - count>{});
-    }
-}
-
-template <class Statement>
-using resolved_statement = decltype(resolve_statement<true>(std::declval<workspace<no_executor>&>(),
-                                                            std::declval<const Statement&>()));
-
-template <statement... Statements>
-consteval work_counts work_of_statements();
-
-template <std::size_t First, class... Statements, std::size_t... I>
-consteval work_counts work_of_part(std::index_sequence<I...> /*offsets*/) {
-    return work_of_statements<std::tuple_element_t<First + I, std::tuple<Statements...>>...>();
-}
-
-/// What `run_statements` does.
-template <statement... Statements>
-consteval work_counts work_of_statements() {
-    if constexpr (constexpr std::size_t count = resolved_together<Statements...>;
-                  count == sizeof...(Statements)) {
-        constexpr work_counts choices{0, 0, (int{gathers_product_rows<Statements>} + ...)};
-        return choices + (work_of<decltype(resolved_statement<Statements>::value)...> + ... +
-                          resolved_statement<Statements>::work);
-    } else {
-        return work_of_part<0, Statements...>(std::make_index_sequence<count>{}) +
-               work_of_part<count, Statements...>(std::make_index_sequence<sizeof...(Statements) - count>{});
+        auto rest =
+            run_part<count>(executor, parts, std::make_index_sequence<sizeof...(Statements) - count>{});
+        return work_in_turn<decltype(first), decltype(rest)>{};
     }
 }
 
