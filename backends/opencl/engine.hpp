@@ -27,11 +27,8 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
             if (offload::ran_on_cpu<backend::opencl>(work, [&] { engine<backend::cpu>::launch(work); }))
                 return;
         }
-        if constexpr (kernel_type_of<Statement>.adds) {
-            for (const operand& each : work.operands) {
-                if (each.is(role::target) && each.type->gathers > 0)
-                    opencl::require_whole_words(each.type->element, *each.storage);
-            }
+        for (const operand& each : work.operands) {
+            if (each.is(role::added_to)) opencl::require_whole_words(each.type->element, *each.storage);
         }
         team_sequence::launch(work);
     }

@@ -6,8 +6,6 @@
 #if defined(__FAST_MATH__) || defined(__ASSOCIATIVE_MATH__) || defined(__RECIPROCAL_MATH__) || \
     defined(__NO_SIGNED_ZEROS__) || (defined(__FINITE_MATH_ONLY__) && __FINITE_MATH_ONLY__)
 
-#define WEFT_UNDER_FAST_MATH
-
 // Other libraries' headers come first, so that they keep the flags too.
 #if !defined(WEFT_COMPILED) || defined(WEFT_COMPILING) || defined(__CUDACC__)
 #include <Kokkos_Core.hpp>
@@ -56,18 +54,20 @@ namespace weft::detail {
 /// thread's does not.
 class keeping_subnormals {
 public:
-// weft::compiled cannot know its program's flags.
-#if (defined(WEFT_UNDER_FAST_MATH) || defined(WEFT_COMPILING)) && defined(__x86_64__)
+#if defined(__x86_64__)
     keeping_subnormals() {
-        constexpr unsigned flush_to_zero = 0x8040;  // results, and operands
         asm volatile("stmxcsr %0" : "=m"(outer_));
-        set(outer_ & ~flush_to_zero);
+        if ((outer_ & flush_to_zero) != 0) set(outer_ & ~flush_to_zero);
     }
     keeping_subnormals(const keeping_subnormals&) = delete;
     keeping_subnormals& operator=(const keeping_subnormals&) = delete;
-    ~keeping_subnormals() { set(outer_); }
+    ~keeping_subnormals() {
+        if ((outer_ & flush_to_zero) != 0) set(outer_);
+    }
 
 private:
+    static constexpr unsigned flush_to_zero = 0x8040;  // results, and operands
+
     static void set(unsigned control) { asm volatile("ldmxcsr %0" : : "m"(control) : "memory"); }
 
     unsigned outer_ = 0;

@@ -14,8 +14,11 @@ template <class Node>
 constexpr unsigned roles_under(unsigned roles, std::size_t child) {
     if (addressed<Node>)
         return (roles & role::target) != 0 ? role::index | role::target_index : roles | role::index;
-    if (node_of<Node, node_kind::write> && child == 1)
-        return role::target | (writes_total<Node> ? role::total : 0);
+    if constexpr (node_of<Node, node_kind::write>) {
+        if (child == 1)
+            return role::target | (writes_total<Node> ? role::total : 0) |
+                   (Node::op_type::adds ? role::added_to : 0);
+    }
     if (node_of<Node, node_kind::product>) roles |= child == 0 ? role::in_matrix : role::in_factor;
     const bool reads_elsewhere =
         node_of<Node, node_kind::product> || node_of<Node, node_kind::opaque> || axis_reduction<Node>;

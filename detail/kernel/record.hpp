@@ -30,6 +30,7 @@ inline constexpr unsigned target_index = 1U << 3;  ///< of a scatter
 inline constexpr unsigned elsewhere = 1U << 4;     ///< read for results at other positions
 inline constexpr unsigned in_matrix = 1U << 5;     ///< part of a product's sparse factor
 inline constexpr unsigned in_factor = 1U << 6;     ///< or of its dense one
+inline constexpr unsigned added_to = 1U << 7;      ///< the target of a scatter-add
 }  // namespace role
 
 struct operand_type {
@@ -92,7 +93,6 @@ struct kernel_type {
     std::size_t sum_bytes;       ///< of what a product, an axis reduction or a scan adds up
     bool scatters;
     bool folds;  ///< it scatters, and must apply repeats in order
-    bool adds;   ///< it scatter-adds
     bool checks_indices;
     bool is_sequence;
     bool is_compute_bound;

@@ -106,14 +106,12 @@ struct node_summary {
     int bytes_of_totals = 0;
     int cost = 0;
     std::size_t sum_bytes = 0;
-    bool adds = false;
     bool is_approximate = false;
     bool uses_doubles = false;
 
     friend constexpr node_summary operator+(const node_summary& a, const node_summary& b) {
-        return {a.bytes_of_totals + b.bytes_of_totals, a.cost + b.cost,
-                larger(a.sum_bytes, b.sum_bytes),      a.adds || b.adds,
-                a.is_approximate || b.is_approximate,  a.uses_doubles || b.uses_doubles};
+        return {a.bytes_of_totals + b.bytes_of_totals, a.cost + b.cost, a.is_approximate || b.is_approximate,
+                a.uses_doubles || b.uses_doubles};
     }
 };
 
@@ -121,7 +119,6 @@ template <class Op, class T, class First = T, class... Rest>
 consteval node_summary summarize() {
     node_summary own{.cost = cost_of<Op>, .uses_doubles = one_of<T, double, std::complex<double>>};
     if constexpr (Op::kind == node_kind::map) own.is_approximate = approximate<typename Op::operation, First>;
-    if constexpr (Op::kind == node_kind::write) own.adds = Op::adds;
     if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::opaque) own.sum_bytes = sizeof(T);
     if constexpr (Op::kind == node_kind::scan) own.sum_bytes = sizeof(First);
     if constexpr (Op::kind == node_kind::reduce) {
@@ -151,7 +148,6 @@ inline constexpr kernel_type kernel_type_of{
     .sum_bytes = summary_of<Statement>.sum_bytes,
     .scatters = has_scatter<Statement>,
     .folds = folds<Statement>,
-    .adds = summary_of<Statement>.adds,
     .checks_indices = has_check<Statement>,
     .is_sequence = node_of<Statement, node_kind::sequence>,
     .is_compute_bound = (summary_of<Statement>.cost > 4 * most_fused_cost),

@@ -67,10 +67,13 @@ struct gemm_batch {
 };
 
 /// The number of terms in each sum of a dense product.
-inline int64_t depth_of(const kernel& work) { return work.operands[0].dimensions[0].extent; }
+template <class Statement>
+int64_t depth_of(const bound_kernel<Statement>& work) {
+    return child<0>(source_of(work.statement)).shape[1];
+}
 
 /// False if the strides or the conjugation are beyond BLAS.
-bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right, gemm_call& call);
+bool as_gemm(const kernel& work, int64_t depth, bool conjugates_left, bool conjugates_right, gemm_call& call);
 
 /// A library gives each sum one accumulator. So a deep product runs as a batch of slices of its terms, whose
 /// results are then added up pairwise.
@@ -107,14 +110,14 @@ bool ran_in_slices(const gemm_call& whole) {
 /// Runs a dense product on the engine's tuned library, if it has one that can. A BLAS knows only the ordinary
 /// semiring.
 template <class Engine, is_opaque Statement>
-bool ran_on_library([[maybe_unused]] const kernel& work) {
+bool ran_on_library([[maybe_unused]] const bound_kernel<Statement>& work) {
     using sums = child_type<0, Statement>;
     using T = typename sums::value_type;
     using semiring = typename sums::op_type::semiring;
     if constexpr (ordinary_semiring<semiring> &&
                   requires(gemm_call call) { Engine::template gemm<T>(call); }) {
-        if (gemm_call call;
-            as_gemm(work, is_conjugate<child_type<0, sums>>, is_conjugate<child_type<1, sums>>, call)) {
+        if (gemm_call call; as_gemm(work, depth_of(work), is_conjugate<child_type<0, sums>>,
+                                    is_conjugate<child_type<1, sums>>, call)) {
             return call.k > larger(deepest_gemm, longest_plain_sum<T>)
                        ? ran_in_slices<Engine, typename semiring::add, T>(call)
                        : Engine::template gemm<T>(call);
@@ -190,15 +193,15 @@ inline std::optional<gemm_call> column_major_gemm(const strided_matrix& left, co
                      *c};
 }
 
-WEFT_OUT_OF_LINE bool as_gemm(const kernel& work, bool conjugates_left, bool conjugates_right,
+WEFT_OUT_OF_LINE bool as_gemm(const kernel& work, int64_t depth, bool conjugates_left, bool conjugates_right,
                               gemm_call& call) {
     const auto matrix = [&](std::size_t number, int64_t rows, int64_t cols, bool conjugate) {
         const operand& array = work.operands[number];
         return strided_matrix{array.storage,   array.offset,    rows,     cols,
                               array.stride(1), array.stride(0), conjugate};
     };
-    const strided_matrix left = matrix(0, work.domain[0], depth_of(work), conjugates_left);
-    const strided_matrix right = matrix(1, depth_of(work), work.domain[1], conjugates_right);
+    const strided_matrix left = matrix(0, work.domain[0], depth, conjugates_left);
+    const strided_matrix right = matrix(1, depth, work.domain[1], conjugates_right);
     const strided_matrix result = matrix(2, work.domain[0], work.domain[1], false);
     std::optional<gemm_call> found =
         column_major_gemm(right.transposed(), left.transposed(), result.transposed());

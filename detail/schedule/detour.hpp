@@ -19,8 +19,8 @@ concept keeps_its_shape =
 /// One position, or one total, is written after every value has been read.
 template <class Statement>
 concept may_need_detour =
-    !writes_total<Statement> &&
-    (Statement::rank > 0 || (has_scatter<Statement> && !node_of<Statement, node_kind::write>));
+    !writes_total<Statement> && (Statement::rank > 0 || is_opaque<Statement> ||
+                                 (has_scatter<Statement> && !node_of<Statement, node_kind::write>));
 
 template <statement Statement>
 std::optional<reason> reason_for_detour([[maybe_unused]] const bound_kernel<Statement>& work) {

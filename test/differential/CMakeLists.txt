@@ -1,12 +1,17 @@
 set(WEFT_FIRST_SEED 0 CACHE STRING "The first of the random programs")
 set(WEFT_PROGRAMS 16 CACHE STRING "How many random programs to test")
 
+function(weft_add_fast_math_test name library)
+  add_executable(test_${name} fast_math.cpp)
+  target_link_libraries(test_${name} PRIVATE ${library} weft_own_settings)
+  target_compile_options(test_${name} PRIVATE -O3 -ffast-math)
+  target_link_options(test_${name} PRIVATE -ffast-math)
+  add_test(NAME differential.${name} COMMAND test_${name})
+endfunction()
+
 if(NOT WEFT_HAS_CUDA)
-  add_executable(test_fast_math fast_math.cpp)
-  target_link_libraries(test_fast_math PRIVATE weft::weft weft_own_settings)
-  target_compile_options(test_fast_math PRIVATE -O3 -ffast-math)
-  target_link_options(test_fast_math PRIVATE -ffast-math)
-  add_test(NAME differential.fast_math COMMAND test_fast_math)
+  weft_add_fast_math_test(fast_math weft::weft)
+  weft_add_fast_math_test(fast_math_compiled weft::compiled)
 endif()
 
 weft_python_has(has_numpy "import numpy")

@@ -114,6 +114,7 @@ WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_cod
             return false;
     }
     require_running();
+    [[maybe_unused]] const keeping_subnormals scope;
     const shown_to_tools shown("weft::elements");
     alignas(16) std::array<std::byte, most_bytes_of_one_block> totals;  // NOLINT(*-member-init)
     code.run(work, {0, count, true, false, nullptr}, totals.data());

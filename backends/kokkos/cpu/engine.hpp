@@ -65,7 +65,6 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
                  !has_kind<node_kind::bound, Statement> &&
                  kernel_type_of<Statement>.kind == kernel_kind::elementwise)
     static bool ran_at_once(bound_kernel<Statement>& work) {
-        [[maybe_unused]] const keeping_subnormals scope;
         return kokkos::ran_as_one_block(work, kokkos::elementwise_code_of<Statement>);
     }
 
