@@ -5,7 +5,7 @@ using reference::small_values;
 // Integers, and operands with no stride of 1, always take weft's own kernel. The rest take a tuned library
 // where the build has one.
 
-TEMPLATE_TEST_CASE("a factor that is a reshaped scalar has one term") {
+TEST_CASE("a factor that is a reshaped scalar has one term") {
     using number = std::complex<double>;
     const weft::scalar<number, B> factor(number(0, 1));
     const mat<number> row{{1, 2, 3}};
@@ -13,7 +13,7 @@ TEMPLATE_TEST_CASE("a factor that is a reshaped scalar has one term") {
           std::vector<number>{{0, -1}, {0, -2}, {0, -3}});
 }
 
-TEST_CASE("dense products, at sizes around each tile", "", float, int) {
+TEMPLATE_TEST_CASE("dense products, at sizes around each tile", "", float, int) {
     using T = TestType;
     for (const auto& [rows, depth, cols] : std::vector<std::array<int64_t, 3>>{{0, 3, 2},
                                                                                {2, 0, 3},
