@@ -110,8 +110,11 @@ struct node_summary {
     bool uses_doubles = false;
 
     friend constexpr node_summary operator+(const node_summary& a, const node_summary& b) {
-        return {a.bytes_of_totals + b.bytes_of_totals, a.cost + b.cost, a.is_approximate || b.is_approximate,
-                a.uses_doubles || b.uses_doubles};
+        return {.bytes_of_totals = a.bytes_of_totals + b.bytes_of_totals,
+                .cost = a.cost + b.cost,
+                .sum_bytes = larger(a.sum_bytes, b.sum_bytes),
+                .is_approximate = a.is_approximate || b.is_approximate,
+                .uses_doubles = a.uses_doubles || b.uses_doubles};
     }
 };
 

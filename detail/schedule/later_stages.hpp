@@ -54,9 +54,10 @@ private:
     bool reserved_for([[maybe_unused]] const bound_kernel<Statement>& work) {
         if constexpr (has_product<Statement> || !works_by_position<Statement> || folds<Statement>) {
             return false;
+        } else if constexpr (has_scatter<Statement>) {
+            return !reason_for_detour(work);
         } else {
             if (!reason_for_detour(work)) return true;
-            if (has_scatter<Statement>) return false;
             for (const operand& each : work.operands) {
                 if (each.is(role::target))
                     executor_.reserve(byte_count(each.elements(), each.type->element.bytes));

@@ -5,6 +5,9 @@
 #include <weft/opencl.hpp>
 #endif
 
+#if defined(_OPENMP)
+#include <omp.h>
+#endif
 #include <sched.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
