@@ -42,10 +42,10 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
     grid.packs_per_line = divide_up(grid.length, pack);
     grid.packs = count == 0 ? 0 : count / grid.length * grid.packs_per_line;
     // A small reduction is bound by the latency of one thread's loads, so each thread takes fewer packs.
-    constexpr int64_t ample_teams = 2048;
     grid.packs_per_thread = takes_one_pack(pack, reduces) ? 1
-                            : reduces ? std::clamp<int64_t>(grid.packs / (ample_teams * team_size), 2, 16)
-                                      : 4;
+                            : reduces
+                                ? std::clamp<int64_t>(grid.packs / (teams_to_fill_gpu * team_size), 2, 16)
+                                : 4;
     grid.teams = std::max<int64_t>(1, divide_up(grid.packs, team_size * grid.packs_per_thread));
     return grid;
 }
@@ -96,10 +96,9 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack) {
 
 /// A thread scans a chunk alone. Along a line, chunks are short, so that adjacent threads share cache lines.
 inline axis_grid cut_for_scan(axis_grid grid) {
-    constexpr int64_t ample_threads = int64_t{1} << 18;
-    constexpr int64_t shortest = 16;
-    const int64_t chunks = divide_up(ample_threads, grid.strands * grid.width);
-    grid.cut_into(grid.axis == 0 ? shortest : std::max(shortest, divide_up(grid.extent, chunks)));
+    const int64_t chunks = divide_up(threads_to_fill_gpu, grid.strands * grid.width);
+    grid.cut_into(grid.axis == 0 ? shortest_scan_chunk
+                                 : std::max(shortest_scan_chunk, divide_up(grid.extent, chunks)));
     return grid;
 }
 
@@ -145,8 +144,7 @@ inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64
     if (width == 0) {
         // A task can grow by a row when its start moves back, and must still fit in shared memory. In a small
         // SpMV, leaving room for the longest row costs less than a launch to finish split rows.
-        constexpr int64_t small_entries = int64_t{1} << 20;
-        const bool stays_whole = entries <= small_entries && longest_row <= staged_entries / 2;
+        const bool stays_whole = entries <= most_entries_of_small_spmv && longest_row <= staged_entries / 2;
         grid.longest_whole_row =
             stays_whole ? longest_row : std::min<int64_t>(longest_row, staged_entries / 8);
         grid.task_size = staged_entries - grid.longest_whole_row;
@@ -159,10 +157,10 @@ inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64
         if (4 * (width / pack) < 3 * grid.lanes * grid.tiles)
             grid.lanes = divide_up(width / pack, grid.tiles);
         // Enough tasks to fill a large GPU, while each group of lanes has a few entries.
-        constexpr int64_t ample_tasks = 2048;
         const int64_t groups = team_size / grid.lanes;
         grid.task_size =
-            groups * std::clamp<int64_t>(power_of_two_from((rows + entries) / ample_tasks / groups), 8, 64);
+            groups *
+            std::clamp<int64_t>(power_of_two_from((rows + entries) / teams_to_fill_gpu / groups), 8, 64);
         grid.longest_whole_row = grid.task_size / 2;
     }
     grid.tasks = divide_up(rows + entries, grid.task_size);

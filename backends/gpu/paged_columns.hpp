@@ -48,9 +48,7 @@ struct encode_columns : routine {
 template <class B, class Index>
 void page_columns(task_table& table, const merge_path_grid& grid, int64_t cols,
                   const load_node<Index, 1>& columns) {
-    // A smaller matrix stays in the cache.
-    constexpr int64_t least_entries = int64_t{1} << 21;
-    if (grid.entries < least_entries || cols >> page_bits > std::numeric_limits<int>::max()) return;
+    if (grid.entries < least_paged_entries || cols >> page_bits > std::numeric_limits<int>::max()) return;
     try {
         const auto pages = new_array<B, int>(grid.tasks * pages_per_task);
         const auto codes = new_array<B, column_code>(grid.entries);

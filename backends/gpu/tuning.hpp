@@ -12,6 +12,12 @@ namespace weft::detail {
 /// The widest load of one thread.
 inline constexpr std::size_t team_pack_bytes = 16;
 
+/// Work is divided finely enough to give a large GPU this many.
+inline constexpr int64_t teams_to_fill_gpu = 2048;
+inline constexpr int64_t threads_to_fill_gpu = int64_t{1} << 18;
+
+inline constexpr int64_t shortest_scan_chunk = 16;
+
 /// In a launch of up to this many teams, each increments an atomic counter, and the last to arrive finishes a
 /// reduction or a split row. With more, the counting and waiting take longer than a second launch.
 inline constexpr int64_t most_arriving_teams = 4096;
@@ -24,7 +30,11 @@ inline constexpr int dense_depth = 16;
 /// The most terms that an SpMV team stages in shared memory.
 inline constexpr int staged_entries = 2048;
 
-/// Compressed column indices: see paged_columns.hpp.
+/// Up to here, an SpMV avoids a second launch at some cost to the first.
+inline constexpr int64_t most_entries_of_small_spmv = int64_t{1} << 20;
+
+/// Compressed column indices: see paged_columns.hpp. A smaller matrix stays in the cache.
+inline constexpr int64_t least_paged_entries = int64_t{1} << 21;
 using column_code = std::uint16_t;
 inline constexpr int page_bits = 13;
 inline constexpr int pages_per_task = 8;

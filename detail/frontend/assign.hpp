@@ -2,7 +2,7 @@
 
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/frontend/elementwise.hpp>
-#include <weft/detail/resolve/evaluate.hpp>
+#include <weft/detail/schedule/evaluate.hpp>
 
 namespace weft::detail {
 

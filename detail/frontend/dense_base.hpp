@@ -3,7 +3,7 @@
 #include <weft/detail/frontend/extents.hpp>
 #include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/frontend/select.hpp>
-#include <weft/detail/resolve/transfer.hpp>
+#include <weft/detail/schedule/transfer.hpp>
 
 #include <array>
 #include <cstddef>

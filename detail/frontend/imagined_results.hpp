@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/resolve/statements.hpp>
 #include <weft/detail/runtime/explain/dry_run.hpp>
+#include <weft/detail/schedule/statements.hpp>
 #include <weft/fuse.hpp>
 
 #include <string>

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/resolve/evaluate.hpp>
+#include <weft/detail/schedule/evaluate.hpp>
 #include <weft/detail/sparse/assemble.hpp>
 
 // Evaluating a sparse expression into a matrix that may already have its pattern.

@@ -3,7 +3,7 @@
 #include <weft/detail/frontend/extents.hpp>
 #include <weft/detail/frontend/select.hpp>
 #include <weft/detail/graph/matrix.hpp>
-#include <weft/detail/resolve/traits.hpp>
+#include <weft/detail/passes/sparse/traits.hpp>
 
 namespace weft {
 

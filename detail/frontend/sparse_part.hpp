@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/frontend/operand.hpp>
-#include <weft/detail/resolve/transfer.hpp>
+#include <weft/detail/schedule/transfer.hpp>
 #include <weft/detail/sparse/adopt.hpp>
 
 #include <initializer_list>

@@ -51,18 +51,34 @@ template <std::size_t... Ranks>
     refuse_broadcast(operation, std::array<any_shape, sizeof...(Ranks)>{shapes...});
 }
 
+template <std::size_t Rank, std::size_t... Ranks>
+shape_of_rank<Rank> broadcast_shape(std::string_view operation, shape_of_rank<Ranks>... shapes) {
+    shape_of_rank<Rank> shape{};
+    shape.fill(1);
+    if (!(detail::stretch(shape, shapes) && ...)) detail::refuse_shapes(operation, shapes...);
+    return shape;
+}
+
+/// Only vectors are so quick to work on that a call would show. Others share one copy.
+template <std::size_t Rank, std::size_t... Ranks>
+[[gnu::noinline]] shape_of_rank<Rank> shared_broadcast(std::string_view operation,
+                                                       shape_of_rank<Ranks>... shapes) {
+    return broadcast_shape<Rank>(operation, shapes...);
+}
+
 template <class F, class First, class... Rest>
 auto make_map(First first, Rest... rest) {
     static_assert(
         elementwise_operation<F, typename First::value_type>,
         "The operation is not defined for this kind of element: cast it, or take real(e) or abs(e).");
-    shape_of_rank<std::max({First::rank, Rest::rank...})> shape{};
-    if constexpr (sizeof...(Rest) == 0) {
+    constexpr std::size_t rank = std::max({First::rank, Rest::rank...});
+    shape_of_rank<rank> shape{};
+    if constexpr (((Rest::rank == 0) && ...)) {
         shape = first.shape;
+    } else if constexpr (rank == 1) {
+        shape = broadcast_shape<rank>(F::name, first.shape, rest.shape...);
     } else {
-        shape.fill(1);
-        if (!(detail::stretch(shape, first.shape) && ... && detail::stretch(shape, rest.shape)))
-            detail::refuse_shapes(F::name, first.shape, rest.shape...);
+        shape = shared_broadcast<rank>(F::name, first.shape, rest.shape...);
     }
     return make_node<result_of<F, typename First::value_type, typename Rest::value_type...>>(
         map<F>{}, shape, std::move(first), std::move(rest)...);

@@ -75,7 +75,7 @@ auto& child(Node& parent) {
 }
 
 template <std::size_t I, class Node>
-using child_type = std::remove_cvref_t<decltype(detail::child<I>(std::declval<const Node&>()))>;
+using child_type = std::remove_cvref_t<decltype(hana::at_c<I>(std::declval<const Node&>().children))>;
 
 template <std::size_t I, class Node>
 using numbers_under = typename child_type<I, std::remove_const_t<Node>>::child_numbers;

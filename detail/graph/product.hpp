@@ -54,7 +54,11 @@ struct unless_empty_operation {
 template <class Semiring>
 using finish_of = std::conditional_t<empty_is_zero<Semiring>, unless_empty_operation, keep_total>;
 
-void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul");
+[[noreturn]] void refuse_factors(any_shape left, any_shape right, std::string_view operation);
+
+inline void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul") {
+    if (left.back() != right.front()) refuse_factors(left, right, operation);
+}
 
 /// It is computed in the operand's type.
 template <class Semiring, class Matrix, class Operand>
@@ -100,8 +104,7 @@ using product_of = std::remove_cvref_t<decltype(detail::product_in(std::declval<
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE void require_matching_factors(any_shape left, any_shape right, std::string_view operation) {
-    if (left.back() == right.front()) return;
+WEFT_OUT_OF_LINE void refuse_factors(any_shape left, any_shape right, std::string_view operation) {
     throw shape_error(text(operation, ": shapes ", shape_text(left), " and ", shape_text(right),
                            " do not match: ", left.back(), left.size() == 1 ? " elements" : " columns",
                            " against ", right.front(), right.size() == 1 ? " elements" : " rows"));

@@ -77,7 +77,7 @@ void visit(Node& root, const Use& use) {
     visit_node<Kinds...>(root, use, typename Node::child_numbers{});
 }
 
-/// The nodes of one kind, children before their parents.
+/// The addresses of the nodes of one kind, children before their parents.
 template <node_kind Kind, class Node>
 auto collect(const Node& root) {
     if constexpr (!has_kind<Kind, Node>) {
@@ -85,7 +85,8 @@ auto collect(const Node& root) {
     } else {
         return hana::unpack(root.children, [&](const auto&... children) {
             if constexpr (node_of<Node, Kind>) {
-                return detail::join(detail::collect<Kind>(children)..., hana::make_basic_tuple(root));
+                return detail::join(detail::collect<Kind>(children)...,
+                                    hana::basic_tuple<const Node*>{&root});
             } else {
                 return detail::join(detail::collect<Kind>(children)...);
             }

@@ -2,7 +2,7 @@
 
 #include <weft/detail/io/npy_header.hpp>
 #include <weft/detail/io/special_values.hpp>
-#include <weft/detail/resolve/transfer.hpp>
+#include <weft/detail/schedule/transfer.hpp>
 
 #include <cmath>
 #include <cstring>

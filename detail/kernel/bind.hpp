@@ -75,11 +75,19 @@ struct binder {
     }
 };
 
+/// Only vectors are so quick to work on that a call would show. Other operands share one copy of the code.
+template <unsigned Roles, axis_set Axes, class Node>
+[[gnu::flatten, gnu::noinline]] void add_shared_operand(binder& next, const Node& source) {
+    next.add_operand<Roles, Axes>(source);
+}
+
 template <unsigned Roles, std::size_t Rank, class Node, std::size_t... I>
 void bind_node(binder& next, const Node& source, std::index_sequence<I...> /*children*/) {
     using op = typename Node::op_type;
-    if constexpr (addressed<Node>) {
-        next.add_operand<Roles, widened(strided_axes<op>, Rank)>(source);
+    if constexpr (addressed<Node> && (Node::rank > 1 || Rank > 1)) {
+        add_shared_operand<Roles, widened(strided_axes<op>, Rank)>(next, source);
+    } else if constexpr (addressed<Node>) {
+        next.add_operand<Roles, strided_axes<op>>(source);
     } else if constexpr (op::kind == node_kind::constant) {
         std::memcpy(next.scalars, &source.op.value, sizeof source.op.value);
         next.scalars += slots_in<Node>.scalars;
@@ -101,7 +109,9 @@ void bind_node(binder& next, const Node& source, std::index_sequence<I...> /*chi
         next.work.operands = {next.operands + starts[source.op.first],
                               next.operands + starts[source.op.last]};
     }
-    (bind_node<roles_under<Node>(Roles, I), Rank>(next, child<I>(source), numbers_under<I, Node>{}), ...);
+    (bind_node<roles_under<Node>(Roles, I), Rank>(next, hana::at_c<I>(source.children),
+                                                  numbers_under<I, Node>{}),
+     ...);
 }
 
 /// Enough for each operand to have a dimension on each axis of the domain.

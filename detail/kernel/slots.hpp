@@ -62,9 +62,8 @@ constexpr axis_set widened(axis_set axes, std::size_t rank) {
     return contains(axes, 0) ? axes | all_axes(rank) : axes;
 }
 
-/// The slots of a node and those under it. `Rank` is its kernel's `ordered_rank`.
-template <class Node, std::size_t Rank>
-struct slots_of {
+/// Where the slots of a node, and of those under it, start.
+struct slot_cursor {
     const operand* operands;
     const int64_t* scalars;
 
@@ -74,22 +73,26 @@ struct slots_of {
         std::memcpy(&value, scalars, sizeof value);
         return value;
     }
+
+    slot_cursor operator+(slot_counts skipped) const {
+        return {operands + skipped.operands, scalars + skipped.scalars};
+    }
 };
+
+inline slot_cursor first_slots(const kernel& work) { return {work.all_operands.data(), work.scalars}; }
+
+/// The same, naming the node. `Rank` is its kernel's `ordered_rank`.
+template <class Node, std::size_t Rank>
+struct slots_of : slot_cursor {};
 
 template <std::size_t I, class Node, std::size_t Rank>
 slots_of<child_type<I, Node>, Rank> slots_under(slots_of<Node, Rank> parent) {
-    constexpr slot_counts before = slots_in<Node, I>;
-    return {parent.operands + before.operands, parent.scalars + before.scalars};
-}
-
-template <class Statement>
-slots_of<Statement, ordered_rank<Statement>> root_slots(const kernel& work) {
-    return {work.all_operands.data(), work.scalars};
+    return {parent + slots_in<Node, I>};
 }
 
 template <class Product>
 slots_of<Product, 0> product_slots(const kernel& work) {
-    return {work.product_operands, work.product_scalars};
+    return {{work.product_operands, work.product_scalars}};
 }
 
 }  // namespace weft::detail

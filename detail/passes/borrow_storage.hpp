@@ -32,9 +32,9 @@ struct borrowing<node<Op, T, Rank, Children...>, std::index_sequence<I...>> {
     explicit operator result() const {
         if constexpr (!std::same_as<op, Op>) {
             return {op{{}, owner.op.pattern.get()}, owner.shape,
-                    parts{borrowing<Children>{child<I>(owner)}...}};
+                    parts{borrowing<Children>{hana::at_c<I>(owner.children)}...}};
         } else {
-            return {owner.op, owner.shape, parts{borrowing<Children>{child<I>(owner)}...}};
+            return {owner.op, owner.shape, parts{borrowing<Children>{hana::at_c<I>(owner.children)}...}};
         }
     }
 };

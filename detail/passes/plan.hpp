@@ -3,8 +3,6 @@
 #include <weft/detail/passes/end_kernels.hpp>
 #include <weft/detail/passes/groups.hpp>
 #include <weft/detail/passes/isolate_products.hpp>
-#include <weft/detail/passes/mark_adaptive.hpp>
-#include <weft/detail/passes/sink_views.hpp>
 #include <weft/detail/passes/stages.hpp>
 #include <weft/detail/passes/store_costly_operands.hpp>
 #include <weft/detail/passes/store_opaque_operands.hpp>
@@ -18,11 +16,6 @@ auto with_cuts(const Statement& whole) {
     return store_costly_operands(isolate_products(store_opaque_operands(end_kernels(whole))));
 }
 
-template <statement Statement>
-auto without_views(const Statement& uncut) {
-    return mark_adaptive(sink_views(uncut));
-}
-
 template <class... Graphs>
 constexpr void require_closed() {
     static_assert(
@@ -30,21 +23,16 @@ constexpr void require_closed() {
         "A let() value exists only in the expression that is returned: evaluate it outside the let().");
 }
 
-template <class Statement, bool Last>
-auto fused_stage(const stage<Statement, Last>& unfused) {
-    return make_stage<Last>(detail::without_views(unfused.work), unfused.temporary);
-}
-
 /// The whole optimizer, on statements that borrow their storage: decide where to cut, split there, then fuse
 /// each stage. `temporaries` has a slot for each cut.
 template <statement... Statements>
 auto make_plan(buffer* temporaries, const Statements&... statements) {
     require_closed<Statements...>();
-    return hana::unpack(
-        detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...),
-        [](const auto&... unfused) {
-            return hana::basic_tuple<decltype(fused_stage(unfused))...>{fused_stage(unfused)...};
-        });
+    if constexpr (sizeof...(Statements) == 1) {
+        return split_into_stages(detail::with_cuts(statements)..., temporaries);
+    } else {
+        return detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...);
+    }
 }
 
 struct count_of_adaptive {

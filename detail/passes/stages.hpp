@@ -5,10 +5,12 @@
 #include <weft/detail/graph/let.hpp>
 #include <weft/detail/graph/statement.hpp>
 #include <weft/detail/graph/walk.hpp>
+#include <weft/detail/passes/mark_adaptive.hpp>
+#include <weft/detail/passes/sink_views.hpp>
 
 namespace weft::detail {
 
-/// A statement without cuts. All stages of a user's statement but the last fill a temporary.
+/// A statement without cuts or views. All stages of a user's statement but the last fill a temporary.
 template <class Statement, bool Last>
 struct stage {
     using statement_type = Statement;
@@ -18,9 +20,18 @@ struct stage {
     buffer* temporary;  ///< null if `Last`
 };
 
+template <statement Statement>
+auto without_views(const Statement& uncut) {
+    return mark_adaptive(sink_views(uncut));
+}
+
 template <bool Last, class Statement>
-stage<Statement, Last> make_stage(const Statement& work, buffer* temporary) {
-    return {work, temporary};
+auto make_stage(const Statement& work, buffer* temporary) {
+    if constexpr (has_kind<node_kind::reindex, Statement>) {
+        return stage<decltype(detail::without_views(work)), Last>{detail::without_views(work), temporary};
+    } else {
+        return stage<Statement, Last>{work, temporary};
+    }
 }
 
 template <node_of<node_kind::stored> Cut>
@@ -76,8 +87,10 @@ auto stage_filling(const Cut& cut) {
 template <statement Statement>
 auto split_into_stages(const Statement& whole, buffer*& next) {
     const auto root = rewrite<node_kind::stored>(whole, assign_temporary_rule{next});
-    return hana::unpack(collect<node_kind::stored>(root), [&](const auto&... cuts) {
-        return hana::make_basic_tuple(stage_filling(cuts)..., make_stage<true>(until_cuts(root), nullptr));
+    return hana::unpack(collect<node_kind::stored>(root), [&](const auto*... cuts) {
+        using last = decltype(make_stage<true>(until_cuts(root), nullptr));
+        return hana::basic_tuple<decltype(stage_filling(*cuts))..., last>{
+            stage_filling(*cuts)..., make_stage<true>(until_cuts(root), nullptr)};
     });
 }
 

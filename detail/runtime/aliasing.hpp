@@ -89,7 +89,20 @@ WEFT_OUT_OF_LINE bool reads_from(const kernel& work, const operand& target) {
     return false;
 }
 
+/// The usual case, in one pass: the last operand is the only target, and has a buffer of weft's to itself.
+inline bool writes_apart(const kernel& work) {
+    if (work.operands.empty()) return true;
+    const operand& last = work.operands.back();
+    for (const operand& each : work.operands.first(work.operands.size() - 1)) {
+        if (each.is(role::target) || each.storage == last.storage ||
+            (each.is_load() && !each.storage->is_pooled()))
+            return false;
+    }
+    return !last.is_load() || last.storage->is_pooled();
+}
+
 WEFT_OUT_OF_LINE bool overlaps_itself(const kernel& work) {
+    if (writes_apart(work)) return false;
     return overwrites_early(work, work) || writes_collide(work, work);
 }
 

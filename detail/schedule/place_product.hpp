@@ -55,9 +55,9 @@ void run_bound(Executor& executor, bound_kernel<Statement>& record) {
     if constexpr (has_product<Statement>) {
         const auto& fused = product_in(work);
         using op = typename product_of<Statement>::op_type;
-        [[maybe_unused]] buffer storage;
         if constexpr (may_stretch_product<Statement>) {
             if (fused.shape[0] != work.shape[0]) {
+                buffer storage;
                 const auto row = store_now(storage, executor, fused, reason::broadcast_result);
                 return detail::run_kernel(executor, replace_product(work, row));
             }
@@ -65,6 +65,7 @@ void run_bound(Executor& executor, bound_kernel<Statement>& record) {
         if constexpr (op::adaptive) {
             const auto& matrix = matrix_of(fused);
             if (storing_gather_pays(matrix.op.facts->entries, matrix.shape[1])) {
+                buffer storage;
                 const auto plain = make_node<typename product_of<Statement>::value_type>(
                     product<typename op::semiring>{}, fused.shape, matrix,
                     store_now(storage, executor, operand_of(fused), reason::reused_gather));

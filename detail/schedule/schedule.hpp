@@ -18,8 +18,8 @@ template <destination_kind Into, class Executor, statement Statement>
 void run_alone(Executor& executor, const Statement& work, [[maybe_unused]] bool may_fail_later = false) {
     if constexpr (protects<Executor>) executor.protect(work, may_fail_later);
     bound_kernel<Statement> record(work);
-    if constexpr (requires { engine<typename Executor::backend>::ran_at_once(record); }) {
-        if (engine<typename Executor::backend>::ran_at_once(record)) return;
+    if constexpr (requires { executor.ran_at_once(record); }) {
+        if (executor.ran_at_once(record)) return;
     }
     if constexpr (Into == destination_kind::fresh) {
         detail::run_bound(executor, record);

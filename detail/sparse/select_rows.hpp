@@ -87,6 +87,13 @@ std::optional<shifted_pattern<Index>> shifted_rows(const csr_pattern<Index>& giv
     return shifted_pattern<Index>{selected->shared_from_this(), shifts};
 }
 
+template <class B, class Index>
+shifted_pattern<Index> empty_rows(const csr_pattern<Index>& given, int64_t rows) {
+    const auto* selected =
+        new csr_pattern<Index>({rows, given.cols}, 0, 0, zero_array<B, Index>(rows + 1), given.columns);
+    return {selected->shared_from_this(), zero_array<B, Index>(rows)};
+}
+
 /// Gives shifted rows columns of their own.
 template <class B, class Index>
 derived_pattern<Index> packed_rows(const shifted_pattern<Index>& shifted, const purpose& result) {

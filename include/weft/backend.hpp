@@ -4,7 +4,7 @@
 #include <weft/backends/kokkos/cuda/engine.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/frontend/default_backend.hpp>
-#include <weft/detail/resolve/evaluate.hpp>
+#include <weft/detail/schedule/evaluate.hpp>
 
 namespace weft {
 

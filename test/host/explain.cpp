@@ -66,7 +66,7 @@ TEST_CASE_METHOD(layer_operands, "opencl_source holds the fused work, and no siz
 }
 
 TEST_CASE("explain quotes the strategy of each sparse product") {
-    constexpr int side = 300'000;
+    const int side = 1 + static_cast<int>(weft::detail::kokkos::caches().cached_bytes / sizeof(float));
     const weft::csr<float, B> large = weft::coo<float, B>(side, side, weft::iota<int>(side),
                                                           weft::iota<int>(side), weft::ones<float>(side));
     const vec<float> x(side);

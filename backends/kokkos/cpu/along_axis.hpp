@@ -11,9 +11,6 @@
 
 namespace weft::detail::kokkos {
 
-/// Of the totals of the columns that are walked side by side, which stay in the first-level cache.
-inline constexpr int64_t axis_tile_bytes = 16384;
-
 /// One chunk of one strand, over some of the columns.
 template <std::size_t Rank>
 struct axis_unit {
@@ -271,12 +268,11 @@ void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), fo
 
 /// A scan reads twice what it cuts, so it is cut only to give threads work.
 inline axis_grid cpu_axis_grid(const kernel& work) {
-    constexpr int64_t ample_units = 16;
     constexpr int64_t most_rounded_lines = 256;
     axis_grid grid = uncut_grid(work);
     grid.tiles = divide_up(grid.width, axis_tile_bytes / static_cast<int64_t>(work.type->sum_bytes));
     if (work.is(kernel_kind::scan)) {
-        const bool whole = grid.strands * grid.tiles >= ample_units;
+        const bool whole = grid.strands * grid.tiles >= ample_blocks;
         grid.cut_into(whole ? grid.extent : larger<int64_t>(16, 16 * block_size / grid.width));
     } else {
         grid.cut_into(grid.axis == 0 ? 4 * block_size : most_rounded_lines);

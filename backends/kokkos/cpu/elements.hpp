@@ -37,33 +37,34 @@ template <class Statement>
     constexpr bool triples = takes_triples<Statement>;
     // No store can change these copies, so they stay in registers.
     const element_range range = asked;
-    const auto output = output_of<Statement>(work, range.faults);
+    const auto output = output_of<Statement>(work, range.faults, totals_of<Statement>{});
     fault_note fault;
     typename decltype(output)::template with_totals<pairwise_totals> runs;
     auto totals = start_totals<N>(runs);
 
-    const auto write = [&](const auto& position, int64_t j, int64_t last) {
+    // The loops of `for_packs`, written out: a lambda would cost each kernel four more functions to compile.
+    const int64_t length = Statement::rank < 2 ? range.first + range.count : output.extents[0];
+    auto position = start_of_line(Statement::rank < 2 ? 0 : range.first / length, output.extents);
+    int64_t j = Statement::rank < 2 ? range.first : range.first % length;
+    for (int64_t left = range.count;; j = 0) {
+        const int64_t last = smaller(length, j + left);
+        left -= last - j;
         const auto line = output.writer.open(position, fault);
         if constexpr (triples) {
             for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
                 line.template write<3 * N>(j, fault, totals, contiguous{});
         }
-        for_packs<N>(
-            j, last, range.is_contiguous && !triples,
-            [&](int64_t column, auto length, auto scope) {
-                line.template write<length()>(column, fault, totals, scope);
-            },
-            may_stream{range.streams});
-    };
-    if constexpr (Statement::rank < 2) {
-        write(per_axis<Statement::rank>{}, range.first, range.first + range.count);
-    } else {
-        const int64_t length = output.extents[0];
-        auto position = start_of_line(range.first / length, output.extents);
-        for (int64_t j = range.first % length, left = range.count; left > 0; left -= length - j, j = 0) {
-            write(position, j, smaller(length, j + left));
-            to_next_line(position, output.extents);
+        if constexpr (N > 1) {
+            const int64_t end = last - (last - j) % N;
+            if constexpr (!triples) {
+                for (; range.is_contiguous && j != end; j += N)
+                    line.template write<N>(j, fault, totals, may_stream{range.streams});
+            }
+            for (; j != end; j += N) line.template write<N>(j, fault, totals, any_strides{});
         }
+        for (; j < last; ++j) line.template write<1>(j, fault, totals, contiguous{});
+        if (Statement::rank < 2 || left <= 0) break;
+        to_next_line(position, output.extents);
     }
     if (range.streams) finish_streaming();
     fault.report(range.faults);
@@ -82,7 +83,7 @@ inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>,
 /// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
 bool is_worth_streaming(const kernel& work);
 
-/// Runs and counts a write of rank 1 without gathers, if it is one block of contiguous arrays that are apart
+/// Runs a write of rank 1 without gathers, if it is one block of contiguous arrays that are apart
 /// from its target or in step with it.
 bool ran_as_one_block(const kernel& work, const elementwise_code& code);
 
@@ -96,7 +97,7 @@ WEFT_OUT_OF_LINE bool is_worth_streaming(const kernel& work) {
     const int64_t count = work.positions();
     for (const operand& each : work.operands) {
         if (each.is(role::target) &&
-            (count < least_streamed_bytes / each.element_bytes() || reads_from(work, each)))
+            (count < caches().least_streamed_bytes / each.element_bytes() || reads_from(work, each)))
             return false;
     }
     return true;
@@ -119,9 +120,7 @@ WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_cod
     alignas(16) std::array<std::byte, most_bytes_of_one_block> totals;  // NOLINT(*-member-init)
     code.run(work, {0, count, true, false, nullptr}, totals.data());
     if (code.results.bytes > 0) code.results.store(work, totals.data(), 1);
-    statistics& counts = counters<backend::cpu>();
-    ++counts.launches;
-    ++counts.kernels;
+    ++counters<backend::cpu>().launches;
     return true;
 }
 

@@ -86,8 +86,8 @@ WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, cons
                                      const epilogue_code& code, block_of_product product) {
     const epilogue_call call{product, work.rank() > 1 && allows_packs(work, 1),
                              fault_log<backend::cpu>::record_for(work)};
-    run_kernel_blocks(name, work.positions() == 0 ? 0 : blocks, work, code.results,
-                      [&](int64_t block, void* room) { code.run(work, call, block, room); });
+    run_kernel_blocks(name, work.domain.front() == 0 || work.domain.back() == 0 ? 0 : blocks, work,
+                      code.results, [&](int64_t block, void* room) { code.run(work, call, block, room); });
 }
 
 #endif

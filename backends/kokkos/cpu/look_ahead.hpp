@@ -28,7 +28,7 @@ template <class Index>
 /// Whether gathers at these columns are worth prefetching, in an operand with `extent` elements of that size.
 template <class Index>
 bool are_far_apart(const Index* columns, int64_t count, int64_t extent, std::size_t element_bytes) {
-    return static_cast<std::size_t>(extent) > cached_bytes / element_bytes &&
+    return static_cast<std::size_t>(extent) > caches().cached_bytes / element_bytes &&
            are_scattered(columns, count, element_bytes);
 }
 
@@ -36,7 +36,8 @@ bool are_far_apart(const Index* columns, int64_t count, int64_t extent, std::siz
 template <class Factors>
 bool comes_from_memory(int64_t steps) {
     return static_cast<std::size_t>(steps) >
-           last_cache_bytes / (sizeof(typename Factors::index_type) + sizeof(typename Factors::stored_type));
+           caches().last_cache_bytes /
+               (sizeof(typename Factors::index_type) + sizeof(typename Factors::stored_type));
 }
 
 /// For an array that is read in order: the hardware prefetcher stops at each page boundary.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
 
 #include <algorithm>
@@ -23,13 +24,11 @@ public:
 private:
     /// A small product gets smaller blocks, down to the work that is worth waking a thread for.
     static int64_t size_for(int64_t steps, int64_t work_per_step) {
-        constexpr int64_t ample_blocks = 16;
-        constexpr int64_t least_work = int64_t{1} << 15;
-        constexpr int64_t most_work = int64_t{1} << 18;
-        if (steps <= 2 * least_work && steps * smaller(work_per_step, 4 * least_work) <= 2 * least_work)
+        if (steps <= 2 * least_block_terms &&
+            steps * smaller(work_per_step, 4 * least_block_terms) <= 2 * least_block_terms)
             return std::max<int64_t>(steps, 1);
-        const int64_t size =
-            std::clamp(steps / ample_blocks, least_work / work_per_step, most_work / work_per_step);
+        const int64_t size = std::clamp(steps / ample_blocks, least_block_terms / work_per_step,
+                                        most_block_terms / work_per_step);
         return std::max<int64_t>(256, size);
     }
 

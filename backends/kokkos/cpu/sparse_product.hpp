@@ -18,7 +18,7 @@ struct count_of_gathers {
 /// An SpMM is narrow if its dense rows are so short, and so plain, that opening them ahead would not pay.
 inline strategy cpu_strategy(const kernel& work) {
     if (work.rank() == 1)
-        return reads_large_transpose(work, cached_bytes) ? strategy::columns : strategy::rows;
+        return reads_large_transpose(work, caches().cached_bytes) ? strategy::columns : strategy::rows;
     bool is_narrow = work.extent(0) <= widest_narrow_spmm(work.type->sum_bytes);
     for (const operand& each : work.operands) {
         if (each.is(role::in_factor))

@@ -132,7 +132,8 @@ WEFT_OUT_OF_LINE void launch_in_best_order(kernel& work, const elementwise_code&
     const bool streams = is_worth_streaming(work);
     order_loops(work);
     const bool takes_tiles = !work.type->folds && work.positions() > 0 &&
-                             work.extent(0) * work.extent(1) >= least_tiled_plane && wants_tiles(work);
+                             work.extent(0) * work.extent(1) >= caches().least_tiled_plane &&
+                             wants_tiles(work);
     takes_tiles ? launch_tiles(work, code) : launch_elements(work, code, streams);
 }
 

@@ -2,6 +2,8 @@
 
 #include <weft/detail/core/integer.hpp>
 
+#include <unistd.h>
+
 #include <cstddef>
 
 // The sizes by which `cpu` divides work and chooses between kernels.
@@ -11,25 +13,56 @@ namespace weft::detail::kokkos {
 /// The elements that one thread takes at a time.
 inline constexpr int64_t block_size = 16384;
 
+/// Smaller work is cut into this many blocks, to even out the threads.
+inline constexpr int64_t ample_blocks = 16;
+
+/// The terms in one block of an SpMV or SpMM. Fewer are not worth waking a thread for.
+inline constexpr int64_t least_block_terms = int64_t{1} << 15;
+inline constexpr int64_t most_block_terms = int64_t{1} << 18;
+
+/// Of the totals of the columns that are walked side by side, which stay in the first-level cache.
+inline constexpr int64_t axis_tile_bytes = 16384;
+
 /// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
 inline constexpr int64_t blocks_of_long_work = 8192;
 
-/// An operand of up to this size stays near the core, whatever the order of its gathers.
-inline constexpr std::size_t cached_bytes = std::size_t{1} << 20;
+/// The thresholds that follow the caches. Tests lower them, to reach each path with small arrays.
+struct cache_sizes {
+    /// An operand of up to this size stays near the core, whatever the order of its gathers.
+    std::size_t cached_bytes = std::size_t{1} << 20;
+    /// A sparse matrix that is larger comes from memory.
+    std::size_t last_cache_bytes = std::size_t{8} << 20;
+    /// Results of this size are stored past the cache, which could not keep them.
+    int64_t least_streamed_bytes = int64_t{64} << 20;
+    /// A transposed plane of fewer elements stays in the cache without tiles.
+    int64_t least_tiled_plane = 4096;
+};
 
-/// A sparse matrix that is larger comes from memory.
-inline constexpr std::size_t last_cache_bytes = std::size_t{8} << 20;
+/// The last level's size is that of a whole socket, of which a core may see an eighth, so it only lowers
+/// a threshold. A size that the system does not know is 0 or less.
+inline cache_sizes sizes_for_caches(long second_level, long last_level) {
+    cache_sizes sizes;
+    if (second_level > 0)
+        sizes.cached_bytes = larger(sizes.cached_bytes, static_cast<std::size_t>(second_level));
+    if (last_level > 0)
+        sizes.last_cache_bytes = smaller(sizes.last_cache_bytes, static_cast<std::size_t>(last_level));
+    return sizes;
+}
 
-/// Results of this size are stored past the cache, which could not keep them.
-inline constexpr int64_t least_streamed_bytes = int64_t{64} << 20;
+inline cache_sizes& caches() {
+#if defined(__GLIBC__)
+    static cache_sizes sizes =
+        sizes_for_caches(sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));
+#else
+    static cache_sizes sizes;
+#endif
+    return sizes;
+}
 
 /// How many entries ahead an SpMV asks for scattered elements.
 inline constexpr int64_t gathers_ahead = 128;
 
 /// The most columns of a narrow SpMM, whose sums have this size.
 constexpr int widest_narrow_spmm(std::size_t sum_bytes) { return sum_bytes <= sizeof(float) ? 16 : 8; }
-
-/// A transposed plane of fewer elements stays in the cache without tiles.
-inline constexpr int64_t least_tiled_plane = 4096;
 
 }  // namespace weft::detail::kokkos

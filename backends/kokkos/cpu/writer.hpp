@@ -10,12 +10,12 @@
 namespace weft::detail::kokkos {
 
 /// Calls `use(j, length, scope)` for packs of N, and then of one, that cover [first, last).
-template <int N, class Use, class Contiguous = contiguous>
-void for_packs(int64_t first, int64_t last, [[maybe_unused]] bool is_contiguous, const Use& use,
-               [[maybe_unused]] Contiguous scope = {}) {
+template <int N, class Use>
+void for_packs(int64_t first, int64_t last, [[maybe_unused]] bool is_contiguous, const Use& use) {
     if constexpr (N > 1) {
         const int64_t end = last - (last - first) % N;
-        for (; is_contiguous && first != end; first += N) use(first, std::integral_constant<int, N>{}, scope);
+        for (; is_contiguous && first != end; first += N)
+            use(first, std::integral_constant<int, N>{}, contiguous{});
         for (; first != end; first += N) use(first, std::integral_constant<int, N>{}, any_strides{});
     }
     for (; first < last; ++first) use(first, std::integral_constant<int, 1>{}, contiguous{});

@@ -149,7 +149,7 @@ struct dense_factors : semiring_on<Semiring, typename Left::value_type> {
 /// A dense product is its statement's whole value, so its slots come first.
 template <node_of<node_kind::opaque> Product>
 auto dense_factors_of(const kernel& work) {
-    const slots_of<Product, 0> slots{work.operands.data(), work.scalars};
+    const slots_of<Product, 0> slots{first_slots(work)};
     auto left = kokkos::reader_of(slots_under<0>(slots));
     auto right = kokkos::reader_of(slots_under<1>(slots));
     return dense_factors<typename Product::op_type::semiring, decltype(left), decltype(right)>{

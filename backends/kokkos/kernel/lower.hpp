@@ -19,14 +19,6 @@ kernel_element<Load>* first_element(const Load& source) {
     return base == nullptr ? base : base + source.op.address.offset;
 }
 
-template <class Node, std::size_t Rank, std::size_t... I>
-auto reader_from(slots_of<Node, Rank> slots, std::index_sequence<I...> children);
-
-template <class Node, std::size_t Rank>
-auto reader_of(slots_of<Node, Rank> slots) {
-    return kokkos::reader_from(slots, typename Node::child_numbers{});
-}
-
 template <std::size_t Count>
 per_axis<Count> strides_of([[maybe_unused]] const dimension* dimensions) {
     per_axis<Count> strides{};
@@ -47,58 +39,55 @@ let_reader<Name, Definition, Body> make_let_reader(const Definition& definition,
     return {definition, body};
 }
 
-template <class Node, std::size_t Rank, std::size_t... I>
-auto reader_from([[maybe_unused]] slots_of<Node, Rank> slots, std::index_sequence<I...> /*children*/) {
-    using T = kernel_element<Node>;
+/// The reader of a node, given those of its children.
+template <class Node, std::size_t Rank, class... Children>
+auto reader_over([[maybe_unused]] slot_cursor at, const Children&... children) {
     using op = typename Node::op_type;
     [[maybe_unused]] constexpr axis_set axes = widened(strided_axes<op>, Rank);
-    if constexpr (op::kind == node_kind::constant) {
-        return uniform<T>{{}, slots.template scalar<T>()};
-    } else if constexpr (op::kind == node_kind::load) {
-        return kokkos::access_from<axes>(slots.operands->template first<const T>(), *slots.operands,
-                                         kokkos::reader_of(slots_under<I>(slots))...);
+    if constexpr (op::kind == node_kind::load) {
+        return kokkos::access_from<axes>(at.operands->first<const kernel_element<Node>>(), *at.operands,
+                                         children...);
     } else if constexpr (op::kind == node_kind::position) {
-        return kokkos::access_from<axes>(slots.operands->offset, *slots.operands,
-                                         kokkos::reader_of(slots_under<I>(slots))...);
+        return kokkos::access_from<axes>(at.operands->offset, *at.operands, children...);
+    } else if constexpr (op::kind == node_kind::let) {
+        return make_let_reader<op::name::value>(children...);
+    } else {
+        return bound_reader<typename op::rule, Children...>{children..., at.scalars[0]};
+    }
+}
+
+template <class Node, std::size_t Rank, std::size_t... I>
+auto reader_from([[maybe_unused]] slot_cursor at, std::index_sequence<I...> /*children*/) {
+    using T = kernel_element<Node>;
+    using op = typename Node::op_type;
+    if constexpr (op::kind == node_kind::constant) {
+        return uniform<T>{{}, at.scalar<T>()};
     } else if constexpr (op::kind == node_kind::product || op::kind == node_kind::opaque) {
         return variable_reader<product_name, T>{};
     } else if constexpr (op::kind == node_kind::entry) {
         return variable_reader<entry_name, T>{};
     } else if constexpr (op::kind == node_kind::variable) {
         return variable_reader<op::name::value, T>{};
-    } else if constexpr (op::kind == node_kind::let) {
-        return make_let_reader<op::name::value>(kokkos::reader_of(slots_under<I>(slots))...);
-    } else if constexpr (op::kind == node_kind::bound) {
-        const auto index = kokkos::reader_of(slots_under<0>(slots));
-        return bound_reader<typename op::rule, std::remove_const_t<decltype(index)>>{index, slots.scalars[0]};
+    } else if constexpr (op::kind == node_kind::map) {
+        return map_reader<typename op::operation, T,
+                          decltype(reader_from<child_type<I, Node>, Rank>(at, numbers_under<I, Node>{}))...>{
+            {{reader_from<child_type<I, Node>, Rank>(at + slots_in<Node, I>, numbers_under<I, Node>{})}...}};
     } else {
-        return map_reader<typename op::operation, T, decltype(kokkos::reader_of(slots_under<I>(slots)))...>{
-            {{kokkos::reader_of(slots_under<I>(slots))}...}};
+        return reader_over<Node, Rank>(
+            at, reader_from<child_type<I, Node>, Rank>(at + slots_in<Node, I>, numbers_under<I, Node>{})...);
     }
+}
+
+template <class Node, std::size_t Rank>
+auto reader_of(slots_of<Node, Rank> slots) {
+    return kokkos::reader_from<Node, Rank>(slots, typename Node::child_numbers{});
 }
 
 template <class Target, std::size_t Rank, std::size_t... I>
-auto target_access(slots_of<Target, Rank> slots, std::index_sequence<I...> /*indices*/) {
+auto target_access(slot_cursor at, std::index_sequence<I...> /*indices*/) {
     return kokkos::access_from<widened(strided_axes<typename Target::op_type>, Rank)>(
-        slots.operands->template first<kernel_element<Target>>(), *slots.operands,
-        kokkos::reader_of(slots_under<I>(slots))...);
-}
-
-template <class Combine, class Value, class Target>
-store_writer<Combine, Value, Target> make_store_writer(const Value& value, const Target& target) {
-    return {value, target};
-}
-
-template <std::size_t Slot, node_of<node_kind::write> Write, std::size_t Rank>
-auto part_of(slots_of<Write, Rank> slots) {
-    if constexpr (writes_total<Write>) {
-        const auto terms = kokkos::reader_of(slots_under<0>(slots_under<0>(slots)));
-        return total_writer<Slot, std::remove_const_t<decltype(terms)>>{terms};
-    } else {
-        return make_store_writer<typename Write::op_type::operation>(
-            kokkos::reader_of(slots_under<0>(slots)),
-            kokkos::target_access(slots_under<1>(slots), numbers_under<1, Write>{}));
-    }
+        at.operands->first<kernel_element<Target>>(), *at.operands,
+        reader_from<child_type<I, Target>, Rank>(at + slots_in<Target, I>, numbers_under<I, Target>{})...);
 }
 
 template <class... Parts>
@@ -112,21 +101,31 @@ sequence_writer<Writers...> make_sequence_writer(const int64_t* range, const Wri
 }
 
 /// Its totals take the slots from `Slot` on.
-template <std::size_t Slot, statement Statement, std::size_t Rank, std::size_t... I>
-auto writer_of(slots_of<Statement, Rank> slots, std::index_sequence<I...> /*children*/) {
-    if constexpr (node_of<Statement, node_kind::write>) {
-        return kokkos::make_together_writer(part_of<Slot>(slots));
+template <statement Statement, std::size_t Rank, std::size_t Slot = 0, std::size_t... I>
+auto writer_of([[maybe_unused]] slot_cursor at, std::index_sequence<I...> /*children*/) {
+    if constexpr (writes_total<Statement>) {
+        using terms = child_type<0, child_type<0, Statement>>;
+        auto value = reader_from<terms, Rank>(at, typename terms::child_numbers{});
+        return total_writer<Slot, decltype(value)>{value};
+    } else if constexpr (node_of<Statement, node_kind::write>) {
+        auto value = reader_from<child_type<0, Statement>, Rank>(at, numbers_under<0, Statement>{});
+        auto target = target_access<child_type<1, Statement>, Rank>(at + slots_in<Statement, 1>,
+                                                                    numbers_under<1, Statement>{});
+        return store_writer<typename Statement::op_type::operation, decltype(value), decltype(target)>{
+            value, target};
     } else if constexpr (node_of<Statement, node_kind::let>) {
         return make_let_reader<Statement::op_type::name::value>(
-            kokkos::reader_of(slots_under<0>(slots)),
-            writer_of<Slot>(slots_under<1>(slots), numbers_under<1, Statement>{}));
+            reader_from<child_type<0, Statement>, Rank>(at, numbers_under<0, Statement>{}),
+            writer_of<child_type<1, Statement>, Rank, Slot>(at + slots_in<Statement, 1>,
+                                                            numbers_under<1, Statement>{}));
     } else if constexpr (node_of<Statement, node_kind::together>) {
         return kokkos::make_together_writer(
-            part_of<Slot + slots_in<Statement, I>.reductions>(slots_under<I>(slots))...);
+            writer_of<child_type<I, Statement>, Rank, Slot + slots_in<Statement, I>.reductions>(
+                at + slots_in<Statement, I>, numbers_under<I, Statement>{})...);
     } else {
-        return kokkos::make_sequence_writer(slots.scalars,
-                                            writer_of<Slot + slots_in<Statement, I>.reductions>(
-                                                slots_under<I>(slots), numbers_under<I, Statement>{})...);
+        return kokkos::make_sequence_writer(
+            at.scalars, writer_of<child_type<I, Statement>, Rank, Slot + slots_in<Statement, I>.reductions>(
+                            at + slots_in<Statement, I>, numbers_under<I, Statement>{})...);
     }
 }
 
@@ -184,11 +183,11 @@ struct output {
 };
 
 template <class Statement, class... Totals>
-auto output_with(const kernel& work, index_fault* faults, type_list<Totals...> /*writes*/) {
-    const auto writer = writer_of<0>(root_slots<Statement>(work), typename Statement::child_numbers{});
+auto output_of(const kernel& work, index_fault* faults, type_list<Totals...> /*totals_of<Statement>*/) {
+    auto writer =
+        writer_of<Statement, ordered_rank<Statement>>(first_slots(work), typename Statement::child_numbers{});
     [[maybe_unused]] const reduction_slot* next = work.reductions.data();
-    return output<Statement::rank, std::remove_const_t<decltype(writer)>,
-                  total_target<reduction_for<Totals>>...>{
+    return output<Statement::rank, decltype(writer), total_target<reduction_for<Totals>>...>{
         writer,
         extents_of<Statement::rank>(work),
         {{total_target<reduction_for<Totals>>::in(*next++)}...},
@@ -197,7 +196,7 @@ auto output_with(const kernel& work, index_fault* faults, type_list<Totals...> /
 
 template <class Statement>
 auto output_of(const kernel& work, index_fault* faults) {
-    return kokkos::output_with<Statement>(work, faults, totals_of<Statement>{});
+    return kokkos::output_of<Statement>(work, faults, totals_of<Statement>{});
 }
 
 template <class Statement>
@@ -226,7 +225,9 @@ struct walk {
 template <walks_axis Write>
 auto walk_of(const kernel& work, void* totals, bool stores, index_fault* faults) {
     using result = reduction_for<Write>;
-    const auto value = kokkos::reader_of(slots_under<0>(slots_under<0>(root_slots<Write>(work))));
+    using terms = child_type<0, child_type<0, Write>>;
+    const auto value =
+        reader_from<terms, ordered_rank<Write>>(first_slots(work), typename terms::child_numbers{});
     const operand& target = work.operands.back();
     auto strands = extents_of<Write::rank>(work);
     strands[work.axis] = 1;

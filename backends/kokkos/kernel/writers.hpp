@@ -14,15 +14,16 @@
 
 namespace weft::detail::kokkos {
 
-template <class Combine, class T, class Value, class Target>
-struct store_line {
+/// Stores packs of T along a target's line. It is compiled once for all the values that go there.
+template <class Combine, class T, class Target>
+struct target_line {
     using out = typename Target::T;
-    Value value;
+
     Target target;
 
-    template <int N, class Totals, class Scope>
-    WEFT_KERNEL_FUNCTION void put(int64_t j, fault_note& fault, Totals& /*totals*/,
-                                  [[maybe_unused]] const Scope& scope, const pack<T, N>& computed) const {
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION void put(int64_t j, fault_note& fault, [[maybe_unused]] const Scope& scope,
+                                  const pack<T, N>& computed) const {
         [[maybe_unused]] const pack<out, N> values = convert_pack<out, T, N>(computed);
         constexpr pack_access how = access_in<Scope>;
         if constexpr (!std::is_void_v<Combine> && !is_addition<Combine>) {
@@ -68,8 +69,28 @@ struct store_line {
     }
 };
 
+template <class Combine, class T, class Value, class Target>
+struct store_line {
+    Value value;
+    target_line<Combine, T, Target> target;
+
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void write(int64_t j, fault_note& fault, Totals& /*totals*/,
+                                    const Scope& scope) const {
+        target.template put<N>(j, fault, scope, value.template read<N>(j, fault, scope));
+    }
+
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void put(int64_t j, fault_note& fault, Totals& /*totals*/, const Scope& scope,
+                                  const pack<T, N>& computed) const {
+        target.template put<N>(j, fault, scope, computed);
+    }
+};
+
 template <class Combine, class Value, class Target>
 struct store_writer {
+    using value_type = void;
+
     Value value;
     Target target;
 
@@ -77,13 +98,19 @@ struct store_writer {
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
         using line = store_line<Combine, typename Value::value_type, line_of<Value, Rank>,
                                 decltype(target.open(position, fault))>;
-        return line{open_line(value, position, fault), target.open(position, fault)};
+        return line{open_line(value, position, fault), {target.open(position, fault)}};
     }
 };
 
 template <std::size_t Slot, class T, class Value>
 struct total_line {
     Value value;
+
+    WEFT_HOST_ARGUMENTS
+    template <int N, class Totals, class Scope>
+    WEFT_KERNEL_FUNCTION void write(int64_t j, fault_note& fault, Totals& totals, const Scope& scope) const {
+        totals.template add<Slot, N>(value.template read<N>(j, fault, scope));
+    }
 
     WEFT_HOST_ARGUMENTS
     template <int N, class Totals, class Scope>
@@ -95,6 +122,8 @@ struct total_line {
 
 template <std::size_t Slot, class Value>
 struct total_writer {
+    using value_type = void;
+
     Value value;
 
     template <std::size_t Rank>

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/runtime.hpp>
 #include <weft/backends/opencl/offload/mapping.hpp>
 #include <weft/backends/opencl/routines.hpp>
+#include <weft/backends/opencl/tuning.hpp>
 #include <weft/detail/kernel/description.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
@@ -71,7 +72,6 @@ inline verdict if_possible(verdict wanted, std::span<const buffer_use> uses) {
 /// The generated kernels for sparse by sparse lean on a GPU's teams. On a CPU they win only the tiniest
 /// products, and not every device can run them.
 inline verdict verdict_on_sparse_product(int64_t factor_entries, std::span<const buffer_use> uses) {
-    constexpr int64_t least_entries = 256;
     // For the widest indices, since `explain` does not know their type.
     constexpr int64_t local_bytes =
         std::max({opencl::local_bytes_of<hash_rows<int64_t>>, opencl::local_bytes_of<mark_rows<int64_t>>,
@@ -79,7 +79,8 @@ inline verdict verdict_on_sparse_product(int64_t factor_entries, std::span<const
     const opencl_device& facts = opencl::current_device().facts;
     const bool runs_teams = facts.atomics_64 && opencl::has_room_for_teams(facts, local_bytes);
     const verdict general = general_verdict();
-    if (general == verdict::faster && runs_teams && factor_entries < least_entries) return verdict::too_small;
+    if (general == verdict::faster && runs_teams && factor_entries < least_entries_to_offload_spgemm)
+        return verdict::too_small;
     return if_possible(general, uses);
 }
 
@@ -94,8 +95,6 @@ inline std::vector<buffer_use> buffers_of(const kernel& work) {
 /// Mapping and waiting cost a fixed time, which the faster kernels win back on the generated kernel's loads
 /// from the dense operand, except on a row's first. `steps` counts the matrix's entries and rows.
 inline verdict verdict_on_size(int64_t steps, any_shape result, std::size_t element_bytes) {
-    constexpr int64_t least_loads_from_vector = 1 << 19;
-    constexpr int64_t least_loads_from_matrix = 320 << 10;
     const verdict general = general_verdict();
     if (general != verdict::faster) return general;
 
@@ -103,8 +102,8 @@ inline verdict verdict_on_size(int64_t steps, any_shape result, std::size_t elem
     const auto width = larger<int64_t>(result.back(), 1);
     const int64_t loads = width % pack == 0 ? width / pack : width;
     const bool pays = result.size() == 1
-                          ? steps >= least_loads_from_vector
-                          : loads > 1 && steps >= divide_up(least_loads_from_matrix, loads - 1);
+                          ? steps >= least_loads_to_offload_spmv
+                          : loads > 1 && steps >= divide_up(least_loads_to_offload_spmm, loads - 1);
     return pays ? verdict::faster : verdict::too_small;
 }
 

@@ -2,7 +2,6 @@
 
 #include <weft/csr.hpp>
 
-#include <memory>
 #include <vector>
 
 namespace weft {

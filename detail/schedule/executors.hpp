@@ -18,9 +18,24 @@ public:
     using backend = B;
     static constexpr bool launches = true;
 
+    /// While it lives, the executor's work counts only as launches.
+    class uncounted {
+    public:
+        explicit uncounted(launching_executor& executor)
+            : executor_(executor), counted_(std::exchange(executor.counts_, &ignored_)) {}
+        uncounted(const uncounted&) = delete;
+        uncounted& operator=(const uncounted&) = delete;
+        ~uncounted() { executor_.counts_ = counted_; }
+
+    private:
+        launching_executor& executor_;
+        statistics ignored_;
+        statistics* counted_;
+    };
+
     buffer temporary(std::size_t bytes) {
         buffer storage = allocate_temporary(bytes);
-        counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
+        count_temporary(bytes);
         return storage;
     }
 
@@ -29,14 +44,36 @@ public:
         run(work, launch_as<Statement>);
     }
 
-    void separate(reason /*why*/) { ++counters<B>().cuts; }
+    /// Runs a small kernel without the scheduler's checks, if the back end can tell that it needs none.
+    template <class Statement>
+        requires requires(bound_kernel<Statement>& work) { engine<B>::ran_at_once(work); }
+    bool ran_at_once(bound_kernel<Statement>& work) {
+        if (!engine<B>::ran_at_once(work)) return false;
+        ++counts_->kernels;
+        return true;
+    }
+
+    /// The next kernel is the rest of the last one, and counts only as launches.
+    void resume() { resumes_ = true; }
+
+    /// What `work` runs counts as one kernel, and otherwise only as launches.
+    template <class Work>
+    void as_one_kernel(const Work& work) {
+        ++counts_->kernels;
+        const uncounted scope(*this);
+        work();
+    }
+
+    void separate(reason /*why*/) { ++counts_->cuts; }
 
     void built(const matrix_step& step) {
-        ++counters<B>().kernels;
-        counters<B>().temporary_bytes += step.scratch_bytes;
+        ++counts_->kernels;
+        counts_->temporary_bytes += step.scratch_bytes;
     }
 
 protected:
+    void count_temporary(std::size_t bytes) { counts_->temporary_bytes += static_cast<int64_t>(bytes); }
+
     /// It is never null: the sum of two sparse matrices reads a first entry of each, even of an empty one.
     static buffer allocate_temporary(std::size_t bytes) {
         return allocate<B, std::byte>(larger<int64_t>(static_cast<int64_t>(bytes), 16));
@@ -68,13 +105,14 @@ protected:
     }
 
 private:
-    [[gnu::noinline]] static void run(kernel& work, void (*start)(kernel&)) {
+    [[gnu::noinline]] void run(kernel& work, void (*start)(kernel&)) {
         launch(work, start);
-        statistics& counts = counters<B>();
-        ++counts.kernels;
-        counts.cuts += work.cuts;
+        if (!std::exchange(resumes_, false)) ++counts_->kernels;
+        counts_->cuts += work.cuts;
     }
 
+    statistics* counts_ = &counters<B>();
+    bool resumes_ = false;
     [[no_unique_address]] typename thread_faults<B>::evaluation evaluation_;
 };
 
@@ -133,24 +171,10 @@ public:
     buffer temporary(std::size_t bytes) {
         for (reservation* each = reserved_; each != nullptr; each = each->before) {
             if (each->bytes != bytes || each->storage.handle() == nullptr) continue;
-            counters<B>().temporary_bytes += static_cast<int64_t>(bytes);
+            base::count_temporary(bytes);
             return std::move(each->storage);
         }
         return base::temporary(bytes);
-    }
-
-    /// The next kernel is the rest of the last one, and counts only as launches.
-    static void resume() { --counters<B>().kernels; }
-
-    /// What `work` runs counts as one kernel, and otherwise only as launches.
-    template <class Work>
-    static void as_one_kernel(const Work& work) {
-        statistics& counts = counters<B>();
-        const statistics before = counts;
-        work();
-        counts.kernels = before.kernels + 1;
-        counts.temporary_bytes = before.temporary_bytes;
-        counts.cuts = before.cuts;
     }
 
     void undo() const { undo_.restore(); }

@@ -2,7 +2,7 @@
 
 #include <weft/detail/graph/entry_values.hpp>
 #include <weft/detail/graph/product.hpp>
-#include <weft/detail/resolve/workspace.hpp>
+#include <weft/detail/passes/sparse/workspace.hpp>
 
 namespace weft::detail {
 

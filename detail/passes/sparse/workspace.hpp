@@ -31,6 +31,9 @@ template <class Executor>
 class workspace {
 public:
     Executor& executor;
+    /// Whether the rows that were selected from a product proved more work than all of them. What has been
+    /// resolved here must then not run.
+    bool has_declined_rows = false;
 
     explicit workspace(Executor& runner) : executor(runner) {}
 
@@ -74,13 +77,8 @@ public:
         using T = typename Value::value_type;
         return on_backend(
             [&]<class B>(B /*backend*/) {
-                statistics& counts = counters<B>();
-                const statistics before = counts;
-                const auto stored = store(value, reason::requested);
-                counts.kernels = before.kernels;
-                counts.temporary_bytes = before.temporary_bytes;
-                counts.cuts = before.cuts;
-                return stored;
+                const typename Executor::uncounted scope(executor);
+                return store(value, reason::requested);
             },
             [&] { return borrow(keep(imagined_array<T>(value.shape[0]))); });
     }

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/detail/resolve/pattern_log.hpp>
-#include <weft/detail/resolve/workspace.hpp>
+#include <weft/detail/passes/sparse/pattern_log.hpp>
+#include <weft/detail/passes/sparse/workspace.hpp>
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/sparse/filter.hpp>
 #include <weft/detail/sparse/select_rows.hpp>
@@ -9,13 +9,7 @@
 #include <weft/detail/sparse/spadd.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
-#include <exception>
-
 namespace weft::detail {
-
-/// A product's rows are not selected, since all of them are less work. It is thrown so that no later step
-/// can run on the selection.
-struct declined_rows : std::exception {};
 
 /// Makes patterns, or finds them in a log, and tells the executor. One that does not launch gets imagined
 /// patterns, with as many entries as they could have.
@@ -60,7 +54,8 @@ public:
             }));
     }
 
-    /// If it `may_decline`, it does so where the rows have over twice the matrix's entries.
+    /// If it `may_decline`, it does so where the rows have over twice the matrix's entries. It then tells the
+    /// workspace, and gives empty rows.
     const shifted_pattern<Index>& shifted(const pattern& given, const load_node<int64_t, 1>& ids,
                                           bool may_decline) {
         note_operand("selects rows", given);
@@ -68,18 +63,19 @@ public:
         const int64_t most_entries =
             may_decline ? smaller<int64_t>(2 * given.entries, std::numeric_limits<Index>::max())
                         : std::numeric_limits<int64_t>::max();
-        const std::optional<shifted_pattern<Index>> rows = space_.on_backend(
+        return space_.keep(space_.on_backend(
             [&]<class B>(B /*backend*/) {
                 fault_log<B>::of_this_thread().throw_if_any();
-                return shifted_rows<B>(given, ids, most_entries);
+                const auto rows = shifted_rows<B>(given, ids, most_entries);
+                if (rows) return *rows;
+                space_.has_declined_rows = true;
+                return empty_rows<B>(given, count);
             },
             [&] {
                 return shifted_pattern<Index>{
                     imagined_pattern({count, given.cols}, at_most(count, given.longest_row)),
                     imagined_array<Index>(count)};
-            });
-        if (!rows) throw declined_rows{};
-        return space_.keep(*rows);
+            }));
     }
 
     const derived& packed(const shifted_pattern<Index>& selected, int64_t value_bytes) {

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/detail/passes/select_product_rows.hpp>
+#include <weft/detail/passes/sparse/resolver.hpp>
 #include <weft/detail/passes/unshare_early_values.hpp>
-#include <weft/detail/resolve/resolver.hpp>
 
 // Where a dense graph reads a sparse expression, this puts work that the dense planner knows.
 
@@ -142,7 +142,7 @@ decltype(auto) rewrite_matrices(const Graph& graph) {
 }
 
 /// Rewrites a graph that borrows its storage, and resolves each sparse expression that a dense node reads. If
-/// it `GathersRows` of products, it may throw `declined_rows`.
+/// it `GathersRows` of products, the workspace may decline them.
 template <bool GathersRows = false, class Executor, class Graph>
 auto resolve_dense_values(workspace<Executor>& space, const Graph& graph) {
     const auto& rewritten = rewrite_matrices<GathersRows>(graph);

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/detail/core/compiled.hpp>
-#include <weft/detail/resolve/evaluate.hpp>
 #include <weft/detail/runtime/memory/host_room.hpp>
+#include <weft/detail/schedule/evaluate.hpp>
 
 #include <concepts>
 #include <iterator>

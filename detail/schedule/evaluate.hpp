@@ -1,9 +1,9 @@
 #pragma once
 
 #include <weft/detail/passes/borrow_storage.hpp>
-#include <weft/detail/resolve/executors.hpp>
-#include <weft/detail/resolve/statements.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
+#include <weft/detail/schedule/executors.hpp>
+#include <weft/detail/schedule/statements.hpp>
 
 namespace weft::detail {
 

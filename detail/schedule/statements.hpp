@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/resolve/dense_values.hpp>
+#include <weft/detail/passes/sparse/dense_values.hpp>
 
 // Statements and sparse results, from the user's graph to the executor.
 
@@ -39,24 +39,25 @@ inline constexpr std::size_t resolved_together = [] {
 
 /// Schedules statements that came from `resolve_statement`.
 template <destination_kind Into, class Executor, class... Resolved>
-auto run_resolved([[maybe_unused]] Executor& executor, [[maybe_unused]] const Resolved&... ready) {
-    if constexpr (!std::same_as<Executor, no_executor>) detail::schedule<Into>(executor, ready.value...);
+auto run_resolved([[maybe_unused]] workspace<Executor>& space, [[maybe_unused]] const Resolved&... ready) {
+    if constexpr (!std::same_as<Executor, no_executor>) {
+        if (!space.has_declined_rows) detail::schedule<Into>(space.executor, ready.value...);
+    }
     return work_done<(no_work + ... + Resolved::work), std::remove_cvref_t<decltype(ready.value)>...>{};
 }
 
 template <destination_kind Into, bool GathersRows, class Executor, statement... Statements>
-auto run_together(Executor& executor, const Statements&... statements) {
+auto run_together(workspace<Executor>& space, const Statements&... statements) {
     require_closed<Statements...>();
-    workspace<Executor> space(executor);
     if constexpr (sizeof...(Statements) == 1) {
-        return detail::run_resolved<Into>(executor,
+        return detail::run_resolved<Into>(space,
                                           detail::resolve_statement<GathersRows>(space, statements...));
     } else {
         // Braces resolve them in order.
         const hana::basic_tuple<decltype(detail::resolve_statement<GathersRows>(space, statements))...> ready{
             detail::resolve_statement<GathersRows>(space, statements)...};
-        return hana::unpack(
-            ready, [&](const auto&... each) { return detail::run_resolved<Into>(executor, each...); });
+        return hana::unpack(ready,
+                            [&](const auto&... each) { return detail::run_resolved<Into>(space, each...); });
     }
 }
 
@@ -76,26 +77,24 @@ bool gathers_too_many_rows(const Statement& work) {
 template <destination_kind Into, class Executor, statement... Statements>
 bool run_on_gathered_rows(Executor& executor, const Statements&... statements) {
     if ((detail::gathers_too_many_rows(statements) || ...)) return false;
-    try {
-        detail::run_together<Into, true>(executor, statements...);
-        return true;
-    } catch (const declined_rows&) {
-        return false;
-    }
+    workspace<Executor> space(executor);
+    detail::run_together<Into, true>(space, statements...);
+    return !space.has_declined_rows;
 }
 
 /// Computes only the gathered rows of products, unless that turns out to be more work.
 template <destination_kind Into, class Executor, statement... Statements>
 auto run_with_fewest_rows(Executor& executor, const Statements&... statements) {
+    workspace<Executor> space(executor);
     if constexpr (constexpr int choices = (int{gathers_product_rows<Statements>} + ...); choices > 0) {
         if (!detail::run_on_gathered_rows<Into>(executor, statements...)) {
             executor.separate(reason::repeated_rows);
-            detail::run_together<Into, false>(executor, statements...);
+            detail::run_together<Into, false>(space, statements...);
         }
         return work_in_turn<work_done<work_counts{.adaptive = choices}>,
-                            decltype(detail::run_together<Into, true>(executor, statements...))>{};
+                            decltype(detail::run_together<Into, true>(space, statements...))>{};
     } else {
-        return detail::run_together<Into, false>(executor, statements...);
+        return detail::run_together<Into, false>(space, statements...);
     }
 }
 

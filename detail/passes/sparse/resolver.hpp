@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/detail/resolve/pattern_maker.hpp>
-#include <weft/detail/resolve/resolved.hpp>
-#include <weft/detail/resolve/traits.hpp>
+#include <weft/detail/passes/sparse/pattern_maker.hpp>
+#include <weft/detail/passes/sparse/resolved.hpp>
+#include <weft/detail/passes/sparse/traits.hpp>
 
 #include <cstddef>
 
