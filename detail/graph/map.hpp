@@ -60,6 +60,7 @@ shape_of_rank<Rank> broadcast_shape(std::string_view operation, shape_of_rank<Ra
 }
 
 /// Only vectors are so quick to work on that a call would show. Others share one copy.
+/// Only vectors are so quick to work on that a call would show. Others share one copy of the code.
 template <std::size_t Rank, std::size_t... Ranks>
 [[gnu::noinline]] shape_of_rank<Rank> shared_broadcast(std::string_view operation,
                                                        shape_of_rank<Ranks>... shapes) {
@@ -75,6 +76,8 @@ auto make_map(First first, Rest... rest) {
     shape_of_rank<rank> shape{};
     if constexpr (((Rest::rank == 0) && ...)) {
         shape = first.shape;
+    } else if constexpr (First::rank == 0 && sizeof...(Rest) == 1) {
+        shape = (rest.shape, ...);
     } else if constexpr (rank == 1) {
         shape = broadcast_shape<rank>(F::name, first.shape, rest.shape...);
     } else {

@@ -37,15 +37,23 @@ inline constexpr operand_type operand_type_of{
     gathers_elements<Node>,
     contains(loaded_axes<Node>, 0)};
 
+/// A graph has just been built, a word at a time. If the compiler joined two loads from it, the processor
+/// would wait for those stores to reach the cache, which takes longer than a small array's work.
+template <class Word>
+Word loaded_alone(Word word) {
+    asm("" : "+r"(word));
+    return word;
+}
+
 /// Fills an operand whose type and dimensions are set.
 template <addressed Node, std::size_t... I>
 void bind_operand(operand& slot, const Node& source, std::size_t rank,
                   std::index_sequence<I...> /*gathers*/) {
     const auto& address = source.op.address;
-    if constexpr (node_of<Node, node_kind::load>) slot.storage = source.op.storage;
-    slot.offset = address.offset;
+    if constexpr (node_of<Node, node_kind::load>) slot.storage = loaded_alone(source.op.storage);
+    slot.offset = loaded_alone(address.offset);
     for (std::size_t axis = 0; axis != rank; ++axis)
-        slot.dimensions[axis] = {address.stride(axis), extent_of(source.shape, axis)};
+        slot.dimensions[axis] = {loaded_alone(address.stride(axis)), extent_of(source.shape, axis)};
     ((slot.dimensions[rank + I] = {address.gather_strides[I], child<I>(source).op.extent}), ...);
 }
 
@@ -133,11 +141,18 @@ public:
     const Statement& statement;
 
     [[gnu::flatten, gnu::noinline]] explicit bound_kernel(const Statement& work)  // NOLINT(*-member-init)
-        : kernel{&kernel_type_of<Statement>, {}, {}, {}, {}, nullptr, 0, 0, nullptr, nullptr, nullptr},
-          statement(work),
-          domain_(work.shape) {
+        : statement(work), domain_(work.shape) {
+        // One by one: GCC clears a braced record with `rep stos`, which takes longer than a small array's
+        // work.
+        type = &kernel_type_of<Statement>;
+        cuts = 0;
+        axis = 0;
+        matrix = nullptr;
+        product_operands = nullptr;
+        product_scalars = nullptr;
         domain = domain_;
-        all_operands = operands = operands_;
+        all_operands = operands_;
+        operands = operands_;
         reductions = reductions_;
         scalars = scalars_.data();
         binder next{*this, operands_.data(), dimensions_.data(), scalars_.data(), reductions_.data()};

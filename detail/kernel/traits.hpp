@@ -81,7 +81,7 @@ inline constexpr std::size_t widest_element<node<Op, T, Rank, First, Rest...>> =
         ? widest_element<First>
         : std::max({lane_bytes<T>, widest_element<First>, widest_element<Rest>...});
 
-/// How many elements make a SIMD pack of `bytes`. The rows of an SpMV are finished one by one.
+/// How many elements make a SIMD pack of `bytes`. A GPU finishes an SpMV's rows one by one.
 constexpr int pack_length(const kernel_type& type, std::size_t rank, std::size_t bytes) {
     if (rank == 0 || (rank == 1 && type.kind == kernel_kind::sparse_product)) return 1;
     return static_cast<int>(bytes / type.widest_element);

@@ -24,7 +24,6 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
 
     template <class Statement>
     static void launch(bound_kernel<Statement>& work) {
-        constexpr int pack = pack_length(kernel_type_of<Statement>, Statement::rank, kokkos::register_bytes);
         if constexpr (walks_axis<Statement>) {
             kokkos::launch_walk(work, kokkos::run_walk<Statement>,
                                 launch_filled<engine, next_round_of<Statement>>);
@@ -33,6 +32,7 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
             if (kokkos::ran_on_mkl<Statement>(work)) return;
 #endif
             using product = product_of<Statement>;
+            constexpr auto pack = static_cast<int>(kokkos::register_bytes / widest_element<Statement>);
             kokkos::launch_sparse_product<product>(
                 work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, pack>);
         } else if constexpr (Statement::rank > 1) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/runtime/layout.hpp>
 
@@ -24,7 +25,7 @@ using epilogue = function_ref<void(const sums_tile&)>;
 using block_of_product = function_ref<void(int64_t block, epilogue finish, fault_note& fault)>;
 
 struct epilogue_call {
-    block_of_product product;
+    const block_of_product& product;
     bool use_packs;
     index_fault* faults;
 };
@@ -53,7 +54,7 @@ void run_epilogue(const kernel& work, const epilogue_call& call, int64_t block, 
             };
             if (use_packs) {
                 if constexpr (N > 1) write_packs(std::integral_constant<int, N>{});
-                if constexpr (N > 4 && total_count<Statement> == 0)
+                if constexpr (N > 4 && Statement::rank == 2 && total_count<Statement> == 0)
                     write_packs(std::integral_constant<int, 4>{});
             }
             write_packs(std::integral_constant<int, 1>{});
@@ -78,13 +79,14 @@ inline constexpr epilogue_code epilogue_code_of{run_epilogue<Statement, T, N>,
                                                 results_of(totals_of<Statement>{})};
 
 void launch_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
-                    block_of_product product);
+                    const block_of_product& product);
 
 #if WEFT_DEFINITIONS
 
 WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work,
-                                     const epilogue_code& code, block_of_product product) {
-    const epilogue_call call{product, work.rank() > 1 && allows_packs(work, 1),
+                                     const epilogue_code& code, const block_of_product& product) {
+    const bool has_long_lines = work.rank() > 1 || work.domain[0] >= least_rows_for_packs;
+    const epilogue_call call{product, has_long_lines && allows_packs(work, 1),
                              fault_log<backend::cpu>::record_for(work)};
     run_kernel_blocks(name, work.domain.front() == 0 || work.domain.back() == 0 ? 0 : blocks, work,
                       code.results, [&](int64_t block, void* room) { code.run(work, call, block, room); });

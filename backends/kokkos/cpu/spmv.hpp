@@ -29,7 +29,7 @@ public:
           rows_(facts.rows, facts.entries, 1),
           cols_(facts.cols),
           is_large_(comes_from_memory<Factors>(facts.rows + facts.entries)),
-          has_long_row_(facts.longest_row > longest_run) {
+          longest_row_(facts.longest_row) {
         if constexpr (may_use_runs) {
             if (!is_large_) return;
             const auto& runs =
@@ -44,7 +44,8 @@ public:
         const repeating_rows* known = runs_ != nullptr ? runs_ + block : nullptr;
         const int64_t first_row = known ? known->first_row : rows_.first_row(block, factors_.offsets);
         const int64_t last_row = known ? known->last_row : rows_.first_row(block + 1, factors_.offsets);
-        const row_sums by_rows(factors_, cols_, first_row, last_row, is_large_);
+        const row_sums by_rows(factors_, cols_, first_row, last_row, is_large_,
+                               longest_row_ > row_sums<Factors>::longest_plain_row);
         std::optional<run_sums<Factors>> by_runs;
         if constexpr (may_use_runs) {
             if (known && has_only_short_runs(*known)) by_runs.emplace(factors_, *known);
@@ -71,14 +72,14 @@ private:
     [[nodiscard]] bool has_only_short_runs(const repeating_rows& block) const {
         const auto is_long = [](const row_run& run) { return run.length > longest_run; };
         return !block.runs.empty() &&
-               !(has_long_row_ && std::any_of(block.runs.begin(), block.runs.end(), is_long));
+               !(longest_row_ > longest_run && std::any_of(block.runs.begin(), block.runs.end(), is_long));
     }
 
-    Factors factors_;
+    const Factors& factors_;
     row_blocks rows_;
     int64_t cols_;
     bool is_large_;
-    bool has_long_row_;
+    int64_t longest_row_;
     const repeating_rows* runs_ = nullptr;  ///< one for each block
 };
 

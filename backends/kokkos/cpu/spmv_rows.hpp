@@ -14,8 +14,12 @@ class row_sums {
 public:
     using T = typename Factors::value_type;
 
-    row_sums(const Factors& factors, int64_t cols, int64_t first_row, int64_t last_row, bool is_large)
-        : factors_(factors), is_large_(is_large) {
+    /// A row has four accumulators.
+    static constexpr int64_t longest_plain_row = 4 * longest_run;
+
+    row_sums(const Factors& factors, int64_t cols, int64_t first_row, int64_t last_row, bool is_large,
+             bool has_long_row)
+        : factors_(factors), is_large_(is_large), has_long_row_(has_long_row) {
         if constexpr (looks_ahead) gathers_ = {factors, cols, first_row, last_row};
     }
 
@@ -24,25 +28,29 @@ public:
         const Factors local = factors_;  // a copy that no store can change, so it stays in registers
         fault_note fault = found;
         const auto dense = open_line(local.operand, per_axis<1>{}, fault);
-        const auto add_rows = [&](const auto& operand, const auto& fetch) {
+        const auto add_rows = [&](auto may_be_long, const auto& operand, const auto& fetch) {
             for (int64_t row = first; row < last; ++row)
-                sums[row - first] = add_row(local, row, operand, fetch, fault);
+                sums[row - first] = add_row<may_be_long()>(local, row, operand, fetch, fault);
         };
         const auto operand = [&](int64_t column) {
             return dense.template read<1>(column, fault, unit_strides{});
         };
 
-        // Even a prefetch or a stride slows short rows by a quarter, if their matrix is in the cache.
+        // Even a prefetch, a stride or a test for a long row slows short ones, if their matrix is in the
+        // cache.
         if constexpr (looks_ahead && std::same_as<decltype(dense), const strided_line<const T*, true>>) {
-            if (!is_large_ && dense.stride == 1 && !gathers_.are_worth_fetching()) {
-                add_rows([&](int64_t column) { return load_pack<1>(dense.first + column); },
-                         [](int64_t /*entry*/) {});
+            const bool are_short =
+                !has_long_row_ || local.offsets[last] - local.offsets[first] <= longest_plain_row;
+            if (!is_large_ && are_short && dense.stride == 1 && !gathers_.are_worth_fetching()) {
+                add_rows(
+                    std::false_type{}, [&](int64_t column) { return load_pack<1>(dense.first + column); },
+                    [](int64_t /*entry*/) {});
                 found = fault;
                 return;
             }
         }
         const upcoming_gathers<Factors> gathers = gathers_;
-        add_rows(operand, [&](int64_t entry) {
+        add_rows(std::true_type{}, operand, [&](int64_t entry) {
             prefetch_entries(local, entry);
             if constexpr (looks_ahead) {
                 if (gathers.are_worth_fetching()) gathers.fetch(local, dense, entry);
@@ -75,7 +83,7 @@ private:
     }
 
     /// `fetch(entry)` is called for every fourth entry.
-    template <class Operand, class Fetch>
+    template <bool MayBeLong, class Operand, class Fetch>
     static T add_row(const Factors& local, int64_t row, const Operand& operand, const Fetch& fetch,
                      fault_note& fault) {
         int64_t entry = local.offsets[row] + local.shift_of(row);
@@ -103,10 +111,11 @@ private:
                     asm("" : "+r"(entry));  // counting the rounds beforehand takes as long as a short row
                 }
             };
-            if (rounds<typename Factors::add, T> && end - entry > 4 * longest_run) [[unlikely]] {
+            if (MayBeLong && rounds<typename Factors::add, T> && end - entry > longest_plain_row)
+                [[unlikely]] {
                 pack<T, 2> high = even;
                 while (entry + 4 <= end) {
-                    add_fours(smaller(end, entry + 4 * longest_run));
+                    add_fours(smaller(end, entry + longest_plain_row));
                     even = Factors::template plus<2>(even, std::exchange(odd, Factors::template zero<2>()));
                     carry<typename Factors::add, T, 2>(high, even);
                 }
@@ -123,6 +132,7 @@ private:
 
     const Factors& factors_;
     bool is_large_;
+    bool has_long_row_;
     upcoming_gathers<Factors> gathers_;
 };
 

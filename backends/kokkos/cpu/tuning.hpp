@@ -62,6 +62,9 @@ inline cache_sizes& caches() {
 /// How many entries ahead an SpMV asks for scattered elements.
 inline constexpr int64_t gathers_ahead = 128;
 
+/// An SpMV of fewer rows finishes them one by one, sooner than it could check its strides.
+inline constexpr int64_t least_rows_for_packs = 32;
+
 /// The most columns of a narrow SpMM, whose sums have this size.
 constexpr int widest_narrow_spmm(std::size_t sum_bytes) { return sum_bytes <= sizeof(float) ? 16 : 8; }
 

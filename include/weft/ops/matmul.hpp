@@ -80,7 +80,7 @@ inline constexpr detail::shell::semiring<detail::seal<detail::or_and_semiring>> 
 /// Any mix of vectors, dense matrices and sparse ones; the product of two sparse ones is sparse. Unlike
 /// `dot`, it conjugates nothing and keeps integers at their width.
 template <array_operand X, array_operand Y, class Sealed = detail::seal<detail::plus_times_semiring>>
-auto matmul(X&& a, Y&& b, detail::shell::semiring<Sealed> /*semiring*/ = {}) {
+[[gnu::flatten]] auto matmul(X&& a, Y&& b, detail::shell::semiring<Sealed> /*semiring*/ = {}) {
     using semiring = typename Sealed::graph;
     using B = detail::backend_of<X, Y>;
     using T = decltype(detail::product_element<semiring, X, Y>());
