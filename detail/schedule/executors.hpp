@@ -113,7 +113,7 @@ private:
 
     statistics* counts_ = &counters<B>();
     bool resumes_ = false;
-    [[no_unique_address]] typename thread_faults<B>::evaluation evaluation_;
+    typename thread_faults<B>::evaluation evaluation_;
 };
 
 /// Keeps destinations intact when work fails. If it `Checks`, it can find a stage's bad indices before the
