@@ -6,6 +6,7 @@
 #include <weft/detail/kernel/description.hpp>
 #include <weft/detail/kernel/find_terms.hpp>
 
+#include <algorithm>
 #include <cctype>
 #include <string>
 #include <vector>
@@ -73,7 +74,13 @@ public:
             name += operand == types.operands[0] ? "" : text("_", name_of(operand));
         name += text(types.result == types.operands[0] ? "" : text("_to_", name_of(types.result)),
                      length == 1 ? "" : text("_x", length));
-        if (!is_new(name)) return name;
+        // Two operations may have one name, and a name may be no identifier.
+        const std::string key = text(name, " ", body);
+        if (!functions_[key].empty()) return functions_[key];
+        std::replace_if(name.begin(), name.end(), [](char each) { return !is_in_word(each); }, '_');
+        if (std::isdigit(static_cast<unsigned char>(name.front())) != 0) name.insert(0, "f");
+        while (!is_new(name)) name += "_other";
+        functions_[key] = name;
 
         const auto letter = [](std::size_t operand) {
             return std::string(1, static_cast<char>('a' + operand));
@@ -171,11 +178,13 @@ private:
 
     bool is_new(const std::string& name) { return std::exchange(defined_[name], name).empty(); }
 
+    static bool is_in_word(char each) {
+        const auto code = static_cast<unsigned char>(each);
+        return (code < 128 && std::isalnum(code) != 0) || each == '_';
+    }
+
     static bool mentions(std::string_view body, std::string_view word) {
-        const auto in_word = [&](std::size_t at) {
-            return at < body.size() &&
-                   (std::isalnum(static_cast<unsigned char>(body[at])) != 0 || body[at] == '_');
-        };
+        const auto in_word = [&](std::size_t at) { return at < body.size() && is_in_word(body[at]); };
         for (std::size_t at = body.find(word); at != std::string_view::npos; at = body.find(word, at + 1)) {
             if (!in_word(at - 1) && !in_word(at + word.size())) return true;
         }
@@ -203,6 +212,7 @@ private:
     }
 
     name_table defined_;
+    name_table functions_;  ///< by wanted name and body
     // Each operation is rounded before the next.
     std::string source_ =
         "#pragma OPENCL FP_CONTRACT OFF\n#define rounded(a) (a)\n#define rounded_product(a, b) ((a) * (b))\n"

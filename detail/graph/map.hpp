@@ -59,7 +59,6 @@ shape_of_rank<Rank> broadcast_shape(std::string_view operation, shape_of_rank<Ra
     return shape;
 }
 
-/// Only vectors are so quick to work on that a call would show. Others share one copy.
 /// Only vectors are so quick to work on that a call would show. Others share one copy of the code.
 template <std::size_t Rank, std::size_t... Ranks>
 [[gnu::noinline]] shape_of_rank<Rank> shared_broadcast(std::string_view operation,

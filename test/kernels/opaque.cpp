@@ -40,7 +40,7 @@ template <weft::dense_operand E>
 auto rank_sort(const E& operand) {
     namespace detail = weft::detail;
     const auto& graph = detail::access::graph(operand);
-    return detail::make_expression<B>(
+    return detail::make_expression<detail::backend_of<E>>(
         detail::make_node<detail::value_of<E>>(detail::rank_sort{}, graph.shape, graph));
 }
 

@@ -74,13 +74,12 @@ public:
     /// The same for what a pattern is made from. Like a product's partition, it counts only as launches.
     template <class Value>
     load_node<typename Value::value_type, 1> prepare(const Value& value) {
-        using T = typename Value::value_type;
-        return on_backend(
-            [&]<class B>(B /*backend*/) {
-                const typename Executor::uncounted scope(executor);
-                return store(value, reason::requested);
-            },
-            [&] { return borrow(keep(imagined_array<T>(value.shape[0]))); });
+        if constexpr (Executor::launches) {
+            const typename Executor::uncounted scope(executor);
+            return store(value, reason::requested);
+        } else {
+            return borrow(keep(imagined_array<typename Value::value_type>(value.shape[0])));
+        }
     }
 
     template <class Index>
