@@ -2,7 +2,9 @@
 
 #include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/kernel/streaming.hpp>
+#include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
 
 #include <cstddef>

@@ -80,7 +80,8 @@ private:
         // An odd number of cache lines, so that a column's elements fall into different sets of the cache.
         const int64_t pitch = divide_up(extent(0) * size, 128) * 128 + 64;
         try {
-            std::construct_at(copies_ + copy_count_, allocate<backend::cpu, std::byte>(extent(1) * pitch));
+            std::construct_at(copies_ + copy_count_, host_memory::memory(),
+                              static_cast<std::size_t>(extent(1) * pitch));
         } catch (const std::exception&) {
             return;  // other tiles are written already, and the copy is only for speed
         }

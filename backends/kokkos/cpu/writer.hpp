@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/blocks.hpp>
+#include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cpu/totals.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/detail/core/statistics.hpp>
@@ -85,7 +86,8 @@ WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, c
         if (bytes > 0) results.store(work, own.data(), 1);
         return;
     }
-    const scratch<backend::cpu> room(blocks * bytes <= std::ssize(own) ? 0 : blocks * bytes);
+    const scratch<backend::cpu> room(blocks * bytes <= std::ssize(own) ? 0 : blocks * bytes,
+                                     host_memory::memory());
     auto* found =
         blocks * bytes <= std::ssize(own) ? own.data() : static_cast<std::byte*>(room.storage().handle());
     launch_blocks(

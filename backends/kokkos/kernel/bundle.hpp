@@ -75,9 +75,11 @@ WEFT_KERNEL_FUNCTION per_axis<Rank> start_of_line(int64_t line, const per_axis<R
 
 template <std::size_t Rank>
 void to_next_line([[maybe_unused]] per_axis<Rank>& position, [[maybe_unused]] const per_axis<Rank>& extents) {
-    for (std::size_t axis = 1; axis < Rank; ++axis) {
-        if (++position[axis] != extents[axis]) return;
-        position[axis] = 0;
+    if constexpr (Rank > 1) {
+        for (std::size_t axis = 1; axis != Rank; ++axis) {
+            if (++position[axis] != extents[axis]) return;
+            position[axis] = 0;
+        }
     }
 }
 

@@ -12,13 +12,13 @@ namespace weft::detail {
 template <class B>
 class scratch {
 public:
-    explicit scratch(int64_t bytes) : outer_(innermost_) {
+    explicit scratch(int64_t bytes, pool& memory = engine<B>::memory()) : outer_(innermost_) {
         for (scratch* each = outer_; each != nullptr && bytes > 0; each = each->outer_) {
             if (each->is_free_ && each->bytes_ >= bytes && (owner_ == this || each->bytes_ < owner_->bytes_))
                 owner_ = each;
         }
         if (owner_ == this) {
-            storage_ = allocate<B, std::byte>(bytes);
+            if (bytes > 0) storage_ = buffer(memory, static_cast<std::size_t>(bytes));
             bytes_ = bytes;
         }
         owner_->is_free_ = false;
