@@ -92,7 +92,7 @@ void launch_elements(const team_launcher& launcher, const total_plan& totals) {
         return launch_with_totals<B>(totals, grid.teams, 1,
                                      [&](team_step step) { launcher.tiles(grid, counted<B>(step)); });
     }
-    element_grid grid = make_element_grid(work.domain, variant.pack, work.type->totals > 0);
+    element_grid grid = make_element_grid(work.domain, variant.pack, work.type->totals > 0, variant.spaced);
     if (variant.solo) grid = for_solo(grid);
     launch_with_totals<B>(totals, grid.teams, 1,
                           [&](team_step step) { launcher.elements(grid, counted<B>(step)); });

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/gpu/divisor.hpp>
 #include <weft/backends/gpu/tuning.hpp>
 #include <weft/detail/core/shape.hpp>
 #include <weft/detail/core/team.hpp>
@@ -11,7 +12,7 @@
 
 // Launch geometry: how each GPU kernel's work is divided among teams. A team is a thread block (a work-group
 // in OpenCL), and a pack is the adjacent elements that one thread loads at once. The cuda and opencl
-// skeletons take these structs as kernel arguments, so each field is 64 bits wide.
+// skeletons take these structs as kernel arguments, and must declare the same layouts.
 
 namespace weft::detail {
 
@@ -25,6 +26,11 @@ struct element_grid {
     int64_t packs = 0;
     int64_t packs_per_thread = 0;
     int64_t teams = 0;
+    int64_t lane_step = 1;  ///< the columns from one of a pack's elements to the next
+    /// Unless there are 2^31 packs or more, a pack's number has a digit in each of these bases, from the
+    /// innermost axis on.
+    int has_bases = 0;
+    divisor bases[3];
 };
 
 /// Whether each thread takes just one pack. It takes more in a reduction, to amortize combining the team's
@@ -35,11 +41,16 @@ WEFT_KERNEL_FUNCTION constexpr bool takes_one_pack(int pack, bool reduces) { ret
 /// a tenth of a compute-bound kernel's time, and operands of rank 1 are seldom broadcast.
 constexpr bool has_contiguous_packs(std::size_t rank, bool reduces) { return rank == 1 && !reduces; }
 
-inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) {
+/// The elements of a `spaced` pack are spread evenly over its line. Each is then loaded alone, at any offset
+/// and stride, while a warp's loads still coalesce and a thread still has several in flight.
+inline element_grid make_element_grid(any_shape domain, int pack, bool reduces, bool spaced) {
     element_grid grid;
     const int64_t count = element_count(domain);
     grid.length = extent_of(domain, 0);
     grid.packs_per_line = divide_up(grid.length, pack);
+    if (spaced && grid.packs_per_line > team_size * warp_size)
+        grid.packs_per_line = divide_up(grid.packs_per_line, warp_size) * warp_size;
+    if (spaced) grid.lane_step = grid.packs_per_line;
     grid.packs = count == 0 ? 0 : count / grid.length * grid.packs_per_line;
     // A small reduction is bound by the latency of one thread's loads, so each thread takes fewer packs.
     grid.packs_per_thread = takes_one_pack(pack, reduces) ? 1
@@ -47,6 +58,10 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces) 
                                 ? std::clamp<int64_t>(grid.packs / (teams_to_fill_gpu * team_size), 2, 16)
                                 : 4;
     grid.teams = std::max<int64_t>(1, divide_up(grid.packs, team_size * grid.packs_per_thread));
+    grid.has_bases = count > 0 && grid.packs < std::numeric_limits<int>::max() ? 1 : 0;
+    for (std::size_t axis = 0;
+         grid.has_bases != 0 && axis != std::size(grid.bases) && axis + 1 < domain.size(); ++axis)
+        grid.bases[axis] = divisor::of(axis == 0 ? grid.packs_per_line : extent_of(domain, axis));
     return grid;
 }
 

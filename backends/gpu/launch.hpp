@@ -3,6 +3,7 @@
 #include <weft/backends/gpu/element_launch.hpp>
 #include <weft/backends/gpu/merge_path_launch.hpp>
 #include <weft/backends/gpu/ordered_scatter.hpp>
+#include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
 #include <weft/detail/runtime/gemm.hpp>
 
@@ -12,6 +13,7 @@
 //     Launcher(const kernel&, team_variant);
 //     static constexpr bool can_order_teams;
 //     static bool works_solo(const kernel&);    whether each team is one thread
+//     static bool ran_in_slabs<B, Statements...>(const slab_plan&, follow_up combine);
 
 namespace weft::detail {
 
@@ -64,6 +66,16 @@ public:
         const gemm_grid grid = make_gemm_grid(work.statement.shape, depth_of(work));
         const team_step step = counted<B>({.teams = grid.teams});
         launcher_for(work).gemm(grid, step);
+    }
+
+    static slab_limits limits_of_slabs() { return team_slab_limits(); }
+
+    template <class... Statements>
+    static bool ran_in_slabs(const slab_plan& plan) {
+        using last = typename decltype((void(), ..., std::type_identity<Statements>{}))::type;
+        follow_up combine = nullptr;
+        if constexpr (total_count<last> > 0) combine = launch_filled<team_sequence, combining_of<last>>;
+        return Launcher<last>::template ran_in_slabs<B, Statements...>(plan, combine);
     }
 
     /// Allocates what the first kernel with totals would.

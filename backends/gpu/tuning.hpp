@@ -18,6 +18,17 @@ inline constexpr int64_t threads_to_fill_gpu = int64_t{1} << 18;
 
 inline constexpr int64_t shortest_scan_chunk = 16;
 
+/// See `slab_limits`. The slabs of a multiprocessor's teams stay in its first-level cache, and a thread adds
+/// no more than `longest_run` terms.
+inline constexpr int64_t team_slab_bytes = 16384;
+inline constexpr int64_t team_slab_run_bytes = 128;
+inline constexpr int team_local_bytes = 16384;
+inline constexpr int64_t least_team_slabs = 256;
+inline constexpr int64_t most_team_slab_positions = 65536;
+
+/// The packs that a thread of a reduction loads before it uses the first.
+inline constexpr int packs_in_flight = 4;
+
 /// In a launch of up to this many teams, each increments an atomic counter, and the last to arrive finishes a
 /// reduction or a split row. With more, the counting and waiting take longer than a second launch.
 inline constexpr int64_t most_arriving_teams = 4096;

@@ -13,7 +13,7 @@ namespace weft::detail {
 struct team_variant {
     int pack = 1;
     bool tiled = false;
-    bool spaced = false;   ///< see `shape_of_tiles`
+    bool spaced = false;   ///< see `make_element_grid` and `shape_of_tiles`
     bool solo = false;     ///< see solo_grids.hpp
     bool guarded = false;  ///< see `fault_record`; only generated code depends on it
 };
@@ -23,8 +23,11 @@ constexpr int team_pack(const kernel_type& type, std::size_t rank) {
     return goes_singly ? 1 : pack_length(type, rank, team_pack_bytes);
 }
 
-/// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth if the operands allow it, and
-/// otherwise one element.
+/// More loads than this for each operand would not fit the registers.
+constexpr int spaced_pack(int pack) { return smaller(pack, 8); }
+
+/// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth of neighbours if the operands
+/// allow it.
 team_variant prepare_for_teams(kernel& work, bool solo = false);
 
 #if WEFT_DEFINITIONS
@@ -38,7 +41,13 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
     if (wants_tiles(work)) return {pack, true, !allows_packs(work, 2 * pack, true), solo};
     const bool suits_lines =
         !has_contiguous_packs(work.rank(), work.type->totals > 0) || has_contiguous_lines(work);
-    return {.pack = suits_lines && allows_packs(work, pack) ? pack : 1, .solo = solo};
+    // Atomic additions take one element at a time, so only spaced ones coalesce.
+    const bool adds_rows =
+        !solo && std::any_of(work.operands.begin(), work.operands.end(), [](const operand& each) {
+            return each.is(role::added_to) && each.stride(0) != 0;
+        });
+    if (suits_lines && !adds_rows && allows_packs(work, pack)) return {.pack = pack, .solo = solo};
+    return {.pack = solo ? 1 : spaced_pack(pack), .spaced = !solo, .solo = solo};
 }
 
 #endif

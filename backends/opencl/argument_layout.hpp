@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/gpu/step.hpp>
 #include <weft/backends/opencl/kernel_object.hpp>
 #include <weft/backends/opencl/parameters.hpp>
 
@@ -15,7 +16,6 @@ namespace weft::detail::opencl {
 class argument_layout {
 public:
     explicit argument_layout(const term& described) {
-        std::size_t alignment = 1;
         for (parameter each : parameters_of(described)) {
             each.owner = nullptr;  // the term does not last
             if (each.is_array()) {
@@ -24,15 +24,19 @@ public:
             }
             values_.push_back({each, aligned(value_bytes_, each.value.size)});
             value_bytes_ = values_.back().place + each.value.size;
-            alignment = std::max(alignment, each.value.size);
+            alignment_ = std::max(alignment_, each.value.size);
         }
-        value_bytes_ = aligned(value_bytes_, alignment);
+        value_bytes_ = aligned(value_bytes_, alignment_);
     }
 
     /// With room for the struct's alignment.
     [[nodiscard]] std::size_t bytes(bool values_in_buffer) const {
         return (arrays_.size() + 1) * sizeof(cl_mem) + (values_in_buffer ? 0 : value_bytes_);
     }
+
+    [[nodiscard]] std::size_t alignment() const { return alignment_; }
+
+    [[nodiscard]] const std::vector<std::size_t>& arrays() const { return arrays_; }
 
     void pass_arrays(const kernel& work, kernel_object& entry) const {
         for (const std::size_t slot : arrays_) entry.pass_array(*work.all_operands[slot].storage);
@@ -76,6 +80,26 @@ private:
     std::vector<std::size_t> arrays_;
     std::vector<member> values_;
     std::size_t value_bytes_ = 0;
+    std::size_t alignment_ = 1;
 };
+
+/// Made from host memory, since a write through the queue would have to wait for it.
+inline cl::Buffer buffer_of(const device& target, std::vector<std::byte>& values) {
+    cl_int status = CL_SUCCESS;
+    cl::Buffer made(target.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.size(), values.data(),
+                    &status);
+    check_allocation(status, "packing a kernel's arguments");
+    return made;
+}
+
+/// The arguments that `STEP_PARAMETERS` declares.
+inline void pass_step(const team_step& step, kernel_object& entry) {
+    entry.pass_pooled(step.faults.page);
+    entry.pass(static_cast<cl_int>(step.faults.slot));
+    entry.pass_pooled(step.totals);
+    entry.pass(step.section);
+    entry.pass(step.first_total);
+    entry.pass(cl_int{step.stores});
+}
 
 }  // namespace weft::detail::opencl

@@ -3,6 +3,7 @@
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
+#include <weft/backends/opencl/program_head.hpp>
 #include <weft/backends/opencl/skeletons/along_axis.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
 #include <weft/backends/opencl/skeletons/elements.hpp>
@@ -27,23 +28,12 @@ public:
     std::string program() {
         // This fills the function table, which the program needs before it.
         const std::string work = fused_work();
-        return text(uses_doubles(kernel_) ? enable_doubles : "",
-                    define("TEAM_SIZE", variant_.solo ? 1 : team_size), define("PACK", variant_.pack),
-                    define("RANK", kernel_.shape.size()), prelude, step_helpers,
-                    variant_.solo ? text(define("RUN", solo_run), solo::helpers) : std::string(team_helpers),
-                    "\n", functions_.source(), parameter_lists(), "\n", work);
+        return text(program_head(uses_doubles(kernel_), variant_.solo), define("PACK", variant_.pack),
+                    define("RANK", kernel_.shape.size()), "\n", functions_.source(), parameter_lists(), "\n",
+                    work);
     }
 
 private:
-    static bool uses_doubles(const term& root) {
-        return component_of(root.type) == type_of<double> ||
-               std::any_of(root.children.begin(), root.children.end(), uses_doubles);
-    }
-
-    static std::string define(std::string_view name, const auto& value) {
-        return text("#define ", name, " ", value, "\n");
-    }
-
     [[nodiscard]] std::string_view skeleton(std::string_view for_teams, std::string_view for_solo) const {
         return variant_.solo ? for_solo : for_teams;
     }
@@ -53,7 +43,7 @@ private:
     }
 
     [[nodiscard]] pack_layout packs() const {
-        return {variant_.tiled, variant_.spaced ? shape_of_tiles(true).packs : 1};
+        return {variant_.tiled, !variant_.spaced ? 1 : variant_.tiled ? shape_of_tiles(true).packs : 0};
     }
 
     std::string fused_work() {
@@ -64,9 +54,9 @@ private:
         if (const term* product = find_term(kernel_, node_kind::opaque))
             return totals + dense_product(*product);
 
-        const std::string writers =
-            text(define("LANE_STEP", packs().lane_step), totals, writer("write_pack", variant_.pack, ""),
-                 writer("write_one", 1, ""), element_helpers);
+        const std::string writers = text(define("LANE_STEP", packs().lane_step), totals,
+                                         writer("write_pack", variant_.pack, "long apart, "),
+                                         writer("write_one", 1, ""), element_helpers);
         if (!variant_.tiled) return text(writers, skeleton(elements_kernel, solo::elements_kernel));
         const tile_shape tile = shape_of_tiles(variant_.spaced);
         return text(define("PATCH_PACKS", tile.patch_packs), define("PATCH_LINES", tile.patch_lines()),
@@ -163,27 +153,19 @@ private:
     /// Each array is an argument, and all else is one struct: by value, or in a buffer where that is too
     /// large.
     [[nodiscard]] std::string parameter_lists() const {
-        std::string members;
-        std::string shorthands;
         std::string arrays;
         std::string uses;
         for (const parameter& each : parameters_of(kernel_)) {
-            const std::string type = opencl_name_of(each.value.type);
-            const std::string name = names_.of(each);
-            if (each.is_array()) {
-                arrays += text("    global ", each.is_written ? "" : "const ", type, "* ", name, ", \\\n");
-                uses += text(name, ", ");
-            } else {
-                // The host aligns each member to its size, as OpenCL does all but a struct.
-                const char* alignment = each.value.type.is_ranked ? " __attribute__((aligned(16)))" : "";
-                members += text("    ", type, " ", name, alignment, ";\n");
-                shorthands += define(name, text(values_in_buffer_ ? "from_host->" : "from_host.", name));
-            }
+            if (!each.is_array()) continue;
+            arrays += text("    global ", pointer_type(each), names_.of(each), ", \\\n");
+            uses += text(names_.of(each), ", ");
         }
         return text(
-            "\ntypedef struct {\n", members, "} host_values;\n\n#define PARAMETERS \\\n", arrays,
+            values_struct(kernel_, names_, "host_values"),
+            shorthands(kernel_, names_, values_in_buffer_ ? "from_host->" : "from_host."),
+            "\n#define PARAMETERS \\\n", arrays,
             values_in_buffer_ ? "    constant host_values* from_host\n" : "    host_values from_host\n",
-            define("ARGUMENTS", uses + "from_host"), shorthands);
+            define("ARGUMENTS", uses + "from_host"));
     }
 
     /// Declares the position `i1`, `i2`, ... of `line`, and if it `walks`, `k` steps further along `axis`.

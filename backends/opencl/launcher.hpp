@@ -5,6 +5,7 @@
 #include <weft/backends/opencl/argument_layout.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/generate.hpp>
+#include <weft/backends/opencl/slab_launcher.hpp>
 #include <weft/detail/kernel/describe.hpp>
 #include <weft/detail/runtime/memory/thread_faults.hpp>
 
@@ -17,14 +18,16 @@ namespace weft::detail::opencl {
 struct program_family {
     describer of_type;
     argument_layout layout;
-    std::array<char, 8> tags{};
+    std::array<char, 10> tags{};
 
     program_family(describer type, const kernel& first) : of_type(type), layout(describe(first, type)) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.tiled ? (variant.spaced ? 3 : 2) : (variant.pack > 1 ? 1 : 0);
-        return &tags[variant.guarded ? form + 4 : form];
+        const std::size_t form = variant.tiled    ? (variant.spaced ? 3 : 2)
+                                 : variant.spaced ? 4
+                                                  : (variant.pack > 1 ? 1 : 0);
+        return &tags[variant.guarded ? form + 5 : form];
     }
 };
 
@@ -89,7 +92,8 @@ private:
 
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         constexpr std::size_t step_words = 9;  // the most that `enqueue` adds, beside the grid
-        constexpr std::size_t most_for_step = sizeof(merge_path_grid) + step_words * sizeof(int64_t);
+        constexpr std::size_t most_for_step =
+            larger(sizeof(merge_path_grid), sizeof(element_grid)) + step_words * sizeof(int64_t);
         return static_cast<int64_t>(layout_.bytes(in_buffer) + most_for_step);
     }
 
@@ -101,28 +105,14 @@ private:
                                  ". Cut the expression with staged()"));
     }
 
-    /// Made from host memory, since a write through the queue would have to wait for it.
-    [[nodiscard]] cl::Buffer buffer_of(std::vector<std::byte>& values) const {
-        cl_int status = CL_SUCCESS;
-        cl::Buffer made(target_.context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR, values.size(),
-                        values.data(), &status);
-        check_allocation(status, "packing a kernel's arguments");
-        return made;
-    }
-
     template <class Grid>
     void enqueue(std::string_view name, const Grid& grid, const team_step& step) const {
         std::vector<std::byte> values = layout_.values(work);
-        const cl::Buffer in_buffer = values_in_buffer_ ? buffer_of(values) : cl::Buffer();
+        const cl::Buffer in_buffer = values_in_buffer_ ? buffer_of(target_, values) : cl::Buffer();
         program_.enqueue(name, step.teams, variant.solo ? 1 : step.threads, [&](kernel_object& entry) {
             layout_.pass_arrays(work, entry);
             values_in_buffer_ ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);
-            entry.pass_pooled(step.faults.page);
-            entry.pass(static_cast<cl_int>(step.faults.slot));
-            entry.pass_pooled(step.totals);
-            entry.pass(step.section);
-            entry.pass(step.first_total);
-            entry.pass(cl_int{step.stores});
+            pass_step(step, entry);
             entry.pass(grid);
             if constexpr (std::same_as<Grid, merge_path_grid>) {
                 entry.pass_pooled(step.task_starts);
@@ -144,6 +134,12 @@ class launcher final : public program_launcher {
 public:
     launcher(const kernel& record, team_variant chosen)
         : program_launcher(family_of(record), record, chosen) {}
+
+    template <class B, class... Statements>
+    static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
+        static slab_family& family = *new slab_family({describe_type<Statements>...}, plan);
+        return family.ran(plan, combine);
+    }
 
 private:
     static const program_family& family_of(const kernel& first) {

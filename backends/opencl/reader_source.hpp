@@ -11,7 +11,8 @@ namespace weft::detail::opencl {
 
 struct pack_layout {
     bool any_strides = false;  ///< a line may have a stride other than 0 and 1
-    int lane_step = 1;         ///< the columns from one lane to the next
+    int lane_step = 1;         ///< the columns from one lane to the next, or 0 for the parameter `apart`
+    bool in_slab = false;      ///< local temporaries are in local memory
 };
 
 /// Writes the statements that compute a graph for a pack of elements, at column `j` of line (`i1`, `i2`,
@@ -25,6 +26,10 @@ public:
     [[nodiscard]] bool moves_whole(const term& array, int length) const {
         return length > 1 && array.kind == node_kind::load && !array.gathers_elements &&
                packs_.lane_step == 1;
+    }
+
+    [[nodiscard]] std::string_view space_of(const term& array) const {
+        return packs_.in_slab && array.is_local ? "local" : "global";
     }
 
     /// Returns an expression for the value, valid after `statements()`.
@@ -79,7 +84,9 @@ public:
     }
 
     [[nodiscard]] std::string column_of(const std::string& first, int lane) const {
-        return lane == 0 ? first : text("(", first, " + ", lane * packs_.lane_step, ")");
+        if (lane == 0) return first;
+        return text("(", first, " + ",
+                    packs_.lane_step == 0 ? text(lane, " * apart") : text(lane * packs_.lane_step), ")");
     }
 
     std::string define(element_type type, int length, const std::string& value) {
@@ -115,13 +122,13 @@ private:
             });
         }
         const std::string line =
-            define(text("global const ", functions_.type(array.type), "*"), address(array, ""));
+            define(text(space_of(array), " const ", functions_.type(array.type), "*"), address(array, ""));
         std::string repeated = functions_.splat(array.type, length, "*" + line);
         if (!contains(array.axes, 0)) return repeated;
 
         const std::string stride = names_.of(array) + "_stride0";
-        const std::string whole =
-            text("*(global const ", functions_.type(array.type, length), "*)(", line, " + ", column, ")");
+        const std::string whole = text("*(", space_of(array), " const ", functions_.type(array.type, length),
+                                       "*)(", line, " + ", column, ")");
         if (!packs_.any_strides) return text(stride, " == 0 ? ", repeated, " : ", whole);
         return text(stride, " == 1 ? ", whole, " : ", functions_.literal(array.type, length, [&](int lane) {
             return text(line, "[", column_of(column, lane), " * ", stride, "]");

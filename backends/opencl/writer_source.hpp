@@ -88,8 +88,8 @@ private:
             return put_lanes(store, values);
         body_.open_block(text("if (", names_.of(target), "_stride0 == 1)"));
         const std::string line = body_.address(target, "");
-        body_.add_line(
-            text("*(global ", functions_.type(target.type, length_), "*)(", line, " + j) = ", values, ";"));
+        body_.add_line(text("*(", body_.space_of(target), " ", functions_.type(target.type, length_), "*)(",
+                            line, " + j) = ", values, ";"));
         body_.close_block();
         body_.open_block("else");
         put_lanes(store, values);

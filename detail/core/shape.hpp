@@ -45,6 +45,9 @@ constexpr axis_set all_axes(std::size_t rank) { return (1U << rank) - 1; }
 
 constexpr bool contains(axis_set axes, std::size_t axis) { return ((axes >> axis) & 1U) != 0; }
 
+/// Reductions of higher rank are not fused with their users.
+inline constexpr std::size_t most_slab_rank = 8;
+
 std::string shape_text(any_shape shape);
 
 [[noreturn]] void refuse_count(any_shape shape);

@@ -6,6 +6,7 @@
 
 #if WEFT_DEFINITIONS
 #include <weft/backends/opencl/generate.hpp>
+#include <weft/backends/opencl/generate_slabs.hpp>
 #include <weft/detail/runtime/explain/as_dot.hpp>
 #include <weft/detail/runtime/explain/as_text.hpp>
 #endif
@@ -26,14 +27,32 @@ WEFT_OUT_OF_LINE std::string explanation_of(const dry_run& work) {
 
 WEFT_OUT_OF_LINE std::string drawing_of(const dry_run& work) { return dot_writer().draw(trace(work)); }
 
+inline std::string program_of_slabs(const dry_kernel& shown) {
+    shown.slabs->narrow_records();
+    std::vector<term> stages;
+    opencl::slab_variant variant;
+    for (std::size_t i = 0; i != shown.stages.size(); ++i) {
+        stages.push_back(describe(*shown.stages[i].work, shown.types[i]));
+        variant.packs.push_back(shown.stages[i].runs ? make_slab_grid(shown.stages[i], true).stage.pack : 0);
+    }
+    return opencl::slab_generator(stages, variant).program();
+}
+
 WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
     std::string programs;
     int number = 0;
     const auto start_program = [&] {
         programs += text(programs.empty() ? "" : "\n", "// kernel ", ++number, ": ");
     };
-    const auto on_kernel = [&](kernel& record, describer of_type, std::optional<reason> /*separated*/) {
+    const auto on_kernel = [&](const dry_kernel& shown) {
         start_program();
+        number -= shown.continues ? 1 : 0;
+        if (shown.slabs != nullptr) {
+            programs += text("reductions along lines, and their users\n", program_of_slabs(shown));
+            return;
+        }
+        kernel& record = *shown.stages[0].work;
+        const describer of_type = shown.types[0];
         const term planned = describe(record, of_type);
         const term* opaque = find_term(planned, node_kind::opaque);
         const bool is_generated = opaque == nullptr || opaque->opaque->is_generated;
@@ -47,7 +66,7 @@ WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
         start_program();
         programs += text(step.what, ", with programs that no expression changes\n");
     };
-    dry_executor executor(on_kernel, on_step);
+    dry_executor executor(on_kernel, on_step, team_slab_limits);
     work.run(executor);
     return programs;
 }

@@ -86,7 +86,7 @@ consteval work_counts planned_work() {
 
 template <class B>
 dry_run dry_run_on(std::span<const named_result> results, function_ref<void(dry_executor&)> run) {
-    dry_run dry{results, run, B::name};
+    dry_run dry{results, run, B::name, engine<B>::limits_of_slabs};
     if constexpr (requires(const kernel& record) { engine<B>::placement(record); })
         dry.place_kernel = engine<B>::placement;
     if constexpr (requires(const matrix_step& step) { engine<B>::placement(step); })

@@ -91,6 +91,46 @@ struct root_finish {
         return sqrt(a.y) / WEFT_SMALL_SCALE;)
 };
 
+// `var` bins the squares of the deviations from the mean, `b`, in the same way. That mean was rounded, so w adds
+// up the deviations themselves, whose mean corrects it (Chan, Golub and LeVeque, 1983).
+#define WEFT_DEVIATION_IN_BIN(part, center, medium, small, large)                        \
+    WEFT_SQUARE_IN_BIN((part) - (center), medium, small, large)                          \
+    {                                                                                    \
+        const P zero = {0};                                                              \
+        const P shrunk = (part) * WEFT_LARGE_SCALE - (center) * WEFT_LARGE_SCALE;        \
+        large = large == zero ? zero : shrunk * shrunk;                                  \
+    }
+
+// It leaves the variance as `spread / scale^2`.
+#define WEFT_SCALED_SPREAD                                                               \
+    const R scale = a.z != 0 ? WEFT_LARGE_SCALE : a.x != 0 ? (R)1 : WEFT_SMALL_SCALE;    \
+    const R squares = a.z != 0 ? a.z + a.x * scale * scale : a.x != 0 ? a.x + a.y / WEFT_SMALL_SCALE / WEFT_SMALL_SCALE : a.y; \
+    const R shift = isfinite(a.w) ? a.w * scale / (R)b : (R)0;                           \
+    const R excess = squares / (R)b - shift * shift;                                     \
+    const R spread = excess < 0 ? (R)0 : excess;
+
+struct binned_deviation_operation : scaled_operation {
+    static constexpr std::string_view name = "deviation_squared";
+    WEFT_FORM(reals,
+        T x, y, z;
+        WEFT_DEVIATION_IN_BIN(a, b, x, y, z)
+        return scaled_of(x, y, z, a - b);)
+};
+
+struct variance_finish {
+    static constexpr std::string_view name = "variance";
+    static constexpr int cost = 6;
+    WEFT_FORM(scaled_values, WEFT_SCALED_SPREAD return spread / scale / scale;)
+};
+
+struct deviation_finish {
+    static constexpr std::string_view name = "stddev";
+    static constexpr int cost = 6;
+    WEFT_FORM(scaled_values, WEFT_SCALED_SPREAD return sqrt(spread) / scale;)
+};
+
+#undef WEFT_SCALED_SPREAD
+#undef WEFT_DEVIATION_IN_BIN
 #undef WEFT_SQUARE_IN_BIN
 #undef WEFT_LARGE_SCALE
 #undef WEFT_SMALL_SCALE

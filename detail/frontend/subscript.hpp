@@ -30,10 +30,12 @@ struct selector_effect {
     bool takes_axis = true;
     std::size_t gives_axes = 1;
     bool gathers = false;
+    bool is_whole = false;
 };
 
 template <class S>
-inline constexpr selector_effect effect_of{!std::same_as<S, newaxis_selector>, integer<S> ? 0U : 1U};
+inline constexpr selector_effect effect_of{!std::same_as<S, newaxis_selector>, integer<S> ? 0U : 1U, false,
+                                           std::same_as<S, all_selector>};
 
 template <class Rule, class Ids>
 inline constexpr selector_effect effect_of<gather_by<Rule, Ids>>{true, Ids::rank, true};
@@ -64,7 +66,8 @@ struct selected_axes {
         for (std::size_t i = 0;; ++i) {
             if (effects[i].takes_axis && source_axis(i) == axis) {
                 if (effects[i].gathers) return {route_kind::gathered, indices};
-                return effects[i].gives_axes == 0 ? route{} : route{route_kind::follows, view_axis(i)};
+                if (effects[i].gives_axes == 0) return {};
+                return {effects[i].is_whole ? route_kind::follows : route_kind::sliced, view_axis(i)};
             }
             indices += effects[i].gathers ? 1U : 0U;
         }

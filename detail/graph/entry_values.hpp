@@ -143,8 +143,8 @@ struct sampling_view {
             const auto right =
                 make_node<T>(reindex<follows<0>, gathered<0>>{}, terms, worth_rereading(child<1>(operand)),
                              index_along<1>(columns, source[1], terms));
-            return make_axis_reduce<typename semiring::add, finish_of<semiring>>(
-                make_map<typename semiring::multiply>(left, right), 0);
+            return make_axis_reduce<0, typename semiring::add, finish_of<semiring>>(
+                make_map<typename semiring::multiply>(left, right));
         } else {
             return make_node<T>(reindex<gathered<0>, gathered<1>>{}, columns.shape, operand,
                                 index_along<0>(row_ids, source[0], columns.shape),

@@ -31,6 +31,7 @@ enum class reason {
     // Cuts that only sizes, storage and the destination show.
     reused_gather,
     repeated_rows,
+    no_slabs,
     broadcast_result,
     indirect_result,
     overlap,
@@ -41,10 +42,11 @@ enum class reason {
 
 constexpr bool is_run_time_cut(reason why) { return why >= reason::reused_gather; }
 
-template <reason Why>
+template <reason Why, bool Local = false>
 struct stored {
     static constexpr node_kind kind = node_kind::stored;
     static constexpr reason why = Why;
+    static constexpr bool is_local = Local;
     buffer* temporary = nullptr;  ///< set by the planner
 };
 

@@ -13,10 +13,12 @@ struct leaf {
     strided_addressing<Rank> address;
 };
 
-/// Its children are the indices of its gathers, in the order of `address.gather_strides`.
-template <axis_set Axes, std::size_t Gathers = 0>
+/// Its children are the indices of its gathers, in the order of `address.gather_strides`. A `Local` one is of
+/// a temporary that may exist only a slab at a time: see passes/keep_local.hpp.
+template <axis_set Axes, std::size_t Gathers = 0, bool Local = false>
 struct load {
     static constexpr node_kind kind = node_kind::load;
+    static constexpr bool is_local = Local;
     using address_type = addressing<Axes, Gathers>;
     const buffer* storage = nullptr;
     address_type address;
@@ -33,11 +35,14 @@ struct position {
 template <class Node>
 concept addressed = node_of<Node, node_kind::load> || node_of<Node, node_kind::position>;
 
+template <class Node>
+concept local_load = node_of<Node, node_kind::load> && Node::op_type::is_local;
+
 /// The same load or position, at another address.
 template <class Op, axis_set Axes, std::size_t Gathers>
 auto with_address(const Op& original, const addressing<Axes, Gathers>& address) {
     if constexpr (Op::kind == node_kind::load) {
-        return load<Axes, Gathers>{original.storage, address};
+        return load<Axes, Gathers, Op::is_local>{original.storage, address};
     } else {
         return position<Axes, Gathers>{address};
     }

@@ -37,6 +37,12 @@ struct scan {
     std::size_t axis = 0;
 };
 
+/// The same, where the optimizer is to know the axis.
+template <class Combine, class Finish, std::size_t Axis>
+struct reduce_along : reduce<Combine, Finish, false> {
+    static constexpr std::size_t along = Axis;
+};
+
 template <class Node>
 concept whole_reduction = node_of<Node, node_kind::reduce> && Node::op_type::whole;
 
@@ -50,15 +56,15 @@ auto make_reduce(Node operand) {
                                                                             std::move(operand));
 }
 
-template <class Combine, class Finish = keep_total, class Node>
-auto make_axis_reduce(Node operand, std::size_t axis) {
+template <std::size_t Axis, class Combine, class Finish = keep_total, class Node>
+auto make_axis_reduce(Node operand) {
     if constexpr (Node::rank == 1) {
         return detail::make_reduce<Combine, Finish>(std::move(operand));
     } else {
         shape_of_rank<Node::rank - 1> shape{};
         for (std::size_t kept = 0; kept != shape.size(); ++kept)
-            shape[shape.size() - 1 - kept] = extent_of(operand.shape, kept < axis ? kept : kept + 1);
-        const reduce<Combine, Finish, false> op{extent_of(operand.shape, axis), axis};
+            shape[shape.size() - 1 - kept] = extent_of(operand.shape, kept < Axis ? kept : kept + 1);
+        const reduce_along<Combine, Finish, Axis> op{{extent_of(operand.shape, Axis), Axis}};
         return make_node<result_of<Finish, typename Node::value_type, int64_t>>(op, shape,
                                                                                 std::move(operand));
     }

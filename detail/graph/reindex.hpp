@@ -8,12 +8,17 @@
 
 namespace weft::detail {
 
-enum class route_kind { follows, pinned, gathered, spread };
+enum class route_kind { follows, sliced, pinned, gathered, spread };
 
 /// What drives one axis of a view's source.
 struct route {
     route_kind kind = route_kind::pinned;
     std::size_t from = 0;  ///< an axis of the view, the number of an index operand, or the view's rank
+
+    /// An axis that `follows` is whole and in order. A `sliced` one need not be.
+    [[nodiscard]] constexpr bool is_strided() const {
+        return kind == route_kind::follows || kind == route_kind::sliced;
+    }
 };
 
 template <route_kind Kind, std::size_t From>
@@ -23,6 +28,9 @@ struct route_constant {
 
 template <std::size_t ViewAxis>
 using follows = route_constant<route_kind::follows, ViewAxis>;
+
+template <std::size_t ViewAxis>
+using sliced = route_constant<route_kind::sliced, ViewAxis>;
 
 using pinned = route_constant<route_kind::pinned, 0>;
 
@@ -63,7 +71,7 @@ struct reindex {
         axis_set result = 0;
         for (std::size_t axis = 0; axis != source_rank; ++axis) {
             if (!contains(source_axes, axis)) continue;
-            if (route_of(axis).kind == route_kind::follows) result |= 1U << route_of(axis).from;
+            if (route_of(axis).is_strided()) result |= 1U << route_of(axis).from;
             if (route_of(axis).kind == route_kind::spread) result |= all_axes(spread_rank);
         }
         return result;
@@ -94,7 +102,7 @@ auto compose(const addressing<Axes, Gathers>& source, const View& view) {
         const auto [kind, from] = View::route_of(axis);
         const auto [start, step] = view.slice_of(axis);
         result.offset += start * source.strides[axis];
-        if (kind == route_kind::follows) result.strides[from] += step * source.strides[axis];
+        if (View::route_of(axis).is_strided()) result.strides[from] += step * source.strides[axis];
         if (kind == route_kind::gathered) result.gather_strides[gather++] = step * source.strides[axis];
         for (std::size_t i = 0; kind == route_kind::spread && i != View::spread_rank; ++i)
             result.strides[i] += view.spread_steps[i] * source.strides[axis];

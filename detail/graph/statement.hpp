@@ -4,6 +4,7 @@
 #include <weft/detail/graph/hints.hpp>
 #include <weft/detail/graph/map.hpp>
 #include <weft/detail/graph/reduce.hpp>
+#include <weft/detail/graph/walk.hpp>
 
 #include <cstddef>
 
@@ -67,6 +68,14 @@ concept writes_total = node_of<Node, node_kind::write> && whole_reduction<child_
 
 template <class Node>
 concept scatters = node_of<Node, node_kind::write> && scattered<child_type<1, Node>>;
+
+struct count_of_scatters {
+    template <class Node>
+    static constexpr int of = scatters<Node> ? 1 : 0;
+};
+
+template <class Statement>
+concept has_scatter = kernel_total<count_of_scatters, Statement> > 0;
 
 /// A scatter that applies its repeats in the order of their indices, each in the value's type. Additions take
 /// any order.

@@ -32,7 +32,7 @@ inline constexpr operand_type operand_type_of{
     larger(Node::rank, static_cast<std::size_t>(std::bit_width(Axes))),
     Node::arity,
     Axes,
-    Roles,
+    Roles | (local_load<Node> ? role::local : 0),
     node_of<Node, node_kind::load>,
     gathers_elements<Node>,
     contains(loaded_axes<Node>, 0)};
@@ -97,6 +97,7 @@ void bind_node(binder& next, const Node& source, std::index_sequence<I...> /*chi
     } else if constexpr (addressed<Node>) {
         next.add_operand<Roles, strided_axes<op>>(source);
     } else if constexpr (op::kind == node_kind::constant) {
+        *next.scalars = 0;  // records are compared by whole slots
         std::memcpy(next.scalars, &source.op.value, sizeof source.op.value);
         next.scalars += slots_in<Node>.scalars;
     } else if constexpr (op::kind == node_kind::bound) {

@@ -115,6 +115,7 @@ inline void fill_operand(term& result, const operand& slot) {
     result.axes = slot.type->axes;
     result.offset = slot.offset;
     result.gathers_elements = slot.type->gathers_elements;
+    result.is_local = slot.is(role::local);
     result.shape.clear();
     for (const dimension& along : slot.axes()) {
         result.shape.insert(result.shape.begin(), along.extent);

@@ -39,6 +39,7 @@ struct term {
     std::vector<int64_t> strides;  ///< innermost first
     std::vector<int64_t> gather_strides;
     bool gathers_elements = false;
+    bool is_local = false;
 
     scalar_value value;  // constant
     int64_t extent = 0;  // bound; the count of a reduction's terms or a matrix's entries

@@ -31,6 +31,7 @@ inline constexpr unsigned elsewhere = 1U << 4;     ///< read for results at othe
 inline constexpr unsigned in_matrix = 1U << 5;     ///< part of a product's sparse factor
 inline constexpr unsigned in_factor = 1U << 6;     ///< or of its dense one
 inline constexpr unsigned added_to = 1U << 7;      ///< the target of a scatter-add
+inline constexpr unsigned local = 1U << 8;         ///< a temporary that may exist only a slab at a time
 }  // namespace role
 
 struct operand_type {

@@ -15,25 +15,19 @@ template <class Statement>
 concept works_by_position = !node_of<Statement, node_kind::write> || writes_total<Statement> ||
                             !ends_kernel<child_type<0, Statement>>;
 
-struct count_of_scatters {
-    template <class Node>
-    static constexpr int of = scatters<Node> ? 1 : 0;
-};
-
-template <class Statement>
-concept has_scatter = kernel_total<count_of_scatters, Statement> > 0;
-
 struct stage_facts {
     std::size_t rank;
     bool last;
     bool by_position;
     bool product;
     bool scatter;
+    bool is_local;
 };
 
 template <class Stage, class Statement = typename Stage::statement_type>
-inline constexpr stage_facts facts_of{Statement::rank, Stage::last, works_by_position<Statement>,
-                                      has_product<Statement>, has_scatter<Statement>};
+inline constexpr stage_facts facts_of{
+    Statement::rank,        Stage::last,    works_by_position<Statement>, has_product<Statement>,
+    has_scatter<Statement>, Stage::is_local};
 
 /// Kernel k holds the stages from `starts[k]` up to `starts[k + 1]`.
 template <std::size_t Stages>
@@ -52,8 +46,13 @@ constexpr stage_groups<Stages> group_stages(const std::array<stage_facts, Stages
         const bool joins = open.last && open.by_position && next.by_position && open.rank == next.rank &&
                            !(open.product && (next.product || next.scatter)) &&
                            !(open.scatter && next.product);
-        if (joins) {
-            open = {next.rank, next.last, true, open.product || next.product, open.scatter || next.scatter};
+        if (open.is_local) {
+            // A kernel that runs in slabs ends with the first stage that is not local.
+            open = next;
+            open.by_position = false;
+        } else if (joins && !next.is_local) {
+            open = {next.rank, next.last, true, open.product || next.product, open.scatter || next.scatter,
+                    false};
         } else {
             open = next;
             groups.starts[groups.count++] = i;

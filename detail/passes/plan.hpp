@@ -26,7 +26,7 @@ constexpr void require_closed() {
 /// The whole optimizer, on statements that borrow their storage: decide where to cut, split there, then fuse
 /// each stage. `temporaries` has a slot for each cut.
 template <statement... Statements>
-auto make_plan(buffer* temporaries, const Statements&... statements) {
+auto make_plan(buffer* const* temporaries, const Statements&... statements) {
     require_closed<Statements...>();
     if constexpr (sizeof...(Statements) == 1) {
         return split_into_stages(detail::with_cuts(statements)..., temporaries);
@@ -48,7 +48,8 @@ struct plan_counts<hana::basic_tuple<Stages...>> {
     static constexpr std::array<stage_facts, sizeof...(Stages)> facts{facts_of<Stages>...};
     static constexpr auto groups = group_stages(facts);
     static constexpr int kernels = static_cast<int>(groups.count);
-    static constexpr int temporaries = ((Stages::last ? 0 : 1) + ...);
+    static constexpr std::size_t cuts = (std::size_t{!Stages::last} + ...);
+    static constexpr int temporaries = ((Stages::last || Stages::is_local ? 0 : 1) + ...);
     static constexpr int adaptive = (kernel_total<count_of_adaptive, typename Stages::statement_type> + ...);
 };
 

@@ -22,7 +22,7 @@ consteval bool keeps_axis() {
         using ids = child_type<0, child_type<1 + way.from, View>>;
         return made_by<ids, reindex<follows<Axis>>> && !needs_kernels<ids>;
     } else {
-        return way.kind == route_kind::follows && way.from == Axis;
+        return way.is_strided() && way.from == Axis;
     }
 }
 

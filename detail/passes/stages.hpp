@@ -5,16 +5,21 @@
 #include <weft/detail/graph/let.hpp>
 #include <weft/detail/graph/statement.hpp>
 #include <weft/detail/graph/walk.hpp>
+#include <weft/detail/passes/keep_local.hpp>
 #include <weft/detail/passes/mark_adaptive.hpp>
 #include <weft/detail/passes/sink_views.hpp>
 
 namespace weft::detail {
+
+template <class Statement>
+concept writes_local = node_of<Statement, node_kind::write> && local_load<child_type<1, Statement>>;
 
 /// A statement without cuts or views. All stages of a user's statement but the last fill a temporary.
 template <class Statement, bool Last>
 struct stage {
     using statement_type = Statement;
     static constexpr bool last = Last;
+    static constexpr bool is_local = writes_local<Statement>;
 
     Statement work;
     buffer* temporary;  ///< null if `Last`
@@ -36,18 +41,20 @@ auto make_stage(const Statement& work, buffer* temporary) {
 
 template <node_of<node_kind::stored> Cut>
 auto temporary_of(const Cut& cut) {
-    return make_load<typename Cut::value_type>(*cut.op.temporary, cut.shape);
+    return make_node<typename Cut::value_type>(
+        load<all_axes(Cut::rank), 0, Cut::op_type::is_local>{cut.op.temporary, row_major(cut.shape)},
+        cut.shape);
 }
 
 template <class Node>
 concept stored_let = node_of<Node, node_kind::let> && node_of<child_type<0, Node>, node_kind::stored>;
 
 struct assign_temporary_rule {
-    buffer*& next;
+    buffer* const*& next;
 
     template <node_of<node_kind::stored> Cut>
     auto operator()(Cut cut) const {
-        cut.op.temporary = next++;
+        cut.op.temporary = *next++;
         return cut;
     }
 
@@ -82,16 +89,30 @@ auto stage_filling(const Cut& cut) {
         cut.op.temporary);
 }
 
+template <class Statement, std::size_t... Order>
+auto stages_in_order(const Statement& whole, buffer* const*& next, std::index_sequence<Order...> /*cuts*/) {
+    const auto root = rewrite<node_kind::stored>(whole, assign_temporary_rule{next});
+    [[maybe_unused]] const auto cuts = collect<node_kind::stored>(root);
+    using last = decltype(make_stage<true>(until_cuts(root), nullptr));
+    return hana::basic_tuple<decltype(stage_filling(*hana::at_c<Order>(cuts)))..., last>{
+        stage_filling(*hana::at_c<Order>(cuts))..., make_stage<true>(until_cuts(root), nullptr)};
+}
+
+template <class Statement, std::size_t... I>
+std::index_sequence<locals_of<Statement>.order[I]...> order_of_cuts(std::index_sequence<I...> /*cuts*/);
+
 /// Splits a statement at its cuts into a tuple of stages, in the order that they run. Each cut takes the
 /// `next` of an array of buffers; nothing is allocated here.
 template <statement Statement>
-auto split_into_stages(const Statement& whole, buffer*& next) {
-    const auto root = rewrite<node_kind::stored>(whole, assign_temporary_rule{next});
-    return hana::unpack(collect<node_kind::stored>(root), [&](const auto*... cuts) {
-        using last = decltype(make_stage<true>(until_cuts(root), nullptr));
-        return hana::basic_tuple<decltype(stage_filling(*cuts))..., last>{
-            stage_filling(*cuts)..., make_stage<true>(until_cuts(root), nullptr)};
-    });
+auto split_into_stages(const Statement& whole, buffer* const*& next) {
+    using cuts = std::make_index_sequence<cuts_in<Statement>>;
+    if constexpr (cuts_after_lines<Statement>) {
+        return detail::stages_in_order(
+            detail::keep_local<locals_of<Statement>.mask>(whole, typename Statement::child_numbers{}), next,
+            decltype(detail::order_of_cuts<Statement>(cuts{})){});
+    } else {
+        return detail::stages_in_order(whole, next, cuts{});
+    }
 }
 
 }  // namespace weft::detail

@@ -103,7 +103,7 @@ bool ran_in_slices(const gemm_call& whole) {
     auto target = make_load<T>(*whole.c.storage, shape_of_rank<2>{whole.n, whole.m});
     target.op.address.offset = whole.c.offset;
     if (whole.n > 1) target.op.address.strides[1] = whole.c.leading;
-    launch_on<Engine>(make_write(write<>{}, make_axis_reduce<Add>(make_load<T>(results, shape), 2), target));
+    launch_on<Engine>(make_write(write<>{}, make_axis_reduce<2, Add>(make_load<T>(results, shape)), target));
     return true;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/compiled.hpp>
+#include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/kernel/record.hpp>
 
 #include <array>
@@ -17,12 +18,19 @@ namespace weft::detail {
 /// are stale afterwards.
 void order_loops(kernel& work);
 
+/// The same, where the axes that are `kept_apart` merge with no other. `moved(from, to)` is called for each
+/// of those, unless the order stays.
+void order_loops(kernel& work, axis_set kept_apart, function_ref<void(std::size_t, std::size_t)> moved);
+
 #if WEFT_DEFINITIONS
 
 class loop_order {
 public:
-    explicit loop_order(kernel& work)  // NOLINT(*-member-init): set up to the kernel's rank
-        : work_(work), rank_(work.rank()), walked_(work.walks_axis() ? work.axis : none) {
+    loop_order(kernel& work, axis_set kept_apart)  // NOLINT(*-member-init): set up to the kernel's rank
+        : work_(work),
+          rank_(work.rank()),
+          walked_(work.walks_axis() ? work.axis : none),
+          kept_apart_(kept_apart) {
         for (std::size_t axis = 0; axis != rank_; ++axis) loops_[axis] = {axis, work.extent(axis)};
         follow(lead());
         merge_neighbours();
@@ -39,7 +47,7 @@ public:
         return true;
     }
 
-    void apply() const {
+    void apply(function_ref<void(std::size_t, std::size_t)> moved) const {
         for (operand& each : work_.operands) {
             std::array<int64_t, most_axes> strides;  // NOLINT(*-member-init)
             for (std::size_t axis = 0; axis != rank_; ++axis) strides[axis] = stride(each, axis);
@@ -49,6 +57,7 @@ public:
         for (std::size_t axis = 0; axis != rank_; ++axis) {
             work_.extent_to_change(axis) = loops_[axis].extent;
             if (walked_ != none && loops_[axis].from == walked_) work_.axis = axis;
+            if (is_kept_apart(axis)) moved(loops_[axis].from, axis);
         }
     }
 
@@ -93,9 +102,14 @@ private:
         }
     }
 
+    [[nodiscard]] bool is_kept_apart(std::size_t axis) const {
+        return loops_[axis].from != none && contains(kept_apart_, loops_[axis].from);
+    }
+
     /// The axis of a reduction or a scan merges with no other.
     [[nodiscard]] bool continues(std::size_t inner, std::size_t outer) const {
-        bool evenly = loops_[inner].from != walked_ && loops_[outer].from != walked_;
+        bool evenly = loops_[inner].from != walked_ && loops_[outer].from != walked_ &&
+                      !is_kept_apart(inner) && !is_kept_apart(outer);
         for (const operand& each : work_.operands)
             evenly = evenly && stride(each, outer) == stride(each, inner) * loops_[inner].extent;
         return evenly;
@@ -125,12 +139,18 @@ private:
     kernel& work_;
     std::size_t rank_;
     std::size_t walked_;
+    axis_set kept_apart_;
     std::array<loop, most_axes> loops_;  ///< innermost first
 };
 
-WEFT_OUT_OF_LINE void order_loops(kernel& work) {
+WEFT_OUT_OF_LINE void order_loops(kernel& work, axis_set kept_apart,
+                                  function_ref<void(std::size_t, std::size_t)> moved) {
     if (work.rank() < 2 || work.type->folds || work.operands.empty() || work.positions() == 0) return;
-    if (const loop_order order(work); order.is_possible()) order.apply();
+    if (const loop_order order(work, kept_apart); order.is_possible()) order.apply(moved);
+}
+
+WEFT_OUT_OF_LINE void order_loops(kernel& work) {
+    order_loops(work, 0, [](std::size_t /*from*/, std::size_t /*to*/) {});
 }
 
 #endif

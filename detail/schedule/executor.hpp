@@ -8,6 +8,9 @@
 //
 //     buffer temporary(std::size_t bytes);
 //     void run(bound_kernel<Statement>&);
+//     slab_limits limits_of_slabs();
+//     bool ran_in_slabs<Statements...>(const slab_plan&);
+//     void within_next_kernel(work);    what `work` runs is the first part of the next kernel
 //     void separate(reason why);    the next kernel was planned as part of the one before it
 //     void built(const matrix_step&);
 //     static constexpr bool launches;    and if it does, the type `backend`

@@ -4,6 +4,7 @@
 #include <weft/detail/core/strict_math.hpp>
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
+#include <weft/detail/runtime/slabs.hpp>
 #include <weft/detail/schedule/executor.hpp>
 #include <weft/detail/schedule/index_checks.hpp>
 #include <weft/detail/schedule/undo_log.hpp>
@@ -64,6 +65,20 @@ public:
         work();
     }
 
+    template <class Work>
+    void within_next_kernel(const Work& work) {
+        const uncounted scope(*this);
+        work();
+    }
+
+    static slab_limits limits_of_slabs() { return engine<B>::limits_of_slabs(); }
+
+    /// False if the device cannot take so large a kernel.
+    template <class... Statements>
+    bool ran_in_slabs(const slab_plan& plan) {
+        return ran_in_slabs(plan, engine<B>::template ran_in_slabs<Statements...>);
+    }
+
     void separate(reason /*why*/) { ++counts_->cuts; }
 
     void built(const matrix_step& step) {
@@ -109,6 +124,23 @@ private:
         launch(work, start);
         if (!std::exchange(resumes_, false)) ++counts_->kernels;
         counts_->cuts += work.cuts;
+    }
+
+    [[gnu::noinline]] bool ran_in_slabs(const slab_plan& plan, bool (*start)(const slab_plan&)) {
+        [[maybe_unused]] const keeping_subnormals scope;
+        auto& faults = fault_log<B>::of_this_thread();
+        if constexpr (engine<B>::synchronous) faults.take();  // of a kernel that threw something else
+        if (!start(plan)) return false;
+        if constexpr (engine<B>::synchronous) {
+            faults.throw_if_any();
+        } else {
+            for (const slab_stage& stage : plan.stages()) {
+                if (stage.runs) faults.mark_results(*stage.work);
+            }
+        }
+        ++counts_->kernels;
+        counts_->cuts += plan.last().cuts;
+        return true;
     }
 
     statistics* counts_ = &counters<B>();
@@ -160,6 +192,16 @@ public:
             base::run(work);
         } else {
             base::run(work);
+        }
+    }
+
+    template <class... Statements>
+    bool ran_in_slabs(const slab_plan& plan) {
+        if constexpr (guards_on_device) {
+            const typename thread_faults<B>::guard guard(checks_first());
+            return base::template ran_in_slabs<Statements...>(plan);
+        } else {
+            return base::template ran_in_slabs<Statements...>(plan);
         }
     }
 

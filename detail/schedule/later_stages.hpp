@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/passes/groups.hpp>
+#include <weft/detail/passes/stages.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
 #include <weft/detail/runtime/room_for_totals.hpp>
 #include <weft/detail/schedule/detour.hpp>
@@ -52,7 +53,8 @@ private:
     /// False if the back end allocates as it goes.
     template <class Statement>
     bool reserved_for([[maybe_unused]] const bound_kernel<Statement>& work) {
-        if constexpr (has_product<Statement> || !works_by_position<Statement> || folds<Statement>) {
+        if constexpr (has_product<Statement> || !works_by_position<Statement> || folds<Statement> ||
+                      writes_local<Statement>) {
             return false;
         } else if constexpr (has_scatter<Statement>) {
             return !reason_for_detour(work);

@@ -61,53 +61,21 @@ public:
     }
 
     [[nodiscard, gnu::noinline]] matrix compressed(const given_indices& offsets, const given_indices& ids,
-                                                   const device_array<T>& values) const {
-        check_sizes(offsets, ids, values);
-        const auto rows = adopt_rows<B, Index>(words_, shape_, offsets, ids, base_, false);
-        if (rows.columns_rise)
-            return {make_pattern(shape_, rows.longest_row, rows.offsets, rows.columns), copy_of<B>(values)};
-        return sorted_from(row_ids_from<B>(rows.offsets, values.shape[0]), rows.columns, values);
-    }
+                                                   const device_array<T>& values) const;
 
     /// The pattern may be hypersparse.
     [[nodiscard, gnu::noinline]] matrix from_entries(const given_indices& row_ids, const given_indices& ids,
-                                                     const device_array<T>& values) const {
-        const format_words row_words{words_.format, words_.inner, words_.outer, "row_ids"};
-        check_lengths(words_, row_words.ids, length_of(row_ids), values.shape[0]);
-        check_count(ids, values);
-        const auto rows = adopt_ids<B, Index>(row_words, row_ids, shape_[0], base_, true);
-        const auto columns = adopt_ids<B, Index>(words_, ids, shape_[1], base_, rows.falls).ids;
-        if (rows_dwarf_entries(shape_[0], values.shape[0])) {
-            const used_rows<B, Index> used(shape_[0], rows.ids);
-            const matrix squeezed = assembler(words_, {used.count(), shape_[1]}, 0)
-                                        .sorted_from(used.numbers_of(rows.ids), columns, values);
-            return {used.spread(*squeezed.pattern), squeezed.values};
-        }
-        if (const auto pattern = rows.falls ? shared_pattern<Index>{} : pattern_if_sorted(rows.ids, columns))
-            return {pattern, copy_of<B>(values)};
-        return sorted_from(rows.ids, columns, values);
-    }
+                                                     const device_array<T>& values) const;
 
     /// The same for entries that are known to lie within the shape. The matrix may keep their arrays.
     [[nodiscard, gnu::noinline]] matrix from_own_entries(const device_array<Index>& row_ids,
                                                          const device_array<Index>& columns,
-                                                         const device_array<T>& values,
-                                                         bool rows_fall) const {
-        if (const auto pattern = rows_fall ? shared_pattern<Index>{} : pattern_if_sorted(row_ids, columns))
-            return {pattern, values};
-        return sorted_from(row_ids, columns, values);
-    }
+                                                         const device_array<T>& values, bool rows_fall) const;
 
     /// Indices that count from 1 are copied, since every kernel and accessor counts from 0.
     [[nodiscard, gnu::noinline]] matrix borrowed(const device_array<Index>& offsets,
                                                  const device_array<Index>& ids,
-                                                 const device_array<T>& values, bool checks) const {
-        check_sizes(offsets, ids, values);
-        if (!checks && base_ == 0) return {make_pattern(shape_, shape_[1], offsets, ids, true), values};
-        const auto rows = adopt_rows<B, Index>(words_, shape_, offsets, ids, base_, true);
-        if (checks && !rows.columns_rise) check_order(words_, on_host<B>(offsets), on_host<B>(ids));
-        return {make_pattern(shape_, rows.longest_row, rows.offsets, rows.columns, base_ == 0), values};
-    }
+                                                 const device_array<T>& values, bool checks) const;
 
 private:
     void check_count(const given_indices& ids, const device_array<T>& values) const {
@@ -152,5 +120,57 @@ private:
     shape_of_rank<2> shape_;
     int64_t base_;
 };
+
+// Outside the class, since `extern template` does not keep a compiler from instantiating inline members.
+
+template <class B, class T, class Index, class Semiring>
+auto assembler<B, T, Index, Semiring>::compressed(const given_indices& offsets, const given_indices& ids,
+                                                  const device_array<T>& values) const -> matrix {
+    check_sizes(offsets, ids, values);
+    const auto rows = adopt_rows<B, Index>(words_, shape_, offsets, ids, base_, false);
+    if (rows.columns_rise)
+        return {make_pattern(shape_, rows.longest_row, rows.offsets, rows.columns), copy_of<B>(values)};
+    return sorted_from(row_ids_from<B>(rows.offsets, values.shape[0]), rows.columns, values);
+}
+
+template <class B, class T, class Index, class Semiring>
+auto assembler<B, T, Index, Semiring>::from_entries(const given_indices& row_ids, const given_indices& ids,
+                                                    const device_array<T>& values) const -> matrix {
+    const format_words row_words{words_.format, words_.inner, words_.outer, "row_ids"};
+    check_lengths(words_, row_words.ids, length_of(row_ids), values.shape[0]);
+    check_count(ids, values);
+    const auto rows = adopt_ids<B, Index>(row_words, row_ids, shape_[0], base_, true);
+    const auto columns = adopt_ids<B, Index>(words_, ids, shape_[1], base_, rows.falls).ids;
+    if (rows_dwarf_entries(shape_[0], values.shape[0])) {
+        const used_rows<B, Index> used(shape_[0], rows.ids);
+        const matrix squeezed = assembler(words_, {used.count(), shape_[1]}, 0)
+                                    .sorted_from(used.numbers_of(rows.ids), columns, values);
+        return {used.spread(*squeezed.pattern), squeezed.values};
+    }
+    if (const auto pattern = rows.falls ? shared_pattern<Index>{} : pattern_if_sorted(rows.ids, columns))
+        return {pattern, copy_of<B>(values)};
+    return sorted_from(rows.ids, columns, values);
+}
+
+template <class B, class T, class Index, class Semiring>
+auto assembler<B, T, Index, Semiring>::from_own_entries(const device_array<Index>& row_ids,
+                                                        const device_array<Index>& columns,
+                                                        const device_array<T>& values, bool rows_fall) const
+    -> matrix {
+    if (const auto pattern = rows_fall ? shared_pattern<Index>{} : pattern_if_sorted(row_ids, columns))
+        return {pattern, values};
+    return sorted_from(row_ids, columns, values);
+}
+
+template <class B, class T, class Index, class Semiring>
+auto assembler<B, T, Index, Semiring>::borrowed(const device_array<Index>& offsets,
+                                                const device_array<Index>& ids, const device_array<T>& values,
+                                                bool checks) const -> matrix {
+    check_sizes(offsets, ids, values);
+    if (!checks && base_ == 0) return {make_pattern(shape_, shape_[1], offsets, ids, true), values};
+    const auto rows = adopt_rows<B, Index>(words_, shape_, offsets, ids, base_, true);
+    if (checks && !rows.columns_rise) check_order(words_, on_host<B>(offsets), on_host<B>(ids));
+    return {make_pattern(shape_, rows.longest_row, rows.offsets, rows.columns, base_ == 0), values};
+}
 
 }  // namespace weft::detail

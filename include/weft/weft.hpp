@@ -1,6 +1,8 @@
 #pragma once
 
 #include <weft/detail/core/strict_math.hpp>
+#include <weft/ops/softmax.hpp>
+#include <weft/ops/variance.hpp>
 
 WEFT_BEGIN_STRICT_MATH
 

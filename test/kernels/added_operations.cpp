@@ -26,8 +26,8 @@ TEST_CASE("added operations fuse with the built-in ones, whatever their names") 
     const auto thrice = detail::elementwise<detail::add_twice>(M, M);
     CHECK(to_host(thrice + M) == floats{4, -28, 12, 16, 20, -24});
 
-    const auto by_rows = detail::reduced<1, detail::larger_size>(thrice + 1);
+    const auto by_rows = detail::reduced<detail::over<detail::drop_axes, 1>, detail::larger_size>(thrice + 1);
     static_assert(weft::plan_of<decltype(by_rows)>::kernels == 1);
     CHECK(to_host(by_rows) == floats{20, 17});
-    CHECK(item(detail::reduced<detail::every_axis, detail::larger_size>(M)) == 7);
+    CHECK(item(detail::reduced<detail::over<detail::drop_axes>, detail::larger_size>(M)) == 7);
 }

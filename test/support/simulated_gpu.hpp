@@ -29,7 +29,17 @@ public:
     [[nodiscard]] int count() const { return count_; }
     [[nodiscard]] int thread() const { return thread_; }
     [[nodiscard]] int threads() const { return threads_; }
-    void barrier() const { swapcontext(&fibers_[static_cast<std::size_t>(thread_)].context, &scheduler_); }
+    void barrier() const { instance().pass_turn(); }
+
+    template <class T>
+    [[nodiscard]] T from_lane(T value, int bits) const {
+        thread_local std::array<T, weft::detail::team_size> values;
+        values[static_cast<std::size_t>(thread_)] = value;
+        barrier();
+        value = values[static_cast<std::size_t>(thread_ ^ bits)];
+        barrier();
+        return value;
+    }
 
     /// Small, so that tests of modest size are past it.
     static std::size_t cache_bytes() { return 1 << 16; }
@@ -69,35 +79,49 @@ private:
         return team;
     }
 
-    static void enter() {
-        instance().body_();
-        ++instance().finished_;
+    /// Each switch is a system call, so fibers outlive their teams, and hand over to one another directly.
+    fiber_team() {
+        for (fiber& each : fibers_) {
+            getcontext(&each.context);
+            each.context.uc_stack = {.ss_sp = each.stack.data(), .ss_flags = 0, .ss_size = each.stack.size()};
+            makecontext(&each.context, serve, 0);
+        }
     }
 
-    void prepare(fiber& next) {
-        getcontext(&next.context);
-        next.context.uc_stack = {.ss_sp = next.stack.data(), .ss_flags = 0, .ss_size = next.stack.size()};
-        next.context.uc_link = &scheduler_;
-        makecontext(&next.context, enter, 0);
+    [[noreturn]] static void serve() {
+        for (fiber_team& team = instance();; team.pass_turn()) {
+            team.body_();
+            ++team.finished_;
+        }
+    }
+
+    /// Teams run their threads in opposite orders, so a missing barrier fails in one or the other.
+    ucontext_t* start_turn() {
+        if (turn_ == threads_) return &scheduler_;
+        thread_ = number_ % 2 == 0 ? turn_ : threads_ - 1 - turn_;
+        ++turn_;
+        return &fibers_[static_cast<std::size_t>(thread_)].context;
+    }
+
+    void pass_turn() {
+        ucontext_t* own = &fibers_[static_cast<std::size_t>(thread_)].context;
+        swapcontext(own, start_turn());
     }
 
     void run_team() {
-        for (int i = 0; i < threads_; ++i) prepare(fibers_[static_cast<std::size_t>(i)]);
         for (finished_ = 0; finished_ == 0;) {
-            for (int turn = 0; turn < threads_; ++turn) {
-                // Teams run their threads in opposite orders, so a missing barrier fails in one or the other.
-                thread_ = number_ % 2 == 0 ? turn : threads_ - 1 - turn;
-                swapcontext(&scheduler_, &fibers_[static_cast<std::size_t>(thread_)].context);
-            }
+            turn_ = 0;
+            swapcontext(&scheduler_, start_turn());
         }
         if (finished_ != threads_) throw std::logic_error("only some of a team's threads reached a barrier");
     }
 
-    mutable std::vector<fiber> fibers_{weft::detail::team_size};
-    mutable ucontext_t scheduler_{};
+    std::vector<fiber> fibers_{weft::detail::team_size};
+    ucontext_t scheduler_{};
     std::function<void()> body_;
     std::int64_t number_ = 0;
     int count_ = 0;
+    int turn_ = 0;
     int thread_ = 0;
     int threads_ = 0;
     int finished_ = 0;

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/clear.hpp>
 #include <weft/backends/kokkos/cpu/gemm.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/slabs.hpp>
 #include <weft/backends/kokkos/cpu/sort_entries.hpp>
 #include <weft/backends/kokkos/cpu/sparse_product.hpp>
 #include <weft/backends/kokkos/cpu/spgemm_numeric.hpp>
@@ -53,6 +54,15 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         kokkos::launch_product("weft::gemm", tiles.blocks(), work,
                                kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>,
                                tiles);
+    }
+
+    static slab_limits limits_of_slabs() { return kokkos::cpu_slab_limits(); }
+
+    template <class... Statements>
+    static bool ran_in_slabs(const slab_plan& plan) {
+        static constexpr std::array code{kokkos::stage_code_of<Statements>()...};
+        kokkos::launch_slabs(plan, code);
+        return true;
     }
 
     static std::string placement(const kernel& work) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/elements.hpp>
+#include <weft/detail/runtime/kernel_part.hpp>
 
 #if WEFT_DEFINITIONS
 #include <weft/backends/kokkos/cpu/transpose.hpp>
@@ -20,37 +21,19 @@ void launch_in_best_order(kernel& work, const elementwise_code& code);
 
 #if WEFT_DEFINITIONS
 
-/// A copy of a kernel's record that covers one tile, in memory that the caller provides.
-class tile_kernel : public kernel {
+/// One tile of a kernel, in memory that the caller provides.
+class tile_kernel : public kernel_part {
 public:
     static std::size_t bytes_for(const kernel& whole) {
-        std::size_t bytes = whole.domain.size_bytes();
-        for (const operand& each : whole.all_operands)
-            bytes +=
-                sizeof(operand) + sizeof(buffer) + (each.type->rank + each.type->gathers) * sizeof(dimension);
-        return bytes;
+        return kernel_part::bytes_for(whole) + whole.operands.size() * sizeof(buffer);
     }
 
-    tile_kernel(const kernel& whole, void* room) : kernel(whole), next_(static_cast<std::byte*>(room)) {
-        domain = copy_of(whole.domain);
-        all_operands = copy_of(whole.all_operands);
-        operands = {all_operands.data() + (whole.operands.data() - whole.all_operands.data()),
-                    whole.operands.size()};
-        for (operand& each : operands)
-            each.dimensions =
-                copy_of(std::span(each.dimensions, each.type->rank + each.type->gathers)).data();
-        copies_ = reinterpret_cast<buffer*>(next_);
-    }
+    tile_kernel(const kernel& whole, void* room)
+        : kernel_part(whole, room), copies_(static_cast<buffer*>(rest_of_room())) {}
 
     tile_kernel(const tile_kernel&) = delete;
     tile_kernel& operator=(const tile_kernel&) = delete;
     ~tile_kernel() { std::destroy_n(copies_, copy_count_); }
-
-    /// Keeps `count` positions of an axis, from `first` on.
-    void narrow(std::size_t of_axis, int64_t first, int64_t count) {
-        extent_to_change(of_axis) = count;
-        for (operand& each : operands) each.offset += first * each.stride(of_axis);
-    }
 
     void copy_transposed_operands() {
         for (operand& each : operands) {
@@ -61,12 +44,6 @@ public:
     }
 
 private:
-    template <class T>
-    std::span<T> copy_of(std::span<T> items) {
-        T* first = reinterpret_cast<T*>(std::exchange(next_, next_ + items.size_bytes()));
-        return {first, std::uninitialized_copy(items.begin(), items.end(), first)};
-    }
-
     /// A target, or what a later statement may reread from one.
     [[nodiscard]] bool is_written(const operand& load) const {
         return std::any_of(operands.begin(), operands.end(), [&](const operand& each) {
@@ -100,7 +77,6 @@ private:
         load.dimensions[1].stride = pitch / size;
     }
 
-    std::byte* next_;
     buffer* copies_;
     std::size_t copy_count_ = 0;
 };

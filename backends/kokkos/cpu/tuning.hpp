@@ -23,6 +23,13 @@ inline constexpr int64_t most_block_terms = int64_t{1} << 18;
 /// Of the totals of the columns that are walked side by side, which stay in the first-level cache.
 inline constexpr int64_t axis_tile_bytes = 16384;
 
+/// See `slab_limits`. A slab stays in the first- or second-level cache, and its temporaries are on the stack.
+inline constexpr int64_t slab_bytes = 32768;
+inline constexpr int64_t least_slab_run_bytes = 1024;
+inline constexpr int64_t most_local_bytes = 65536;
+inline constexpr int64_t most_slab_positions = int64_t{1} << 22;
+inline constexpr int64_t longest_slab_column = 1024;
+
 /// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
 inline constexpr int64_t blocks_of_long_work = 8192;
 

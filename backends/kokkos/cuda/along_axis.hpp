@@ -8,6 +8,23 @@
 
 namespace weft::detail::kokkos {
 
+/// Combines `term(k, scope)` for every `step`-th k before `last`. Contiguous operands need no test of
+/// strides, so the loads of several terms can be in flight at once.
+template <class Combine, class T, int N, class Index, class Term>
+WEFT_KERNEL_FUNCTION pack<T, N> add_terms(Index k, Index last, Index step, bool is_contiguous,
+                                          const Term& term) {
+    auto total = identity_of<Combine, T, N>();
+    WEFT_NO_UNROLL
+    for (; is_contiguous && k + (packs_in_flight - 1) * step < last; k += packs_in_flight * step) {
+        WEFT_UNROLL
+        for (int i = 0; i < packs_in_flight; ++i)
+            total = combine<Combine, T, N>(total, term(k + i * step, contiguous{}));
+    }
+    WEFT_NO_UNROLL
+    for (; k < last; k += step) total = combine<Combine, T, N>(total, term(k, unit_strides{}));
+    return total;
+}
+
 /// Each unit of work reduces one chunk of one strand, for a tile of columns. It has `lanes` threads across
 /// the columns by `sharers` along the axis, and a team holds as many units as fit.
 template <int N, class Walk>
@@ -20,8 +37,6 @@ struct team_reduce_axis {
     struct shared_memory {
         pack<T, N> totals[team_size];
     };
-
-    static constexpr int packs_in_flight = 4;
 
     axis_grid grid;
     Walk walk;
@@ -62,31 +77,18 @@ private:
         auto total = identity_of<operation, T, N>();
         const int64_t last = smaller(grid.extent, first + grid.chunk);
         if (grid.axis != 0) {
-            total = add_terms(first + sharer, last, grid.sharers, [&](int64_t k, auto scope) {
-                return open_line(walk.value, moved_along(position, grid.axis, k), fault)
-                    .template read<N>(column, fault, scope);
-            });
+            total = add_terms<operation, T, N>(
+                first + sharer, last, grid.sharers, N == 1 || is_contiguous, [&](int64_t k, auto scope) {
+                    return open_line(walk.value, moved_along(position, grid.axis, k), fault)
+                        .template read<N>(column, fault, scope);
+                });
         } else if (first < last) {
             const auto line = open_line(walk.value, position, fault);
-            total = add_terms(first + sharer * N, last, grid.sharers * N,
-                              [&](int64_t k, auto scope) { return line.template read<N>(k, fault, scope); });
+            total = add_terms<operation, T, N>(
+                first + sharer * N, last, grid.sharers * N, N == 1 || is_contiguous,
+                [&](int64_t k, auto scope) { return line.template read<N>(k, fault, scope); });
         }
         fault.report(walk.faults);
-        return total;
-    }
-
-    /// Contiguous operands need no test of strides, so the loads of several terms can be in flight at once.
-    template <class Term>
-    WEFT_KERNEL_FUNCTION pack<T, N> add_terms(int64_t k, int64_t last, int64_t step, const Term& term) const {
-        auto total = identity_of<operation, T, N>();
-        WEFT_NO_UNROLL
-        for (; is_contiguous && k + (packs_in_flight - 1) * step < last; k += packs_in_flight * step) {
-            WEFT_UNROLL
-            for (int i = 0; i < packs_in_flight; ++i)
-                total = combine<operation, T, N>(total, term(k + i * step, contiguous{}));
-        }
-        WEFT_NO_UNROLL
-        for (; k < last; k += step) total = combine<operation, T, N>(total, term(k, unit_strides{}));
         return total;
     }
 

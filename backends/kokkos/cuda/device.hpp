@@ -28,6 +28,19 @@ struct cuda_team {
     /// team_barrier() would first ask at run time whether the team is a whole block.
     WEFT_KERNEL_FUNCTION void barrier() const { KOKKOS_IF_ON_DEVICE((__syncthreads();)) }
 
+    /// The value of the thread of this warp whose number differs in these bits. All of them must call this.
+    template <class T>
+    WEFT_KERNEL_FUNCTION T from_lane(T value, [[maybe_unused]] int bits) const {
+#if defined(__CUDA_ARCH__)
+        unsigned words[divide_up(sizeof(T), sizeof(unsigned))] = {};
+        memcpy(words, &value, sizeof value);
+        WEFT_UNROLL
+        for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, bits);
+        memcpy(&value, words, sizeof value);
+#endif
+        return value;
+    }
+
     /// Atomically counts this team as one of `teams`, and returns whether it is the last. The last sees what
     /// the others wrote before they arrived, and resets the counter to 0.
     WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter,

@@ -5,6 +5,7 @@
 #include <weft/backends/kokkos/cuda/elements.hpp>
 #include <weft/backends/kokkos/cuda/gemm.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
+#include <weft/backends/kokkos/cuda/slabs.hpp>
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
 #include <weft/backends/kokkos/cuda/spmm.hpp>
 #include <weft/backends/kokkos/cuda/spmv.hpp>
@@ -35,6 +36,15 @@ public:
     static constexpr bool can_order_teams = true;
     static bool works_solo(const kernel& /*work*/) { return false; }
 
+    template <class B, class... Statements>
+    static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
+        plan.narrow_records();
+        launch_slabs<B>(plan, can_order_teams, combine, [&](team_step step) {
+            run(team_slabs_of<Statements...>(plan, step, std::index_sequence_for<Statements...>{}), step);
+        });
+        return true;
+    }
+
     skeleton_launcher(const kernel& record, team_variant chosen)
         : team_launcher(record, chosen, can_order_teams) {}
 
@@ -42,7 +52,8 @@ public:
                   [[maybe_unused]] const team_step& step) const override {
         if constexpr (kind == kernel_kind::elementwise) {
             using output = output_for<Statement>;
-            run_either<team_elements<widest, output>, team_elements<1, output>>(
+            run_either<team_elements<widest, false, output>,
+                       team_elements<spaced_pack(widest), true, output>>(
                 step, grid, team_output_of<Statement>(work, step));
         }
     }
@@ -162,7 +173,7 @@ private:
 
     template <class WithPacks, class WithoutPacks, class... Members>
     void run_either(const team_step& step, const Members&... members) const {
-        if (variant.tiled ? !variant.spaced : variant.pack > 1) {
+        if (!variant.spaced && (variant.pack > 1 || kind == kernel_kind::elementwise)) {
             run(WithPacks{members...}, step);
         } else {
             run(WithoutPacks{members...}, step);

@@ -33,6 +33,29 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
     return own;
 }
 
+/// Combines the values of the threads whose numbers differ only in `bits` bits, from `lowest_bit` up. Every
+/// thread of the team must call this; those with 0 there get the result. `scratch` has a place for each.
+template <class Combine, class T, class Team>
+WEFT_KERNEL_FUNCTION T combine_sharers(const Team& team, T* scratch, int lowest_bit, int bits, T own) {
+    const int end = 1 << (lowest_bit + bits);
+    int distance = 1 << lowest_bit;
+    WEFT_NO_UNROLL
+    for (; distance < smaller(end, int{warp_size}); distance *= 2)
+        own = Combine::apply(own, team.from_lane(own, distance));
+    if (distance >= end) return own;
+
+    const int thread = team.thread();
+    scratch[thread] = own;
+    team.barrier();
+    if ((thread & (end - (1 << lowest_bit))) == 0) {
+        WEFT_NO_UNROLL
+        for (int other = distance; other < end; other += distance)
+            own = Combine::apply(own, scratch[thread + other]);
+    }
+    team.barrier();
+    return own;
+}
+
 /// A thread's accumulator for each whole reduction in the kernel.
 template <class... Totals>
 struct thread_totals {

@@ -8,8 +8,8 @@
 #include <utility>
 
 // The skeletons in this folder are kernel bodies, written for one thread of a team. `Team` provides number(),
-// count(), thread(), threads(), barrier() and arrives_last(counter, teams), and each skeleton declares its
-// `shared_memory`.
+// count(), thread(), threads(), barrier(), from_lane(value, bits) and arrives_last(counter, teams), and each
+// skeleton declares its `shared_memory`.
 
 namespace weft::detail::kokkos {
 
@@ -51,15 +51,27 @@ public:
         to_.output.writer.open(line, fault).template write<N>(j, fault, totals_, scope);
     }
 
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& line) {
+        return to_.output.writer.open(line, fault);
+    }
+
+    template <int N, class Line, class Scope>
+    WEFT_KERNEL_FUNCTION void write_on(const Line& opened, int64_t j, const Scope& scope) {
+        opened.template write<N>(j, fault, totals_, scope);
+    }
+
     /// Writes a pack, or as much of it as lies before `length`.
     template <int N, std::size_t Rank, class Scope>
     WEFT_KERNEL_FUNCTION void write_up_to(int64_t length, const per_axis<Rank>& line, int64_t j,
                                           const Scope& scope) {
-        constexpr int step = access_in<Scope>.lane_step;
-        if (j + (N - 1) * step < length) return write<N>(line, j, scope);
+        const int64_t step = lane_step_in(scope);
+        if (j >= length) return;
+        const auto opened = open(line);
+        if (j + (N - 1) * step < length) return write_on<N>(opened, j, scope);
         if constexpr (N > 1) {
             WEFT_NO_UNROLL
-            for (; j < length; j += step) write<1>(line, j, unit_strides{});
+            for (; j < length; j += step) write_on<1>(opened, j, unit_strides{});
         }
     }
 

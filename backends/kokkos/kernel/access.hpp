@@ -35,11 +35,11 @@ struct strided_line {
     }
 
     template <int N, class Scope>
-    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
         constexpr pack_access how = access_in<Scope>;
-        constexpr int step = how.lane_step;
-        const auto singly = [&](int lane) { return value_at(at(j + lane * step, fault)); };
-        if constexpr (N == 1 || !std::is_pointer_v<Cursor> || step != 1) {
+        const int64_t apart = Strided ? lane_step_in(scope) * stride : 0;
+        const auto singly = [&](int lane) { return value_at(at(j, fault) + lane * apart); };
+        if constexpr (N == 1 || !std::is_pointer_v<Cursor> || how.lane_step != 1) {
             return make_pack<T, N>(singly);
         } else {
             if constexpr (how.may_stride) {
@@ -86,8 +86,8 @@ struct gathering_line {
     }
 
     template <int N, class Scope>
-    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& /*scope*/) const {
-        constexpr int step = access_in<Scope>.lane_step;
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
+        const int64_t step = lane_step_in(scope);
         return make_pack<T, N>([&](int lane) { return value_at(at(j + lane * step, fault)); });
     }
 
@@ -143,6 +143,39 @@ struct access {
             prefetch_cache_line(line_at(position));
         indices.for_each([&](const auto& index) { index.prefetch_opening(position); });
     }
+};
+
+/// A local temporary. In a team's slab it lies in shared memory, and otherwise it is an array like any other.
+template <class Cursor, axis_set Axes>
+struct local_access : access<Cursor, Axes> {
+    int offset;
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION Cursor line_at(const per_axis<Rank>& position) const {
+        if constexpr (Rank != in_slab) {
+            return access<Cursor, Axes>::line_at(position);
+        } else {
+            int place = offset;
+            if constexpr (this_rank > 1) {
+                WEFT_UNROLL
+                for (std::size_t axis = 1; axis != this_rank; ++axis) {
+                    if (((Axes >> axis) & 1U) != 0)
+                        place += position.within[axis] * static_cast<int>(this->strides[axis]);
+                }
+            }
+            const int64_t before =
+                (Axes & innermost_axis) != 0 ? position.first_column * this->strides[0] : 0;
+            return reinterpret_cast<Cursor>(position.room) + (place - before);
+        }
+    }
+
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& /*fault*/) const {
+        return strided_line<Cursor, (Axes & innermost_axis) != 0>{line_at(position), this->strides[0]};
+    }
+
+private:
+    static constexpr std::size_t this_rank = access<Cursor, Axes>::rank;
 };
 
 }  // namespace weft::detail::kokkos

@@ -2,6 +2,7 @@
 
 #include <weft/detail/core/integer.hpp>
 #include <weft/detail/core/portability.hpp>
+#include <weft/detail/core/shape.hpp>
 
 #include <cstddef>
 #include <utility>
@@ -56,6 +57,16 @@ struct per_axis {
     int64_t values[Rank == 0 ? 1 : Rank];
     WEFT_KERNEL_FUNCTION int64_t& operator[](std::size_t axis) { return values[axis]; }
     WEFT_KERNEL_FUNCTION int64_t operator[](std::size_t axis) const { return values[axis]; }
+};
+
+/// In place of a rank, it marks a position that a GPU's team visits in a slab.
+inline constexpr std::size_t in_slab = 64;
+
+template <>
+struct per_axis<in_slab> : per_axis<most_slab_rank> {
+    int within[most_slab_rank];  ///< the same, from the slab's corner
+    int64_t first_column;        ///< of that corner
+    std::byte* room;             ///< for the slab's local temporaries
 };
 
 /// The position of a line's first element. Lines are numbered in row-major order.

@@ -19,7 +19,7 @@ namespace weft::detail::kokkos {
 struct pack_access {
     bool may_repeat = true;   ///< a line may have stride 0
     bool may_stride = false;  ///< or any other than 0 and 1
-    int lane_step = 1;        ///< the columns from one lane to the next
+    int lane_step = 1;        ///< the columns from one lane to the next, or 0 if the scope holds that
 };
 
 // A scope holds the values of the enclosing lets. At its root is one of these, or the row sums that a product
@@ -35,6 +35,10 @@ struct may_stream {
 
 template <int Step>
 struct spaced_lanes {};
+
+struct lanes_apart {
+    int64_t step;
+};
 
 template <int Name, class Pack, class Outer>
 struct binding {
@@ -62,8 +66,21 @@ inline constexpr pack_access access_in<may_stream> = access_in<contiguous>;
 template <int Step>
 inline constexpr pack_access access_in<spaced_lanes<Step>>{true, true, Step};
 
+template <>
+inline constexpr pack_access access_in<lanes_apart>{true, true, 0};
+
 template <int Name, class Pack, class Outer>
 inline constexpr pack_access access_in<binding<Name, Pack, Outer>> = access_in<Outer>;
+
+template <class Scope>
+WEFT_KERNEL_FUNCTION int64_t lane_step_in([[maybe_unused]] const Scope& scope) {
+    constexpr int step = access_in<Scope>.lane_step;
+    if constexpr (step == 0) {
+        return root_of(scope).step;
+    } else {
+        return step;
+    }
+}
 
 template <int Wanted, int Name, class Pack, class Outer>
 WEFT_KERNEL_FUNCTION const auto& look_up(const binding<Name, Pack, Outer>& scope) {

@@ -34,6 +34,17 @@ access<Cursor, Axes, Indices...> access_from(Cursor first, const operand& slot, 
             {{indices}...}};
 }
 
+/// The access of a load, or of a target.
+template <class Load, axis_set Axes, class T, class... Indices>
+auto access_of(const operand& slot, const Indices&... indices) {
+    if constexpr (local_load<Load>) {
+        return local_access<T*, Axes>{kokkos::access_from<Axes>(slot.first<T>(), slot),
+                                      static_cast<int>(slot.offset)};
+    } else {
+        return kokkos::access_from<Axes>(slot.first<T>(), slot, indices...);
+    }
+}
+
 template <int Name, class Definition, class Body>
 let_reader<Name, Definition, Body> make_let_reader(const Definition& definition, const Body& body) {
     return {definition, body};
@@ -45,8 +56,7 @@ auto reader_over([[maybe_unused]] slot_cursor at, const Children&... children) {
     using op = typename Node::op_type;
     [[maybe_unused]] constexpr axis_set axes = widened(strided_axes<op>, Rank);
     if constexpr (op::kind == node_kind::load) {
-        return kokkos::access_from<axes>(at.operands->first<const kernel_element<Node>>(), *at.operands,
-                                         children...);
+        return kokkos::access_of<Node, axes, const kernel_element<Node>>(*at.operands, children...);
     } else if constexpr (op::kind == node_kind::position) {
         return kokkos::access_from<axes>(at.operands->offset, *at.operands, children...);
     } else if constexpr (op::kind == node_kind::let) {
@@ -85,8 +95,9 @@ auto reader_of(slots_of<Node, Rank> slots) {
 
 template <class Target, std::size_t Rank, std::size_t... I>
 auto target_access(slot_cursor at, std::index_sequence<I...> /*indices*/) {
-    return kokkos::access_from<widened(strided_axes<typename Target::op_type>, Rank)>(
-        at.operands->first<kernel_element<Target>>(), *at.operands,
+    return kokkos::access_of<Target, widened(strided_axes<typename Target::op_type>, Rank),
+                             kernel_element<Target>>(
+        *at.operands,
         reader_from<child_type<I, Target>, Rank>(at + slots_in<Target, I>, numbers_under<I, Target>{})...);
 }
 
@@ -203,7 +214,7 @@ template <class Statement>
 using output_for = decltype(output_of<Statement>(std::declval<const kernel&>(), nullptr));
 
 /// A reduction or a scan along an axis.
-template <std::size_t Rank, class Reduction, class Value>
+template <std::size_t Rank, class Reduction, class Value, class Target>
 struct walk {
     using operation = typename Reduction::operation;
     using value_type = typename Reduction::value_type;
@@ -211,13 +222,14 @@ struct walk {
 
     Reduction result;
     Value value;
-    access<typename Reduction::result_type*, all_axes(Rank)> target;
+    Target target;
     per_axis<Rank> strand_extents;
     value_type* totals;  ///< of the chunks
     bool stores;
     index_fault* faults;
 
-    WEFT_KERNEL_FUNCTION void store(const per_axis<Rank>& position, int64_t j, value_type total) const {
+    template <std::size_t Places>
+    WEFT_KERNEL_FUNCTION void store(const per_axis<Places>& position, int64_t j, value_type total) const {
         result.store(target.line_at(position) + j * target.strides[0], total);
     }
 };
@@ -228,17 +240,14 @@ auto walk_of(const kernel& work, void* totals, bool stores, index_fault* faults)
     using terms = child_type<0, child_type<0, Write>>;
     const auto value =
         reader_from<terms, ordered_rank<Write>>(first_slots(work), typename terms::child_numbers{});
-    const operand& target = work.operands.back();
+    auto target =
+        kokkos::access_of<child_type<1, Write>, all_axes(Write::rank), typename result::result_type>(
+            work.operands.back());
     auto strands = extents_of<Write::rank>(work);
     strands[work.axis] = 1;
-    return walk<Write::rank, result, std::remove_const_t<decltype(value)>>{
-        {scans<Write> ? 0 : work.reductions[0].count},
-        value,
-        kokkos::access_from<all_axes(Write::rank)>(target.first<typename result::result_type>(), target),
-        strands,
-        static_cast<typename result::value_type*>(totals),
-        stores,
-        faults};
+    return walk<Write::rank, result, std::remove_const_t<decltype(value)>, decltype(target)>{
+        {scans<Write> ? 0 : work.reductions[0].count},     value,  target, strands,
+        static_cast<typename result::value_type*>(totals), stores, faults};
 }
 
 }  // namespace weft::detail::kokkos

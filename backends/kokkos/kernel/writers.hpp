@@ -27,7 +27,7 @@ struct target_line {
         [[maybe_unused]] const pack<out, N> values = convert_pack<out, T, N>(computed);
         constexpr pack_access how = access_in<Scope>;
         if constexpr (!std::is_void_v<Combine> && !is_addition<Combine>) {
-            fold_lanes<N, how.lane_step>(j, fault, computed);
+            fold_lanes<N>(j, lane_step_in(scope), fault, computed);
         } else if constexpr (N > 1 && std::is_void_v<Combine> && how.lane_step == 1 &&
                              std::is_same_v<Target, strided_line<out*, true>>) {
 #if !defined(__CUDACC__)
@@ -38,32 +38,34 @@ struct target_line {
             if (!how.may_repeat || target.stride == 1) [[likely]] {
                 store_pack<N>(target.first + j, values);
             } else {
-                put_lanes<N, 1>(j, fault, values);
+                put_lanes<N>(j, 1, fault, values);
             }
         } else {
-            put_lanes<N, how.lane_step>(j, fault, values);
+            put_lanes<N>(j, lane_step_in(scope), fault, values);
         }
     }
 
     /// Only the CPU comes here, on one thread.
-    template <int N, int Step>
-    WEFT_KERNEL_FUNCTION void fold_lanes(int64_t j, fault_note& fault, const pack<T, N>& operands) const {
+    template <int N>
+    WEFT_KERNEL_FUNCTION void fold_lanes(int64_t j, int64_t step, fault_note& fault,
+                                         const pack<T, N>& operands) const {
         for (int lane = 0; lane < N; ++lane) {
-            out* const address = target.at(j + lane * Step, fault);
+            out* const address = target.at(j + lane * step, fault);
             const T combined = on_packs<Combine, T, 1, T, T>::apply(
                 convert_pack<T, out, 1>(load_pack<1>(address)), lane_of<T, N>(operands, lane));
             store_pack<1>(address, convert_pack<out, T, 1>(combined));
         }
     }
 
-    template <int N, int Step>
-    WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, fault_note& fault, const pack<out, N>& values) const {
+    template <int N>
+    WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, int64_t step, fault_note& fault,
+                                        const pack<out, N>& values) const {
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
             if constexpr (is_addition<Combine>) {
-                add_at(target.at(j + lane * Step, fault), lane_of<out, N>(values, lane));
+                add_at(target.at(j + lane * step, fault), lane_of<out, N>(values, lane));
             } else {
-                store_pack<1>(target.at(j + lane * Step, fault), lane_of<out, N>(values, lane));
+                store_pack<1>(target.at(j + lane * step, fault), lane_of<out, N>(values, lane));
             }
         }
     }

@@ -35,6 +35,16 @@ inline constexpr std::string_view step_helpers = R"(
 #define STEP_PARAMETERS global index_fault* fault_page, int fault_slot, global uchar* totals, long section, long first_total, int stores
 #define faults (fault_page + fault_slot)
 
+typedef struct { uint value, multiplier, shift; } divisor;
+
+INLINE uint quotient(divisor by, uint n) { return (mul_hi(n, by.multiplier) + n) >> by.shift; }
+
+INLINE uint take_digit(divisor base, uint* n) {
+    const uint whole = *n;
+    *n = quotient(base, whole);
+    return whole - *n * base.value;
+}
+
 INLINE void report(const index_fault* fault, global index_fault* record) {
     if (fault->extent == 0 || atomic_xchg(&record->found, 1) != 0) return;
     record->is_unsigned = fault->is_unsigned;

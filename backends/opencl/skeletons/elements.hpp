@@ -7,16 +7,16 @@
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view element_helpers = R"(
-typedef struct { long length, packs_per_line, packs, packs_per_thread, teams; } element_grid;
+typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step; int has_bases; divisor bases[3]; } element_grid;
 typedef struct { long length, height, across, down, teams; } tile_grid;
 
 // Writes a pack, or as much of it as lies before `length`.
-INLINE void write_up_to(PARAMETERS, long length, long line, long j, running_totals* total, index_fault* fault) {
-    if (j + (PACK - 1) * LANE_STEP < length) {
-        write_pack(ARGUMENTS, line, j, total, fault);
+INLINE void write_up_to(PARAMETERS, long length, long line, long j, long apart, running_totals* total, index_fault* fault) {
+    if (j + (PACK - 1) * apart < length) {
+        write_pack(ARGUMENTS, line, j, apart, total, fault);
     } else if (PACK > 1) {
         #pragma unroll 1
-        for (; j < length; j += LANE_STEP) write_one(ARGUMENTS, line, j, total, fault);
+        for (; j < length; j += apart) write_one(ARGUMENTS, line, j, total, fault);
     }
 }
 )";
@@ -31,8 +31,9 @@ void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
     const bool one_line = RANK < 2 || grid.packs == grid.packs_per_line;
 
     for (long item = first + thread; item < last; item += TEAM_SIZE) {
-        const long line = one_line ? 0 : item / grid.packs_per_line;
-        write_up_to(ARGUMENTS, grid.length, line, (item - line * grid.packs_per_line) * PACK, &total, &fault);
+        const long line = one_line ? 0 : grid.has_bases ? quotient(grid.bases[0], item) : item / grid.packs_per_line;
+        const long j = (item - line * grid.packs_per_line) * (LANE_STEP == 1 ? PACK : 1);
+        write_up_to(ARGUMENTS, grid.length, line, j, LANE_STEP == 1 ? 1 : grid.lane_step, &total, &fault);
     }
     FINISH_WRITING;
 }
@@ -52,7 +53,7 @@ void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     const int pack = warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS;
     const long j = (long)(tile % across) * TILE_PACKS * PACK + pack * (LANE_STEP == 1 ? PACK : 1);
 
-    if (line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + line, j, &total, &fault);
+    if (line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + line, j, LANE_STEP, &total, &fault);
     FINISH_WRITING;
 }
 )";

@@ -29,7 +29,7 @@ KERNEL elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
         for (const long stop = HAS_TOTALS ? min(last, item + RUN) : last; item < stop;) {
             const long end = min(grid.length, j + (stop - item) * PACK);
             item += (end - j + PACK - 1) / PACK;
-            for (; j + PACK <= end; j += PACK) write_pack(ARGUMENTS, line, j, &part, &fault);
+            for (; j + PACK <= end; j += PACK) write_pack(ARGUMENTS, line, j, 1, &part, &fault);
             #pragma unroll 1
             for (; PACK > 1 && j < end; ++j) write_one(ARGUMENTS, line, j, &part, &fault);
             if (RANK > 1 && j == grid.length) { j = 0; ++line; }
@@ -53,7 +53,7 @@ KERNEL tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
         running_totals part = NO_TOTALS;
         #pragma unroll 1
         for (int pack = 0; pack < TILE_PACKS; ++pack)
-            write_up_to(ARGUMENTS, grid.length, plane + line, left + pack * (LANE_STEP == 1 ? PACK : 1), &part, &fault);
+            write_up_to(ARGUMENTS, grid.length, plane + line, left + pack * (LANE_STEP == 1 ? PACK : 1), LANE_STEP, &part, &fault);
         ADD_TOTALS(total, part);
     }
     FINISH_WRITING;

@@ -35,11 +35,12 @@ template <class Node>
 concept has_lasting_pattern =
     one_of<decltype(origin_of<Node>()), matrix_load<std::int32_t>, matrix_load<int64_t>>;
 
+template <class Route>
+using row_numbers = node<reindex<Route>, int64_t, 1, node<position<all_axes(1)>, int64_t, 1>>;
+
 /// Whether the rows of a selection are a slice.
 template <class Node>
-concept slices_rows =
-    std::same_as<child_type<1, Node>,
-                 node<reindex<follows<0>>, int64_t, 1, node<position<all_axes(1)>, int64_t, 1>>>;
+concept slices_rows = one_of<child_type<1, Node>, row_numbers<follows<0>>, row_numbers<sliced<0>>>;
 
 /// The child of an intersection that is masked by the other, or -1.
 template <class Node>

@@ -36,8 +36,10 @@ private:
             text("  subgraph cluster_", number, " {\n    labeljust=l;\n    label=", dot_string(label), ";\n");
         if (kernel.step) {
             nodes_ += text("    n", count_++, " [label=", dot_string(kernel.step->what), "];\n");
-        } else {
-            draw_term(kernel, kernel.work, formula::plain);
+        }
+        for (const term* stage : kernel.stages()) {
+            stage_ = stage;
+            draw_term(kernel, *stage, formula::plain);
         }
         nodes_ += "  }\n";
     }
@@ -61,10 +63,10 @@ private:
         const bool is_source = root.children.empty() || root.kind == node_kind::load ||
                                root.kind == node_kind::position || root.kind == node_kind::csr;
         std::string id = text("n", count_++);
-        nodes_ +=
-            text("    ", id, " [label=",
-                 dot_string(is_source ? formula(kernel).of(root, at) : formula(kernel).function_name(root)),
-                 "];\n");
+        nodes_ += text("    ", id, " [label=",
+                       dot_string(is_source ? formula(kernel, *stage_).of(root, at)
+                                            : formula(kernel, *stage_).function_name(root)),
+                       "];\n");
         if (root.kind == node_kind::load && written_.contains(kernel.name_of(root)))
             feed(written_.at(kernel.name_of(root)), id);
         for (std::size_t i = 0; root.kind != node_kind::csr && i < root.children.size(); ++i)
@@ -78,7 +80,8 @@ private:
         std::string id = written_.contains(name) ? text(name, "_", count_++) : name;
         feed(draw_term(kernel, store.source(), formula::plain), id);
         for (const term& index : store.target().children) feed(draw_term(kernel, index, formula::plain), id);
-        arrays_ += text("  ", id, " [label=", dot_string(name), ", shape=cylinder, style=solid];\n");
+        (stage_ == &kernel.work ? arrays_ : nodes_) +=
+            text("  ", id, " [label=", dot_string(name), ", shape=cylinder, style=solid];\n");
         written_[name] = id;
         return id;
     }
@@ -87,6 +90,7 @@ private:
         edges_ += text("  ", from, " -> ", to, ";\n");
     }
 
+    const term* stage_ = nullptr;
     std::string nodes_;
     std::string arrays_;
     std::string edges_;

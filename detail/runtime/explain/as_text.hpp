@@ -16,8 +16,9 @@ inline std::string as_text(const trace& plan, std::string_view backend) {
     int number = 0;
     for (const traced_kernel& kernel : plan.kernels()) {
         result += text("kernel ", ++number, ": ", heading(kernel), "\n");
-        if (!kernel.step) {
-            for (const std::string& line : formula(kernel).statements()) result += text("    ", line, "\n");
+        for (const term* stage : kernel.stages()) {
+            for (const std::string& line : formula(kernel, *stage).statements())
+                result += text("    ", line, "\n");
         }
         for (const std::string& line : remarks(kernel)) result += text("    ", line, "\n");
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/kernel/describe.hpp>
+#include <weft/detail/runtime/slabs.hpp>
 #include <weft/detail/schedule/executor.hpp>
 
 #include <optional>
@@ -9,32 +10,61 @@
 
 namespace weft::detail {
 
+/// A kernel, as a listener is shown it. It may change the records.
+struct dry_kernel {
+    std::span<slab_stage> stages;
+    std::span<const describer> types;  ///< of each stage
+    const slab_plan* slabs;            ///< null unless there are several
+    std::optional<reason> separated;   ///< why it is not part of the one before it, as was planned
+    bool continues;                    ///< the next is the rest of it
+};
+
 /// An executor that shows its work to a listener, and neither allocates nor runs.
 class dry_executor {
 public:
     static constexpr bool launches = false;
 
-    /// `separated` says why a kernel is not part of the one before it, as was planned.
-    using kernel_listener =
-        function_ref<void(kernel& work, describer of_type, std::optional<reason> separated)>;
+    using kernel_listener = function_ref<void(const dry_kernel&)>;
     using step_listener = function_ref<void(const matrix_step& step, std::optional<reason> separated)>;
 
-    dry_executor(kernel_listener on_kernel, step_listener on_step)
-        : on_kernel_(on_kernel), on_step_(on_step) {}
+    dry_executor(kernel_listener on_kernel, step_listener on_step, slab_limits (*limits)())
+        : on_kernel_(on_kernel), on_step_(on_step), limits_(limits) {}
 
     static buffer temporary(std::size_t /*bytes*/) { return {}; }
+
     void separate(reason why) { separated_ = why; }
+
     void built(const matrix_step& step) { on_step_(step, std::exchange(separated_, std::nullopt)); }
 
     template <class Statement>
     void run(bound_kernel<Statement>& work) {
-        on_kernel_(work, describe_type<Statement>, std::exchange(separated_, std::nullopt));
+        slab_stage only{&work, true};
+        const describer type = describe_type<Statement>;
+        on_kernel_({{&only, 1}, {&type, 1}, nullptr, std::exchange(separated_, std::nullopt), continues_});
+    }
+
+    [[nodiscard]] slab_limits limits_of_slabs() const { return limits_(); }
+
+    template <class... Statements>
+    bool ran_in_slabs(const slab_plan& plan) {
+        const std::array<describer, sizeof...(Statements)> types{describe_type<Statements>...};
+        on_kernel_({plan.stages(), types, &plan, std::exchange(separated_, std::nullopt), false});
+        return true;
+    }
+
+    template <class Work>
+    void within_next_kernel(const Work& work) {
+        continues_ = true;
+        work();
+        continues_ = false;
     }
 
 private:
     kernel_listener on_kernel_;
     step_listener on_step_;
+    slab_limits (*limits_)();
     std::optional<reason> separated_;
+    bool continues_ = false;
 };
 
 /// An array that the user does not have yet.
@@ -48,6 +78,7 @@ struct dry_run {
     std::span<const named_result> results;
     function_ref<void(dry_executor&)> run;
     std::string_view backend;
+    slab_limits (*limits_of_slabs)();
 
     // What the back end says of where each part runs. They may be null.
     std::string (*place_kernel)(const kernel&) = nullptr;

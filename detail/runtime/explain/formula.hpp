@@ -23,11 +23,12 @@ public:
         return has_own ? parent.opaque->positions[operand] : outer;
     }
 
-    explicit formula(const traced_kernel& kernel) : kernel_(kernel), rank_(kernel.work.shape.size()) {}
+    formula(const traced_kernel& kernel, const term& stage)
+        : kernel_(kernel), stage_(stage), rank_(stage.shape.size()) {}
 
     /// A line for each let and each write.
     std::vector<std::string> statements() && {
-        of(kernel_.work, plain);
+        of(stage_, plain);
         return std::move(lines_);
     }
 
@@ -156,6 +157,7 @@ private:
     }
 
     const traced_kernel& kernel_;
+    const term& stage_;
     std::size_t rank_;
     std::string stored_;
     std::vector<std::string> lines_;

@@ -33,8 +33,8 @@ inline std::string heading(const term& kernel) {
 }
 
 inline std::string heading(const traced_kernel& kernel) {
-    return kernel.step ? text(kernel.step->what, " over ", shape_text(kernel.step->shape))
-                       : heading(kernel.work);
+    if (kernel.step) return text(kernel.step->what, " over ", shape_text(kernel.step->shape));
+    return text(kernel.earlier.empty() ? "" : "reductions along lines, and then ", heading(kernel.work));
 }
 
 inline std::string reason_text(reason why) {
@@ -74,6 +74,8 @@ inline std::string reason_text(reason why) {
             return "the product would repeat its gather often enough for storing it to be faster";
         case reason::repeated_rows:
             return "the index array repeats rows";
+        case reason::no_slabs:
+            return "slabs do not suit its lines";
         case reason::broadcast_result:
             return "it is broadcast to a larger shape";
         case reason::indirect_result:
@@ -106,6 +108,7 @@ inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
     std::vector<std::string> lines;
     const auto add_work = [&](std::string_view label, const term& root) {
         std::string list;
+        for (const term& stage : kernel.earlier) list_work(stage, list);
         list_work(root, list);
         if (!list.empty()) lines.push_back(text(label, ": ", list));
     };
@@ -122,7 +125,9 @@ inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
                              " a column"));
     }
 
-    lines.push_back(text("reads ", bytes_read(work), " bytes, writes ", bytes_written(work)));
+    int64_t read = 0;
+    for (const term* stage : kernel.stages()) read += bytes_read(*stage);
+    lines.push_back(text("reads ", read, " bytes, writes ", bytes_written(work)));
 
     for (const term* store : terms_of(work, node_kind::write)) {
         if (store->why == reason::result) continue;
@@ -137,8 +142,9 @@ inline std::vector<std::string> remarks(const traced_kernel& kernel) {
     std::vector<std::string> lines = remarks_on_work(kernel);
     if (kernel.separated) {
         lines.push_back(text("cut at run time: ",
-                             kernel.separated == reason::repeated_rows
-                                 ? "all of a product is computed"
+                             kernel.separated == reason::repeated_rows ? "all of a product is computed"
+                             : kernel.separated == reason::no_slabs
+                                 ? "a kernel runs as several"
                                  : "it is apart from the statements before it",
                              " because ", reason_text(*kernel.separated)));
     }

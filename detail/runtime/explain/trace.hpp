@@ -12,13 +12,22 @@
 namespace weft::detail {
 
 /// A kernel, with a name for each array that it touches: a0, a1, ... for arrays and t0, t1, ... for
-/// temporaries.
+/// temporaries, or l0, l1, ... for local ones.
 struct traced_kernel {
     term work;  ///< without the statements that do not run
     std::optional<reason> separated;
     name_table names;
     std::optional<matrix_step> step{};  ///< instead of `work`
     std::string placement{};            ///< what the back end says of where it runs
+    std::vector<term> earlier{};        ///< the stages that fill its local temporaries
+
+    [[nodiscard]] std::vector<const term*> stages() const {
+        std::vector<const term*> all;
+        all.reserve(earlier.size() + 1);
+        for (const term& each : earlier) all.push_back(&each);
+        if (!step) all.push_back(&work);
+        return all;
+    }
 
     [[nodiscard]] const std::string& name_of(const term& load) const { return names.at(load.storage); }
 };
@@ -28,16 +37,30 @@ public:
     /// The back end is asked about each kernel at once, while its temporaries exist.
     explicit trace(const dry_run& work) {
         for (const named_result& each : work.results) names_[each.storage] = each.name;
-        const auto on_kernel = [&](kernel& record, describer of_type, std::optional<reason> separated) {
-            add(describe(record, of_type), separated,
-                work.place_kernel == nullptr ? "" : work.place_kernel(record));
+        const auto on_kernel = [&](const dry_kernel& shown) {
+            for (std::size_t i = 0; i != shown.stages.size(); ++i) {
+                const bool is_local = shown.continues || i + 1 != shown.stages.size();
+                if (shown.stages[i].runs)
+                    add_stage(describe(*shown.stages[i].work, shown.types[i]), is_local);
+            }
+            if (shown.continues) return;
+            const std::string placement =
+                shown.slabs != nullptr ? shown.slabs->remark()
+                : earlier_.size() > 1
+                    ? "strategy: a launch for each stage, since slabs do not suit these lines"
+                : work.place_kernel != nullptr ? work.place_kernel(*shown.stages.back().work)
+                                               : "";
+            term last = std::move(earlier_.back());
+            earlier_.pop_back();
+            kernels_.push_back(
+                {std::move(last), shown.separated, names_, {}, placement, std::exchange(earlier_, {})});
         };
         const auto on_step = [&](const matrix_step& step, std::optional<reason> separated) {
             kernels_.push_back(
                 {{}, separated, {}, step, work.place_step == nullptr ? "" : work.place_step(step)});
             temporary_count_ += step.temporaries;
         };
-        dry_executor executor(on_kernel, on_step);
+        dry_executor executor(on_kernel, on_step, work.limits_of_slabs);
         work.run(executor);
     }
 
@@ -45,21 +68,25 @@ public:
     [[nodiscard]] int temporaries() const { return temporary_count_; }
 
 private:
-    void add(term work, std::optional<reason> separated, std::string placement) {
+    void add_stage(term work, bool is_local) {
         if (work.kind == node_kind::sequence)
             std::erase_if(work.children, [](const term& each) { return !each.runs; });
         // A later temporary may have the address of an earlier one, so each kernel keeps its own names.
         for (const term* store : terms_of(work, node_kind::write)) {
-            if (store->why != reason::result) names_[store->target().storage] = text("t", temporary_count_++);
+            if (store->why != reason::result)
+                names_[store->target().storage] =
+                    is_local ? text("l", local_count_++) : text("t", temporary_count_++);
         }
         for (const term* load : terms_of(work, node_kind::load)) {
             if (!names_.contains(load->storage)) names_[load->storage] = text("a", array_count_++);
         }
-        kernels_.push_back({std::move(work), separated, names_, {}, std::move(placement)});
+        earlier_.push_back(std::move(work));
     }
 
     std::vector<traced_kernel> kernels_;
     name_table names_;
+    std::vector<term> earlier_;
+    int local_count_ = 0;
     int array_count_ = 0;
     int temporary_count_ = 0;
 };

@@ -20,6 +20,8 @@ namespace weft::detail {
 ///     static void wait();
 ///     static void launch(bound_kernel<Statement>&);
 ///     static void launch_gemm(bound_kernel<Statement>&);
+///     static slab_limits limits_of_slabs();
+///     static bool ran_in_slabs<Statements...>(const slab_plan&);   it may decline
 ///     static int64_t capacity();           the bytes of its memory
 ///     static void run<Routine>(int64_t items, const Arguments&...);
 ///     static constexpr int64_t grain<Routine>;   the items in a share

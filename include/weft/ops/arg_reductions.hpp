@@ -4,8 +4,8 @@
 
 #include <limits>
 
-// Where the least or the greatest element is: the first NaN, or else the first of those that tie. Without an
-// axis, the answer counts elements in row-major order.
+// Where the least or the greatest element is: the first NaN, or else the first of those that tie. Over
+// several axes or all, the answer counts their elements in row-major order.
 
 namespace weft {
 namespace detail {
@@ -58,30 +58,32 @@ struct first_maximum_operation : first_extreme<maximum_operation> {
 
 #undef WEFT_FIRST_EXTREME
 
-template <int Axis, class Choose, class E>
+template <class Choose, class Keep, int... Axes, class E>
 auto index_of_extreme(E&& operand) {
     static_assert(!is_complex<value_of<E>>, "Complex numbers have no order: take real(e) or abs(e) first.");
-    require_elements<Axis>(Choose::name, operand);
-    auto index = make_position(access::graph(std::as_const(operand)).shape);
-    if constexpr (Axis != every_axis) {
-        auto& strides = index.op.address.strides;
-        for (std::size_t axis = 0; axis != strides.size(); ++axis)
-            strides[axis] = axis == inner_axis<Axis, rank_of<E>>() && strides[axis] != 0 ? 1 : 0;
+    require_elements<Axes...>(Choose::name, operand);
+    constexpr axis_set axes = over<Keep, Axes...>::template among<rank_of<E>>();
+    const auto shape = access::graph(std::as_const(operand)).shape;
+    auto reduced_part = shape;
+    for (std::size_t axis = 0; axis != shape.size(); ++axis) {
+        if (!contains(axes, axis)) reduced_part[shape.size() - 1 - axis] = 1;
     }
-    return reduced<Axis, Choose, index_finish>(make_expression<backend_of<E>>(
+    auto index = make_position(reduced_part);
+    index.shape = shape;
+    return reduced<over<Keep, Axes...>, Choose, index_finish>(make_expression<backend_of<E>>(
         make_map<rank_operation>(access::graph(std::forward<E>(operand)), index)));
 }
 
 }  // namespace detail
 
-template <int Axis = detail::every_axis, dense_operand E>
-auto argmin(E&& operand) {
-    return detail::index_of_extreme<Axis, detail::first_minimum_operation>(std::forward<E>(operand));
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto argmin(E&& operand, Keep /*keep*/ = {}) {
+    return detail::index_of_extreme<detail::first_minimum_operation, Keep, Axes...>(std::forward<E>(operand));
 }
 
-template <int Axis = detail::every_axis, dense_operand E>
-auto argmax(E&& operand) {
-    return detail::index_of_extreme<Axis, detail::first_maximum_operation>(std::forward<E>(operand));
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto argmax(E&& operand, Keep /*keep*/ = {}) {
+    return detail::index_of_extreme<detail::first_maximum_operation, Keep, Axes...>(std::forward<E>(operand));
 }
 
 }  // namespace weft

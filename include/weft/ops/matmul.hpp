@@ -45,12 +45,12 @@ auto make_dense_product(Left left, Right right) {
         return make_node<typename Left::value_type>(dense_product<Semiring>{}, shape, std::move(left),
                                                     std::move(right));
     } else if constexpr (Left::rank == 2) {
-        return make_axis_reduce<add, finish_of<Semiring>>(
-            make_map<multiply>(std::move(left), worth_rereading(std::move(right))), 0);
+        return make_axis_reduce<0, add, finish_of<Semiring>>(
+            make_map<multiply>(std::move(left), worth_rereading(std::move(right))));
     } else if constexpr (Right::rank == 2) {
         auto column = detail::subscript(worth_rereading(std::move(left)), weft::all, weft::newaxis);
-        return make_axis_reduce<add, finish_of<Semiring>>(
-            make_map<multiply>(std::move(column), std::move(right)), 1);
+        return make_axis_reduce<1, add, finish_of<Semiring>>(
+            make_map<multiply>(std::move(column), std::move(right)));
     } else {
         return make_reduce<add, finish_of<Semiring>>(make_map<multiply>(std::move(left), std::move(right)));
     }

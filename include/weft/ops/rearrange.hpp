@@ -124,7 +124,7 @@ auto diagonal(E&& source, std::int64_t offset = 0) {
     const auto& graph = detail::access::graph(source);
     const auto [top, left, count] = detail::diagonal_of(graph.shape, offset);
     const std::int64_t step = count > 1 ? 1 : 0;
-    detail::reindex<detail::follows<0>, detail::follows<0>> op;
+    detail::reindex<detail::sliced<0>, detail::sliced<0>> op;
     op.slices = {detail::axis_slice{top, step}, detail::axis_slice{left, step}};
     return detail::reindexed<E>(
         detail::make_node<detail::value_of<E>>(op, detail::shape_of_rank<1>{count}, graph));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/frontend/reduced.hpp>
 #include <weft/detail/frontend/scaled_totals.hpp>
 #include <weft/detail/graph/reduce.hpp>
 #include <weft/ops/arithmetic.hpp>
@@ -10,38 +11,15 @@
 
 #include <limits>
 
-// Each reduction takes all elements, as in `sum(e)`, or those along one axis, as in `sum<1>(e)`.
+// Each reduction takes all elements, as in `sum(e)`, or those along some axes, as in `sum<1>(e)` and
+// `sum<0, 2>(e)`. With `keepdims`, those axes stay, with extent 1.
 
 namespace weft {
 namespace detail {
 
-inline constexpr int every_axis = std::numeric_limits<int>::min();
-
-template <int Axis, class Combine, class Finish = keep_total, class Terms>
-auto reduced(Terms&& terms) {
-    auto graph = access::graph(std::forward<Terms>(terms));
-    static_assert(elementwise_operation<Combine, value_of<Terms>>,
-                  "Complex numbers have no order: take real(e) or abs(e) first.");
-    if constexpr (Axis == every_axis) {
-        return make_expression<backend_of<Terms>>(detail::make_reduce<Combine, Finish>(std::move(graph)));
-    } else {
-        return make_expression<backend_of<Terms>>(
-            detail::make_axis_reduce<Combine, Finish>(std::move(graph), inner_axis<Axis, rank_of<Terms>>()));
-    }
-}
-
-/// For the reductions that have no value for nothing.
-template <int Axis, class E>
-void require_elements(std::string_view operation, const E& operand) {
-    int64_t count = operand.size();
-    if constexpr (Axis != every_axis) count = extent_of(operand.shape(), inner_axis<Axis, rank_of<E>>());
-    if (count == 0)
-        throw shape_error(
-            text(operation, ": shape ", shape_text(operand.shape()), " has no elements to choose from"));
-}
-
-template <class E, class ForReals, class ForComplexes>
-using by_kind = std::conditional_t<is_complex<value_of<E>>, ForComplexes, ForReals>;
+template <class E, class ForIntegers, class ForReals, class ForComplexes>
+using by_kind = std::conditional_t<std::integral<value_of<E>>, ForIntegers,
+                                   std::conditional_t<is_complex<value_of<E>>, ForComplexes, ForReals>>;
 
 template <template <class> class Widen, class E>
 auto widened(E&& operand) {
@@ -61,64 +39,81 @@ auto summands(E&& operand) {
 template <class... Es>
 using finish_of_sum = std::conditional_t<(std::integral<value_of<Es>> && ...), keep_total, sum_finish>;
 
+template <class E>
+auto multiplicands(E&& operand) {
+    if constexpr (std::integral<value_of<E>>) {
+        return widened<as_total>(std::forward<E>(operand));
+    } else {
+        return elementwise<scaled_factor_operation>(std::forward<E>(operand));
+    }
+}
+
+template <class E>
+struct product_steps {
+    using combine =
+        by_kind<E, multiply_operation, multiply_real_factors_operation, multiply_complex_factors_operation>;
+    using finish = by_kind<E, keep_total, real_product_finish, complex_product_finish>;
+};
+
 }  // namespace detail
 
 /// Integers are added in 64 bits.
-template <int Axis = detail::every_axis, dense_operand E>
-auto sum(E&& operand) {
-    return detail::reduced<Axis, detail::add_operation, detail::finish_of_sum<E>>(
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto sum(E&& operand, Keep /*keep*/ = {}) {
+    return detail::reduced<detail::over<Keep, Axes...>, detail::add_operation, detail::finish_of_sum<E>>(
         detail::summands(std::forward<E>(operand)));
 }
 
 /// Integers are multiplied in 64 bits.
-template <int Axis = detail::every_axis, dense_operand E>
-auto prod(E&& operand) {
-    if constexpr (std::integral<detail::value_of<E>>) {
-        return detail::reduced<Axis, detail::multiply_operation>(
-            detail::widened<detail::as_total>(std::forward<E>(operand)));
-    } else {
-        using combine = detail::by_kind<E, detail::multiply_real_factors_operation,
-                                        detail::multiply_complex_factors_operation>;
-        using finish = detail::by_kind<E, detail::real_product_finish, detail::complex_product_finish>;
-        return detail::reduced<Axis, combine, finish>(
-            detail::elementwise<detail::scaled_factor_operation>(std::forward<E>(operand)));
-    }
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto prod(E&& operand, Keep /*keep*/ = {}) {
+    using steps = detail::product_steps<E>;
+    return detail::reduced<detail::over<Keep, Axes...>, typename steps::combine, typename steps::finish>(
+        detail::multiplicands(std::forward<E>(operand)));
 }
 
 /// Integers give a double, and no elements give NaN.
-template <int Axis = detail::every_axis, dense_operand E>
-auto mean(E&& operand) {
-    return detail::reduced<Axis, detail::add_operation, detail::mean_finish>(
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto mean(E&& operand, Keep /*keep*/ = {}) {
+    return detail::reduced<detail::over<Keep, Axes...>, detail::add_operation, detail::mean_finish>(
         detail::elementwise<detail::binned_term_operation, detail::as_floating>(std::forward<E>(operand)));
 }
 
 /// The square root of the sum of the squared sizes.
-template <int Axis = detail::every_axis, dense_operand E>
-auto norm(E&& operand) {
-    return detail::reduced<Axis, detail::add_operation, detail::root_finish>(
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto norm(E&& operand, Keep /*keep*/ = {}) {
+    return detail::reduced<detail::over<Keep, Axes...>, detail::add_operation, detail::root_finish>(
         detail::elementwise<detail::binned_square_operation, detail::as_floating>(std::forward<E>(operand)));
 }
 
-template <int Axis = detail::every_axis, dense_operand E>
-auto min(E&& operand) {
-    detail::require_elements<Axis>("min", operand);
-    return detail::reduced<Axis, detail::minimum_operation>(std::forward<E>(operand));
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto min(E&& operand, Keep /*keep*/ = {}) {
+    detail::require_elements<Axes...>("min", operand);
+    return detail::reduced<detail::over<Keep, Axes...>, detail::minimum_operation>(std::forward<E>(operand));
 }
 
-template <int Axis = detail::every_axis, dense_operand E>
-auto max(E&& operand) {
-    detail::require_elements<Axis>("max", operand);
-    return detail::reduced<Axis, detail::maximum_operation>(std::forward<E>(operand));
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto max(E&& operand, Keep /*keep*/ = {}) {
+    detail::require_elements<Axes...>("max", operand);
+    return detail::reduced<detail::over<Keep, Axes...>, detail::maximum_operation>(std::forward<E>(operand));
 }
 
-template <int Axis = detail::every_axis, dense_operand E>
-auto any_of(E&& operand) {
-    return detail::reduced<Axis, detail::or_operation>(weft::cast<bool>(std::forward<E>(operand)));
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto any_of(E&& operand, Keep /*keep*/ = {}) {
+    return detail::reduced<detail::over<Keep, Axes...>, detail::or_operation>(
+        weft::cast<bool>(std::forward<E>(operand)));
 }
 
-template <int Axis = detail::every_axis, dense_operand E>
-auto all_of(E&& operand) {
-    return detail::reduced<Axis, detail::and_operation>(weft::cast<bool>(std::forward<E>(operand)));
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto all_of(E&& operand, Keep /*keep*/ = {}) {
+    return detail::reduced<detail::over<Keep, Axes...>, detail::and_operation>(
+        weft::cast<bool>(std::forward<E>(operand)));
+}
+
+/// How many elements are not 0. NaN is not.
+template <int... Axes, dense_operand E, keepdims_option Keep = detail::drop_axes>
+auto count_nonzero(E&& operand, Keep keep = {}) {
+    return weft::sum<Axes...>(weft::cast<bool>(std::forward<E>(operand)), keep);
 }
 
 /// The inner product of two vectors of equal length, with the first conjugated. Integers work in 64 bits.
@@ -133,7 +128,7 @@ auto dot(X&& a, Y&& b) {
     using finish = detail::finish_of_sum<X, Y>;
     using term = std::conditional_t<std::same_as<finish, detail::keep_total>, detail::term_operation,
                                     detail::times_with_headroom_operation>;
-    return detail::reduced<detail::every_axis, detail::add_operation, finish>(
+    return detail::reduced<detail::over<detail::drop_axes>, detail::add_operation, finish>(
         detail::elementwise<term, detail::as_total>(weft::conj(std::forward<X>(a)), std::forward<Y>(b)));
 }
 

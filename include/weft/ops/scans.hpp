@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/array.hpp>
+#include <weft/ops/compare.hpp>
 #include <weft/ops/gather.hpp>
 #include <weft/ops/generators.hpp>
 #include <weft/ops/reductions.hpp>
@@ -14,6 +15,31 @@ auto cumsum(E&& operand) {
         detail::make_scan<detail::add_operation, detail::finish_of_sum<E>>(
             detail::access::graph(detail::summands(std::forward<E>(operand))),
             detail::inner_axis<Axis, detail::rank_of<E>>()));
+}
+
+/// Running products along an axis. Integers are multiplied in 64 bits.
+template <int Axis = 0, dense_operand E>
+auto cumprod(E&& operand) {
+    using steps = detail::product_steps<E>;
+    return detail::make_expression<detail::backend_of<E>>(
+        detail::make_scan<typename steps::combine, typename steps::finish>(
+            detail::access::graph(detail::multiplicands(std::forward<E>(operand))),
+            detail::inner_axis<Axis, detail::rank_of<E>>()));
+}
+
+/// Each element less the one before it along an axis. For bools, whether they differ.
+template <int Axis = -1, dense_operand E>
+auto diff(const E& operand) {
+    const auto part = [&](const slice& range) {
+        return detail::reindexed<const E&>(
+            detail::subscript_along<detail::inner_axis<Axis, detail::rank_of<E>>()>(
+                detail::access::graph(operand), range));
+    };
+    if constexpr (std::same_as<detail::value_of<E>, bool>) {
+        return part(slice(1, none)) != part(slice(0, -1));
+    } else {
+        return part(slice(1, none)) - part(slice(0, -1));
+    }
 }
 
 namespace detail {

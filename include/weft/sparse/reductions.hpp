@@ -7,6 +7,8 @@
 namespace weft {
 namespace detail {
 
+inline constexpr int every_axis = std::numeric_limits<int>::min();
+
 struct first_operation {
     static constexpr std::string_view name = "first";
     static constexpr int cost = 0;

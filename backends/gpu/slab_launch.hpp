@@ -1,0 +1,119 @@
+#pragma once
+
+#include <weft/backends/gpu/divisor.hpp>
+#include <weft/backends/gpu/element_launch.hpp>
+#include <weft/backends/gpu/variant.hpp>
+#include <weft/detail/runtime/slabs.hpp>
+
+#include <array>
+#include <bit>
+#include <span>
+
+namespace weft::detail {
+
+// A team takes a slab through all of a kernel's stages, with a barrier after each, and keeps the temporaries
+// in shared memory. The cuda and opencl skeletons take these structs as arguments.
+
+inline slab_limits team_slab_limits() {
+    return {.bytes = team_slab_bytes,
+            .least_run_bytes = team_slab_run_bytes,
+            .local_bytes = team_local_bytes,
+            .least_slabs = least_team_slabs,
+            .most_positions = most_team_slab_positions,
+            .longest_column = most_team_slab_positions};
+}
+
+/// See `slab_axis`.
+struct team_slab_axis {
+    int64_t extent = 1;
+    divisor pieces;
+    divisor period;
+    divisor units;  ///< along it in a slab
+    int step = 1;
+};
+
+/// A stage walks one axis: the one that it reduces, or else the innermost. A unit is one such walk, of a pack
+/// of columns unless it follows a line. A thread's number holds, from its lowest bits, its lane among
+/// neighbouring units, its place among the threads that share a unit, and the rest of its unit.
+struct team_slab_stage {
+    int axis = 0;
+    int units = 0;  ///< 0 if the stage does not run
+    int lane_bits = 0;
+    int sharer_bits = 0;
+    int pack = 1;
+    int is_contiguous = 0;
+};
+
+struct slab_grid {
+    team_slab_stage stage;
+    std::array<team_slab_axis, most_slab_rank> axes;
+};
+
+/// For a stage whose record is narrowed. Without `sharing`, each team is one thread.
+slab_grid make_slab_grid(const slab_stage& cut, bool sharing);
+
+/// `start` launches the kernel. `combine` is that of `total_plan`.
+template <class B>
+void launch_slabs(const slab_plan& plan, bool orders_teams, follow_up combine,
+                  function_ref<void(team_step)> start) {
+    fault_record faults{};
+    for (const slab_stage& stage : plan.stages()) {
+        if (faults.page == nullptr) faults = fault_log<B>::slot_for(*stage.work);
+    }
+    launch_with_totals<B>({plan.last(), orders_teams, combine}, plan.slabs(), 1, [&](team_step step) {
+        step.faults = faults;
+        start(counted<B>(step));
+    });
+}
+
+#if WEFT_DEFINITIONS
+
+inline int bits_up_to(int64_t count) {
+    return static_cast<int>(std::bit_width(static_cast<std::uint64_t>(larger<int64_t>(count, 1)))) - 1;
+}
+
+inline int bits_from(int64_t count) { return bits_up_to(2 * count - 1); }
+
+WEFT_OUT_OF_LINE slab_grid make_slab_grid(const slab_stage& cut, bool sharing) {
+    slab_grid grid;
+    if (!cut.runs) return grid;
+    const kernel& work = *cut.work;
+    const std::size_t walked = work.walks_axis() ? work.axis : 0;
+    int pack = team_pack(*work.type, work.rank());
+    if (cut.axes[0].step % pack != 0 || cut.axes[0].extent % pack != 0 || !allows_packs(work, pack)) pack = 1;
+
+    int64_t units = 1;
+    for (std::size_t axis = 0; axis != work.rank(); ++axis) {
+        const slab_axis& along = cut.axes[axis];
+        const int64_t count = axis == walked ? 1 : along.step / (axis == 0 ? pack : 1);
+        grid.axes[axis] = {along.extent, divisor::of(along.pieces), divisor::of(along.period),
+                           divisor::of(count), static_cast<int>(along.step)};
+        units *= count;
+    }
+    grid.stage = {.axis = static_cast<int>(walked),
+                  .units = static_cast<int>(units),
+                  .pack = pack,
+                  .is_contiguous = has_contiguous_lines(work, work.walks_axis() ? role::target : 0)};
+    if (!sharing) return grid;
+
+    // Neighbouring threads take neighbours in memory, and each has several terms unless threads would idle.
+    const operand& lead = cut.largest_operand();
+    const bool walks_memory = walked == 0 && !crosses_lines(lead);
+    const int64_t terms = cut.axes[walked].step / (walked == 0 ? pack : 1);
+    const int lane_bits = walks_memory ? 0 : bits_from(smaller<int64_t>(units, warp_size));
+    int sharer_bits = larger(bits_up_to(terms / packs_in_flight), bits_up_to(team_size) - bits_up_to(units));
+    // Stores should fill whole sectors of the cache.
+    if (walks_memory && !work.walks_axis())
+        sharer_bits =
+            larger(sharer_bits,
+                   bits_up_to(smaller(terms, 64 / (pack * static_cast<int64_t>(work.type->widest_element)))));
+    // Within a warp, a total needs no barrier.
+    if (units * warp_size >= team_size) sharer_bits = smaller(sharer_bits, bits_up_to(warp_size));
+    grid.stage.lane_bits = lane_bits;
+    grid.stage.sharer_bits = std::min({sharer_bits, bits_from(terms), bits_up_to(team_size) - lane_bits});
+    return grid;
+}
+
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu/along_axis.hpp>
+#include <weft/backends/kokkos/cpu/elements.hpp>
+#include <weft/detail/runtime/kernel_part.hpp>
+#include <weft/detail/runtime/slabs.hpp>
+
+#include <algorithm>
+#include <span>
+
+namespace weft::detail::kokkos {
+
+// A thread takes a slab through all of a kernel's stages, with the loops that each has when it runs alone.
+
+/// One of the two is set.
+struct stage_code {
+    void (*walk)(const kernel&, const walk_range&) = nullptr;
+    const elementwise_code* elements = nullptr;
+};
+
+template <class Statement>
+constexpr stage_code stage_code_of() {
+    if constexpr (walks_axis<Statement>) {
+        return {.walk = run_walk<Statement>};
+    } else {
+        return {.elements = &elementwise_code_of<Statement>};
+    }
+}
+
+slab_limits cpu_slab_limits();
+
+void launch_slabs(const slab_plan& plan, std::span<const stage_code> code);
+
+#if WEFT_DEFINITIONS
+
+WEFT_OUT_OF_LINE slab_limits cpu_slab_limits() {
+    return {.bytes = slab_bytes,
+            .least_run_bytes = least_slab_run_bytes,
+            .local_bytes = most_local_bytes,
+            .least_slabs = ample_blocks,
+            .most_positions = most_slab_positions,
+            .longest_column = longest_slab_column};
+}
+
+struct slab_context {
+    int64_t number;
+    const buffer& room;
+    void* totals;
+    bool streams;
+    index_fault* faults;
+};
+
+inline void run_on_slab(const slab_stage& stage, const stage_code& code, const slab_context& slab) {
+    kernel_part part(*stage.work, __builtin_alloca(kernel_part::bytes_for(*stage.work)));
+    for (std::size_t axis = 0; axis != part.rank(); ++axis) {
+        const slab_axis& cut = stage.axes[axis];
+        if (cut.pieces == 1) continue;
+        const int64_t first = slab.number / cut.period % cut.pieces * cut.step;
+        part.narrow(axis, first, smaller(cut.step, cut.extent - first), role::local);
+    }
+    for (operand& each : part.operands) each.storage = each.is(role::local) ? &slab.room : each.storage;
+
+    if (code.elements != nullptr) {
+        const bool streams = slab.streams && !part.operands.back().is(role::local);
+        return code.elements->run(
+            part, {0, part.positions(), has_contiguous_lines(part), streams, slab.faults}, slab.totals);
+    }
+    axis_grid grid = cpu_axis_grid(part);
+    grid.cut_into(grid.extent);
+    code.walk(part,
+              {grid, 0, grid.units(), nullptr, true, has_contiguous_lines(part, role::target), slab.faults});
+}
+
+WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_code> code) {
+    const auto stages = plan.stages();
+    const bool streams = is_worth_streaming(plan.last()) &&
+                         std::none_of(stages.begin(), stages.end(), [&](const slab_stage& stage) {
+                             return reads_from(*stage.work, plan.last().operands.back());
+                         });
+    const auto bytes = static_cast<std::size_t>(plan.narrow_records());
+    index_fault* faults = fault_log<backend::cpu>::of_this_thread().record().address();
+    const block_results results =
+        code.back().elements != nullptr ? code.back().elements->results : block_results{};
+    run_kernel_blocks("weft::slabs", plan.slabs(), plan.last(), results, [&](int64_t number, void* totals) {
+        // On the stack, since no allocation may fail once other slabs are written.
+        const buffer room = borrow_address(__builtin_alloca_with_align(bytes, 512));
+        for (std::size_t i = 0; i != stages.size(); ++i) {
+            if (stages[i].runs) run_on_slab(stages[i], code[i], {number, room, totals, streams, faults});
+        }
+    });
+}
+
+#endif
+
+}  // namespace weft::detail::kokkos

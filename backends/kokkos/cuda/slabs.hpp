@@ -1,0 +1,211 @@
+#pragma once
+
+#include <weft/backends/gpu/slab_launch.hpp>
+#include <weft/backends/kokkos/cuda/along_axis.hpp>
+#include <weft/backends/kokkos/cuda/writer.hpp>
+
+#include <cstddef>
+#include <utility>
+
+namespace weft::detail::kokkos {
+
+// Reductions and their users, a slab to a team: see backends/gpu/slab_launch.hpp.
+
+/// One thread's part of a unit.
+struct slab_walk {
+    per_axis<in_slab> position;
+    int64_t column;  ///< of its pack; where the line is walked, the slab's first
+    int terms;       ///< the positions along the walked axis; 0 past the edge of the domain
+    int sharer;
+};
+
+template <std::size_t Rank>
+struct team_slab_grid : team_slab_stage {
+    team_slab_axis axes[Rank];
+
+    static team_slab_grid of(const slab_grid& grid) {
+        team_slab_grid own{grid.stage, {}};
+        std::copy_n(grid.axes.begin(), Rank, own.axes);
+        return own;
+    }
+
+    /// Calls `use(walk)` for each of a thread's units, and as often for every thread.
+    template <class Team, class Use>
+    WEFT_KERNEL_FUNCTION void for_units(const Team& team, std::byte* room, const Use& use) const {
+        int64_t corner[Rank];
+        int size[Rank];
+        WEFT_UNROLL
+        for (std::size_t i = 0; i != Rank; ++i) {
+            std::uint32_t number = axes[i].period.quotient(static_cast<std::uint32_t>(team.number()));
+            corner[i] = int64_t{axes[i].pieces.take_digit(number)} * axes[i].step;
+            size[i] = static_cast<int>(smaller<int64_t>(axes[i].step, axes[i].extent - corner[i]));
+        }
+        const int thread = team.thread();
+        const int own =
+            (thread >> (lane_bits + sharer_bits) << lane_bits) | (thread & ((1 << lane_bits) - 1));
+        WEFT_NO_UNROLL
+        for (int first = 0; first < units; first += team_size >> sharer_bits) {
+            slab_walk walk{};
+            walk.position.room = room;
+            walk.position.first_column = corner[0];
+            walk.sharer = (thread >> lane_bits) & ((1 << sharer_bits) - 1);
+            auto rest = static_cast<std::uint32_t>(first + own);
+            bool is_inside = true;
+            WEFT_UNROLL
+            for (std::size_t i = 0; i != Rank; ++i) {
+                const int within = static_cast<int>(i + 1 == Rank ? rest : axes[i].units.take_digit(rest)) *
+                                   (i == 0 ? pack : 1);
+                const bool is_walked = static_cast<int>(i) == axis;
+                is_inside = is_inside && within < (is_walked ? 1 : size[i]);
+                walk.terms = is_walked ? size[i] : walk.terms;
+                walk.position.within[i] = within;
+                walk.position[i] = corner[i] + within;
+            }
+            walk.column = walk.position[0];
+            walk.terms = is_inside ? walk.terms : 0;
+            use(walk);
+        }
+    }
+};
+
+/// A stage that works by position. Only the last has totals.
+template <int N, class Output>
+struct slab_elements {
+    team_slab_grid<Output::rank> grid;
+    team_output<Output> to;
+
+    static constexpr std::size_t exchanged_bytes = sizeof(typename team_output<Output>::shared_memory);
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void run(const Team& team, std::byte* room, std::byte* exchange) const {
+        team_writer<Output> writer(to);
+        grid.for_units(team, room, [&](const slab_walk& walk) {
+            if (walk.terms == 0) return;
+            const auto line = writer.open(walk.position);
+            const int step = grid.pack << grid.sharer_bits;
+            int j = walk.sharer * grid.pack;
+            if (N > 1 && grid.pack > 1) {
+                WEFT_NO_UNROLL
+                for (; j < walk.terms; j += step)
+                    writer.template write_on<N>(line, walk.column + j, unit_strides{});
+            } else {
+                WEFT_NO_UNROLL
+                for (; j < walk.terms; j += step)
+                    writer.template write_on<1>(line, walk.column + j, unit_strides{});
+            }
+        });
+        writer.finish(team, *reinterpret_cast<typename team_output<Output>::shared_memory*>(exchange));
+    }
+};
+
+template <int N, class Walk>
+struct slab_reduction {
+    using T = typename Walk::value_type;
+    using operation = typename Walk::operation;
+
+    team_slab_grid<Walk::rank> grid;
+    Walk walk;
+
+    static constexpr std::size_t exchanged_bytes = team_size * sizeof(T);
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void run(const Team& team, std::byte* room, std::byte* exchange) const {
+        fault_note fault;
+        grid.for_units(team, room, [&](const slab_walk& unit) {
+            auto totals = identity_of<operation, T, N>();
+            if (unit.terms > 0 && N > 1 && grid.pack > 1) {
+                totals = take_terms<N>(unit, fault);
+            } else if (unit.terms > 0) {
+                const T total = take_terms<1>(unit, fault);
+                totals = make_pack<T, N>(
+                    [&](int lane) { return lane == 0 ? total : identity_of<operation, T>(); });
+            }
+            const int results = grid.axis == 0 ? 1 : grid.pack;
+            WEFT_NO_UNROLL
+            for (int i = 0; i < results; ++i) {
+                const T own =
+                    grid.axis == 0 ? combine_lanes<operation, T, N>(totals) : lane_of<T, N>(totals, 0);
+                const T total = combine_sharers<operation>(team, reinterpret_cast<T*>(exchange),
+                                                           grid.lane_bits, grid.sharer_bits, own);
+                if (unit.terms > 0 && unit.sharer == 0) walk.store(unit.position, unit.column + i, total);
+                // Indexing by `i` would take the totals out of registers.
+                totals = make_pack<T, N>([&](int lane) { return lane_of<T, N>(totals, (lane + 1) % N); });
+            }
+        });
+        fault.report(walk.faults);
+    }
+
+private:
+    template <int M>
+    WEFT_KERNEL_FUNCTION pack<T, M> take_terms(const slab_walk& unit, fault_note& fault) const {
+        if (grid.axis == 0) {
+            const auto line = open_line(walk.value, unit.position, fault);
+            return add_terms<operation, T, M>(
+                unit.sharer * M, unit.terms, M << grid.sharer_bits, M == 1 || grid.is_contiguous != 0,
+                [&](int k, auto scope) { return line.template read<M>(k, fault, scope); });
+        }
+        return add_terms<operation, T, M>(
+            unit.sharer, unit.terms, 1 << grid.sharer_bits, M == 1 || grid.is_contiguous != 0,
+            [&](int k, auto scope) {
+                per_axis<in_slab> position = unit.position;
+                WEFT_UNROLL
+                for (std::size_t i = 1; i != Walk::rank; ++i) {
+                    if (static_cast<int>(i) == grid.axis) position[i] = position.within[i] = k;
+                }
+                return open_line(walk.value, position, fault).template read<M>(unit.column, fault, scope);
+            });
+    }
+};
+
+template <class... Stages>
+struct team_slabs {
+    static constexpr const char* name = "weft::slabs";
+    static constexpr int resident_teams = 4;
+
+    struct shared_memory {
+        alignas(32) std::byte room[team_local_bytes];
+        alignas(32) std::byte exchange[std::max({Stages::exchanged_bytes...})];
+    };
+
+    bundle<Stages...> stages;
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
+        run(team, shared, std::index_sequence_for<Stages...>{});
+    }
+
+private:
+    template <class Team, std::size_t... I>
+    WEFT_KERNEL_FUNCTION void run(const Team& team, shared_memory& shared,
+                                  std::index_sequence<I...> /*stages*/) const {
+        (run_stage(team, shared, item_of<I>(stages), I > 0), ...);
+    }
+
+    template <class Team, class Stage>
+    WEFT_KERNEL_FUNCTION static void run_stage(const Team& team, shared_memory& shared, const Stage& stage,
+                                               bool waits) {
+        if (stage.grid.units == 0) return;
+        if (waits) team.barrier();
+        stage.run(team, shared.room, shared.exchange);
+    }
+};
+
+template <class Statement>
+auto slab_stage_of(const slab_stage& cut, const team_step& step) {
+    constexpr int widest = team_pack(kernel_type_of<Statement>, Statement::rank);
+    const auto grid = team_slab_grid<Statement::rank>::of(make_slab_grid(cut, true));
+    if constexpr (walks_axis<Statement>) {
+        auto lowered = walk_of<Statement>(*cut.work, nullptr, true, step.faults.address());
+        return slab_reduction<widest, decltype(lowered)>{grid, lowered};
+    } else {
+        return slab_elements<widest, output_for<Statement>>{grid, team_output_of<Statement>(*cut.work, step)};
+    }
+}
+
+template <class... Statements, std::size_t... I>
+auto team_slabs_of(const slab_plan& plan, const team_step& step, std::index_sequence<I...> /*stages*/) {
+    return team_slabs<decltype(slab_stage_of<Statements>(plan.stages()[I], step))...>{
+        {{slab_stage_of<Statements>(plan.stages()[I], step)}...}};
+}
+
+}  // namespace weft::detail::kokkos

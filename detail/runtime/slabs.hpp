@@ -1,0 +1,302 @@
+#pragma once
+
+#include <weft/detail/core/compiled.hpp>
+#include <weft/detail/kernel/record.hpp>
+#include <weft/detail/passes/keep_local.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/runtime/loop_order.hpp>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+#include <span>
+#include <string>
+#include <utility>
+
+namespace weft::detail {
+
+// Cutting a kernel of several stages into slabs of whole lines: see passes/keep_local.hpp.
+
+/// What a back end asks of slabs. Sizes count the elements of the largest stage.
+struct slab_limits {
+    int64_t bytes = 0;            ///< that a slab should have
+    int64_t least_run_bytes = 0;  ///< of neighbouring elements, where lines lie across memory
+    int64_t local_bytes = 0;      ///< the room for its temporaries
+    int64_t least_slabs = 0;      ///< to keep the device busy, unless the work is small
+    int64_t most_positions = 0;
+    int64_t longest_column = 0;  ///< the most terms of a total that is taken across memory
+};
+
+/// How one axis of a stage is cut. Slab number n takes piece `n / period % pieces`.
+struct slab_axis {
+    int64_t extent = 1;
+    int64_t step = 1;  ///< the positions in a piece
+    int64_t pieces = 1;
+    int64_t period = 1;
+};
+
+struct slab_stage {
+    kernel* work;
+    bool runs;  ///< false if it repeats an earlier one
+    std::array<slab_axis, most_slab_rank> axes{};
+    axis_map from_last{};  ///< the axes of the last stage that are cut, in this one
+
+    /// The operand that most of its reading is of.
+    [[nodiscard]] const operand& largest_operand() const;
+};
+
+class slab_plan {
+public:
+    /// Decides, and leaves the records as they are.
+    slab_plan(std::span<slab_stage> stages, const slab_limits& limits);
+
+    [[nodiscard]] std::span<slab_stage> stages() const { return stages_; }
+    [[nodiscard]] kernel& last() const { return *stages_.back().work; }
+
+    /// 0 if the stages must run one after another, each over its whole domain.
+    [[nodiscard]] int64_t slabs() const { return slabs_; }
+
+    /// Whether the temporaries hold only a value for each line, and so cost little to store whole.
+    [[nodiscard]] bool has_small_temporaries() const { return has_small_temporaries_; }
+
+    /// Gives each record the domain of one slab, in its best order. A local operand's offset then counts from
+    /// the start of the slab's room, whose size this returns.
+    int64_t narrow_records() const;
+
+    /// For `explain`.
+    [[nodiscard]] std::string remark() const;
+
+private:
+    void follow_temporaries();
+    void choose_steps(const slab_limits& limits);
+    [[nodiscard]] bool suits(const slab_limits& limits) const;
+    [[nodiscard]] bool may_overwrite_other_slabs() const;
+    [[nodiscard]] slab_stage& writer_of(const operand& local) const;
+    [[nodiscard]] const slab_stage& largest_stage() const;
+    int64_t lay_out(const slab_stage& writer, int64_t first_byte) const;
+
+    std::span<slab_stage> stages_;
+    axis_set free_ = 0;  ///< the axes of the last stage that may be cut
+    int64_t slabs_ = 0;
+    bool has_small_temporaries_ = true;
+};
+
+#if WEFT_DEFINITIONS
+
+/// Each temporary starts on a multiple of the largest element's size.
+inline constexpr int64_t local_alignment = 32;
+
+inline int64_t bytes_of_domain(const kernel& work) {
+    return work.positions() * static_cast<int64_t>(work.type->widest_element);
+}
+
+WEFT_OUT_OF_LINE const operand& slab_stage::largest_operand() const {
+    const auto size = [](const operand& each) {
+        int64_t bytes = each.is_load() && !each.is(role::local) ? each.element_bytes() : 0;
+        for (const dimension& along : each.axes()) bytes *= along.stride == 0 ? 1 : along.extent;
+        return bytes;
+    };
+    return *std::max_element(work->operands.begin(), work->operands.end(),
+                             [&](const operand& a, const operand& b) { return size(a) < size(b); });
+}
+
+WEFT_OUT_OF_LINE slab_plan::slab_plan(std::span<slab_stage> stages, const slab_limits& limits)
+    : stages_(stages) {
+    for (slab_stage& stage : stages_) {
+        if (stage.work->positions() == 0) return;
+        for (std::size_t axis = 0; axis != stage.work->rank(); ++axis)
+            stage.axes[axis].extent = stage.axes[axis].step = stage.work->extent(axis);
+    }
+    follow_temporaries();
+    choose_steps(limits);
+    if (slabs_ > 0 && (!suits(limits) || may_overwrite_other_slabs())) slabs_ = 0;
+}
+
+WEFT_OUT_OF_LINE slab_stage& slab_plan::writer_of(const operand& local) const {
+    return *std::find_if(stages_.begin(), stages_.end(), [&](const slab_stage& stage) {
+        return stage.runs && stage.work->operands.back().storage == local.storage;
+    });
+}
+
+WEFT_OUT_OF_LINE const slab_stage& slab_plan::largest_stage() const {
+    return *std::max_element(stages_.begin(), stages_.end(), [](const slab_stage& a, const slab_stage& b) {
+        return bytes_of_domain(*a.work) < bytes_of_domain(*b.work);
+    });
+}
+
+/// The types promise that a temporary's axes are read whole. Its strides say which is which, and whether it
+/// is broadcast.
+WEFT_OUT_OF_LINE void slab_plan::follow_temporaries() {
+    stages_.back().from_last = axis_map::identity(last().rank());
+    for (std::size_t axis = 0; axis != last().rank(); ++axis)
+        free_ |= last().extent(axis) > 1 && !(last().walks_axis() && axis == last().axis) ? 1U << axis : 0;
+
+    for (auto reader = stages_.rbegin(); reader != stages_.rend(); ++reader) {
+        for (const operand& each : reader->work->operands) {
+            if (!reader->runs || !each.is(role::local) || each.is(role::target)) continue;
+            slab_stage& writer = writer_of(each);
+            const operand& written = writer.work->operands.back();
+            for (std::size_t axis = 0; axis != last().rank(); ++axis) {
+                if (!contains(free_, axis)) continue;
+                const int64_t stride = each.stride(reader->from_last.to[axis]);
+                std::size_t own = 0;
+                while (own != written.type->rank && (stride == 0 || written.stride(own) != stride)) ++own;
+                const std::size_t known = std::exchange(writer.from_last.to[axis], own);
+                if (own == written.type->rank || (known != axis_map::none && known != own))
+                    free_ &= ~(1U << axis);
+            }
+        }
+    }
+}
+
+/// A slab takes the axes that lie closest in memory first.
+WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
+    const slab_stage& largest = largest_stage();
+    const operand& lead = largest.largest_operand();
+    const auto distance = [&](std::size_t axis) {
+        const int64_t bytes = std::abs(lead.stride(largest.from_last.to[axis])) * lead.element_bytes();
+        return bytes == 0 ? std::numeric_limits<int64_t>::max() : bytes;
+    };
+    std::array<std::size_t, most_slab_rank> order{};
+    std::size_t count = 0;
+    int64_t lines = 1;
+    for (std::size_t axis = 0; axis != last().rank(); ++axis) {
+        if (!contains(free_, axis)) continue;
+        lines *= last().extent(axis);
+        order[count] = axis;
+        for (std::size_t at = count++; at != 0 && distance(order[at]) < distance(order[at - 1]); --at)
+            std::swap(order[at], order[at - 1]);
+    }
+
+    int64_t local_bytes = 0;  // for each line
+    for (const slab_stage& stage : stages_.first(stages_.size() - 1)) {
+        const operand& written = stage.work->operands.back();
+        local_bytes += stage.runs ? written.elements() / lines * written.element_bytes() : 0;
+        has_small_temporaries_ &= !stage.runs || written.elements() == lines;
+    }
+    int64_t wanted = larger<int64_t>(1, limits.bytes / (bytes_of_domain(*largest.work) / lines));
+    if (count > 0) wanted = larger(wanted, limits.least_run_bytes / distance(order[0]));
+    wanted = smaller(wanted, (limits.local_bytes - local_alignment * std::ssize(stages_)) / local_bytes);
+    if (wanted <= 0) return;
+
+    slabs_ = 1;
+    for (const std::size_t axis : std::span(order).first(count)) {
+        constexpr int64_t longest_pack = 16;
+        const int64_t extent = last().extent(axis);
+        const int64_t unit = wanted >= longest_pack ? longest_pack : 1;
+        const int64_t pieces = wanted >= extent ? 1 : divide_up(extent, wanted / unit * unit);
+        const int64_t step = pieces == 1 ? extent : divide_up(divide_up(extent, pieces), unit) * unit;
+        for (slab_stage& stage : stages_) {
+            if (stage.runs) stage.axes[stage.from_last.to[axis]] = {extent, step, pieces, slabs_};
+        }
+        slabs_ *= pieces;
+        wanted = pieces == 1 ? wanted / extent : 1;
+    }
+}
+
+WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
+    constexpr int64_t slabs_in_small_work = 4;  // which one thread or team ends sooner than several launches
+    for (const slab_stage& stage : stages_) {
+        const kernel& work = *stage.work;
+        if (!stage.runs) continue;
+        int64_t positions = 1;
+        for (const slab_axis& axis : stage.axes) positions *= axis.step;
+        if (positions > limits.most_positions) return false;
+        if (slabs_ < limits.least_slabs &&
+            positions * static_cast<int64_t>(work.type->widest_element) > slabs_in_small_work * limits.bytes)
+            return false;
+        const bool lies_along = work.axis == 0 && std::abs(stage.largest_operand().stride(0)) == 1;
+        if (work.walks_axis() && !lies_along && work.extent(work.axis) > limits.longest_column) return false;
+    }
+    return slabs_ < std::numeric_limits<int>::max();
+}
+
+/// A slab may overwrite what its own stages have read, as in `X = softmax(X)`, and nothing else.
+WEFT_OUT_OF_LINE bool slab_plan::may_overwrite_other_slabs() const {
+    for (const operand& target : last().operands) {
+        if (!target.is(role::target) || target.is(role::total)) continue;
+        for (const slab_stage& stage : stages_.first(stages_.size() - 1)) {
+            if (!stage.runs) continue;
+            bool is_aligned = std::equal(stage.work->domain.begin(), stage.work->domain.end(),
+                                         last().domain.begin(), last().domain.end());
+            for (std::size_t axis = 0; axis != last().rank(); ++axis)
+                is_aligned &= !contains(free_, axis) || stage.from_last.to[axis] == axis;
+            for (const operand& each : stage.work->operands) {
+                if (is_read(each) && !each.is(role::local) && collide(each, target, is_aligned)) return true;
+            }
+        }
+    }
+    return false;
+}
+
+/// Packs one slab of a temporary, in the order of what it is made from. Returns the byte where it ends.
+WEFT_OUT_OF_LINE int64_t slab_plan::lay_out(const slab_stage& writer, int64_t first_byte) const {
+    const operand& written = writer.work->operands.back();
+    const operand& lead = writer.largest_operand();
+    const auto place = [&](std::size_t axis) {
+        return std::pair(
+            lead.stride(axis) == 0 ? std::numeric_limits<int64_t>::max() : std::abs(lead.stride(axis)), axis);
+    };
+    const std::size_t rank = written.type->rank;
+    std::array<int64_t, most_slab_rank> whole{};
+    std::array<int64_t, most_slab_rank> packed{};
+    int64_t elements = 1;
+    for (std::size_t axis = 0; axis != rank; ++axis) {
+        whole[axis] = written.stride(axis);
+        if (whole[axis] == 0) continue;
+        elements *= writer.axes[axis].step;
+        packed[axis] = 1;
+        for (std::size_t other = 0; other != rank; ++other)
+            packed[axis] *=
+                written.stride(other) != 0 && place(other) < place(axis) ? writer.axes[other].step : 1;
+    }
+    for (const slab_stage& stage : stages_) {
+        for (operand& each : stage.work->operands) {
+            if (!stage.runs || each.storage != written.storage) continue;
+            each.offset = first_byte / each.element_bytes();
+            for (dimension& along : each.axes()) {
+                if (along.stride != 0)
+                    along.stride = packed[static_cast<std::size_t>(
+                        std::find(whole.begin(), whole.end(), along.stride) - whole.begin())];
+            }
+        }
+    }
+    return first_byte + divide_up(elements * written.element_bytes(), local_alignment) * local_alignment;
+}
+
+WEFT_OUT_OF_LINE int64_t slab_plan::narrow_records() const {
+    int64_t bytes = 0;
+    for (const slab_stage& stage : stages_.first(stages_.size() - 1))
+        bytes = stage.runs ? lay_out(stage, bytes) : bytes;
+
+    for (slab_stage& stage : stages_) {
+        kernel& work = *stage.work;
+        if (!stage.runs) continue;
+        const auto cut = stage.axes;
+        axis_set cut_axes = 0;
+        for (std::size_t axis = 0; axis != work.rank(); ++axis) {
+            work.extent_to_change(axis) = cut[axis].step;
+            cut_axes |= cut[axis].pieces > 1 ? 1U << axis : 0;
+        }
+        std::array<std::size_t, most_slab_rank> places = axis_map::identity(most_slab_rank).to;
+        order_loops(work, cut_axes, [&](std::size_t from, std::size_t to) { places[from] = to; });
+        for (std::size_t axis = 0; axis != work.rank(); ++axis)
+            stage.axes[axis] = {work.extent(axis), work.extent(axis)};
+        for (std::size_t axis = 0; axis != work.rank(); ++axis) {
+            if (contains(cut_axes, axis)) stage.axes[places[axis]] = cut[axis];
+        }
+    }
+    return bytes;
+}
+
+WEFT_OUT_OF_LINE std::string slab_plan::remark() const {
+    std::array<int64_t, most_slab_rank> shape{};
+    const std::size_t rank = last().rank();
+    for (std::size_t axis = 0; axis != rank; ++axis) shape[rank - 1 - axis] = stages_.back().axes[axis].step;
+    return text("strategy: all stages on one slab of ", shape_text(std::span(shape).first(rank)),
+                " at a time");
+}
+
+#endif
+
+}  // namespace weft::detail

@@ -1,0 +1,191 @@
+#include <algorithm>
+#include <numeric>
+
+#include "support/padded.hpp"
+
+using reference::at;
+using reference::small_values;
+using weft::all;
+using weft::keepdims;
+
+namespace {
+
+/// Lines from 1 element to more than a slab holds, and slabs that end in the middle of a pack.
+std::vector<std::array<int64_t, 2>> slab_shapes() {
+    return {{1, 1},    {5, 1},    {1, 9},    {3, 7},    {4500, 2},  {1501, 3},
+            {260, 32}, {131, 33}, {9, 1024}, {5, 1027}, {3, 12000}, {2, 70'004}};
+}
+
+/// Each element, less its line's sum of the distances from that line's maximum.
+floats below_spread(const floats& values, const std::array<int64_t, 2>& shape, std::size_t axis) {
+    const auto line_of = [&](int64_t i) {
+        return static_cast<std::size_t>(axis == 1 ? i / shape[1] : i % shape[1]);
+    };
+    floats most(static_cast<std::size_t>(shape[1 - axis]), -100);
+    floats spread(most.size());
+    for (int64_t i = 0; i < std::ssize(values); ++i)
+        most[line_of(i)] = std::max(most[line_of(i)], at(values, i));
+    for (int64_t i = 0; i < std::ssize(values); ++i) spread[line_of(i)] += most[line_of(i)] - at(values, i);
+    return reference::tabulate<float>(
+        std::ssize(values), [&](int64_t i) { return at(values, i) - most[line_of(i)] - spread[line_of(i)]; });
+}
+
+template <int Axis, class E>
+auto lazy_below_spread(const E& x) {
+    const auto below = max<Axis>(x, keepdims) - x;
+    return -below - sum<Axis>(below, keepdims);
+}
+
+template <class Action>
+void check_one_kernel(const Action& action) {
+    weft::reset_stats<B>();
+    action();
+    const weft::statistics counted = weft::stats<B>();
+    CHECK(counted.kernels == 1);
+    CHECK(counted.temporary_bytes == 0);
+    CHECK(counted.cuts == 0);
+}
+
+}  // namespace
+
+TEST_CASE("reductions along either axis are one kernel with their users, at any length and layout") {
+    for (const auto& shape : slab_shapes()) {
+        for (const int64_t margin : {1, 16}) {
+            CAPTURE(shape, margin);
+            const floats values = small_values<float>(shape[0] * shape[1], 1);
+            padded<float, 2> m(shape, margin, values);
+            padded<float, 2> result(shape, margin);
+            using plan = weft::plan_of<decltype(lazy_below_spread<1>(*m))>;
+            static_assert(plan::kernels == 1 && plan::temporaries == 0);
+
+            check_one_kernel([&] { *result = lazy_below_spread<1>(*m); });
+            CHECK_EQUAL_ELEMENTS(result.contents(), below_spread(values, shape, 1));
+            check_one_kernel([&] { *result = lazy_below_spread<0>(*m); });
+            CHECK_EQUAL_ELEMENTS(result.contents(), below_spread(values, shape, 0));
+            check_one_kernel([&] { transpose(*result) = lazy_below_spread<0>(transpose(*m)); });
+            CHECK_EQUAL_ELEMENTS(result.contents(), below_spread(values, shape, 1));
+            check_one_kernel([&] { transpose(*m) = lazy_below_spread<1>(transpose(*m)); });
+            CHECK_EQUAL_ELEMENTS(m.contents(), below_spread(values, shape, 0));
+        }
+    }
+}
+
+TEST_CASE("lines that fit a slab take one launch, and repeat no reduction") {
+    const mat<float> m({300, 64}, small_values<float>(300 * 64, 2));
+    mat<float> result(300, 64);
+    weft::reset_stats<B>();
+    result = lazy_below_spread<1>(m);
+    CHECK(weft::stats<B>().launches == 1);
+    const std::string plan = explain(lazy_below_spread<1>(m));
+    CHECK_CONTAINS(plan, "1 kernel and 0 temporaries");
+    CHECK_CONTAINS(plan, "one slab of (");
+    CHECK(plan.find("reduce<maximum") == plan.rfind("reduce<maximum"));
+}
+
+TEST_CASE("reductions of one type over different operands stay apart") {
+    const mat<float> a{{1, 2}, {3, 5}};
+    const mat<float> b{{10, 20}, {30, 50}};
+    CHECK(to_host(max<1>(a) + max<1>(b) + max<1>(transpose(a)) + max<1>(a)) == floats{27, 65});
+    CHECK(to_host(sum<1>(a * 2) - sum<1>(a * 3)) == floats{-3, -8});
+    CHECK(to_host(sum<1>(a - max<1>(a, keepdims)) + sum<1>(a - max<1>(b, keepdims))) == floats{-38, -94});
+}
+
+TEST_CASE("a slab never overwrites what another has yet to read") {
+    constexpr int64_t rows = 700;
+    const floats values = small_values<float>(rows * 16, 3);
+    mat<float> m({rows, 16}, values);
+    const floats sums = reference::sums_along(values, std::array<int64_t, 2>{rows, 16}, 1);
+    m(all, all) = m - sum<1>(weft::flip<0>(m), keepdims);
+    CHECK_EQUAL_ELEMENTS(to_host(m), reference::tabulate<float>(rows * 16, [&](int64_t i) {
+                             return at(values, i) - at(sums, rows - 1 - i / 16);
+                         }));
+}
+
+TEST_CASE("totals that are broadcast across slabs, or read out of order, are still right") {
+    constexpr int64_t rows = 600;
+    const floats values = small_values<float>(rows * 20, 4);
+    const mat<float> m({rows, 20}, values);
+    const floats sums = reference::sums_along(values, std::array<int64_t, 2>{rows, 20}, 1);
+    CHECK_EQUAL_ELEMENTS(
+        to_host(m - sum<1>(m(slice(3, 4)), keepdims)),
+        reference::tabulate<float>(rows * 20, [&](int64_t i) { return at(values, i) - at(sums, 3); }));
+    const auto reversed = sum<1>(m) - weft::flip<0>(sum<1>(m));
+    static_assert(weft::plan_of<decltype(reversed)>::kernels == 2);
+    CHECK_EQUAL_ELEMENTS(to_host(reversed), reference::tabulate<float>(rows, [&](int64_t i) {
+                             return at(sums, i) - at(sums, rows - 1 - i);
+                         }));
+}
+
+TEST_CASE("nested reductions find the nearest centre and store nothing") {
+    for (const auto& sizes : std::vector<std::array<int64_t, 3>>{
+             {1, 1, 1}, {301, 5, 3}, {70, 64, 32}, {2100, 33, 7}, {9, 300, 10}}) {
+        CAPTURE(sizes);
+        const int64_t centres = sizes[1];
+        const int64_t width = sizes[2];
+        const floats x = small_values<float>(sizes[0] * width, 5);
+        const floats c = small_values<float>(centres * width, 6);
+        const mat<float> points({sizes[0], width}, x);
+        const mat<float> middles({centres, width}, c);
+        const auto d = points(all, newaxis, all) - middles(newaxis, all, all);
+        const auto nearest = argmin<1>(sum<2>(d * d));
+        static_assert(weft::plan_of<decltype(nearest)>::kernels == 1 &&
+                      weft::plan_of<decltype(nearest)>::temporaries == 0);
+
+        vec<int64_t> found(sizes[0]);
+        check_one_kernel([&] { found = nearest; });
+        CHECK_EQUAL_ELEMENTS(to_host(found), reference::tabulate<int64_t>(sizes[0], [&](int64_t i) {
+                                 const floats distances = reference::tabulate<float>(centres, [&](int64_t j) {
+                                     float total = 0;
+                                     for (int64_t k = 0; k < width; ++k)
+                                         total += (at(x, i * width + k) - at(c, j * width + k)) *
+                                                  (at(x, i * width + k) - at(c, j * width + k));
+                                     return total;
+                                 });
+                                 return std::min_element(distances.begin(), distances.end()) -
+                                        distances.begin();
+                             }));
+    }
+}
+
+TEST_CASE("slabs are cut along several axes, around a middle one, and end in a total") {
+    for (const auto& shape : std::vector<std::array<int64_t, 3>>{
+             {3, 5, 2}, {70, 9, 12}, {3, 20, 530}, {40, 130, 3}, {0, 4, 4}, {4, 0, 4}}) {
+        CAPTURE(shape);
+        const ints values = small_values<int>(reference::count_of(shape), 7);
+        const weft::array<int, 3, B> t(shape, values);
+        const ints sums = reference::sums_along(values, shape, 1);
+        const auto expected = reference::tabulate<int64_t>(std::ssize(values), [&](int64_t i) {
+            return at(values, i) * at(sums, i / (shape[1] * shape[2]) * shape[2] + i % shape[2]);
+        });
+        const auto scaled = t * sum<1>(t, keepdims);
+        CHECK_EQUAL_ELEMENTS(to_host(scaled), expected);
+        static_assert(weft::plan_of<decltype(sum(scaled))>::kernels == 1);
+        CHECK(item(sum(scaled)) == std::accumulate(expected.begin(), expected.end(), int64_t{0}));
+    }
+}
+
+TEST_CASE("a let keeps its lines beside their totals, or is stored if they are too long") {
+    for (const auto& shape : std::vector<std::array<int64_t, 2>>{{333, 20}, {2, 20'000}}) {
+        CAPTURE(shape);
+        const floats values = small_values<float>(shape[0] * shape[1], 8);
+        const mat<float> m(shape, values);
+        const auto shares = let(2 * m, [](auto twice) { return twice + sum<1>(twice, keepdims); });
+        static_assert(weft::plan_of<decltype(shares)>::kernels == 1);
+        const floats sums = reference::sums_along(values, shape, 1);
+        weft::reset_stats<B>();
+        CHECK_EQUAL_ELEMENTS(to_host(shares), reference::tabulate<float>(std::ssize(values), [&](int64_t i) {
+                                 return 2 * (at(values, i) + at(sums, i / shape[1]));
+                             }));
+        CHECK(weft::stats<B>().cuts == (shape[1] > 1000 ? 1 : 0));
+    }
+}
+
+TEST_CASE("a bad index in any stage is thrown, and leaves an update undone") {
+    mat<float> m{{1, 2}, {3, 5}};
+    const vec<int> good{1, 0};
+    const vec<int> bad{1, 2};
+    CHECK(to_host(m - max<1>(m(good), keepdims)) == floats{-4, -3, 1, 3});
+    CHECK_REFUSED(weft::index_error, "index 2", to_host(m - max<1>(m(bad), keepdims)));
+    CHECK_REFUSED(weft::index_error, "index 2", (m = m - max<1>(m(bad), keepdims), weft::synchronize<B>()));
+    CHECK(to_host(m) == floats{1, 2, 3, 5});
+}
