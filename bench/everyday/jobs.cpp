@@ -1,0 +1,244 @@
+// Row 14, weft's side: weft_everyday BACK-END [FOLDER [JOB...]]
+// It prints a line of JSON for each job. Unless FOLDER is "-", it saves the operands and the result there, for
+// compare.py to check and to time PyTorch on.
+
+#include <weft/io.hpp>
+#include <weft/weft.hpp>
+#if defined(WEFT_HAS_OPENCL)
+#include <weft/opencl.hpp>
+#endif
+
+#include <algorithm>
+#include <iostream>
+#include <string>
+#include <vector>
+
+#include "../matrices.hpp"
+#include "../measure.hpp"
+#include "loops.hpp"
+
+namespace bench {
+namespace {
+
+using std::int64_t;
+using weft::all, weft::keepdims, weft::newaxis, weft::slice;
+
+struct request {
+    std::string folder = "-";
+    std::vector<std::string> jobs;  ///< all if empty
+};
+
+template <class B>
+class everyday {
+public:
+    explicit everyday(request asked) : asked_(std::move(asked)) {}
+
+    void run() {
+        rows("1024", mebi / 8, 1024);
+        rows("32", 4 * mebi, 32);
+        columns();
+        nearest_centre();
+        views();
+        indexing();
+        selecting();
+        dense_layer();
+        graph_layers();
+    }
+
+private:
+    using vector = weft::vector<float, B>;
+    using matrix = weft::matrix<float, B>;
+
+    static constexpr bool on_cpu = std::is_same_v<B, weft::backend::cpu>;
+    static constexpr int log_mebi = on_cpu ? 16 : 20;
+    static constexpr int64_t mebi = int64_t{1} << log_mebi;
+
+    [[nodiscard]] bool wants(const std::string& job) const {
+        return asked_.jobs.empty() || std::find(asked_.jobs.begin(), asked_.jobs.end(), job) != asked_.jobs.end();
+    }
+
+    template <class Array>
+    void save(const std::string& name, const Array& values) const {
+        if (asked_.folder != "-") weft::save_npy(asked_.folder + "/" + name + ".npy", values);
+    }
+
+    /// The same numbers serve every job, in whatever shape.
+    template <class... Extents>
+    [[nodiscard]] auto data(Extents... extents) const {
+        const vector line = numbers_(slice(0, (int64_t{1} * ... * extents)));
+        return weft::array<float, sizeof...(Extents), B>(reshape(line, extents...));
+    }
+
+    /// `loop` writes the same result through a pointer. It runs only against `cpu`.
+    template <class Result>
+    void measure(const std::string& job, Result& result, const std::function<void()>& run_weft,
+                 const std::function<void(typename Result::value_type*)>& loop = {}) const {
+        if (!wants(job)) return;
+        result = typename Result::value_type{0};
+        run_weft();
+        save(job, result);
+        contenders field{{"weft", run_weft}};
+        weft::array<typename Result::value_type, Result::rank, weft::backend::cpu> theirs;
+        if constexpr (on_cpu) {
+            if (loop) {
+                theirs = Result(result.shape());
+                field.push_back({"OpenMP loop", [&] { loop(theirs.data()); }});
+                field.back().run();
+                if (!(item(norm(theirs - result)) <= 1e-2 * item(norm(result))))
+                    throw std::runtime_error(job + ": the loop and weft differ");
+            }
+        }
+        std::cout << R"({"job": ")" << job << '"';
+        for (const timing& each : median_times(field, weft::synchronize<B>)) std::cout << ", \"" << each.name << "\": " << each.seconds;
+        std::cout << "}\n" << std::flush;
+    }
+
+    template <class Array>
+    static const typename Array::value_type* host([[maybe_unused]] const Array& values) {
+        if constexpr (on_cpu) {
+            return values.data();
+        } else {
+            return nullptr;
+        }
+    }
+
+    void rows(const std::string& label, int64_t count, int64_t length) const {
+        const matrix x = data(count, length);
+        const vector gain = data(2, length)(0);
+        const vector bias = data(2, length)(1);
+        matrix y(count, length);
+        measure("softmax " + label, y, [&] {
+            const auto e = exp(x - max<1>(x, keepdims));
+            y = e / sum<1>(e, keepdims);
+        }, [&](float* out) { loops::softmax(count, length, host(x), out); });
+        measure("layer norm " + label, y, [&] {
+            const auto d = x - mean<1>(x, keepdims);
+            y = d * rsqrt(mean<1>(d * d, keepdims) + 1e-5F) * gain + bias;
+        }, [&](float* out) { loops::layer_norm(count, length, host(x), host(gain), host(bias), out); });
+    }
+
+    void columns() const {
+        const matrix x = data(2 * mebi, 64);
+        matrix y(x.shape());
+        measure("standardize", y, [&] { y = (x - mean<0>(x)) / stddev<0>(x); },
+                [&](float* out) { loops::standardize(2 * mebi, host(x), out); });
+    }
+
+    void nearest_centre() const {
+        const matrix x = data(mebi, 32);
+        const matrix centres = 0.5F * data(64, 32);
+        weft::vector<int64_t, B> nearest(mebi);
+        measure("nearest centre", nearest, [&] {
+            const auto d = x(all, newaxis, all) - centres(newaxis, all, all);
+            nearest = argmin<1>(sum<2>(d * d));
+        }, [&](int64_t* out) { loops::nearest_centre(mebi, 64, 32, host(x), host(centres), out); });
+    }
+
+    void views() const {
+        const int64_t n = on_cpu ? 203 : 512;
+        const auto u = data(n, n, n);
+        weft::array<float, 3, B> v(n - 2, n - 2, n - 2);
+        measure("stencil", v, [&] {
+            const slice low(0, -2);
+            const slice mid(1, -1);
+            const slice high(2, weft::none);
+            v = u(low, mid, mid) + u(high, mid, mid) + u(mid, low, mid) + u(mid, high, mid) + u(mid, mid, low) +
+                u(mid, mid, high) - 6 * u(mid, mid, mid);
+        }, [&](float* out) { loops::stencil(n, host(u), out); });
+
+        const vector& x = numbers_;
+        vector steps(x.size() - 1);
+        measure("differences", steps, [&] { steps = x(slice(1, x.size())) - x(slice(0, x.size() - 1)); },
+                [&](float* out) { loops::differences(x.size(), host(x), out); });
+
+        const auto images = data(mebi / 8192, 64, 128, 128);
+        weft::array<float, 4, B> moved(mebi / 8192, 128, 128, 64);
+        measure("permute", moved, [&] { moved = weft::permute<0, 2, 3, 1>(images); },
+                [&](float* out) { loops::transpose_each(mebi / 8192, 64, 128 * 128, host(images), out); });
+    }
+
+    void indexing() const {
+        const matrix x = data(2 * mebi, 64);
+        const weft::vector<int, B> picks(random_indices(2 * mebi, 2 * mebi, 1));
+        save("picks", picks);
+        matrix y(x.shape());
+        measure("gather rows", y, [&] { y = x(picks, all); },
+                [&](float* out) { loops::gather_rows(2 * mebi, 64, host(picks), host(x), out); });
+
+        const weft::vector<int, B> groups = picks / 16;
+        matrix sums(mebi / 8, 64);
+        measure("scatter-add rows", sums, [&] { sums(groups, all) += x; },
+                [&](float* out) { loops::add_rows(2 * mebi, 64, host(groups), host(x), out); });
+
+        const weft::vector<int, B> bins = weft::cast<int>(clamp(32 * numbers_ + 128, 0, 255));
+        vector counts(256);
+        measure("histogram", counts, [&] { counts(bins) += 1; },
+                [&](float* out) { loops::count(bins.size(), host(bins), out); });
+    }
+
+    void selecting() const {
+        const vector& x = numbers_;
+        vector kept = x(x > 0);
+        measure("mask", kept, [&] { kept = x(x > 0); });
+        vector totals(x.size());
+        measure("cumsum", totals, [&] { totals = cumsum(x); });
+    }
+
+    void dense_layer() const {
+        const matrix x = data(mebi, 64);
+        const matrix weights = data(64, 64);
+        const vector bias = data(64);
+        matrix y(mebi, 64);
+        measure("dense layer", y, [&] { y = relu(matmul(x, weights) + bias); });
+    }
+
+    void graph_layers() const {
+        if (!wants("graph layer") && !wants("transposed graph")) return;
+        const pattern edges = power_law(log_mebi, 16);
+        const weft::csr<float, B> a(edges.rows, edges.cols, edges.offsets, edges.columns, random_entries<float>(edges));
+        save("offsets", a.offsets());
+        save("columns", a.indices());
+        save("values", a.values());
+        const matrix x = data(mebi, 64);
+        const matrix weights = data(64, 64);
+        const vector bias = data(64);
+        matrix y(mebi, 64);
+        measure("graph layer", y, [&] { y = relu(matmul(matmul(a, x), weights) + bias); });
+        measure("transposed graph", y, [&] { y = matmul(transpose(a), x); });
+    }
+
+    [[nodiscard]] vector saved_numbers() const {
+        vector numbers = weft::normal<float>(1, 128 * mebi);
+        save("numbers", numbers);
+        return numbers;
+    }
+
+    request asked_;
+    vector numbers_ = saved_numbers();
+};
+
+void run(const std::vector<std::string>& arguments) {
+    const std::string backend = arguments.empty() ? "" : arguments[0];
+    request asked;
+    if (arguments.size() > 1) asked = {arguments[1], {arguments.begin() + 2, arguments.end()}};
+#if defined(KOKKOS_ENABLE_CUDA)
+    if (backend == "cuda") return everyday<weft::backend::cuda>(asked).run();
+#else
+    if (backend == "cpu") return everyday<weft::backend::cpu>(asked).run();
+#if defined(WEFT_HAS_OPENCL)
+    if (backend == "opencl") return everyday<weft::backend::opencl>(asked).run();
+#endif
+#endif
+    throw std::invalid_argument("usage: weft_everyday BACK-END [FOLDER [JOB...]]\nA CUDA build has cuda, and any other cpu and opencl");
+}
+
+}  // namespace
+}  // namespace bench
+
+int main(int argc, char** argv) try {
+    bench::run({argv + 1, argv + argc});
+    return 0;
+} catch (const std::exception& failure) {
+    std::cerr << failure.what() << '\n';
+    return 1;
+}
