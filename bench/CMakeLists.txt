@@ -66,6 +66,8 @@ if(WEFT_HAS_CUDA)
   target_link_libraries(weft_bench PRIVATE CUDA::cusparse CUDA::cublas)
 endif()
 
+add_subdirectory(everyday)
+add_subdirectory(sweep)
 if(WEFT_EIGEN_INCLUDE_DIR AND NOT WEFT_HAS_CUDA)
   add_subdirectory(compile_time)
 endif()

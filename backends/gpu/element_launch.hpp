@@ -3,6 +3,7 @@
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/detail/kernel/bind.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
 #include <weft/detail/runtime/queued_faults.hpp>
@@ -83,19 +84,90 @@ void launch_with_totals(const total_plan& plan, int64_t teams, int rounds,
         plan.combine([&](kernel& blank) { fill_combining(blank, plan.work, totals.storage(), count); });
 }
 
-template <class B>
-void launch_elements(const team_launcher& launcher, const total_plan& totals) {
-    const kernel& work = launcher.work;
-    const team_variant variant = launcher.variant;
-    if (variant.tiled) {
-        const tile_grid grid = make_tile_grid(work.domain, variant.pack, shape_of_tiles(variant.spaced));
-        return launch_with_totals<B>(totals, grid.teams, 1,
-                                     [&](team_step step) { launcher.tiles(grid, counted<B>(step)); });
-    }
-    element_grid grid = make_element_grid(work.domain, variant.pack, work.type->totals > 0, variant.spaced);
-    if (variant.solo) grid = for_solo(grid);
-    launch_with_totals<B>(totals, grid.teams, 1,
-                          [&](team_step step) { launcher.elements(grid, counted<B>(step)); });
+/// It leaves the target's offset and strides as they are to be in shared memory.
+inline bin_grid make_bin_grid(const kernel& work, int pack) {
+    operand& target = target_in(work);
+    const auto [first, last] = reach(footprint_of(target));
+    const int64_t bins = last - first + 1;
+    const auto room = static_cast<std::uint64_t>(team_bin_bytes / (bins * target.element_bytes()));
+    bin_grid grid{make_element_grid(work.domain, pack, false, true), first, static_cast<int>(bins),
+                  static_cast<int>(std::bit_floor(smaller<std::uint64_t>(room, warp_size)))};
+    element_grid& elements = grid.elements;
+    const int64_t teams =
+        std::clamp<int64_t>(work.positions() / (least_additions_for_bin * larger<int64_t>(bins, team_size)),
+                            1, most_binning_teams);
+    elements.packs_per_thread = divide_up(elements.packs, teams * team_size);
+    elements.teams = divide_up(elements.packs, team_size * elements.packs_per_thread);
+
+    target.offset = (target.offset - first) * grid.copies;
+    for (dimension& along : std::span(target.dimensions, target.type->rank + target.type->gathers))
+        along.stride *= grid.copies;
+    return grid;
 }
+
+/// Calls `use()` with the record narrowed to each part of its domain that one launch can take.
+void for_launch_parts(kernel& work, function_ref<void()> use);
+
+template <class B>
+void launch_elements(kernel& work, const team_launcher& launcher, total_plan totals) {
+    const team_variant variant = launcher.variant;
+    if (variant.binned) {
+        const bin_grid grid = make_bin_grid(work, variant.pack);
+        return launch_with_totals<B>(totals, grid.elements.teams, 1,
+                                     [&](team_step step) { launcher.bins(grid, counted<B>(step)); });
+    }
+    const auto tiles = [&] {
+        return make_tile_grid(work.domain, variant.pack, shape_of_tiles(variant.spaced));
+    };
+    const auto elements = [&] {
+        const element_grid grid = make_element_grid(work.domain, variant.pack, work.type->totals > 0,
+                                                    variant.spaced, variant.interleaved);
+        return variant.solo ? for_solo(grid) : grid;
+    };
+    const auto start = [&](const team_step& step) {
+        variant.tiled ? launcher.tiles(tiles(), counted<B>(step))
+                      : launcher.elements(elements(), counted<B>(step));
+    };
+    const auto teams = [&] { return variant.tiled ? tiles().teams : elements().teams; };
+    if (work.positions() <= most_positions_in_launch())
+        return launch_with_totals<B>(totals, teams(), 1, start);
+
+    // Refuses at once what would take days.
+    teams_of<B>({.teams = work.positions() / (team_size * int64_t{team_pack_bytes})});
+    int64_t all_teams = 0;
+    for_launch_parts(work, [&] { all_teams += teams(); });
+    totals.orders_teams = false;
+    launch_with_totals<B>(totals, all_teams, 1, [&](team_step step) {
+        for_launch_parts(work, [&] {
+            step.teams = teams();
+            start(step);
+            step.first_total += step.teams;
+        });
+    });
+}
+
+#if WEFT_DEFINITIONS
+
+WEFT_OUT_OF_LINE void for_launch_parts(kernel& work, function_ref<void()> use) {
+    if (work.positions() <= most_positions_in_launch()) return use();
+    std::size_t axis = work.rank() - 1;
+    while (work.extent(axis) == 1) --axis;
+    const int64_t extent = work.extent(axis);
+    // Parts of a line start on whole packs.
+    const int64_t unit = axis == 0 ? team_size : 1;
+    const int64_t step = larger(unit, most_positions_in_launch() / (work.positions() / extent) / unit * unit);
+    const auto move = [&](int64_t distance) {
+        for (operand& each : work.operands) each.offset += distance * each.stride(axis);
+    };
+    for (int64_t first = 0; first < extent; first += step) {
+        work.extent_to_change(axis) = smaller(step, extent - first);
+        move(first);
+        for_launch_parts(work, use);
+        move(-first);
+    }
+    work.extent_to_change(axis) = extent;
+}
+
+#endif
 
 }  // namespace weft::detail

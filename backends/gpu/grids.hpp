@@ -27,10 +27,9 @@ struct element_grid {
     int64_t packs_per_thread = 0;
     int64_t teams = 0;
     int64_t lane_step = 1;  ///< the columns from one of a pack's elements to the next
-    /// Unless there are 2^31 packs or more, a pack's number has a digit in each of these bases, from the
-    /// innermost axis on.
-    int has_bases = 0;
-    divisor bases[3];
+    int64_t is_interleaved = 0;
+    /// A pack's number has a digit in each of these, from the innermost axis on.
+    divisor bases[most_slab_rank];
 };
 
 /// Whether each thread takes just one pack. It takes more in a reduction, to amortize combining the team's
@@ -42,15 +41,18 @@ WEFT_KERNEL_FUNCTION constexpr bool takes_one_pack(int pack, bool reduces) { ret
 constexpr bool has_contiguous_packs(std::size_t rank, bool reduces) { return rank == 1 && !reduces; }
 
 /// The elements of a `spaced` pack are spread evenly over its line. Each is then loaded alone, at any offset
-/// and stride, while a warp's loads still coalesce and a thread still has several in flight.
-inline element_grid make_element_grid(any_shape domain, int pack, bool reduces, bool spaced) {
+/// and stride, while a warp's loads still coalesce and a thread still has several in flight. In long
+/// contiguous lines they are `interleaved` instead: they lie a warp apart, which takes no arithmetic for
+/// each.
+inline element_grid make_element_grid(any_shape domain, int pack, bool reduces, bool spaced,
+                                      bool interleaved = false) {
     element_grid grid;
     const int64_t count = element_count(domain);
     grid.length = extent_of(domain, 0);
     grid.packs_per_line = divide_up(grid.length, pack);
-    if (spaced && grid.packs_per_line > team_size * warp_size)
-        grid.packs_per_line = divide_up(grid.packs_per_line, warp_size) * warp_size;
-    if (spaced) grid.lane_step = grid.packs_per_line;
+    if (interleaved) grid.packs_per_line = divide_up(grid.packs_per_line, warp_size) * warp_size;
+    if (spaced) grid.lane_step = interleaved ? warp_size : grid.packs_per_line;
+    grid.is_interleaved = interleaved ? 1 : 0;
     grid.packs = count == 0 ? 0 : count / grid.length * grid.packs_per_line;
     // A small reduction is bound by the latency of one thread's loads, so each thread takes fewer packs.
     grid.packs_per_thread = takes_one_pack(pack, reduces) ? 1
@@ -58,12 +60,20 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces, 
                                 ? std::clamp<int64_t>(grid.packs / (teams_to_fill_gpu * team_size), 2, 16)
                                 : 4;
     grid.teams = std::max<int64_t>(1, divide_up(grid.packs, team_size * grid.packs_per_thread));
-    grid.has_bases = count > 0 && grid.packs < std::numeric_limits<int>::max() ? 1 : 0;
-    for (std::size_t axis = 0;
-         grid.has_bases != 0 && axis != std::size(grid.bases) && axis + 1 < domain.size(); ++axis)
+    for (std::size_t axis = 0; axis != smaller(domain.size(), most_slab_rank); ++axis)
         grid.bases[axis] = divisor::of(axis == 0 ? grid.packs_per_line : extent_of(domain, axis));
     return grid;
 }
+
+/// For a scatter-add into few elements, whose atomic additions would wait for one another. Each team sums in
+/// shared memory, and then adds its sums to the target. Neighbouring threads use different copies of each
+/// element, which lie side by side and so in different banks.
+struct bin_grid {
+    element_grid elements;
+    int64_t first_bin = 0;  ///< the target's lowest element, in its buffer
+    int bins = 0;
+    int copies = 1;
+};
 
 /// For transposed operands. A team takes a tile in one pass, a pack to a thread. A warp takes a 2-D patch of
 /// it, so that its accesses fill whole cache sectors along either axis.
@@ -84,16 +94,19 @@ WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) {
 struct tile_grid {
     int64_t length = 0;  ///< of a line
     int64_t height = 0;  ///< the lines in a plane of the two innermost axes
-    int64_t across = 0;  ///< tiles in a plane
-    int64_t down = 0;
     int64_t teams = 0;
+    divisor bases[most_slab_rank];  ///< of a tile's number, likewise
 };
 
 inline tile_grid make_tile_grid(any_shape domain, int pack, const tile_shape& tile) {
-    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1)};
-    grid.across = divide_up(grid.length, tile.packs * pack);
-    grid.down = divide_up(grid.height, tile.lines());
-    grid.teams = grid.across * grid.down * (element_count(domain) / grid.length / grid.height);
+    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 1, {}};
+    for (std::size_t axis = 0; axis != domain.size(); ++axis) {
+        const int64_t tiles = divide_up(extent_of(domain, axis), axis == 0   ? tile.packs * pack
+                                                                 : axis == 1 ? tile.lines()
+                                                                             : 1);
+        if (axis < most_slab_rank) grid.bases[axis] = divisor::of(tiles);
+        grid.teams *= tiles;
+    }
     return grid;
 }
 
@@ -154,7 +167,7 @@ struct merge_path_grid {
 
 /// `width` is 0 for an SpMV.
 inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64_t longest_row, int64_t width,
-                                            int pack) {
+                                            int pack, bool stages_values) {
     merge_path_grid grid{.rows = rows, .entries = entries, .longest_row = longest_row};
     if (width == 0) {
         // A task can grow by a row when its start moves back, and must still fit in shared memory. In a small
@@ -176,6 +189,7 @@ inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64
         grid.task_size =
             groups *
             std::clamp<int64_t>(power_of_two_from((rows + entries) / teams_to_fill_gpu / groups), 8, 64);
+        if (stages_values) grid.task_size = std::min(grid.task_size, largest_staged_task / groups * groups);
         grid.longest_whole_row = grid.task_size / 2;
     }
     grid.tasks = divide_up(rows + entries, grid.task_size);

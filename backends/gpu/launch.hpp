@@ -56,7 +56,7 @@ public:
                 launch_sparse_product<B, typename child_type<csr_part::offsets, matrix>::value_type>(
                     launcher_for(work), totals, has_shifted_rows<matrix>);
             } else {
-                launch_elements<B>(launcher_for(work), totals);
+                launch_elements<B>(work, launcher_for(work), totals);
             }
         }
     }

@@ -19,6 +19,7 @@ public:
     team_launcher& operator=(const team_launcher&) = delete;
 
     virtual void elements(const element_grid& grid, const team_step& step) const = 0;
+    virtual void bins(const bin_grid& grid, const team_step& step) const = 0;
     virtual void tiles(const tile_grid& grid, const team_step& step) const = 0;
     virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;

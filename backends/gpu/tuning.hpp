@@ -4,6 +4,7 @@
 #include <weft/detail/core/team.hpp>
 
 #include <cstddef>
+#include <limits>
 
 // The sizes by which `cuda` and `opencl` divide work and choose between kernels.
 
@@ -16,15 +17,27 @@ inline constexpr std::size_t team_pack_bytes = 16;
 inline constexpr int64_t teams_to_fill_gpu = 2048;
 inline constexpr int64_t threads_to_fill_gpu = int64_t{1} << 18;
 
+/// An elementwise launch counts in 32 bits, so a larger domain takes several. Tests lower it.
+inline int64_t& most_positions_in_launch() {
+    static int64_t most = std::numeric_limits<int>::max();
+    return most;
+}
+
 inline constexpr int64_t shortest_scan_chunk = 16;
 
 /// See `slab_limits`. The slabs of a multiprocessor's teams stay in its first-level cache, and a thread adds
 /// no more than `longest_run` terms.
-inline constexpr int64_t team_slab_bytes = 16384;
+inline constexpr int64_t team_slab_bytes = 32768;
 inline constexpr int64_t team_slab_run_bytes = 128;
 inline constexpr int team_local_bytes = 16384;
 inline constexpr int64_t least_team_slabs = 256;
 inline constexpr int64_t most_team_slab_positions = 65536;
+
+/// A scatter-add whose target fits this much shared memory is summed there, if each team then makes this many
+/// additions for each element.
+inline constexpr int team_bin_bytes = 32768;
+inline constexpr int64_t least_additions_for_bin = 16;
+inline constexpr int64_t most_binning_teams = 1024;
 
 /// The packs that a thread of a reduction loads before it uses the first.
 inline constexpr int packs_in_flight = 4;
@@ -61,6 +74,10 @@ inline constexpr int added_entries = 16 * team_size;
 /// Atomic additions to one address are serialized, while about this many to different addresses run at once.
 /// So a sum that receives more than one in this many of a matrix's entries is the bottleneck.
 inline constexpr int64_t atomic_additions_at_once = 256;
+
+/// An SpMM whose values take work computes each once, into shared memory. Its tasks then have up to this
+/// size, and grow by no more than half.
+inline constexpr int largest_staged_task = 1024;
 
 /// The entries that an SpMM thread loads before it uses the first.
 inline constexpr int entries_in_flight = 4;

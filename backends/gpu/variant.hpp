@@ -2,6 +2,7 @@
 
 #include <weft/backends/gpu/grids.hpp>
 #include <weft/detail/kernel/traits.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/layout.hpp>
 #include <weft/detail/runtime/loop_order.hpp>
 
@@ -13,9 +14,12 @@ namespace weft::detail {
 struct team_variant {
     int pack = 1;
     bool tiled = false;
-    bool spaced = false;   ///< see `make_element_grid` and `shape_of_tiles`
-    bool solo = false;     ///< see solo_grids.hpp
-    bool guarded = false;  ///< see `fault_record`; only generated code depends on it
+    bool spaced = false;         ///< see `make_element_grid` and `shape_of_tiles`
+    bool interleaved = false;    ///< likewise
+    bool solo = false;           ///< see solo_grids.hpp
+    bool binned = false;         ///< see `bin_grid`
+    bool stages_values = false;  ///< see `largest_staged_task`
+    bool guarded = false;        ///< see `fault_record`; only generated code depends on it
 };
 
 constexpr int team_pack(const kernel_type& type, std::size_t rank) {
@@ -32,13 +36,27 @@ team_variant prepare_for_teams(kernel& work, bool solo = false);
 
 #if WEFT_DEFINITIONS
 
+inline bool adds_to_few_bins(const kernel& work) {
+    if (!work.type->only_adds || work.positions() == 0 || work.positions() > most_positions_in_launch())
+        return false;
+    const operand& target = target_in(work);
+    const auto [first, last] = reach(footprint_of(target));
+    const int64_t bins = last - first + 1;
+    return fills_its_span(target) && bins * target.element_bytes() <= team_bin_bytes &&
+           work.positions() >= 4 * least_additions_for_bin * larger<int64_t>(bins, team_size);
+}
+
 WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
-    if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     const int pack = team_pack(*work.type, work.rank());
+    if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
+    if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     // The other skeletons have no way to finish a line's last few elements.
     if (!work.is(kernel_kind::elementwise))
-        return {.pack = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1, .solo = solo};
-    if (wants_tiles(work)) return {pack, true, !allows_packs(work, 2 * pack, true), solo};
+        return {.pack = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1,
+                .solo = solo,
+                .stages_values = work.type->computes_values};
+    if (wants_tiles(work))
+        return {.pack = pack, .tiled = true, .spaced = !allows_packs(work, 2 * pack, true), .solo = solo};
     const bool suits_lines =
         !has_contiguous_packs(work.rank(), work.type->totals > 0) || has_contiguous_lines(work);
     // Atomic additions take one element at a time, so only spaced ones coalesce.
@@ -47,7 +65,11 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
             return each.is(role::added_to) && each.stride(0) != 0;
         });
     if (suits_lines && !adds_rows && allows_packs(work, pack)) return {.pack = pack, .solo = solo};
-    return {.pack = solo ? 1 : spaced_pack(pack), .spaced = !solo, .solo = solo};
+    if (solo) return {.solo = true};
+    const bool has_long_lines = work.extent(0) >= 2 * warp_size * spaced_pack(pack);
+    return {.pack = spaced_pack(pack),
+            .spaced = true,
+            .interleaved = pack > 1 && has_long_lines && has_contiguous_lines(work)};
 }
 
 #endif

@@ -215,7 +215,8 @@ private:
     name_table functions_;  ///< by wanted name and body
     // Each operation is rounded before the next.
     std::string source_ =
-        "#pragma OPENCL FP_CONTRACT OFF\n#define rounded(a) (a)\n#define rounded_product(a, b) ((a) * (b))\n"
+        "#pragma OPENCL FP_CONTRACT OFF\n#define first_lane(a) (a)\n#define rounded(a) (a)\n#define "
+        "rounded_product(a, b) ((a) * (b))\n"
         "#define pair_of(x, y) ((Pair)((x), (y)))\n#define scaled_of(x, y, z, w) ((Q)((x), (y), (z), (w)))\n";
 };
 

@@ -43,7 +43,11 @@ private:
     }
 
     [[nodiscard]] pack_layout packs() const {
-        return {variant_.tiled, !variant_.spaced ? 1 : variant_.tiled ? shape_of_tiles(true).packs : 0};
+        const int apart = variant_.tiled ? shape_of_tiles(true).packs : variant_.interleaved ? warp_size : 0;
+        return {.any_strides = variant_.tiled,
+                .lane_step = variant_.spaced ? apart : 1,
+                .binned = variant_.binned,
+                .is_contiguous = variant_.interleaved};
     }
 
     std::string fused_work() {
@@ -55,13 +59,25 @@ private:
             return totals + dense_product(*product);
 
         const std::string writers = text(define("LANE_STEP", packs().lane_step), totals,
-                                         writer("write_pack", variant_.pack, "long apart, "),
+                                         writer("write_pack", variant_.pack, "uint apart, "),
                                          writer("write_one", 1, ""), element_helpers);
+        if (variant_.binned) return writers + bins();
         if (!variant_.tiled) return text(writers, skeleton(elements_kernel, solo::elements_kernel));
         const tile_shape tile = shape_of_tiles(variant_.spaced);
         return text(define("PATCH_PACKS", tile.patch_packs), define("PATCH_LINES", tile.patch_lines()),
                     define("TILE_PACKS", tile.packs), define("TILE_LINES", tile.lines()), writers,
                     skeleton(tiles_kernel, solo::tiles_kernel));
+    }
+
+    std::string bins() {
+        const element_type type = kernel_.target().type;
+        return text(
+            alias("bin_type", type),
+            alias("bin_sum",
+                  type.kind == element_kind::real ? type : element_type{type.kind, type.bytes, false}),
+            define("BIN_BYTES", team_bin_bytes),
+            define("NOTHING", type.kind == element_kind::real ? "-0.0f" : "0"),
+            define("ADD_AT", atomic_function(functions_, type)), bins_kernel);
     }
 
     /// The type that a product, a reduction or a scan sums in.
@@ -85,6 +101,8 @@ private:
                     define("COLUMNS", text("(", body.address(parts[csr_part::columns], ""), ")")),
                     define("SHIFT(row)",
                            shifted ? text("(", body.address(parts[csr_part::shifts], ""), ")[row]") : "0"),
+                    define("IS_SHIFTED", shifted),
+                    define("STAGED_VALUES", variant_.stages_values ? largest_staged_task * 3 / 2 : 0),
                     define("FINDS_ROWS", shifted || parts[csr_part::values].shape.size() == 2),
                     alias("index_type", parts[csr_part::offsets].type), semiring(product),
                     value_reader(parts[csr_part::stored], parts[csr_part::values]),
@@ -157,7 +175,8 @@ private:
         std::string uses;
         for (const parameter& each : parameters_of(kernel_)) {
             if (!each.is_array()) continue;
-            arrays += text("    global ", pointer_type(each), names_.of(each), ", \\\n");
+            arrays += text(each.is_written && variant_.binned ? "    TARGET_SPACE " : "    global ",
+                           pointer_type(each), names_.of(each), ", \\\n");
             uses += text(names_.of(each), ", ");
         }
         return text(
@@ -165,18 +184,18 @@ private:
             shorthands(kernel_, names_, values_in_buffer_ ? "from_host->" : "from_host."),
             "\n#define PARAMETERS \\\n", arrays,
             values_in_buffer_ ? "    constant host_values* from_host\n" : "    host_values from_host\n",
-            define("ARGUMENTS", uses + "from_host"));
+            define("ARGUMENTS", uses + "from_host"), variant_.binned ? "#define TARGET_SPACE local\n" : "");
     }
 
     /// Declares the position `i1`, `i2`, ... of `line`, and if it `walks`, `k` steps further along `axis`.
-    [[nodiscard]] std::string position(bool walks) const {
+    [[nodiscard]] std::string position(bool walks, std::string_view type = "long") const {
         std::string statements;
         for (std::size_t axis = 1; axis < kernel_.shape.size(); ++axis) {
             const bool is_outermost = axis + 1 == kernel_.shape.size();
-            statements +=
-                text("    const long i", axis, " = line", is_outermost ? "" : text(" % extent", axis),
-                     walks ? text(" + (axis == ", axis, " ? k : 0)") : "", ";\n",
-                     is_outermost ? "" : text("    line /= extent", axis, ";\n"));
+            const std::string extent = text("(", type, ")extent", axis);
+            statements += text("    const ", type, " i", axis, " = line", is_outermost ? "" : " % " + extent,
+                               walks ? text(" + (axis == ", axis, " ? k : 0)") : "", ";\n",
+                               is_outermost ? "" : text("    line /= ", extent, ";\n"));
         }
         return statements;
     }
@@ -190,8 +209,10 @@ private:
     }
 
     std::string writer(std::string_view name, int length, std::string_view product) {
-        return text("\nINLINE void ", name, "(PARAMETERS, long line, long j, ", product,
-                    "running_totals* total, index_fault* fault) {\n", position(false),
+        // A GPU's elementwise launch counts in 32 bits.
+        const std::string_view index = variant_.solo || product.starts_with("sum_pack") ? "long" : "uint";
+        return text("\nINLINE void ", name, "(PARAMETERS, ", index, " line, ", index, " j, ", product,
+                    "running_totals* total, index_fault* fault) {\n", position(false, index),
                     writer_source(kernel_, length, packs(), names_, functions_).statements(), "}\n");
     }
 

@@ -18,16 +18,18 @@ namespace weft::detail::opencl {
 struct program_family {
     describer of_type;
     argument_layout layout;
-    std::array<char, 10> tags{};
+    std::array<char, 14> tags{};
 
     program_family(describer type, const kernel& first) : of_type(type), layout(describe(first, type)) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.tiled    ? (variant.spaced ? 3 : 2)
-                                 : variant.spaced ? 4
-                                                  : (variant.pack > 1 ? 1 : 0);
-        return &tags[variant.guarded ? form + 5 : form];
+        const std::size_t form = variant.interleaved ? 6
+                                 : variant.binned    ? 5
+                                 : variant.tiled     ? (variant.spaced ? 3 : 2)
+                                 : variant.spaced    ? 4
+                                                     : (variant.pack > 1 ? 1 : 0);
+        return &tags[variant.guarded ? form + 7 : form];
     }
 };
 
@@ -46,6 +48,7 @@ public:
     void elements(const element_grid& grid, const team_step& step) const final {
         enqueue("elements", grid, step);
     }
+    void bins(const bin_grid& grid, const team_step& step) const final { enqueue("bins", grid, step); }
     void tiles(const tile_grid& grid, const team_step& step) const final { enqueue("tiles", grid, step); }
     void walk(const axis_grid& grid, const team_step& step) const final { enqueue("walk", grid, step); }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
@@ -80,20 +83,23 @@ private:
         const auto widest = static_cast<int64_t>(record.type->widest_element);
         constexpr int64_t pack_for_each = team_size * int64_t{team_pack_bytes};
         int64_t bytes = record.type->bytes_of_totals * team_size;
+        if (record.type->only_adds) bytes += team_bin_bytes;
         if (record.is(kernel_kind::opaque)) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
         if (record.is(kernel_kind::axis_reduction))
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());
         if (record.is(kernel_kind::sparse_product))
-            bytes += record.rank() == 1 ? (staged_entries + 2 * staged_entries / strip_length) * widest
-                                        : 3 * pack_for_each;
+            bytes += record.rank() == 1
+                         ? (staged_entries + 2 * staged_entries / strip_length) * widest
+                         : 3 * pack_for_each +
+                               (record.type->computes_values ? largest_staged_task * 3 / 2 * widest : 0);
         return bytes;
     }
 
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         constexpr std::size_t step_words = 9;  // the most that `enqueue` adds, beside the grid
         constexpr std::size_t most_for_step =
-            larger(sizeof(merge_path_grid), sizeof(element_grid)) + step_words * sizeof(int64_t);
+            larger(sizeof(merge_path_grid), sizeof(bin_grid)) + step_words * sizeof(int64_t);
         return static_cast<int64_t>(layout_.bytes(in_buffer) + most_for_step);
     }
 

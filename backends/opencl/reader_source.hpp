@@ -10,9 +10,11 @@
 namespace weft::detail::opencl {
 
 struct pack_layout {
-    bool any_strides = false;  ///< a line may have a stride other than 0 and 1
-    int lane_step = 1;         ///< the columns from one lane to the next, or 0 for the parameter `apart`
-    bool in_slab = false;      ///< local temporaries are in local memory
+    bool any_strides = false;    ///< a line may have a stride other than 0 and 1
+    int lane_step = 1;           ///< the columns from one lane to the next, or 0 for the parameter `apart`
+    bool in_slab = false;        ///< local temporaries are in local memory
+    bool binned = false;         ///< so is the target: see `bin_grid`
+    bool is_contiguous = false;  ///< every array has stride 1 along the lines
 };
 
 /// Writes the statements that compute a graph for a pack of elements, at column `j` of line (`i1`, `i2`,
@@ -27,6 +29,8 @@ public:
         return length > 1 && array.kind == node_kind::load && !array.gathers_elements &&
                packs_.lane_step == 1;
     }
+
+    [[nodiscard]] bool is_binned() const { return packs_.binned; }
 
     [[nodiscard]] std::string_view space_of(const term& array) const {
         return packs_.in_slab && array.is_local ? "local" : "global";
@@ -74,6 +78,10 @@ public:
         std::string sum = text(array.kind == node_kind::load ? name + " + " : "", name, "_offset");
         for (std::size_t axis = array.strides.size(); axis-- > 0;) {
             if (!contains(array.axes, axis) || (axis == 0 && column.empty())) continue;
+            if (axis == 0 && packs_.is_contiguous && array.kind == node_kind::load) {
+                sum += text(" + ", column);
+                continue;
+            }
             sum += text(" + ", axis == 0 ? column : text("i", axis), " * ", name, "_stride", axis);
         }
         for (std::size_t i = 0; i < array.children.size(); ++i) {
@@ -85,7 +93,7 @@ public:
 
     [[nodiscard]] std::string column_of(const std::string& first, int lane) const {
         if (lane == 0) return first;
-        return text("(", first, " + ",
+        return text(packs_.is_contiguous ? "((long)" : "(", first, " + ",
                     packs_.lane_step == 0 ? text(lane, " * apart") : text(lane * packs_.lane_step), ")");
     }
 

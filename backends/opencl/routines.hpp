@@ -171,6 +171,8 @@ struct routines {
     template <class Routine>
     static constexpr int64_t grain = Routine::grain;
 
+    static bool works_in_teams() { return !current_device().prefers_solo; }
+
     template <class Routine, class... Arguments>
     static void run(int64_t items, const Arguments&... given) {
         const std::array<routine_argument, sizeof...(Arguments)> arguments{described(given)...};

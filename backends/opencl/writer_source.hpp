@@ -100,8 +100,9 @@ private:
         for (int lane = 0; lane < length_; ++lane) {
             const std::string address = body_.address(store.target(), body_.column_of("j", lane));
             const std::string value = lane_of(values, lane, length_);
-            body_.add_line(store.adds ? text(atomic_function(functions_, store.target().type), "(", address,
-                                             ", ", value, ");")
+            body_.add_line(store.adds ? text(atomic_function(functions_, store.target().type, "",
+                                                             body_.is_binned() ? "local" : "global"),
+                                             "(", address, ", ", value, ");")
                                       : text("*(", address, ") = ", value, ";"));
         }
     }

@@ -39,6 +39,16 @@ def jobs_on(load, on_cpu):
     def graph():
         return torch.sparse_csr_tensor(load("offsets"), load("columns"), load("values"), (mebi, mebi))
 
+    def attention(a, row, left, right, x, ids, bias):
+        scores = F.leaky_relu(left[row] + right[a.col_indices()], 0.2)
+        e = (scores - torch.full_like(left, -math.inf).scatter_reduce_(0, row, scores, "amax")[row]).exp()
+        weights = e / torch.zeros_like(left).index_add_(0, row, e)[row]
+        return (torch.sparse_csr_tensor(a.crow_indices(), a.col_indices(), weights, a.shape) @ x[ids] + bias).relu()
+
+    def attention_operands():
+        row = torch.repeat_interleave(load("offsets").diff().long())
+        return graph(), row, *data(2, mebi), data(mebi, 64), load("ids"), data(64)
+
     def rows(length):
         return data(128 * mebi // length, length)
 
@@ -76,6 +86,7 @@ def jobs_on(load, on_cpu):
         "graph layer": (lambda: (graph(), data(mebi, 64), data(64, 64), data(64)),
                         lambda a, x, w, b: torch._addmm_activation(b, a @ x, w)),
         "transposed graph": (lambda: (graph().t().to_sparse_csr(), data(mebi, 64)), lambda a, x: a @ x),
+        "graph attention": (attention_operands, attention),
     }
 
 

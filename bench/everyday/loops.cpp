@@ -19,7 +19,8 @@ void softmax(int64_t rows, int64_t length, const float* x, float* y) {
     }
 }
 
-void layer_norm(int64_t rows, int64_t length, const float* x, const float* gain, const float* bias, float* y) {
+void layer_norm(int64_t rows, int64_t length, const float* x, const float* gain, const float* bias,
+                float* y) {
 #pragma omp parallel for
     for (int64_t i = 0; i < rows; ++i) {
         const float* in = x + i * length;
@@ -44,7 +45,8 @@ void standardize(int64_t rows, const float* x, float* y) {
     }
 #pragma omp parallel for reduction(+ : squares) firstprivate(sums)
     for (int64_t i = 0; i < rows; ++i) {
-        for (int j = 0; j < width; ++j) squares[j] += (x[i * width + j] - sums[j] / count) * (x[i * width + j] - sums[j] / count);
+        for (int j = 0; j < width; ++j)
+            squares[j] += (x[i * width + j] - sums[j] / count) * (x[i * width + j] - sums[j] / count);
     }
     for (float& each : squares) each = 1 / std::sqrt(each / count);
 #pragma omp parallel for firstprivate(sums, squares)
@@ -53,7 +55,8 @@ void standardize(int64_t rows, const float* x, float* y) {
     }
 }
 
-void nearest_centre(int64_t points, int64_t count, int64_t width, const float* x, const float* centres, int64_t* nearest) {
+void nearest_centre(int64_t points, int64_t count, int64_t width, const float* x, const float* centres,
+                    int64_t* nearest) {
 #pragma omp parallel for
     for (int64_t i = 0; i < points; ++i) {
         float least = std::numeric_limits<float>::max();
@@ -81,7 +84,8 @@ void stencil(int64_t side, const float* u, float* v) {
             float* out = v + (i * inner + j) * inner;
 #pragma omp simd
             for (int64_t k = 0; k < inner; ++k)
-                out[k] = in[k - plane] + in[k + plane] + in[k - side] + in[k + side] + in[k - 1] + in[k + 1] - 6 * in[k];
+                out[k] = in[k - plane] + in[k + plane] + in[k - side] + in[k + side] + in[k - 1] + in[k + 1] -
+                         6 * in[k];
         }
     }
 }

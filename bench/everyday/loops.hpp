@@ -14,7 +14,8 @@ void layer_norm(int64_t rows, int64_t length, const float* x, const float* gain,
 /// Of 64 columns.
 void standardize(int64_t rows, const float* x, float* y);
 
-void nearest_centre(int64_t points, int64_t count, int64_t width, const float* x, const float* centres, int64_t* nearest);
+void nearest_centre(int64_t points, int64_t count, int64_t width, const float* x, const float* centres,
+                    int64_t* nearest);
 void stencil(int64_t side, const float* u, float* v);
 void differences(int64_t count, const float* x, float* y);
 void transpose_each(int64_t count, int64_t rows, int64_t cols, const float* x, float* y);

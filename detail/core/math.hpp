@@ -73,6 +73,15 @@ V fma(V a, V b, V c) {
 }
 #endif
 
+template <class T>
+WEFT_KERNEL_FUNCTION auto first_lane(T a) {
+    if constexpr (vector_of_reals<T>) {
+        return a[0];
+    } else {
+        return a;
+    }
+}
+
 /// The same value, which the compiler can no longer contract with what follows into a multiply-add.
 template <class T>
 WEFT_KERNEL_FUNCTION T rounded(T a) {

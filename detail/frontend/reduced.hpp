@@ -106,8 +106,8 @@ auto reduced(Terms&& terms) {
 /// For the reductions that have no value for nothing.
 template <int... Axes, class E>
 void require_elements(std::string_view operation, const E& operand) {
-    constexpr axis_set axes = over<drop_axes, Axes...>::template among<rank_of<E>>();
-    for (std::size_t axis = 0; axis != rank_of<E>; ++axis) {
+    constexpr axis_set axes = over<drop_axes, Axes...>::template among<graph_of<E>::rank>();
+    for (std::size_t axis = 0; axis != graph_of<E>::rank; ++axis) {
         if (contains(axes, axis) && extent_of(operand.shape(), axis) == 0)
             throw shape_error(
                 text(operation, ": shape ", shape_text(operand.shape()), " has no elements to choose from"));

@@ -6,7 +6,9 @@
 
 // The reductions whose total could leave the range of its type on the way to a result that is within it. Each
 // has three operations: one makes a `scaled_total` of an element, one combines two, and one gives the result.
-// All scales are powers of two, so ordinary values round as they would without them.
+// All scales are powers of two, so ordinary values round as they would without them. The first may
+// have a `quick` form that leaves the scaling out, and says by `holds` whether a total of such terms is
+// right.
 
 namespace weft::detail {
 
@@ -68,7 +70,21 @@ struct sum_finish {
         large = size > WEFT_TWO_TO(40, 320) ? square : zero;                             \
     }
 
+/// In this range, no square has overflowed, and those that underflowed do not count.
+struct plain_squares : scaled_operation {
+    template <class R>
+    WEFT_KERNEL_FUNCTION static bool holds(const scaled_total<R>& total) {
+        using math::ldexp;
+        return total.x >= WEFT_TWO_TO(-90, -900) && total.x <= WEFT_TWO_TO(90, 900);
+    }
+};
+
 struct binned_square_operation : scaled_operation {
+    struct quick : plain_squares {
+        WEFT_FORM(reals, const T zero = {0}; return scaled_of(a * a, zero, zero, zero);)
+        WEFT_FORM(complexes, return scaled_of(a.x * a.x + a.y * a.y, (R)0, (R)0, (R)0);)
+    };
+
     static constexpr std::string_view name = "abs_squared";
     WEFT_FORM(reals,
         const T unused = {0};
@@ -110,6 +126,10 @@ struct root_finish {
     const R spread = excess < 0 ? (R)0 : excess;
 
 struct binned_deviation_operation : scaled_operation {
+    struct quick : plain_squares {
+        WEFT_FORM(reals, const T zero = {0}; return scaled_of((a - b) * (a - b), zero, zero, a - b);)
+    };
+
     static constexpr std::string_view name = "deviation_squared";
     WEFT_FORM(reals,
         T x, y, z;
@@ -149,6 +169,19 @@ struct deviation_finish {
     }
 
 struct binned_term_operation : scaled_operation {
+    struct quick : scaled_operation {
+        WEFT_FORM(reals, const T zero = {0}; return pair_of(a, zero);)
+        WEFT_FORM(complexes, return scaled_of(a.x, (R)0, a.y, (R)0);)
+
+        template <class R, int Parts>
+        WEFT_KERNEL_FUNCTION static bool holds(const scaled_total<R, Parts>& total) {
+            using math::ldexp;
+            R size = math::fabs(total.x);
+            if constexpr (Parts == 4) size += math::fabs(total.z);
+            return size <= WEFT_TWO_TO(90, 900);
+        }
+    };
+
     static constexpr std::string_view name = "binned";
     WEFT_FORM(reals,
         const T zero = {0};

@@ -76,7 +76,12 @@ struct densified : from_matrix_op, reads_arrays_early {};
 
 /// A reduction of the entries.
 template <class Combine, class Finish>
-struct entry_total : from_matrix_op {};
+struct entry_total : from_matrix_op {
+    int64_t places = 0;  ///< with an entry or without, for a `Finish` that has `count_of(entries, places)`
+};
+
+/// The first column of each row that has no entry, or the number of columns.
+struct first_gaps : from_matrix_op {};
 
 struct matrix_diagonal : from_matrix_op {
     int64_t top = 0;

@@ -63,7 +63,7 @@ auto make_axis_reduce(Node operand) {
     } else {
         shape_of_rank<Node::rank - 1> shape{};
         for (std::size_t kept = 0; kept != shape.size(); ++kept)
-            shape[shape.size() - 1 - kept] = extent_of(operand.shape, kept < Axis ? kept : kept + 1);
+            shape[shape.size() - 1 - kept] = extent_of(operand.shape, kept + 1 > Axis ? kept + 1 : kept);
         const reduce_along<Combine, Finish, Axis> op{{extent_of(operand.shape, Axis), Axis}};
         return make_node<result_of<Finish, typename Node::value_type, int64_t>>(op, shape,
                                                                                 std::move(operand));

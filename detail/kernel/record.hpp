@@ -93,12 +93,14 @@ struct kernel_type {
     std::size_t widest_element;  ///< in bytes; it sets the length of a SIMD pack
     std::size_t sum_bytes;       ///< of what a product, an axis reduction or a scan adds up
     bool scatters;
-    bool folds;  ///< it scatters, and must apply repeats in order
+    bool only_adds;  ///< it is one scatter-add, of reals or of integers that fill a word
+    bool folds;      ///< it scatters, and must apply repeats in order
     bool checks_indices;
     bool is_sequence;
     bool is_compute_bound;
     bool is_approximate;  ///< back ends may differ in its last bits
     bool uses_doubles;
+    bool computes_values;     ///< an entry's value takes its row, or much arithmetic
     bool may_read_transpose;  ///< see transposed_origin.hpp
 };
 

@@ -29,6 +29,12 @@ concept walks_axis = reduces_axis<Statement> || scans<Statement>;
 template <class Statement>
 concept is_opaque = computes<Statement, node_kind::opaque>;
 
+template <class Statement>
+concept only_adds =
+    scatters<Statement> && Statement::op_type::adds && (Statement::rank > 0) && !has_product<Statement> &&
+    std::is_arithmetic_v<typename child_type<1, Statement>::value_type> &&
+    (element_bytes<child_type<1, Statement>> >= 4);
+
 /// The type of the terms of a write's reduction or scan.
 template <class Write>
 using term_type = typename child_type<0, child_type<0, Write>>::value_type;
@@ -101,6 +107,14 @@ concept may_read_transpose =
 template <class Statement>
 concept has_transposable_product = has_product<Statement> && may_read_transpose<product_of<Statement>>;
 
+template <class Values>
+concept takes_work =
+    contains(loaded_axes<Values>, 1) || (kernel_total<arithmetic_cost, Values> > most_fused_cost);
+
+template <class Statement>
+concept computes_values =
+    has_product<Statement> && takes_work<child_type<csr_part::values, child_type<0, product_of<Statement>>>>;
+
 /// The fields of `kernel_type` that each node adds to, found in one walk.
 struct node_summary {
     int bytes_of_totals = 0;
@@ -150,12 +164,14 @@ inline constexpr kernel_type kernel_type_of{
     .widest_element = widest_element<Statement>,
     .sum_bytes = summary_of<Statement>.sum_bytes,
     .scatters = has_scatter<Statement>,
+    .only_adds = only_adds<Statement>,
     .folds = folds<Statement>,
     .checks_indices = has_check<Statement>,
     .is_sequence = node_of<Statement, node_kind::sequence>,
     .is_compute_bound = (summary_of<Statement>.cost > 4 * most_fused_cost),
     .is_approximate = summary_of<Statement>.is_approximate,
     .uses_doubles = summary_of<Statement>.uses_doubles,
+    .computes_values = computes_values<Statement>,
     .may_read_transpose = has_transposable_product<Statement>};
 
 }  // namespace weft::detail

@@ -15,6 +15,21 @@ inline footprint footprint_of(const operand& load) {
     return {load.offset, {load.dimensions, load.type->rank + load.type->gathers}, 1};
 }
 
+/// Whether a load can reach every element between its first and its last.
+inline bool fills_its_span(const operand& load) {
+    const footprint area = footprint_of(load);
+    int64_t count = 1;
+    for (const dimension& along : area.dimensions) count *= along.stride == 0 ? 1 : along.extent;
+    const interval span = reach(area);
+    return count == span.last - span.first + 1;
+}
+
+/// Of a kernel that has one.
+inline operand& target_in(const kernel& work) {
+    return *std::find_if(work.operands.begin(), work.operands.end(),
+                         [](const operand& each) { return each.is(role::target); });
+}
+
 /// Whether two loads may share memory.
 bool collide(const operand& a, const operand& b);
 

@@ -202,6 +202,12 @@ WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
         int64_t positions = 1;
         for (const slab_axis& axis : stage.axes) positions *= axis.step;
         if (positions > limits.most_positions) return false;
+        for (const operand& each : work.operands) {
+            int64_t span = 0;
+            for (std::size_t axis = 0; axis != work.rank(); ++axis)
+                span += (stage.axes[axis].step - 1) * std::abs(each.stride(axis));
+            if (!each.is(role::local) && span > std::numeric_limits<int>::max()) return false;
+        }
         if (slabs_ < limits.least_slabs &&
             positions * static_cast<int64_t>(work.type->widest_element) > slabs_in_small_work * limits.bytes)
             return false;

@@ -16,12 +16,33 @@ struct list_marks : routine {
     WEFT_ROUTINE(list_marks,
     WEFT_SHARED void run(share own, WEFT_IN(byte_mark) marks, WEFT_OUT(int64_t) starts, int64_t lists,
                          WEFT_OUT(Index) places) {
-        int64_t next = lists ? starts[own.number] : 0;
-        for (int64_t i = own.first; i < own.last; ++i) {
-            if (lists && marks[i]) places[next] = (Index)i;
+        if (!lists) {
+            int count = 0;
+            for (int64_t i = own.first; i < own.last; ++i) count += marks[i];
+            starts[own.number] = count;
+            return;
+        }
+        // Each place is written until a mark keeps it, since a branch on the marks would be mispredicted.
+        const int64_t end = starts[own.number + 1];
+        for (int64_t i = own.first, next = starts[own.number]; next < end; ++i) {
+            places[next] = (Index)i;
             next += marks[i];
         }
-        if (!lists) starts[own.number] = next;
+    })
+};
+
+/// The listing for a GPU, where a thread takes one mark, so that neighbours store together.
+template <class Index>
+struct place_marks : routine {
+    WEFT_ROUTINE(place_marks,
+    WEFT_SHARED void run(share own, WEFT_IN(byte_mark) marks, WEFT_IN(int64_t) starts, WEFT_OUT(Index) places) {
+        for (int64_t i = own.first; i < own.last; ++i) {
+            if (!marks[i]) continue;
+            const int before = (int)(i & 15);
+            int rank = 0;
+            for (int k = 0; k < 15; ++k) rank += k < before ? marks[i - before + k] : 0;
+            places[starts[i >> 4] + rank] = (Index)i;
+        }
     })
 };
 
@@ -44,6 +65,13 @@ device_array<Index> marked_places(const Marks& marks, const Require& require) {
     const int64_t found = accumulate_and_count<B>(starts);
     require(found);
     const auto places = new_array<B, Index>(found);
+    if constexpr (requires { engine<B>::works_in_teams(); }) {
+        static_assert(engine<B>::template grain<lister> == 16, "place_marks counts in such shares.");
+        if (engine<B>::works_in_teams()) {
+            run_routine<B, place_marks<Index>>(count, marks, starts, places);
+            return places;
+        }
+    }
     run_routine<B, lister>(count, marks, starts, 1, places);
     return places;
 }

@@ -11,7 +11,7 @@ TEST_CASE_METHOD(operands, "reductions and scans fuse with what feeds them") {
     check_plan<1>(sum<0>(X(swapped) * x), {11, 220});
     check_plan<1>(mean(X * X - x), {120.75});
     check_plan<1>(cumsum(x * x), {1, 101});
-    check_plan<2>(X - max<1>(X)(weft::all, newaxis), {-1, 0, -10, 0});
+    check_plan<1>(X - max<1>(X)(weft::all, newaxis), {-1, 0, -10, 0});
     check_plan<2>(sum<1>(relu(matmul(A, X))), {63, 0});
 }
 

@@ -95,3 +95,23 @@ TEST_CASE("sums along an axis are as accurate as pairwise summation, and repeat 
     CHECK(to_host(sum<0>(m)) == to_host(sum<0>(m)));
     CHECK(to_host(sum<1>(m)) == to_host(sum<1>(m)));
 }
+
+TEST_CASE("argmax finds the first NaN, or the first of a tie, wherever it lies") {
+    for (const int64_t length : {3, 8, 13, 300, 777}) {
+        CAPTURE(length);
+        // Row i has its answer at i, and an equal one further on.
+        const floats values = reference::tabulate<float>(length * length, [&](int64_t place) {
+            const int64_t i = place / length;
+            const int64_t j = place % length;
+            const float winner = i % 3 == 0 ? nan_value : 2;
+            return j == i || j == i + 1 + i % 290 ? winner : static_cast<float>(j % 2);
+        });
+        const mat<float> m({length, length}, values);
+        const mat<float> flipped = transpose(m);
+        const auto expected = reference::tabulate<int64_t>(length, [](int64_t i) { return i; });
+        CHECK_EQUAL_ELEMENTS(to_host(argmax<1>(m)), expected);
+        CHECK_EQUAL_ELEMENTS(to_host(argmax<0>(flipped)), expected);
+        CHECK(item(argmax(m(slice(1, 3)))) == 1);
+        CHECK(item(argmax(m(slice(1, none)))) == (length > 3 ? 2 * length + 3 : 1));
+    }
+}

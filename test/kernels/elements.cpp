@@ -1,4 +1,6 @@
-#include "support/backend.hpp"
+#include <numeric>
+
+#include "support/padded.hpp"
 
 using reference::at;
 using reference::small_values;
@@ -68,3 +70,21 @@ TEST_CASE("packs of narrow elements convert into a wider destination") {
     CHECK(to_host(source + source) == doubled);
     CHECK(to_host(vec<double>(source + source)) == reference::as<double>(doubled));
 }
+
+#if !defined(WEFT_TEST_ON_cpu)
+TEST_CASE("a domain that is too large for one launch takes several") {
+    const int64_t most = std::exchange(weft::detail::most_positions_in_launch(), 700);
+    for (const auto& shape : std::vector<std::array<int64_t, 2>>{{1, 3001}, {3, 1500}, {90, 41}}) {
+        CAPTURE(shape);
+        const floats values = reference::small_values<float>(shape[0] * shape[1], 1);
+        padded<float, 2> m(shape, 16, values);
+        const mat<float> flipped = transpose(*m);
+        weft::reset_stats<B>();
+        *m = 3 * *m - 2 * transpose(flipped);
+        CHECK(weft::stats<B>().launches > 4);
+        CHECK_EQUAL_ELEMENTS(m.contents(), values);
+        CHECK(item(sum(*m)) == std::accumulate(values.begin(), values.end(), 0.0F));
+    }
+    weft::detail::most_positions_in_launch() = most;
+}
+#endif

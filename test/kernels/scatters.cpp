@@ -53,3 +53,22 @@ TEST_CASE("a bad scatter index is an error, and touches nothing outside the dest
     CHECK_REFUSED(weft::index_error, "index -1 is outside [0, 3)", scatter());
     CHECK(x.contents().size() == 3);
 }
+
+TEMPLATE_TEST_CASE("large scatter-adds lose nothing, into few bins or many rows", "", int, double) {
+    using T = TestType;
+    for (const auto& sizes : std::vector<std::array<int64_t, 3>>{
+             {70'001, 1, 1}, {70'001, 300, 1}, {9001, 7, 9}, {2500, 2000, 33}}) {
+        CAPTURE(sizes);
+        const int64_t width = sizes[2];
+        const ints places = reference::random_integers<int>(sizes[0], 0, sizes[1] - 1, 1);
+        const auto values = reference::random_integers<T>(sizes[0] * width, -2, 3, 2);
+        std::vector<T> expected(static_cast<std::size_t>((sizes[1] + 2) * width), 5);
+        mat<T> sums({sizes[1] + 2, width}, expected);
+        for (int64_t i = 0; i < std::ssize(values); ++i)
+            expected[static_cast<std::size_t>((sizes[1] - at(places, i / width)) * width + i % width)] +=
+                at(values, i);
+
+        sums(slice(-2, 0, -1))(vec<int>(places), weft::all) += mat<T>({sizes[0], width}, values);
+        CHECK_EQUAL_ELEMENTS(to_host(sums), expected);
+    }
+}

@@ -39,7 +39,8 @@ TEST_CASE_METHOD(operands,
 
 TEST_CASE_METHOD(operands, "split_into_stages orders the kernels, and joins them through temporaries") {
     std::array<buffer, 2> temporaries;
-    buffer* next = temporaries.data();
+    const std::array places{temporaries.data(), &temporaries[1]};
+    buffer* const* next = places.data();
     const auto stages =
         split_into_stages(assignment(borrowed(staged(matmul(A, staged(x + x))) + x), borrowed(x)), next);
     CHECK_GRAPH(

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/crossing.hpp>
+#include <weft/backends/kokkos/cpu/extremes.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
+#include <weft/backends/kokkos/kernel/quick_terms.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
 #include <weft/detail/runtime/layout.hpp>
 #include <weft/detail/runtime/loop_order.hpp>
@@ -62,9 +65,13 @@ public:
     cpu_walk(const Walk& walk, const axis_grid& grid, bool is_contiguous)
         : walk_(walk), grid_(grid), is_contiguous_(is_contiguous) {}
 
-    template <bool Scans>
+    template <bool Scans, bool Crossed>
     void run(int64_t first_unit, int64_t last_unit) const {
         fault_note fault;
+        if (!Scans && !Crossed && grid_.axis == 0 && grid_.extent <= longest_short_line) {
+            reduce_short_lines(first_unit, last_unit, fault);
+            return fault.report(walk_.faults);
+        }
         pairwise_total<combine_op, T> runs;
         const int64_t per_strand = grid_.chunks * grid_.tiles;
         int64_t strand = first_unit / per_strand;
@@ -82,9 +89,11 @@ public:
                             smaller(tile_width, grid.width - column),
                             (strand * grid.chunks + chunk) * grid.width + column};
             if constexpr (Scans) {
-                grid.axis == 0 ? scan_line(part, fault) : scan_columns(part, fault);
+                grid.axis != 0 ? scan_columns(part, fault)
+                : walk_.stores ? scan_line(part, fault)
+                               : reduce_line(part, runs, fault);
             } else {
-                grid.axis == 0 ? reduce_line(part, runs, fault) : reduce_columns(part, fault);
+                !Crossed&& grid.axis == 0 ? reduce_line(part, runs, fault) : reduce_columns(part, fault);
             }
             if (++tile != grid.tiles) continue;
             tile = 0;
@@ -100,6 +109,12 @@ private:
     using unit = axis_unit<Walk::rank>;
     using line = line_of<decltype(Walk::value), Walk::rank>;
 
+    using quick = quick_terms<line>;
+    using search = extreme_search<combine_op, line, N>;
+
+    /// No lane of its sum has more terms than a run of `running_total`.
+    static constexpr int64_t longest_short_line = 32 * N;
+
     void finish(const unit& part, int64_t offset, T total) const {
         if (walk_.stores) {
             walk_.store(part.position, part.column + offset, total);
@@ -109,39 +124,90 @@ private:
     }
 
     /// The hardware follows a gathered line only after its first few misses.
-    void prefetch_after(const unit& part) const {
-        constexpr int64_t lines_ahead = 8;
-        constexpr int64_t most_elements = 512 / sizeof(T);
-        const int64_t later = part.position[1] + lines_ahead;
-        if (later >= grid_.strands) return;
-        fault_note ignored;
-        open_line(walk_.value, start_of_row(later), ignored)
-            .prefetch(part.first, smaller(part.last - part.first, most_elements));
+    void prefetch_after([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t first) const {
+        if constexpr (GathersLines && Walk::rank == 2) {
+            constexpr int64_t most_elements = 512 / sizeof(T);
+            if (row + lines_ahead >= grid_.strands) return;
+            fault_note ignored;
+            open_line(walk_.value, start_of_row(row + lines_ahead), ignored)
+                .prefetch(first, smaller(grid_.extent - first, most_elements));
+        }
+    }
+
+    /// The total of a stretch of no more than `longest_short_line` elements.
+    T short_total(const line& terms, int64_t first, int64_t last, fault_note& fault) const {
+        T total = identity_of<combine_op, T>();
+        if constexpr (N > 1) {
+            if (const int64_t end = last - (last - first) % N; first != end) {
+                if (is_contiguous_) {
+                    auto packs = quick::template read<N>(terms, first, fault);
+                    for (int64_t j = first + N; j != end; j += N)
+                        packs = combine<combine_op, T, N>(packs, quick::template read<N>(terms, j, fault));
+                    total = combine_op::apply(total, combine_lanes<combine_op, T, N>(packs));
+                }
+                if (!is_contiguous_ || !quick::holds(total)) [[unlikely]] {
+                    auto packs = identity_of<combine_op, T, N>();
+                    for (int64_t j = first; j != end; j += N)
+                        packs =
+                            combine<combine_op, T, N>(packs, terms.template read<N>(j, fault, any_strides{}));
+                    total = combine_lanes<combine_op, T, N>(packs);
+                }
+                first = end;
+            }
+        }
+        for (; first < last; ++first)
+            total = combine_op::apply(total, terms.template read<1>(first, fault, any_strides{}));
+        return total;
+    }
+
+    /// Each is a unit, which must cost little beside its few terms.
+    void reduce_short_lines(int64_t first, int64_t last, fault_note& fault) const {
+        auto position = start_of_line(first, walk_.strand_extents);
+        for (int64_t number = first; number != last; ++number) {
+            prefetch_after(number, 0);
+            const line terms = open_line(walk_.value, position, fault);
+            walk_.store(position, 0,
+                        searches(grid_.extent) ? searched(terms, 0, grid_.extent, fault)
+                                               : short_total(terms, 0, grid_.extent, fault));
+            to_next_line(position, walk_.strand_extents);
+        }
+    }
+
+    [[nodiscard]] bool searches(int64_t length) const {
+        return search::applies && is_contiguous_ && length >= N;
+    }
+
+    static T searched([[maybe_unused]] const line& terms, [[maybe_unused]] int64_t first,
+                      [[maybe_unused]] int64_t last, [[maybe_unused]] fault_note& fault) {
+        if constexpr (search::applies) {
+            return search::along_line(terms, first, last, fault);
+        } else {
+            return {};
+        }
     }
 
     void reduce_line(const unit& part, pairwise_total<combine_op, T>& runs, fault_note& fault) const {
-        if constexpr (GathersLines && Walk::rank == 2) prefetch_after(part);
+        if constexpr (Walk::rank == 2) prefetch_after(part.position[1], part.first);
         const line terms = open_line(walk_.value, part.position, fault);
-        if (part.last - part.first < N) {
-            T total = identity_of<combine_op, T>();
-            for (int64_t j = part.first; j < part.last; ++j)
-                total = combine_op::apply(total, terms.template read<1>(j, fault, any_strides{}));
-            return finish(part, 0, total);
-        }
-        running_total<combine_op, T, N> total(runs);
+        if (searches(part.last - part.first))
+            return finish(part, 0, searched(terms, part.first, part.last, fault));
+
         int64_t rest = part.first;
         if constexpr (N > 1) {
             // One core draws more from memory with two streams than with one.
             const int64_t half = is_contiguous_ ? (part.last - part.first) / (2 * N) * N : 0;
-            const auto read = [&](int64_t j) { return terms.template read<N>(j, fault, contiguous{}); };
+            const auto read = [&](int64_t j) { return quick::template read<N>(terms, j, fault); };
+            running_total<combine_op, T, N> both(runs);
             for (int64_t j = part.first; j != part.first + half; j += N)
-                total.template add<N>(combine<combine_op, T, N>(read(j), read(j + half)));
-            rest += 2 * half;
+                both.template add<N>(combine<combine_op, T, N>(read(j), read(j + half)));
+            if (const T total = both.take(); quick::holds(total)) {
+                runs.add(total);
+                rest += 2 * half;
+            }
         }
-        for_packs<N>(rest, part.last, false, [&](int64_t j, auto length, auto scope) {
-            total.template add<length()>(terms.template read<length()>(j, fault, scope));
-        });
-        finish(part, 0, total.take());
+        for (; rest < part.last; rest += longest_short_line)
+            runs.add(short_total(terms, rest, smaller(part.last, rest + longest_short_line), fault));
+        finish(part, 0, runs.take());
     }
 
     /// Calls `use<M>(j)` for the packs that `for_packs` takes.
@@ -152,10 +218,39 @@ private:
         for (; j < part.columns; ++j) use.template operator()<1>(j);
     }
 
-    /// A few lines are combined in registers before they meet the totals, which rounds less and stores less.
-    void reduce_columns(const unit& part, fault_note& fault) const {
-        constexpr int64_t batch = 8;
+    void reduce_columns(const unit& part, fault_note& fault) const
+        requires search::applies
+    {
+        const auto line_at = [&](int64_t k) {
+            return open_line(walk_.value, moved_along(part.position, grid_.axis, part.first + k), fault);
+        };
+        search::template down_columns<tile_width>(line_at, part.last - part.first, part.column, part.columns,
+                                                  fault, [&](int64_t j, T found) { finish(part, j, found); });
+    }
+
+    void reduce_columns(const unit& part, fault_note& fault) const
+        requires(!search::applies)
+    {
         column_totals<T, tile_width> totals;
+        for (bool is_quick = is_contiguous_, is_done = false; !is_done; is_quick = false) {
+            add_columns(part, is_quick, totals, fault);
+            is_done = true;
+            for_columns(part, [&]<int M>(int64_t j) {
+                const auto found = totals.template get<M>(j);
+                for (int lane = 0; lane < M; ++lane)
+                    is_done &= !is_quick || M == 1 || quick::holds(lane_of<T, M>(found, lane));
+            });
+        }
+        for_columns(part, [&]<int M>(int64_t j) {
+            const auto found = totals.template get<M>(j);
+            for (int lane = 0; lane < M; ++lane) finish(part, j + lane, lane_of<T, M>(found, lane));
+        });
+    }
+
+    /// A few lines are combined in registers before they meet the totals, which rounds less and stores less.
+    void add_columns(const unit& part, bool is_quick, column_totals<T, tile_width>& totals,
+                     fault_note& fault) const {
+        constexpr int64_t batch = 8;
         for_columns(part,
                     [&]<int M>(int64_t j) { totals.template set<M>(j, identity_of<combine_op, T, M>()); });
         std::array<line, batch> lines{};
@@ -164,19 +259,21 @@ private:
             for (std::size_t i = 0; i < count; ++i)
                 lines[i] = open_line(
                     walk_.value, moved_along(part.position, grid_.axis, k + static_cast<int64_t>(i)), fault);
-            for_packs<N>(0, part.columns, is_contiguous_, [&](int64_t j, auto length, auto scope) {
+            for_packs<N>(0, part.columns, is_quick, [&]<class Scope>(int64_t j, auto length, Scope scope) {
                 constexpr int m = length();
                 auto sum = identity_of<combine_op, T, m>();
-                for (std::size_t i = 0; i < count; ++i)
-                    sum = combine<combine_op, T, m>(sum,
-                                                    lines[i].template read<m>(part.column + j, fault, scope));
+                for (std::size_t i = 0; i < count; ++i) {
+                    if constexpr (m > 1 && std::is_same_v<Scope, contiguous>) {
+                        sum = combine<combine_op, T, m>(
+                            sum, quick::template read<m>(lines[i], part.column + j, fault));
+                    } else {
+                        sum = combine<combine_op, T, m>(
+                            sum, lines[i].template read<m>(part.column + j, fault, scope));
+                    }
+                }
                 totals.template set<m>(j, combine<combine_op, T, m>(totals.template get<m>(j), sum));
             });
         }
-        for_columns(part, [&]<int M>(int64_t j) {
-            const auto found = totals.template get<M>(j);
-            for (int lane = 0; lane < M; ++lane) finish(part, j + lane, lane_of<T, M>(found, lane));
-        });
     }
 
     [[nodiscard]] T carried(const unit& part, int64_t offset) const {
@@ -191,10 +288,9 @@ private:
         for (int64_t j = part.first; j < part.last; carry<combine_op, T, 1>(high, low)) {
             for (const int64_t end = smaller(part.last, j + longest_scanned_run); j < end; ++j) {
                 low = combine_op::apply(low, terms.template read<1>(j, fault, any_strides{}));
-                if (walk_.stores) walk_.store(part.position, j, combine_op::apply(high, low));
+                walk_.store(part.position, j, combine_op::apply(high, low));
             }
         }
-        if (!walk_.stores) walk_.totals[part.total] = combine_op::apply(high, low);
     }
 
     void scan_columns(const unit& part, fault_note& fault) const {
@@ -250,19 +346,44 @@ struct walk_range {
     index_fault* faults;
 };
 
-template <class Write>
+/// An element's index needs no lane: see extremes.hpp.
+template <class Terms>
+inline constexpr std::size_t widest_term = widest_element<Terms>;
+
+template <class F, std::floating_point V, std::size_t Rank, class Values, class Index>
+inline constexpr std::size_t widest_term<node<map<F>, ranked<V>, Rank, Values, Index>> =
+    widest_element<Values>;
+
+template <class Write, std::size_t Crossed = 0>
 [[gnu::flatten, gnu::noinline]] void run_walk(const kernel& work, const walk_range& range) {
     // Only a later round reads totals, which are too few to be worth compiling SIMD loops for.
     constexpr bool reads_totals =
         node_of<child_type<0, child_type<0, Write>>, node_kind::load> && !array_element<term_type<Write>>;
-    constexpr int pack = reads_totals ? 1 : pack_length(kernel_type_of<Write>, Write::rank, register_bytes);
-    const auto lowered = walk_of<Write>(work, range.totals, range.stores, range.faults);
+    constexpr int pack =
+        reads_totals ? 1
+                     : static_cast<int>(register_bytes / widest_term<child_type<0, child_type<0, Write>>>);
+    const auto lowered = walk_of<Write, Crossed>(work, range.totals, range.stores, range.faults);
     const cpu_walk<pack, has_kind<node_kind::bound, Write>, std::remove_const_t<decltype(lowered)>> walker(
-        lowered, range.grid, range.is_contiguous);
-    walker.template run<scans<Write>>(range.first, range.last);
+        lowered, range.grid, range.is_contiguous && Crossed == 0);
+    walker.template run<scans<Write>, Crossed != 0>(range.first, range.last);
 }
 
-void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&), follow_up next_round);
+struct walk_code {
+    using loops = void (*)(const kernel&, const walk_range&);
+    loops run;
+    loops run_crossed;  ///< null unless it `has_crossed_loops`
+
+    /// Crosses a reduction whose lines are short, or lie across memory, and returns what then runs it.
+    loops fitted_to(kernel& work, bool lies_across = false) const;
+};
+
+template <class Write>
+inline constexpr walk_code walk_code_of{run_walk<Write>, nullptr};
+
+template <has_crossed_loops Write>
+inline constexpr walk_code walk_code_of<Write>{run_walk<Write>, run_walk<Write, crossed>};
+
+void launch_walk(kernel& work, const walk_code& code, follow_up next_round);
 
 #if WEFT_DEFINITIONS
 
@@ -280,9 +401,18 @@ inline axis_grid cpu_axis_grid(const kernel& work) {
     return grid;
 }
 
-WEFT_OUT_OF_LINE void launch_walk(kernel& work, void (*run)(const kernel&, const walk_range&),
-                                  follow_up next_round) {
+WEFT_OUT_OF_LINE walk_code::loops walk_code::fitted_to(kernel& work, bool lies_across) const {
+    const loops across = crosses_as_it_is(work) ? run : run_crossed;
+    if (!work.is(kernel_kind::axis_reduction) || work.axis != 0 || across == nullptr ||
+        !(lies_across || has_short_lines(work)))
+        return run;
+    cross(work);
+    return across;
+}
+
+WEFT_OUT_OF_LINE void launch_walk(kernel& work, const walk_code& code, follow_up next_round) {
     order_loops(work);
+    const auto run = code.fitted_to(work);
     const axis_grid grid = cpu_axis_grid(work);
     const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
     const int64_t units = divide_up(block_size, unit_size + 1);

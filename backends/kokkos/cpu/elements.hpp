@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/crossing.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/layout.hpp>
@@ -27,17 +28,42 @@ struct element_range {
     bool is_contiguous;  ///< checking each stride would take as long as the work
     bool streams;        ///< whether to store past the cache
     index_fault* faults;
+    unsigned owner = 0;  ///< of a scatter's lines, it writes only those that `owner_of` gives this number
+    unsigned owners = 1;
 };
 
-/// The loops of an elementwise kernel, with every reader and operation inlined into them.
+/// Lines that start in one block of memory have one owner, so that threads seldom share a cache line.
+inline unsigned owner_of(const void* line, unsigned owners) {
+    const auto mixed = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(line) >> 9) * 0x9E37'79B1U;
+    return static_cast<unsigned>(std::uint64_t{mixed} * owners >> 32);
+}
+
 template <class Statement>
+concept scatters_lines =
+    scatters<Statement> && (Statement::rank > 1) && !gathers_elements<child_type<1, Statement>>;
+
+/// The hardware follows a line at a random place only after its first few misses.
+template <class Statement, class Writer>
+void prefetch_line(const Writer& writer, int64_t row, int64_t length, const element_range& range) {
+    constexpr int64_t most_elements = 512 / kernel_type_of<Statement>.widest_element;
+    fault_note ignored;
+    const auto later = writer.open(start_of_row(row), ignored);
+    if constexpr (scatters_lines<Statement>) {
+        if (owner_of(later.target.target.first, range.owners) != range.owner) return;
+        later.target.target.prefetch(0, smaller(length, most_elements));
+    }
+    later.value.prefetch(0, smaller(length, most_elements));
+}
+
+/// The loops of an elementwise kernel, with every reader and operation inlined into them.
+template <class Statement, std::size_t Crossed = 0>
 [[gnu::flatten, gnu::noinline]] void run_elements(const kernel& work, const element_range& asked,
                                                   void* room) {
     constexpr int N = pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
-    constexpr bool triples = takes_triples<Statement>;
+    constexpr bool triples = takes_triples<Statement> && Crossed == 0;
     // No store can change these copies, so they stay in registers.
     const element_range range = asked;
-    const auto output = output_of<Statement>(work, range.faults, totals_of<Statement>{});
+    const auto output = output_of<Statement, Crossed>(work, range.faults, totals_of<Statement>{});
     fault_note fault;
     typename decltype(output)::template with_totals<pairwise_totals> runs;
     auto totals = start_totals<N>(runs);
@@ -50,13 +76,20 @@ template <class Statement>
         const int64_t last = smaller(length, j + left);
         left -= last - j;
         const auto line = output.writer.open(position, fault);
+        if constexpr (Statement::rank == 2 && has_kind<node_kind::bound, Statement> &&
+                      node_of<Statement, node_kind::write> && !writes_total<Statement>) {
+            if (const int64_t row = position[1] + lines_ahead; row < output.extents[1])
+                prefetch_line<Statement>(output.writer, row, length, range);
+        }
+        if constexpr (scatters_lines<Statement>)
+            j = owner_of(line.target.target.first, range.owners) == range.owner ? j : last;
         if constexpr (triples) {
             for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
                 line.template write<3 * N>(j, fault, totals, contiguous{});
         }
         if constexpr (N > 1) {
             const int64_t end = last - (last - j) % N;
-            if constexpr (!triples) {
+            if constexpr (!triples && Crossed == 0) {
                 for (; range.is_contiguous && j != end; j += N)
                     line.template write<N>(j, fault, totals, may_stream{range.streams});
             }
@@ -72,13 +105,24 @@ template <class Statement>
 }
 
 struct elementwise_code {
-    void (*run)(const kernel&, const element_range&, void* room_for_totals);
+    using loops = void (*)(const kernel&, const element_range&, void* room_for_totals);
+    loops run;
+    loops run_crossed;  ///< null unless it `has_crossed_loops`
     block_results results;
+
+    /// What runs the kernel once it is crossed, or null if nothing can.
+    [[nodiscard]] loops across(const kernel& work) const {
+        return crosses_as_it_is(work) ? run : run_crossed;
+    }
 };
 
 template <class Statement>
-inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>,
+inline constexpr elementwise_code elementwise_code_of{run_elements<Statement>, nullptr,
                                                       results_of(totals_of<Statement>{})};
+
+template <has_crossed_loops Statement>
+inline constexpr elementwise_code elementwise_code_of<Statement>{
+    run_elements<Statement>, run_elements<Statement, crossed>, results_of(totals_of<Statement>{})};
 
 /// Whether a kernel's results are too many for the cache to keep, and are not among its operands.
 bool is_worth_streaming(const kernel& work);

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/clear.hpp>
 #include <weft/backends/kokkos/cpu/gemm.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/scatters.hpp>
 #include <weft/backends/kokkos/cpu/slabs.hpp>
 #include <weft/backends/kokkos/cpu/sort_entries.hpp>
 #include <weft/backends/kokkos/cpu/sparse_product.hpp>
@@ -25,8 +26,12 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
 
     template <class Statement>
     static void launch(bound_kernel<Statement>& work) {
+        if constexpr (scatters<Statement> && !has_product<Statement>) {
+            static constexpr kokkos::scatter_code code = kokkos::scatter_code_of<Statement>();
+            if (kokkos::scattered_in_parallel(work, code)) return;
+        }
         if constexpr (walks_axis<Statement>) {
-            kokkos::launch_walk(work, kokkos::run_walk<Statement>,
+            kokkos::launch_walk(work, kokkos::walk_code_of<Statement>,
                                 launch_filled<engine, next_round_of<Statement>>);
         } else if constexpr (has_product<Statement>) {
 #if defined(WEFT_WITH_MKL)

@@ -14,14 +14,14 @@ namespace weft::detail::kokkos {
 
 /// One of the two is set.
 struct stage_code {
-    void (*walk)(const kernel&, const walk_range&) = nullptr;
+    const walk_code* walk = nullptr;
     const elementwise_code* elements = nullptr;
 };
 
 template <class Statement>
 constexpr stage_code stage_code_of() {
     if constexpr (walks_axis<Statement>) {
-        return {.walk = run_walk<Statement>};
+        return {.walk = &walk_code_of<Statement>};
     } else {
         return {.elements = &elementwise_code_of<Statement>};
     }
@@ -60,15 +60,18 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
     }
     for (operand& each : part.operands) each.storage = each.is(role::local) ? &slab.room : each.storage;
 
+    const bool lies_across = crosses_lines(stage.largest_operand()) && part.extent(1) >= least_crossed_lines;
     if (code.elements != nullptr) {
         const bool streams = slab.streams && !part.operands.back().is(role::local);
-        return code.elements->run(
+        const auto across = lies_across || has_short_lines(part) ? code.elements->across(part) : nullptr;
+        if (across != nullptr) cross(part);
+        return (across != nullptr ? across : code.elements->run)(
             part, {0, part.positions(), has_contiguous_lines(part), streams, slab.faults}, slab.totals);
     }
+    const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     axis_grid grid = cpu_axis_grid(part);
     grid.cut_into(grid.extent);
-    code.walk(part,
-              {grid, 0, grid.units(), nullptr, true, has_contiguous_lines(part, role::target), slab.faults});
+    run(part, {grid, 0, grid.units(), nullptr, true, has_contiguous_lines(part, role::target), slab.faults});
 }
 
 WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_code> code) {

@@ -81,33 +81,39 @@ private:
     std::size_t copy_count_ = 0;
 };
 
-inline void launch_tiles(const kernel& work, const elementwise_code& code) {
+/// With `crossed_loops`, each tile is crossed instead.
+inline void launch_tiles(const kernel& work, const elementwise_code& code,
+                         elementwise_code::loops crossed_loops = nullptr) {
     constexpr int64_t width = 512;
-    const auto height = static_cast<int64_t>(1024 / work.type->widest_element);
+    const auto height =
+        static_cast<int64_t>((crossed_loops != nullptr ? 4096 : 1024) / work.type->widest_element);
     const int64_t across = divide_up(work.extent(0), width);
     const int64_t down = divide_up(work.extent(1), height);
     const int64_t planes = work.positions() / work.extent(0) / work.extent(1);
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
 
-    run_kernel_blocks(
-        "weft::tiles", planes * down * across, work, code.results, [&](int64_t number, void* room) {
-            // On the stack, since no allocation may fail once other tiles are written.
-            tile_kernel tile(work, __builtin_alloca(tile_kernel::bytes_for(work)));
-            for (std::size_t axis = 0; axis != work.rank(); ++axis) {
-                const int64_t side = axis == 0 ? width : axis == 1 ? height : 1;
-                const int64_t count = divide_up(work.extent(axis), side);
-                const int64_t first = number % count * side;
-                tile.narrow(axis, first, smaller(side, work.extent(axis) - first));
-                number /= count;
-            }
-            tile.copy_transposed_operands();
-            code.run(tile, {0, tile.positions(), has_contiguous_lines(tile), false, faults}, room);
-        });
+    run_kernel_blocks("weft::tiles", planes * down * across, work, code.results,
+                      [&](int64_t number, void* room) {
+                          // On the stack, since no allocation may fail once other tiles are written.
+                          tile_kernel tile(work, __builtin_alloca(tile_kernel::bytes_for(work)));
+                          for (std::size_t axis = 0; axis != work.rank(); ++axis) {
+                              const int64_t side = axis == 0 ? width : axis == 1 ? height : 1;
+                              const int64_t count = divide_up(work.extent(axis), side);
+                              const int64_t first = number % count * side;
+                              tile.narrow(axis, first, smaller(side, work.extent(axis) - first));
+                              number /= count;
+                          }
+                          crossed_loops != nullptr ? cross(tile) : tile.copy_transposed_operands();
+                          (crossed_loops != nullptr ? crossed_loops : code.run)(
+                              tile, {0, tile.positions(), has_contiguous_lines(tile), false, faults}, room);
+                      });
 }
 
 WEFT_OUT_OF_LINE void launch_in_best_order(kernel& work, const elementwise_code& code) {
     const bool streams = is_worth_streaming(work);
     order_loops(work);
+    const auto crossed_loops = work.positions() > 0 && has_short_lines(work) ? code.across(work) : nullptr;
+    if (crossed_loops != nullptr) return launch_tiles(work, code, crossed_loops);
     const bool takes_tiles = !work.type->folds && work.positions() > 0 &&
                              work.extent(0) * work.extent(1) >= caches().least_tiled_plane &&
                              wants_tiles(work);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/extremes.hpp>
 #include <weft/backends/kokkos/kernel/apply.hpp>
 #include <weft/backends/kokkos/kernel/bundle.hpp>
 
@@ -81,6 +82,28 @@ private:
     pairwise_total<Combine, T>* runs_;
 };
 
+/// An argmin or an argmax does not round, so it needs no runs.
+template <class Combine, class V, int N>
+class running_total<Combine, ranked<V>, N> {
+public:
+    using operation = Combine;
+
+    explicit running_total(pairwise_total<Combine, ranked<V>>& /*runs*/) {}
+
+    template <int M>
+    void add(const pack<ranked<V>, M>& values) {
+        for (int lane = 0; lane < M; ++lane)
+            best_ = Combine::apply(best_, lane_of<ranked<V>, M>(values, lane));
+    }
+
+    [[nodiscard]] V best() const { return best_.value; }
+
+    ranked<V> take() { return std::exchange(best_, identity_of<Combine, ranked<V>>()); }
+
+private:
+    ranked<V> best_ = identity_of<Combine, ranked<V>>();
+};
+
 template <class... Totals>
 using total_values = bundle<typename Totals::value_type...>;
 
@@ -95,6 +118,18 @@ struct block_totals {
     template <std::size_t Slot, int M, class Pack>
     void add(const Pack& values) {
         item_of<Slot>(running).template add<M>(values);
+    }
+
+    template <std::size_t Slot, int M, class Line>
+    using search =
+        extreme_search<typename std::remove_cvref_t<decltype(item_of<Slot>(running))>::operation, Line, M>;
+
+    /// Whether a pack of an argmin's or an argmax's terms can be skipped.
+    template <std::size_t Slot, int M, class Line, class Scope>
+        requires search<Slot, M, Line>::applies
+    bool is_beaten(const Line& terms, int64_t j, fault_note& fault, const Scope& scope) const {
+        return search<Slot, M, Line>::beats_all(splat<M>(item_of<Slot>(running).best()),
+                                                item_of<0>(terms.operands).template read<M>(j, fault, scope));
     }
 };
 

@@ -18,16 +18,6 @@ inline constexpr int square_side = has_registers && (Bytes == 4 || Bytes == 8)
                                        : 1;
 
 #if !defined(__CUDACC__)
-/// Selects lanes from the two rows, concatenated. GCC 11 has only its own builtin, which Clang lacks.
-template <int... Lane, class Row>
-Row shuffled(Row first, Row second) {
-#if defined(__clang__)
-    return __builtin_shufflevector(first, second, Lane...);
-#else
-    return __builtin_shuffle(first, second, decltype(first < second){Lane...});
-#endif
-}
-
 /// Recursive transpose: swaps the off-diagonal blocks, `Block` on a side, of each square twice that size.
 template <int Block, class Row, int... Lane>
 void exchange_blocks(Row* rows, std::integer_sequence<int, Lane...> lanes) {

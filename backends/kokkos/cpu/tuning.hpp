@@ -66,6 +66,22 @@ inline cache_sizes& caches() {
     return sizes;
 }
 
+/// Shorter lines are taken side by side, if there are this many: see crossing.hpp.
+inline constexpr int64_t least_line_bytes = 32;
+inline constexpr int64_t least_crossed_lines = 32;
+
+/// How many gathered or scattered lines ahead a kernel asks for one.
+inline constexpr int64_t lines_ahead = 12;
+
+/// A scatter of shorter lines, or of fewer elements, stays on one thread unless it adds to copies.
+inline constexpr int64_t least_owned_line_bytes = 32;
+inline constexpr int64_t least_shared_scatter = 4 * block_size;
+
+/// A scatter-add may give its threads this many copies of the target, each of which takes this many additions
+/// for each of its elements.
+inline constexpr int64_t most_target_copies = 32;
+inline constexpr int64_t least_additions_for_copy = 4;
+
 /// How many entries ahead an SpMV asks for scattered elements.
 inline constexpr int64_t gathers_ahead = 128;
 

@@ -64,8 +64,8 @@ void leave_totals([[maybe_unused]] Totals& totals, [[maybe_unused]] void* room) 
     if constexpr (values::size > 0) *static_cast<values*>(room) = take_totals(totals.running);
 }
 
-/// Calls `run(block, room for its totals)` for each block, and stores the totals. A scatter's blocks run in
-/// order on one thread: repeated indices would race.
+/// Calls `run(block, room for its totals)` for each block, and stores the totals. Here a scatter's blocks run
+/// in order on one thread: repeated indices would race.
 void run_kernel_blocks(std::string_view name, int64_t blocks, const kernel& work,
                        const block_results& results, function_ref<void(int64_t, void*)> run);
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cuda/writer.hpp>
+#include <weft/backends/kokkos/kernel/quick_terms.hpp>
 
 #include <bit>
 
@@ -8,20 +9,43 @@
 
 namespace weft::detail::kokkos {
 
-/// Combines `term(k, scope)` for every `step`-th k before `last`. Contiguous operands need no test of
-/// strides, so the loads of several terms can be in flight at once.
-template <class Combine, class T, int N, class Index, class Term>
-WEFT_KERNEL_FUNCTION pack<T, N> add_terms(Index k, Index last, Index step, bool is_contiguous,
-                                          const Term& term) {
+/// A line, and the column of a pack in it.
+template <class Line>
+struct term_place {
+    using line_type = Line;
+    Line line;
+    int64_t column;
+};
+
+/// Combines the pack at `place_of(k)` for every `step`-th k before `last`. Contiguous operands need no test
+/// of strides, so the loads of several terms can be in flight at once.
+template <class Combine, class T, int N, class Index, class Place>
+WEFT_KERNEL_FUNCTION pack<T, N> add_terms(Index first, Index last, Index step, bool is_contiguous,
+                                          fault_note& fault, const Place& place_of) {
+    using quick = quick_terms<typename decltype(place_of(first))::line_type>;
     auto total = identity_of<Combine, T, N>();
+    Index k = first;
     WEFT_NO_UNROLL
     for (; is_contiguous && k + (packs_in_flight - 1) * step < last; k += packs_in_flight * step) {
         WEFT_UNROLL
-        for (int i = 0; i < packs_in_flight; ++i)
-            total = combine<Combine, T, N>(total, term(k + i * step, contiguous{}));
+        for (int i = 0; i < packs_in_flight; ++i) {
+            const auto place = place_of(k + i * step);
+            total = combine<Combine, T, N>(total, quick::template read<N>(place.line, place.column, fault));
+        }
+    }
+    bool holds = true;
+    WEFT_UNROLL
+    for (int lane = 0; lane < N; ++lane) holds &= quick::holds(lane_of<T, N>(total, lane));
+    if (!holds) {
+        total = identity_of<Combine, T, N>();
+        k = first;
     }
     WEFT_NO_UNROLL
-    for (; k < last; k += step) total = combine<Combine, T, N>(total, term(k, unit_strides{}));
+    for (; k < last; k += step) {
+        const auto place = place_of(k);
+        total =
+            combine<Combine, T, N>(total, place.line.template read<N>(place.column, fault, unit_strides{}));
+    }
     return total;
 }
 
@@ -76,17 +100,17 @@ private:
         fault_note fault;
         auto total = identity_of<operation, T, N>();
         const int64_t last = smaller(grid.extent, first + grid.chunk);
+        using place = term_place<line_of<decltype(walk.value), Walk::rank>>;
         if (grid.axis != 0) {
             total = add_terms<operation, T, N>(
-                first + sharer, last, grid.sharers, N == 1 || is_contiguous, [&](int64_t k, auto scope) {
-                    return open_line(walk.value, moved_along(position, grid.axis, k), fault)
-                        .template read<N>(column, fault, scope);
+                first + sharer, last, grid.sharers, N == 1 || is_contiguous, fault, [&](int64_t k) {
+                    return place{open_line(walk.value, moved_along(position, grid.axis, k), fault), column};
                 });
         } else if (first < last) {
             const auto line = open_line(walk.value, position, fault);
-            total = add_terms<operation, T, N>(
-                first + sharer * N, last, grid.sharers * N, N == 1 || is_contiguous,
-                [&](int64_t k, auto scope) { return line.template read<N>(k, fault, scope); });
+            total = add_terms<operation, T, N>(first + sharer * N, last, grid.sharers * N,
+                                               N == 1 || is_contiguous, fault,
+                                               [&](int64_t k) { return place{line, k}; });
         }
         fault.report(walk.faults);
         return total;

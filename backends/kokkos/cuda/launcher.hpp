@@ -2,6 +2,7 @@
 
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/kokkos/cuda/along_axis.hpp>
+#include <weft/backends/kokkos/cuda/bins.hpp>
 #include <weft/backends/kokkos/cuda/elements.hpp>
 #include <weft/backends/kokkos/cuda/gemm.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
@@ -53,8 +54,20 @@ public:
         if constexpr (kind == kernel_kind::elementwise) {
             using output = output_for<Statement>;
             run_either<team_elements<widest, false, output>,
-                       team_elements<spaced_pack(widest), true, output>>(
+                       team_elements<spaced_pack(widest), (widest > 1), output>>(
                 step, grid, team_output_of<Statement>(work, step));
+        }
+    }
+
+    void bins([[maybe_unused]] const bin_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (only_adds<Statement>) {
+            using T = kernel_element<child_type<1, Statement>>;
+            const operand& target = target_in(work);
+            run(
+                team_bins<spaced_pack(widest), T, output_for<Statement>>{
+                    grid, output_of<Statement>(work, step.faults.address()), static_cast<int>(target.offset),
+                    static_cast<T*>(target.storage->handle()) + grid.first_bin},
+                step);
         }
     }
 
@@ -110,7 +123,8 @@ public:
                                                team_output_of<Statement>(work, step)},
                     step);
             } else {
-                run_either<team_spmm<widest, factors, output>, team_spmm<1, factors, output>>(
+                run_either<team_spmm<widest, factors, output, computes_values<Statement>>,
+                           team_spmm<1, factors, output, computes_values<Statement>>>(
                     step, tasks_in(grid, step), team_output_of<Statement>(work, step));
             }
         }

@@ -174,6 +174,8 @@ struct team_routines {
     template <class Routine>
     static constexpr int64_t grain = Routine::grain;
 
+    static bool works_in_teams() { return true; }
+
     template <class Routine, class... Arguments>
     static void run(int64_t items, const Arguments&... given) {
         const auto arguments = make_bundle(lowered(given)...);

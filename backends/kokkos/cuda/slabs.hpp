@@ -14,8 +14,7 @@ namespace weft::detail::kokkos {
 /// One thread's part of a unit.
 struct slab_walk {
     per_axis<in_slab> position;
-    int64_t column;  ///< of its pack; where the line is walked, the slab's first
-    int terms;       ///< the positions along the walked axis; 0 past the edge of the domain
+    int terms;  ///< the positions along the walked axis; 0 past the edge of the domain
     int sharer;
 };
 
@@ -32,36 +31,31 @@ struct team_slab_grid : team_slab_stage {
     /// Calls `use(walk)` for each of a thread's units, and as often for every thread.
     template <class Team, class Use>
     WEFT_KERNEL_FUNCTION void for_units(const Team& team, std::byte* room, const Use& use) const {
-        int64_t corner[Rank];
+        slab_walk walk{};
+        walk.position.room = room;
+        int64_t* const corner = walk.position.corner;
         int size[Rank];
-        WEFT_UNROLL
-        for (std::size_t i = 0; i != Rank; ++i) {
+        for_axes<Rank>([&](std::size_t i) {
             std::uint32_t number = axes[i].period.quotient(static_cast<std::uint32_t>(team.number()));
             corner[i] = int64_t{axes[i].pieces.take_digit(number)} * axes[i].step;
             size[i] = static_cast<int>(smaller<int64_t>(axes[i].step, axes[i].extent - corner[i]));
-        }
+        });
         const int thread = team.thread();
+        walk.sharer = (thread >> lane_bits) & ((1 << sharer_bits) - 1);
         const int own =
             (thread >> (lane_bits + sharer_bits) << lane_bits) | (thread & ((1 << lane_bits) - 1));
         WEFT_NO_UNROLL
         for (int first = 0; first < units; first += team_size >> sharer_bits) {
-            slab_walk walk{};
-            walk.position.room = room;
-            walk.position.first_column = corner[0];
-            walk.sharer = (thread >> lane_bits) & ((1 << sharer_bits) - 1);
             auto rest = static_cast<std::uint32_t>(first + own);
             bool is_inside = true;
-            WEFT_UNROLL
-            for (std::size_t i = 0; i != Rank; ++i) {
+            for_axes<Rank>([&](std::size_t i) {
                 const int within = static_cast<int>(i + 1 == Rank ? rest : axes[i].units.take_digit(rest)) *
                                    (i == 0 ? pack : 1);
                 const bool is_walked = static_cast<int>(i) == axis;
-                is_inside = is_inside && within < (is_walked ? 1 : size[i]);
+                is_inside &= within < (is_walked ? 1 : size[i]);
                 walk.terms = is_walked ? size[i] : walk.terms;
                 walk.position.within[i] = within;
-                walk.position[i] = corner[i] + within;
-            }
-            walk.column = walk.position[0];
+            });
             walk.terms = is_inside ? walk.terms : 0;
             use(walk);
         }
@@ -82,16 +76,15 @@ struct slab_elements {
         grid.for_units(team, room, [&](const slab_walk& walk) {
             if (walk.terms == 0) return;
             const auto line = writer.open(walk.position);
-            const int step = grid.pack << grid.sharer_bits;
-            int j = walk.sharer * grid.pack;
+            const auto step = static_cast<std::uint32_t>(grid.pack << grid.sharer_bits);
+            const auto length = static_cast<std::uint32_t>(walk.terms);
+            auto j = static_cast<std::uint32_t>(walk.sharer * grid.pack);
             if (N > 1 && grid.pack > 1) {
                 WEFT_NO_UNROLL
-                for (; j < walk.terms; j += step)
-                    writer.template write_on<N>(line, walk.column + j, unit_strides{});
+                for (; j < length; j += step) writer.template write_on<N>(line, j, unit_strides{});
             } else {
                 WEFT_NO_UNROLL
-                for (; j < walk.terms; j += step)
-                    writer.template write_on<1>(line, walk.column + j, unit_strides{});
+                for (; j < length; j += step) writer.template write_on<1>(line, j, unit_strides{});
             }
         });
         writer.finish(team, *reinterpret_cast<typename team_output<Output>::shared_memory*>(exchange));
@@ -127,7 +120,8 @@ struct slab_reduction {
                     grid.axis == 0 ? combine_lanes<operation, T, N>(totals) : lane_of<T, N>(totals, 0);
                 const T total = combine_sharers<operation>(team, reinterpret_cast<T*>(exchange),
                                                            grid.lane_bits, grid.sharer_bits, own);
-                if (unit.terms > 0 && unit.sharer == 0) walk.store(unit.position, unit.column + i, total);
+                if (unit.terms > 0 && unit.sharer == 0)
+                    walk.store(unit.position, unit.position.within[0] + i, total);
                 // Indexing by `i` would take the totals out of registers.
                 totals = make_pack<T, N>([&](int lane) { return lane_of<T, N>(totals, (lane + 1) % N); });
             }
@@ -138,21 +132,21 @@ struct slab_reduction {
 private:
     template <int M>
     WEFT_KERNEL_FUNCTION pack<T, M> take_terms(const slab_walk& unit, fault_note& fault) const {
+        using place = term_place<line_of<decltype(walk.value), in_slab>>;
+        const bool is_contiguous = M == 1 || grid.is_contiguous != 0;
         if (grid.axis == 0) {
             const auto line = open_line(walk.value, unit.position, fault);
             return add_terms<operation, T, M>(
-                unit.sharer * M, unit.terms, M << grid.sharer_bits, M == 1 || grid.is_contiguous != 0,
-                [&](int k, auto scope) { return line.template read<M>(k, fault, scope); });
+                unit.sharer * M, unit.terms, M << grid.sharer_bits, is_contiguous, fault,
+                [&](int k) { return place{line, static_cast<std::uint32_t>(k)}; });
         }
         return add_terms<operation, T, M>(
-            unit.sharer, unit.terms, 1 << grid.sharer_bits, M == 1 || grid.is_contiguous != 0,
-            [&](int k, auto scope) {
+            unit.sharer, unit.terms, 1 << grid.sharer_bits, is_contiguous, fault, [&](int k) {
                 per_axis<in_slab> position = unit.position;
-                WEFT_UNROLL
-                for (std::size_t i = 1; i != Walk::rank; ++i) {
-                    if (static_cast<int>(i) == grid.axis) position[i] = position.within[i] = k;
-                }
-                return open_line(walk.value, position, fault).template read<M>(unit.column, fault, scope);
+                for_axes<Walk::rank>(
+                    [&](std::size_t i) { position.within[i] += static_cast<int>(i) == grid.axis ? k : 0; });
+                return place{open_line(walk.value, position, fault),
+                             static_cast<std::uint32_t>(position.within[0])};
             });
     }
 };

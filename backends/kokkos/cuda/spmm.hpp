@@ -8,14 +8,17 @@ namespace weft::detail::kokkos {
 /// Merge path SpMM. A team divides its task evenly again, among its groups of lanes. Each group takes its
 /// entries in batches that ignore row ends, so that short rows keep as many loads in flight as long ones.
 /// Rows that cross from one group into the next are joined through shared memory.
-template <int N, class Factors, class Output>
+template <int N, class Factors, class Output, bool StagesValues>
 struct team_spmm {
     static constexpr const char* name = "weft::spmm";
     static constexpr int resident_teams = 4;
     using T = typename Factors::value_type;
     using sums = pack<T, N>;
 
+    static constexpr int staged = StagesValues ? largest_staged_task * 3 / 2 : 1;
+
     struct shared_memory {
+        T values[staged];         ///< of the task's entries, which each lane would otherwise compute again
         sums closing[team_size];  ///< of the first row that a group finishes
         sums open[team_size];     ///< of the row that a group leaves unfinished
         int open_row[team_size];  ///< that row, counted from the task's first
@@ -35,9 +38,18 @@ struct team_spmm {
         const task_start from = start_of_group(place.group, place.groups, task, next_task);
         const task_start until = start_of_group(place.group + 1, place.groups, task, next_task);
 
+        if constexpr (StagesValues) {
+            for (int64_t entry = task.entry + team.thread(); entry < next_task.entry; entry += team_size) {
+                const task_start at = product.factors.locate(entry, task.row, next_task.row);
+                shared.values[entry - task.entry] =
+                    product.factors.value_at(at, product.factors.columns[at.entry], writer.fault);
+            }
+            team.barrier();
+        }
+        const T* values = shared.values + (StagesValues ? from.entry - task.entry : 0);
         if (place.active)
             shared.open[team.thread()] =
-                walk(from, until, place.column, shared.closing[team.thread()], writer);
+                walk(from, until, values, place.column, shared.closing[team.thread()], writer);
         shared.open_row[team.thread()] = static_cast<int>(until.row - task.row);
         team.barrier();
 
@@ -67,8 +79,9 @@ private:
 
     /// Writes the rows that end between two places, except the first, whose sums go to `first_row`. Returns
     /// the sums of the unfinished row.
-    WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until, int64_t column,
-                                   sums& first_row, team_writer<Output>& writer) const {
+    WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until,
+                                   [[maybe_unused]] const T* values, int64_t column, sums& first_row,
+                                   team_writer<Output>& writer) const {
         const auto* offsets = product.factors.offsets + from.row;
         const auto rows = static_cast<int>(until.row - from.row);
         const auto count = static_cast<int>(until.entry - from.entry);
@@ -95,10 +108,17 @@ private:
             sums dense[entries_in_flight];
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
-                const task_start place = product.factors.locate(from.entry + smaller(entry + i, count - 1),
-                                                                from.row + row, until.row);
+                const int own = smaller(entry + i, count - 1);
+                const task_start place =
+                    StagesValues && !Factors::shifted
+                        ? task_start{0, from.entry + own}
+                        : product.factors.locate(from.entry + own, from.row + row, until.row);
                 inner[i] = product.factors.columns[place.entry];
-                value[i] = product.factors.value_at(place, inner[i], writer.fault);
+                if constexpr (StagesValues) {
+                    value[i] = values[own];
+                } else {
+                    value[i] = product.factors.value_at(place, inner[i], writer.fault);
+                }
             }
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {

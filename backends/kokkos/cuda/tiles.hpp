@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cuda/digits.hpp>
 #include <weft/backends/kokkos/cuda/writer.hpp>
 
 namespace weft::detail::kokkos {
@@ -10,6 +11,7 @@ template <int N, bool Spaced, class Output>
 struct team_tiles {
     static constexpr const char* name = "weft::tiles";
     static constexpr int resident_teams = 4;
+    static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
     using shared_memory = typename team_output<Output>::shared_memory;
 
     tile_grid grid;
@@ -18,21 +20,24 @@ struct team_tiles {
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         constexpr tile_shape shape = shape_of_tiles(Spaced);
-        constexpr int warps_across = shape.packs / shape.patch_packs;
-        const int warp = team.thread() / warp_size;
-        const int lane = team.thread() % warp_size;
-        const auto tile = static_cast<unsigned>(team.number());
-        const auto across = static_cast<unsigned>(grid.across);
-        const auto down = static_cast<unsigned>(grid.down);
+        constexpr std::uint32_t lines = shape.lines();
+        constexpr std::uint32_t patch_lines = shape.patch_lines();
+        constexpr std::uint32_t patch_packs = shape.patch_packs;
+        constexpr std::uint32_t warps_across = shape.packs / shape.patch_packs;
+        const auto thread = static_cast<std::uint32_t>(team.thread());
+        const std::uint32_t warp = thread / warp_size;
+        const std::uint32_t lane = thread % warp_size;
 
         team_writer<Output> writer(to);
-        auto position = start_of_line(tile / across / down * grid.height, to.output.extents);
-        position[1] = int64_t{tile / across % down} * shape.lines() +
-                      warp / warps_across * shape.patch_lines() + lane / shape.patch_packs;
-        const int pack = warp % warps_across * shape.patch_packs + lane % shape.patch_packs;
-        const int64_t j = int64_t{tile % across} * shape.packs * N + pack * (Spaced ? 1 : N);
+        auto position = digits_of(static_cast<std::uint32_t>(team.number()), grid.bases, to.output.extents);
+        position[1] = static_cast<std::uint32_t>(position[1]) * lines + warp / warps_across * patch_lines +
+                      lane / patch_packs;
+        const std::uint32_t pack = warp % warps_across * patch_packs + lane % patch_packs;
+        const std::uint32_t j =
+            static_cast<std::uint32_t>(position[0]) * shape.packs * N + pack * (Spaced ? 1 : N);
         using scope = std::conditional_t<Spaced, spaced_lanes<shape.packs>, any_strides>;
-        if (position[1] < grid.height) writer.template write_up_to<N>(grid.length, position, j, scope{});
+        if (position[1] < grid.height)
+            writer.template write_up_to<N>(static_cast<std::uint32_t>(grid.length), position, j, scope{});
         writer.finish(team, shared);
     }
 };

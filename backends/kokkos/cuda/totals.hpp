@@ -38,16 +38,19 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
 template <class Combine, class T, class Team>
 WEFT_KERNEL_FUNCTION T combine_sharers(const Team& team, T* scratch, int lowest_bit, int bits, T own) {
     const int end = 1 << (lowest_bit + bits);
-    int distance = 1 << lowest_bit;
-    WEFT_NO_UNROLL
-    for (; distance < smaller(end, int{warp_size}); distance *= 2)
-        own = Combine::apply(own, team.from_lane(own, distance));
+    const int lowest = 1 << lowest_bit;
+    WEFT_UNROLL
+    for (int bit = 1; bit < warp_size; bit *= 2) {
+        if (bit >= end) break;
+        if (bit >= lowest) own = Combine::apply(own, team.from_lane(own, bit));
+    }
+    const int distance = larger(lowest, int{warp_size});
     if (distance >= end) return own;
 
     const int thread = team.thread();
     scratch[thread] = own;
     team.barrier();
-    if ((thread & (end - (1 << lowest_bit))) == 0) {
+    if ((thread & (end - lowest)) == 0) {
         WEFT_NO_UNROLL
         for (int other = distance; other < end; other += distance)
             own = Combine::apply(own, scratch[thread + other]);

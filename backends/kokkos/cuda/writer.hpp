@@ -63,9 +63,9 @@ public:
 
     /// Writes a pack, or as much of it as lies before `length`.
     template <int N, std::size_t Rank, class Scope>
-    WEFT_KERNEL_FUNCTION void write_up_to(int64_t length, const per_axis<Rank>& line, int64_t j,
+    WEFT_KERNEL_FUNCTION void write_up_to(std::uint32_t length, const per_axis<Rank>& line, std::uint32_t j,
                                           const Scope& scope) {
-        const int64_t step = lane_step_in(scope);
+        const std::uint32_t step = lane_step_in(scope);
         if (j >= length) return;
         const auto opened = open(line);
         if (j + (N - 1) * step < length) return write_on<N>(opened, j, scope);

@@ -39,7 +39,9 @@ struct strided_line {
         constexpr pack_access how = access_in<Scope>;
         const int64_t apart = Strided ? lane_step_in(scope) * stride : 0;
         const auto singly = [&](int lane) { return value_at(at(j, fault) + lane * apart); };
-        if constexpr (N == 1 || !std::is_pointer_v<Cursor> || how.lane_step != 1) {
+        if constexpr (how.lane_step > 1 && !how.may_repeat && Strided && std::is_pointer_v<Cursor>) {
+            return make_pack<T, N>([&](int lane) { return value_at(first + j + lane * how.lane_step); });
+        } else if constexpr (N == 1 || !std::is_pointer_v<Cursor> || how.lane_step != 1) {
             return make_pack<T, N>(singly);
         } else {
             if constexpr (how.may_stride) {
@@ -109,10 +111,32 @@ struct access {
     per_axis<sizeof...(Indices)> gather_strides;
     bundle<Indices...> indices;
 
+    /// No operand of a team's slab spans 2^31 elements.
+    WEFT_KERNEL_FUNCTION int distance_in_slab([[maybe_unused]] const per_axis<in_slab>& position) const {
+        int distance = 0;
+        if constexpr (rank > 1) {
+            WEFT_UNROLL
+            for (std::size_t axis = 1; axis != rank; ++axis) {
+                if (((Axes >> axis) & 1U) != 0)
+                    distance += position.within[axis] * static_cast<int>(strides[axis]);
+            }
+        }
+        return distance;
+    }
+
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION Cursor line_at([[maybe_unused]] const per_axis<Rank>& position) const {
         Cursor line = first;
-        if constexpr (rank > 1) {
+        if constexpr (Rank == in_slab) {
+            // The first sum is the same for all of a thread's lines.
+            if constexpr (rank > 0) {
+                WEFT_UNROLL
+                for (std::size_t axis = 0; axis != rank; ++axis) {
+                    if (((Axes >> axis) & 1U) != 0) line += position.corner[axis] * strides[axis];
+                }
+            }
+            line += distance_in_slab(position);
+        } else if constexpr (rank > 1) {
             WEFT_UNROLL
             for (std::size_t axis = 1; axis != rank; ++axis) {
                 if (((Axes >> axis) & 1U) != 0) line += position[axis] * strides[axis];
@@ -155,17 +179,7 @@ struct local_access : access<Cursor, Axes> {
         if constexpr (Rank != in_slab) {
             return access<Cursor, Axes>::line_at(position);
         } else {
-            int place = offset;
-            if constexpr (this_rank > 1) {
-                WEFT_UNROLL
-                for (std::size_t axis = 1; axis != this_rank; ++axis) {
-                    if (((Axes >> axis) & 1U) != 0)
-                        place += position.within[axis] * static_cast<int>(this->strides[axis]);
-                }
-            }
-            const int64_t before =
-                (Axes & innermost_axis) != 0 ? position.first_column * this->strides[0] : 0;
-            return reinterpret_cast<Cursor>(position.room) + (place - before);
+            return reinterpret_cast<Cursor>(position.room) + (offset + this->distance_in_slab(position));
         }
     }
 
@@ -173,9 +187,6 @@ struct local_access : access<Cursor, Axes> {
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& /*fault*/) const {
         return strided_line<Cursor, (Axes & innermost_axis) != 0>{line_at(position), this->strides[0]};
     }
-
-private:
-    static constexpr std::size_t this_rank = access<Cursor, Axes>::rank;
 };
 
 }  // namespace weft::detail::kokkos

@@ -7,7 +7,7 @@
 #include <Kokkos_Core.hpp>
 #endif
 
-// Adding to an element that other threads of a GPU may add to. On the CPU a scatter runs on one thread.
+// Adding to an element that other threads of a GPU may add to. On the CPU no two threads add to one.
 
 namespace weft::detail::kokkos {
 
@@ -18,7 +18,7 @@ __device__ inline void add_float_at(float* address, float value) {
     constexpr unsigned negative_zero = 0x8000'0000;
     constexpr unsigned least_safe = (127U - 100U) << 23;
     unsigned carried = __float_as_uint(value);
-    if ((carried & ~negative_zero) >= least_safe) return Kokkos::atomic_add(address, value);
+    if ((carried & ~negative_zero) >= least_safe) return void(atomicAdd(address, value));
 
     auto* word = reinterpret_cast<unsigned*>(address);
     if (carried == 0) {
@@ -35,6 +35,11 @@ __device__ inline void add_float_at(float* address, float value) {
 #endif
 
 template <class T>
+WEFT_KERNEL_FUNCTION void add_alone(T* address, T value) {
+    *address = static_cast<T>(static_cast<wrapping<T>>(*address) + static_cast<wrapping<T>>(value));
+}
+
+template <class T>
 WEFT_KERNEL_FUNCTION void add_at(T* address, T value) {
     if constexpr (is_complex<T>) {
         add_at(&address->x, value.x);
@@ -49,7 +54,7 @@ WEFT_KERNEL_FUNCTION void add_at(T* address, T value) {
             Kokkos::atomic_add(address, value);
         }
 #else
-        *address = static_cast<T>(static_cast<wrapping<T>>(*address) + static_cast<wrapping<T>>(value));
+        add_alone(address, value);
 #endif
     }
 }

@@ -104,10 +104,15 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine(const pack<T, N>& a, const pack<T, N>& b
     return on_packs<F, T, N, T, T>::apply(a, b);
 }
 
-template <class F, class T, int N>
+template <class F, class T, int N, int Distance = N / 2>
 WEFT_KERNEL_FUNCTION T combine_lanes(const pack<T, N>& values) {
-    if constexpr (N == 1) {
-        return values;
+    if constexpr (Distance == 0) {
+        return lane_of<T, N>(values, 0);
+#if !defined(__CUDACC__)
+    } else if constexpr (is_split<T, N> || (applies_to_registers<F, N, T> && !is_mask<T, N>)) {
+        return combine_lanes<F, T, N, Distance / 2>(
+            combine<F, T, N>(values, swapped_lanes<Distance>(values, std::make_integer_sequence<int, N>{})));
+#endif
     } else {
         return combine_lanes<F, T, N / 2>(make_pack<T, N / 2>([&](int lane) {
             return F::apply(lane_of<T, N>(values, lane), lane_of<T, N>(values, lane + N / 2));

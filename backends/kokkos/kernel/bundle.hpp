@@ -63,11 +63,20 @@ struct per_axis {
 inline constexpr std::size_t in_slab = 64;
 
 template <>
-struct per_axis<in_slab> : per_axis<most_slab_rank> {
-    int within[most_slab_rank];  ///< the same, from the slab's corner
-    int64_t first_column;        ///< of that corner
-    std::byte* room;             ///< for the slab's local temporaries
+struct per_axis<in_slab> {
+    int64_t corner[most_slab_rank];  ///< of the slab. Columns count from there too
+    int within[most_slab_rank];
+    std::byte* room;  ///< for the slab's local temporaries
 };
+
+/// A loop that is sure to be unrolled, so that the arrays it indexes stay in registers.
+template <std::size_t Rank, class Use>
+WEFT_KERNEL_FUNCTION void for_axes([[maybe_unused]] const Use& use) {
+    if constexpr (Rank > 0) {
+        for_axes<Rank - 1>(use);
+        use(Rank - 1);
+    }
+}
 
 /// The position of a line's first element. Lines are numbered in row-major order.
 template <std::size_t Rank>

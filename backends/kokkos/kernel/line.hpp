@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/kernel/apply.hpp>
 #include <weft/backends/kokkos/kernel/bundle.hpp>
 #include <weft/backends/kokkos/kernel/fault.hpp>
+#include <weft/detail/core/team.hpp>
 
 // A reader is a graph stripped to pointers and strides. It is used in two steps, so that whatever is the same
 // along a line, such as a gathered row's index, is loaded and checked once:
@@ -36,8 +37,11 @@ struct may_stream {
 template <int Step>
 struct spaced_lanes {};
 
+/// Lanes that lie a warp apart, in lines that are contiguous.
+struct interleaved {};
+
 struct lanes_apart {
-    int64_t step;
+    std::uint32_t step;
 };
 
 template <int Name, class Pack, class Outer>
@@ -67,13 +71,16 @@ template <int Step>
 inline constexpr pack_access access_in<spaced_lanes<Step>>{true, true, Step};
 
 template <>
+inline constexpr pack_access access_in<interleaved>{false, false, warp_size};
+
+template <>
 inline constexpr pack_access access_in<lanes_apart>{true, true, 0};
 
 template <int Name, class Pack, class Outer>
 inline constexpr pack_access access_in<binding<Name, Pack, Outer>> = access_in<Outer>;
 
 template <class Scope>
-WEFT_KERNEL_FUNCTION int64_t lane_step_in([[maybe_unused]] const Scope& scope) {
+WEFT_KERNEL_FUNCTION std::uint32_t lane_step_in([[maybe_unused]] const Scope& scope) {
     constexpr int step = access_in<Scope>.lane_step;
     if constexpr (step == 0) {
         return root_of(scope).step;

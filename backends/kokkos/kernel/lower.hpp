@@ -193,10 +193,10 @@ struct output {
     index_fault* faults;
 };
 
-template <class Statement, class... Totals>
+template <class Statement, std::size_t Crossed = 0, class... Totals>
 auto output_of(const kernel& work, index_fault* faults, type_list<Totals...> /*totals_of<Statement>*/) {
-    auto writer =
-        writer_of<Statement, ordered_rank<Statement>>(first_slots(work), typename Statement::child_numbers{});
+    auto writer = writer_of<Statement, ordered_rank<Statement> + Crossed>(
+        first_slots(work), typename Statement::child_numbers{});
     [[maybe_unused]] const reduction_slot* next = work.reductions.data();
     return output<Statement::rank, decltype(writer), total_target<reduction_for<Totals>>...>{
         writer,
@@ -234,12 +234,12 @@ struct walk {
     }
 };
 
-template <walks_axis Write>
+template <walks_axis Write, std::size_t Crossed = 0>
 auto walk_of(const kernel& work, void* totals, bool stores, index_fault* faults) {
     using result = reduction_for<Write>;
     using terms = child_type<0, child_type<0, Write>>;
     const auto value =
-        reader_from<terms, ordered_rank<Write>>(first_slots(work), typename terms::child_numbers{});
+        reader_from<terms, ordered_rank<Write> + Crossed>(first_slots(work), typename terms::child_numbers{});
     auto target =
         kokkos::access_of<child_type<1, Write>, all_axes(Write::rank), typename result::result_type>(
             work.operands.back());

@@ -161,6 +161,31 @@ WEFT_KERNEL_FUNCTION pack<T, N> splat(T value) {
     }
 }
 
+#if !defined(__CUDACC__)
+/// Selects lanes from the two rows, concatenated. GCC 11 has only its own builtin, which Clang lacks.
+template <int... Lane, class Row>
+Row shuffled(Row first, Row second) {
+#if defined(__clang__)
+    return __builtin_shufflevector(first, second, Lane...);
+#else
+    return __builtin_shuffle(first, second, decltype(first < second){Lane...});
+#endif
+}
+
+/// Swaps each lane of a register, or of each part of a split pack, with the one `Distance` away.
+template <int Distance, class Pack, int... Lane>
+Pack swapped_lanes(const Pack& values, std::integer_sequence<int, Lane...> all) {
+    if constexpr (scaled_parts<Pack> == 2) {
+        return {swapped_lanes<Distance>(values.x, all), swapped_lanes<Distance>(values.y, all)};
+    } else if constexpr (scaled_parts<Pack> == 4) {
+        return {swapped_lanes<Distance>(values.x, all), swapped_lanes<Distance>(values.y, all),
+                swapped_lanes<Distance>(values.z, all), swapped_lanes<Distance>(values.w, all)};
+    } else {
+        return shuffled<(Lane ^ Distance)...>(values, values);
+    }
+}
+#endif
+
 /// On a GPU, `from` must be aligned to the whole pack.
 template <int N, class T>
 WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
@@ -211,6 +236,11 @@ WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
 #if defined(__CUDA_ARCH__)
     if constexpr (N == 1 && is_complex<T>) {
         *reinterpret_cast<lanes<T, 1>*>(to) = {{values}};
+    } else if constexpr (sizeof values == sizeof(uint4)) {
+        // The compiler would split a plain store, to share its parts with a branch that stores lane by lane.
+        uint4 words;
+        memcpy(&words, &values, sizeof words);
+        __stwb(reinterpret_cast<uint4*>(to), words);
     } else {
         *reinterpret_cast<pack<T, N>*>(to) = values;
     }

@@ -18,9 +18,9 @@ struct map_line<F, Result, types<Ts...>, bundle_of<std::index_sequence<I...>, Li
     static constexpr bool varies = (Lines::varies || ...);
     bundle<Lines...> operands;
 
-    template <int N, class Scope>
+    template <int N, class Form = F, class Scope>
     WEFT_KERNEL_FUNCTION pack<Result, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
-        return on_packs<F, Result, N, Ts...>::apply(
+        return on_packs<Form, Result, N, Ts...>::apply(
             static_cast<const slot<I, Lines>&>(operands).item.template read<N>(j, fault, scope)...);
     }
 

@@ -28,6 +28,11 @@ struct target_line {
         constexpr pack_access how = access_in<Scope>;
         if constexpr (!std::is_void_v<Combine> && !is_addition<Combine>) {
             fold_lanes<N>(j, lane_step_in(scope), fault, computed);
+        } else if constexpr (how.lane_step > 1 && !how.may_repeat && std::is_void_v<Combine> &&
+                             std::is_same_v<Target, strided_line<out*, true>>) {
+            WEFT_UNROLL
+            for (int lane = 0; lane < N; ++lane)
+                store_pack<1>(target.first + j + lane * how.lane_step, lane_of<out, N>(values, lane));
         } else if constexpr (N > 1 && std::is_void_v<Combine> && how.lane_step == 1 &&
                              std::is_same_v<Target, strided_line<out*, true>>) {
 #if !defined(__CUDACC__)
@@ -40,12 +45,19 @@ struct target_line {
             } else {
                 put_lanes<N>(j, 1, fault, values);
             }
+#if !defined(__CUDACC__)
+        } else if constexpr (N > 1 && is_addition<Combine> && how.lane_step == 1 && fits_register<out, N> &&
+                             !is_mask<out, N> && std::is_same_v<Target, strided_line<out*, true>>) {
+            // No other thread has this line: see cpu/scatters.hpp.
+            if (target.stride != 1) return put_lanes<N>(j, 1, fault, values);
+            store_pack<N>(target.first + j, load_pack<N>(target.first + j) + values);
+#endif
         } else {
             put_lanes<N>(j, lane_step_in(scope), fault, values);
         }
     }
 
-    /// Only the CPU comes here, on one thread.
+    /// Only the CPU comes here, where one thread has all of an element's repeats.
     template <int N>
     WEFT_KERNEL_FUNCTION void fold_lanes(int64_t j, int64_t step, fault_note& fault,
                                          const pack<T, N>& operands) const {
@@ -60,12 +72,16 @@ struct target_line {
     template <int N>
     WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, int64_t step, fault_note& fault,
                                         const pack<out, N>& values) const {
+        // Before any store, so that the loads of a scatter's indices are in flight together.
+        out* addresses[N];
+        WEFT_UNROLL
+        for (int lane = 0; lane < N; ++lane) addresses[lane] = target.at(j + lane * step, fault);
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
             if constexpr (is_addition<Combine>) {
-                add_at(target.at(j + lane * step, fault), lane_of<out, N>(values, lane));
+                add_at(addresses[lane], lane_of<out, N>(values, lane));
             } else {
-                store_pack<1>(target.at(j + lane * step, fault), lane_of<out, N>(values, lane));
+                store_pack<1>(addresses[lane], lane_of<out, N>(values, lane));
             }
         }
     }
@@ -111,6 +127,9 @@ struct total_line {
     WEFT_HOST_ARGUMENTS
     template <int N, class Totals, class Scope>
     WEFT_KERNEL_FUNCTION void write(int64_t j, fault_note& fault, Totals& totals, const Scope& scope) const {
+        if constexpr (requires { totals.template is_beaten<Slot, N>(value, j, fault, scope); }) {
+            if (totals.template is_beaten<Slot, N>(value, j, fault, scope)) return;
+        }
         totals.template add<Slot, N>(value.template read<N>(j, fault, scope));
     }
 

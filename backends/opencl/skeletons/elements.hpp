@@ -7,11 +7,11 @@
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view element_helpers = R"(
-typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step; int has_bases; divisor bases[3]; } element_grid;
-typedef struct { long length, height, across, down, teams; } tile_grid;
+typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step, is_interleaved; divisor bases[8]; } element_grid;
+typedef struct { long length, height, teams; divisor bases[8]; } tile_grid;
 
 // Writes a pack, or as much of it as lies before `length`.
-INLINE void write_up_to(PARAMETERS, long length, long line, long j, long apart, running_totals* total, index_fault* fault) {
+INLINE void write_up_to(PARAMETERS, uint length, uint line, uint j, uint apart, running_totals* total, index_fault* fault) {
     if (j + (PACK - 1) * apart < length) {
         write_pack(ARGUMENTS, line, j, apart, total, fault);
     } else if (PACK > 1) {
@@ -26,16 +26,50 @@ kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
     START_WRITING;
     const int thread = get_local_id(0);
-    const long first = get_group_id(0) * grid.packs_per_thread * TEAM_SIZE;
-    const long last = min(grid.packs, first + grid.packs_per_thread * TEAM_SIZE);
-    const bool one_line = RANK < 2 || grid.packs == grid.packs_per_line;
-
-    for (long item = first + thread; item < last; item += TEAM_SIZE) {
-        const long line = one_line ? 0 : grid.has_bases ? quotient(grid.bases[0], item) : item / grid.packs_per_line;
-        const long j = (item - line * grid.packs_per_line) * (LANE_STEP == 1 ? PACK : 1);
-        write_up_to(ARGUMENTS, grid.length, line, j, LANE_STEP == 1 ? 1 : grid.lane_step, &total, &fault);
+    const uint share = (uint)grid.packs_per_thread * TEAM_SIZE;
+    const uint first = (uint)get_group_id(0) * share;
+    for (uint item = first + thread; item < min((uint)grid.packs, first + share); item += TEAM_SIZE) {
+        uint line = RANK < 2 ? 0 : item;
+        const uint number = RANK < 2 ? item : take_digit(grid.bases[0], &line);
+        const uint j = LANE_STEP == 0 ? number : number / max(LANE_STEP, 1) * LANE_STEP * PACK + number % max(LANE_STEP, 1);
+        write_up_to(ARGUMENTS, grid.length, line, j, LANE_STEP == 0 ? grid.lane_step : LANE_STEP, &total, &fault);
     }
     FINISH_WRITING;
+}
+)";
+
+/// The functions before it take `out0` in local memory, and the kernel in global memory.
+inline constexpr std::string_view bins_kernel = R"(
+typedef struct { element_grid elements; long first_bin; int bins, copies; } bin_grid;
+
+#undef TARGET_SPACE
+#define TARGET_SPACE global
+
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void bins(PARAMETERS, STEP_PARAMETERS, bin_grid grid) {
+    local bin_type sums[BIN_BYTES / sizeof(bin_type)];
+    START_WRITING;
+    const int thread = get_local_id(0);
+    for (int i = thread; i < grid.bins * grid.copies; i += TEAM_SIZE) sums[i] = NOTHING;
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    const element_grid packs = grid.elements;
+    const long first = get_group_id(0) * packs.packs_per_thread * TEAM_SIZE;
+    const long last = min(packs.packs, first + packs.packs_per_thread * TEAM_SIZE);
+    for (long item = first + thread; item < last; item += TEAM_SIZE) {
+        local bin_type* out0 = sums + (thread & (grid.copies - 1));
+        const long line = RANK < 2 ? 0 : quotient(packs.bases[0], item);
+        write_up_to(ARGUMENTS, packs.length, line, item - line * packs.packs_per_line, packs.lane_step, &total, &fault);
+    }
+    report(&fault, faults);
+    barrier(CLK_LOCAL_MEM_FENCE);
+
+    // Every thread takes every turn: PoCL runs the inner loop for all of them if it does for one.
+    for (int turn = 0; turn < grid.bins; turn += TEAM_SIZE) {
+        const int bin = min(turn + thread, grid.bins - 1);
+        bin_sum sum = NOTHING;
+        for (int i = 0; i < grid.copies; ++i) sum += sums[bin * grid.copies + ((bin + i) & (grid.copies - 1))];
+        if (turn + thread < grid.bins) ADD_AT(out0 + grid.first_bin + bin, sum);
+    }
 }
 )";
 
@@ -47,11 +81,12 @@ void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     const int warps_across = TILE_PACKS / PATCH_PACKS;
     const int warp = thread / (PATCH_PACKS * PATCH_LINES);
     const int lane = thread % (PATCH_PACKS * PATCH_LINES);
-    const uint tile = get_group_id(0), across = grid.across, down = grid.down;
-    const long plane = tile / across / down * grid.height;
-    const long line = (long)(tile / across % down) * TILE_LINES + warp / warps_across * PATCH_LINES + lane / PATCH_PACKS;
+    uint tile = get_group_id(0);
+    const uint left = take_digit(grid.bases[0], &tile), top = take_digit(grid.bases[1], &tile);
+    const uint plane = tile * (uint)grid.height;
+    const uint line = top * TILE_LINES + warp / warps_across * PATCH_LINES + lane / PATCH_PACKS;
     const int pack = warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS;
-    const long j = (long)(tile % across) * TILE_PACKS * PACK + pack * (LANE_STEP == 1 ? PACK : 1);
+    const uint j = left * TILE_PACKS * PACK + pack * (LANE_STEP == 1 ? PACK : 1);
 
     if (line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + line, j, LANE_STEP, &total, &fault);
     FINISH_WRITING;

@@ -44,10 +44,10 @@ inline constexpr std::string_view tiles_kernel = R"(
 KERNEL tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     START_WRITING;
     const int thread = 0;
-    const long tile = get_group_id(0);
-    const long plane = tile / grid.across / grid.down * grid.height;
-    const long top = tile / grid.across % grid.down * TILE_LINES;
-    const long left = tile % grid.across * TILE_PACKS * PACK;
+    uint tile = get_group_id(0);
+    const long left = (long)take_digit(grid.bases[0], &tile) * TILE_PACKS * PACK;
+    const long top = (long)take_digit(grid.bases[1], &tile) * TILE_LINES;
+    const long plane = tile * grid.height;
 
     for (long line = top; line < min(grid.height, top + TILE_LINES); ++line) {
         running_totals part = NO_TOTALS;

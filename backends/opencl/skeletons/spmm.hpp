@@ -38,6 +38,9 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     local sum_pack closing[TEAM_SIZE];
     local sum_pack open[TEAM_SIZE];
     local int open_row[TEAM_SIZE];
+#if STAGED_VALUES
+    local sum_type values[STAGED_VALUES];
+#endif
     START_WRITING;
     FIND_LANE_PLACE;
     const task_start this_task = starts[task];
@@ -45,6 +48,13 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     const task_start from = start_of_group(group, groups, this_task, next_task, OFFSETS);
     const task_start until = start_of_group(group + 1, groups, this_task, next_task, OFFSETS);
 
+#if STAGED_VALUES
+    for (long entry = this_task.entry + thread; entry < next_task.entry; entry += TEAM_SIZE) {
+        const task_start at = locate(ARGUMENTS, entry, this_task.row, next_task.row);
+        values[entry - this_task.entry] = read_value(ARGUMENTS, at.row, COLUMNS[at.entry], at.entry, &fault);
+    }
+    barrier(CLK_LOCAL_MEM_FENCE);
+#endif
     if (active) {
         const int row_count = until.row - from.row;
         const int count = until.entry - from.entry;
@@ -57,9 +67,14 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
             sum_pack dense[IN_FLIGHT];
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
-                const task_start at = locate(ARGUMENTS, from.entry + min(entry + i, count - 1), from.row + row, until.row);
+                const long own = from.entry + min(entry + i, count - 1);
+                const task_start at = locate(ARGUMENTS, own, from.row + row, IS_SHIFTED ? until.row : from.row + row);
                 inner[i] = COLUMNS[at.entry];
+#if STAGED_VALUES
+                value[i] = values[own - this_task.entry];
+#else
                 value[i] = read_value(ARGUMENTS, at.row, inner[i], at.entry, &fault);
+#endif
             }
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) dense[i] = read_operand(ARGUMENTS, inner[i], column, &fault);

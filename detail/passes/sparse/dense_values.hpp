@@ -3,6 +3,7 @@
 #include <weft/detail/passes/select_product_rows.hpp>
 #include <weft/detail/passes/sparse/resolver.hpp>
 #include <weft/detail/passes/unshare_early_values.hpp>
+#include <weft/detail/sparse/gaps.hpp>
 
 // Where a dense graph reads a sparse expression, this puts work that the dense planner knows.
 
@@ -65,6 +66,10 @@ auto resolved_product(workspace<Executor>& space, const Product& whole, const Ma
         if constexpr (empty_is_zero<typename Product::op_type::semiring>) {
             return make_map<unless_empty_operation>(with_children(whole, as_factor<T>(found), dense),
                                                     row_lengths<Product::rank>(*found.pattern));
+        } else if constexpr (requires { typename Product::op_type::semiring::with_gaps; }) {
+            return make_map<typename Product::op_type::semiring::with_gaps>(
+                with_children(whole, as_factor<T>(found), dense), row_lengths<Product::rank>(*found.pattern),
+                make_constant(found.pattern->cols));
         } else {
             return with_children(whole, as_factor<T>(found), dense);
         }
@@ -82,10 +87,24 @@ auto dense_value(workspace<Executor>& space, densified /*op*/, const Node& whole
 /// The number of entries was not known when the statement took its shape, so the total has a kernel of its
 /// own.
 template <class Executor, class Combine, class Finish, class Node>
-auto dense_value(workspace<Executor>& space, entry_total<Combine, Finish> /*op*/, const Node& whole) {
+auto dense_value(workspace<Executor>& space, [[maybe_unused]] entry_total<Combine, Finish> op,
+                 const Node& whole) {
     const auto found = found_entries(space, child<0>(whole));
-    return after<decltype(found)::work>(
-        store<reason::reduction>(make_reduce<Combine, Finish>(entries_of(space, found))));
+    auto total = make_reduce<Combine, Finish>(entries_of(space, found));
+    if constexpr (requires { Finish::count_of; })
+        total.op.count = Finish::count_of(total.op.count, op.places);
+    return after<decltype(found)::work>(store<reason::reduction>(total));
+}
+
+template <class Executor, class Node>
+auto dense_value(workspace<Executor>& space, first_gaps /*op*/, const Node& whole) {
+    const auto found =
+        resolver<Executor, index_for<child_type<0, Node>>>(space).template resolve<use::factor, false>(
+            child<0>(whole));
+    const auto& gaps =
+        space.keep(space.on_backend([&]<class B>(B /*backend*/) { return first_gaps_of<B>(*found.pattern); },
+                                    [&] { return imagined_array<int64_t>(whole.shape[0]); }));
+    return after<decltype(found)::work>(borrow(gaps));
 }
 
 template <class Executor, class Node>

@@ -34,6 +34,7 @@ struct index_finish {
 /// The extreme of `Limit`, at a position that loses every tie.
 template <class Limit>
 struct first_extreme {
+    using limit = Limit;
     static constexpr int cost = 4;
 
     template <class T>

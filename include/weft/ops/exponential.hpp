@@ -53,6 +53,7 @@ namespace detail {
 struct pow_operation : library_function {
     static constexpr std::string_view name = "pow";
 #define WEFT_POWER_BY_SQUARING                                         \
+    if (b == 2) return (T)((U)a * (U)a);                               \
     U power = 1;                                                       \
     U square = (U)a;                                                   \
     for (U rest = (U)b; rest != 0; rest /= 2, square *= square)        \
@@ -79,6 +80,24 @@ struct pow_operation : library_function {
         WEFT_SPLIT_EXPONENT(exponent, turn)
         const R size = exp(rest);
         return complex_of(WEFT_GROWN(cosine, size), WEFT_GROWN(sine, size));)
+};
+
+/// The same where the exponent is one number, so that every lane takes the same branch. Small ones are multiplied
+/// out, within 2 units in the last place.
+struct scalar_pow_operation : library_function {
+    static constexpr std::string_view name = "pow";
+
+    WEFT_FORM(reals,
+        const R exponent = first_lane(b);
+        if (exponent == 2) return rounded_product(a, a);
+        if (exponent == 3) return rounded_product(a * a, a);
+        if (exponent == 4) return rounded_product(a * a, a * a);
+        if (exponent == 1) return a;
+        if (exponent == -1) return 1 / a;
+        if (exponent == -2) return rounded_product(1 / a, 1 / a);
+        if (2 * exponent != 1 && 2 * exponent != -1) return pow(a, b);
+        const T root = a == -(R)INFINITY ? -a : fabs(sqrt(a));
+        return exponent > 0 ? root : 1 / root;)
 };
 
 /// It takes the exponential of whichever of `a` and `-a` makes that small. The complex form writes 1 plus
@@ -109,8 +128,11 @@ struct sigmoid_operation : library_function {
 template <class X, class Y>
     requires elementwise_operands<X, Y>
 auto pow(X&& base, Y&& exponent) {
-    return detail::elementwise<detail::pow_operation, detail::as_number>(std::forward<X>(base),
-                                                                         std::forward<Y>(exponent));
+    using common = decltype(detail::common_element<X, Y>());
+    using operation = std::conditional_t<!dense_operand<Y> && std::floating_point<common>,
+                                         detail::scalar_pow_operation, detail::pow_operation>;
+    return detail::elementwise<operation, detail::as_number>(std::forward<X>(base),
+                                                             std::forward<Y>(exponent));
 }
 
 template <dense_operand E>

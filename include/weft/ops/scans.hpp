@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/array.hpp>
+#include <weft/detail/sparse/filter.hpp>
 #include <weft/ops/compare.hpp>
 #include <weft/ops/gather.hpp>
 #include <weft/ops/generators.hpp>
@@ -46,14 +47,10 @@ namespace detail {
 
 template <class B>
 leaf_node<int64_t, 1> positions_in(const vector<bool, B>& mask) {
-    const vector<int64_t, B> counts = weft::cumsum(mask);
-    const int64_t found = mask.size() == 0 ? 0 : counts.at(-1);
-    if (found == 0) return {};
-
-    // The false elements all go to one spare place at the end.
-    auto result = access::make<vector<int64_t, B>>(allocate_leaf<B, int64_t>(shape_of_rank<1>{found + 1}));
-    weft::take(result, weft::where(mask, counts - 1, found), bounds::unchecked) = weft::iota(mask.size());
-    return make_leaf<int64_t>(access::graph(result).op.storage, shape_of_rank<1>{found});
+    if (mask.size() == 0) return {};
+    const auto places = marked_places<B, int64_t>(access::graph(mask), [](int64_t /*count*/) {});
+    fault_log<B>::of_this_thread().throw_if_any(access::graph(mask).op.storage.get());
+    return places;
 }
 
 template <class B, class Mask>

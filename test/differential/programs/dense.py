@@ -3,7 +3,7 @@
 import numpy as np
 
 from . import views
-from .draft import CPP_TYPES, Term, require_exact
+from .draft import CPP_TYPES, Term, Unusable, require_exact
 
 # Types that promote to each, as weft's documented rules have it.
 NARROWER = {
@@ -57,8 +57,10 @@ class Dense:
                 self.shared: 1.5,
                 self.hinted: 0.7,
                 self.reduced: (12, 4, 2, 0)[rank],
+                self.with_its_totals: 4 * (rank > 1),
                 self.position_of_extreme: 0.7 * (rank < 3),
                 self.scanned: 0.7 * (rank > 0),
+                self.differences: 0.5 * (rank > 0),
                 self.dense_product: 1.5 * (rank < 3),
                 self.diagonal: 0.5 * (rank == 1),
                 self.sparse.dense_result: (1, 10, 10, 0)[rank],
@@ -168,6 +170,12 @@ class Dense:
         draft = self.draft
         if not shape and draft.chance(0.85):
             return "", None, self.term(draft.shape(draft.one_of({1: 3, 2: 3, 3: 1}), least), kind, depth)
+        if len(shape) == 1 and draft.chance(0.25):
+            kept = draft.form.randint(0, 2)
+            first = draft.extent(shape, least)
+            others = [first, draft.extent((*shape, first), least)]
+            axes = tuple(axis for axis in range(3) if axis != kept)
+            return "<{}, {}>".format(*axes), axes, self.term((*others[:kept], *shape, *others[kept:]), kind, depth)
         axis = draft.form.randint(0, len(shape))
         longer = (*shape[:axis], draft.extent(shape, least), *shape[axis:])
         return f"<{axis}>", axis, self.term(longer, kind, depth)
@@ -192,7 +200,33 @@ class Dense:
     def position_of_extreme(self, shape, kind, depth):
         name = self.draft.form.choice(["argmin", "argmax"])
         suffix, axis, operand = self.to_reduce(shape, kind if is_ordered(kind) else "float64", depth, least=1)
-        return converted(Term(f"{name}{suffix}({operand.text})", getattr(np, name)(operand.value, axis)), kind)
+        values = operand.value
+        if isinstance(axis, tuple):
+            values, axis = np.moveaxis(values, axis, (1, 2)).reshape(*shape, values.shape[axis[0]] * values.shape[axis[1]]), 1
+        return converted(Term(f"{name}{suffix}({operand.text})", getattr(np, name)(values, axis)), kind)
+
+    def with_its_totals(self, shape, kind, depth):
+        """An operand that meets its own totals along an axis, as in a softmax, with or without a let."""
+        draft = self.draft
+        axis = draft.form.randrange(len(shape))
+        operand = self.term(shape, kind, depth)
+        result = variable = Term(f"w{depth}", operand.value) if draft.chance(0.4) else operand
+        for _ in range(draft.form.randint(1, 2)):
+            name = draft.one_of({"sum": 3, "count_nonzero": 1, "argmax": is_ordered(kind), "max": is_ordered(kind)})
+            if "max" in name and shape[axis] == 0:
+                raise Unusable
+            self.total("", axis, result)
+            totals = getattr(np, name)(result.value, axis, keepdims=True)
+            kept = converted(Term(f"{name}<{axis}>({result.text}, keepdims)", totals), kind)
+            result = self.binary_of(variable, kept, kind)
+        if variable is operand:
+            return result
+        return Term(f"let({operand.text}, [&](auto {variable.text}) {{ return {result.text}; }})", result.value)
+
+    def differences(self, shape, kind, depth):
+        axis = self.draft.form.randrange(len(shape))
+        operand = self.term(tuple(n + (each == axis) for each, n in enumerate(shape)), kind, depth)
+        return Term(f"diff<{axis}>({operand.text})", np.diff(operand.value, axis=axis))
 
     def scanned(self, shape, kind, depth):
         axis = self.draft.form.randrange(len(shape))

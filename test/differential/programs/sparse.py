@@ -157,7 +157,13 @@ class Sparse:
             return Term(f"diagonal({a.text}, 1)", a.value.diagonal(1))
         axis, other = self.draft.form.randint(0, 1), self.inner_extent(shape)
         a = self.term((other, shape[0]) if axis == 0 else (shape[0], other), kind, depth)
-        return converted(self.dense.total(f"<{axis}>", axis, a), kind)
+        ordered = is_ordered(kind)
+        name = self.draft.one_of({"sum": 4, "min": ordered, "max": ordered, "argmax": 0.5 * ordered})
+        if name == "sum":
+            return converted(self.dense.total(f"<{axis}>", axis, a), kind)
+        if other == 0:
+            raise Unusable
+        return converted(Term(f"{name}<{axis}>({a.text})", getattr(np, name)(a.value, axis)), kind)
 
     def plus_dense(self, shape, kind, depth):
         a, b = self.term(shape, kind, depth), self.dense.term(shape, kind, depth)

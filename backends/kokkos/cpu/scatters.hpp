@@ -1,0 +1,128 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu/elements.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/runtime/kernel_part.hpp>
+#include <weft/detail/runtime/loop_order.hpp>
+
+#include <algorithm>
+#include <bit>
+
+namespace weft::detail::kokkos {
+
+// Scatters on several threads. No two of them write one element, and the result does not depend on their
+// number.
+
+struct scatter_code {
+    const elementwise_code* loops;
+    bool has_owned_lines;
+
+    /// For a scatter-add, and otherwise null. The first sets `count` sums to nothing, and the second adds
+    /// some to others.
+    void (*clear)(void* sums, int64_t count);
+    void (*add)(void* sums, const void* more, int64_t count);
+};
+
+template <class T>
+void clear_sums(void* sums, int64_t count) {
+    // Minus zero changes no sum, not even another.
+    T nothing{};
+    if constexpr (is_complex<T>) nothing = {-nothing.x, -nothing.y};
+    if constexpr (std::is_floating_point_v<T>) nothing = -nothing;
+    std::fill_n(static_cast<T*>(sums), count, nothing);
+}
+
+template <class T>
+void add_sums(void* sums, const void* more, int64_t count) {
+    for (int64_t i = 0; i < count; ++i) add_at(static_cast<T*>(sums) + i, static_cast<const T*>(more)[i]);
+}
+
+template <scatters Statement>
+constexpr scatter_code scatter_code_of() {
+    scatter_code code{&elementwise_code_of<Statement>, scatters_lines<Statement>, nullptr, nullptr};
+    if constexpr (Statement::op_type::adds) {
+        code.clear = clear_sums<kernel_element<child_type<1, Statement>>>;
+        code.add = add_sums<kernel_element<child_type<1, Statement>>>;
+    }
+    return code;
+}
+
+/// False, with nothing done, if one thread should take it.
+bool scattered_in_parallel(kernel& work, const scatter_code& code);
+
+#if WEFT_DEFINITIONS
+
+/// Each part of the domain adds to a copy of its own, and those are added up in order. False if there is no
+/// room for them.
+inline bool added_to_copies(const kernel& work, const scatter_code& code, const element_range& whole,
+                            int64_t copies, const interval& span) {
+    const operand& target = target_in(work);
+    const int64_t length = span.last - span.first + 1;
+    const int64_t size = target.element_bytes();
+    const int64_t pitch = divide_up(length * size, 128) * 128 / size;
+    buffer sums;
+    try {
+        sums = buffer(host_memory::memory(), byte_count(copies * pitch, static_cast<std::size_t>(size)));
+    } catch (const memory_error&) {
+        return false;  // a `fuse` counts on a scatter's needing no memory
+    }
+    const auto element = [&](const buffer& storage, int64_t place) {
+        return static_cast<std::byte*>(storage.handle()) + place * size;
+    };
+    const int64_t share = divide_up(whole.count, copies);
+    counters<backend::cpu>().launches += 2;
+    run_blocks("weft::scatter", copies, [&](int64_t number) {
+        code.clear(element(sums, number * pitch), length);
+        kernel_part part(work, __builtin_alloca(kernel_part::bytes_for(work)));
+        operand& own = target_in(part);
+        own.storage = &sums;
+        own.offset += number * pitch - span.first;
+        element_range range = whole;
+        range.first = number * share;
+        range.count = smaller(share, whole.count - range.first);
+        code.loops->run(part, range, nullptr);
+    });
+    run_blocks("weft::add_copies", divide_up(length, block_size), [&](int64_t block) {
+        const int64_t first = block * block_size;
+        for (int64_t number = 0; number != copies; ++number)
+            code.add(element(*target.storage, span.first + first), element(sums, number * pitch + first),
+                     smaller(block_size, length - first));
+    });
+    return true;
+}
+
+WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& code) {
+    const int64_t count = work.positions();
+    if (count < least_shared_scatter) return false;
+    const operand& target = target_in(work);
+    const interval span = reach(footprint_of(target));
+    const bool is_dense = fills_its_span(target);
+    const bool has_long_lines =
+        work.extent(0) * target.element_bytes() >= least_owned_line_bytes && std::abs(target.stride(0)) == 1;
+    const element_range whole{0, count, has_contiguous_lines(work), false,
+                              fault_log<backend::cpu>::record_for(work)};
+
+    const int64_t copies = std::min({most_target_copies, count / block_size,
+                                     count / least_additions_for_copy / (span.last - span.first + 1)});
+    const bool owns_lines = code.has_owned_lines && has_long_lines;
+    if (code.add != nullptr && is_dense && copies >= (owns_lines ? most_target_copies : 2) &&
+        added_to_copies(work, code, whole,
+                        static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(copies))), span))
+        return true;
+    if (!owns_lines) return false;
+
+    // Each thread looks at every line, in order, and writes those that it owns.
+    const int owners = worker_count();
+    ++counters<backend::cpu>().launches;
+    run_blocks("weft::scatter", owners, [&](int64_t number) {
+        element_range range = whole;
+        range.owner = static_cast<unsigned>(number);
+        range.owners = static_cast<unsigned>(owners);
+        code.loops->run(work, range, nullptr);
+    });
+    return true;
+}
+
+#endif
+
+}  // namespace weft::detail::kokkos
