@@ -15,7 +15,7 @@ using std::uint64_t;
 
 // The sets of types that a form may be written for. Bools count as unsigned integers.
 template <class T>
-concept integers = std::integral<T>;
+concept integers = std::integral<T> || vector_of_integers<T>;
 
 template <class T>
 concept signed_integers = std::signed_integral<T>;
@@ -47,7 +47,20 @@ concept anything = true;
 
 /// Integers wrap on overflow, which only unsigned types at least as wide as int are sure to do.
 template <class T>
-using wrapping = std::conditional_t<integers<T>, std::conditional_t<(sizeof(T) > 4), uint64_t, unsigned>, T>;
+struct wrapping_for
+    : std::conditional<integers<T>, std::conditional_t<(sizeof(T) > 4), uint64_t, unsigned>, T> {};
+
+#if !defined(__CUDACC__)
+/// The lanes of a vector are never promoted.
+template <vector_of_integers V>
+struct wrapping_for<V> {
+    using lane = std::make_unsigned_t<std::remove_reference_t<decltype(std::declval<V&>()[0])>>;
+    using type [[gnu::vector_size(sizeof(V))]] = lane;
+};
+#endif
+
+template <class T>
+using wrapping = typename wrapping_for<T>::type;
 
 }  // namespace weft::detail
 

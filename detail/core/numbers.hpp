@@ -45,6 +45,10 @@ template <class T>
 concept vector_of_reals = std::is_floating_point_v<std::remove_reference_t<decltype(std::declval<T&>()[0])>>;
 
 template <class T>
+concept vector_of_integers = !std::is_class_v<T> && !std::is_pointer_v<T> &&
+                             std::is_integral_v<std::remove_reference_t<decltype(std::declval<T&>()[0])>>;
+
+template <class T>
 struct number_traits {
     using real = T;
     using in_graph = T;

@@ -23,6 +23,7 @@ namespace weft::detail {
 ///
 ///   symbol         for plans to print it as an operator
 ///   takes_vectors  true if `apply` also works on the compiler's vectors of float and double
+///   takes_integer_vectors   true if it works on those of integers
 ///   takes_masks    true if it works on the results of comparing such vectors
 ///   identity<T>    for reductions and products
 ///   is_approximate<T>   true unless every processor and compiler gives the same bits

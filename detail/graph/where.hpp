@@ -11,6 +11,7 @@ struct where_operation {
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
 
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(anything, return a ? b : c;)
 };
 

@@ -15,11 +15,23 @@ template <class F>
 concept takes_vectors = requires { requires F::takes_vectors; };
 
 template <class F>
+concept takes_integer_vectors = requires { requires F::takes_integer_vectors; };
+
+template <class F>
 concept takes_masks = requires { requires F::takes_masks; };
 
 template <class F, int N, class... Ts>
 inline constexpr bool applies_to_registers =
     (fits_register<Ts, N> && ...) && ((std::is_same_v<Ts, bool> && ...) ? takes_masks<F> : takes_vectors<F>);
+
+template <class T, int N>
+inline constexpr bool is_word_vector = is_integer_vector<T, N> && sizeof(T) >= sizeof(std::int32_t);
+
+/// Comparing integers, or choosing between them. A mask has no lanes narrower than a float's.
+template <class F, class Result, int N, class... Ts>
+inline constexpr bool applies_to_words =
+    takes_integer_vectors<F> && (is_word_vector<Ts, N> || ...) &&
+    ((is_word_vector<Ts, N> || is_mask<Ts, N>) && ...) && (is_word_vector<Result, N> || is_mask<Result, N>);
 
 #if !defined(__CUDACC__)
 /// A mask takes the width of the reals that it chooses between, which is `Bytes`.
@@ -62,6 +74,16 @@ struct on_packs {
         } else if constexpr (std::is_same_v<F, convert_to<float>> && fits_register<float, N> &&
                              ((std::is_same_v<Ts, double> && fits_register<Ts, N>) && ...)) {
             return math::rounded((__builtin_convertvector(operands, pack<float, N>), ...));
+        } else if constexpr (takes_integer_vectors<F> && is_integer_vector<Result, N> &&
+                             (is_integer_vector<Ts, N> && ...)) {
+            return F::apply(operands...);
+        } else if constexpr (applies_to_words<F, Result, N, Ts...>) {
+            return __builtin_convertvector(
+                F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);
+        } else if constexpr (std::is_same_v<F, convert_to<Result>> && (is_integer_vector<Ts, N> && ...) &&
+                             (is_integer_vector<Result, N> ||
+                              (fits_register<Result, N> && !is_mask<Result, N>))) {
+            return (__builtin_convertvector(operands, pack<Result, N>), ...);
         } else if constexpr (applies_to_registers<F, N, Ts...> && fits_register<Result, N>) {
             return __builtin_convertvector(
                 F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/integer.hpp>
 #include <weft/detail/core/numbers.hpp>
 #include <weft/detail/core/portability.hpp>
 
@@ -63,6 +64,15 @@ struct pack_for {
 
 template <class T, int N>
 struct pack_for<T, N, true> : vector_of<register_lane<T, N>, N> {};
+
+/// Integers take the compiler's vectors too. In a struct, they would pass through memory between operations.
+template <class T, int N>
+inline constexpr bool is_integer_vector = has_registers && integer<T> && N > 1 && N % 3 != 0 &&
+                                          sizeof(T) * N <= register_bytes;
+
+template <class T, int N>
+    requires is_integer_vector<T, N>
+struct pack_for<T, N, false> : vector_of<T, N> {};
 
 /// A pack of scaled totals that is a register for each of their parts.
 template <class T, int N>
@@ -133,9 +143,15 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
         return result;
     } else if constexpr (has_registers && !fits_register<T, N>) {
         // The compiler unrolls or vectorizes this where that pays. Forcing it doubles the time to compile.
-        pack<T, N> result;
+        lanes<T, N> result;
         for (int lane = 0; lane < N; ++lane) result[lane] = value_of(lane);
-        return result;
+        if constexpr (is_integer_vector<T, N>) {
+            pack<T, N> whole;
+            std::memcpy(&whole, &result, sizeof whole);
+            return whole;
+        } else {
+            return result;
+        }
     } else {
         pack<T, N> result{};
         WEFT_UNROLL
@@ -154,7 +170,7 @@ template <int N, class T>
 WEFT_KERNEL_FUNCTION pack<T, N> splat(T value) {
     if constexpr (is_triple<N>) {
         return from_parts<T, N>([&](int) { return splat<N / 3>(value); });
-    } else if constexpr (fits_register<T, N> && !is_mask<T, N>) {
+    } else if constexpr ((fits_register<T, N> && !is_mask<T, N>) || is_integer_vector<T, N>) {
         return value - pack<T, N>{};  // one broadcast; subtracting 0 keeps the sign of -0.0
     } else {
         return make_pack<T, N>([&](int) { return value; });

@@ -16,6 +16,7 @@ struct add_operation {
     static constexpr bool is_addition = true;
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
 
     template <class T>
     static constexpr T identity{};
@@ -32,6 +33,7 @@ struct subtract_operation {
     static constexpr std::string_view symbol = "-";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, return (T)((U)a - (U)b);)
     WEFT_FORM(reals, return a - b;)
     WEFT_FORM(complexes, return complex_of(a.x - b.x, a.y - b.y);)
@@ -42,6 +44,7 @@ struct multiply_operation {
     static constexpr std::string_view symbol = "*";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
 
     template <class T>
     static constexpr T identity = one<T>;
@@ -63,6 +66,7 @@ struct fma_operation {
     static constexpr std::string_view name = "fma";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)(product + (U)c);)
     WEFT_FORM(reals, return fma(a, b, c);)
     // clang-format off
@@ -82,6 +86,7 @@ struct negate_operation {
     static constexpr std::string_view symbol = "-";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, return (T)(0 - (U)a);)
     WEFT_FORM(reals, return -a;)
     WEFT_FORM(complexes, return complex_of(-a.x, -a.y);)

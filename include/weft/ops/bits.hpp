@@ -9,6 +9,7 @@ struct bit_and_operation {
     static constexpr std::string_view name = "bit_and";
     static constexpr std::string_view symbol = "&";
     static constexpr int cost = 1;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, return (T)(a & b);)
 };
 
@@ -16,6 +17,7 @@ struct bit_or_operation {
     static constexpr std::string_view name = "bit_or";
     static constexpr std::string_view symbol = "|";
     static constexpr int cost = 1;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, return (T)(a | b);)
 };
 
@@ -23,6 +25,7 @@ struct bit_xor_operation {
     static constexpr std::string_view name = "bit_xor";
     static constexpr std::string_view symbol = "^";
     static constexpr int cost = 1;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, return (T)(a ^ b);)
 };
 
@@ -30,6 +33,7 @@ struct bit_not_operation {
     static constexpr std::string_view name = "bit_not";
     static constexpr std::string_view symbol = "~";
     static constexpr int cost = 1;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, return (T) ~(U)a;)
 };
 

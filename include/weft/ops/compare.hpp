@@ -14,6 +14,7 @@ struct comparison {
 struct equal_operation : comparison {
     static constexpr std::string_view name = "equal";
     static constexpr std::string_view symbol = "==";
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, return a == b;)
     WEFT_FORM(complexes, return a.x == b.x && a.y == b.y;)
 };
@@ -21,6 +22,7 @@ struct equal_operation : comparison {
 struct not_equal_operation : comparison {
     static constexpr std::string_view name = "not_equal";
     static constexpr std::string_view symbol = "!=";
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, return a != b;)
     WEFT_FORM(complexes, return a.x != b.x || a.y != b.y;)
 };
@@ -28,24 +30,28 @@ struct not_equal_operation : comparison {
 struct less_operation : comparison {
     static constexpr std::string_view name = "less";
     static constexpr std::string_view symbol = "<";
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, return a < b;)
 };
 
 struct less_equal_operation : comparison {
     static constexpr std::string_view name = "less_equal";
     static constexpr std::string_view symbol = "<=";
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, return a <= b;)
 };
 
 struct greater_operation : comparison {
     static constexpr std::string_view name = "greater";
     static constexpr std::string_view symbol = ">";
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, return a > b;)
 };
 
 struct greater_equal_operation : comparison {
     static constexpr std::string_view name = "greater_equal";
     static constexpr std::string_view symbol = ">=";
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, return a >= b;)
 };
 

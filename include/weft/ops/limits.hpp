@@ -14,6 +14,7 @@ struct minimum_operation {
     static constexpr std::string_view name = "minimum";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
 
     template <class T>
     static constexpr T identity =
@@ -27,6 +28,7 @@ struct maximum_operation {
     static constexpr std::string_view name = "maximum";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
 
     template <class T>
     static constexpr T identity = std::integral<T> ? std::numeric_limits<T>::lowest()
@@ -40,6 +42,7 @@ struct relu_operation {
     static constexpr std::string_view name = "relu";
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, const T zero = {0}; return a <= zero ? zero : a;)
 };
 
