@@ -115,7 +115,7 @@ TEST_CASE_METHOD(sparse_operands, "a sum is a pattern and one pass, and a produc
 
 TEST_CASE_METHOD(sparse_operands, "a mask keeps a product from being formed") {
     const auto sampled = T * matmul(X, transpose(X));
-    CHECK(to_host(evaluated_with<2, 1>(sampled).values()) == floats{250, 3500});
+    CHECK(to_host(evaluated_with<1, 0>(sampled).values()) == floats{250, 3500});
     CHECK(explain(sampled).find("dense matrix product") == std::string::npos);
 
     // The lower triangle of five nodes that are all joined.

@@ -81,11 +81,14 @@ private:
 
     /// Each switch is a system call, so fibers outlive their teams, and hand over to one another directly.
     fiber_team() {
-        for (fiber& each : fibers_) {
-            getcontext(&each.context);
-            each.context.uc_stack = {.ss_sp = each.stack.data(), .ss_flags = 0, .ss_size = each.stack.size()};
-            makecontext(&each.context, serve, 0);
-        }
+        for (fiber& each : fibers_) prepare(each);
+    }
+
+    /// Apart from its loop, since GCC takes getcontext to return twice.
+    [[gnu::noinline]] static void prepare(fiber& each) {
+        getcontext(&each.context);
+        each.context.uc_stack = {.ss_sp = each.stack.data(), .ss_flags = 0, .ss_size = each.stack.size()};
+        makecontext(&each.context, serve, 0);
     }
 
     [[noreturn]] static void serve() {

@@ -16,8 +16,6 @@ struct no_executor {
     static buffer temporary(std::size_t /*bytes*/) { return {}; }
     static void separate(reason /*why*/) {}
     static void built(const matrix_step& /*step*/) {}
-
-    static void run(const kernel& /*work*/) {}
 };
 
 /// An array that is only talked about. Its storage is empty, and tells it from others.
@@ -61,7 +59,7 @@ public:
     void assign(const Value& value, const Target& target, reason why) {
         auto work = detail::assignment(value, target);
         work.op.why = why;
-        detail::schedule(executor, work);
+        if constexpr (!std::same_as<Executor, no_executor>) detail::schedule(executor, work);
     }
 
     template <class Value>
