@@ -39,8 +39,10 @@ void launch_tasks(const team_launcher& launcher, const total_plan& totals, const
     const bool last_piece_finishes =
         launcher.orders_teams && type.totals == 0 && grid.splits_rows() && teams <= most_arriving_teams;
     const int rounds = grid.splits_rows() && !last_piece_finishes ? 2 : 1;
+    // A piece's softmax has a maximum and a sum.
+    const int64_t piece_values = 2 * grid.tasks * grid.width + (type.takes_softmax ? 4 * teams : 0);
     const buffer row_pieces(engine<B>::memory(),
-                            byte_count(grid.splits_rows() ? 2 * grid.tasks * grid.width : 0, type.sum_bytes));
+                            byte_count(grid.splits_rows() ? piece_values : 0, type.sum_bytes));
     launch_with_totals<B>(totals, teams, rounds, [&](team_step step) {
         step.task_starts = tasks.starts.handle();
         step.pages = tasks.pages->handle();
@@ -81,7 +83,7 @@ void launch_sparse_product(const team_launcher& launcher, const total_plan& tota
     const bool is_spmv = work.rank() == 1;
     const merge_path_grid grid =
         make_merge_path_grid(matrix.rows, matrix.entries, matrix.longest_row, is_spmv ? 0 : work.extent(0),
-                             launcher.variant.pack, work.type->computes_values);
+                             launcher.variant.pack, work.type->computes_values || work.type->gathers_rows);
     const strategy chosen = gpu_strategy(work, launcher.variant.solo, launcher.cache_bytes());
     if (chosen == strategy::rows) {
         const merge_path_grid alone = for_solo(grid, launcher.variant.pack);

@@ -20,7 +20,11 @@ inline slab_limits team_slab_limits() {
             .local_bytes = team_local_bytes,
             .least_slabs = least_team_slabs,
             .most_positions = most_team_slab_positions,
-            .longest_column = most_team_slab_positions};
+            .longest_column = most_team_slab_positions,
+            .factor_bytes = most_team_factor_bytes,
+            .deepest_product = deepest_team_product,
+            .product_terms = std::numeric_limits<int64_t>::max(),
+            .pack_bytes = team_pack_bytes};
 }
 
 /// See `slab_axis`.
@@ -42,6 +46,7 @@ struct team_slab_stage {
     int sharer_bits = 0;
     int pack = 1;
     int is_contiguous = 0;
+    int depth = 0;  ///< of a dense product, whose unit is a pack of columns in `slab_product_rows` rows
 };
 
 struct slab_grid {
@@ -74,10 +79,27 @@ inline int bits_up_to(int64_t count) {
 
 inline int bits_from(int64_t count) { return bits_up_to(2 * count - 1); }
 
+inline team_slab_axis team_axis(const slab_axis& along, int64_t units) {
+    return {along.extent, divisor::of(along.pieces), divisor::of(along.period), divisor::of(units),
+            static_cast<int>(along.step)};
+}
+
+inline slab_grid make_product_grid(const slab_stage& cut) {
+    const slab_product product(*cut.work);
+    const auto widest = static_cast<int>(team_pack_bytes / cut.work->type->widest_element);
+    const int pack = product.has_packs_of(widest) ? widest : 1;
+    const int64_t across = product.columns / pack;
+    const int64_t down = divide_up(cut.axes[1].step, slab_product_rows);
+    return {
+        {.units = static_cast<int>(across * down), .pack = pack, .depth = static_cast<int>(product.depth)},
+        {team_axis(cut.axes[0], across), team_axis(cut.axes[1], down)}};
+}
+
 WEFT_OUT_OF_LINE slab_grid make_slab_grid(const slab_stage& cut, bool sharing) {
     slab_grid grid;
     if (!cut.runs) return grid;
     const kernel& work = *cut.work;
+    if (work.is(kernel_kind::opaque)) return make_product_grid(cut);
     const std::size_t walked = work.walks_axis() ? work.axis : 0;
     int pack = team_pack(*work.type, work.rank());
     if (cut.axes[0].step % pack != 0 || cut.axes[0].extent % pack != 0 || !allows_packs(work, pack)) pack = 1;
@@ -86,8 +108,7 @@ WEFT_OUT_OF_LINE slab_grid make_slab_grid(const slab_stage& cut, bool sharing) {
     for (std::size_t axis = 0; axis != work.rank(); ++axis) {
         const slab_axis& along = cut.axes[axis];
         const int64_t count = axis == walked ? 1 : along.step / (axis == 0 ? pack : 1);
-        grid.axes[axis] = {along.extent, divisor::of(along.pieces), divisor::of(along.period),
-                           divisor::of(count), static_cast<int>(along.step)};
+        grid.axes[axis] = team_axis(along, count);
         units *= count;
     }
     grid.stage = {.axis = static_cast<int>(walked),

@@ -29,9 +29,14 @@ inline constexpr int64_t shortest_scan_chunk = 16;
 /// no more than `longest_run` terms.
 inline constexpr int64_t team_slab_bytes = 32768;
 inline constexpr int64_t team_slab_run_bytes = 128;
-inline constexpr int team_local_bytes = 16384;
+inline constexpr int team_local_bytes = 16384 + 512;  // with room to align each temporary
 inline constexpr int64_t least_team_slabs = 256;
 inline constexpr int64_t most_team_slab_positions = 65536;
+
+/// A dense product in a slab: the largest right factor, the most terms in a sum, and a thread's rows.
+inline constexpr int64_t most_team_factor_bytes = 32768;
+inline constexpr int64_t deepest_team_product = 128;
+inline constexpr int slab_product_rows = 4;
 
 /// A scatter-add whose target fits this much shared memory is summed there, if each team then makes this many
 /// additions for each element.
@@ -75,9 +80,13 @@ inline constexpr int added_entries = 16 * team_size;
 /// So a sum that receives more than one in this many of a matrix's entries is the bottleneck.
 inline constexpr int64_t atomic_additions_at_once = 256;
 
-/// An SpMM whose values take work computes each once, into shared memory. Its tasks then have up to this
-/// size, and grow by no more than half.
+/// An SpMM whose values take work computes each once, into shared memory, and `cuda` does the same for the
+/// addresses of gathered rows. Its tasks then have up to this size, and grow by no more than half.
 inline constexpr int largest_staged_task = 1024;
+inline constexpr int most_staged_steps = largest_staged_task * 3 / 2;
+
+/// A team's softmax first totals its scores in strips of this many. An odd length avoids bank conflicts.
+inline constexpr int softmax_strip = 17;
 
 /// The entries that an SpMM thread loads before it uses the first.
 inline constexpr int entries_in_flight = 4;

@@ -9,6 +9,7 @@
 #include <weft/backends/opencl/skeletons/elements.hpp>
 #include <weft/backends/opencl/skeletons/gemm.hpp>
 #include <weft/backends/opencl/skeletons/merge_path.hpp>
+#include <weft/backends/opencl/skeletons/softmax.hpp>
 #include <weft/backends/opencl/skeletons/solo.hpp>
 #include <weft/backends/opencl/skeletons/spmm.hpp>
 #include <weft/backends/opencl/skeletons/spmv.hpp>
@@ -102,13 +103,22 @@ private:
                     define("SHIFT(row)",
                            shifted ? text("(", body.address(parts[csr_part::shifts], ""), ")[row]") : "0"),
                     define("IS_SHIFTED", shifted),
-                    define("STAGED_VALUES", variant_.stages_values ? largest_staged_task * 3 / 2 : 0),
+                    define("STAGED_VALUES", variant_.stages_values ? most_staged_steps : 0),
                     define("FINDS_ROWS", shifted || parts[csr_part::values].shape.size() == 2),
                     alias("index_type", parts[csr_part::offsets].type), semiring(product),
                     value_reader(parts[csr_part::stored], parts[csr_part::values]),
                     reader("read_operand", product.children[1], false),
                     writer("write_pack", variant_.pack, "sum_pack product, "), product_helpers,
-                    product_skeleton());
+                    softmax(product), product_skeleton());
+    }
+
+    [[nodiscard]] std::string softmax(const term& product) const {
+        if (!product.takes_softmax)
+            return variant_.solo ? std::string(solo_values) : define("SOFTMAX_STEPS", 0);
+        return text(define("LEAST_SCORE", product.type == type_of<float> ? "(-FLT_MAX)" : "(-DBL_MAX)"),
+                    define("SOFTMAX_STEPS", kernel_.shape.size() == 1 ? staged_entries : most_staged_steps),
+                    define("SOFTMAX_STRIP", softmax_strip), softmax_helpers,
+                    skeleton(team_softmax, solo_softmax));
     }
 
     [[nodiscard]] std::string product_skeleton() const {

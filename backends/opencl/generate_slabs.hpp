@@ -33,8 +33,8 @@ public:
             if (variant_.packs[number] != 0) work += stage_function(number);
         }
         return text(program_head(std::any_of(stages_.begin(), stages_.end(), uses_doubles), variant_.solo),
-                    "\n", functions_.source(), slab_helpers, structs_, work, "\ntypedef struct {\n", members_,
-                    "} slab_values;\n",
+                    "\n", functions_.source(), define("PRODUCT_ROWS", slab_product_rows), slab_helpers,
+                    structs_, work, "\ntypedef struct {\n", members_, "} slab_values;\n",
                     "\nkernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void slabs(\n", arrays_,
                     variant_.values_in_buffer ? "    constant slab_values* all" : "    slab_values given",
                     ", STEP_PARAMETERS) {\n",
@@ -54,12 +54,14 @@ private:
         const term& stage = stages_[number];
         const names identifiers(stage);
         const std::size_t rank = stage.shape.size();
+        const term* product = find_term(stage, node_kind::opaque);
         std::string parameters;
         std::string arguments;
         std::string moves;
         for (const parameter& each : parameters_of(stage)) {
             const std::string name = identifiers.of(each);
-            if (each.source == source_in_record::stride && each.role == "stride" && !each.owner->is_local)
+            if (each.source == source_in_record::stride && each.role == "stride" && !each.owner->is_local &&
+                (product == nullptr || each.owner != &product->children[1]))
                 moves += text("    ", identifiers.of(*each.owner), "_offset += corner", each.number, " * ",
                               name, ";\n");
             if (!each.is_array()) continue;
@@ -88,14 +90,28 @@ private:
         const std::string head = text(parameters, "values", number, " from_host, ");
         structs_ += values_struct(stage, identifiers, text("values", number));
         const std::string reader = reduces ? term_reader(number, identifiers, head) : "";
+        const std::string body =
+            product != nullptr
+                ? dense_product(number, identifiers)
+                : text("    FOR_UNITS {\n        START_UNIT\n", places,
+                       "        terms = is_inside ? terms : 0;\n",
+                       reduces ? reduction(number, identifiers) : elements(number, identifiers), "    }\n");
         return text(shorthands(stage, identifiers, "from_host."),
                     "typedef struct { slab_stage stage; slab_axis axes[", rank, "]; } grid", number, ";\n",
                     reader, "\nINLINE void run_stage", number, "(", head, "grid", number,
                     " grid, local long* exchange, running_totals* total, index_fault* fault) {\n",
                     "    const slab_stage stage = grid.stage;\n    const slab_axis* axes = grid.axes;\n   ",
-                    cuts, "\n", moves, "    FOR_UNITS {\n        START_UNIT\n", places,
-                    "        terms = is_inside ? terms : 0;\n",
-                    reduces ? reduction(number, identifiers) : elements(number, identifiers), "    }\n}\n");
+                    cuts, "\n", moves, body, "}\n");
+    }
+
+    std::string dense_product(std::size_t number, const names& identifiers) {
+        const term& product = stages_[number].source();
+        const int pack = variant_.packs[number];
+        reader_source arrays(identifiers, functions_, {.is_contiguous = pack > 1});
+        return text("    MULTIPLY_SLAB(", functions_.type(product.type), ", ",
+                    functions_.type(product.type, pack), ", ", pack, ", ",
+                    arrays.address(product.children[0], "j"), ", ", arrays.address(product.children[1], "j"),
+                    ", ", arrays.address(stages_[number].target(), "j"), ")\n");
     }
 
     static std::string line_of_unit(const term& stage) {

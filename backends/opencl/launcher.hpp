@@ -89,10 +89,10 @@ private:
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());
         if (record.is(kernel_kind::sparse_product))
-            bytes += record.rank() == 1
-                         ? (staged_entries + 2 * staged_entries / strip_length) * widest
-                         : 3 * pack_for_each +
-                               (record.type->computes_values ? largest_staged_task * 3 / 2 * widest : 0);
+            bytes += record.rank() == 1 ? (staged_entries + 2 * staged_entries / strip_length) * widest
+                                        : 3 * pack_for_each +
+                                              (record.type->computes_values ? most_staged_steps * widest : 0);
+        if (record.type->takes_softmax) bytes += staged_entries * (2 + widest / 4);
         return bytes;
     }
 

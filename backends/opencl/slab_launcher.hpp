@@ -76,7 +76,7 @@ private:
             if (!stage.runs) continue;
             append(layouts_[i].values(*stage.work), layouts_[i].alignment());
             append(std::as_bytes(std::span(&grid, 1))
-                       .first(sizeof grid.stage + stage.work->rank() * sizeof(team_slab_axis)),
+                       .first(offsetof(slab_grid, axes) + stage.work->rank() * sizeof(team_slab_axis)),
                    alignof(slab_grid));
             for (const std::size_t slot : layouts_[i].arrays()) {
                 const operand& array = stage.work->all_operands[slot];

@@ -91,6 +91,16 @@ auto row_totals(const S& terms) {
         graph, make_node<T>(reindex<>{}, shape_of_rank<1>{graph.shape[1]}, make_constant(T{}))));
 }
 
+template <class S>
+auto row_sums(const S& terms) {
+    return row_totals<row_semiring<add_operation>>(terms);
+}
+
+template <class Totals>
+auto column_of(const Totals& totals) {
+    return totals(weft::all, weft::newaxis);
+}
+
 /// The matrix whose rows are the lines that these axes reduce.
 template <axis_set Axes, class S>
 auto lines_as_rows(const S& matrix) {

@@ -30,6 +30,7 @@ enum class reason {
     long_chain,
     // Cuts that only sizes, storage and the destination show.
     reused_gather,
+    reused_product,
     repeated_rows,
     no_slabs,
     broadcast_result,

@@ -40,6 +40,11 @@ struct product {
 template <class Semiring>
 concept ordinary_semiring = requires { requires Semiring::is_ordinary; };
 
+/// Whether the matrix holds scores, and each entry weighs by their softmax along its row. Such a semiring
+/// also names the `maximum` and the `exponential`.
+template <class Semiring>
+concept takes_softmax = requires { typename Semiring::exponential; };
+
 /// Whether a sum of no terms is 0, and not the identity that the sums start from.
 template <class Semiring>
 concept empty_is_zero = requires { requires Semiring::empty_is_zero; };

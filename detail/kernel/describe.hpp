@@ -62,6 +62,7 @@ void describe_work(term& result) {
     } else if constexpr (requires { typename Op::semiring; }) {
         result.operation = describe_combination<typename Op::semiring::add, T>();
         result.second = describe_operation<typename Op::semiring::multiply, T>();
+        result.takes_softmax = takes_softmax<typename Op::semiring>;
         if constexpr (Op::kind == node_kind::product) result.adaptive = Op::adaptive;
     } else if constexpr (Op::kind == node_kind::reduce || Op::kind == node_kind::scan) {
         result.operation = describe_combination<typename Op::operation, First>();

@@ -50,8 +50,9 @@ struct term {
     operation_description second;  // a product's multiplication; a reduction's finish
     const opaque_facts* opaque = nullptr;
     bool adaptive = false;  // product
-    bool whole = false;     // reduce
-    std::size_t axis = 0;   // reduce and scan
+    bool takes_softmax = false;
+    bool whole = false;    // reduce
+    std::size_t axis = 0;  // reduce and scan
 
     reason why = reason::result;  // write
     bool adds = false;

@@ -101,6 +101,8 @@ struct kernel_type {
     bool is_approximate;  ///< back ends may differ in its last bits
     bool uses_doubles;
     bool computes_values;     ///< an entry's value takes its row, or much arithmetic
+    bool takes_softmax;       ///< of each row's values
+    bool gathers_rows;        ///< of a product's dense factor
     bool may_read_transpose;  ///< see transposed_origin.hpp
 };
 

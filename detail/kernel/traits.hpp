@@ -101,19 +101,33 @@ concept gathered_array = node_of<Stored, node_kind::load> && Stored::arity == 1 
 template <class Product>
 concept may_read_transpose =
     Product::rank == 1 && gathered_array<child_type<csr_part::stored, child_type<0, Product>>> &&
-    !has_shifted_rows<child_type<0, Product>> &&
+    !has_shifted_rows<child_type<0, Product>> && !takes_softmax<typename Product::op_type::semiring> &&
     !requires { requires Product::op_type::semiring::adds_pairwise; };
 
 template <class Statement>
 concept has_transposable_product = has_product<Statement> && may_read_transpose<product_of<Statement>>;
+
+template <class Statement>
+concept weighs_by_softmax =
+    has_product<Statement> && takes_softmax<typename product_of<Statement>::op_type::semiring>;
+
+/// Whole rows of an array, taken through an index array.
+template <class Operand>
+concept gathered_rows = node_of<Operand, node_kind::load> && Operand::rank == 2 && (Operand::arity > 0) &&
+                        !gathers_elements<Operand> && contains(strided_axes<typename Operand::op_type>, 0);
+
+template <class Statement>
+concept multiplies_gathered_rows =
+    has_product<Statement> && gathered_rows<child_type<1, product_of<Statement>>>;
 
 template <class Values>
 concept takes_work =
     contains(loaded_axes<Values>, 1) || (kernel_total<arithmetic_cost, Values> > most_fused_cost);
 
 template <class Statement>
-concept computes_values =
-    has_product<Statement> && takes_work<child_type<csr_part::values, child_type<0, product_of<Statement>>>>;
+concept computes_values = weighs_by_softmax<Statement> ||
+                          (has_product<Statement> &&
+                           takes_work<child_type<csr_part::values, child_type<0, product_of<Statement>>>>);
 
 /// The fields of `kernel_type` that each node adds to, found in one walk.
 struct node_summary {
@@ -172,6 +186,8 @@ inline constexpr kernel_type kernel_type_of{
     .is_approximate = summary_of<Statement>.is_approximate,
     .uses_doubles = summary_of<Statement>.uses_doubles,
     .computes_values = computes_values<Statement>,
+    .takes_softmax = weighs_by_softmax<Statement>,
+    .gathers_rows = multiplies_gathered_rows<Statement>,
     .may_read_transpose = has_transposable_product<Statement>};
 
 }  // namespace weft::detail

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/graph/entry_values.hpp>
 #include <weft/detail/graph/let.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/reindex.hpp>
@@ -14,9 +15,14 @@ namespace weft::detail {
 
 // Fuses a reduction along an axis with what uses it. If each line's total is used only along that line, the
 // stages can run one after another on a slab of whole lines, while it is in the cache. The temporaries
-// between them are then local: they exist for one slab only.
+// between them are then local: they exist for one slab only. A dense product's rows are such lines too.
 
 inline constexpr std::size_t most_slab_stages = 32;
+
+/// A dense product that a slab's own loops can compute.
+template <class Node>
+concept slab_gemm = is_gemm<Node> && ordinary_semiring<typename Node::op_type::semiring> &&
+                    std::floating_point<typename Node::value_type>;
 
 /// For each axis of a stage's domain, the axis of some node that moves with it one for one.
 struct axis_map {
@@ -89,11 +95,17 @@ public:
 
     /// Each stage joins the kernel of its readers if some axis can still be cut into slabs.
     [[nodiscard]] constexpr local_cuts<Cuts> locals() {
-        local_cuts<Cuts> found;
-        for (std::size_t own = Cuts; own-- != 0;) {
-            if (own < 64 && stages_[own].may_be_local && joined_readers(own))
-                found.mask |= std::uint64_t{1} << own;
+        // Products that may be one value stay whole if their kernels differ, so as to be computed once.
+        stage_graph trial = *this;
+        trial.join_all();
+        for (std::size_t a = 0; a != Cuts; ++a) {
+            for (std::size_t b = 0; b != Cuts; ++b) {
+                if (stages_[a].is_gemm && stages_[b].is_gemm && stages_[a].cuts == stages_[b].cuts &&
+                    trial.stages_[a].last != trial.stages_[b].last)
+                    stages_[a].may_be_local = false;
+            }
         }
+        local_cuts<Cuts> found{join_all()};
         for (std::size_t last = 0, place = 0; last <= Cuts; ++last) {
             for (std::size_t own = 0; own != Cuts; ++own) {
                 if (stages_[own].last == last) found.order[place++] = own;
@@ -114,6 +126,8 @@ private:
         std::size_t members = 1;
         bool may_be_local = false;
         bool reduces = false;
+        bool is_gemm = false;
+        std::size_t cuts = 0;  ///< under it
     };
 
     struct use {
@@ -121,6 +135,15 @@ private:
         std::size_t source = unstored;
         axis_map axes;
     };
+
+    constexpr std::uint64_t join_all() {
+        std::uint64_t joined = 0;
+        for (std::size_t own = Cuts; own-- != 0;) {
+            if (own < 64 && stages_[own].may_be_local && joined_readers(own))
+                joined |= std::uint64_t{1} << own;
+        }
+        return joined;
+    }
 
     constexpr bool joined_readers(std::size_t own) {
         stage& joining = stages_[own];
@@ -139,10 +162,12 @@ private:
             last = reader.last;
         }
         if (last == unstored) return false;
+        if (joining.is_gemm)
+            agreed = agreed.then([](std::size_t axis) { return axis == 1 ? axis : axis_map::none; });
         stage& kernel = stages_[last];
         // Without a reduction, slabs would only get in the way of a let's own best order.
         if ((kernel.free & agreed.axes()) == 0 || kernel.members == most_slab_stages ||
-            (kernel.members == 1 && !joining.reduces))
+            (kernel.members == 1 && !joining.reduces && !joining.is_gemm))
             return false;
         kernel.free &= agreed.axes();
         ++kernel.members;
@@ -159,7 +184,8 @@ private:
         constexpr bool takes_slabs = !has_product<Work> && !computes<Work, node_kind::scan> &&
                                      !computes<Work, node_kind::opaque> && !has_scatter<Work>;
         stages_[own].free = takes_slabs ? all_axes(most_slab_rank) : 0;
-        add_uses<Work>(own, axis_map::identity(Work::rank), names, typename Work::child_numbers{});
+        add_uses<Work>(own, takes_slabs ? axis_map::identity(Work::rank) : axis_map{}, names,
+                       typename Work::child_numbers{});
     }
 
     template <class Node, std::size_t... I>
@@ -209,8 +235,11 @@ private:
         add_stage<value>(own, names);
         next_ = own + 1;
         constexpr reason why = Cut::op_type::why;
-        stages_[own].may_be_local = (why == reason::reduction || why == reason::shared_value) &&
-                                    stages_[own].free != 0 && !whole_reduction<value>;
+        stages_[own].is_gemm = slab_gemm<value> && why == reason::opaque_result;
+        stages_[own].cuts = cuts_in<value>;
+        stages_[own].may_be_local =
+            stages_[own].is_gemm || ((why == reason::reduction || why == reason::shared_value) &&
+                                     stages_[own].free != 0 && !whole_reduction<value>);
         stages_[own].reduces = has_kind<node_kind::reduce, value>;
         return own;
     }
@@ -226,7 +255,8 @@ inline constexpr bool cuts_after_lines = false;
 
 template <class Op, class T, std::size_t Rank, class First, class... Rest>
 inline constexpr bool cuts_after_lines<node<Op, T, Rank, First, Rest...>> =
-    ((Op::kind == node_kind::stored && axis_reduction<First>) || cuts_after_lines<First>) ||
+    ((Op::kind == node_kind::stored && (axis_reduction<First> || slab_gemm<First>)) ||
+     cuts_after_lines<First>) ||
     (cuts_after_lines<Rest> || ...);
 
 template <class Statement>

@@ -2,6 +2,7 @@
 
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/kernel/record.hpp>
+#include <weft/detail/kernel/slots.hpp>
 
 #include <algorithm>
 #include <cstddef>
@@ -26,7 +27,27 @@ struct stage_record {
 /// the temporary to use instead.
 void find_repeats(std::span<stage_record> stages, std::span<buffer*> places, std::span<bool> repeats);
 
+/// Whether two kernels' sparse products, which have one type and take these slots, have one value.
+bool have_one_product(const kernel& a, const kernel& b, slot_counts slots);
+
 #if WEFT_DEFINITIONS
+
+inline bool have_one_layout(const operand& a, const operand& b) {
+    const auto same = [](const dimension& x, const dimension& y) {
+        return x.stride == y.stride && x.extent == y.extent;
+    };
+    return a.offset == b.offset &&
+           std::equal(a.dimensions, a.dimensions + a.type->rank + a.type->gathers, b.dimensions, same);
+}
+
+WEFT_OUT_OF_LINE bool have_one_product(const kernel& a, const kernel& b, slot_counts slots) {
+    return a.matrix == b.matrix &&
+           std::equal(a.product_scalars, a.product_scalars + slots.scalars, b.product_scalars) &&
+           std::equal(a.product_operands, a.product_operands + slots.operands, b.product_operands,
+                      [](const operand& x, const operand& y) {
+                          return x.storage == y.storage && have_one_layout(x, y);
+                      });
+}
 
 /// Temporaries that hold one value count as one.
 inline const buffer* first_with_value(std::span<const stage_record> earlier, const buffer* storage) {
@@ -41,15 +62,9 @@ inline bool have_one_value(std::span<const stage_record> earlier, const stage_re
     if (first.work == nullptr || first.type != second.type) return false;
     const kernel& a = *first.work;
     const kernel& b = *second.work;
-    const auto same_dimension = [](const dimension& x, const dimension& y) {
-        return x.stride == y.stride && x.extent == y.extent;
-    };
     const auto same_operand = [&](const operand& x, const operand& y) {
-        return x.offset == y.offset &&
-               std::equal(x.dimensions, x.dimensions + x.type->rank + x.type->gathers, y.dimensions,
-                          same_dimension) &&
-               (x.is(role::target) ||
-                first_with_value(earlier, x.storage) == first_with_value(earlier, y.storage));
+        return have_one_layout(x, y) && (x.is(role::target) || first_with_value(earlier, x.storage) ==
+                                                                   first_with_value(earlier, y.storage));
     };
     return a.axis == b.axis && a.matrix == b.matrix &&
            std::equal(a.domain.begin(), a.domain.end(), b.domain.begin()) &&

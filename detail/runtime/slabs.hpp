@@ -4,6 +4,7 @@
 #include <weft/detail/kernel/record.hpp>
 #include <weft/detail/passes/keep_local.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/runtime/layout.hpp>
 #include <weft/detail/runtime/loop_order.hpp>
 
 #include <algorithm>
@@ -25,6 +26,13 @@ struct slab_limits {
     int64_t least_slabs = 0;      ///< to keep the device busy, unless the work is small
     int64_t most_positions = 0;
     int64_t longest_column = 0;  ///< the most terms of a total that is taken across memory
+
+    // Of a dense product. Beyond these a tuned library is faster, even with a pass for its users.
+    int64_t factor_bytes = 0;  ///< of the right factor, which each slab reads whole
+    int64_t deepest_product = 0;
+    int64_t product_terms = 0;  ///< that a slab should not exceed
+    int64_t pack_bytes =
+        0;  ///< if not 0, a large product needs aligned packs of this size along both factors' rows
 };
 
 /// How one axis of a stage is cut. Slab number n takes piece `n / period % pieces`.
@@ -43,6 +51,31 @@ struct slab_stage {
 
     /// The operand that most of its reading is of.
     [[nodiscard]] const operand& largest_operand() const;
+};
+
+/// The operands of a stage that is a dense product. Slabs cut only its rows.
+struct slab_product {
+    const operand& left;
+    const operand& right;
+    const operand& result;
+    int64_t depth;
+    int64_t columns;
+
+    explicit slab_product(const kernel& work)
+        : left(work.operands[0]),
+          right(work.operands[1]),
+          result(work.operands[2]),
+          depth(left.dimensions[0].extent),
+          columns(work.extent(0)),
+          work_(work) {}
+
+    [[nodiscard]] bool has_packs_of(int length) const {
+        return depth % length == 0 && columns % length == 0 && left.stride(0) == 1 && right.stride(0) == 1 &&
+               allows_packs(work_, length);
+    }
+
+private:
+    const kernel& work_;
 };
 
 class slab_plan {
@@ -70,6 +103,7 @@ private:
     void follow_temporaries();
     void choose_steps(const slab_limits& limits);
     [[nodiscard]] bool suits(const slab_limits& limits) const;
+    [[nodiscard]] static bool suits_product(const kernel& work, const slab_limits& limits);
     [[nodiscard]] bool may_overwrite_other_slabs() const;
     [[nodiscard]] slab_stage& writer_of(const operand& local) const;
     [[nodiscard]] const slab_stage& largest_stage() const;
@@ -142,7 +176,8 @@ WEFT_OUT_OF_LINE void slab_plan::follow_temporaries() {
                 std::size_t own = 0;
                 while (own != written.type->rank && (stride == 0 || written.stride(own) != stride)) ++own;
                 const std::size_t known = std::exchange(writer.from_last.to[axis], own);
-                if (own == written.type->rank || (known != axis_map::none && known != own))
+                if (own == written.type->rank || (own == 0 && writer.work->is(kernel_kind::opaque)) ||
+                    (known != axis_map::none && known != own))
                     free_ &= ~(1U << axis);
             }
         }
@@ -176,6 +211,11 @@ WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
     }
     int64_t wanted = larger<int64_t>(1, limits.bytes / (bytes_of_domain(*largest.work) / lines));
     if (count > 0) wanted = larger(wanted, limits.least_run_bytes / distance(order[0]));
+    for (const slab_stage& stage : stages_) {
+        if (!stage.work->is(kernel_kind::opaque)) continue;
+        const int64_t terms = slab_product(*stage.work).right.elements();
+        wanted = smaller(wanted, larger<int64_t>(1, limits.product_terms / larger<int64_t>(1, terms)));
+    }
     wanted = smaller(wanted, (limits.local_bytes - local_alignment * std::ssize(stages_)) / local_bytes);
     if (wanted <= 0) return;
 
@@ -202,6 +242,7 @@ WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
         int64_t positions = 1;
         for (const slab_axis& axis : stage.axes) positions *= axis.step;
         if (positions > limits.most_positions) return false;
+        if (work.is(kernel_kind::opaque) && !suits_product(work, limits)) return false;
         for (const operand& each : work.operands) {
             int64_t span = 0;
             for (std::size_t axis = 0; axis != work.rank(); ++axis)
@@ -217,6 +258,17 @@ WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
     return slabs_ < std::numeric_limits<int>::max();
 }
 
+WEFT_OUT_OF_LINE bool slab_plan::suits_product(const kernel& work, const slab_limits& limits) {
+    constexpr int64_t terms_of_small_work = int64_t{1} << 24;
+    const slab_product product(work);
+    const int64_t bytes = product.right.element_bytes();
+    if (product.depth > limits.deepest_product || product.right.elements() > limits.factor_bytes / bytes)
+        return false;
+    return limits.pack_bytes == 0 ||
+           work.positions() <= terms_of_small_work / larger<int64_t>(1, product.depth) ||
+           product.has_packs_of(static_cast<int>(limits.pack_bytes / bytes));
+}
+
 /// A slab may overwrite what its own stages have read, as in `X = softmax(X)`, and nothing else.
 WEFT_OUT_OF_LINE bool slab_plan::may_overwrite_other_slabs() const {
     for (const operand& target : last().operands) {
@@ -228,7 +280,11 @@ WEFT_OUT_OF_LINE bool slab_plan::may_overwrite_other_slabs() const {
             for (std::size_t axis = 0; axis != last().rank(); ++axis)
                 is_aligned &= !contains(free_, axis) || stage.from_last.to[axis] == axis;
             for (const operand& each : stage.work->operands) {
-                if (is_read(each) && !each.is(role::local) && collide(each, target, is_aligned)) return true;
+                const bool is_read_whole =
+                    stage.work->is(kernel_kind::opaque) && &each == &stage.work->operands[1];
+                if (is_read(each) && !each.is(role::local) &&
+                    collide(each, target, is_aligned && !is_read_whole))
+                    return true;
             }
         }
     }
@@ -238,7 +294,7 @@ WEFT_OUT_OF_LINE bool slab_plan::may_overwrite_other_slabs() const {
 /// Packs one slab of a temporary, in the order of what it is made from. Returns the byte where it ends.
 WEFT_OUT_OF_LINE int64_t slab_plan::lay_out(const slab_stage& writer, int64_t first_byte) const {
     const operand& written = writer.work->operands.back();
-    const operand& lead = writer.largest_operand();
+    const operand& lead = writer.work->is(kernel_kind::opaque) ? written : writer.largest_operand();
     const auto place = [&](std::size_t axis) {
         return std::pair(
             lead.stride(axis) == 0 ? std::numeric_limits<int64_t>::max() : std::abs(lead.stride(axis)), axis);
@@ -285,7 +341,8 @@ WEFT_OUT_OF_LINE int64_t slab_plan::narrow_records() const {
             cut_axes |= cut[axis].pieces > 1 ? 1U << axis : 0;
         }
         std::array<std::size_t, most_slab_rank> places = axis_map::identity(most_slab_rank).to;
-        order_loops(work, cut_axes, [&](std::size_t from, std::size_t to) { places[from] = to; });
+        if (!work.is(kernel_kind::opaque))
+            order_loops(work, cut_axes, [&](std::size_t from, std::size_t to) { places[from] = to; });
         for (std::size_t axis = 0; axis != work.rank(); ++axis)
             stage.axes[axis] = {work.extent(axis), work.extent(axis)};
         for (std::size_t axis = 0; axis != work.rank(); ++axis) {

@@ -4,6 +4,7 @@
 #include <weft/detail/runtime/repeated_stages.hpp>
 #include <weft/detail/schedule/detour.hpp>
 #include <weft/detail/schedule/later_stages.hpp>
+#include <weft/detail/schedule/repeated_products.hpp>
 #include <weft/detail/schedule/shared_kernel.hpp>
 #include <weft/detail/schedule/slab_kernel.hpp>
 #include <weft/detail/schedule/stage_alone.hpp>
@@ -14,7 +15,8 @@
 namespace weft::detail {
 
 template <destination_kind Into, std::size_t First, class Executor, class Plan, class Later, std::size_t... I>
-void run_stages(Executor& executor, const Plan& plan, const bool* repeats, Later& later,
+void run_stages(Executor& executor, const Plan& plan, const bool* repeats,
+                [[maybe_unused]] const repeated_products_of<Plan>& products, Later& later,
                 std::index_sequence<I...> /*offsets*/) {
     const auto& first = hana::at_c<First>(plan);
     using first_stage = std::remove_cvref_t<decltype(first)>;
@@ -30,18 +32,21 @@ void run_stages(Executor& executor, const Plan& plan, const bool* repeats, Later
         shared_kernel(executor, hana::at_c<First + I>(plan).work...).run([&](std::size_t part) {
             return later.may_fail_from(First + part);
         });
-    } else if constexpr (first_stage::last) {
-        detail::run_alone<Into>(executor, first.work, later.may_fail_from(end));
-    } else {
-        if (!repeats[First]) detail::run_alone<destination_kind::fresh>(executor, first.work);
+    } else if (!repeats[First]) {
+        constexpr destination_kind into = first_stage::last ? Into : destination_kind::fresh;
+        const bool may_fail_later = first_stage::last && later.may_fail_from(end);
+        if (!products.template ran<First, into>(executor, may_fail_later))
+            detail::run_alone<into>(executor, first.work, may_fail_later);
     }
 }
 
 template <destination_kind Into, class Counts, std::size_t Group, class Executor, class Plan, class Later>
-void run_group(Executor& executor, const Plan& plan, const bool* repeats, Later& later) {
+void run_group(Executor& executor, const Plan& plan, const bool* repeats,
+               const repeated_products_of<Plan>& products, Later& later) {
     constexpr std::size_t first = Counts::groups.starts[Group];
     constexpr std::size_t count = Counts::groups.starts[Group + 1] - first;
-    detail::run_stages<Into, first>(executor, plan, repeats, later, std::make_index_sequence<count>{});
+    detail::run_stages<Into, first>(executor, plan, repeats, products, later,
+                                    std::make_index_sequence<count>{});
 }
 
 /// Whether a stage may turn out to repeat another. A record does not show what an opaque operation holds.
@@ -102,11 +107,13 @@ void run_plan(Executor& executor, const Statements&... statements) {
          ...);
     });
 
+    const repeated_products_of<plan_type> products(executor, plan, repeats.data());
+
     std::conditional_t<(protects<Executor> && sizeof...(Statements) > 1), later_stages<Executor, plan_type>,
                        no_later_statements>
         later(executor, plan);
     [&]<std::size_t... K>(std::index_sequence<K...>) {
-        (detail::run_group<Into, counts, K>(executor, plan, repeats.data(), later), ...);
+        (detail::run_group<Into, counts, K>(executor, plan, repeats.data(), products, later), ...);
     }(std::make_index_sequence<counts::groups.count>{});
 }
 

@@ -1,9 +1,11 @@
 #pragma once
 
+#include <weft/detail/passes/groups.hpp>
 #include <weft/detail/passes/stages.hpp>
 #include <weft/detail/runtime/slabs.hpp>
 #include <weft/detail/schedule/stage_alone.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <utility>
@@ -32,10 +34,55 @@ private:
         std::declval<hana::basic_tuple<const Stages*...>>()))>;
     static constexpr destination_kind into = last_stage::last ? Into : destination_kind::fresh;
 
+    static constexpr bool may_run_in_place =
+        !protects<Executor> && node_of<typename last_stage::statement_type, node_kind::write> &&
+        last_stage::statement_type::rank == 2 && works_by_position<typename last_stage::statement_type> &&
+        total_count<typename last_stage::statement_type> == 0 &&
+        !has_scatter<typename last_stage::statement_type>;
+
+    /// A library writes a large dense product to the destination, where its users then overwrite it.
+    template <std::size_t Own>
+    bool ran_in_place() {
+        auto product = stage_at<Own>().work;
+        auto users = stage_at<count - 1>().work;
+        using sums = child_type<1, decltype(product)>;
+        using target = child_type<1, decltype(users)>;
+        if constexpr (is_opaque<decltype(product)> &&
+                      std::same_as<typename sums::value_type, typename target::value_type> &&
+                      std::is_void_v<typename decltype(users)::op_type::operation> && target::rank == 2) {
+            const auto& place = target_of(stage_at<count - 1>().work);
+            if (repeats_[Own] || std::count(repeats_, repeats_ + count, false) != 2 ||
+                target_of(product).shape != place.shape ||
+                target_of(product).op.address.strides != place.op.address.strides)
+                return false;
+            const bound_kernel<decltype(users)> apart(stage_at<count - 1>().work);
+            if (reads_from(apart, target_in(apart)) ||
+                reads_from(bound_kernel<decltype(product)>(product), target_in(apart)))
+                return false;
+            const auto move = [&]<class Load>(Load& each) {
+                if (!local_load<Load> || each.op.storage != stage_at<Own>().temporary) return;
+                each.op.storage = place.op.storage;
+                each.op.address.offset += place.op.address.offset;
+            };
+            visit<node_kind::load>(product, move);
+            visit<node_kind::load>(users, move);
+            if (overlaps_itself(bound_kernel<decltype(users)>(users))) return false;
+            executor_.within_next_kernel(
+                [&] { detail::run_alone<destination_kind::fresh>(executor_, product); });
+            detail::run_alone<destination_kind::fresh>(executor_, users);
+            return true;
+        } else {
+            return false;
+        }
+    }
+
     template <std::size_t... I, std::size_t... Local>
     void run(std::index_sequence<I...> all, std::index_sequence<Local...> /*locals*/) {
         if (ran_in_slabs(all, bound_kernel<typename Stages::statement_type>(stage_at<I>().work)...)) return;
 
+        if constexpr (may_run_in_place) {
+            if ((ran_in_place<Local>() || ...)) return;
+        }
         const auto fill_temporaries = [&] {
             ((repeats_[Local]
                   ? void()

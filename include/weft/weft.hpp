@@ -42,6 +42,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/sparse/convert.hpp>
 #include <weft/sparse/rearrange.hpp>
 #include <weft/sparse/reductions.hpp>
+#include <weft/sparse/softmax.hpp>
 #include <weft/sparse/symbolic.hpp>
 #include <weft/sparse/values.hpp>
 #include <weft/view.hpp>

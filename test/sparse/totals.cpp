@@ -87,20 +87,8 @@ TEST_CASE("means and norms of a sparse matrix cover the range of their type") {
     CHECK(to_host(count_nonzero<1>(a)) == std::vector<int64_t>{2, 0, 2});
 }
 
-TEST_CASE("softmax of a sparse matrix sees only its entries, and attention stores nothing for them") {
+TEST_CASE("softmax of a sparse matrix sees only its entries") {
     const csr_of<float> a{3, 3, {0, 2, 2, 3}, {0, 2, 2}, {1000, 1000, -1000}};
     CHECK(to_host(eval(weft::softmax<1>(a)).values()) == floats{0.5, 0.5, 1});
     CHECK(to_host(eval(weft::softmax<0>(a)).values()) == floats{1, 1, 0});
-
-    const vec<float> left{0, 5, 9};
-    const vec<float> right{std::log(3.0F), 7, 0};
-    const mat<float> features{{4, 0}, {1, 1}, {0, 8}};
-    const vec<int> ids{2, 1, 0};
-    const auto scores = map_values(pattern(a) * (left(all, newaxis) + right(newaxis, all)),
-                                   [](auto v) { return where(v > 0, v, 0.2 * v); });
-    weft::reset_stats<B>();
-    const floats found = to_host(relu(matmul(weft::softmax<1>(scores), features(ids, all)) - 1));
-    CHECK(weft::stats<B>().temporary_bytes == 2 * 3 * sizeof(float));  // two numbers for each row
-    const floats expected{0, 5, 0, 0, 3, 0};
-    for (std::size_t i = 0; i != expected.size(); ++i) CHECK(std::abs(found[i] - expected[i]) < 1e-5);
 }

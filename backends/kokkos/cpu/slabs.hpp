@@ -2,6 +2,8 @@
 
 #include <weft/backends/kokkos/cpu/along_axis.hpp>
 #include <weft/backends/kokkos/cpu/elements.hpp>
+#include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/slab_gemm.hpp>
 #include <weft/detail/runtime/kernel_part.hpp>
 #include <weft/detail/runtime/slabs.hpp>
 
@@ -12,16 +14,19 @@ namespace weft::detail::kokkos {
 
 // A thread takes a slab through all of a kernel's stages, with the loops that each has when it runs alone.
 
-/// One of the two is set.
+/// One of the three is set.
 struct stage_code {
     const walk_code* walk = nullptr;
     const elementwise_code* elements = nullptr;
+    const slab_gemm_code* product = nullptr;
 };
 
 template <class Statement>
 constexpr stage_code stage_code_of() {
     if constexpr (walks_axis<Statement>) {
         return {.walk = &walk_code_of<Statement>};
+    } else if constexpr (is_opaque<Statement>) {
+        return {.product = &slab_gemm_code_of<kernel_element<child_type<0, Statement>>>};
     } else {
         return {.elements = &elementwise_code_of<Statement>};
     }
@@ -39,7 +44,10 @@ WEFT_OUT_OF_LINE slab_limits cpu_slab_limits() {
             .local_bytes = most_local_bytes,
             .least_slabs = ample_blocks,
             .most_positions = most_slab_positions,
-            .longest_column = longest_slab_column};
+            .longest_column = longest_slab_column,
+            .factor_bytes = most_slab_factor_bytes,
+            .deepest_product = deepest_slab_product,
+            .product_terms = slab_product_terms};
 }
 
 struct slab_context {
@@ -49,6 +57,14 @@ struct slab_context {
     bool streams;
     index_fault* faults;
 };
+
+inline void multiply_slab(const slab_stage& stage, const slab_gemm_code& code, const buffer& panels,
+                          const slab_context& slab) {
+    const slab_axis& rows = stage.axes[1];
+    const int64_t first = slab.number / rows.period % rows.pieces * rows.step;
+    code.run(*stage.work, panels.handle(), first, smaller(rows.step, rows.extent - first),
+             slab.room.handle());
+}
 
 inline void run_on_slab(const slab_stage& stage, const stage_code& code, const slab_context& slab) {
     kernel_part part(*stage.work, __builtin_alloca(kernel_part::bytes_for(*stage.work)));
@@ -84,11 +100,20 @@ WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_
     index_fault* faults = fault_log<backend::cpu>::of_this_thread().record().address();
     const block_results results =
         code.back().elements != nullptr ? code.back().elements->results : block_results{};
+    std::array<buffer, most_slab_stages> panels;
+    for (std::size_t i = 0; i != stages.size(); ++i) {
+        if (!stages[i].runs || code[i].product == nullptr) continue;
+        panels[i] = buffer(host_memory::memory(), code[i].product->panel_bytes(*stages[i].work));
+        code[i].product->fill_panels(*stages[i].work, panels[i].handle());
+    }
     run_kernel_blocks("weft::slabs", plan.slabs(), plan.last(), results, [&](int64_t number, void* totals) {
         // On the stack, since no allocation may fail once other slabs are written.
         const buffer room = borrow_address(__builtin_alloca_with_align(bytes, 512));
         for (std::size_t i = 0; i != stages.size(); ++i) {
-            if (stages[i].runs) run_on_slab(stages[i], code[i], {number, room, totals, streams, faults});
+            if (!stages[i].runs) continue;
+            const slab_context slab{number, room, totals, streams, faults};
+            code[i].product != nullptr ? multiply_slab(stages[i], *code[i].product, panels[i], slab)
+                                       : run_on_slab(stages[i], code[i], slab);
         }
     });
 }

@@ -19,7 +19,7 @@ struct count_of_gathers {
 inline strategy cpu_strategy(const kernel& work) {
     if (work.rank() == 1)
         return reads_large_transpose(work, caches().cached_bytes) ? strategy::columns : strategy::rows;
-    bool is_narrow = work.extent(0) <= widest_narrow_spmm(work.type->sum_bytes);
+    bool is_narrow = work.extent(0) <= widest_narrow_spmm(work.type->sum_bytes) && !work.type->takes_softmax;
     for (const operand& each : work.operands) {
         if (each.is(role::in_factor))
             is_narrow &= each.type->gathers == 0 && (work.extent(0) <= 1 || is_contiguous(each));
@@ -33,7 +33,10 @@ template <class Product>
     using factors_type = factors_for<Product>;
     const factors_type factors = factors_of<Product>(work);
     const pattern_facts& facts = *work.matrix;
-    if constexpr (Product::rank == 1) {
+    if constexpr (Product::rank == 1 && factors_type::weighs_by_softmax) {
+        const row_blocks rows(facts.rows, facts.entries, 1);
+        launch_product("weft::spmv", rows.count(), work, code, cpu_softmax_spmv<factors_type>{factors, rows});
+    } else if constexpr (Product::rank == 1) {
         if constexpr (may_read_transpose<Product>) {
             const auto& pattern = static_cast<const csr_pattern<typename factors_type::index_type>&>(facts);
             if (cpu_strategy(work) == strategy::columns &&
@@ -46,7 +49,8 @@ template <class Product>
     } else {
         const int64_t width = work.extent(0);
         const row_blocks rows(facts.rows, facts.entries, width);
-        if constexpr (kernel_total<count_of_gathers, child_type<1, Product>> == 0) {
+        if constexpr (kernel_total<count_of_gathers, child_type<1, Product>> == 0 &&
+                      !factors_type::weighs_by_softmax) {
             if (cpu_strategy(work) == strategy::narrow_rows)
                 return launch_product("weft::spmm", rows.count(), work, code,
                                       cpu_narrow_spmm<factors_type>{factors, rows, facts.cols, width});

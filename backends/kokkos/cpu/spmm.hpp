@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
+#include <weft/backends/kokkos/cpu/softmax_weights.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
 #include <array>
@@ -79,8 +80,9 @@ struct cpu_spmm {
         for (int64_t first = 0; first < width; first += tile_width) {
             const tile part{first, smaller(tile_width, width - first), sums.data()};
             upcoming_rows<Factors> dense(factors, first_row, entries);
+            weights_for<Factors> weights(factors, first_row, last_row);
             for (int64_t row = first_row; row < last_row; ++row) {
-                add_row(row, part, dense, fault);
+                add_row(row, part, dense, weights, fault);
                 finish({part.sums, 0, row, row + 1, first, first + part.count});
             }
         }
@@ -106,9 +108,11 @@ private:
         int64_t first;
         int64_t last;
         bool starts_row;
+        const T* weights = nullptr;
     };
 
-    void add_row(int64_t row, const tile& part, upcoming_rows<Factors>& dense, fault_note& fault) const {
+    void add_row(int64_t row, const tile& part, upcoming_rows<Factors>& dense,
+                 [[maybe_unused]] weights_for<Factors>& weights, fault_note& fault) const {
         const int64_t end = factors.offsets[row + 1];
         entry_run run{row, factors.offsets[row], 0, true};
         high_parts<typename Factors::add, T> highs(part.sums + tile_width);
@@ -120,6 +124,8 @@ private:
             }
             run.last = smaller(end, run.first + opened_run);
             if (run.first < end) dense.open_from(run.first, fault);
+            if constexpr (Factors::weighs_by_softmax)
+                run.weights = weights.of(row, run.first, run.last, fault);
             const int64_t step = use_packs ? widest_strip : shortest_pack;
             for (int64_t j = 0; j < part.count; j += step) {
                 const tile strip{part.first + j, smaller(step, part.count - j), part.sums + j};
@@ -131,6 +137,7 @@ private:
     }
 
     T value_at(const entry_run& run, int64_t entry, fault_note& fault) const {
+        if constexpr (Factors::weighs_by_softmax) return run.weights[entry - run.first];
         const int64_t place = entry + factors.shift_of(run.row);
         return factors.value_at({run.row, place}, factors.columns[place], fault);
     }

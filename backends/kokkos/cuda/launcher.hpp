@@ -123,8 +123,14 @@ public:
                                                team_output_of<Statement>(work, step)},
                     step);
             } else {
-                run_either<team_spmm<widest, factors, output, computes_values<Statement>>,
-                           team_spmm<1, factors, output, computes_values<Statement>>>(
+                constexpr bool values = computes_values<Statement>;
+                using T = typename factors::value_type;
+                // Beside wider values, the addresses would not fit.
+                constexpr bool addresses =
+                    multiplies_gathered_rows<Statement> && sizeof(T) <= sizeof(double) &&
+                    std::same_as<line_of<decltype(factors::operand), 2>, strided_line<const T*, true>>;
+                run_either<team_spmm<widest, factors, output, values, addresses>,
+                           team_spmm<1, factors, output, values, addresses>>(
                     step, tasks_in(grid, step), team_output_of<Statement>(work, step));
             }
         }

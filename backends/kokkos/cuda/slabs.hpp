@@ -2,6 +2,7 @@
 
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/kokkos/cuda/along_axis.hpp>
+#include <weft/backends/kokkos/cuda/slab_gemm.hpp>
 #include <weft/backends/kokkos/cuda/writer.hpp>
 
 #include <cstddef>
@@ -194,6 +195,11 @@ auto slab_stage_of(const slab_stage& cut, const team_step& step) {
     } else {
         return slab_elements<widest, output_for<Statement>>{grid, team_output_of<Statement>(*cut.work, step)};
     }
+}
+
+template <is_opaque Statement>
+auto slab_stage_of(const slab_stage& cut, const team_step& /*step*/) {
+    return team_slab_gemm<kernel_element<child_type<0, Statement>>>::of(cut);
 }
 
 template <class... Statements, std::size_t... I>

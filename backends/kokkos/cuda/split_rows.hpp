@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
+#include <weft/backends/kokkos/cuda/softmax.hpp>
 #include <weft/backends/kokkos/cuda/writer.hpp>
 
 // The fix-up step of merge path SpMV and SpMM: adds the partial sums of each row that is split between tasks,
@@ -16,15 +17,34 @@ WEFT_KERNEL_FUNCTION void finish_split_row(const Team& team, const team_product<
     using T = typename Factors::value_type;
     const lane_place place(team, product.grid, N);
     const int64_t last = product.last_task_of(row);
+    const auto read_piece = [&](int64_t task) {
+        return load_pack<N>((task == last ? product.pieces.closing(task) : product.pieces.open(task)) +
+                            place.column);
+    };
     auto sum = Factors::template zero<N>();
-    auto high = sum;
-    for (int64_t task = product.first_task_of(row) + place.group; place.active && task <= last;
-         task += place.groups) {
-        const T* piece = task == last ? product.pieces.closing(task) : product.pieces.open(task);
-        sum = Factors::template plus<N>(sum, load_pack<N>(piece + place.column));
-        carry<typename Factors::add, T, N>(high, sum);
+    const auto add_pieces = [&](const auto& piece_in) {
+        auto high = sum;
+        for (int64_t task = product.first_task_of(row) + place.group; place.active && task <= last;
+             task += place.groups) {
+            sum = Factors::template plus<N>(sum, piece_in(task));
+            carry<typename Factors::add, T, N>(high, sum);
+        }
+        sum = Factors::template plus<N>(high, sum);
+    };
+    if constexpr (Factors::weighs_by_softmax) {
+        const auto total_in = [&](int64_t task) {
+            return total_of_piece(product, team.number() + (task - place.task) * product.grid.tiles,
+                                  task == last);
+        };
+        const auto whole = join_softmax<Factors>(team, product.first_task_of(row), last,
+                                                 reinterpret_cast<T*>(shared_sums), total_in);
+        add_pieces([&](int64_t task) {
+            return Factors::template times<N>(total_in(task).sum_under(whole.most) / whole.sum,
+                                              read_piece(task));
+        });
+    } else {
+        add_pieces(read_piece);
     }
-    sum = Factors::template plus<N>(high, sum);
     sum = combine_across<typename Factors::add, T, N>(
         team, shared_sums + place.lane, place.group, place.groups, static_cast<int>(product.grid.lanes), sum);
     if (!place.active || place.group != 0) return;

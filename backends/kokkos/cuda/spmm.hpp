@@ -8,17 +8,24 @@ namespace weft::detail::kokkos {
 /// Merge path SpMM. A team divides its task evenly again, among its groups of lanes. Each group takes its
 /// entries in batches that ignore row ends, so that short rows keep as many loads in flight as long ones.
 /// Rows that cross from one group into the next are joined through shared memory.
-template <int N, class Factors, class Output, bool StagesValues>
+template <int N, class Factors, class Output, bool StagesValues, bool StagesRows>
 struct team_spmm {
     static constexpr const char* name = "weft::spmm";
     static constexpr int resident_teams = 4;
     using T = typename Factors::value_type;
     using sums = pack<T, N>;
 
-    static constexpr int staged = StagesValues ? largest_staged_task * 3 / 2 : 1;
+    static constexpr bool stages = StagesValues || StagesRows;
+
+    /// What each lane would otherwise find again for each of the task's entries.
+    struct staged_task {
+        T values[stages ? most_staged_steps + 1 : 1];
+        const T* rows[StagesRows ? most_staged_steps : 1];  ///< of the dense factor
+        softmax_room<T, Factors::weighs_by_softmax ? most_staged_steps : softmax_strip> softmax;
+    };
 
     struct shared_memory {
-        T values[staged];         ///< of the task's entries, which each lane would otherwise compute again
+        staged_task staged;
         sums closing[team_size];  ///< of the first row that a group finishes
         sums open[team_size];     ///< of the row that a group leaves unfinished
         int open_row[team_size];  ///< that row, counted from the task's first
@@ -38,18 +45,11 @@ struct team_spmm {
         const task_start from = start_of_group(place.group, place.groups, task, next_task);
         const task_start until = start_of_group(place.group + 1, place.groups, task, next_task);
 
-        if constexpr (StagesValues) {
-            for (int64_t entry = task.entry + team.thread(); entry < next_task.entry; entry += team_size) {
-                const task_start at = product.factors.locate(entry, task.row, next_task.row);
-                shared.values[entry - task.entry] =
-                    product.factors.value_at(at, product.factors.columns[at.entry], writer.fault);
-            }
-            team.barrier();
-        }
-        const T* values = shared.values + (StagesValues ? from.entry - task.entry : 0);
+        if constexpr (stages) stage(team, place.task, shared.staged, writer.fault);
         if (place.active)
             shared.open[team.thread()] =
-                walk(from, until, values, place.column, shared.closing[team.thread()], writer);
+                walk(from, until, shared.staged, static_cast<int>(from.entry - task.entry), place.column,
+                     shared.closing[team.thread()], writer);
         shared.open_row[team.thread()] = static_cast<int>(until.row - task.row);
         team.barrier();
 
@@ -70,6 +70,36 @@ struct team_spmm {
     }
 
 private:
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void stage(const Team& team, int64_t task, staged_task& staged,
+                                    fault_note& fault) const {
+        const Factors& factors = product.factors;
+        const task_start from = product.starts[task];
+        const task_start until = product.starts[task + 1];
+        const auto count = static_cast<int>(until.entry - from.entry);
+        const auto keep = [&](int entry, [[maybe_unused]] int64_t column, T value) {
+            if constexpr (StagesRows)
+                staged.rows[entry] = open_line(factors.operand, start_of_row(column), fault).first;
+            staged.values[entry] = value;
+        };
+        if constexpr (Factors::weighs_by_softmax) {
+            team_softmax<Factors, most_staged_steps> softmax;
+            softmax.weigh(team, product, task, staged.values, staged.softmax, fault);
+            WEFT_UNROLL
+            for (int i = 0; i < softmax.per_thread; ++i) {
+                const int entry = team.thread() + i * team_size;
+                if (entry < count) keep(entry, softmax.columns[i], softmax.weights[i]);
+            }
+        } else {
+            for (int entry = team.thread(); entry < count; entry += team_size) {
+                const task_start at = factors.locate(from.entry + entry, from.row, until.row);
+                keep(entry, factors.columns[at.entry],
+                     factors.value_at(at, factors.columns[at.entry], fault));
+            }
+        }
+        team.barrier();
+    }
+
     WEFT_KERNEL_FUNCTION task_start start_of_group(int group, int groups, const task_start& task,
                                                    const task_start& next_task) const {
         const int64_t first = task.row + task.entry;
@@ -78,9 +108,10 @@ private:
     }
 
     /// Writes the rows that end between two places, except the first, whose sums go to `first_row`. Returns
-    /// the sums of the unfinished row.
+    /// the sums of the unfinished row. The first entry is number `first_staged` in its task.
     WEFT_KERNEL_FUNCTION sums walk(const task_start& from, const task_start& until,
-                                   [[maybe_unused]] const T* values, int64_t column, sums& first_row,
+                                   [[maybe_unused]] const staged_task& staged,
+                                   [[maybe_unused]] int first_staged, int64_t column, sums& first_row,
                                    team_writer<Output>& writer) const {
         const auto* offsets = product.factors.offsets + from.row;
         const auto rows = static_cast<int>(until.row - from.row);
@@ -103,27 +134,35 @@ private:
         };
 
         for (int entry = 0; entry < count; entry += entries_in_flight) {
-            typename Factors::index_type inner[entries_in_flight];
+            [[maybe_unused]] typename Factors::index_type inner[entries_in_flight];
             T value[entries_in_flight];
             sums dense[entries_in_flight];
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
                 const int own = smaller(entry + i, count - 1);
                 const task_start place =
-                    StagesValues && !Factors::shifted
+                    StagesRows || (stages && !Factors::shifted)
                         ? task_start{0, from.entry + own}
                         : product.factors.locate(from.entry + own, from.row + row, until.row);
-                inner[i] = product.factors.columns[place.entry];
-                if constexpr (StagesValues) {
-                    value[i] = values[own];
+                if constexpr (!StagesRows) inner[i] = product.factors.columns[place.entry];
+                if constexpr (stages) {
+                    value[i] = staged.values[first_staged + own];
                 } else {
                     value[i] = product.factors.value_at(place, inner[i], writer.fault);
                 }
             }
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
-                dense[i] = open_line(product.factors.operand, start_of_row(inner[i]), writer.fault)
-                               .template read<N>(column, writer.fault, unit_strides{});
+                const auto read = [&](const auto& line) {
+                    return line.template read<N>(column, writer.fault, unit_strides{});
+                };
+                if constexpr (StagesRows) {
+                    dense[i] = read(strided_line<const T*, true>{
+                        staged.rows[first_staged + smaller(entry + i, count - 1)],
+                        product.factors.operand.strides[0]});
+                } else {
+                    dense[i] = read(open_line(product.factors.operand, start_of_row(inner[i]), writer.fault));
+                }
             }
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {

@@ -18,6 +18,7 @@ struct team_spmv {
     struct shared_memory {
         T terms[staged_entries + staged_entries / strip_length];
         T strips[staged_entries / strip_length];
+        softmax_room<T, Factors::weighs_by_softmax ? staged_entries : softmax_strip> softmax;
         completed_rows completed;
         typename team_output<Output>::shared_memory writer;
 
@@ -33,7 +34,11 @@ struct team_spmv {
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         team_writer<Output> writer(to);
-        stage_terms(team.number(), team.thread(), shared, writer.fault);
+        if constexpr (Factors::weighs_by_softmax) {
+            stage_weighted_terms(team, shared, writer.fault);
+        } else {
+            stage_terms(team.number(), team.thread(), shared, writer.fault);
+        }
         team.barrier();
 
         // Loaded again, since staging needs every register.
@@ -124,6 +129,20 @@ private:
         for (int i = 0; i < per_thread; ++i) {
             shared.term(static_cast<unsigned>(thread + i * team_size)) =
                 Factors::template times<1>(value[i], operand[i]);
+        }
+    }
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void stage_weighted_terms(const Team& team, shared_memory& shared,
+                                                   fault_note& fault) const {
+        team_softmax<Factors, staged_entries> softmax;
+        softmax.weigh(team, product, team.number(), shared.terms, shared.softmax, fault);
+        if (product.starts[team.number()].entry == product.starts[team.number() + 1].entry) return;
+        const auto dense = open_line(product.factors.operand, per_axis<1>{}, fault);
+        WEFT_UNROLL
+        for (int i = 0; i < softmax.per_thread; ++i) {
+            shared.term(static_cast<unsigned>(team.thread() + i * team_size)) =
+                softmax.weights[i] * dense.template read<1>(softmax.columns[i], fault, unit_strides{});
         }
     }
 

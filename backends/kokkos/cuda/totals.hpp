@@ -33,6 +33,17 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
     return own;
 }
 
+/// Combines a value of each thread, and gives each the result. `scratch` has a place for each.
+template <class Combine, class T, class Team>
+WEFT_KERNEL_FUNCTION T combine_for_all(const Team& team, T* scratch, T own) {
+    own = combine_across<Combine, T, 1>(team, scratch, team.thread(), team.threads(), 1, own);
+    if (team.thread() == 0) scratch[0] = own;
+    team.barrier();
+    own = scratch[0];
+    team.barrier();
+    return own;
+}
+
 /// Combines the values of the threads whose numbers differ only in `bits` bits, from `lowest_bit` up. Every
 /// thread of the team must call this; those with 0 there get the result. `scratch` has a place for each.
 template <class Combine, class T, class Team>

@@ -13,6 +13,8 @@ struct semiring_on {
     using value_type = T;
     using add = typename Semiring::add;
     using multiply = typename Semiring::multiply;
+    using semiring = Semiring;
+    static constexpr bool weighs_by_softmax = takes_softmax<Semiring>;
     static constexpr bool adds_pairwise = requires { requires Semiring::adds_pairwise; };
 
     template <int N>

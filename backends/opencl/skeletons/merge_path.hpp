@@ -67,14 +67,22 @@ kernel void split_rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     START_WRITING;
     FIND_LANE_PLACE;
     const task_start from = starts[task];
-    const bool closes_row = active && from.row < starts[task + 1].row && IS_INSIDE_ROW(from);
+    const bool has_row = from.row < starts[task + 1].row && IS_INSIDE_ROW(from);
+    const bool closes_row = active && has_row;
+    const long first_task = has_row ? (OFFSETS[from.row] + from.row) / grid.task_size : task + 1;
+#if SOFTMAX_STEPS
+    JOIN_SOFTMAX(first_task)
+#endif
 
     sum_pack sum = SPLAT(empty_sum);
     if (closes_row) {
-        const long first_task = (OFFSETS[from.row] + from.row) / grid.task_size;
         sum_pack high = sum;
         for (long other = first_task + group; other <= task; other += groups) {
-            sum = PLUS(sum, other == task ? CLOSING_PIECE(other, column) : OPEN_PIECE(other, column));
+            sum_pack piece = other == task ? CLOSING_PIECE(other, column) : OPEN_PIECE(other, column);
+#if SOFTMAX_STEPS
+            piece *= SUM_UNDER_MOST(other) / row_sum;
+#endif
+            sum = PLUS(sum, piece);
             CARRY(high, sum)
         }
         sum = PLUS(high, sum);

@@ -8,7 +8,7 @@ namespace weft::detail::opencl {
 // its operands to the slab's corner, so positions count from there.
 
 inline constexpr std::string_view slab_helpers = R"(
-typedef struct { int axis, units, lane_bits, sharer_bits, pack, is_contiguous; } slab_stage;
+typedef struct { int axis, units, lane_bits, sharer_bits, pack, is_contiguous, depth; } slab_stage;
 typedef struct { long extent; divisor pieces, period, units; int step; } slab_axis;
 
 #define CUT_AXIS(n)                                                                                    \
@@ -38,6 +38,32 @@ typedef struct { long extent; divisor pieces, period, units; int step; } slab_ax
         const int end = TEAM_SIZE == 1 ? min(terms, k + 256 * (step)) : terms;                         \
         _Pragma("unroll 4") for (; k < end; k += sharers * (step)) part = plus(part, term);            \
         sum = TEAM_SIZE == 1 ? plus(sum, part) : part;                                                 \
+    }
+
+// See backends/kokkos/cuda/slab_gemm.hpp. The three addresses are of row `i1` and column `j`.
+#define MULTIPLY_SLAB(type, pack_type, length, left, right, result)                                    \
+    for (int unit = get_local_id(0); unit < stage.units; unit += TEAM_SIZE) {                          \
+        uint down = unit;                                                                              \
+        const int column = take_digit(axes[0].units, &down) * length, top = down * PRODUCT_ROWS;       \
+        pack_type sums[PRODUCT_ROWS];                                                                  \
+        _Pragma("unroll") for (int i = 0; i < PRODUCT_ROWS; ++i) sums[i] = 0;                          \
+        for (int k = 0; k < stage.depth; k += length) {                                                \
+            union { pack_type whole; type lanes[length]; } factors[PRODUCT_ROWS];                      \
+            _Pragma("unroll") for (int i = 0; i < PRODUCT_ROWS; ++i) {                                 \
+                const int i1 = min(top + i, size1 - 1), j = k;                                         \
+                factors[i].whole = *(global const pack_type*)(left);                                   \
+            }                                                                                          \
+            _Pragma("unroll") for (int term = 0; term < length; ++term) {                              \
+                const int i1 = k + term, j = column;                                                   \
+                const pack_type terms = *(global const pack_type*)(right);                             \
+                _Pragma("unroll") for (int i = 0; i < PRODUCT_ROWS; ++i)                               \
+                    sums[i] = fma((pack_type)(factors[i].lanes[term]), terms, sums[i]);                \
+            }                                                                                          \
+        }                                                                                              \
+        _Pragma("unroll") for (int i = 0; i < PRODUCT_ROWS; ++i) {                                     \
+            const int i1 = top + i, j = column;                                                        \
+            if (i1 < size1) *(local pack_type*)(result) = sums[i];                                     \
+        }                                                                                              \
     }
 
 #define COMBINE_SHARERS(type, plus, total)                                                             \

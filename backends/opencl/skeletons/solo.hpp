@@ -140,10 +140,10 @@ KERNEL rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
 
 inline constexpr std::string_view matrix_vector_row = R"(
 #define TERM(entry) \
-    TIMES(read_value(ARGUMENTS, row, COLUMNS[entry], entry, fault), read_operand(ARGUMENTS, 0, COLUMNS[entry], fault))
+    TIMES(WEIGHED(read_value(ARGUMENTS, row, COLUMNS[entry], entry, fault)), read_operand(ARGUMENTS, 0, COLUMNS[entry], fault))
 
 // Two sums, so that each addition need not wait for the last.
-INLINE sum_type add_run(PARAMETERS, long row, long entry, long end, index_fault* fault) {
+INLINE sum_type add_run(PARAMETERS, row_weights weights, long row, long entry, long end, index_fault* fault) {
     sum_type even = empty_sum, odd = empty_sum;
     #pragma unroll 1
     for (; entry + 1 < end; entry += 2) {
@@ -155,11 +155,12 @@ INLINE sum_type add_run(PARAMETERS, long row, long entry, long end, index_fault*
 }
 
 INLINE void write_row(PARAMETERS, long left, long right, long row, long entry, long end, running_totals* total, index_fault* fault) {
-    sum_type sum = add_run(ARGUMENTS, row, entry, min(end, entry + 2 * RUN), fault);
+    const row_weights weights = weights_of(ARGUMENTS, row, entry, end, fault);
+    sum_type sum = add_run(ARGUMENTS, weights, row, entry, min(end, entry + 2 * RUN), fault);
     sum_type part = empty_sum;
     for (entry += 2 * RUN; entry < end;) {
         for (const long stop = min(end, entry + 8 * RUN * RUN); entry < stop; entry += 2 * RUN)
-            part = PLUS(part, add_run(ARGUMENTS, row, entry, min(end, entry + 2 * RUN), fault));
+            part = PLUS(part, add_run(ARGUMENTS, weights, row, entry, min(end, entry + 2 * RUN), fault));
         CARRY(sum, part)
     }
     write_pack(ARGUMENTS, 0, row, PLUS(sum, part), total, fault);
@@ -175,7 +176,7 @@ inline constexpr std::string_view matrix_matrix_row = R"(
         for (long entry = first; entry < end;) {                                                  \
             for (const long stop = min(end, entry + LONGEST_RUN); entry < stop; ++entry) {        \
                 const long inner = COLUMNS[entry];                                                \
-                const sum_type value = read_value(ARGUMENTS, row, inner, entry, fault);           \
+                const sum_type value = WEIGHED(read_value(ARGUMENTS, row, inner, entry, fault));  \
                 _Pragma("unroll") for (int i = 0; i < (count); ++i)                               \
                     sums[i] = PLUS(sums[i], TIMES(SPLAT(value), read_operand(ARGUMENTS, inner, column + i * PACK, fault))); \
             }                                                                                     \
@@ -188,6 +189,7 @@ inline constexpr std::string_view matrix_matrix_row = R"(
     }
 
 INLINE void write_row(PARAMETERS, long column, long right, long row, long first, long end, running_totals* total, index_fault* fault) {
+    const row_weights weights = weights_of(ARGUMENTS, row, first, end, fault);
     running_totals part = NO_TOTALS;
     WRITE_COLUMNS(COLUMNS_TOGETHER)
     WRITE_COLUMNS(1)

@@ -39,7 +39,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     local sum_pack open[TEAM_SIZE];
     local int open_row[TEAM_SIZE];
 #if STAGED_VALUES
-    local sum_type values[STAGED_VALUES];
+    local sum_type values[STAGED_VALUES + 1];
 #endif
     START_WRITING;
     FIND_LANE_PLACE;
@@ -48,7 +48,11 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     const task_start from = start_of_group(group, groups, this_task, next_task, OFFSETS);
     const task_start until = start_of_group(group + 1, groups, this_task, next_task, OFFSETS);
 
-#if STAGED_VALUES
+#if SOFTMAX_STEPS
+    WEIGH_ENTRIES(values)
+    FOR_OWN_WEIGHTS values[thread + i * TEAM_SIZE] = weights[i];
+    barrier(CLK_LOCAL_MEM_FENCE);
+#elif STAGED_VALUES
     for (long entry = this_task.entry + thread; entry < next_task.entry; entry += TEAM_SIZE) {
         const task_start at = locate(ARGUMENTS, entry, this_task.row, next_task.row);
         values[entry - this_task.entry] = read_value(ARGUMENTS, at.row, COLUMNS[at.entry], at.entry, &fault);

@@ -45,6 +45,12 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     global const int* own_pages = pages + (has_pages ? PAGES_PER_TASK * task : 0);
     const bool is_paged = has_pages && own_pages[0] >= 0;
 
+#if SOFTMAX_STEPS
+    WEIGH_ENTRIES(terms)
+    if (count > 0) {
+        FOR_OWN_WEIGHTS TERM(thread + i * TEAM_SIZE) = weights[i] * read_operand(ARGUMENTS, 0, scored_columns[i], &fault);
+    }
+#else
     if (count > 0) {
         task_start at[PER_THREAD];
         index_type given[PER_THREAD];
@@ -63,6 +69,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
         FOR_OWN_ENTRIES term[i] = TIMES(term[i], read_operand(ARGUMENTS, 0, given[i], &fault));
         FOR_OWN_ENTRIES TERM(thread + i * TEAM_SIZE) = term[i];
     }
+#endif
     barrier(CLK_LOCAL_MEM_FENCE);
     if (grid.longest_row > LONGEST_ROW_WITHOUT_STRIPS && (thread + 1) * STRIP <= count) {
         strips[thread] = add_terms(empty_sum, thread * STRIP, (thread + 1) * STRIP, terms);

@@ -131,8 +131,10 @@ private:
                                         : text(first, " ", symbol, " ", nested(operands[1], at));
         }
         std::string list;
-        for (std::size_t i = 0; i < operands.size(); ++i)
+        for (std::size_t i = 0; i < operands.size(); ++i) {
             list += text(i == 0 ? "" : ", ", of(operands[i], of_operand(work, i, at)));
+            if (i == 0 && work.takes_softmax) list = text("softmax(", list, ")");
+        }
         return text(function_name(work), "(", list, ")");
     }
 

@@ -21,9 +21,10 @@ inline std::string kind_of_work(const term& kernel) {
     if (walk != nullptr) return walk->kind == node_kind::scan ? "scan" : "reduction along an axis";
     if (const term* work = find_term(kernel, node_kind::opaque)) return std::string(work->opaque->heading);
     const bool reduces = find_term(kernel, node_kind::reduce) != nullptr;
-    if (find_term(kernel, node_kind::product) == nullptr) return reduces ? "reduction" : "elementwise";
-    return text("sparse matrix-", kernel.shape.size() == 1 ? "vector" : "matrix", " product",
-                reduces ? " and reduction" : "");
+    const term* product = find_term(kernel, node_kind::product);
+    if (product == nullptr) return reduces ? "reduction" : "elementwise";
+    return text(product->takes_softmax ? "softmax along rows, and then " : "", "sparse matrix-",
+                kernel.shape.size() == 1 ? "vector" : "matrix", " product", reduces ? " and reduction" : "");
 }
 
 inline std::string heading(const term& kernel) {
@@ -34,7 +35,15 @@ inline std::string heading(const term& kernel) {
 
 inline std::string heading(const traced_kernel& kernel) {
     if (kernel.step) return text(kernel.step->what, " over ", shape_text(kernel.step->shape));
-    return text(kernel.earlier.empty() ? "" : "reductions along lines, and then ", heading(kernel.work));
+    std::string before;
+    const auto add = [&](node_kind kind, std::string_view work) {
+        const auto has_it = [&](const term& stage) { return find_term(stage, kind) != nullptr; };
+        if (std::any_of(kernel.earlier.begin(), kernel.earlier.end(), has_it))
+            before += text(work, ", and then ");
+    };
+    add(node_kind::opaque, "dense matrix product");
+    add(node_kind::reduce, "reductions along lines");
+    return before + heading(kernel.work);
 }
 
 inline std::string reason_text(reason why) {
@@ -72,6 +81,8 @@ inline std::string reason_text(reason why) {
             return "a sparse matrix is written out before it meets a dense one";
         case reason::reused_gather:
             return "the product would repeat its gather often enough for storing it to be faster";
+        case reason::reused_product:
+            return "a later kernel would compute the same product";
         case reason::repeated_rows:
             return "the index array repeats rows";
         case reason::no_slabs:

@@ -56,14 +56,30 @@ auto make_dense_product(Left left, Right right) {
     }
 }
 
+/// A matrix whose values are the last two steps of a softmax: see weft/sparse/softmax.hpp.
+template <class Matrix>
+concept softmax_of_rows = made_by<Matrix, mapped_matrix> &&
+                          requires { typename child_type<1, Matrix>::op_type::operation::fused_semiring; };
+
+template <class Semiring, class Matrix, class Operand>
+auto make_sparse_product(Matrix matrix, Operand operand) {
+    if constexpr (softmax_of_rows<Matrix> && ordinary_semiring<Semiring> &&
+                  std::same_as<typename Matrix::value_type, typename Operand::value_type>) {
+        return make_product<typename child_type<1, Matrix>::op_type::operation::fused_semiring>(
+            child<0>(child<0>(matrix)), std::move(operand));
+    } else {
+        return make_product<Semiring>(std::move(matrix), std::move(operand));
+    }
+}
+
 /// A dense operand on the left meets the matrix's columns, which are the rows of its transpose.
 template <class Semiring, class Left, class Matrix>
 auto make_product_from_left(const Left& left, Matrix matrix) {
     if constexpr (Left::rank == 1) {
-        return make_product<Semiring>(make_transposed(std::move(matrix)), left);
+        return make_sparse_product<Semiring>(make_transposed(std::move(matrix)), left);
     } else {
         return permuted<0, 1>(
-            make_product<Semiring>(make_transposed(std::move(matrix)), permuted<0, 1>(left)));
+            make_sparse_product<Semiring>(make_transposed(std::move(matrix)), permuted<0, 1>(left)));
     }
 }
 
@@ -94,8 +110,8 @@ template <array_operand X, array_operand Y, class Sealed = detail::seal<detail::
             detail::matrix_product<semiring>{}, shape, detail::convert_matrix<T>(std::move(left)),
             detail::convert_matrix<T>(std::move(right))));
     } else if constexpr (sparse_operand<X>) {
-        return detail::make_expression<B>(
-            detail::make_product<semiring>(std::move(left), detail::convert_node<T>(std::move(right))));
+        return detail::make_expression<B>(detail::make_sparse_product<semiring>(
+            std::move(left), detail::convert_node<T>(std::move(right))));
     } else if constexpr (sparse_operand<Y>) {
         return detail::make_expression<B>(detail::make_product_from_left<semiring>(
             detail::convert_node<T>(std::move(left)), std::move(right)));

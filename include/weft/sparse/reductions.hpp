@@ -4,9 +4,9 @@
 #include <weft/let.hpp>
 #include <weft/ops/arg_reductions.hpp>
 #include <weft/ops/compare.hpp>
+#include <weft/ops/exponential.hpp>
 #include <weft/ops/generators.hpp>
 #include <weft/ops/logic.hpp>
-#include <weft/ops/softmax.hpp>
 
 #include <cmath>
 
@@ -16,16 +16,6 @@ namespace weft {
 // an entry as 0.
 
 namespace detail {
-
-template <class S>
-auto column_of(const S& totals) {
-    return totals(weft::all, weft::newaxis);
-}
-
-template <class S>
-auto row_sums(const S& terms) {
-    return row_totals<row_semiring<add_operation>>(terms);
-}
 
 template <class WithGaps, class Keep, int... Axes, class S>
 auto extreme_of_matrix(std::string_view name, const S& matrix) {
@@ -175,19 +165,6 @@ template <int... Axes, sparse_operand S, keepdims_option Keep = detail::drop_axe
 auto argmax(const S& matrix, Keep /*keep*/ = {}) {
     return detail::place_of_extreme<detail::maximum_with_gaps, detail::first_maximum_operation, Keep,
                                     Axes...>(matrix);
-}
-
-/// Of the entries alone: those of each row, or each column, add up to 1, and the other places stay empty.
-template <int Axis = -1, sparse_operand S>
-auto softmax(const S& matrix) {
-    constexpr detail::axis_set axes = 1U << detail::inner_axis<Axis, 2>();
-    const auto reals = detail::with_entry_values(detail::lines_as_rows<axes>(matrix),
-                                                 detail::as_reals(detail::entry_of<S>()));
-    const auto value = detail::entry_of<decltype(reals)>();
-    const auto most = detail::row_totals<detail::row_semiring<detail::maximum_operation>>(reals);
-    const auto terms = detail::with_entry_values(reals, weft::exp(value - detail::column_of(most)));
-    return detail::lines_as_rows<axes>(
-        detail::with_entry_values(terms, value * detail::column_of(1 / detail::row_sums(terms))));
 }
 
 }  // namespace weft
