@@ -111,7 +111,7 @@ MatrixXf initial_weights(int rows, int cols) {
            VectorXf::LinSpaced(rows * cols, 1, 100).reshaped<Eigen::RowMajor>(rows, cols).array().sin();
 }
 
-MatrixXf softmax(const MatrixXf& Z) {
+MatrixXf probabilities(const MatrixXf& Z) {
     const VectorXf largest = Z.rowwise().maxCoeff();
     const MatrixXf E = (Z.colwise() - largest).array().exp();
     const VectorXf total = E.rowwise().sum();
@@ -120,7 +120,7 @@ MatrixXf softmax(const MatrixXf& Z) {
 
 activations forward(const network& net, const sparse<float>& S, const MatrixXf& X) {
     const MatrixXf H = ((S * (X * net.W1)).rowwise() + net.b1).cwiseMax(0.0F);
-    return {H, softmax((S * (H * net.W2)).rowwise() + net.b2)};
+    return {H, probabilities((S * (H * net.W2)).rowwise() + net.b2)};
 }
 
 /// One gradient step on the cross-entropy of the known nodes. Returns the loss before it.

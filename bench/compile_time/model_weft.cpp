@@ -98,7 +98,7 @@ weft::matrix<float> initial_weights(int rows, int cols) {
     return 0.5F * sin(reshape(weft::linspace(1.0F, 100.0F, rows * cols), rows, cols));
 }
 
-weft::matrix<float> softmax(const weft::matrix<float>& Z) {
+weft::matrix<float> probabilities(const weft::matrix<float>& Z) {
     const weft::vector<float> largest = weft::max<1>(Z);
     const weft::matrix<float> E = exp(Z - largest(all, newaxis));
     const weft::vector<float> total = weft::sum<1>(E);
@@ -107,7 +107,7 @@ weft::matrix<float> softmax(const weft::matrix<float>& Z) {
 
 activations forward(const network& net, const weft::csr<float>& S, const weft::matrix<float>& X) {
     const weft::matrix<float> H = relu(matmul(S, matmul(X, net.W1)) + net.b1);
-    return {H, softmax(matmul(S, matmul(H, net.W2)) + net.b2)};
+    return {H, probabilities(matmul(S, matmul(H, net.W2)) + net.b2)};
 }
 
 /// One gradient step on the cross-entropy of the known nodes. Returns the loss before it.

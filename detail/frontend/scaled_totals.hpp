@@ -26,7 +26,7 @@ struct scaled_operation {
 // A sum is taken twice: as it is in x, and scaled down in y, which counts only if x has overflowed. Imaginary
 // parts are likewise in z and w. Where y overflows too, one rounding of the sum exceeds the type's range.
 #define WEFT_HEADROOM WEFT_TWO_TO(-32, -64)
-#define WEFT_RECOVERED(plain, scaled) (isfinite(plain) || isnan(scaled) ? (plain) : (scaled) / WEFT_HEADROOM)
+#define WEFT_RECOVERED(plain, scaled) ((plain) - (plain) == 0 ? (plain) : (scaled) != (scaled) ? (plain) : (scaled) / WEFT_HEADROOM)
 
 struct with_headroom_operation : scaled_operation {
     static constexpr std::string_view name = "headroom";
@@ -47,6 +47,7 @@ struct times_with_headroom_operation : scaled_operation {
 struct sum_finish {
     static constexpr std::string_view name = "total";
     static constexpr int cost = 2;
+    static constexpr bool takes_vectors = true;
     WEFT_FORM(scaled_pairs, return WEFT_RECOVERED(a.x, a.y);)
     WEFT_FORM(scaled_values, return complex_of(WEFT_RECOVERED(a.x, a.y), WEFT_RECOVERED(a.z, a.w));)
 };

@@ -56,14 +56,14 @@ template <class Statement>
 inline constexpr std::size_t ordered_rank =
     Statement::rank < 2 || has_product<Statement> || is_opaque<Statement> ? 0 : Statement::rank;
 
-/// Added to such a rank, it asks for loops whose two innermost axes may have been swapped.
+/// Added to such a rank, it asks for loops whose lines may run along any axis.
 inline constexpr std::size_t crossed = 64;
 
 /// The axes that a load has strides for. In a kernel with such a rank, one that varies along the lines may
 /// come to vary along any axis.
 constexpr axis_set widened(axis_set axes, std::size_t rank) {
     if (contains(axes, 0)) return axes | all_axes(rank % crossed);
-    return rank >= crossed && contains(axes, 1) ? axes | innermost_axis : axes;
+    return rank >= crossed && axes != 0 ? axes | innermost_axis : axes;
 }
 
 /// Where the slots of a node, and of those under it, start.

@@ -33,8 +33,14 @@ public:
           kept_apart_(kept_apart) {
         for (std::size_t axis = 0; axis != rank_; ++axis) loops_[axis] = {axis, work.extent(axis)};
         follow(lead());
-        merge_neighbours();
+        std::array<loop, most_axes> sorted;  // NOLINT(*-member-init)
+        std::copy_n(loops_.begin(), rank_, sorted.begin());
+        merge_neighbours(true);
         if (walked_ == none) bring_crossing_axis_in();
+        if (is_possible()) return;
+        // What is the same along a line has strides only on its own axes.
+        std::copy_n(sorted.begin(), rank_, loops_.begin());
+        merge_neighbours(false);
     }
 
     /// False if some operand would need a stride that its type has no room for.
@@ -115,13 +121,14 @@ private:
         return evenly;
     }
 
-    void merge_neighbours() {
+    void merge_neighbours(bool closes_gaps) {
         std::size_t inner = 0;
         for (std::size_t outer = 1; outer != rank_; ++outer) {
             if (continues(inner, outer)) {
                 loops_[inner].extent *= std::exchange(loops_[outer], {none, 1}).extent;
             } else {
-                std::swap(loops_[++inner], loops_[outer]);
+                inner = closes_gaps ? inner + 1 : outer;
+                std::swap(loops_[inner], loops_[outer]);
             }
         }
     }

@@ -11,8 +11,9 @@ template <int Kernels, int Temporaries, class E>
 auto evaluated_with(const E& expression) {
     STATIC_REQUIRE(weft::plan_of<E>::kernels == Kernels);
     STATIC_REQUIRE(weft::plan_of<E>::temporaries == Temporaries);
-    CHECK_CONTAINS(explain(expression),
-                   std::to_string(Kernels) + " kernels and " + std::to_string(Temporaries) + " temp");
+    CHECK_CONTAINS(explain(expression), std::to_string(Kernels) +
+                                            (Kernels == 1 ? " kernel and " : " kernels and ") +
+                                            std::to_string(Temporaries) + " temp");
     weft::reset_stats<B>();
     auto result = eval(expression);
     CHECK(weft::stats<B>().kernels == Kernels);

@@ -72,3 +72,28 @@ TEMPLATE_TEST_CASE("large scatter-adds lose nothing, into few bins or many rows"
         CHECK_EQUAL_ELEMENTS(to_host(sums), expected);
     }
 }
+
+TEST_CASE("scatters of elements beyond the cache, and along the rows of a matrix") {
+    for (const auto& sizes : std::vector<std::array<int64_t, 3>>{{1, 70'001, 1'100'000}, {301, 251, 500}}) {
+        CAPTURE(sizes);
+        const auto [rows, count, length] = sizes;
+        const ints places = reference::random_integers<int>(count, 0, length - 1, 1);
+        // Repeats have one value, so that any may win.
+        const floats values = reference::tabulate<float>(
+            rows * count, [&](int64_t i) { return i / sizes[1] + at(places, i % sizes[1]) % 7; });
+        floats assigned(static_cast<std::size_t>(rows * length));
+        floats added = assigned;
+        for (int64_t i = 0; i < rows * count; ++i) {
+            const auto place = static_cast<std::size_t>(i / count * length + at(places, i % count));
+            assigned[place] = at(values, i);
+            added[place] += at(values, i);
+        }
+        const vec<int> ids(places);
+        const mat<float> given(rows, count, values);
+        mat<float> target(rows, length);
+        target(weft::all, ids) += given;
+        CHECK_EQUAL_ELEMENTS(to_host(target), added);
+        target(weft::all, ids) = given;
+        CHECK_EQUAL_ELEMENTS(to_host(target), assigned);
+    }
+}

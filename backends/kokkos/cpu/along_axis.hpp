@@ -1,13 +1,11 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/crossing.hpp>
 #include <weft/backends/kokkos/cpu/extremes.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/scan_lanes.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
-#include <weft/detail/runtime/layout.hpp>
-#include <weft/detail/runtime/loop_order.hpp>
 
 #include <array>
 #include <cstring>
@@ -62,8 +60,8 @@ public:
     using combine_op = typename Walk::operation;
     static constexpr int64_t tile_width = axis_tile_bytes / sizeof(T);
 
-    cpu_walk(const Walk& walk, const axis_grid& grid, bool is_contiguous)
-        : walk_(walk), grid_(grid), is_contiguous_(is_contiguous) {}
+    cpu_walk(const Walk& walk, const axis_grid& grid, bool is_contiguous, bool streams)
+        : walk_(walk), grid_(grid), is_contiguous_(is_contiguous), streams_(streams) {}
 
     template <bool Scans, bool Crossed>
     void run(int64_t first_unit, int64_t last_unit) const {
@@ -123,6 +121,27 @@ private:
         }
     }
 
+    template <int M>
+    void store_results(const per_axis<Walk::rank>& position, int64_t j, const pack<T, M>& totals) const {
+        using out = typename decltype(Walk::result)::result_type;
+        const pack<out, M> results = walk_.result.template finished<M>(totals);
+        const int64_t stride = walk_.target.strides[0];
+        out* const first = walk_.target.line_at(position) + j * stride;
+        if (M > 1 && stride != 1) {
+            for (int lane = 0; lane < M; ++lane)
+                store_pack<1>(first + lane * stride, lane_of<out, M>(results, lane));
+        } else if (M == 1 || !streams_ || !store_past_cache<M>(first, results)) {
+            store_pack<M>(first, results);
+        }
+    }
+
+    template <int M>
+    void finish_columns(const unit& part, const per_axis<Walk::rank>& position, int64_t j,
+                        const pack<T, M>& totals) const {
+        if (walk_.stores) return store_results<M>(position, part.column + j, totals);
+        store_pack<M>(walk_.totals + part.total + j, totals);
+    }
+
     /// The hardware follows a gathered line only after its first few misses.
     void prefetch_after([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t first) const {
         if constexpr (GathersLines && Walk::rank == 2) {
@@ -166,9 +185,9 @@ private:
         for (int64_t number = first; number != last; ++number) {
             prefetch_after(number, 0);
             const line terms = open_line(walk_.value, position, fault);
-            walk_.store(position, 0,
-                        searches(grid_.extent) ? searched(terms, 0, grid_.extent, fault)
-                                               : short_total(terms, 0, grid_.extent, fault));
+            finish({position, 0, 0, 0, 1, number}, 0,
+                   searches(grid_.extent) ? searched(terms, 0, grid_.extent, fault)
+                                          : short_total(terms, 0, grid_.extent, fault));
             to_next_line(position, walk_.strand_extents);
         }
     }
@@ -242,8 +261,7 @@ private:
             });
         }
         for_columns(part, [&]<int M>(int64_t j) {
-            const auto found = totals.template get<M>(j);
-            for (int lane = 0; lane < M; ++lane) finish(part, j + lane, lane_of<T, M>(found, lane));
+            finish_columns<M>(part, part.position, j, totals.template get<M>(j));
         });
     }
 
@@ -285,12 +303,35 @@ private:
         const line terms = open_line(walk_.value, part.position, fault);
         T high = carried(part, 0);
         T low = identity_of<combine_op, T>();
-        for (int64_t j = part.first; j < part.last; carry<combine_op, T, 1>(high, low)) {
+        int64_t j = part.first;
+        if constexpr (scans_lanes<T, N>) {
+            if (std::is_integral_v<T> || grid_.extent >= least_reordered_scan)
+                j = scan_packs(part, terms, high, low, fault);
+        }
+        for (; j < part.last; carry<combine_op, T, 1>(high, low)) {
             for (const int64_t end = smaller(part.last, j + longest_scanned_run); j < end; ++j) {
                 low = combine_op::apply(low, terms.template read<1>(j, fault, any_strides{}));
                 walk_.store(part.position, j, combine_op::apply(high, low));
             }
         }
+    }
+
+    /// Returns where it stopped.
+    int64_t scan_packs(const unit& part, const line& terms, T& high, T& low, fault_note& fault) const {
+        auto highs = splat<N>(high);
+        auto lows = splat<N>(low);
+        int64_t j = part.first;
+        for (; j + N <= part.last; j += N) {
+            const auto running =
+                scanned_lanes<combine_op, T, N>(terms.template read<N>(j, fault, any_strides{}));
+            store_results<N>(part.position, j,
+                             combine<combine_op, T, N>(highs, combine<combine_op, T, N>(lows, running)));
+            lows = combine<combine_op, T, N>(lows, last_lane_everywhere<N>(running));
+            if ((j - part.first + N) % (4 * N) == 0) carry<combine_op, T, N>(highs, lows);
+        }
+        high = lane_of<T, N>(highs, 0);
+        low = lane_of<T, N>(lows, 0);
+        return j;
     }
 
     void scan_columns(const unit& part, fault_note& fault) const {
@@ -314,14 +355,7 @@ private:
             for_columns(part, [&]<int M>(int64_t j) {
                 auto high = highs.template get<M>(j);
                 auto low = lows.template get<M>(j);
-                const auto totals = combine<combine_op, T, M>(high, low);
-                for (int lane = 0; lane < M; ++lane) {
-                    if (walk_.stores) {
-                        walk_.store(position, part.column + j + lane, lane_of<T, M>(totals, lane));
-                    } else {
-                        walk_.totals[part.total + j + lane] = lane_of<T, M>(totals, lane);
-                    }
-                }
+                finish_columns<M>(part, position, j, combine<combine_op, T, M>(high, low));
                 if (!carries) return;
                 carry<combine_op, T, M>(high, low);
                 highs.template set<M>(j, high);
@@ -333,101 +367,7 @@ private:
     Walk walk_;
     axis_grid grid_;
     bool is_contiguous_;
+    bool streams_;
 };
-
-/// Consecutive units of one round.
-struct walk_range {
-    const axis_grid& grid;
-    int64_t first;
-    int64_t last;
-    void* totals;
-    bool stores;
-    bool is_contiguous;
-    index_fault* faults;
-};
-
-/// An element's index needs no lane: see extremes.hpp.
-template <class Terms>
-inline constexpr std::size_t widest_term = widest_element<Terms>;
-
-template <class F, std::floating_point V, std::size_t Rank, class Values, class Index>
-inline constexpr std::size_t widest_term<node<map<F>, ranked<V>, Rank, Values, Index>> =
-    widest_element<Values>;
-
-template <class Write, std::size_t Crossed = 0>
-[[gnu::flatten, gnu::noinline]] void run_walk(const kernel& work, const walk_range& range) {
-    // Only a later round reads totals, which are too few to be worth compiling SIMD loops for.
-    constexpr bool reads_totals =
-        node_of<child_type<0, child_type<0, Write>>, node_kind::load> && !array_element<term_type<Write>>;
-    constexpr int pack =
-        reads_totals ? 1
-                     : static_cast<int>(register_bytes / widest_term<child_type<0, child_type<0, Write>>>);
-    const auto lowered = walk_of<Write, Crossed>(work, range.totals, range.stores, range.faults);
-    const cpu_walk<pack, has_kind<node_kind::bound, Write>, std::remove_const_t<decltype(lowered)>> walker(
-        lowered, range.grid, range.is_contiguous && Crossed == 0);
-    walker.template run<scans<Write>, Crossed != 0>(range.first, range.last);
-}
-
-struct walk_code {
-    using loops = void (*)(const kernel&, const walk_range&);
-    loops run;
-    loops run_crossed;  ///< null unless it `has_crossed_loops`
-
-    /// Crosses a reduction whose lines are short, or lie across memory, and returns what then runs it.
-    loops fitted_to(kernel& work, bool lies_across = false) const;
-};
-
-template <class Write>
-inline constexpr walk_code walk_code_of{run_walk<Write>, nullptr};
-
-template <has_crossed_loops Write>
-inline constexpr walk_code walk_code_of<Write>{run_walk<Write>, run_walk<Write, crossed>};
-
-void launch_walk(kernel& work, const walk_code& code, follow_up next_round);
-
-#if WEFT_DEFINITIONS
-
-/// A scan reads twice what it cuts, so it is cut only to give threads work.
-inline axis_grid cpu_axis_grid(const kernel& work) {
-    constexpr int64_t most_rounded_lines = 256;
-    axis_grid grid = uncut_grid(work);
-    grid.tiles = divide_up(grid.width, axis_tile_bytes / static_cast<int64_t>(work.type->sum_bytes));
-    if (work.is(kernel_kind::scan)) {
-        const bool whole = grid.strands * grid.tiles >= ample_blocks;
-        grid.cut_into(whole ? grid.extent : larger<int64_t>(16, 16 * block_size / grid.width));
-    } else {
-        grid.cut_into(grid.axis == 0 ? 4 * block_size : most_rounded_lines);
-    }
-    return grid;
-}
-
-WEFT_OUT_OF_LINE walk_code::loops walk_code::fitted_to(kernel& work, bool lies_across) const {
-    const loops across = crosses_as_it_is(work) ? run : run_crossed;
-    if (!work.is(kernel_kind::axis_reduction) || work.axis != 0 || across == nullptr ||
-        !(lies_across || has_short_lines(work)))
-        return run;
-    cross(work);
-    return across;
-}
-
-WEFT_OUT_OF_LINE void launch_walk(kernel& work, const walk_code& code, follow_up next_round) {
-    order_loops(work);
-    const auto run = code.fitted_to(work);
-    const axis_grid grid = cpu_axis_grid(work);
-    const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
-    const int64_t units = divide_up(block_size, unit_size + 1);
-    const bool is_contiguous = has_contiguous_lines(work, role::target);
-    index_fault* faults = fault_log<backend::cpu>::record_for(work);
-    const auto walk = [&](void* totals, bool stores) {
-        run_kernel_blocks(work.is(kernel_kind::scan) ? "weft::scan" : "weft::reduce_axis",
-                          divide_up(grid.units(), units), work, {}, [&](int64_t block, void* /*room*/) {
-                              run(work, {grid, block * units, smaller(grid.units(), (block + 1) * units),
-                                         totals, stores, is_contiguous, faults});
-                          });
-    };
-    walk_in_rounds(work, grid, host_memory::memory(), walk, next_round);
-}
-
-#endif
 
 }  // namespace weft::detail::kokkos

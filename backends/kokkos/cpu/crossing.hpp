@@ -15,7 +15,10 @@ namespace weft::detail::kokkos {
 
 struct count_of_line_constants {
     template <class Node>
-    static constexpr int of = addressed<Node> && (strided_axes<typename Node::op_type> & 3U) == 2U ? 1 : 0;
+    static constexpr int of = addressed<Node> && strided_axes<typename Node::op_type> != 0 &&
+                                      !contains(strided_axes<typename Node::op_type>, 0)
+                                  ? 1
+                                  : 0;
 };
 
 /// Whether a statement has such loops. Gathered lines are too far apart to gain from them.

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/along_axis.hpp>
 #include <weft/backends/kokkos/cpu/clear.hpp>
 #include <weft/backends/kokkos/cpu/gemm.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
@@ -12,6 +11,7 @@
 #include <weft/backends/kokkos/cpu/spgemm_symbolic.hpp>
 #include <weft/backends/kokkos/cpu/tiles.hpp>
 #include <weft/backends/kokkos/cpu/vendor/cblas.hpp>
+#include <weft/backends/kokkos/cpu/walk_launch.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #if defined(WEFT_WITH_MKL)
@@ -44,8 +44,7 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         } else if constexpr (Statement::rank > 1) {
             kokkos::launch_in_best_order(work, kokkos::elementwise_code_of<Statement>);
         } else {
-            kokkos::launch_elements(work, kokkos::elementwise_code_of<Statement>,
-                                    kokkos::is_worth_streaming(work));
+            kokkos::launch_elements(work, kokkos::elementwise_code_of<Statement>, kokkos::habits_of(work));
         }
     }
 

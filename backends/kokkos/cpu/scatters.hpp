@@ -16,6 +16,7 @@ namespace weft::detail::kokkos {
 struct scatter_code {
     const elementwise_code* loops;
     bool has_owned_lines;
+    bool has_owned_elements;
 
     /// For a scatter-add, and otherwise null. The first sets `count` sums to nothing, and the second adds
     /// some to others.
@@ -39,7 +40,8 @@ void add_sums(void* sums, const void* more, int64_t count) {
 
 template <scatters Statement>
 constexpr scatter_code scatter_code_of() {
-    scatter_code code{&elementwise_code_of<Statement>, scatters_lines<Statement>, nullptr, nullptr};
+    scatter_code code{&elementwise_code_of<Statement>, scatters_lines<Statement>,
+                      scatters_elements<Statement>, nullptr, nullptr};
     if constexpr (Statement::op_type::adds) {
         code.clear = clear_sums<kernel_element<child_type<1, Statement>>>;
         code.add = add_sums<kernel_element<child_type<1, Statement>>>;
@@ -91,6 +93,29 @@ inline bool added_to_copies(const kernel& work, const scatter_code& code, const 
     return true;
 }
 
+/// Positions that differ along an axis which is not scattered never meet. False if none has enough of them.
+inline bool scattered_in_parts(const kernel& work, const scatter_code& code, const element_range& whole) {
+    const operand& target = target_in(work);
+    for (std::size_t axis = work.rank(); axis-- > 0;) {
+        const int64_t apart = std::abs(target.stride(axis)) * target.element_bytes();
+        const int64_t extent = work.extent(axis);
+        if (apart == 0) continue;
+        const int64_t step =
+            larger(divide_up(least_slab_run_bytes, apart), block_size / (whole.count / extent));
+        if (divide_up(extent, step) < worker_count()) continue;
+        ++counters<backend::cpu>().launches;
+        run_blocks("weft::scatter", divide_up(extent, step), [&](int64_t number) {
+            kernel_part part(work, __builtin_alloca(kernel_part::bytes_for(work)));
+            part.narrow(axis, number * step, smaller(step, extent - number * step));
+            element_range range = whole;
+            range.count = part.positions();
+            code.loops->run(part, range, nullptr);
+        });
+        return true;
+    }
+    return false;
+}
+
 WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& code) {
     const int64_t count = work.positions();
     if (count < least_shared_scatter) return false;
@@ -99,8 +124,8 @@ WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& co
     const bool is_dense = fills_its_span(target);
     const bool has_long_lines =
         work.extent(0) * target.element_bytes() >= least_owned_line_bytes && std::abs(target.stride(0)) == 1;
-    const element_range whole{0, count, has_contiguous_lines(work), false,
-                              fault_log<backend::cpu>::record_for(work)};
+    const element_range whole{
+        0, count, has_contiguous_lines(work), {}, fault_log<backend::cpu>::record_for(work)};
 
     const int64_t copies = std::min({most_target_copies, count / block_size,
                                      count / least_additions_for_copy / (span.last - span.first + 1)});
@@ -109,15 +134,22 @@ WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& co
         added_to_copies(work, code, whole,
                         static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(copies))), span))
         return true;
-    if (!owns_lines) return false;
+    if (scattered_in_parts(work, code, whole)) return true;
+    // In the cache, a store costs no more than looking at its index.
+    const auto bytes = static_cast<std::uintptr_t>((span.last - span.first + 1) * target.element_bytes());
+    if (!owns_lines && (!code.has_owned_elements || bytes <= caches().cached_bytes)) return false;
 
-    // Each thread looks at every line, in order, and writes those that it owns.
+    // Each thread looks at every line or element, in order, and writes those that it owns.
     const int owners = worker_count();
     ++counters<backend::cpu>().launches;
     run_blocks("weft::scatter", owners, [&](int64_t number) {
         element_range range = whole;
         range.owner = static_cast<unsigned>(number);
         range.owners = static_cast<unsigned>(owners);
+        range.bytes_owned = bytes / range.owners + 1;
+        range.first_owned = reinterpret_cast<std::uintptr_t>(target.storage->handle()) +
+                            static_cast<std::uintptr_t>(span.first * target.element_bytes()) +
+                            range.owner * range.bytes_owned;
         code.loops->run(work, range, nullptr);
     });
     return true;

@@ -1,9 +1,9 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/along_axis.hpp>
 #include <weft/backends/kokkos/cpu/elements.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cpu/slab_gemm.hpp>
+#include <weft/backends/kokkos/cpu/walk_launch.hpp>
 #include <weft/detail/runtime/kernel_part.hpp>
 #include <weft/detail/runtime/slabs.hpp>
 
@@ -54,7 +54,7 @@ struct slab_context {
     int64_t number;
     const buffer& room;
     void* totals;
-    bool streams;
+    store_habits stores;
     index_fault* faults;
 };
 
@@ -78,11 +78,10 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
 
     const bool lies_across = crosses_lines(stage.largest_operand()) && part.extent(1) >= least_crossed_lines;
     if (code.elements != nullptr) {
-        const bool streams = slab.streams && !part.operands.back().is(role::local);
         const auto across = lies_across || has_short_lines(part) ? code.elements->across(part) : nullptr;
         if (across != nullptr) cross(part);
         return (across != nullptr ? across : code.elements->run)(
-            part, {0, part.positions(), has_contiguous_lines(part), streams, slab.faults}, slab.totals);
+            part, {0, part.positions(), has_contiguous_lines(part), slab.stores, slab.faults}, slab.totals);
     }
     const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     axis_grid grid = cpu_axis_grid(part);
@@ -92,10 +91,9 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
 
 WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_code> code) {
     const auto stages = plan.stages();
-    const bool streams = is_worth_streaming(plan.last()) &&
-                         std::none_of(stages.begin(), stages.end(), [&](const slab_stage& stage) {
-                             return reads_from(*stage.work, plan.last().operands.back());
-                         });
+    store_habits stores = habits_of(plan.last());
+    for (const slab_stage& stage : stages)
+        stores.streams &= !reads_from(*stage.work, plan.last().operands.back());
     const auto bytes = static_cast<std::size_t>(plan.narrow_records());
     index_fault* faults = fault_log<backend::cpu>::of_this_thread().record().address();
     const block_results results =
@@ -111,7 +109,9 @@ WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_
         const buffer room = borrow_address(__builtin_alloca_with_align(bytes, 512));
         for (std::size_t i = 0; i != stages.size(); ++i) {
             if (!stages[i].runs) continue;
-            const slab_context slab{number, room, totals, streams, faults};
+            const slab_context slab{number, room, totals,
+                                    i + 1 == stages.size() ? stores : store_habits{.may_repeat = true},
+                                    faults};
             code[i].product != nullptr ? multiply_slab(stages[i], *code[i].product, panels[i], slab)
                                        : run_on_slab(stages[i], code[i], slab);
         }

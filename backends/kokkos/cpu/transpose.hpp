@@ -13,9 +13,10 @@ namespace weft::detail::kokkos {
 
 /// The side of the squares that are transposed in registers; 1 where they are not.
 template <std::size_t Bytes>
-inline constexpr int square_side = has_registers && (Bytes == 4 || Bytes == 8)
-                                       ? static_cast<int>(smaller<std::size_t>(register_bytes, 32) / Bytes)
-                                       : 1;
+inline constexpr int square_side =
+    !has_registers || Bytes > 8
+        ? 1
+        : static_cast<int>(smaller<std::size_t>(register_bytes, Bytes < 4 ? 16 : 32) / Bytes);
 
 #if !defined(__CUDACC__)
 /// Recursive transpose: swaps the off-diagonal blocks, `Block` on a side, of each square twice that size.
@@ -42,7 +43,9 @@ void transpose_square(const std::byte* from, [[maybe_unused]] int64_t from_strid
         std::memcpy(to, from, Bytes);
 #if !defined(__CUDACC__)
     } else {
-        typename vector_of<std::conditional_t<Bytes == 4, float, double>, Side>::type rows[Side];
+        using narrow = std::conditional_t<Bytes == 1, std::int8_t, std::int16_t>;
+        using wide = std::conditional_t<Bytes == 4, float, double>;
+        typename vector_of<std::conditional_t<(Bytes < 4), narrow, wide>, Side>::type rows[Side];
         WEFT_UNROLL
         for (int i = 0; i < Side; ++i) std::memcpy(&rows[i], from + i * from_stride, sizeof rows[i]);
         exchange_blocks<Side / 2>(rows, std::make_integer_sequence<int, Side>{});
@@ -52,28 +55,25 @@ void transpose_square(const std::byte* from, [[maybe_unused]] int64_t from_strid
     }
 }
 
-/// Copies `runs` contiguous runs of `length` elements into the columns of `to`. Strides are in bytes.
+/// Copies `runs` contiguous runs of `length` elements into the columns of `to`. Strides are in bytes. Both
+/// counts are at least a square's side, and the last squares overlap those before them.
 template <std::size_t Bytes>
 void transpose_into(std::byte* to, int64_t to_stride, const std::byte* from, int64_t from_stride,
                     int64_t runs, int64_t length) {
     constexpr int side = square_side<Bytes>;
     constexpr int64_t size = Bytes;
     constexpr int64_t runs_ahead = 16;
-    for (int64_t run = 0; run < runs; run += side) {
+    for (int64_t next_run = 0; next_run < runs; next_run += side) {
+        const int64_t run = smaller(next_run, runs - side);
         const std::byte* source = from + run * from_stride;
-        int64_t i = 0;
-        for (; run + side <= runs && i + side <= length; i += side) {
+        for (int64_t next = 0; next < length; next += side) {
             // The runs are too short for the hardware's own prefetcher.
-            for (int k = 0; i * size % 64 == 0 && k < side; ++k)
+            for (int k = 0; next * size % 64 == 0 && k < side; ++k)
                 prefetch_cache_line(source,
-                                    static_cast<std::size_t>((runs_ahead + k) * from_stride + i * size));
+                                    static_cast<std::size_t>((runs_ahead + k) * from_stride + next * size));
+            const int64_t i = smaller(next, length - side);
             transpose_square<Bytes, side>(source + i * size, from_stride, to + i * to_stride + run * size,
                                           to_stride);
-        }
-        for (; i < length; ++i) {
-            for (int64_t k = 0; k < side && run + k < runs; ++k)
-                std::memcpy(to + i * to_stride + (run + k) * size, source + k * from_stride + i * size,
-                            Bytes);
         }
     }
 }

@@ -44,8 +44,8 @@ struct cache_sizes {
     std::size_t last_cache_bytes = std::size_t{8} << 20;
     /// Results of this size are stored past the cache, which could not keep them.
     int64_t least_streamed_bytes = int64_t{64} << 20;
-    /// A transposed plane of fewer elements stays in the cache without tiles.
-    int64_t least_tiled_plane = 4096;
+    /// Fewer elements stay in the cache without tiles.
+    int64_t least_tiled_positions = 4096;
 };
 
 /// The last level's size is that of a whole socket, of which a core may see an eighth, so it only lowers
@@ -68,6 +68,19 @@ inline cache_sizes& caches() {
 #endif
     return sizes;
 }
+
+/// See tiling.hpp. A tile's lines, the runs in which it reads a transposed operand, and its whole size.
+inline constexpr int64_t tile_line_bytes = 2048;
+inline constexpr int64_t tile_run_bytes = 1024;
+inline constexpr int64_t least_tile_bytes = 16384;
+inline constexpr int64_t most_tile_bytes = int64_t{512} << 10;
+
+/// Columns that are narrower together are joined with others, and a tile takes this many terms of each.
+inline constexpr int64_t least_column_bytes = 256;
+inline constexpr int64_t longest_tiled_column = 256;
+
+/// A shorter scan of reals takes its terms one by one, as a plain loop would.
+inline constexpr int64_t least_reordered_scan = 256;
 
 /// Shorter lines are taken side by side, if there are this many: see crossing.hpp.
 inline constexpr int64_t least_line_bytes = 32;

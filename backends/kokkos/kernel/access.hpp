@@ -45,6 +45,12 @@ struct strided_line {
             return make_pack<T, N>(singly);
         } else {
             if constexpr (how.may_stride) {
+#if !defined(__CUDACC__)
+                if constexpr (is_plain_vector<T, N>) {
+                    if (stride == 2)
+                        return load_every_other<N>(first + 2 * j, std::make_integer_sequence<int, N>{});
+                }
+#endif
                 if (stride != 1) return stride == 0 ? splat<N>(value_at(first)) : make_pack<T, N>(singly);
             } else if constexpr (how.may_repeat) {
                 if (stride == 0) [[unlikely]] {

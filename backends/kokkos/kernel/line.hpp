@@ -34,6 +34,26 @@ struct may_stream {
     bool streams;
 };
 
+/// Likewise for `any_strides`.
+struct strided_may_stream {
+    bool streams;
+};
+
+/// Any strides, in a scatter that the CPU's threads share: each leaves alone what lies outside its own bytes.
+struct owned_bytes {
+    std::uintptr_t first;
+    std::uintptr_t count;
+    void* spare;  ///< takes those stores instead, since a branch would be mispredicted
+
+    template <class T>
+    T* place_for(T* address) const {
+        const std::uintptr_t own = reinterpret_cast<std::uintptr_t>(address);
+        const std::uintptr_t keeps = -std::uintptr_t{own - first < count};
+        return reinterpret_cast<T*>((own & keeps) | (reinterpret_cast<std::uintptr_t>(spare) &
+                                                     ~keeps));  // NOLINT(performance-no-int-to-ptr)
+    }
+};
+
 template <int Step>
 struct spaced_lanes {};
 
@@ -66,6 +86,12 @@ inline constexpr pack_access access_in{!std::is_same_v<Scope, contiguous>,
 
 template <>
 inline constexpr pack_access access_in<may_stream> = access_in<contiguous>;
+
+template <>
+inline constexpr pack_access access_in<strided_may_stream> = access_in<any_strides>;
+
+template <>
+inline constexpr pack_access access_in<owned_bytes> = access_in<any_strides>;
 
 template <int Step>
 inline constexpr pack_access access_in<spaced_lanes<Step>>{true, true, Step};

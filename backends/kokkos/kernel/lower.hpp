@@ -148,9 +148,22 @@ struct reduction {
     using result_type = Out;
     int64_t count;
 
+    template <int N>
+    WEFT_KERNEL_FUNCTION pack<Out, N> finished(const pack<T, N>& totals) const {
+        if constexpr (std::is_same_v<Finish, keep_total>) {
+            return convert_pack<Out, T, N>(totals);
+        } else if constexpr (N == 1) {
+            const auto result = Finish::apply(totals, count);
+            return convert_pack<Out, std::remove_const_t<decltype(result)>, 1>(result);
+        } else if constexpr (takes_vectors<Finish> && is_split<T, N> && scaled_parts<T> == 2) {
+            return convert_pack<Out, decltype(T::x), N>(Finish::apply(totals, count));
+        } else {
+            return make_pack<Out, N>([&](int lane) { return finished<1>(lane_of<T, N>(totals, lane)); });
+        }
+    }
+
     WEFT_KERNEL_FUNCTION void store(Out* address, T total) const {
-        const auto result = Finish::apply(total, count);
-        store_pack<1>(address, convert_pack<Out, std::remove_const_t<decltype(result)>, 1>(result));
+        store_pack<1>(address, finished<1>(total));
     }
 };
 

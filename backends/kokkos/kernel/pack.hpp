@@ -74,6 +74,10 @@ template <class T, int N>
     requires is_integer_vector<T, N>
 struct pack_for<T, N, false> : vector_of<T, N> {};
 
+/// A register whose lanes are elements as they lie in memory.
+template <class T, int N>
+inline constexpr bool is_plain_vector = (fits_register<T, N> && !is_mask<T, N>) || is_integer_vector<T, N>;
+
 /// A pack of scaled totals that is a register for each of their parts.
 template <class T, int N>
 inline constexpr bool is_split = false;
@@ -170,7 +174,7 @@ template <int N, class T>
 WEFT_KERNEL_FUNCTION pack<T, N> splat(T value) {
     if constexpr (is_triple<N>) {
         return from_parts<T, N>([&](int) { return splat<N / 3>(value); });
-    } else if constexpr ((fits_register<T, N> && !is_mask<T, N>) || is_integer_vector<T, N>) {
+    } else if constexpr (is_plain_vector<T, N>) {
         return value - pack<T, N>{};  // one broadcast; subtracting 0 keeps the sign of -0.0
     } else {
         return make_pack<T, N>([&](int) { return value; });
@@ -230,6 +234,14 @@ WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
     }
 #endif
 }
+
+#if !defined(__CUDACC__)
+/// The second load starts one early, so as to end on the last element that is wanted.
+template <int N, class T, int... Lane>
+pack<T, N> load_every_other(const T* from, std::integer_sequence<int, Lane...> /*lanes*/) {
+    return shuffled<(2 * Lane + (2 * Lane >= N ? 1 : 0))...>(load_pack<N>(from), load_pack<N>(from + N - 1));
+}
+#endif
 
 /// A load of what no thread will read again, which should not push the dense operand out of the cache.
 template <class T>

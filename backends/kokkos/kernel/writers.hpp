@@ -27,7 +27,7 @@ struct target_line {
         [[maybe_unused]] const pack<out, N> values = convert_pack<out, T, N>(computed);
         constexpr pack_access how = access_in<Scope>;
         if constexpr (!std::is_void_v<Combine> && !is_addition<Combine>) {
-            fold_lanes<N>(j, lane_step_in(scope), fault, computed);
+            fold_lanes<N>(j, scope, fault, computed);
         } else if constexpr (how.lane_step > 1 && !how.may_repeat && std::is_void_v<Combine> &&
                              std::is_same_v<Target, strided_line<out*, true>>) {
             WEFT_UNROLL
@@ -37,45 +37,56 @@ struct target_line {
                              std::is_same_v<Target, strided_line<out*, true>>) {
 #if !defined(__CUDACC__)
             if constexpr (requires { root_of(scope).streams; }) {
-                if (root_of(scope).streams && store_past_cache<N>(target.first + j, values)) return;
+                if (root_of(scope).streams && (!how.may_repeat || target.stride == 1) &&
+                    store_past_cache<N>(target.first + j, values))
+                    return;
             }
 #endif
             if (!how.may_repeat || target.stride == 1) [[likely]] {
                 store_pack<N>(target.first + j, values);
             } else {
-                put_lanes<N>(j, 1, fault, values);
+                put_lanes<N>(j, scope, fault, values);
             }
 #if !defined(__CUDACC__)
         } else if constexpr (N > 1 && is_addition<Combine> && how.lane_step == 1 && fits_register<out, N> &&
                              !is_mask<out, N> && std::is_same_v<Target, strided_line<out*, true>>) {
             // No other thread has this line: see cpu/scatters.hpp.
-            if (target.stride != 1) return put_lanes<N>(j, 1, fault, values);
+            if (target.stride != 1) return put_lanes<N>(j, scope, fault, values);
             store_pack<N>(target.first + j, load_pack<N>(target.first + j) + values);
 #endif
         } else {
-            put_lanes<N>(j, lane_step_in(scope), fault, values);
+            put_lanes<N>(j, scope, fault, values);
         }
     }
 
+    template <class Scope>
+    WEFT_KERNEL_FUNCTION out* lane_at(int64_t j, int lane, const Scope& scope, fault_note& fault) const {
+        out* address = target.at(j + lane * int64_t{lane_step_in(scope)}, fault);
+#if !defined(__CUDA_ARCH__)
+        if constexpr (requires { root_of(scope).spare; }) address = root_of(scope).place_for(address);
+#endif
+        return address;
+    }
+
     /// Only the CPU comes here, where one thread has all of an element's repeats.
-    template <int N>
-    WEFT_KERNEL_FUNCTION void fold_lanes(int64_t j, int64_t step, fault_note& fault,
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION void fold_lanes(int64_t j, const Scope& scope, fault_note& fault,
                                          const pack<T, N>& operands) const {
         for (int lane = 0; lane < N; ++lane) {
-            out* const address = target.at(j + lane * step, fault);
+            out* const address = lane_at(j, lane, scope, fault);
             const T combined = on_packs<Combine, T, 1, T, T>::apply(
                 convert_pack<T, out, 1>(load_pack<1>(address)), lane_of<T, N>(operands, lane));
             store_pack<1>(address, convert_pack<out, T, 1>(combined));
         }
     }
 
-    template <int N>
-    WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, int64_t step, fault_note& fault,
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, const Scope& scope, fault_note& fault,
                                         const pack<out, N>& values) const {
         // Before any store, so that the loads of a scatter's indices are in flight together.
         out* addresses[N];
         WEFT_UNROLL
-        for (int lane = 0; lane < N; ++lane) addresses[lane] = target.at(j + lane * step, fault);
+        for (int lane = 0; lane < N; ++lane) addresses[lane] = lane_at(j, lane, scope, fault);
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) {
             if constexpr (is_addition<Combine>) {

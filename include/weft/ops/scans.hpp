@@ -20,11 +20,11 @@ auto cumsum(E&& operand) {
 
 /// Running products along an axis. Integers are multiplied in 64 bits.
 template <int Axis = 0, dense_operand E>
-auto cumprod(E&& operand) {
+auto cumprod(const E& operand) {
     using steps = detail::product_steps<E>;
     return detail::make_expression<detail::backend_of<E>>(
         detail::make_scan<typename steps::combine, typename steps::finish>(
-            detail::access::graph(detail::multiplicands(std::forward<E>(operand))),
+            detail::access::graph(detail::multiplicands(operand)),
             detail::inner_axis<Axis, detail::rank_of<E>>()));
 }
 

@@ -1,0 +1,118 @@
+// Seeded shapes with short axes, whose operands are permuted, stepped, padded and broadcast.
+
+#include <numeric>
+#include <random>
+
+#include "support/backend.hpp"
+
+using reference::at;
+using weft::all;
+
+namespace {
+
+using box = reference::shape<3>;
+
+box drawn_shape(std::mt19937& random) {
+    constexpr std::array<int64_t, 10> sides{1, 2, 3, 4, 5, 8, 11, 19, 33, 70};
+    box shape{sides.at(random() % sides.size()), sides.at(random() % sides.size()), 1};
+    shape[2] = (5000 + static_cast<int64_t>(random() % 9000)) / (shape[0] * shape[1]) + 1;
+    std::rotate(shape.begin(), shape.begin() + random() % 3, shape.end());
+    return shape;
+}
+
+/// A view of storage of its own, and what each of its positions holds.
+template <class T>
+class laid_out {
+public:
+    laid_out(std::mt19937& random, const box& wanted, bool may_broadcast) {
+        const std::array<box, 6> orders{{{0, 1, 2}, {0, 2, 1}, {1, 0, 2}, {1, 2, 0}, {2, 0, 1}, {2, 1, 0}}};
+        const std::size_t chosen = random() % 2 == 0 ? 0 : random() % orders.size();
+        order_ = orders.at(chosen);
+        std::vector<slice> cuts(3, slice(0, none));
+        for (std::size_t axis = 0; axis != 3; ++axis) {
+            const auto own = static_cast<std::size_t>(order_.at(axis));
+            shape_.at(axis) = may_broadcast && random() % 3 == 0 ? 1 : wanted.at(axis);
+            starts_.at(own) = random() % 4 == 0 ? 1 : 0;
+            steps_.at(own) = random() % 5 == 0 ? 2 : 1;
+            whole_.at(own) = starts_.at(own) + steps_.at(own) * shape_.at(axis);
+            cuts.at(own) = slice(starts_.at(own), none, steps_.at(own));
+        }
+        values = reference::small_values<T>(reference::count_of(whole_), static_cast<unsigned>(random()));
+        storage = vec<T>(values);
+        const weft::view<T, 3, B> cut =
+            reshape(storage, whole_[0], whole_[1], whole_[2])(cuts[0], cuts[1], cuts[2]);
+        for (const auto& permuted :
+             {cut, weft::permute<0, 2, 1>(cut), weft::permute<1, 0, 2>(cut), weft::permute<1, 2, 0>(cut),
+              weft::permute<2, 0, 1>(cut), transpose(cut)})
+            views_.push_back(permuted);
+        chosen_ = chosen;
+    }
+
+    weft::view<T, 3, B> operator*() const { return views_.at(chosen_); }
+
+    T& operator[](const box& index) {
+        box place{};
+        for (std::size_t axis = 0; axis != 3; ++axis) {
+            const auto own = static_cast<std::size_t>(order_.at(axis));
+            place.at(own) = starts_.at(own) + steps_.at(own) * (shape_.at(axis) == 1 ? 0 : index.at(axis));
+        }
+        return values.at(static_cast<std::size_t>(reference::place_of(place, whole_)));
+    }
+
+    std::vector<T> values;
+    vec<T> storage;
+
+private:
+    box order_{};
+    box shape_{};
+    box whole_{};
+    box starts_{};
+    box steps_{};
+    std::vector<weft::view<T, 3, B>> views_;
+    std::size_t chosen_ = 0;
+};
+
+}  // namespace
+
+TEMPLATE_TEST_CASE("elementwise work in any layout", "", std::int8_t, std::int16_t, float) {
+    for (unsigned seed = 0; seed != 40; ++seed) {
+        std::mt19937 random(seed);
+        const box shape = drawn_shape(random);
+        CAPTURE(seed, shape);
+        laid_out<TestType> a(random, shape, false);
+        laid_out<TestType> b(random, shape, true);
+        laid_out<TestType> result(random, shape, false);
+        const auto column = reference::small_values<TestType>(shape[0], seed);
+        // Every other one reads its target, so that no position may be visited twice.
+        *result = (seed % 2 == 0 ? *a : *result) + *b * vec<TestType>(column)(all, newaxis, newaxis);
+        for (int64_t i = 0; i != reference::count_of(shape); ++i) {
+            const box index = reference::index_of(i, shape);
+            result[index] =
+                static_cast<TestType>((seed % 2 == 0 ? a : result)[index] + b[index] * at(column, index[0]));
+        }
+        CHECK_EQUAL_ELEMENTS(to_host(result.storage), result.values);
+    }
+}
+
+TEMPLATE_TEST_CASE("reductions and scans in any layout", "", std::int16_t, float) {
+    for (unsigned seed = 0; seed != 40; ++seed) {
+        std::mt19937 random(seed);
+        const box shape = drawn_shape(random);
+        CAPTURE(seed, shape);
+        laid_out<TestType> a(random, shape, false);
+        laid_out<TestType> b(random, shape, true);
+        const doubles terms = reference::tabulate<double>(reference::count_of(shape), [&](int64_t i) {
+            return a[reference::index_of(i, shape)] * b[reference::index_of(i, shape)];
+        });
+        CHECK(static_cast<double>(item(sum(*a * *b))) == std::accumulate(terms.begin(), terms.end(), 0.0));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::sum<0>(*a * *b)), reference::sums_along(terms, shape, 0));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::sum<1>(*a * *b)), reference::sums_along(terms, shape, 1));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::sum<2>(*a * *b)), reference::sums_along(terms, shape, 2));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::cumsum<0>(*a * *b)),
+                             reference::running_sums_along(terms, shape, 0));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::cumsum<1>(*a * *b)),
+                             reference::running_sums_along(terms, shape, 1));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::cumsum<2>(*a * *b)),
+                             reference::running_sums_along(terms, shape, 2));
+    }
+}
