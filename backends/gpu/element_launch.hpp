@@ -90,8 +90,9 @@ inline bin_grid make_bin_grid(const kernel& work, int pack) {
     const auto [first, last] = reach(footprint_of(target));
     const int64_t bins = last - first + 1;
     const auto room = static_cast<std::uint64_t>(team_bin_bytes / (bins * target.element_bytes()));
-    bin_grid grid{make_element_grid(work.domain, pack, false, true), first, static_cast<int>(bins),
-                  static_cast<int>(std::bit_floor(smaller<std::uint64_t>(room, warp_size)))};
+    bin_grid grid{first, static_cast<int>(bins),
+                  static_cast<int>(std::bit_floor(smaller<std::uint64_t>(room, warp_size))),
+                  make_element_grid(work.domain, pack, false, true)};
     element_grid& elements = grid.elements;
     const int64_t teams =
         std::clamp<int64_t>(work.positions() / (least_additions_for_bin * larger<int64_t>(bins, team_size)),

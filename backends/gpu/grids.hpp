@@ -69,10 +69,10 @@ inline element_grid make_element_grid(any_shape domain, int pack, bool reduces, 
 /// shared memory, and then adds its sums to the target. Neighbouring threads use different copies of each
 /// element, which lie side by side and so in different banks.
 struct bin_grid {
-    element_grid elements;
     int64_t first_bin = 0;  ///< the target's lowest element, in its buffer
     int bins = 0;
     int copies = 1;
+    element_grid elements;
 };
 
 /// For transposed operands. A team takes a tile in one pass, a pack to a thread. A warp takes a 2-D patch of

@@ -83,7 +83,7 @@ void launch_sparse_product(const team_launcher& launcher, const total_plan& tota
     const bool is_spmv = work.rank() == 1;
     const merge_path_grid grid =
         make_merge_path_grid(matrix.rows, matrix.entries, matrix.longest_row, is_spmv ? 0 : work.extent(0),
-                             launcher.variant.pack, work.type->computes_values || work.type->gathers_rows);
+                             launcher.variant.pack, launcher.variant.stages_values);
     const strategy chosen = gpu_strategy(work, launcher.variant.solo, launcher.cache_bytes());
     if (chosen == strategy::rows) {
         const merge_path_grid alone = for_solo(grid, launcher.variant.pack);

@@ -80,8 +80,8 @@ inline constexpr int added_entries = 16 * team_size;
 /// So a sum that receives more than one in this many of a matrix's entries is the bottleneck.
 inline constexpr int64_t atomic_additions_at_once = 256;
 
-/// An SpMM whose values take work computes each once, into shared memory, and `cuda` does the same for the
-/// addresses of gathered rows. Its tasks then have up to this size, and grow by no more than half.
+/// An SpMM finds each entry's value once, into shared memory, if that takes work or if it does the same for
+/// the address of the entry's dense row. Its tasks then have up to this size, and grow by no more than half.
 inline constexpr int largest_staged_task = 1024;
 inline constexpr int most_staged_steps = largest_staged_task * 3 / 2;
 

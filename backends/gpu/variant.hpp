@@ -19,7 +19,8 @@ struct team_variant {
     bool solo = false;           ///< see solo_grids.hpp
     bool binned = false;         ///< see `bin_grid`
     bool stages_values = false;  ///< see `largest_staged_task`
-    bool guarded = false;        ///< see `fault_record`; only generated code depends on it
+    bool stages_rows = false;
+    bool guarded = false;  ///< see `fault_record`; only generated code depends on it
 };
 
 constexpr int team_pack(const kernel_type& type, std::size_t rank) {
@@ -54,7 +55,8 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
     if (!work.is(kernel_kind::elementwise))
         return {.pack = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1,
                 .solo = solo,
-                .stages_values = work.type->computes_values};
+                .stages_values = work.type->computes_values || work.type->stages_rows,
+                .stages_rows = !solo && work.type->stages_rows};
     if (wants_tiles(work))
         return {.pack = pack, .tiled = true, .spaced = !allows_packs(work, 2 * pack, true), .solo = solo};
     const bool suits_lines =

@@ -107,7 +107,9 @@ private:
                     define("FINDS_ROWS", shifted || parts[csr_part::values].shape.size() == 2),
                     alias("index_type", parts[csr_part::offsets].type), semiring(product),
                     value_reader(parts[csr_part::stored], parts[csr_part::values]),
-                    reader("read_operand", product.children[1], false),
+                    define("STAGES_ROWS", variant_.stages_rows),
+                    variant_.stages_rows ? row_reader(product.children[1])
+                                         : reader("read_operand", product.children[1], false),
                     writer("write_pack", variant_.pack, "sum_pack product, "), product_helpers,
                     softmax(product), product_skeleton());
     }
@@ -134,6 +136,21 @@ private:
                         solo::rows_kernel);
         }
         return text(task_kernels, spmm_kernel);
+    }
+
+    /// For an operand that is rows of an array: where one starts, and a pack of it.
+    std::string row_reader(const term& rows) {
+        reader_source body(names_, functions_);
+        const std::string first = body.address(rows, "");
+        const std::string stride = names_.of(rows) + "_stride0";
+        return text(
+            "\nINLINE global const sum_type* operand_row(PARAMETERS, long i1, index_fault* fault) {\n",
+            body.statements(), "    return ", first, ";\n}\n",
+            define(
+                "READ_ROW(row, j)",
+                variant_.pack == 1
+                    ? text("(row)[(j) * ", stride, "]")
+                    : text("(", stride, " == 0 ? SPLAT(*(row)) : *(global const sum_pack*)((row) + (j)))")));
     }
 
     /// The value of an entry in row `i1` and column `j`.

@@ -89,18 +89,31 @@ private:
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());
         if (record.is(kernel_kind::sparse_product))
-            bytes += record.rank() == 1 ? (staged_entries + 2 * staged_entries / strip_length) * widest
-                                        : 3 * pack_for_each +
-                                              (record.type->computes_values ? most_staged_steps * widest : 0);
+            bytes += record.rank() == 1
+                         ? (staged_entries + 2 * staged_entries / strip_length) * widest
+                         : 3 * pack_for_each + (record.type->computes_values || record.type->stages_rows
+                                                    ? most_staged_steps * widest
+                                                    : 0);
+        if (record.type->stages_rows) bytes += most_staged_steps * int64_t{sizeof(void*)};
         if (record.type->takes_softmax) bytes += staged_entries * (2 + widest / 4);
         return bytes;
     }
 
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         constexpr std::size_t step_words = 9;  // the most that `enqueue` adds, beside the grid
-        constexpr std::size_t most_for_step =
-            larger(sizeof(merge_path_grid), sizeof(bin_grid)) + step_words * sizeof(int64_t);
-        return static_cast<int64_t>(layout_.bytes(in_buffer) + most_for_step);
+        const std::size_t grid = variant.binned                      ? bytes_of<bin_grid>()
+                                 : work.is(kernel_kind::elementwise) ? bytes_of<element_grid>()
+                                                                     : sizeof(merge_path_grid);
+        return static_cast<int64_t>(layout_.bytes(in_buffer) + grid + step_words * sizeof(int64_t));
+    }
+
+    /// Arguments are scarce, so a grid that ends in a divisor for each axis has no more than the kernel
+    /// needs.
+    template <class Grid>
+    [[nodiscard]] std::size_t bytes_of() const {
+        if (!one_of<Grid, element_grid, bin_grid, tile_grid>) return sizeof(Grid);
+        const std::size_t unused = most_slab_rank - std::clamp<std::size_t>(work.rank(), 1, most_slab_rank);
+        return sizeof(Grid) - unused * sizeof(divisor) / alignof(Grid) * alignof(Grid);
     }
 
     void require_room_for_arguments() const {
@@ -119,7 +132,7 @@ private:
             layout_.pass_arrays(work, entry);
             values_in_buffer_ ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);
             pass_step(step, entry);
-            entry.pass(grid);
+            entry.pass_bytes(std::as_bytes(std::span(&grid, 1)).first(bytes_of<Grid>()));
             if constexpr (std::same_as<Grid, merge_path_grid>) {
                 entry.pass_pooled(step.task_starts);
                 entry.pass_pooled(step.row_pieces);

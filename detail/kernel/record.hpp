@@ -100,9 +100,9 @@ struct kernel_type {
     bool is_compute_bound;
     bool is_approximate;  ///< back ends may differ in its last bits
     bool uses_doubles;
-    bool computes_values;     ///< an entry's value takes its row, or much arithmetic
-    bool takes_softmax;       ///< of each row's values
-    bool gathers_rows;        ///< of a product's dense factor
+    bool computes_values;  ///< an entry's value takes its row, or much arithmetic
+    bool takes_softmax;    ///< of each row's values
+    bool stages_rows;      ///< an SpMM's dense factor is rows of an array, whose addresses a GPU finds once
     bool may_read_transpose;  ///< see transposed_origin.hpp
 };
 

@@ -111,14 +111,15 @@ template <class Statement>
 concept weighs_by_softmax =
     has_product<Statement> && takes_softmax<typename product_of<Statement>::op_type::semiring>;
 
-/// Whole rows of an array, taken through an index array.
+/// Whole rows of an array, in order or through an index array.
 template <class Operand>
-concept gathered_rows = node_of<Operand, node_kind::load> && Operand::rank == 2 && (Operand::arity > 0) &&
-                        !gathers_elements<Operand> && contains(strided_axes<typename Operand::op_type>, 0);
+concept array_rows =
+    node_of<Operand, node_kind::load> && Operand::rank == 2 && !gathers_elements<Operand> &&
+    contains(strided_axes<typename Operand::op_type>, 0) &&
+    (element_bytes<Operand> <= sizeof(double));  // beside wider values, a GPU has no room for the addresses
 
 template <class Statement>
-concept multiplies_gathered_rows =
-    has_product<Statement> && gathered_rows<child_type<1, product_of<Statement>>>;
+concept multiplies_array_rows = has_product<Statement> && array_rows<child_type<1, product_of<Statement>>>;
 
 template <class Values>
 concept takes_work =
@@ -187,7 +188,7 @@ inline constexpr kernel_type kernel_type_of{
     .uses_doubles = summary_of<Statement>.uses_doubles,
     .computes_values = computes_values<Statement>,
     .takes_softmax = weighs_by_softmax<Statement>,
-    .gathers_rows = multiplies_gathered_rows<Statement>,
+    .stages_rows = multiplies_array_rows<Statement>,
     .may_read_transpose = has_transposable_product<Statement>};
 
 }  // namespace weft::detail

@@ -11,8 +11,6 @@ namespace weft::detail {
 /// It runs twice: to count each share's marks, and to list them.
 template <class Index>
 struct list_marks : routine {
-    static constexpr int64_t grain = 16;
-
     WEFT_ROUTINE(list_marks,
     WEFT_SHARED void run(share own, WEFT_IN(byte_mark) marks, WEFT_OUT(int64_t) starts, int64_t lists,
                          WEFT_OUT(Index) places) {
@@ -31,17 +29,57 @@ struct list_marks : routine {
     })
 };
 
-/// The listing for a GPU, where a thread takes one mark, so that neighbours store together.
+/// On a GPU, each 32 marks first become the bits of a word.
+template <class Index>
+struct pack_marks : routine {
+    static constexpr int64_t grain = 32;
+
+    WEFT_ROUTINE(pack_marks,
+    WEFT_SHARED void run(share own, WEFT_IN(byte_mark) marks, int64_t is_aligned, WEFT_OUT(int64_t) starts, WEFT_OUT(int) words) {
+        uint64_t bits = 0;
+        int count = 0;
+        if (is_aligned && own.last - own.first == 32) {
+            for (int i = 0; i < 4; ++i) {
+                // One product gathers the low bits of eight bytes in its top byte, and another adds them.
+                const uint64_t eight = ((WEFT_IN(uint64_t))(marks + own.first))[i];
+                bits |= eight * 0x0102040810204080 >> 56 << 8 * i;
+                count += (int)(eight * 0x0101010101010101 >> 56);
+            }
+        } else {
+            for (int64_t i = own.first; i < own.last; ++i) {
+                bits |= (uint64_t)marks[i] << (i - own.first);
+                count += marks[i];
+            }
+        }
+        words[own.number] = (int)bits;
+        starts[own.number] = count;
+    })
+};
+
+/// A team then lists 128 words, with a mark of each to a thread, so that neighbours store together.
 template <class Index>
 struct place_marks : routine {
+    using word = int;
+    static constexpr int shared_words = 1;
+    static constexpr int64_t words_in_team = 128;
+
     WEFT_ROUTINE(place_marks,
-    WEFT_SHARED void run(share own, WEFT_IN(byte_mark) marks, WEFT_IN(int64_t) starts, WEFT_OUT(Index) places) {
-        for (int64_t i = own.first; i < own.last; ++i) {
-            if (!marks[i]) continue;
-            const int before = (int)(i & 15);
-            int rank = 0;
-            for (int k = 0; k < 15; ++k) rank += k < before ? marks[i - before + k] : 0;
-            places[starts[i >> 4] + rank] = (Index)i;
+    WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared, WEFT_IN(int) words, int64_t count,
+                         WEFT_IN(int64_t) starts, WEFT_OUT(Index) places) {
+        (void)shared;
+        const int lane = thread & 31;
+        for (int64_t first = 128 * number + (thread >> 5); first < 128 * (number + 1); first += 32) {
+            unsigned bits[4];
+            int64_t start[4];
+            for (int i = 0; i < 4; ++i) {
+                const int64_t own = first + 8 * i;
+                bits[i] = own < count ? (unsigned)words[own] : 0;
+                start[i] = own < count ? starts[own] : 0;
+            }
+            for (int i = 0; i < 4; ++i) {
+                if (bits[i] >> lane & 1)
+                    places[start[i] + count_bits(team, bits[i] & ((1U << lane) - 1))] = (Index)(32 * (first + 8 * i) + lane);
+            }
         }
     })
 };
@@ -58,20 +96,29 @@ struct columns_of_places : routine {
 /// The positions of the set marks. `require(count)` may throw, before the list is allocated.
 template <class B, class Index, class Marks, class Require>
 device_array<Index> marked_places(const Marks& marks, const Require& require) {
-    using lister = list_marks<Index>;
     const int64_t count = element_count(marks.shape);
-    const auto starts = new_counts<B>(shares_of<B, lister>(count));
-    run_routine<B, lister>(count, marks, starts, 0, device_array<Index>{});
-    const int64_t found = accumulate_and_count<B>(starts);
-    require(found);
-    const auto places = new_array<B, Index>(found);
+    const auto room_for = [&](const auto& starts) {
+        const int64_t found = accumulate_and_count<B>(starts);
+        require(found);
+        return new_array<B, Index>(found);
+    };
     if constexpr (requires { engine<B>::works_in_teams(); }) {
-        static_assert(engine<B>::template grain<lister> == 16, "place_marks counts in such shares.");
         if (engine<B>::works_in_teams()) {
-            run_routine<B, place_marks<Index>>(count, marks, starts, places);
+            const int64_t length = divide_up(count, pack_marks<Index>::grain);
+            const auto starts = new_counts<B>(length);
+            const auto words = new_array<B, int>(length);
+            const bool is_aligned = (marks.op.address.offset + marks.op.storage->misalignment()) % 8 == 0;
+            run_routine<B, pack_marks<Index>>(count, marks, int64_t{is_aligned}, starts, words);
+            const auto places = room_for(starts);
+            run_routine<B, place_marks<Index>>(divide_up(length, place_marks<Index>::words_in_team), words,
+                                               length, starts, places);
             return places;
         }
     }
+    using lister = list_marks<Index>;
+    const auto starts = new_counts<B>(shares_of<B, lister>(count));
+    run_routine<B, lister>(count, marks, starts, 0, device_array<Index>{});
+    const auto places = room_for(starts);
     run_routine<B, lister>(count, marks, starts, 1, places);
     return places;
 }

@@ -1,8 +1,6 @@
 #pragma once
 
 #include <weft/detail/core/strict_math.hpp>
-#include <weft/ops/softmax.hpp>
-#include <weft/ops/variance.hpp>
 
 WEFT_BEGIN_STRICT_MATH
 
@@ -34,8 +32,10 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/reductions.hpp>
 #include <weft/ops/rounding.hpp>
 #include <weft/ops/scans.hpp>
+#include <weft/ops/softmax.hpp>
 #include <weft/ops/staging.hpp>
 #include <weft/ops/trigonometry.hpp>
+#include <weft/ops/variance.hpp>
 #include <weft/plan.hpp>
 #include <weft/run_on.hpp>
 #include <weft/sparse/arithmetic.hpp>

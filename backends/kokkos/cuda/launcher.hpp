@@ -125,9 +125,8 @@ public:
             } else {
                 constexpr bool values = computes_values<Statement>;
                 using T = typename factors::value_type;
-                // Beside wider values, the addresses would not fit.
                 constexpr bool addresses =
-                    multiplies_gathered_rows<Statement> && sizeof(T) <= sizeof(double) &&
+                    multiplies_array_rows<Statement> &&
                     std::same_as<line_of<decltype(factors::operand), 2>, strided_line<const T*, true>>;
                 run_either<team_spmm<widest, factors, output, values, addresses>,
                            team_spmm<1, factors, output, values, addresses>>(

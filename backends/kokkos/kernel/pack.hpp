@@ -266,9 +266,13 @@ WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
         *reinterpret_cast<lanes<T, 1>*>(to) = {{values}};
     } else if constexpr (sizeof values == sizeof(uint4)) {
         // The compiler would split a plain store, to share its parts with a branch that stores lane by lane.
+        // Unlike __stwb, this also reaches shared memory.
         uint4 words;
         memcpy(&words, &values, sizeof words);
-        __stwb(reinterpret_cast<uint4*>(to), words);
+        asm volatile("st.v4.b32 [%0], {%1, %2, %3, %4};"
+                     :
+                     : "l"(to), "r"(words.x), "r"(words.y), "r"(words.z), "r"(words.w)
+                     : "memory");
     } else {
         *reinterpret_cast<pack<T, N>*>(to) = values;
     }

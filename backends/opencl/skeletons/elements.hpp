@@ -7,8 +7,9 @@
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view element_helpers = R"(
-typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step, is_interleaved; divisor bases[8]; } element_grid;
-typedef struct { long length, height, teams; divisor bases[8]; } tile_grid;
+#define BASES (RANK < 1 ? 1 : RANK > 8 ? 8 : RANK)
+typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step, is_interleaved; divisor bases[BASES]; } element_grid;
+typedef struct { long length, height, teams; divisor bases[BASES]; } tile_grid;
 
 // Writes a pack, or as much of it as lies before `length`.
 INLINE void write_up_to(PARAMETERS, uint length, uint line, uint j, uint apart, running_totals* total, index_fault* fault) {
@@ -40,7 +41,7 @@ void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
 
 /// The functions before it take `out0` in local memory, and the kernel in global memory.
 inline constexpr std::string_view bins_kernel = R"(
-typedef struct { element_grid elements; long first_bin; int bins, copies; } bin_grid;
+typedef struct { long first_bin; int bins, copies; element_grid elements; } bin_grid;
 
 #undef TARGET_SPACE
 #define TARGET_SPACE global

@@ -41,6 +41,12 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
 #if STAGED_VALUES
     local sum_type values[STAGED_VALUES + 1];
 #endif
+#if STAGES_ROWS
+    global const sum_type* local dense_rows[STAGED_VALUES];
+#define STAGE_ROW(number, inner) dense_rows[number] = operand_row(ARGUMENTS, inner, &fault)
+#else
+#define STAGE_ROW(number, inner)
+#endif
     START_WRITING;
     FIND_LANE_PLACE;
     const task_start this_task = starts[task];
@@ -50,12 +56,16 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
 
 #if SOFTMAX_STEPS
     WEIGH_ENTRIES(values)
-    FOR_OWN_WEIGHTS values[thread + i * TEAM_SIZE] = weights[i];
+    FOR_OWN_WEIGHTS if (thread + i * TEAM_SIZE < scores) {
+        values[thread + i * TEAM_SIZE] = weights[i];
+        STAGE_ROW(thread + i * TEAM_SIZE, scored_columns[i]);
+    }
     barrier(CLK_LOCAL_MEM_FENCE);
 #elif STAGED_VALUES
     for (long entry = this_task.entry + thread; entry < next_task.entry; entry += TEAM_SIZE) {
         const task_start at = locate(ARGUMENTS, entry, this_task.row, next_task.row);
         values[entry - this_task.entry] = read_value(ARGUMENTS, at.row, COLUMNS[at.entry], at.entry, &fault);
+        STAGE_ROW(entry - this_task.entry, COLUMNS[at.entry]);
     }
     barrier(CLK_LOCAL_MEM_FENCE);
 #endif
@@ -66,9 +76,17 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
         int row = 0;
         int row_end = END_OF(0);
         for (int entry = 0; entry < count; entry += IN_FLIGHT) {
-            index_type inner[IN_FLIGHT];
             sum_type value[IN_FLIGHT];
             sum_pack dense[IN_FLIGHT];
+#if STAGES_ROWS
+            #pragma unroll
+            for (int i = 0; i < IN_FLIGHT; ++i) {
+                const int own = (int)(from.entry - this_task.entry) + min(entry + i, count - 1);
+                value[i] = values[own];
+                dense[i] = READ_ROW(dense_rows[own], column);
+            }
+#else
+            index_type inner[IN_FLIGHT];
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 const long own = from.entry + min(entry + i, count - 1);
@@ -82,6 +100,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
             }
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) dense[i] = read_operand(ARGUMENTS, inner[i], column, &fault);
+#endif
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 if (entry + i < count) {
