@@ -157,7 +157,7 @@ public:
     template <class B, class... Statements>
     static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
         static slab_family& family = *new slab_family({describe_type<Statements>...}, plan);
-        return family.ran(plan, combine);
+        return family.ran<B>(plan, combine);
     }
 
 private:

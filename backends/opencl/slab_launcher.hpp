@@ -21,13 +21,14 @@ public:
     }
 
     /// False if the device has too little room for its arguments.
+    template <class B>
     bool ran(const slab_plan& plan, follow_up combine) {
         open_device& target = current_device();
         const int64_t local_bytes =
             team_local_bytes + team_size * (largest_total_bytes + plan.last().type->bytes_of_totals);
         slab_variant variant{.packs = {},
                              .solo = target.prefers_solo || !has_room_for_teams(target.facts, local_bytes),
-                             .guarded = thread_faults<backend::opencl>::of_this_thread().guards()};
+                             .guarded = thread_faults<B>::of_this_thread().guards()};
         if (target.facts.local_memory_bytes < team_local_bytes + 1024) return false;
 
         plan.narrow_records();
@@ -42,7 +43,7 @@ public:
         program& built = target.programs.find(
             tag_of(variant), [&] { return slab_generator(described(plan), variant).program(); });
         const cl::Buffer in_buffer = variant.values_in_buffer ? buffer_of(target, values) : cl::Buffer();
-        launch_slabs<backend::opencl>(plan, false, combine, [&](team_step step) {
+        launch_slabs<B>(plan, false, combine, [&](team_step step) {
             built.enqueue("slabs", step.teams, variant.solo ? 1 : team_size, [&](kernel_object& entry) {
                 for (const buffer* storage : arrays) entry.pass_array(*storage);
                 variant.values_in_buffer ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);

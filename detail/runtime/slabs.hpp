@@ -163,9 +163,10 @@ WEFT_OUT_OF_LINE const slab_stage& slab_plan::largest_stage() const {
 WEFT_OUT_OF_LINE void slab_plan::follow_temporaries() {
     stages_.back().from_last = axis_map::identity(last().rank());
     for (std::size_t axis = 0; axis != last().rank(); ++axis)
-        free_ |= last().extent(axis) > 1 && !(last().walks_axis() && axis == last().axis) ? 1U << axis : 0;
+        free_ |= last().extent(axis) > 1 && (!last().walks_axis() || axis != last().axis) ? 1U << axis : 0;
 
-    for (auto reader = stages_.rbegin(); reader != stages_.rend(); ++reader) {
+    for (std::size_t number = stages_.size(); number-- != 0;) {
+        const slab_stage* reader = &stages_[number];
         for (const operand& each : reader->work->operands) {
             if (!reader->runs || !each.is(role::local) || each.is(role::target)) continue;
             slab_stage& writer = writer_of(each);
@@ -209,7 +210,7 @@ WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
         local_bytes += stage.runs ? written.elements() / lines * written.element_bytes() : 0;
         has_small_temporaries_ &= !stage.runs || written.elements() == lines;
     }
-    int64_t wanted = larger<int64_t>(1, limits.bytes / (bytes_of_domain(*largest.work) / lines));
+    auto wanted = larger<int64_t>(1, limits.bytes / (bytes_of_domain(*largest.work) / lines));
     if (count > 0) wanted = larger(wanted, limits.least_run_bytes / distance(order[0]));
     for (const slab_stage& stage : stages_) {
         if (!stage.work->is(kernel_kind::opaque)) continue;

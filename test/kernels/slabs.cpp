@@ -133,17 +133,17 @@ TEST_CASE("nested reductions find the nearest centre and store nothing") {
 
         vec<int64_t> found(sizes[0]);
         check_one_kernel([&] { found = nearest; });
-        CHECK_EQUAL_ELEMENTS(to_host(found), reference::tabulate<int64_t>(sizes[0], [&](int64_t i) {
-                                 const floats distances = reference::tabulate<float>(centres, [&](int64_t j) {
-                                     float total = 0;
-                                     for (int64_t k = 0; k < width; ++k)
-                                         total += (at(x, i * width + k) - at(c, j * width + k)) *
-                                                  (at(x, i * width + k) - at(c, j * width + k));
-                                     return total;
-                                 });
-                                 return std::min_element(distances.begin(), distances.end()) -
-                                        distances.begin();
-                             }));
+        const auto expected = reference::tabulate<int64_t>(sizes[0], [&](int64_t i) {
+            const floats distances = reference::tabulate<float>(centres, [&](int64_t j) {
+                float total = 0;
+                for (int64_t k = 0; k < width; ++k)
+                    total += (at(x, i * width + k) - at(c, j * width + k)) *
+                             (at(x, i * width + k) - at(c, j * width + k));
+                return total;
+            });
+            return std::min_element(distances.begin(), distances.end()) - distances.begin();
+        });
+        CHECK_EQUAL_ELEMENTS(to_host(found), expected);
     }
 }
 

@@ -35,7 +35,8 @@ struct element_range {
     bool is_contiguous;  ///< checking each stride would take as long as the work
     store_habits stores;
     index_fault* faults;
-    unsigned owner = 0;  ///< of a scatter's lines, it writes only those that `owner_of` gives this number
+    int64_t next_slab = 0;  ///< how many elements further on its operands' next slab lies
+    unsigned owner = 0;     ///< of a scatter's lines, it writes only those that `owner_of` gives this number
     unsigned owners = 1;
     std::uintptr_t first_owned = 0;  ///< of a scatter's elements, it writes only those in these bytes
     std::uintptr_t bytes_owned = std::numeric_limits<std::uintptr_t>::max();
@@ -70,6 +71,20 @@ int64_t distance_to_alignment([[maybe_unused]] const Line& line, [[maybe_unused]
     } else {
         return 0;
     }
+}
+
+struct count_of_locals {
+    template <class Node>
+    static constexpr int of = local_load<Node> ? 1 : 0;
+};
+
+/// The last stage of a slab finds its operands in the cache, which would leave the memory idle.
+template <class Statement, int N, class Line>
+void prefetch_next_slab([[maybe_unused]] const Line& line, [[maybe_unused]] int64_t j,
+                        [[maybe_unused]] const element_range& range) {
+    if constexpr (stores_plainly<Statement> && !has_kind<node_kind::bound, Statement> &&
+                  kernel_total<count_of_locals, Statement> > 0)
+        line.value.prefetch(j + range.next_slab, N);
 }
 
 /// The hardware follows a line at a random place only after its first few misses.
@@ -137,11 +152,14 @@ template <class Statement, std::size_t Crossed = 0>
                                         : j;
             for (const int64_t end = overlaps ? last : last - N + 1; j < end;
                  j = j < aligned ? aligned : j + N) {
-                if constexpr (!triples && Crossed == 0 && !scatters_elements<Statement>) {
-                    for (; range.is_contiguous && j >= aligned && j + N <= last; j += N)
+                if constexpr (!triples && Crossed == 0) {
+                    for (; range.is_contiguous && j >= aligned && j + N <= last; j += N) {
+                        prefetch_next_slab<Statement, N>(line, j, range);
                         line.template write<N>(j, fault, totals, may_stream{range.stores.streams});
+                    }
                     if (j >= end) break;
                 }
+                prefetch_next_slab<Statement, N>(line, j, range);
                 line.template write<N>(smaller(j, last - N), fault, totals, any_scope);
             }
         }

@@ -50,7 +50,7 @@ struct extreme_search<Combine, map_line<F, ranked<V>, Types, Lines>, N> {
         for (int64_t j = start + (smaller(last - start, run) - 1) / N * N; j >= start; j -= N) {
             const values own = read(j);
             const auto offset = static_cast<lane>(smaller(j, last - N) - start);
-            places = (own == best) | (own != own) ? lane_numbers() + offset : places;
+            places = ((own == best) | (own != own)) ? lane_numbers() + offset : places;
         }
         lane place = run;
         for (int i = 0; i < N; ++i) place = smaller<lane>(place, places[i]);

@@ -146,6 +146,7 @@ WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& co
         element_range range = whole;
         range.owner = static_cast<unsigned>(number);
         range.owners = static_cast<unsigned>(owners);
+        range.is_contiguous &= owns_lines;  // only the general loop looks at these bytes
         range.bytes_owned = bytes / range.owners + 1;
         range.first_owned = reinterpret_cast<std::uintptr_t>(target.storage->handle()) +
                             static_cast<std::uintptr_t>(span.first * target.element_bytes()) +

@@ -1,8 +1,8 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/elements.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cpu/slab_gemm.hpp>
+#include <weft/backends/kokkos/cpu/tiles.hpp>
 #include <weft/backends/kokkos/cpu/walk_launch.hpp>
 #include <weft/detail/runtime/kernel_part.hpp>
 #include <weft/detail/runtime/slabs.hpp>
@@ -66,6 +66,14 @@ inline void multiply_slab(const slab_stage& stage, const slab_gemm_code& code, c
              slab.room.handle());
 }
 
+inline int64_t distance_to_next_slab(const slab_stage& stage) {
+    for (std::size_t axis = 0; axis != stage.work->rank(); ++axis) {
+        const slab_axis& cut = stage.axes[axis];
+        if (cut.pieces > 1 && cut.period == 1) return cut.step * stage.largest_operand().stride(axis);
+    }
+    return 0;
+}
+
 inline void run_on_slab(const slab_stage& stage, const stage_code& code, const slab_context& slab) {
     kernel_part part(*stage.work, __builtin_alloca(kernel_part::bytes_for(*stage.work)));
     for (std::size_t axis = 0; axis != part.rank(); ++axis) {
@@ -78,10 +86,22 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
 
     const bool lies_across = crosses_lines(stage.largest_operand()) && part.extent(1) >= least_crossed_lines;
     if (code.elements != nullptr) {
+        element_range range{0,           part.positions(), false,
+                            slab.stores, slab.faults,      distance_to_next_slab(stage)};
+        if (const tiling tiles(part, code.elements->run_crossed != nullptr);
+            tiles.pays() &&
+            tiles.ran_here([&](const tile_work& tile) { run_on_tile(tiles, tile, *code.elements, range); }))
+            return;
         const auto across = lies_across || has_short_lines(part) ? code.elements->across(part) : nullptr;
         if (across != nullptr) cross(part);
-        return (across != nullptr ? across : code.elements->run)(
-            part, {0, part.positions(), has_contiguous_lines(part), slab.stores, slab.faults}, slab.totals);
+        range.is_contiguous = has_contiguous_lines(part);
+        return (across != nullptr ? across : code.elements->run)(part, range, slab.totals);
+    }
+    if (part.axis != 0) {
+        if (const tiling tiles(part, code.walk->run_crossed != nullptr, false);
+            tiles.pays() &&
+            tiles.ran_here([&](const tile_work& tile) { walk_tile(tiles, tile, *code.walk, slab.faults); }))
+            return;
     }
     const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     axis_grid grid = cpu_axis_grid(part);

@@ -29,7 +29,7 @@ class tiling {
 public:
     /// The kernel's loops are in order. If it `may_vary_all`, it has loops in which any operand may vary
     /// along a line: see crossing.hpp.
-    tiling(const kernel& work, bool may_vary_all) : work_(work) {
+    tiling(const kernel& work, bool may_vary_all, bool may_fold = true) : work_(work), may_fold_(may_fold) {
         if (work.positions() < caches().least_tiled_positions || work.type->scatters ||
             work.rank() >= most_axes || work.operands.size() > most_operands)
             return;
@@ -55,8 +55,7 @@ public:
     /// `totals` are laid out as `axis_grid` says. False, with nothing done, if there is no room for buffers.
     bool ran(std::string_view name, const block_results& results, void* totals,
              function_ref<void(const tile_work&)> run) const {
-        int64_t tiles = 1;
-        for (std::size_t each = 0; each != count_; ++each) tiles *= axes_[each].pieces();
+        const int64_t tiles = tile_count();
         const int64_t last_tiles = rest_ == 0 ? 0 : tiles / axes_[walked_].pieces();
         const int64_t slots = smaller<int64_t>(worker_count(), tiles + last_tiles);
         const int64_t slot_bytes = cache_line + buffer_bytes();
@@ -80,6 +79,17 @@ public:
                      slot * slot_bytes + cache_line, {totals, block_room}, run);
             flag_of(slot)->clear(std::memory_order_release);
         });
+        return true;
+    }
+
+    /// The same on this thread, with the buffers on its stack. False, with nothing done, if they do not fit
+    /// or there would be totals to combine.
+    bool ran_here(function_ref<void(const tile_work&)> run) const {
+        if (chunks() > 1 || work_.type->totals > 0 || buffer_bytes() > most_local_bytes) return false;
+        const buffer room =
+            borrow_address(__builtin_alloca_with_align(static_cast<std::size_t>(buffer_bytes()), 512));
+        for (int64_t number = 0, tiles = tile_count(); number != tiles; ++number)
+            run_tile(place_of(number, false), room, 0, {}, run);
         return true;
     }
 
@@ -113,6 +123,20 @@ private:
     [[nodiscard]] int64_t widest() const { return static_cast<int64_t>(work_.type->widest_element); }
     [[nodiscard]] bool is_buffered(std::size_t number) const { return ((buffered_ >> number) & 1U) != 0; }
     [[nodiscard]] bool is_walked(std::size_t axis) const { return work_.walks_axis() && work_.axis == axis; }
+
+    [[nodiscard]] int64_t tile_count() const {
+        int64_t tiles = 1;
+        for (std::size_t each = 0; each != count_; ++each) tiles *= axes_[each].pieces();
+        return tiles;
+    }
+
+    /// Whether its part of the domain is too large to stay in the cache.
+    [[nodiscard]] bool is_large(const operand& each) const {
+        int64_t bytes = each.element_bytes();
+        for (const tile_axis& along : std::span(axes_).first(count_))
+            bytes *= along.stride_in(each) == 0 ? 1 : along.extent;
+        return each.is_load() && static_cast<std::size_t>(bytes) > caches().cached_bytes;
+    }
 
     [[nodiscard]] bool has_short_line() const {
         const int64_t bytes = work_.extent(0) * widest();
@@ -169,7 +193,7 @@ private:
                 // own.
                 const int64_t unit = 16 / std::gcd<int64_t>(16, length);
                 const int64_t rows = unit * divide_up(2 * least_column_bytes / widest(), unit * length);
-                if (extent < 8 * rows) continue;
+                if (!may_fold_ || extent < 8 * rows) continue;
                 folded_rows_ = rows;
                 rest_ = extent % rows;
                 add_to_line(axis, rows);
@@ -229,7 +253,7 @@ private:
             grow(axes_[walked_],
                  folded_rows_ > 1 && buffered_ != 0 ? longest_tiled_column / 4 : longest_tiled_column);
         if (!is_fixed(line_ - 1)) {
-            const int64_t bytes = walks_columns
+            const int64_t bytes = walks_columns && line_ > 1
                                       ? larger(least_column_bytes, least_tile_bytes / axes_[walked_].step)
                                       : tile_line_bytes;
             cut.step = 1;
@@ -238,7 +262,7 @@ private:
         // Each buffered operand should be read in long runs.
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
             const operand& each = work_.operands[number];
-            for (std::size_t axis = 0; axis != count_ && is_buffered(number); ++axis) {
+            for (std::size_t axis = 0; axis != count_ && is_buffered(number) && is_large(each); ++axis) {
                 const int64_t apart = std::abs(axes_[axis].stride_in(each)) * each.element_bytes();
                 if (apart != 0 && !(walks_columns && axis == walked_))
                     grow(axes_[axis], divide_up(tile_run_bytes, apart));
@@ -359,9 +383,29 @@ private:
                 own.dimensions[work_.axis].stride *= folded_rows_;
         }
         for_buffers(false);
+        for (std::size_t number = 0; number != work_.operands.size(); ++number) {
+            if (!is_buffered(number) && is_large(work_.operands[number]))
+                prefetch_lines(part, part.operands[number]);
+        }
         run({part, totals.of_chunks == nullptr ? nullptr : start + first_byte, totals.of_block});
         if (totals.of_chunks != nullptr) return copy_totals(place, start + first_byte, totals.of_chunks);
         if (writes_buffers()) for_buffers(true);
+    }
+
+    /// The hardware follows a line only after its first few misses, and few lines at once.
+    static void prefetch_lines(const kernel& tile, const operand& each) {
+        const int64_t size = each.element_bytes();
+        const int64_t bytes = tile.extent(0) * size;
+        if (!is_read(each) || each.type->gathers > 0 || each.stride(0) != 1 || bytes > 2 * tile_line_bytes)
+            return;
+        for (int64_t line = 0, lines = tile.positions() / tile.extent(0); line != lines; ++line) {
+            int64_t offset = each.offset;
+            int64_t rest = line;
+            for (std::size_t axis = 1; rest != 0; rest /= tile.extent(axis++))
+                offset += rest % tile.extent(axis) * each.stride(axis);
+            for (int64_t byte = 0; byte < bytes; byte += cache_line)
+                prefetch_cache_line(each.storage->handle(), static_cast<std::size_t>(offset * size + byte));
+        }
     }
 
     /// From a tile's, which are dense, to their places among the chunks'.
@@ -389,6 +433,7 @@ private:
     }
 
     const kernel& work_;
+    bool may_fold_;
     std::array<tile_axis, most_axes> axes_;
     std::size_t count_ = 0;
     std::size_t line_ = 0;  ///< how many of the axes are joined into the line

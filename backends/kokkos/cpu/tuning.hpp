@@ -45,7 +45,7 @@ struct cache_sizes {
     /// Results of this size are stored past the cache, which could not keep them.
     int64_t least_streamed_bytes = int64_t{64} << 20;
     /// Fewer elements stay in the cache without tiles.
-    int64_t least_tiled_positions = 4096;
+    int64_t least_tiled_positions = 1024;
 };
 
 /// The last level's size is that of a whole socket, of which a core may see an eighth, so it only lowers

@@ -90,19 +90,22 @@ WEFT_OUT_OF_LINE walk_code::loops walk_code::fitted_to(kernel& work, bool lies_a
     return across;
 }
 
+inline void walk_tile(const tiling& tiles, const tile_work& tile, const walk_code& code,
+                      index_fault* faults) {
+    axis_grid grid = cpu_axis_grid(tile.work);
+    grid.cut_into(grid.extent);
+    tile.work.extent_to_change(tile.work.axis) = 1;
+    (tiles.varies_line_constants() ? code.run_crossed : code.run)(
+        tile.work, {grid, 0, grid.units(), tile.totals, tile.totals == nullptr,
+                    has_contiguous_lines(tile.work, role::target), faults});
+}
+
 /// False, with nothing done, unless tiles pay.
 inline bool walked_in_tiles(kernel& work, const walk_code& code, follow_up next_round) {
     const tiling tiles(work, code.run_crossed != nullptr);
     if (!tiles.pays()) return false;
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
-    const auto run = [&](const tile_work& tile) {
-        axis_grid grid = cpu_axis_grid(tile.work);
-        grid.cut_into(grid.extent);
-        tile.work.extent_to_change(work.axis) = 1;
-        (tiles.varies_line_constants() ? code.run_crossed : code.run)(
-            tile.work, {grid, 0, grid.units(), tile.totals, tile.totals == nullptr,
-                        has_contiguous_lines(tile.work, role::target), faults});
-    };
+    const auto run = [&](const tile_work& tile) { walk_tile(tiles, tile, code, faults); };
     axis_grid grid = uncut_grid(work);
     grid.chunks = tiles.chunks();
     const auto walk = [&](void* totals, bool /*stores*/) {

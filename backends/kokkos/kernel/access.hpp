@@ -66,7 +66,8 @@ struct strided_line {
         if constexpr (std::is_pointer_v<Cursor>) {
             constexpr int64_t per_cache_line = 64 / sizeof(T);
             if (stride != 1) return;
-            for (int64_t i = 0; i < count; i += per_cache_line) prefetch_cache_line(first + j + i);
+            for (int64_t i = 0; i < count; i += per_cache_line)
+                prefetch_cache_line(first, static_cast<std::size_t>(j + i) * sizeof(T));
         }
     }
 };

@@ -36,6 +36,24 @@ def exact_product(a, b):
     return np.asarray(a.astype(wide) @ b.astype(wide)).astype(a.dtype)
 
 
+def rounded(text, values, kind):
+    """An inexact result as whole numbers, unless an error of a few last bits could change one."""
+    shifted = np.asarray(values, float) + 0.2371
+    if not np.all(np.abs(shifted % 1 - 0.5) > 1e-4):
+        raise Unusable
+    return Term(f"round({text} + 0.2371)", np.round(shifted).astype(kind))
+
+
+def clamped(term, limit):
+    return Term(f"clamp({term.text}, -{limit}, {limit})", np.clip(term.value, -limit, limit))
+
+
+def softmax(scores, axis, where=True):
+    with np.errstate(all="ignore"):
+        terms = np.exp(scores - scores.max(axis, keepdims=True, where=where, initial=-np.inf))
+        return np.where(where, terms / terms.sum(axis, keepdims=True, where=where), 0)
+
+
 class Dense:
     def __init__(self, draft, storage):
         self.draft, self.storage = draft, storage
@@ -58,6 +76,8 @@ class Dense:
                 self.hinted: 0.7,
                 self.reduced: (12, 4, 2, 0)[rank],
                 self.with_its_totals: 4 * (rank > 1),
+                self.statistic: 1.5 * (rank < 3 and is_real(kind)),
+                self.normalized: 1.5 * (rank > 0 and is_real(kind)),
                 self.position_of_extreme: 0.7 * (rank < 3),
                 self.scanned: 0.7 * (rank > 0),
                 self.differences: 0.5 * (rank > 0),
@@ -223,6 +243,21 @@ class Dense:
             return result
         return Term(f"let({operand.text}, [&](auto {variable.text}) {{ return {result.text}; }})", result.value)
 
+    def statistic(self, shape, kind, depth):
+        name = self.draft.form.choice(["var", "stddev", "logsumexp"])
+        suffix, axis, operand = self.to_reduce(shape, kind, depth, least=1)
+        operand = clamped(operand, 4)
+        apply = {"var": np.var, "stddev": np.std, "logsumexp": lambda v, axis: np.log(np.exp(v).sum(axis))}[name]
+        return rounded(f"{name}{suffix}({operand.text})", apply(operand.value.astype(float), axis), kind)
+
+    def normalized(self, shape, kind, depth):
+        axis, logarithm = self.draft.form.randrange(len(shape)), self.draft.chance(0.3)
+        operand = clamped(self.term(shape, kind, depth), 3)
+        weights = softmax(operand.value.astype(float), axis)
+        if logarithm:
+            return rounded(f"log_softmax<{axis}>({operand.text})", np.log(weights), kind)
+        return rounded(f"9 * softmax<{axis}>({operand.text})", 9 * weights, kind)
+
     def differences(self, shape, kind, depth):
         axis = self.draft.form.randrange(len(shape))
         operand = self.term(tuple(n + (each == axis) for each, n in enumerate(shape)), kind, depth)
@@ -231,6 +266,9 @@ class Dense:
     def scanned(self, shape, kind, depth):
         axis = self.draft.form.randrange(len(shape))
         operand = self.term(shape, kind, depth)
+        if is_ordered(kind) and self.draft.chance(0.3):
+            signs = clamped(operand, 1)
+            return converted(Term(f"cumprod<{axis}>({signs.text})", signs.value.cumprod(axis)), kind)
         self.total("", axis, operand)
         return converted(Term(f"cumsum<{axis}>({operand.text})", operand.value.cumsum(axis)), kind)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import views
-from .dense import converted, exact_product, is_ordered
+from .dense import clamped, converted, exact_product, is_ordered, is_real, rounded, softmax
 from .draft import CPP_TYPES, Term, Unusable, require_exact
 
 
@@ -139,6 +139,7 @@ class Sparse:
     def dense_result(self, shape, kind, depth):
         rank = len(shape)
         ways = {self.times_dense: 8 * (rank > 0), self.summed: rank < 2, self.plus_dense: rank == 2}
+        ways[self.attention] = 2 * (rank > 0 and is_real(kind))
         return self.draft.one_of(ways)(shape, kind, depth)
 
     def times_dense(self, shape, kind, depth):
@@ -148,6 +149,12 @@ class Sparse:
         else:
             a, b = self.dense.term((*shape[:-1], inner), kind, depth), self.term((inner, shape[-1]), kind, depth)
         return Term(f"matmul({a.text}, {b.text})", exact_product(a.value, b.value))
+
+    def attention(self, shape, kind, depth):
+        inner = self.inner_extent(shape)
+        scores, b = self.term((shape[0], inner), kind, depth), clamped(self.dense.term((inner, *shape[1:]), kind, depth), 9)
+        weights = softmax(scores.value.astype(float), 1, scores.entries)
+        return rounded(f"matmul(softmax<1>({scores.text}), {b.text})", weights @ b.value, kind)
 
     def summed(self, shape, kind, depth):
         if not shape:
