@@ -130,6 +130,15 @@ inline axis_grid cut_for_scan(axis_grid grid) {
     return grid;
 }
 
+/// `sharers` threads take a chunk of a line, a tile at a time. A line that is cut is read twice, so it is cut
+/// only to give a GPU enough teams.
+inline axis_grid cut_for_line_scan(axis_grid grid, int terms) {
+    grid.sharers = std::min<int64_t>(power_of_two_from(divide_up(grid.extent, terms)), team_size);
+    const int64_t chunk = tiles_in_scan_chunk * team_size * terms;
+    grid.cut_into(grid.strands >= teams_to_fill_gpu / 4 ? grid.extent : std::min(grid.extent, chunk));
+    return grid;
+}
+
 struct gemm_grid {
     int64_t rows = 0;
     int64_t cols = 0;

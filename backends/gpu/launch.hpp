@@ -22,8 +22,9 @@ void launch_walk(kernel& work, const team_launcher& launcher, follow_up next_rou
     const team_variant variant = launcher.variant;
     const bool scans = work.is(kernel_kind::scan);
     const axis_grid grid =
-        scans ? cut_for_scan(uncut_grid(work))
-              : (variant.solo ? cut_for_solo_reduction : cut_for_reduction)(uncut_grid(work), variant.pack);
+        launcher.scans_lines() ? cut_for_line_scan(uncut_grid(work), scanned_terms(work.type->sum_bytes))
+        : scans ? cut_for_scan(uncut_grid(work))
+                : (variant.solo ? cut_for_solo_reduction : cut_for_reduction)(uncut_grid(work), variant.pack);
     const int64_t units = scans ? grid.totals() : grid.units();
     const int64_t teams =
         variant.solo ? solo_walkers(grid, units) : divide_up(units * grid.lanes * grid.sharers, team_size);

@@ -18,6 +18,10 @@ public:
     team_launcher(const team_launcher&) = delete;
     team_launcher& operator=(const team_launcher&) = delete;
 
+    [[nodiscard]] bool scans_lines() const {
+        return work.is(kernel_kind::scan) && work.axis == 0 && !variant.solo;
+    }
+
     virtual void elements(const element_grid& grid, const team_step& step) const = 0;
     virtual void bins(const bin_grid& grid, const team_step& step) const = 0;
     virtual void tiles(const tile_grid& grid, const team_step& step) const = 0;

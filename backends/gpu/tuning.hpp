@@ -25,6 +25,18 @@ inline int64_t& most_positions_in_launch() {
 
 inline constexpr int64_t shortest_scan_chunk = 16;
 
+/// In a scan along lines: the terms that a thread takes at a time, the threads whose totals one of them adds
+/// up, and the tiles in a chunk of a line that is cut.
+constexpr int scanned_terms(std::size_t total_bytes) {
+    return total_bytes <= 8 ? 8 : static_cast<int>(64 / total_bytes);
+}
+inline constexpr int scan_group = 16;
+inline constexpr int64_t tiles_in_scan_chunk = 4;
+
+/// An SpMM of an array's rows in order stages them only if they have this many packs. Narrower ones gain more
+/// from long tasks, and from the first-level cache that shared memory would take.
+inline constexpr int64_t least_staged_packs = 16;
+
 /// See `slab_limits`. The slabs of a multiprocessor's teams stay in its first-level cache, and a thread adds
 /// no more than `longest_run` terms.
 inline constexpr int64_t team_slab_bytes = 32768;

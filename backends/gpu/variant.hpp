@@ -47,16 +47,28 @@ inline bool adds_to_few_bins(const kernel& work) {
            work.positions() >= 4 * least_additions_for_bin * larger<int64_t>(bins, team_size);
 }
 
+inline bool is_worth_staging_rows(const kernel& work, int pack) {
+    if (!work.type->stages_rows) return false;
+    const auto is_gathered = [](const operand& each) {
+        return each.is(role::in_factor) && each.type->gathers > 0;
+    };
+    return (pack > 1 && work.extent(0) >= least_staged_packs * pack) ||
+           std::any_of(work.operands.begin(), work.operands.end(), is_gathered);
+}
+
 WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
     const int pack = team_pack(*work.type, work.rank());
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     // The other skeletons have no way to finish a line's last few elements.
-    if (!work.is(kernel_kind::elementwise))
-        return {.pack = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1,
+    if (!work.is(kernel_kind::elementwise)) {
+        const int whole = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1;
+        const bool stages_rows = !solo && is_worth_staging_rows(work, whole);
+        return {.pack = whole,
                 .solo = solo,
-                .stages_values = work.type->computes_values || work.type->stages_rows,
-                .stages_rows = !solo && work.type->stages_rows};
+                .stages_values = work.type->computes_values || stages_rows,
+                .stages_rows = stages_rows};
+    }
     if (wants_tiles(work))
         return {.pack = pack, .tiled = true, .spaced = !allows_packs(work, 2 * pack, true), .solo = solo};
     const bool suits_lines =

@@ -191,8 +191,15 @@ private:
             define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
             define("EACH_LANE(use, values)", each_lane), reader("read_terms", walk.children[0], true), store,
             variant_.solo ? define("COLUMNS_TOGETHER", solo_columns) : "", axis_helpers,
-            walk.kind == node_kind::scan ? scan_kernel
-                                         : skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
+            walk.kind == node_kind::scan
+                ? scans(walk)
+                : std::string(skeleton(reduce_axis_kernel, solo::reduce_axis_kernel)));
+    }
+
+    [[nodiscard]] std::string scans(const term& walk) const {
+        if (variant_.solo) return std::string(scan_kernel);
+        return text(define("SCANNED_TERMS", scanned_terms(walk.operation.identity.size)),
+                    define("SCAN_GROUP", scan_group), scan_kernel, line_scan_kernel);
     }
 
     /// Each array is an argument, and all else is one struct: by value, or in a buffer where that is too

@@ -18,18 +18,19 @@ namespace weft::detail::opencl {
 struct program_family {
     describer of_type;
     argument_layout layout;
-    std::array<char, 14> tags{};
+    std::array<char, 16> tags{};
 
     program_family(describer type, const kernel& first) : of_type(type), layout(describe(first, type)) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.interleaved ? 6
-                                 : variant.binned    ? 5
-                                 : variant.tiled     ? (variant.spaced ? 3 : 2)
-                                 : variant.spaced    ? 4
-                                                     : (variant.pack > 1 ? 1 : 0);
-        return &tags[variant.guarded ? form + 7 : form];
+        const std::size_t form = variant.stages_rows && variant.pack > 1 ? 7
+                                 : variant.interleaved                   ? 6
+                                 : variant.binned                        ? 5
+                                 : variant.tiled                         ? (variant.spaced ? 3 : 2)
+                                 : variant.spaced                        ? 4
+                                                                         : (variant.pack > 1 ? 1 : 0);
+        return &tags[variant.guarded ? form + 8 : form];
     }
 };
 
@@ -50,7 +51,9 @@ public:
     }
     void bins(const bin_grid& grid, const team_step& step) const final { enqueue("bins", grid, step); }
     void tiles(const tile_grid& grid, const team_step& step) const final { enqueue("tiles", grid, step); }
-    void walk(const axis_grid& grid, const team_step& step) const final { enqueue("walk", grid, step); }
+    void walk(const axis_grid& grid, const team_step& step) const final {
+        enqueue(scans_lines() ? "scan_lines" : "walk", grid, step);
+    }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
     void merge_path(const merge_path_grid& grid, const team_step& step) const final {
         enqueue("partition", grid, step);
@@ -85,6 +88,9 @@ private:
         int64_t bytes = record.type->bytes_of_totals * team_size;
         if (record.type->only_adds) bytes += team_bin_bytes;
         if (record.is(kernel_kind::opaque)) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
+        if (record.is(kernel_kind::scan))
+            bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
+                     (scanned_terms(record.type->sum_bytes) + 3);
         if (record.is(kernel_kind::axis_reduction))
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());

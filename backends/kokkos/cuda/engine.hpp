@@ -9,7 +9,6 @@
 #include <weft/backends/kokkos/cuda/launcher.hpp>
 #include <weft/backends/kokkos/cuda/routines.hpp>
 #include <weft/backends/kokkos/cuda/vendor/cublas.hpp>
-#include <weft/backends/kokkos/cuda/vendor/thrust_scan.hpp>
 #include <weft/backends/kokkos/cuda/vendor/thrust_sort.hpp>
 #include <weft/detail/runtime/fault_journal.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
@@ -31,16 +30,6 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
                                kokkos::thrust_sorting,
                                kokkos::cublas_products {
     static constexpr bool synchronous = false;
-
-    /// Thrust scans along memory. Across it, a thread for each column keeps the accesses together.
-    template <class Statement>
-    static void launch(bound_kernel<Statement>& work) {
-        if constexpr (scans<Statement>) {
-            order_loops(work);
-            if (work.axis == 0) return kokkos::scan_lines_with_thrust<Statement>(work);
-        }
-        if constexpr (!scans<Statement> || Statement::rank > 1) team_sequence::launch(work);
-    }
 
     static std::string placement(const kernel& work) {
         return remark_on_strategy(work, [](const kernel& product) {

@@ -5,6 +5,7 @@
 #include <weft/backends/kokkos/cuda/bins.hpp>
 #include <weft/backends/kokkos/cuda/elements.hpp>
 #include <weft/backends/kokkos/cuda/gemm.hpp>
+#include <weft/backends/kokkos/cuda/line_scan.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
@@ -85,7 +86,8 @@ public:
             const auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
             using walk_type = std::remove_const_t<decltype(lowered)>;
             if constexpr (scans<Statement>) {
-                run(team_scan<walk_type>{grid, lowered}, step);
+                if (scans_lines()) return run(team_line_scan<walk_type>{grid, lowered}, step);
+                if constexpr (Statement::rank > 1) run(team_scan<walk_type>{grid, lowered}, step);
             } else {
                 run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
                     step, grid, lowered, has_contiguous_lines(work, role::target));
@@ -128,9 +130,15 @@ public:
                 constexpr bool addresses =
                     multiplies_array_rows<Statement> &&
                     std::same_as<line_of<decltype(factors::operand), 2>, strided_line<const T*, true>>;
-                run_either<team_spmm<widest, factors, output, values, addresses>,
-                           team_spmm<1, factors, output, values, addresses>>(
-                    step, tasks_in(grid, step), team_output_of<Statement>(work, step));
+                constexpr bool always = addresses && child_type<1, product_of<Statement>>::arity > 0;
+                const auto start = [&]<class Skeleton>(std::type_identity<Skeleton> /*skeleton*/) {
+                    run(Skeleton{tasks_in(grid, step), team_output_of<Statement>(work, step)}, step);
+                };
+                if (variant.pack == 1)
+                    return start(std::type_identity<team_spmm<1, factors, output, values, always>>{});
+                if (variant.stages_rows)
+                    return start(std::type_identity<team_spmm<widest, factors, output, values, addresses>>{});
+                start(std::type_identity<team_spmm<widest, factors, output, values, always>>{});
             }
         }
     }

@@ -66,4 +66,64 @@ kernel void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 }
 )";
 
+/// See backends/kokkos/cuda/line_scan.hpp.
+inline constexpr std::string_view line_scan_kernel = R"(
+#define FOR_TERMS _Pragma("unroll") for (int i = 0; i < SCANNED_TERMS; ++i)
+#define OWN_TERM (sharer + i * sharers)
+#define TERM_AT runs[(uint)OWN_TERM + (uint)OWN_TERM / SCANNED_TERMS]
+
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
+    local sum_type all_runs[TEAM_SIZE * (SCANNED_TERMS + 1)];
+    local sum_type of_threads[TEAM_SIZE];
+    local sum_type of_groups[TEAM_SIZE / SCAN_GROUP];
+    index_fault fault = {0, 0, 0, 0};
+    const int thread = get_local_id(0), group = thread / SCAN_GROUP;
+    const int sharers = grid.sharers;
+    const int sharer = thread & (sharers - 1);
+    const long unit = get_group_id(0) * (TEAM_SIZE / sharers) + thread / sharers;
+    const long strand = grid.chunks == 1 ? unit : unit / grid.chunks;
+    const bool active = strand < grid.strands;
+    const long first = (unit - strand * grid.chunks) * grid.chunk;
+    const long last = active ? min(grid.extent, first + grid.chunk) : 0;
+    local sum_type* runs = all_runs + (thread - sharer) * (SCANNED_TERMS + 1);
+    local sum_type* own_run = runs + sharer * (SCANNED_TERMS + 1);
+
+    sum_type low = EMPTY;
+    sum_type high = stores && active && first > 0 ? CHUNK_TOTALS[unit - 1] : low;
+    for (long done = 0; done < grid.chunk; done += sharers * SCANNED_TERMS) {
+        const long tile = first + done;
+        const int count = clamp(last - tile, 0L, (long)sharers * SCANNED_TERMS);
+        sum_type own[SCANNED_TERMS];
+        FOR_TERMS own[i] = OWN_TERM < count ? read_terms(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, &fault) : EMPTY;
+        if (stores) { FOR_TERMS TERM_AT = own[i]; }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (stores) { FOR_TERMS own[i] = own_run[i]; }
+        FOR_TERMS if (i > 0) own[i] = PLUS(own[i - 1], own[i]);
+        of_threads[thread] = own[SCANNED_TERMS - 1];
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sum_type in_group = EMPTY;
+        _Pragma("unroll") for (int back = SCAN_GROUP - 1; back > 0; --back) {
+            if (back <= sharer % SCAN_GROUP) in_group = PLUS(in_group, of_threads[thread - back]);
+        }
+        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[group] = PLUS(in_group, own[SCANNED_TERMS - 1]);
+        barrier(CLK_LOCAL_MEM_FENCE);
+        sum_type before = EMPTY, whole = EMPTY;
+        _Pragma("unroll") for (int other = 0; other < TEAM_SIZE / SCAN_GROUP; ++other) {
+            if (other == group - sharer / SCAN_GROUP) whole = EMPTY;
+            if (other == group) before = whole;
+            whole = PLUS(whole, of_groups[other]);
+        }
+        const sum_type start = PLUS(low, PLUS(before, in_group));
+        if (stores) { FOR_TERMS own_run[i] = PLUS(high, PLUS(start, own[i])); }
+        barrier(CLK_LOCAL_MEM_FENCE);
+        if (stores) { FOR_TERMS if (OWN_TERM < count) store_total(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, TERM_AT); }
+        low = PLUS(low, whole);
+        CARRY(high, low)
+    }
+    if (!stores && active && sharer == 0) CHUNK_TOTALS[unit] = PLUS(high, low);
+    report(&fault, faults);
+}
+)";
+
 }  // namespace weft::detail::opencl
