@@ -124,14 +124,17 @@ inline int64_t bytes_of_domain(const kernel& work) {
     return work.positions() * static_cast<int64_t>(work.type->widest_element);
 }
 
+inline int64_t bytes_in_memory(const operand& each) {
+    int64_t bytes = each.is_load() && !each.is(role::local) ? each.element_bytes() : 0;
+    for (const dimension& along : each.axes())
+        bytes *= along.stride == 0 && each.type->gathers == 0 ? 1 : along.extent;
+    return bytes;
+}
+
 WEFT_OUT_OF_LINE const operand& slab_stage::largest_operand() const {
-    const auto size = [](const operand& each) {
-        int64_t bytes = each.is_load() && !each.is(role::local) ? each.element_bytes() : 0;
-        for (const dimension& along : each.axes()) bytes *= along.stride == 0 ? 1 : along.extent;
-        return bytes;
-    };
-    return *std::max_element(work->operands.begin(), work->operands.end(),
-                             [&](const operand& a, const operand& b) { return size(a) < size(b); });
+    return *std::max_element(
+        work->operands.begin(), work->operands.end(),
+        [](const operand& a, const operand& b) { return bytes_in_memory(a) < bytes_in_memory(b); });
 }
 
 WEFT_OUT_OF_LINE slab_plan::slab_plan(std::span<slab_stage> stages, const slab_limits& limits)
@@ -211,6 +214,13 @@ WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
         has_small_temporaries_ &= !stage.runs || written.elements() == lines;
     }
     auto wanted = larger<int64_t>(1, limits.bytes / (bytes_of_domain(*largest.work) / lines));
+    // Operands that are broadcast against one another take less of the cache than their domain would.
+    constexpr int64_t most_reuse = 8;
+    const int64_t reuse = bytes_of_domain(*largest.work) / larger<int64_t>(1, bytes_in_memory(lead));
+    const int64_t most_lines = limits.most_positions / (largest.work->positions() / lines);
+    if (reuse >= most_reuse)
+        wanted *= std::clamp<int64_t>(smaller(lines / (4 * limits.least_slabs), most_lines) / wanted, 1,
+                                      most_reuse);
     if (count > 0) wanted = larger(wanted, limits.least_run_bytes / distance(order[0]));
     for (const slab_stage& stage : stages_) {
         if (!stage.work->is(kernel_kind::opaque)) continue;

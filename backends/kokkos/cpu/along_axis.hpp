@@ -1,8 +1,8 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/across_lanes.hpp>
 #include <weft/backends/kokkos/cpu/extremes.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
-#include <weft/backends/kokkos/cpu/scan_lanes.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
@@ -123,13 +123,16 @@ private:
 
     template <int M>
     void store_results(const per_axis<Walk::rank>& position, int64_t j, const pack<T, M>& totals) const {
-        using out = typename decltype(Walk::result)::result_type;
-        const pack<out, M> results = walk_.result.template finished<M>(totals);
-        const int64_t stride = walk_.target.strides[0];
-        out* const first = walk_.target.line_at(position) + j * stride;
+        store_results<M>(walk_.target.line_at(position) + j * walk_.target.strides[0],
+                         walk_.target.strides[0], totals);
+    }
+
+    template <int M, class Out>
+    void store_results(Out* first, int64_t stride, const pack<T, M>& totals) const {
+        const pack<Out, M> results = walk_.result.template finished<M>(totals);
         if (M > 1 && stride != 1) {
             for (int lane = 0; lane < M; ++lane)
-                store_pack<1>(first + lane * stride, lane_of<out, M>(results, lane));
+                store_pack<1>(first + lane * stride, lane_of<Out, M>(results, lane));
         } else if (M == 1 || !streams_ || !store_past_cache<M>(first, results)) {
             store_pack<M>(first, results);
         }
@@ -179,10 +182,42 @@ private:
         return total;
     }
 
+    /// The next N lines of whole packs, whose totals are then found and stored together. False if they must
+    /// be taken singly.
+    bool reduced_side_by_side(per_axis<Walk::rank> position, int64_t number, fault_note& fault) const {
+        if (!is_contiguous_ || !walk_.stores || grid_.extent % N != 0 || grid_.extent == 0) return false;
+        auto* const first = walk_.target.line_at(position);
+        pack<T, N> packs[N];
+        for (pack<T, N>& sums : packs) {
+            prefetch_after(number++, 0);
+            const line terms = open_line(walk_.value, position, fault);
+            auto own = quick::template read<N>(terms, 0, fault);
+            for (int64_t j = N; j != grid_.extent; j += N)
+                own = combine<combine_op, T, N>(own, quick::template read<N>(terms, j, fault));
+            sums = own;
+            ++position[1];
+        }
+        const auto totals = combine<combine_op, T, N>(identity_of<combine_op, T, N>(),
+                                                      totals_of_each<combine_op, T, N>(packs));
+        bool holds = true;
+        for (int lane = 0; lane < N; ++lane) holds &= quick::holds(lane_of<T, N>(totals, lane));
+        if (holds) store_results<N>(first, walk_.target.strides[1], totals);
+        return holds;
+    }
+
     /// Each is a unit, which must cost little beside its few terms.
     void reduce_short_lines(int64_t first, int64_t last, fault_note& fault) const {
         auto position = start_of_line(first, walk_.strand_extents);
         for (int64_t number = first; number != last; ++number) {
+            if constexpr (shuffles_lanes<T, N> && !search::applies && Walk::rank > 1) {
+                if (last - number >= N && walk_.strand_extents[1] - position[1] >= N &&
+                    reduced_side_by_side(position, number, fault)) {
+                    number += N - 1;
+                    position[1] += N - 1;
+                    to_next_line(position, walk_.strand_extents);
+                    continue;
+                }
+            }
             prefetch_after(number, 0);
             const line terms = open_line(walk_.value, position, fault);
             finish({position, 0, 0, 0, 1, number}, 0,
@@ -304,7 +339,7 @@ private:
         T high = carried(part, 0);
         T low = identity_of<combine_op, T>();
         int64_t j = part.first;
-        if constexpr (scans_lanes<T, N>) {
+        if constexpr (shuffles_lanes<T, N>) {
             if (std::is_integral_v<T> || grid_.extent >= least_reordered_scan)
                 j = scan_packs(part, terms, high, low, fault);
         }

@@ -35,18 +35,10 @@ struct element_range {
     bool is_contiguous;  ///< checking each stride would take as long as the work
     store_habits stores;
     index_fault* faults;
-    int64_t next_slab = 0;  ///< how many elements further on its operands' next slab lies
-    unsigned owner = 0;     ///< of a scatter's lines, it writes only those that `owner_of` gives this number
-    unsigned owners = 1;
+    int64_t next_slab = 0;           ///< how many elements further on its operands' next slab lies
     std::uintptr_t first_owned = 0;  ///< of a scatter's elements, it writes only those in these bytes
     std::uintptr_t bytes_owned = std::numeric_limits<std::uintptr_t>::max();
 };
-
-/// Lines that start in one block of memory have one owner, so that threads seldom share a cache line.
-inline unsigned owner_of(const void* line, unsigned owners) {
-    const auto mixed = static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(line) >> 9) * 0x9E37'79B1U;
-    return static_cast<unsigned>(std::uint64_t{mixed} * owners >> 32);
-}
 
 template <class Statement>
 concept scatters_lines =
@@ -89,15 +81,11 @@ void prefetch_next_slab([[maybe_unused]] const Line& line, [[maybe_unused]] int6
 
 /// The hardware follows a line at a random place only after its first few misses.
 template <class Statement, class Writer>
-void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& position, int64_t length,
-                   const element_range& range) {
+void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& position, int64_t length) {
     constexpr int64_t most_elements = 512 / kernel_type_of<Statement>.widest_element;
     fault_note ignored;
     const auto later = writer.open(position, ignored);
-    if constexpr (scatters_lines<Statement>) {
-        if (owner_of(later.target.target.first, range.owners) != range.owner) return;
-        later.target.target.prefetch(0, smaller(length, most_elements));
-    }
+    if constexpr (scatters_lines<Statement>) later.target.target.prefetch(0, smaller(length, most_elements));
     later.value.prefetch(0, smaller(length, most_elements));
 }
 
@@ -135,11 +123,9 @@ template <class Statement, std::size_t Crossed = 0>
         left -= last - j;
         const auto line = output.writer.open(position, fault);
         if constexpr (looks_ahead) {
-            prefetch_line<Statement>(output.writer, ahead, length, range);
+            prefetch_line<Statement>(output.writer, ahead, length);
             to_next_line(ahead, output.extents);
         }
-        if constexpr (scatters_lines<Statement>)
-            j = owner_of(line.target.target.first, range.owners) == range.owner ? j : last;
         if constexpr (triples) {
             for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
                 line.template write<3 * N>(j, fault, totals, contiguous{});

@@ -13,9 +13,50 @@ namespace weft::detail::kokkos {
 // Scatters on several threads. No two of them write one element, and the result does not depend on their
 // number.
 
+struct line_owner {
+    unsigned number;
+    unsigned count;
+
+    /// Lines that start in one block of memory have one owner, so that threads seldom share a cache line.
+    [[nodiscard]] bool owns(const void* line) const {
+        const auto mixed =
+            static_cast<std::uint32_t>(reinterpret_cast<std::uintptr_t>(line) >> 9) * 0x9E37'79B1U;
+        return std::uint64_t{mixed} * count >> 32 == number;
+    }
+};
+
+/// It first lists its own among the next lines, since a branch on each would be mispredicted.
+template <class Statement>
+[[gnu::flatten, gnu::noinline]] void scatter_owned_lines(const kernel& work, const element_range& whole,
+                                                         line_owner owner) {
+    constexpr int N = pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
+    const auto output = output_of<Statement>(work, whole.faults);
+    const int64_t length = output.extents[0];
+    const bool is_contiguous = whole.is_contiguous;
+    fault_note fault;
+    block_totals<N> no_totals{};
+    per_axis<Statement::rank> position{};
+    std::array<per_axis<Statement::rank>, 256> owned;  // NOLINT(*-member-init)
+    for (int64_t left = whole.count / length; left != 0;) {
+        std::size_t count = 0;
+        for (; left != 0 && count != owned.size(); --left, to_next_line(position, output.extents)) {
+            owned[count] = position;
+            count += owner.owns(output.writer.open(position, fault).target.target.first) ? 1U : 0U;
+        }
+        for (std::size_t i = 0; i != count; ++i) {
+            prefetch_line<Statement>(output.writer, owned[smaller(i + lines_ahead, count - 1)], length);
+            const auto line = output.writer.open(owned[i], fault);
+            for_packs<N>(0, length, is_contiguous, [&](int64_t j, auto lanes, auto scope) {
+                line.template write<lanes()>(j, fault, no_totals, scope);
+            });
+        }
+    }
+    fault.report(whole.faults);
+}
+
 struct scatter_code {
     const elementwise_code* loops;
-    bool has_owned_lines;
+    void (*owned_lines)(const kernel&, const element_range&, line_owner);  ///< null unless it scatters lines
     bool has_owned_elements;
 
     /// For a scatter-add, and otherwise null. The first sets `count` sums to nothing, and the second adds
@@ -40,8 +81,9 @@ void add_sums(void* sums, const void* more, int64_t count) {
 
 template <scatters Statement>
 constexpr scatter_code scatter_code_of() {
-    scatter_code code{&elementwise_code_of<Statement>, scatters_lines<Statement>,
-                      scatters_elements<Statement>, nullptr, nullptr};
+    scatter_code code{&elementwise_code_of<Statement>, nullptr, scatters_elements<Statement>, nullptr,
+                      nullptr};
+    if constexpr (scatters_lines<Statement>) code.owned_lines = scatter_owned_lines<Statement>;
     if constexpr (Statement::op_type::adds) {
         code.clear = clear_sums<kernel_element<child_type<1, Statement>>>;
         code.add = add_sums<kernel_element<child_type<1, Statement>>>;
@@ -129,7 +171,7 @@ WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& co
 
     const int64_t copies = std::min({most_target_copies, count / block_size,
                                      count / least_additions_for_copy / (span.last - span.first + 1)});
-    const bool owns_lines = code.has_owned_lines && has_long_lines;
+    const bool owns_lines = code.owned_lines != nullptr && has_long_lines;
     if (code.add != nullptr && is_dense && copies >= (owns_lines ? most_target_copies : 2) &&
         added_to_copies(work, code, whole,
                         static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(copies))), span))
@@ -140,17 +182,17 @@ WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& co
     if (!owns_lines && (!code.has_owned_elements || bytes <= caches().cached_bytes)) return false;
 
     // Each thread looks at every line or element, in order, and writes those that it owns.
-    const int owners = worker_count();
+    const auto owners = static_cast<unsigned>(worker_count());
     ++counters<backend::cpu>().launches;
     run_blocks("weft::scatter", owners, [&](int64_t number) {
+        const auto owner = static_cast<unsigned>(number);
+        if (owns_lines) return code.owned_lines(work, whole, {owner, owners});
         element_range range = whole;
-        range.owner = static_cast<unsigned>(number);
-        range.owners = static_cast<unsigned>(owners);
-        range.is_contiguous &= owns_lines;  // only the general loop looks at these bytes
-        range.bytes_owned = bytes / range.owners + 1;
+        range.is_contiguous = false;  // only the general loop looks at these bytes
+        range.bytes_owned = bytes / owners + 1;
         range.first_owned = reinterpret_cast<std::uintptr_t>(target.storage->handle()) +
                             static_cast<std::uintptr_t>(span.first * target.element_bytes()) +
-                            range.owner * range.bytes_owned;
+                            owner * range.bytes_owned;
         code.loops->run(work, range, nullptr);
     });
     return true;

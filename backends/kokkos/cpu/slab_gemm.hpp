@@ -5,6 +5,7 @@
 #include <weft/detail/runtime/slabs.hpp>
 
 #include <cstring>
+#include <utility>
 
 namespace weft::detail::kokkos {
 
@@ -90,31 +91,34 @@ private:
         for (int i = 0; i < patch_rows; ++i)
             left[i] = part.left + (row + smaller<int64_t>(i, rows - 1)) * part.row_stride;
         pack<T, length> sums[patch_rows * Packs];
-        WEFT_UNROLL
-        for (auto& sum : sums) sum = splat<length>(T{0});
+        for_sums<Packs>([&](int i, int j) { sums[i * Packs + j] = splat<length>(T{0}); });
         for (int64_t k = 0; k < part.depth;) {
             WEFT_UNROLL
             for (int i = 0; i < patch_rows; ++i) {
                 if (prefetches) prefetch_cache_line(left[i] + k * part.term_stride, ahead);
             }
             for (const int64_t end = smaller(part.depth, k + per_cache_line); k < end; ++k) {
-                WEFT_UNROLL
-                for (int i = 0; i < patch_rows * Packs; ++i)
-                    sums[i] = add_term(sums[i], left[i / Packs][k * part.term_stride],
-                                       load_pack<length>(part.panel + (k * Packs + i % Packs) * length));
+                for_sums<Packs>([&](int i, int j) {
+                    sums[i * Packs + j] = add_term(sums[i * Packs + j], left[i][k * part.term_stride],
+                                                   load_pack<length>(part.panel + (k * Packs + j) * length));
+                });
             }
         }
-        WEFT_UNROLL
-        for (int i = 0; i < patch_rows * Packs; ++i) {
-            if (i / Packs >= rows) break;
-            T* place = part.sums + (row + i / Packs) * part.pitch + i % Packs * length;
-            const int64_t rest = part.columns - i % Packs * length;
-            if (i % Packs + 1 < Packs || rest == length) {
-                store_pack<length>(place, sums[i]);
-            } else {
-                store_some(place, sums[i], rest);
-            }
-        }
+        for_sums<Packs>([&](int i, int j) {
+            if (i >= rows) return;
+            T* place = part.sums + (row + i) * part.pitch + j * length;
+            const int64_t rest = part.columns - j * length;
+            if (j + 1 < Packs || rest == length) return store_pack<length>(place, sums[i * Packs + j]);
+            store_some(place, sums[i * Packs + j], rest);
+        });
+    }
+
+    /// Calls `use(row, pack)`. Unless this is unrolled, the sums leave the registers.
+    template <int Packs, class Use>
+    static void for_sums(const Use& use) {
+        [&]<int... I>(std::integer_sequence<int, I...>) {
+            (use(I / Packs, I % Packs), ...);
+        }(std::make_integer_sequence<int, patch_rows * Packs>{});
     }
 
     static pack<T, length> add_term(const pack<T, length>& sum, T factor, const pack<T, length>& terms) {

@@ -4,12 +4,12 @@
 
 #include <utility>
 
-// A scan within a SIMD register, in as many steps as its length has bits (Hillis and Steele).
+// Scans and totals within SIMD registers, in as many steps as their length has bits.
 
 namespace weft::detail::kokkos {
 
 template <class T, int N>
-inline constexpr bool scans_lanes = is_plain_vector<T, N> || is_split<T, N>;
+inline constexpr bool shuffles_lanes = is_plain_vector<T, N> || is_split<T, N>;
 
 /// Selects lanes from the two packs, concatenated, and alike in each part of split ones.
 template <int... Lane, class Pack>
@@ -37,6 +37,25 @@ pack<T, N> scanned_lanes(const pack<T, N>& values) {
             return selected_lanes<(Lane + N - Distance)...>(identity_of<Combine, T, N>(), values);
         }(std::make_integer_sequence<int, N>{});
         return scanned_lanes<Combine, T, N, 2 * Distance>(combine<Combine, T, N>(before, values));
+    }
+}
+
+/// Lane i of the result is the total of `packs[i]`, with the bits that `combine_lanes` gives, at a third of the
+/// cost. It overwrites the packs.
+template <class Combine, class T, int N, int Distance = N / 2>
+pack<T, N> totals_of_each(pack<T, N>* packs) {
+    if constexpr (Distance == 0) {
+        return packs[0];
+    } else {
+        [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+            for (int i = 0; i < Distance; ++i) {
+                const pack<T, N>& a = packs[i];
+                const pack<T, N>& b = packs[i + Distance];
+                packs[i] = combine<Combine, T, N>(selected_lanes<((Lane & Distance) != 0 ? N + Lane - Distance : Lane)...>(a, b),
+                                                  selected_lanes<((Lane & Distance) != 0 ? N + Lane : Lane + Distance)...>(a, b));
+            }
+        }(std::make_integer_sequence<int, N>{});
+        return totals_of_each<Combine, T, N, Distance / 2>(packs);
     }
 }
 
