@@ -18,7 +18,7 @@ TEST_CASE_METHOD(operands, "reductions and scans fuse with what feeds them") {
 TEST_CASE_METHOD(operands, "a dense product is a stage, and takes views without copies") {
     check_plan<1>(matmul(transpose(X), X(weft::all, slice(1, none))), {202, 404});
     check_plan<2>(matmul(matmul(A, X), X), {441, 882, -63, -126});
-    check_plan<3>(relu(matmul(X - 2, X)), {0, 0, 188, 376});
+    check_plan<2>(relu(matmul(X - 2, X)), {0, 0, 188, 376});
     CHECK_REFUSED(weft::shape_error, "matmul: shapes (2, 2) and (1, 2) do not match",
                   matmul(X, X(slice(0, 1))));
 

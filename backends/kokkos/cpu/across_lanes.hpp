@@ -40,8 +40,8 @@ pack<T, N> scanned_lanes(const pack<T, N>& values) {
     }
 }
 
-/// Lane i of the result is the total of `packs[i]`, with the bits that `combine_lanes` gives, at a third of the
-/// cost. It overwrites the packs.
+/// Lane i of the result is the total of `packs[i]`, with the bits that `combine_lanes` gives, at a third of
+/// the cost. It overwrites the packs.
 template <class Combine, class T, int N, int Distance = N / 2>
 pack<T, N> totals_of_each(pack<T, N>* packs) {
     if constexpr (Distance == 0) {
@@ -51,8 +51,9 @@ pack<T, N> totals_of_each(pack<T, N>* packs) {
             for (int i = 0; i < Distance; ++i) {
                 const pack<T, N>& a = packs[i];
                 const pack<T, N>& b = packs[i + Distance];
-                packs[i] = combine<Combine, T, N>(selected_lanes<((Lane & Distance) != 0 ? N + Lane - Distance : Lane)...>(a, b),
-                                                  selected_lanes<((Lane & Distance) != 0 ? N + Lane : Lane + Distance)...>(a, b));
+                packs[i] = combine<Combine, T, N>(
+                    selected_lanes<((Lane & Distance) != 0 ? N + Lane - Distance : Lane)...>(a, b),
+                    selected_lanes<((Lane & Distance) != 0 ? N + Lane : Lane + Distance)...>(a, b));
             }
         }(std::make_integer_sequence<int, N>{});
         return totals_of_each<Combine, T, N, Distance / 2>(packs);

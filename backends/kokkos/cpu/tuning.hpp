@@ -69,7 +69,7 @@ inline cache_sizes& caches() {
     return sizes;
 }
 
-/// See tiling.hpp. A tile's lines, the runs in which it reads a transposed operand, and its whole size.
+/// See tile_plan.hpp. A tile's lines, the runs in which it reads a transposed operand, and its whole size.
 inline constexpr int64_t tile_line_bytes = 2048;
 inline constexpr int64_t tile_run_bytes = 1024;
 inline constexpr int64_t least_tile_bytes = 16384;
