@@ -192,7 +192,7 @@ private:
     constexpr void add_uses(std::size_t own, [[maybe_unused]] axis_map at, [[maybe_unused]] stored_as names,
                             std::index_sequence<I...> /*children*/) {
         using op = typename Node::op_type;
-        at = at.then([](std::size_t axis) { return axis < Node::rank ? axis : axis_map::none; });
+        at = at.then([](std::size_t axis) { return axis + 1 <= Node::rank ? axis : axis_map::none; });
         if constexpr (node_of<Node, node_kind::stored>) {
             uses_[use_count_++] = {own, add_cut<Node>(names), at};
         } else if constexpr (node_of<Node, node_kind::variable>) {

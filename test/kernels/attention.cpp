@@ -4,7 +4,6 @@
 #include "support/patterns.hpp"
 
 using reference::at;
-using weft::all;
 
 namespace {
 
@@ -56,12 +55,12 @@ void check_attention(const reference::sparse& a, int64_t width) {
     for (std::size_t i = 0; i != expected.size(); ++i)
         expected[i] = std::max(0.0, expected[i] + bias[i % bias.size()]);
 
-    const auto scores = map_values(
-        pattern(upload<float>(a)) * (vec<float>(left)(all, newaxis) + vec<float>(right)(newaxis, all)),
-        [](auto v) { return where(v > 0, v, 0.25 * v); });
-    const auto layer =
-        relu(matmul(weft::softmax<1>(scores), mat<float>(table_rows, width, table)(vec<int>(ids), all)) +
-             vec<float>(bias));
+    const auto scores = map_values(pattern(upload<float>(a)) * (vec<float>(left)(weft::all, newaxis) +
+                                                                vec<float>(right)(newaxis, weft::all)),
+                                   [](auto v) { return where(v > 0, v, 0.25 * v); });
+    const auto layer = relu(
+        matmul(weft::softmax<1>(scores), mat<float>(table_rows, width, table)(vec<int>(ids), weft::all)) +
+        vec<float>(bias));
     static_assert(weft::plan_of<decltype(layer)>::kernels == 1 &&
                   weft::plan_of<decltype(layer)>::temporaries == 0);
     weft::reset_stats<B>();
@@ -112,5 +111,6 @@ TEST_CASE("a fused softmax treats masked and bad scores as the stored one does")
     const auto element = [&](int64_t k, int64_t j) { return at(x, 2 * k + j); };
     const mat<double> dense(length, 2, x);
     CHECK(first_far(to_host(matmul(softmax, dense)), reference::multiply(weights, 2, element)) == -1);
-    CHECK(first_far(to_host(matmul(softmax, dense(all, 0))), reference::multiply(weights, 1, element)) == -1);
+    CHECK(first_far(to_host(matmul(softmax, dense(weft::all, 0))),
+                    reference::multiply(weights, 1, element)) == -1);
 }

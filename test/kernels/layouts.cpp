@@ -6,7 +6,6 @@
 #include "support/backend.hpp"
 
 using reference::at;
-using weft::all;
 
 namespace {
 
@@ -84,7 +83,7 @@ TEMPLATE_TEST_CASE("elementwise work in any layout", "", std::int8_t, std::int16
         laid_out<TestType> result(random, shape, false);
         const auto column = reference::small_values<TestType>(shape[0], seed);
         // Every other one reads its target, so that no position may be visited twice.
-        *result = (seed % 2 == 0 ? *a : *result) + *b * vec<TestType>(column)(all, newaxis, newaxis);
+        *result = (seed % 2 == 0 ? *a : *result) + *b * vec<TestType>(column)(weft::all, newaxis, newaxis);
         for (int64_t i = 0; i != reference::count_of(shape); ++i) {
             const box index = reference::index_of(i, shape);
             result[index] =

@@ -3,7 +3,6 @@
 #include "support/backend.hpp"
 
 using reference::at;
-using weft::all;
 
 namespace {
 

@@ -5,7 +5,6 @@
 
 using reference::at;
 using reference::small_values;
-using weft::all;
 using weft::keepdims;
 
 namespace {
@@ -95,7 +94,7 @@ TEST_CASE("a slab never overwrites what another has yet to read") {
     const floats values = small_values<float>(rows * 16, 3);
     mat<float> m({rows, 16}, values);
     const floats sums = reference::sums_along(values, std::array<int64_t, 2>{rows, 16}, 1);
-    m(all, all) = m - sum<1>(weft::flip<0>(m), keepdims);
+    m(weft::all, weft::all) = m - sum<1>(weft::flip<0>(m), keepdims);
     CHECK_EQUAL_ELEMENTS(to_host(m), reference::tabulate<float>(rows * 16, [&](int64_t i) {
                              return at(values, i) - at(sums, rows - 1 - i / 16);
                          }));
@@ -126,7 +125,7 @@ TEST_CASE("nested reductions find the nearest centre and store nothing") {
         const floats c = small_values<float>(centres * width, 6);
         const mat<float> points({sizes[0], width}, x);
         const mat<float> middles({centres, width}, c);
-        const auto d = points(all, newaxis, all) - middles(newaxis, all, all);
+        const auto d = points(weft::all, newaxis, weft::all) - middles(newaxis, weft::all, weft::all);
         const auto nearest = argmin<1>(sum<2>(d * d));
         static_assert(weft::plan_of<decltype(nearest)>::kernels == 1 &&
                       weft::plan_of<decltype(nearest)>::temporaries == 0);

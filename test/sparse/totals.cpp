@@ -4,7 +4,6 @@
 #include "support/sparse.hpp"
 
 using reference::at;
-using weft::all;
 using weft::keepdims;
 
 namespace {

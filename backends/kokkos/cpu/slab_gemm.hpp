@@ -125,7 +125,9 @@ private:
         if constexpr (has_registers) {
             return sum + factor * terms;
         } else {
-            return make_pack<T, length>([&](int lane) { return sum[lane] + factor * terms[lane]; });
+            pack<T, length> result = sum;
+            for (int lane = 0; lane < length; ++lane) result[lane] += factor * terms[lane];
+            return result;
         }
     }
 
