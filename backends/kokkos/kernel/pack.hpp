@@ -174,6 +174,10 @@ template <int N, class T>
 WEFT_KERNEL_FUNCTION pack<T, N> splat(T value) {
     if constexpr (is_triple<N>) {
         return from_parts<T, N>([&](int) { return splat<N / 3>(value); });
+    } else if constexpr (is_split<T, N> && scaled_parts<T> == 2) {
+        return {splat<N>(value.x), splat<N>(value.y)};
+    } else if constexpr (is_split<T, N>) {
+        return {splat<N>(value.x), splat<N>(value.y), splat<N>(value.z), splat<N>(value.w)};
     } else if constexpr (is_plain_vector<T, N>) {
         return value - pack<T, N>{};  // one broadcast; subtracting 0 keeps the sign of -0.0
     } else {
