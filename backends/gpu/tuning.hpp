@@ -25,13 +25,13 @@ inline int64_t& most_positions_in_launch() {
 
 inline constexpr int64_t shortest_scan_chunk = 16;
 
-/// In a scan along lines: the terms that a thread takes at a time, the threads whose totals one of them adds
-/// up, and the tiles in a chunk of a line that is cut.
+/// In a scan along lines: the terms that a thread takes at a time, the threads in one of OpenCL's groups, and
+/// the tiles in a chunk of a line that is cut.
 constexpr int scanned_terms(std::size_t total_bytes) {
     return total_bytes <= 8 ? 8 : static_cast<int>(64 / total_bytes);
 }
 inline constexpr int scan_group = 16;
-inline constexpr int64_t tiles_in_scan_chunk = 4;
+inline constexpr int64_t tiles_in_scan_chunk = 8;
 
 /// An SpMM of an array's rows in order stages them only if they have this many packs. Narrower ones gain more
 /// from long tasks, and from the first-level cache that shared memory would take.

@@ -108,6 +108,6 @@ TEST_CASE("a total or a dense product that an expression uses twice is computed 
     const auto twice = matmul(m, m) * matmul(m, m) + (m - sum(m)) * sum(m);
     weft::reset_stats<B>();
     CHECK(to_host(twice) == floats{-41, 20, 155, 424});
-    CHECK(weft::stats<B>().kernels == 3);
+    CHECK(weft::stats<B>().kernels == 2);
     CHECK(to_host(matmul(m, m) - matmul(m, transpose(m))) == floats{2, -1, 4, -3});
 }

@@ -17,8 +17,8 @@ struct team_line_scan {
 
     struct shared_memory {
         T runs[team_size * (terms + 1)];  ///< padded against bank conflicts
-        T of_threads[team_size];
-        T of_groups[team_size / scan_group];
+        T of_warps[team_size / warp_size];
+        T of_tile;
     };
 
     axis_grid grid;
@@ -36,83 +36,109 @@ struct team_line_scan {
         const auto position = start_of_line(active ? strand : 0, walk.strand_extents);
         fault_note fault;
         const auto line = open_line(walk.value, position, fault);
+        if (!walk.stores) {
+            // A line is cut only if it takes the whole team.
+            T total = identity_of<operation, T>();
+            for (int64_t tile = first; tile < last; tile += team_size * terms) {
+                T own[terms];
+                read_terms(line, tile + sharer, last, team_size, own, fault);
+                total = operation::apply(total, scanned(own));
+            }
+            total = operation::apply(total_before(team, shared, total), total);
+            if (sharer == team_size - 1) walk.totals[unit] = total;
+            return fault.report(walk.faults);
+        }
+
         T* const runs = shared.runs + (team.thread() - sharer) * (terms + 1);
         T* const own_run = runs + sharer * (terms + 1);
         const auto term_at = [&](int i) -> T& {
             const auto k = static_cast<unsigned>(sharer + i * sharers);
             return runs[k + k / terms];
         };
-
         T low = identity_of<operation, T>();
-        T high = walk.stores && active && first > 0 ? walk.totals[unit - 1] : low;
-        for (int64_t tile = first; tile < first + grid.chunk; tile += sharers * terms) {
-            const auto count =
-                static_cast<int>(smaller<int64_t>(larger<int64_t>(last - tile, 0), sharers * terms));
+        T high = active && first > 0 ? walk.totals[unit - 1] : low;
+        WEFT_NO_UNROLL
+        for (int64_t own_first = first + sharer; own_first < first + sharer + grid.chunk;
+             own_first += sharers * terms) {
             T own[terms];
+            read_terms(line, own_first, last, sharers, own, fault);
             WEFT_UNROLL
-            for (int i = 0; i < terms; ++i) {
-                own[i] = sharer + i * sharers < count
-                             ? line.template read<1>(tile + sharer + i * sharers, fault, unit_strides{})
-                             : identity_of<operation, T>();
-            }
-            if (walk.stores) {
-                WEFT_UNROLL
-                for (int i = 0; i < terms; ++i) term_at(i) = own[i];
-                team.barrier();
-                WEFT_UNROLL
-                for (int i = 0; i < terms; ++i) own[i] = own_run[i];
-            }
+            for (int i = 0; i < terms; ++i) term_at(i) = own[i];
+            team.barrier();
             WEFT_UNROLL
-            for (int i = 1; i < terms; ++i) own[i] = operation::apply(own[i - 1], own[i]);
-            const auto [before, whole] = totals_around(team, shared, sharer, own[terms - 1]);
-            if (walk.stores) {
-                const T start = operation::apply(low, before);
-                WEFT_UNROLL
-                for (int i = 0; i < terms; ++i)
-                    own_run[i] = operation::apply(high, operation::apply(start, own[i]));
-                team.barrier();
-                WEFT_UNROLL
-                for (int i = 0; i < terms; ++i) {
-                    if (sharer + i * sharers < count)
-                        walk.store(position, tile + sharer + i * sharers, term_at(i));
-                }
+            for (int i = 0; i < terms; ++i) own[i] = own_run[i];
+            const T before = total_before(team, shared, scanned(own));
+            const T start = operation::apply(low, before);
+            WEFT_UNROLL
+            for (int i = 0; i < terms; ++i)
+                own_run[i] = operation::apply(high, operation::apply(start, own[i]));
+            // Only a whole team has a next tile.
+            if (team.thread() == team_size - 1) shared.of_tile = operation::apply(start, own[terms - 1]);
+            team.barrier();
+
+            auto* place = walk.target.line_at(position) + own_first * walk.target.strides[0];
+            const int64_t apart = sharers * walk.target.strides[0];
+            const int count = terms_left(own_first, last);
+            WEFT_UNROLL
+            for (int i = 0; i < terms; ++i, place += apart) {
+                if (i * sharers < count) walk.result.store(place, term_at(i));
             }
-            low = operation::apply(low, whole);
+            low = shared.of_tile;
             carry<operation, T, 1>(high, low);
         }
-        if (!walk.stores && active && sharer == 0) walk.totals[unit] = operation::apply(high, low);
         fault.report(walk.faults);
     }
 
 private:
-    struct tile_totals {
-        T before;  ///< of the earlier sharers
-        T whole;   ///< of the team, which is the tile's wherever another follows
-    };
+    WEFT_KERNEL_FUNCTION static int terms_left(int64_t first, int64_t last) {
+        return static_cast<int>(smaller<int64_t>(larger<int64_t>(last - first, 0), team_size * terms));
+    }
 
+    /// A whole tile takes no test for each term, so that its loads are in flight together.
+    template <class Line>
+    WEFT_KERNEL_FUNCTION static void read_terms(const Line& line, int64_t first, int64_t last, int apart,
+                                                T (&own)[terms], fault_note& fault) {
+        const int count = terms_left(first, last);
+        const auto read = [&](int i) {
+            return line.template read<1>(first + i * apart, fault, unit_strides{});
+        };
+        if ((terms - 1) * apart < count) {
+            WEFT_UNROLL
+            for (int i = 0; i < terms; ++i) own[i] = read(i);
+        } else {
+            WEFT_UNROLL
+            for (int i = 0; i < terms; ++i)
+                own[i] = i * apart < count ? read(i) : identity_of<operation, T>();
+        }
+    }
+
+    /// Returns their total.
+    WEFT_KERNEL_FUNCTION static T scanned(T (&own)[terms]) {
+        WEFT_UNROLL
+        for (int i = 1; i < terms; ++i) own[i] = operation::apply(own[i - 1], own[i]);
+        return own[terms - 1];
+    }
+
+    /// Of the earlier threads that share this one's line. Every thread must call this.
     template <class Team>
-    WEFT_KERNEL_FUNCTION static tile_totals totals_around(const Team& team, shared_memory& shared, int sharer,
-                                                          T own) {
+    WEFT_KERNEL_FUNCTION T total_before(const Team& team, shared_memory& shared, T total) const {
+        const auto sharers = static_cast<int>(grid.sharers);
         const int thread = team.thread();
-        const int group = thread / scan_group;
-        shared.of_threads[thread] = own;
-        team.barrier();
-        T in_group = identity_of<operation, T>();
+        T in_warp = identity_of<operation, T>();
         WEFT_UNROLL
-        for (int back = scan_group - 1; back > 0; --back) {
-            if (back <= sharer % scan_group)
-                in_group = operation::apply(in_group, shared.of_threads[thread - back]);
+        for (int bit = 1; bit < warp_size; bit *= 2) {
+            if (bit >= sharers) break;
+            const T other = team.from_lane(total, bit);
+            if ((thread & bit) != 0) in_warp = operation::apply(other, in_warp);
+            total = operation::apply(total, other);
         }
-        if (thread % scan_group == scan_group - 1) shared.of_groups[group] = operation::apply(in_group, own);
+        if (thread % warp_size == 0) shared.of_warps[thread / warp_size] = total;
         team.barrier();
-        tile_totals found{identity_of<operation, T>(), identity_of<operation, T>()};
-        WEFT_UNROLL
-        for (int other = 0; other < team_size / scan_group; ++other) {
-            if (other == group - sharer / scan_group) found.whole = identity_of<operation, T>();
-            if (other == group) found.before = found.whole;
-            found.whole = operation::apply(found.whole, shared.of_groups[other]);
-        }
-        return {operation::apply(found.before, in_group), found.whole};
+        T before = identity_of<operation, T>();
+        WEFT_NO_UNROLL
+        for (int warp = (thread & -sharers) / warp_size; warp < thread / warp_size; ++warp)
+            before = operation::apply(before, shared.of_warps[warp]);
+        return operation::apply(before, in_warp);
     }
 };
 

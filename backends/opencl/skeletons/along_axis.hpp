@@ -66,7 +66,7 @@ kernel void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 }
 )";
 
-/// See backends/kokkos/cuda/line_scan.hpp.
+/// See backends/kokkos/cuda/line_scan.hpp. With no shuffles, the threads' totals are added up in groups.
 inline constexpr std::string_view line_scan_kernel = R"(
 #define FOR_TERMS _Pragma("unroll") for (int i = 0; i < SCANNED_TERMS; ++i)
 #define OWN_TERM (sharer + i * sharers)
@@ -91,7 +91,12 @@ void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 
     sum_type low = EMPTY;
     sum_type high = stores && active && first > 0 ? CHUNK_TOTALS[unit - 1] : low;
-    for (long done = 0; done < grid.chunk; done += sharers * SCANNED_TERMS) {
+    // A chunk's total needs no scan, so each thread first adds up its terms of all tiles but the last.
+    const long skipped = stores ? 0 : grid.chunk - sharers * SCANNED_TERMS;
+    sum_type earlier = EMPTY;
+    _Pragma("unroll 8") for (long k = first + sharer; k < min(last, first + skipped); k += sharers)
+        earlier = PLUS(earlier, read_terms(ARGUMENTS, strand, 0, 0, k, &fault));
+    for (long done = skipped; done < grid.chunk; done += sharers * SCANNED_TERMS) {
         const long tile = first + done;
         const int count = clamp(last - tile, 0L, (long)sharers * SCANNED_TERMS);
         sum_type own[SCANNED_TERMS];
@@ -100,13 +105,14 @@ void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
         barrier(CLK_LOCAL_MEM_FENCE);
         if (stores) { FOR_TERMS own[i] = own_run[i]; }
         FOR_TERMS if (i > 0) own[i] = PLUS(own[i - 1], own[i]);
-        of_threads[thread] = own[SCANNED_TERMS - 1];
+        const sum_type own_total = stores ? own[SCANNED_TERMS - 1] : PLUS(earlier, own[SCANNED_TERMS - 1]);
+        of_threads[thread] = own_total;
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type in_group = EMPTY;
         _Pragma("unroll") for (int back = SCAN_GROUP - 1; back > 0; --back) {
             if (back <= sharer % SCAN_GROUP) in_group = PLUS(in_group, of_threads[thread - back]);
         }
-        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[group] = PLUS(in_group, own[SCANNED_TERMS - 1]);
+        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[group] = PLUS(in_group, own_total);
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type before = EMPTY, whole = EMPTY;
         _Pragma("unroll") for (int other = 0; other < TEAM_SIZE / SCAN_GROUP; ++other) {
