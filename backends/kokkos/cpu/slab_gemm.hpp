@@ -94,8 +94,8 @@ private:
         for_sums<Packs>([&](int i, int j) { sums[i * Packs + j] = splat<length>(T{0}); });
         for (int64_t k = 0; k < part.depth;) {
             WEFT_UNROLL
-            for (int i = 0; i < patch_rows; ++i) {
-                if (prefetches) prefetch_cache_line(left[i] + k * part.term_stride, ahead);
+            for (const T* line : left) {
+                if (prefetches) prefetch_cache_line(line + k * part.term_stride, ahead);
             }
             for (const int64_t end = smaller(part.depth, k + per_cache_line); k < end; ++k) {
                 for_sums<Packs>([&](int i, int j) {

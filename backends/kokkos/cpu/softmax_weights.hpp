@@ -97,7 +97,7 @@ private:
         T most = total::least;
         double sum = 0;
         for (int64_t first = factors_.offsets[row]; first < factors_.offsets[row + 1]; first += capacity) {
-            const int64_t count = smaller<int64_t>(capacity, factors_.offsets[row + 1] - first);
+            const auto count = smaller<int64_t>(capacity, factors_.offsets[row + 1] - first);
             const T piece_most = read_scores(row, first, first + count, window_.data(), fault);
             if (piece_most > most) sum *= std::exp(double{std::exchange(most, piece_most)} - piece_most);
             exponentiate(count, most, 1);

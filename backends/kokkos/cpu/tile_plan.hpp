@@ -212,12 +212,12 @@ private:
             const operand& each = work_.operands[number];
             for (std::size_t axis = 0; axis != count_ && is_buffered(number) && is_large(each); ++axis) {
                 const int64_t apart = std::abs(axes_[axis].stride_in(each)) * each.element_bytes();
-                if (apart != 0 && !(walks_columns && axis == walked_))
+                if (apart != 0 && (!walks_columns || axis != walked_))
                     grow(axes_[axis], divide_up(tile_run_bytes, apart));
             }
         }
         for (std::size_t axis = line_ - 1; axis != count_; ++axis) {
-            if (!(walks_columns && axis == walked_))
+            if (!walks_columns || axis != walked_)
                 grow(axes_[axis], axes_[axis].step * (least_tile_bytes / (positions_in(count_) * widest())));
         }
         while (buffered_ != 0 && positions_in(count_) * widest() > most_tile_bytes) {

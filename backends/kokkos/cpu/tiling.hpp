@@ -28,7 +28,7 @@ public:
              function_ref<void(const tile_work&)> run) const {
         const int64_t tiles = tile_count();
         const int64_t last_tiles = rest_ == 0 ? 0 : tiles / axes_[walked_].pieces();
-        const int64_t slots = smaller<int64_t>(worker_count(), tiles + last_tiles);
+        const auto slots = smaller<int64_t>(worker_count(), tiles + last_tiles);
         const int64_t slot_bytes = cache_line + buffer_bytes();
         buffer room;
         try {

@@ -47,10 +47,10 @@ struct owned_bytes {
 
     template <class T>
     T* place_for(T* address) const {
-        const std::uintptr_t own = reinterpret_cast<std::uintptr_t>(address);
+        const auto own = reinterpret_cast<std::uintptr_t>(address);
         const std::uintptr_t keeps = -std::uintptr_t{own - first < count};
-        return reinterpret_cast<T*>((own & keeps) | (reinterpret_cast<std::uintptr_t>(spare) &
-                                                     ~keeps));  // NOLINT(performance-no-int-to-ptr)
+        // NOLINTNEXTLINE(performance-no-int-to-ptr)
+        return reinterpret_cast<T*>((own & keeps) | (reinterpret_cast<std::uintptr_t>(spare) & ~keeps));
     }
 };
 
