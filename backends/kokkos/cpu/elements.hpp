@@ -133,7 +133,7 @@ template <class Statement, std::size_t Crossed = 0>
         if constexpr (N > 1) {
             // A line's first and last packs may overlap their neighbours.
             const bool overlaps = range.stores.may_repeat && last - j >= N;
-            const int64_t aligned = overlaps && range.stores.streams && last - j >= 32 * N
+            const int64_t aligned = overlaps && range.stores.streams && last - j >= least_aligned_packs * N
                                         ? j + distance_to_alignment<Statement, N>(line, j)
                                         : j;
             for (const int64_t end = overlaps ? last : last - N + 1; j < end;

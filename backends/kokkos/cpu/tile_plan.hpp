@@ -68,12 +68,12 @@ protected:
         return tiles;
     }
 
-    /// Whether its part of the domain is too large to stay in the cache.
-    [[nodiscard]] bool is_large(const operand& each) const {
+    /// Whether its part of the domain has more bytes than this.
+    [[nodiscard]] bool exceeds(const operand& each, std::size_t most) const {
         int64_t bytes = each.element_bytes();
         for (const tile_axis& along : std::span(axes_).first(count_))
             bytes *= along.stride_in(each) == 0 ? 1 : along.extent;
-        return each.is_load() && static_cast<std::size_t>(bytes) > caches().cached_bytes;
+        return each.is_load() && static_cast<std::size_t>(bytes) > most;
     }
 
     [[nodiscard]] int64_t line_stride(const operand& each) const {
@@ -210,7 +210,8 @@ private:
         // Each buffered operand should be read in long runs.
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
             const operand& each = work_.operands[number];
-            for (std::size_t axis = 0; axis != count_ && is_buffered(number) && is_large(each); ++axis) {
+            for (std::size_t axis = 0;
+                 axis != count_ && is_buffered(number) && exceeds(each, least_tile_bytes); ++axis) {
                 const int64_t apart = std::abs(axes_[axis].stride_in(each)) * each.element_bytes();
                 if (apart != 0 && (!walks_columns || axis != walked_))
                     grow(axes_[axis], divide_up(tile_run_bytes, apart));

@@ -178,7 +178,7 @@ private:
         }
         for_buffers(false);
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
-            if (!is_buffered(number) && is_large(work_.operands[number]))
+            if (!is_buffered(number) && exceeds(work_.operands[number], caches().last_cache_bytes))
                 prefetch_lines(part, part.operands[number]);
         }
         run({part, totals.of_chunks == nullptr ? nullptr : start + first_byte, totals.of_block});

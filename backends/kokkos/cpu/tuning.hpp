@@ -45,7 +45,7 @@ struct cache_sizes {
     /// Results of this size are stored past the cache, which could not keep them.
     int64_t least_streamed_bytes = int64_t{64} << 20;
     /// Fewer elements stay in the cache without tiles.
-    int64_t least_tiled_positions = 1024;
+    int64_t least_tiled_positions = 2048;
 };
 
 /// The last level's size is that of a whole socket, of which a core may see an eighth, so it only lowers
@@ -78,6 +78,9 @@ inline constexpr int64_t most_tile_bytes = int64_t{512} << 10;
 /// Columns that are narrower together are joined with others, and a tile takes this many terms of each.
 inline constexpr int64_t least_column_bytes = 256;
 inline constexpr int64_t longest_tiled_column = 256;
+
+/// A line of fewer packs is not worth an extra one that lets the rest be stored past the cache.
+inline constexpr int64_t least_aligned_packs = 128;
 
 /// A shorter scan of reals takes its terms one by one, as a plain loop would.
 inline constexpr int64_t least_reordered_scan = 256;
