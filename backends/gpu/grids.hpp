@@ -134,7 +134,9 @@ inline axis_grid cut_for_scan(axis_grid grid) {
 /// only to give a GPU enough teams.
 inline axis_grid cut_for_line_scan(axis_grid grid, int terms) {
     grid.sharers = std::min<int64_t>(power_of_two_from(divide_up(grid.extent, terms)), team_size);
-    const int64_t chunk = tiles_in_scan_chunk * team_size * terms;
+    const int64_t tile = int64_t{team_size} * terms;
+    const int64_t chunk = tile * std::clamp<int64_t>(grid.strands * grid.extent / tile / teams_to_fill_gpu, 1,
+                                                     most_tiles_in_scan_chunk);
     grid.cut_into(grid.strands >= teams_to_fill_gpu / 4 ? grid.extent : std::min(grid.extent, chunk));
     return grid;
 }

@@ -31,7 +31,7 @@ constexpr int scanned_terms(std::size_t total_bytes) {
     return total_bytes <= 8 ? 8 : static_cast<int>(64 / total_bytes);
 }
 inline constexpr int scan_group = 16;
-inline constexpr int64_t tiles_in_scan_chunk = 8;
+inline constexpr int64_t most_tiles_in_scan_chunk = 8;
 
 /// An SpMM of an array's rows in order stages them only if they have this many packs. Narrower ones gain more
 /// from long tasks, and from the first-level cache that shared memory would take.

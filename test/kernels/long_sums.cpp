@@ -139,4 +139,12 @@ TEST_CASE("so do the long rows and columns of a matrix that is past the cache") 
 }
 #endif
 
+TEST_CASE("a dense product keeps its digits beside its users") {
+    for (const int64_t depth : {128, 512}) {
+        CAPTURE(depth);
+        CHECK(first_inaccurate(to_host(relu(matmul(filled(7, depth, tenth), filled(depth, 4, 1)))),
+                               [&](int64_t /*place*/) { return depth; }) == -1);
+    }
+}
+
 }  // namespace long_sums

@@ -30,7 +30,7 @@ inline constexpr int64_t most_local_bytes = 65536;
 inline constexpr int64_t most_slab_positions = int64_t{1} << 22;
 inline constexpr int64_t longest_slab_column = 1024;
 inline constexpr int64_t most_slab_factor_bytes = int64_t{256} << 10;
-inline constexpr int64_t deepest_slab_product = 4096;
+inline constexpr int64_t deepest_slab_product = 512;  // each sum has one accumulator
 inline constexpr int64_t slab_product_terms = int64_t{1} << 22;
 
 /// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
