@@ -36,9 +36,6 @@ public:
         for (operand& each : operands) each.offset += each.is(unmoved) ? 0 : first * each.stride(of_axis);
     }
 
-protected:
-    [[nodiscard]] void* rest_of_room() const { return next_; }
-
 private:
     template <class T>
     std::span<T> copy_of(std::span<T> items) {
