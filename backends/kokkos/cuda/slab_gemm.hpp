@@ -8,7 +8,7 @@
 namespace weft::detail::kokkos {
 
 /// A slab's rows of a dense product. Neighbouring threads take neighbouring packs of columns, and read both
-/// factors through the first-level cache, which needs no barrier and is as fast as shared memory.
+/// factors through the first-level cache, which needs no barrier but limits the speed.
 template <class T>
 struct team_slab_gemm {
     static constexpr std::size_t exchanged_bytes = 1;
