@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/detail/kernel/bind.hpp>
@@ -92,7 +93,7 @@ inline bin_grid make_bin_grid(const kernel& work, int pack) {
     const auto room = static_cast<std::uint64_t>(team_bin_bytes / (bins * target.element_bytes()));
     bin_grid grid{first, static_cast<int>(bins),
                   static_cast<int>(std::bit_floor(smaller<std::uint64_t>(room, warp_size))),
-                  make_element_grid(work.domain, pack, false, true)};
+                  make_element_grid(work.domain, {.pack = pack, .spaced = true}, false)};
     element_grid& elements = grid.elements;
     const int64_t teams =
         std::clamp<int64_t>(work.positions() / (least_additions_for_bin * larger<int64_t>(bins, team_size)),
@@ -117,12 +118,9 @@ void launch_elements(kernel& work, const team_launcher& launcher, total_plan tot
         return launch_with_totals<B>(totals, grid.elements.teams, 1,
                                      [&](team_step step) { launcher.bins(grid, counted<B>(step)); });
     }
-    const auto tiles = [&] {
-        return make_tile_grid(work.domain, variant.pack, shape_of_tiles(variant.spaced));
-    };
+    const auto tiles = [&] { return make_tile_grid(work.domain, variant); };
     const auto elements = [&] {
-        const element_grid grid = make_element_grid(work.domain, variant.pack, work.type->totals > 0,
-                                                    variant.spaced, variant.interleaved);
+        const element_grid grid = make_element_grid(work.domain, variant, work.type->totals > 0);
         return variant.solo ? for_solo(grid) : grid;
     };
     const auto start = [&](const team_step& step) {
@@ -130,8 +128,7 @@ void launch_elements(kernel& work, const team_launcher& launcher, total_plan tot
                       : launcher.elements(elements(), counted<B>(step));
     };
     const auto teams = [&] { return variant.tiled ? tiles().teams : elements().teams; };
-    if (work.positions() <= most_positions_in_launch())
-        return launch_with_totals<B>(totals, teams(), 1, start);
+    if (fits_one_launch(work)) return launch_with_totals<B>(totals, teams(), 1, start);
 
     // Refuses at once what would take days.
     teams_of<B>({.teams = work.positions() / (team_size * int64_t{team_pack_bytes})});
@@ -150,13 +147,21 @@ void launch_elements(kernel& work, const team_launcher& launcher, total_plan tot
 #if WEFT_DEFINITIONS
 
 WEFT_OUT_OF_LINE void for_launch_parts(kernel& work, function_ref<void()> use) {
-    if (work.positions() <= most_positions_in_launch()) return use();
+    if (fits_one_launch(work)) return use();
+    const auto reach_of = [&](std::size_t axis) {
+        return larger(work.extent(axis) - 1, widest_span(work, axis, work.extent(axis)));
+    };
+    // Parts of a line start on whole packs, unless it is spread out.
+    const auto unit_of = [&](std::size_t axis) {
+        return axis == 0 && work.extent(0) >= 2 * team_size ? team_size : 1;
+    };
     std::size_t axis = work.rank() - 1;
-    while (work.extent(axis) == 1) --axis;
+    for (std::size_t other = axis; other-- != 0;) {
+        const bool may_cut = other > 0 || unit_of(0) > 1 || reach_of(0) > most_positions_in_launch() / 2;
+        if (may_cut && reach_of(other) > reach_of(axis)) axis = other;
+    }
     const int64_t extent = work.extent(axis);
-    // Parts of a line start on whole packs.
-    const int64_t unit = axis == 0 ? team_size : 1;
-    const int64_t step = larger(unit, most_positions_in_launch() / (work.positions() / extent) / unit * unit);
+    const int64_t step = divide_up(extent, 2 * unit_of(axis)) * unit_of(axis);
     const auto move = [&](int64_t distance) {
         for (operand& each : work.operands) each.offset += distance * each.stride(axis);
     };

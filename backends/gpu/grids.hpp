@@ -2,6 +2,7 @@
 
 #include <weft/backends/gpu/divisor.hpp>
 #include <weft/backends/gpu/tuning.hpp>
+#include <weft/backends/gpu/variant.hpp>
 #include <weft/detail/core/shape.hpp>
 #include <weft/detail/core/team.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
@@ -32,33 +33,26 @@ struct element_grid {
     divisor bases[most_slab_rank];
 };
 
-/// Whether each thread takes just one pack. It takes more in a reduction, to amortize combining the team's
-/// totals, and when a pack is a single element, to use the full memory bandwidth.
-WEFT_KERNEL_FUNCTION constexpr bool takes_one_pack(int pack, bool reduces) { return pack > 1 && !reduces; }
-
-/// Whether a kernel uses packs only if no operand is broadcast, and so need not test strides. Those tests are
-/// a tenth of a compute-bound kernel's time, and operands of rank 1 are seldom broadcast.
-constexpr bool has_contiguous_packs(std::size_t rank, bool reduces) { return rank == 1 && !reduces; }
-
 /// The elements of a `spaced` pack are spread evenly over its line. Each is then loaded alone, at any offset
 /// and stride, while a warp's loads still coalesce and a thread still has several in flight. In long
 /// contiguous lines they are `interleaved` instead: they lie a warp apart, which takes no arithmetic for
 /// each.
-inline element_grid make_element_grid(any_shape domain, int pack, bool reduces, bool spaced,
-                                      bool interleaved = false) {
+inline element_grid make_element_grid(any_shape domain, const team_variant& variant, bool reduces) {
+    const int pack = variant.pack;
+    const bool interleaved = variant.interleaved;
     element_grid grid;
     const int64_t count = element_count(domain);
     grid.length = extent_of(domain, 0);
     grid.packs_per_line = divide_up(grid.length, pack);
     if (interleaved) grid.packs_per_line = divide_up(grid.packs_per_line, warp_size) * warp_size;
-    if (spaced) grid.lane_step = interleaved ? warp_size : grid.packs_per_line;
+    if (variant.spaced) grid.lane_step = interleaved ? warp_size : grid.packs_per_line;
     grid.is_interleaved = interleaved ? 1 : 0;
     grid.packs = count == 0 ? 0 : count / grid.length * grid.packs_per_line;
-    // A small reduction is bound by the latency of one thread's loads, so each thread takes fewer packs.
-    grid.packs_per_thread = takes_one_pack(pack, reduces) ? 1
-                            : reduces
-                                ? std::clamp<int64_t>(grid.packs / (teams_to_fill_gpu * team_size), 2, 16)
-                                : 4;
+    // A reduction's threads take several, to amortize combining their totals. A small one is bound by the
+    // latency of one thread's loads.
+    grid.packs_per_thread = reduces ? std::clamp<int64_t>(grid.packs / (teams_to_fill_gpu * team_size), 2, 16)
+                            : pack == 1 ? elements_side_by_side
+                                        : variant.items;
     grid.teams = std::max<int64_t>(1, divide_up(grid.packs, team_size * grid.packs_per_thread));
     for (std::size_t axis = 0; axis != smaller(domain.size(), most_slab_rank); ++axis)
         grid.bases[axis] = divisor::of(axis == 0 ? grid.packs_per_line : extent_of(domain, axis));
@@ -88,45 +82,70 @@ struct tile_shape {
 /// `spaced` is for lines that do not start on a sector, which is two packs. A pack's elements are then
 /// strided across the tile, so accesses still coalesce, and each thread has as many loads in flight.
 WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) {
-    return spaced ? tile_shape{16, 16} : tile_shape{8, 8};
+    return spaced ? tile_shape{16, 16} : tile_shape{4, 4};
 }
 
 struct tile_grid {
     int64_t length = 0;  ///< of a line
     int64_t height = 0;  ///< the lines in a plane of the two innermost axes
     int64_t teams = 0;
+    int64_t line_bits = 0;  ///< a tile has 2 to this power of lines: with fewer than its shape, longer ones
     divisor bases[most_slab_rank];  ///< of a tile's number, likewise
 };
 
-inline tile_grid make_tile_grid(any_shape domain, int pack, const tile_shape& tile) {
-    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 1, {}};
+inline tile_grid make_tile_grid(any_shape domain, const team_variant& variant) {
+    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 1, 0, {}};
+    int64_t lines = shape_of_tiles(variant.spaced).lines();
+    if (variant.spaced && !variant.solo) {
+        const auto idles = [&] { return 4 * grid.height < 3 * divide_up(grid.height, lines) * lines; };
+        while (lines > 1 && (lines >= 2 * grid.height || (lines > 4 && idles()))) lines /= 2;
+    }
+    grid.line_bits = std::countr_zero(static_cast<std::uint64_t>(lines));
     for (std::size_t axis = 0; axis != domain.size(); ++axis) {
-        const int64_t tiles = divide_up(extent_of(domain, axis), axis == 0   ? tile.packs * pack
-                                                                 : axis == 1 ? tile.lines()
-                                                                             : 1);
+        const int64_t side = axis == 0 ? team_size / lines * variant.pack : axis == 1 ? lines : 1;
+        const int64_t tiles = divide_up(extent_of(domain, axis), side);
         if (axis < most_slab_rank) grid.bases[axis] = divisor::of(tiles);
         grid.teams *= tiles;
     }
     return grid;
 }
 
-/// Each thread takes at least 4 terms of a total if there are that many, and at most 32.
-inline axis_grid cut_for_reduction(axis_grid grid, int pack) {
+/// Each thread takes at least 4 terms of a total if there are that many, and at most 32. Where that would
+/// idle threads or share a few terms, and there are columns enough, each has a total to itself. If an operand
+/// `crosses` the lines, a warp takes a patch of them.
+inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     const int64_t terms = grid.axis == 0 ? grid.extent / pack : grid.extent;
     const int64_t packs = grid.axis == 0 ? 1 : grid.width / pack;
-    const int64_t least_lanes = power_of_two_from(std::min<int64_t>(packs, warp_size));
+    constexpr int64_t patch_side = 8;
+    const int64_t least_lanes = power_of_two_from(std::min<int64_t>(packs, crosses ? patch_side : warp_size));
     grid.sharers = std::min(power_of_two_from(terms / 8 + 1), team_size / least_lanes);
+    // Finding a line and combining its total would take longer than a few single terms.
+    if (grid.axis == 0 && pack == 1)
+        grid.sharers = std::min(grid.sharers, std::max(patch_side, power_of_two_from(terms / 32 + 1)));
+    grid.strands_first = grid.axis == 0 && crosses && grid.strands >= patch_side ? 1 : 0;
+    if (grid.strands_first != 0) grid.sharers = std::min(grid.sharers, patch_side);
     grid.lanes = std::min(power_of_two_from(packs), team_size / grid.sharers);
+    const bool idles = 8 * packs < 7 * divide_up(packs, grid.lanes) * grid.lanes;
+    // Narrow lines that follow one another in memory fill a warp's loads together.
+    const bool works_alone =
+        grid.axis != 0 &&
+        ((grid.width < 8 && grid.axis > 1) ||
+         ((grid.width >= 8 || terms <= 8) && (idles || terms <= most_terms_of_lone_thread))) &&
+        grid.strands * packs * divide_up(terms, most_terms_of_lone_thread) >= threads_to_fill_gpu / 2;
+    if (works_alone) grid.lanes = grid.sharers = 1;
+    if (works_alone && grid.axis > 1) grid.strands_first = 1;
     grid.tiles = divide_up(packs, grid.lanes);
-    grid.cut_into(32 * grid.sharers * (grid.axis == 0 ? pack : 1));
+    grid.cut_into(works_alone ? most_terms_of_lone_thread : 32 * grid.sharers * (grid.axis == 0 ? pack : 1));
     return grid;
 }
 
 /// A thread scans a chunk alone. Along a line, chunks are short, so that adjacent threads share cache lines.
 inline axis_grid cut_for_scan(axis_grid grid) {
-    const int64_t chunks = divide_up(threads_to_fill_gpu, grid.strands * grid.width);
+    const int64_t columns = grid.strands * grid.width;
+    const int64_t chunks = 4 * columns >= threads_to_fill_gpu ? 1 : divide_up(threads_to_fill_gpu, columns);
     grid.cut_into(grid.axis == 0 ? shortest_scan_chunk
-                                 : std::max(shortest_scan_chunk, divide_up(grid.extent, chunks)));
+                                 : std::clamp<int64_t>(divide_up(grid.extent, chunks), shortest_scan_chunk,
+                                                       std::numeric_limits<int>::max()));
     return grid;
 }
 

@@ -6,12 +6,15 @@
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
 #include <weft/detail/runtime/gemm.hpp>
+#include <weft/detail/runtime/whole_lines.hpp>
 
 // The launches that make up one kernel on a device that runs teams of threads. `cuda` and `opencl` differ
 // only in their `Launcher<Statement>`: a `team_launcher` with
 //
 //     Launcher(const kernel&, team_variant);
 //     static constexpr bool can_order_teams;
+//     static constexpr bool adds_packs;         whether one atomic addition takes four floats
+//     static constexpr bool keeps_lines;        whether it has loops for whole lines and pairs of lines
 //     static bool works_solo(const kernel&);    whether each team is one thread
 //     static bool ran_in_slabs<B, Statements...>(const slab_plan&, follow_up combine);
 
@@ -23,8 +26,9 @@ void launch_walk(kernel& work, const team_launcher& launcher, follow_up next_rou
     const bool scans = work.is(kernel_kind::scan);
     const axis_grid grid =
         launcher.scans_lines() ? cut_for_line_scan(uncut_grid(work), scanned_terms(work.type->sum_bytes))
-        : scans ? cut_for_scan(uncut_grid(work))
-                : (variant.solo ? cut_for_solo_reduction : cut_for_reduction)(uncut_grid(work), variant.pack);
+        : scans                ? cut_for_scan(uncut_grid(work))
+        : variant.solo         ? cut_for_solo_reduction(uncut_grid(work), variant.pack)
+                               : cut_for_reduction(uncut_grid(work), variant.pack, reads_across_lines(work));
     const int64_t units = scans ? grid.totals() : grid.units();
     const int64_t teams =
         variant.solo ? solo_walkers(grid, units) : divide_up(units * grid.lanes * grid.sharers, team_size);
@@ -69,11 +73,13 @@ public:
         launcher_for(work).gemm(grid, step);
     }
 
-    static slab_limits limits_of_slabs() { return team_slab_limits(); }
+    static slab_limits limits_of_slabs() {
+        return team_slab_limits(Launcher<node<together, nothing, 0>>::keeps_lines);
+    }
 
     template <class... Statements>
     static bool ran_in_slabs(const slab_plan& plan) {
-        using last = typename decltype((void(), ..., std::type_identity<Statements>{}))::type;
+        using last = last_of<Statements...>;
         follow_up combine = nullptr;
         if constexpr (total_count<last> > 0) combine = launch_filled<team_sequence, combining_of<last>>;
         return Launcher<last>::template ran_in_slabs<B, Statements...>(plan, combine);
@@ -87,7 +93,8 @@ public:
 private:
     template <class Statement>
     static Launcher<Statement> launcher_for(bound_kernel<Statement>& work) {
-        return {work, prepare_for_teams(work, Launcher<Statement>::works_solo(work))};
+        return {work, prepare_for_teams(work, Launcher<Statement>::works_solo(work),
+                                        Launcher<Statement>::adds_packs)};
     }
 };
 

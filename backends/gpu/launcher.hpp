@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
 

@@ -14,13 +14,15 @@ namespace weft::detail {
 // A team takes a slab through all of a kernel's stages, with a barrier after each, and keeps the temporaries
 // in shared memory. The cuda and opencl skeletons take these structs as arguments.
 
-inline slab_limits team_slab_limits() {
+inline slab_limits team_slab_limits(bool keeps_lines) {
     return {.bytes = team_slab_bytes,
             .least_run_bytes = team_slab_run_bytes,
             .local_bytes = team_local_bytes,
             .least_slabs = least_team_slabs,
             .most_positions = most_team_slab_positions,
             .longest_column = most_team_slab_positions,
+            .longest_line_bytes = keeps_lines ? team_size * packs_in_registers * int64_t{team_pack_bytes} : 0,
+            .takes_pairs = keeps_lines,
             .factor_bytes = most_team_factor_bytes,
             .deepest_product = deepest_team_product,
             .product_terms = std::numeric_limits<int64_t>::max(),
@@ -59,13 +61,13 @@ slab_grid make_slab_grid(const slab_stage& cut, bool sharing);
 
 /// `start` launches the kernel. `combine` is that of `total_plan`.
 template <class B>
-void launch_slabs(const slab_plan& plan, bool orders_teams, follow_up combine,
+void launch_slabs(const slab_plan& plan, int64_t teams, bool orders_teams, follow_up combine,
                   function_ref<void(team_step)> start) {
     fault_record faults{};
     for (const slab_stage& stage : plan.stages()) {
         if (faults.page == nullptr) faults = fault_log<B>::slot_for(*stage.work);
     }
-    launch_with_totals<B>({plan.last(), orders_teams, combine}, plan.slabs(), 1, [&](team_step step) {
+    launch_with_totals<B>({plan.last(), orders_teams, combine}, teams, 1, [&](team_step step) {
         step.faults = faults;
         start(counted<B>(step));
     });
@@ -122,7 +124,11 @@ WEFT_OUT_OF_LINE slab_grid make_slab_grid(const slab_stage& cut, bool sharing) {
     const bool walks_memory = walked == 0 && !crosses_lines(lead);
     const int64_t terms = cut.axes[walked].step / (walked == 0 ? pack : 1);
     const int lane_bits = walks_memory ? 0 : bits_from(smaller<int64_t>(units, warp_size));
-    int sharer_bits = larger(bits_up_to(terms / packs_in_flight), bits_up_to(team_size) - bits_up_to(units));
+    int sharer_bits =
+        larger(lead.is(role::local) || !lead.is_load() || (work.walks_axis() && lead.is(role::target))
+                   ? 0
+                   : bits_up_to(terms / (pack > 1 ? packs_in_flight : 2 * packs_in_flight)),
+               bits_up_to(team_size) - bits_up_to(units));
     // Stores should fill whole sectors of the cache.
     if (walks_memory && !work.walks_axis())
         sharer_bits =

@@ -23,6 +23,24 @@ inline int64_t& most_positions_in_launch() {
     return most;
 }
 
+/// Shorter lines that allow no packs are taken an element at a time, this many to a thread.
+inline constexpr int64_t shortest_spaced_line = 32;
+inline constexpr int elements_side_by_side = 4;
+
+/// With fewer lines in a plane, a tile is only as high as that. A thread that works solo needs this many both
+/// ways.
+inline constexpr int64_t least_patched_height = 48;
+inline constexpr int64_t least_solo_tile_side = 8;
+
+/// The most terms of a total that one thread takes, where it shares that with no other.
+inline constexpr int64_t most_terms_of_lone_thread = 128;
+
+/// The packs of a line that a thread keeps in registers through all of a kernel's stages.
+inline constexpr int packs_in_registers = 4;
+
+/// A thread finds the totals of this many by this many pairs of lines.
+inline constexpr int pair_side = 4;
+
 inline constexpr int64_t shortest_scan_chunk = 16;
 
 /// In a scan along lines: the terms that a thread takes at a time, the threads in one of OpenCL's groups, and

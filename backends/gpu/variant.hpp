@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/gpu/grids.hpp>
+#include <weft/backends/gpu/tuning.hpp>
 #include <weft/detail/kernel/traits.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/layout.hpp>
@@ -16,6 +16,7 @@ struct team_variant {
     bool tiled = false;
     bool spaced = false;         ///< see `make_element_grid` and `shape_of_tiles`
     bool interleaved = false;    ///< likewise
+    int items = 1;               ///< the packs, in different places, that a thread loads before it stores any
     bool solo = false;           ///< see solo_grids.hpp
     bool binned = false;         ///< see `bin_grid`
     bool stages_values = false;  ///< see `largest_staged_task`
@@ -24,22 +25,61 @@ struct team_variant {
 };
 
 constexpr int team_pack(const kernel_type& type, std::size_t rank) {
-    const bool goes_singly = type.kind == kernel_kind::scan || type.kind == kernel_kind::opaque;
-    return goes_singly ? 1 : pack_length(type, rank, team_pack_bytes);
+    if (type.kind == kernel_kind::scan || type.kind == kernel_kind::opaque) return 1;
+    const int pack = pack_length(type, rank, team_pack_bytes);
+    // Integers are summed in 64 bits, and would otherwise be loaded two at a time.
+    return type.kind == kernel_kind::axis_reduction && type.widest_integer_term != 0
+               ? std::clamp(static_cast<int>(team_pack_bytes / type.widest_integer_term), pack,
+                            larger(pack, 8))
+               : pack;
 }
+
+/// A pack whose address comes from an index takes two trips to memory.
+constexpr int packs_side_by_side(const kernel_type& type, int pack) {
+    return pack == 1                                 ? elements_side_by_side
+           : type.checks_indices && type.totals == 0 ? larger(2, 8 / pack)
+                                                     : 1;
+}
+
+/// Whether a kernel uses packs only if no operand is broadcast, and so need not test strides. Those tests are
+/// a tenth of a compute-bound kernel's time, and operands of rank 1 are seldom broadcast.
+constexpr bool has_contiguous_packs(std::size_t rank, bool reduces) { return rank == 1 && !reduces; }
 
 /// More loads than this for each operand would not fit the registers.
 constexpr int spaced_pack(int pack) { return smaller(pack, 8); }
 
 /// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth of neighbours if the operands
 /// allow it.
-team_variant prepare_for_teams(kernel& work, bool solo = false);
+team_variant prepare_for_teams(kernel& work, bool solo = false, bool adds_packs = false);
+
+/// The most elements that one of a kernel's arrays spans along an axis, in `count` positions.
+int64_t widest_span(const kernel& work, std::size_t axis, int64_t count);
+
+/// Whether one elementwise launch can count its positions and its operands' offsets in 32 bits.
+bool fits_one_launch(const kernel& work);
 
 #if WEFT_DEFINITIONS
 
+WEFT_OUT_OF_LINE int64_t widest_span(const kernel& work, std::size_t axis, int64_t count) {
+    int64_t widest = 0;
+    for (const operand& each : work.operands)
+        widest = larger(widest, each.is_load() ? (count - 1) * std::abs(each.stride(axis)) : 0);
+    return widest;
+}
+
+WEFT_OUT_OF_LINE bool fits_one_launch(const kernel& work) {
+    if (work.positions() == 0) return true;
+    for (const operand& each : work.operands) {
+        int64_t span = 0;
+        for (std::size_t axis = 0; axis != work.rank() && each.is_load(); ++axis)
+            span += (work.extent(axis) - 1) * std::abs(each.stride(axis));
+        if (span > most_positions_in_launch()) return false;
+    }
+    return work.positions() <= most_positions_in_launch();
+}
+
 inline bool adds_to_few_bins(const kernel& work) {
-    if (!work.type->only_adds || work.positions() == 0 || work.positions() > most_positions_in_launch())
-        return false;
+    if (!work.type->only_adds || work.positions() == 0 || !fits_one_launch(work)) return false;
     const operand& target = target_in(work);
     const auto [first, last] = reach(footprint_of(target));
     const int64_t bins = last - first + 1;
@@ -56,7 +96,7 @@ inline bool is_worth_staging_rows(const kernel& work, int pack) {
            std::any_of(work.operands.begin(), work.operands.end(), is_gathered);
 }
 
-WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
+WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs) {
     const int pack = team_pack(*work.type, work.rank());
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
@@ -69,17 +109,33 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo) {
                 .stages_values = work.type->computes_values || stages_rows,
                 .stages_rows = stages_rows};
     }
-    if (wants_tiles(work))
-        return {.pack = pack, .tiled = true, .spaced = !allows_packs(work, 2 * pack, true), .solo = solo};
+    // Launches may have to cut such lines anywhere, and so not at whole packs.
+    const bool is_spread_out =
+        work.rank() > 0 && widest_span(work, 0, smaller<int64_t>(work.extent(0), 2 * team_size)) >
+                               most_positions_in_launch() / 2;
+    if (!is_spread_out && crosses_any_lines(work)) {
+        const bool has_packs = allows_packs(work, 2 * pack, true);
+        if (solo ? smaller(work.extent(0), work.extent(1)) >= least_solo_tile_side
+                 : work.extent(0) >= (has_packs && pack == 1 ? least_solo_tile_side : shortest_spaced_line))
+            return {.pack = pack,
+                    .tiled = true,
+                    .spaced = !has_packs || (!solo && work.extent(1) < least_patched_height),
+                    .solo = solo};
+    }
     const bool suits_lines =
         !has_contiguous_packs(work.rank(), work.type->totals > 0) || has_contiguous_lines(work);
-    // Atomic additions take one element at a time, so only spaced ones coalesce.
+    // Where atomic additions take one element at a time, only spaced ones coalesce.
     const bool adds_rows =
-        !solo && std::any_of(work.operands.begin(), work.operands.end(), [](const operand& each) {
-            return each.is(role::added_to) && each.stride(0) != 0;
+        !solo && std::any_of(work.operands.begin(), work.operands.end(), [&](const operand& each) {
+            const bool adds_four = adds_packs && pack == 4 && each.type->element == type_of<float> &&
+                                   !each.type->gathers_elements;
+            return each.is(role::added_to) && each.stride(0) != 0 && !adds_four;
         });
-    if (suits_lines && !adds_rows && allows_packs(work, pack)) return {.pack = pack, .solo = solo};
+    if (suits_lines && !adds_rows && !is_spread_out && allows_packs(work, pack))
+        return {.pack = pack, .items = solo ? 1 : packs_side_by_side(*work.type, pack), .solo = solo};
     if (solo) return {.solo = true};
+    if (work.rank() > 1 && work.extent(0) < shortest_spaced_line && pack > 1)
+        return {.items = elements_side_by_side};
     const bool has_long_lines = work.extent(0) >= 2 * warp_size * spaced_pack(pack);
     return {.pack = spaced_pack(pack),
             .spaced = true,

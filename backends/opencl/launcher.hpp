@@ -39,6 +39,8 @@ class program_launcher : public team_launcher {
 public:
     /// OpenCL 1.2 orders no memory between work-groups.
     static constexpr bool can_order_teams = false;
+    static constexpr bool adds_packs = false;
+    static constexpr bool keeps_lines = false;
 
     /// That is also the way on a device whose work-groups or local memory are too small for teams.
     static bool works_solo(const kernel& record) {

@@ -43,7 +43,7 @@ public:
         program& built = target.programs.find(
             tag_of(variant), [&] { return slab_generator(described(plan), variant).program(); });
         const cl::Buffer in_buffer = variant.values_in_buffer ? buffer_of(target, values) : cl::Buffer();
-        launch_slabs<B>(plan, false, combine, [&](team_step step) {
+        launch_slabs<B>(plan, plan.slabs(), false, combine, [&](team_step step) {
             built.enqueue("slabs", step.teams, variant.solo ? 1 : team_size, [&](kernel_object& entry) {
                 for (const buffer* storage : arrays) entry.pass_array(*storage);
                 variant.values_in_buffer ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);

@@ -66,7 +66,7 @@ WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
         start_program();
         programs += text(step.what, ", with programs that no expression changes\n");
     };
-    dry_executor executor(on_kernel, on_step, team_slab_limits);
+    dry_executor executor(on_kernel, on_step, [] { return team_slab_limits(false); });
     work.run(executor);
     return programs;
 }

@@ -6,9 +6,10 @@
 
 // The reductions whose total could leave the range of its type on the way to a result that is within it. Each
 // has three operations: one makes a `scaled_total` of an element, one combines two, and one gives the result.
-// All scales are powers of two, so ordinary values round as they would without them. The first may
-// have a `quick` form that leaves the scaling out, and says by `holds` whether a total of such terms is
-// right.
+// All scales are powers of two, so ordinary values round as they would without them.
+//
+// The first may have a `quick` form, whose terms are not scaled. Its `completed` makes a scaled total of
+// their sum, and `holds` says whether that is right.
 
 namespace weft::detail {
 
@@ -23,14 +24,30 @@ struct scaled_operation {
 // clang-format off
 // NOLINTBEGIN(bugprone-macro-parentheses)
 
+/// In this range, nothing has overflowed, and many such sums can still be added.
+struct plain_terms : scaled_operation {
+    WEFT_FORM(anything, return a;)
+
+    template <class R, int Parts>
+    WEFT_KERNEL_FUNCTION static bool holds(const scaled_total<R, Parts>& total) {
+        using math::ldexp;
+        R size = math::fabs(total.x);
+        if constexpr (Parts == 4) size += math::fabs(total.z);
+        return size <= WEFT_TWO_TO(90, 900);
+    }
+};
+
 // A sum is taken twice: as it is in x, and scaled down in y, which counts only if x has overflowed. Imaginary
 // parts are likewise in z and w. Where y overflows too, one rounding of the sum exceeds the type's range.
 #define WEFT_HEADROOM WEFT_TWO_TO(-32, -64)
-#define WEFT_RECOVERED(plain, scaled) ((plain) - (plain) == 0 ? (plain) : (scaled) != (scaled) ? (plain) : (scaled) / WEFT_HEADROOM)
+#define WEFT_RECOVERED(plain, scaled) ((plain) - (plain) == 0 ? (plain) : (scaled) != (scaled) ? (plain) : (scaled) * WEFT_TWO_TO(32, 64))
 
 struct with_headroom_operation : scaled_operation {
     static constexpr std::string_view name = "headroom";
     static constexpr int cost = 1;
+    struct quick : plain_terms {
+        using completed = with_headroom_operation;
+    };
     WEFT_FORM(reals, return pair_of(a, a * WEFT_HEADROOM);)
     WEFT_FORM(complexes, return scaled_of(a.x, a.x * WEFT_HEADROOM, a.y, a.y * WEFT_HEADROOM);)
 };
@@ -82,8 +99,11 @@ struct plain_squares : scaled_operation {
 
 struct binned_square_operation : scaled_operation {
     struct quick : plain_squares {
-        WEFT_FORM(reals, const T zero = {0}; return scaled_of(a * a, zero, zero, zero);)
-        WEFT_FORM(complexes, return scaled_of(a.x * a.x + a.y * a.y, (R)0, (R)0, (R)0);)
+        struct completed : scaled_operation {
+            WEFT_FORM(reals, const T zero = {0}; return scaled_of(a, zero, zero, zero);)
+        };
+        WEFT_FORM(reals, return a * a;)
+        WEFT_FORM(complexes, return a.x * a.x + a.y * a.y;)
     };
 
     static constexpr std::string_view name = "abs_squared";
@@ -128,7 +148,10 @@ struct root_finish {
 
 struct binned_deviation_operation : scaled_operation {
     struct quick : plain_squares {
-        WEFT_FORM(reals, const T zero = {0}; return scaled_of((a - b) * (a - b), zero, zero, a - b);)
+        struct completed : scaled_operation {
+            WEFT_FORM(scaled_pairs, const P zero = {0}; return scaled_of(a.x, zero, zero, a.y);)
+        };
+        WEFT_FORM(reals, return pair_of((a - b) * (a - b), a - b);)
     };
 
     static constexpr std::string_view name = "deviation_squared";
@@ -170,17 +193,11 @@ struct deviation_finish {
     }
 
 struct binned_term_operation : scaled_operation {
-    struct quick : scaled_operation {
-        WEFT_FORM(reals, const T zero = {0}; return pair_of(a, zero);)
-        WEFT_FORM(complexes, return scaled_of(a.x, (R)0, a.y, (R)0);)
-
-        template <class R, int Parts>
-        WEFT_KERNEL_FUNCTION static bool holds(const scaled_total<R, Parts>& total) {
-            using math::ldexp;
-            R size = math::fabs(total.x);
-            if constexpr (Parts == 4) size += math::fabs(total.z);
-            return size <= WEFT_TWO_TO(90, 900);
-        }
+    struct quick : plain_terms {
+        struct completed : scaled_operation {
+            WEFT_FORM(reals, const T zero = {0}; return pair_of(a, zero);)
+            WEFT_FORM(complexes, return scaled_of(a.x, (R)0, a.y, (R)0);)
+        };
     };
 
     static constexpr std::string_view name = "binned";

@@ -87,6 +87,20 @@ inline constexpr std::size_t widest_element<node<Op, T, Rank, First, Rest...>> =
         ? widest_element<First>
         : std::max({lane_bytes<T>, widest_element<First>, widest_element<Rest>...});
 
+template <class Node>
+inline constexpr std::size_t widest_load = 0;
+
+template <class Op, class T, std::size_t Rank, class... Children>
+inline constexpr std::size_t widest_load<node<Op, T, Rank, Children...>> =
+    Op::kind == node_kind::load ? sizeof(T) : std::max({std::size_t{0}, widest_load<Children>...});
+
+template <class Statement>
+inline constexpr std::size_t widest_integer_term = 0;
+
+template <reduces_axis Write>
+    requires integer<term_type<Write>>
+inline constexpr std::size_t widest_integer_term<Write> = widest_load<child_type<0, Write>>;
+
 /// How many elements make a SIMD pack of `bytes`. A GPU finishes an SpMV's rows one by one.
 constexpr int pack_length(const kernel_type& type, std::size_t rank, std::size_t bytes) {
     if (rank == 0 || (rank == 1 && type.kind == kernel_kind::sparse_product)) return 1;
@@ -178,6 +192,7 @@ inline constexpr kernel_type kernel_type_of{
     .bytes_of_totals = summary_of<Statement>.bytes_of_totals,
     .widest_element = widest_element<Statement>,
     .sum_bytes = summary_of<Statement>.sum_bytes,
+    .widest_integer_term = widest_integer_term<Statement>,
     .scatters = has_scatter<Statement>,
     .only_adds = only_adds<Statement>,
     .folds = folds<Statement>,

@@ -17,9 +17,10 @@ struct axis_grid {
     int64_t strands = 1;
     int64_t chunk = 0;
     int64_t chunks = 1;
-    int64_t lanes = 1;    ///< packs of columns that are taken together
-    int64_t tiles = 1;    ///< such groups across the width
-    int64_t sharers = 1;  ///< threads that share a total
+    int64_t lanes = 1;          ///< packs of columns that are taken together
+    int64_t tiles = 1;          ///< such groups across the width
+    int64_t sharers = 1;        ///< threads that share a total
+    int64_t strands_first = 0;  ///< whether neighbouring units take one chunk of different strands
 
     void cut_into(int64_t longest_chunk) {
         chunk = longest_chunk;

@@ -3,6 +3,7 @@
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/kernel/record.hpp>
 
+#include <algorithm>
 #include <cstdlib>
 
 // Kernels walk their domain in lines along the innermost axis, a SIMD pack of neighbouring elements at a
@@ -31,8 +32,35 @@ inline bool crosses_lines(const operand& each) {
 /// `any_stride`, lines that are not contiguous go lane by lane.
 bool allows_packs(const kernel& work, int alignment, bool any_stride = false);
 
-/// Whether a kernel should take its lines a tile at a time.
-bool wants_tiles(const kernel& work);
+/// Whether an array that it reads has its neighbours in memory along another axis than the lines'.
+inline bool reads_across_lines(const kernel& work) {
+    for (const operand& each : work.operands) {
+        if (!each.is_load() || each.is(role::target) || std::abs(each.stride(0)) <= 2) continue;
+        for (const dimension& along : each.axes()) {
+            if (along.stride != 0 && std::abs(along.stride) <= 2) return true;
+        }
+    }
+    return false;
+}
+
+inline bool crosses_any_lines(const kernel& work) {
+    return std::any_of(work.operands.begin(), work.operands.end(), crosses_lines);
+}
+
+/// The size of an array's part of the domain; 0 for a local temporary or a position.
+inline int64_t bytes_in_memory(const operand& each) {
+    int64_t bytes = each.is_load() && !each.is(role::local) ? each.element_bytes() : 0;
+    for (const dimension& along : each.axes())
+        bytes *= along.stride == 0 && each.type->gathers == 0 ? 1 : along.extent;
+    return bytes;
+}
+
+/// The operand that most of a kernel's traffic is of.
+inline const operand& largest_operand(const kernel& work) {
+    return *std::max_element(
+        work.operands.begin(), work.operands.end(),
+        [](const operand& a, const operand& b) { return bytes_in_memory(a) < bytes_in_memory(b); });
+}
 
 #if WEFT_DEFINITIONS
 
@@ -52,13 +80,6 @@ WEFT_OUT_OF_LINE bool allows_packs(const kernel& work, int alignment, bool any_s
         if (!(stride == 1 ? alignment == 1 || has_aligned_lines(each, alignment) : any_stride)) return false;
     }
     return true;
-}
-
-WEFT_OUT_OF_LINE bool wants_tiles(const kernel& work) {
-    constexpr int64_t least_extent = 8;
-    bool crosses = false;
-    for (const operand& each : work.operands) crosses |= crosses_lines(each);
-    return crosses && work.extent(0) >= least_extent && work.extent(1) >= least_extent;
 }
 
 #endif

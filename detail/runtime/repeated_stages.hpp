@@ -30,6 +30,9 @@ void find_repeats(std::span<stage_record> stages, std::span<buffer*> places, std
 /// Whether two kernels' sparse products, which have one type and take these slots, have one value.
 bool have_one_product(const kernel& a, const kernel& b, slot_counts slots);
 
+/// Likewise for any two nodes of one type.
+bool have_one_value(slot_cursor a, slot_cursor b, slot_counts slots);
+
 #if WEFT_DEFINITIONS
 
 inline bool have_one_layout(const operand& a, const operand& b) {
@@ -40,13 +43,17 @@ inline bool have_one_layout(const operand& a, const operand& b) {
            std::equal(a.dimensions, a.dimensions + a.type->rank + a.type->gathers, b.dimensions, same);
 }
 
-WEFT_OUT_OF_LINE bool have_one_product(const kernel& a, const kernel& b, slot_counts slots) {
-    return a.matrix == b.matrix &&
-           std::equal(a.product_scalars, a.product_scalars + slots.scalars, b.product_scalars) &&
-           std::equal(a.product_operands, a.product_operands + slots.operands, b.product_operands,
+WEFT_OUT_OF_LINE bool have_one_value(slot_cursor a, slot_cursor b, slot_counts slots) {
+    return std::equal(a.scalars, a.scalars + slots.scalars, b.scalars) &&
+           std::equal(a.operands, a.operands + slots.operands, b.operands,
                       [](const operand& x, const operand& y) {
                           return x.storage == y.storage && have_one_layout(x, y);
                       });
+}
+
+WEFT_OUT_OF_LINE bool have_one_product(const kernel& a, const kernel& b, slot_counts slots) {
+    return a.matrix == b.matrix && have_one_value({a.product_operands, a.product_scalars},
+                                                  {b.product_operands, b.product_scalars}, slots);
 }
 
 /// Temporaries that hold one value count as one.

@@ -27,6 +27,10 @@ struct slab_limits {
     int64_t most_positions = 0;
     int64_t longest_column = 0;  ///< the most terms of a total that is taken across memory
 
+    // For `explain`: which other loops the back end has.
+    int64_t longest_line_bytes = 0;  ///< see whole_lines.hpp
+    bool takes_pairs = false;        ///< see backends/kokkos/kernel/pairs.hpp
+
     // Of a dense product. Beyond these a tuned library is faster, even with a pass for its users.
     int64_t factor_bytes = 0;  ///< of the right factor, which each slab reads whole
     int64_t deepest_product = 0;
@@ -49,8 +53,7 @@ struct slab_stage {
     std::array<slab_axis, most_slab_rank> axes{};
     axis_map from_last{};  ///< the axes of the last stage that are cut, in this one
 
-    /// The operand that most of its reading is of.
-    [[nodiscard]] const operand& largest_operand() const;
+    [[nodiscard]] const operand& largest_operand() const { return detail::largest_operand(*work); }
 };
 
 /// The operands of a stage that is a dense product. Slabs cut only its rows.
@@ -86,6 +89,8 @@ public:
     [[nodiscard]] std::span<slab_stage> stages() const { return stages_; }
     [[nodiscard]] kernel& last() const { return *stages_.back().work; }
 
+    [[nodiscard]] slab_stage& writer_of(const operand& local) const;
+
     /// 0 if the stages must run one after another, each over its whole domain.
     [[nodiscard]] int64_t slabs() const { return slabs_; }
 
@@ -96,8 +101,8 @@ public:
     /// the start of the slab's room, whose size this returns.
     int64_t narrow_records() const;
 
-    /// For `explain`.
-    [[nodiscard]] std::string remark() const;
+    /// For `explain`: the shape of the last stage's slab.
+    [[nodiscard]] std::string shape() const;
 
 private:
     void follow_temporaries();
@@ -105,7 +110,6 @@ private:
     [[nodiscard]] bool suits(const slab_limits& limits) const;
     [[nodiscard]] static bool suits_product(const kernel& work, const slab_limits& limits);
     [[nodiscard]] bool may_overwrite_other_slabs() const;
-    [[nodiscard]] slab_stage& writer_of(const operand& local) const;
     [[nodiscard]] const slab_stage& largest_stage() const;
     int64_t lay_out(const slab_stage& writer, int64_t first_byte) const;
 
@@ -124,17 +128,22 @@ inline int64_t bytes_of_domain(const kernel& work) {
     return work.positions() * static_cast<int64_t>(work.type->widest_element);
 }
 
-inline int64_t bytes_in_memory(const operand& each) {
-    int64_t bytes = each.is_load() && !each.is(role::local) ? each.element_bytes() : 0;
-    for (const dimension& along : each.axes())
-        bytes *= along.stride == 0 && each.type->gathers == 0 ? 1 : along.extent;
-    return bytes;
-}
-
-WEFT_OUT_OF_LINE const operand& slab_stage::largest_operand() const {
-    return *std::max_element(
-        work->operands.begin(), work->operands.end(),
-        [](const operand& a, const operand& b) { return bytes_in_memory(a) < bytes_in_memory(b); });
+/// Whether two of its largest arrays have their neighbours in memory along different axes.
+inline bool transposes(const kernel& work) {
+    std::size_t known = work.rank();
+    for (const operand& each : work.operands) {
+        if (bytes_in_memory(each) < work.positions() * each.element_bytes() || each.type->gathers > 0)
+            continue;
+        const auto distance = [&](std::size_t axis) {
+            return static_cast<std::uint64_t>(std::abs(each.stride(axis)) - 1);
+        };
+        std::size_t nearest = 0;
+        for (std::size_t axis = 1; axis < work.rank(); ++axis)
+            nearest = distance(axis) < distance(nearest) ? axis : nearest;
+        if (known != work.rank() && known != nearest) return true;
+        known = nearest;
+    }
+    return false;
 }
 
 WEFT_OUT_OF_LINE slab_plan::slab_plan(std::span<slab_stage> stages, const slab_limits& limits)
@@ -247,6 +256,8 @@ WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
 
 WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
     constexpr int64_t slabs_in_small_work = 4;  // which one thread or team ends sooner than several launches
+    // Slabs follow one layout, and a kernel's own tiles follow both.
+    if (has_small_temporaries_ && slabs_ >= limits.least_slabs && transposes(last())) return false;
     for (const slab_stage& stage : stages_) {
         const kernel& work = *stage.work;
         if (!stage.runs) continue;
@@ -363,12 +374,11 @@ WEFT_OUT_OF_LINE int64_t slab_plan::narrow_records() const {
     return bytes;
 }
 
-WEFT_OUT_OF_LINE std::string slab_plan::remark() const {
-    std::array<int64_t, most_slab_rank> shape{};
+WEFT_OUT_OF_LINE std::string slab_plan::shape() const {
+    std::array<int64_t, most_slab_rank> steps{};
     const std::size_t rank = last().rank();
-    for (std::size_t axis = 0; axis != rank; ++axis) shape[rank - 1 - axis] = stages_.back().axes[axis].step;
-    return text("strategy: all stages on one slab of ", shape_text(std::span(shape).first(rank)),
-                " at a time");
+    for (std::size_t axis = 0; axis != rank; ++axis) steps[rank - 1 - axis] = stages_.back().axes[axis].step;
+    return shape_text(std::span(steps).first(rank));
 }
 
 #endif

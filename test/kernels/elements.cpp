@@ -73,8 +73,9 @@ TEST_CASE("packs of narrow elements convert into a wider destination") {
 
 #if !defined(WEFT_TEST_ON_cpu)
 TEST_CASE("a domain that is too large for one launch takes several") {
-    const int64_t most = std::exchange(weft::detail::most_positions_in_launch(), 700);
-    for (const auto& shape : std::vector<std::array<int64_t, 2>>{{1, 3001}, {3, 1500}, {90, 41}}) {
+    const int64_t most = std::exchange(weft::detail::most_positions_in_launch(), GENERATE(700, 2100));
+    for (const auto& shape :
+         std::vector<std::array<int64_t, 2>>{{1, 9001}, {3, 3000}, {230, 41}, {600, 16}}) {
         CAPTURE(shape);
         const floats values = reference::small_values<float>(shape[0] * shape[1], 1);
         padded<float, 2> m(shape, 16, values);

@@ -115,3 +115,42 @@ TEMPLATE_TEST_CASE("reductions and scans in any layout", "", std::int16_t, float
                              reference::running_sums_along(terms, shape, 2));
     }
 }
+
+TEST_CASE("a long scan of a transposed operand, along either axis") {
+    for (const auto& shape : std::vector<std::array<int64_t, 2>>{{700, 90}, {70, 1300}, {530, 1030}}) {
+        CAPTURE(shape);
+        const floats values = reference::small_values<float>(shape[0] * shape[1], 1);
+        const mat<float> flipped = transpose(mat<float>(shape, values));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::cumsum<0>(transpose(flipped))),
+                             reference::running_sums_along(values, shape, 0));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::cumsum<1>(transpose(flipped))),
+                             reference::running_sums_along(values, shape, 1));
+    }
+}
+
+TEST_CASE("a stencil over long lines that end in the middle of a pack") {
+    constexpr int64_t rows = 77;
+    constexpr int64_t cols = 301;
+    const floats values = reference::small_values<float>(rows * cols, 2);
+    const mat<float> u({rows, cols}, values);
+    const slice inner(1, -1);
+    CHECK_EQUAL_ELEMENTS(
+        to_host(u(slice(0, -2), inner) + 2 * u(slice(2, none), inner) - u(inner, slice(2, none))),
+        reference::tabulate<float>((rows - 2) * (cols - 2), [&](int64_t i) {
+            const int64_t middle = (i / (cols - 2) + 1) * cols + i % (cols - 2) + 1;
+            return at(values, middle - cols) + 2 * at(values, middle + cols) - at(values, middle + 1);
+        }));
+}
+
+TEST_CASE("very many narrow columns are summed, a thread to each") {
+    for (const box& shape : {box{3, 44'001, 3}, box{14'600, 5, 9}, box{130, 33'001, 2}}) {
+        CAPTURE(shape);
+        const auto values = reference::small_values<std::int8_t>(reference::count_of(shape), 3);
+        const weft::array<std::int8_t, 3, B> t(shape, values);
+        // Broadcasting keeps the inner axes from merging.
+        const auto terms = t * weft::array<std::int8_t, 3, B>(weft::ones<std::int8_t>(1, 1, shape[2]));
+        const std::vector<int64_t> wide(values.begin(), values.end());
+        CHECK_EQUAL_ELEMENTS(to_host(shape[1] == 5 ? eval(weft::sum<1>(terms)) : eval(weft::sum<0>(terms))),
+                             reference::sums_along(wide, shape, shape[1] == 5 ? 1 : 0));
+    }
+}

@@ -188,3 +188,45 @@ TEST_CASE("a bad index in any stage is thrown, and leaves an update undone") {
     CHECK_REFUSED(weft::index_error, "index 2", (m = m - max<1>(m(bad), keepdims), weft::synchronize<B>()));
     CHECK(to_host(m) == floats{1, 2, 3, 5});
 }
+
+TEMPLATE_TEST_CASE("a later stage takes an earlier one's values only where they are the same", "", float,
+                   double) {
+    using T = TestType;
+    for (const int64_t length : {2, 5, 16, 31, 64, 100, 1024, 1500}) {
+        CAPTURE(length);
+        const int64_t rows = 3 + 2000 / length;
+        const auto x = small_values<T>(rows * length, 9);
+        const auto y = small_values<T>(rows * length, 10);
+        const mat<T> a({rows, length}, x);
+        const mat<T> b({rows, length}, y);
+        const std::array shape{rows, length};
+        const auto doubled = reference::tabulate<T>(rows * length, [&](int64_t i) { return 2 * at(x, i); });
+        const auto sums = reference::sums_along(doubled, shape, 1);
+        const auto expected = [&](const std::vector<T>& values, T factor) {
+            return reference::tabulate<T>(
+                rows * length, [&](int64_t i) { return factor * at(values, i) - at(sums, i / length); });
+        };
+        mat<T> result(rows, length);
+        const auto centre = [&](const mat<T>& other, T factor) {
+            result = factor * other - sum<1>(T{2} * a, keepdims);
+            return to_host(result);
+        };
+        CHECK_EQUAL_ELEMENTS(centre(a, 2), expected(x, 2));
+        CHECK_EQUAL_ELEMENTS(centre(a, 3), expected(x, 3));
+        CHECK_EQUAL_ELEMENTS(centre(b, 2), expected(y, 2));
+        result = b;
+        CHECK_EQUAL_ELEMENTS(centre(result, 2), expected(y, 2));
+    }
+}
+
+TEST_CASE("one line whose sum needs scaling gets it, among lines that do not") {
+    for (const int64_t length : {6, 32, 50, 2048}) {
+        CAPTURE(length);
+        floats values(static_cast<std::size_t>(40 * length), 1);
+        for (int64_t j = 0; j != length; ++j) values[static_cast<std::size_t>(17 * length + j)] = 0x1p127F;
+        const mat<float> m({40, length}, values);
+        CHECK_EQUAL_ELEMENTS(to_host(m - mean<1>(m, keepdims)), floats(values.size(), 0));
+        CHECK_EQUAL_ELEMENTS(to_host(mean<1>(m)), reference::tabulate<float>(
+                                                      40, [](int64_t i) { return i == 17 ? 0x1p127F : 1; }));
+    }
+}

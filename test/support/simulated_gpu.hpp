@@ -12,6 +12,7 @@
 
 #include <ucontext.h>
 
+#include <algorithm>
 #include <cstring>
 #include <functional>
 #include <stdexcept>
@@ -40,6 +41,18 @@ public:
         barrier();
         return value;
     }
+
+    /// A team's threads all meet at each shuffle, so they vote together.
+    [[nodiscard]] bool any_in_warp(bool flag) const {
+        thread_local std::array<bool, weft::detail::team_size> flags;
+        flags[static_cast<std::size_t>(thread_)] = flag;
+        barrier();
+        flag = std::find(flags.begin(), flags.end(), true) != flags.end();
+        barrier();
+        return flag;
+    }
+
+    static constexpr bool adds_packs = true;
 
     /// Small, so that tests of modest size are past it.
     static std::size_t cache_bytes() { return 1 << 16; }

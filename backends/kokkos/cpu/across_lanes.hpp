@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/apply.hpp>
+#include <weft/backends/kokkos/kernel/line.hpp>
 
 #include <utility>
 
@@ -8,23 +9,18 @@
 
 namespace weft::detail::kokkos {
 
-template <class T, int N>
-inline constexpr bool shuffles_lanes = is_plain_vector<T, N> || is_split<T, N>;
-
-/// Selects lanes from the two packs, concatenated, and alike in each part of split ones.
-template <int... Lane, class Pack>
-Pack selected_lanes(const Pack& a, [[maybe_unused]] const Pack& b) {
+/// The lanes of `values` from number `first` on, and those of `others` before it.
+template <int N, class Pack>
+Pack lanes_from(int64_t first, const Pack& values, const Pack& others) {
     if constexpr (scaled_parts<Pack> == 2) {
-        return {selected_lanes<Lane...>(a.x, b.x), selected_lanes<Lane...>(a.y, b.y)};
+        return {lanes_from<N>(first, values.x, others.x), lanes_from<N>(first, values.y, others.y)};
     } else if constexpr (scaled_parts<Pack> == 4) {
-        return {selected_lanes<Lane...>(a.x, b.x), selected_lanes<Lane...>(a.y, b.y),
-                selected_lanes<Lane...>(a.z, b.z), selected_lanes<Lane...>(a.w, b.w)};
+        return {lanes_from<N>(first, values.x, others.x), lanes_from<N>(first, values.y, others.y),
+                lanes_from<N>(first, values.z, others.z), lanes_from<N>(first, values.w, others.w)};
     } else {
-#if defined(__CUDACC__)
-        return a;  // never reached, since nvcc has no such registers
-#else
-        return shuffled<Lane...>(a, b);
-#endif
+        using lane = std::remove_cvref_t<decltype(values[0])>;
+        const Pack numbers = make_pack<lane, N>([](int number) { return static_cast<lane>(number); });
+        return numbers >= static_cast<lane>(first) ? values : others;
     }
 }
 
@@ -65,6 +61,22 @@ Pack last_lane_everywhere(const Pack& values) {
     return [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
         return selected_lanes<(0 * Lane + N - 1)...>(values, values);
     }(std::make_integer_sequence<int, N>{});
+}
+
+/// The total of a few hundred packs at most, whatever their size and strides. Sums take it where their quick
+/// form fails.
+template <class Combine, class T, int N, class Line>
+T scaled_sum(const Line& terms, int64_t first, int64_t last, fault_note& fault) {
+    T total = identity_of<Combine, T>();
+    if (N > 1 && last - first >= N) {
+        auto packs = identity_of<Combine, T, N>();
+        for (; first + N <= last; first += N)
+            packs = combine<Combine, T, N>(packs, terms.template read<N>(first, fault, any_strides{}));
+        total = combine_lanes<Combine, T, N>(packs);
+    }
+    for (; first < last; ++first)
+        total = Combine::apply(total, terms.template read<1>(first, fault, any_strides{}));
+    return total;
 }
 
 }  // namespace weft::detail::kokkos

@@ -64,6 +64,11 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
 
     template <class... Statements>
     static bool ran_in_slabs(const slab_plan& plan) {
+        if constexpr (kokkos::cpu_takes_whole_lines<Statements...>) {
+            if (kokkos::ran_by_lines(plan, line_result_bytes<Statements...>,
+                                     kokkos::run_lines<Statements...>))
+                return true;
+        }
         static constexpr std::array code{kokkos::stage_code_of<Statements>()...};
         kokkos::launch_slabs(plan, code);
         return true;

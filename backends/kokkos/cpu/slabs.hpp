@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/lines.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cpu/slab_gemm.hpp>
 #include <weft/backends/kokkos/cpu/tiles.hpp>
@@ -45,6 +46,8 @@ WEFT_OUT_OF_LINE slab_limits cpu_slab_limits() {
             .least_slabs = ample_blocks,
             .most_positions = most_slab_positions,
             .longest_column = longest_slab_column,
+            .longest_line_bytes = has_registers ? most_kept_packs * int64_t{register_bytes} : 0,
+            .takes_pairs = has_registers,
             .factor_bytes = most_slab_factor_bytes,
             .deepest_product = deepest_slab_product,
             .product_terms = slab_product_terms};
@@ -97,10 +100,12 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
         range.is_contiguous = has_contiguous_lines(part);
         return (across != nullptr ? across : code.elements->run)(part, range, slab.totals);
     }
+    if (code.walk->reduce_pairs != nullptr && code.walk->reduce_pairs(part, true)) return;
     if (part.axis != 0) {
         if (const tiling tiles(part, code.walk->run_crossed != nullptr, false);
-            tiles.pays() &&
-            tiles.ran_here([&](const tile_work& tile) { walk_tile(tiles, tile, *code.walk, slab.faults); }))
+            tiles.pays() && tiles.ran_here([&](const tile_work& tile) {
+                walk_tile(tiles, tile, *code.walk, slab.faults, true);
+            }))
             return;
     }
     const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
@@ -111,9 +116,7 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
 
 WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_code> code) {
     const auto stages = plan.stages();
-    store_habits stores = habits_of(plan.last());
-    for (const slab_stage& stage : stages)
-        stores.streams &= !reads_from(*stage.work, plan.last().operands.back());
+    const store_habits stores = habits_of(plan);
     const auto bytes = static_cast<std::size_t>(plan.narrow_records());
     index_fault* faults = fault_log<backend::cpu>::of_this_thread().record().address();
     const block_results results =

@@ -37,7 +37,7 @@ public:
         return false;
     }
 
-    /// How many totals a reduction leaves for each of its results, or 1 if it stores those.
+    /// How many totals a first round leaves along the walked axis, or 1 if it stores the results.
     [[nodiscard]] int64_t chunks() const {
         return walked_ == none ? 1 : axes_[walked_].pieces() * folded_rows_ + rest_;
     }
@@ -96,6 +96,11 @@ protected:
     std::uint64_t buffered_ = 0;  ///< a bit for each operand
 
 private:
+    /// Otherwise a scan takes two rounds, as it does without tiles.
+    [[nodiscard]] bool scans_whole_axis() const {
+        return work_.is(kernel_kind::scan) && work_.extent(work_.axis) <= longest_tiled_column;
+    }
+
     [[nodiscard]] bool has_short_line() const {
         const int64_t bytes = work_.extent(0) * widest();
         constexpr auto pack = static_cast<int64_t>(register_bytes);
@@ -107,7 +112,7 @@ private:
     /// the way, or if nothing is gained.
     bool plans(bool joins, bool may_vary_all) {
         list_axes(joins);
-        if (work_.is(kernel_kind::scan) && work_.extent(work_.axis) > longest_tiled_column) return false;
+        if (work_.is(kernel_kind::scan) && !scans_whole_axis() && joins) return false;
         buffered_ = 0;
         varies_line_constants_ = false;
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
@@ -193,7 +198,7 @@ private:
         };
         const auto is_fixed = [&](std::size_t each) {
             return each + 1 < line_ || (each + 1 == line_ && folded_rows_ > 1) ||
-                   (each == walked_ && work_.is(kernel_kind::scan));
+                   (each == walked_ && scans_whole_axis());
         };
         tile_axis& cut = axes_[line_ - 1];
         const bool walks_columns = walked_ != none && walked_ != 0;

@@ -14,7 +14,7 @@ namespace weft::detail::kokkos {
 /// One tile, as its loops see it.
 struct tile_work {
     kernel& work;
-    void* totals;      ///< of a reduction whose axis is cut into several tiles; otherwise null
+    void* totals;  ///< where the walked axis is cut into several tiles, those that it leaves or starts from
     void* block_room;  ///< for the totals of whole reductions
 };
 
@@ -23,9 +23,10 @@ class tiling : public tile_plan {
 public:
     using tile_plan::tile_plan;
 
-    /// `totals` are laid out as `axis_grid` says. False, with nothing done, if there is no room for buffers.
+    /// `totals` are laid out as `axis_grid` says. A scan that `continues` starts each tile from those before
+    /// it. False, with nothing done, if there is no room for buffers.
     bool ran(std::string_view name, const block_results& results, void* totals,
-             function_ref<void(const tile_work&)> run) const {
+             function_ref<void(const tile_work&)> run, bool continues = false) const {
         const int64_t tiles = tile_count();
         const int64_t last_tiles = rest_ == 0 ? 0 : tiles / axes_[walked_].pieces();
         const auto slots = smaller<int64_t>(worker_count(), tiles + last_tiles);
@@ -47,7 +48,7 @@ public:
             for (slot %= slots; flag_of(slot)->test_and_set(std::memory_order_acquire);)
                 slot = (slot + 1) % slots;
             run_tile(place_of(number < tiles ? number : number - tiles, number >= tiles), room,
-                     slot * slot_bytes + cache_line, {totals, block_room}, run);
+                     slot * slot_bytes + cache_line, {totals, block_room, continues}, run);
             flag_of(slot)->clear(std::memory_order_release);
         });
         return true;
@@ -75,6 +76,7 @@ private:
     struct total_rooms {
         void* of_chunks;
         void* of_block;
+        bool continues;
     };
 
     /// The elements from one line of a buffer to the next: an odd number of cache lines, so that a column's
@@ -181,16 +183,21 @@ private:
             if (!is_buffered(number) && exceeds(work_.operands[number], caches().last_cache_bytes))
                 prefetch_lines(part, part.operands[number]);
         }
-        run({part, totals.of_chunks == nullptr ? nullptr : start + first_byte, totals.of_block});
-        if (totals.of_chunks != nullptr) return copy_totals(place, start + first_byte, totals.of_chunks);
+        const bool has_totals =
+            totals.of_chunks != nullptr && (!totals.continues || place.first[walked_] > 0);
+        if (has_totals && totals.continues) copy_totals(place, start + first_byte, totals);
+        run({part, has_totals ? start + first_byte : nullptr, totals.of_block});
+        if (has_totals && !totals.continues) return copy_totals(place, start + first_byte, totals);
         if (writes_buffers()) for_buffers(true);
     }
 
-    /// The hardware follows a line only after its first few misses, and few lines at once.
+    /// The hardware follows a line only after its first few misses, and few lines at once. Lines that
+    /// adjoin are one to it.
     static void prefetch_lines(const kernel& tile, const operand& each) {
         const int64_t size = each.element_bytes();
         const int64_t bytes = tile.extent(0) * size;
-        if (!is_read(each) || each.type->gathers > 0 || each.stride(0) != 1 || bytes > 2 * tile_line_bytes)
+        if (each.stride(1) == tile.extent(0) || !is_read(each) || each.type->gathers > 0 ||
+            each.stride(0) != 1 || bytes > 2 * tile_line_bytes)
             return;
         for (int64_t line = 0, lines = tile.positions() / tile.extent(0); line != lines; ++line) {
             int64_t offset = each.offset;
@@ -202,8 +209,8 @@ private:
         }
     }
 
-    /// From a tile's, which are dense, to their places among the chunks'.
-    void copy_totals(const tile_place& place, const std::byte* found, void* all) const {
+    /// From a tile's, which are dense, to their places among the chunks'; or to them from the chunk before.
+    void copy_totals(const tile_place& place, std::byte* own, const total_rooms& totals) const {
         const int64_t width = work_.axis == 0 ? 1 : work_.extent(0);
         std::array<int64_t, most_axes> strides{1};
         strides[work_.axis] = width;
@@ -213,15 +220,18 @@ private:
         }
         const auto bytes = static_cast<int64_t>(work_.type->sum_bytes);
         strided_copy copy(bytes);
-        int64_t offset = divide_up(place.first[walked_], axes_[walked_].step) * folded_rows_ * width;
+        int64_t offset = (divide_up(place.first[walked_], axes_[walked_].step) - (totals.continues ? 1 : 0)) *
+                         folded_rows_ * width;
         int64_t dense = 1;
         for (std::size_t each = 0; each != count_; ++each) {
             if (each == walked_) continue;
-            copy.add_axis(place.count[each], strides[axes_[each].of], dense);
+            totals.continues ? copy.add_axis(place.count[each], dense, strides[axes_[each].of])
+                             : copy.add_axis(place.count[each], strides[axes_[each].of], dense);
             offset += place.first[each] * strides[axes_[each].of];
             dense *= place.count[each];
         }
-        copy.run(static_cast<std::byte*>(all) + offset * bytes, found);
+        std::byte* const among_all = static_cast<std::byte*>(totals.of_chunks) + offset * bytes;
+        totals.continues ? copy.run(own, among_all) : copy.run(among_all, own);
     }
 };
 

@@ -33,6 +33,19 @@ inline constexpr int64_t most_slab_factor_bytes = int64_t{256} << 10;
 inline constexpr int64_t deepest_slab_product = 512;  // each sum has one accumulator
 inline constexpr int64_t slab_product_terms = int64_t{1} << 22;
 
+/// The most packs in a line that goes through all stages alone, and how far ahead its first stage prefetches.
+inline constexpr int most_kept_packs = 256;
+inline constexpr int64_t line_prefetch_bytes = 2048;
+
+/// Lines of up to four packs go through each stage this many at a time, and longer ones fewer.
+inline constexpr int most_lines_together = 8;
+
+/// Of the arithmetic of a value that such stages keep for one another.
+inline constexpr int least_kept_cost = 1;
+
+/// The bytes of lines on either side of a block of pairs: see pairs.hpp.
+inline constexpr int64_t pair_block_bytes = 65536;
+
 /// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
 inline constexpr int64_t blocks_of_long_work = 8192;
 
@@ -54,8 +67,10 @@ inline cache_sizes sizes_for_caches(long second_level, long last_level) {
     cache_sizes sizes;
     if (second_level > 0)
         sizes.cached_bytes = larger(sizes.cached_bytes, static_cast<std::size_t>(second_level));
-    if (last_level > 0)
+    if (last_level > 0) {
         sizes.last_cache_bytes = smaller(sizes.last_cache_bytes, static_cast<std::size_t>(last_level));
+        sizes.least_streamed_bytes = smaller<int64_t>(sizes.least_streamed_bytes, last_level);
+    }
     return sizes;
 }
 

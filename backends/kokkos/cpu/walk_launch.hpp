@@ -1,8 +1,12 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/along_axis.hpp>
 #include <weft/backends/kokkos/cpu/crossing.hpp>
 #include <weft/backends/kokkos/cpu/elements.hpp>
+#include <weft/backends/kokkos/cpu/pairs.hpp>
+#include <weft/backends/kokkos/cpu/reduce_columns.hpp>
+#include <weft/backends/kokkos/cpu/reduce_lines.hpp>
+#include <weft/backends/kokkos/cpu/scans.hpp>
+#include <weft/detail/runtime/layout.hpp>
 
 #if WEFT_DEFINITIONS
 #include <weft/backends/kokkos/cpu/tiling.hpp>
@@ -41,27 +45,53 @@ template <class Write, std::size_t Crossed = 0>
     constexpr int pack =
         reads_totals ? 1
                      : static_cast<int>(register_bytes / widest_term<child_type<0, child_type<0, Write>>>);
-    const auto lowered = walk_of<Write, Crossed>(work, range.totals, range.stores, range.faults);
-    const cpu_walk<pack, has_kind<node_kind::bound, Write>, std::remove_const_t<decltype(lowered)>> walker(
-        lowered, range.grid, range.is_contiguous, range.streams);
-    walker.template run<scans<Write>, Crossed != 0>(range.first, range.last);
+    using walk_type = decltype(walk_of<Write, Crossed>(work, nullptr, false, nullptr));
+    const cpu_walk<pack, walk_type> on{
+        walk_of<Write, Crossed>(work, range.totals, range.stores, range.faults), range.grid,
+        range.is_contiguous, range.streams};
+    const line_reduction<pack, has_kind<node_kind::bound, Write>, walk_type> lines(on);
+    const bool follows_lines = Crossed == 0 && on.grid.axis == 0;
+    fault_note fault;
+    if constexpr (scans<Write>) {
+        const cpu_scan<pack, walk_type> scan(on);
+        if (follows_lines && range.totals == nullptr && on.grid.extent < longest_scanned_run) {
+            scan.scan_short_lines(range.first, range.last, fault);
+        } else {
+            on.for_units(range.first, range.last, [&](const auto& part) {
+                !follows_lines ? scan.scan_columns(part, fault)
+                : range.stores ? scan.scan_line(part, fault)
+                               : lines.reduce_line(part, fault);
+            });
+        }
+    } else if (follows_lines && on.grid.extent <= lines.longest_short_line) {
+        lines.reduce_short_lines(range.first, range.last, fault);
+    } else {
+        const column_reduction<pack, walk_type> columns(on);
+        on.for_units(range.first, range.last, [&](const auto& part) {
+            follows_lines ? lines.reduce_line(part, fault) : columns.reduce(part, fault);
+        });
+    }
+    fault.report(range.faults);
     if (range.streams) finish_streaming();
 }
 
 struct walk_code {
     using loops = void (*)(const kernel&, const walk_range&);
     loops run;
-    loops run_crossed;  ///< null unless it `has_crossed_loops`
+    loops run_crossed;                               ///< null unless it `has_crossed_loops`
+    bool (*reduce_pairs)(const kernel&, bool runs);  ///< null unless `cpu_reduces_pairs`
 
     /// Crosses a reduction whose lines are short, or lie across memory, and returns what then runs it.
     loops fitted_to(kernel& work, bool lies_across = false) const;
 };
 
 template <class Write>
-inline constexpr walk_code walk_code_of{run_walk<Write>, nullptr};
-
-template <has_crossed_loops Write>
-inline constexpr walk_code walk_code_of<Write>{run_walk<Write>, run_walk<Write, crossed>};
+inline constexpr walk_code walk_code_of = [] {
+    walk_code code{run_walk<Write>, nullptr, nullptr};
+    if constexpr (has_crossed_loops<Write>) code.run_crossed = run_walk<Write, crossed>;
+    if constexpr (cpu_reduces_pairs<Write>) code.reduce_pairs = kokkos::reduce_pairs<Write>;
+    return code;
+}();
 
 void launch_walk(kernel& work, const walk_code& code, follow_up next_round);
 
@@ -90,14 +120,14 @@ WEFT_OUT_OF_LINE walk_code::loops walk_code::fitted_to(kernel& work, bool lies_a
     return across;
 }
 
-inline void walk_tile(const tiling& tiles, const tile_work& tile, const walk_code& code,
-                      index_fault* faults) {
+inline void walk_tile(const tiling& tiles, const tile_work& tile, const walk_code& code, index_fault* faults,
+                      bool stores) {
     axis_grid grid = cpu_axis_grid(tile.work);
     grid.cut_into(grid.extent);
     tile.work.extent_to_change(tile.work.axis) = 1;
     (tiles.varies_line_constants() ? code.run_crossed : code.run)(
-        tile.work, {grid, 0, grid.units(), tile.totals, tile.totals == nullptr,
-                    has_contiguous_lines(tile.work, role::target), faults});
+        tile.work,
+        {grid, 0, grid.units(), tile.totals, stores, has_contiguous_lines(tile.work, role::target), faults});
 }
 
 /// False, with nothing done, unless tiles pay.
@@ -105,20 +135,38 @@ inline bool walked_in_tiles(kernel& work, const walk_code& code, follow_up next_
     const tiling tiles(work, code.run_crossed != nullptr);
     if (!tiles.pays()) return false;
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
-    const auto run = [&](const tile_work& tile) { walk_tile(tiles, tile, code, faults); };
     axis_grid grid = uncut_grid(work);
     grid.chunks = tiles.chunks();
-    const auto walk = [&](void* totals, bool /*stores*/) {
-        if (!tiles.ran("weft::tiles", {}, totals, run))
-            throw memory_error("cpu: no memory for the tiles of a reduction");
+    const auto walk = [&](void* totals, bool stores) {
+        const auto run = [&](const tile_work& tile) { walk_tile(tiles, tile, code, faults, stores); };
+        if (!tiles.ran("weft::tiles", {}, totals, run, stores))
+            throw memory_error("cpu: no memory for the tiles of a reduction or a scan");
     };
     walk_in_rounds(work, grid, host_memory::memory(), walk, next_round);
     return true;
 }
 
+/// In blocks whose lines stay in the cache. The last along each axis takes the lines that are left over.
+inline void launch_pairs(const kernel& work, const walk_code& code) {
+    const int64_t side = std::clamp<int64_t>(
+        pair_block_bytes / (work.extent(0) * static_cast<int64_t>(work.type->widest_element)), 16, 128);
+    const auto across = larger<int64_t>(1, work.extent(1) / side);
+    const auto down = larger<int64_t>(1, work.extent(2) / side);
+    run_kernel_blocks("weft::pairs", across * down, work, {}, [&](int64_t block, void* /*room*/) {
+        kernel_part part(work, __builtin_alloca(kernel_part::bytes_for(work)));
+        const auto narrow = [&](std::size_t axis, int64_t piece, int64_t pieces) {
+            part.narrow(axis, piece * side, piece + 1 == pieces ? work.extent(axis) - piece * side : side);
+        };
+        narrow(1, block % across, across);
+        narrow(2, block / across, down);
+        code.reduce_pairs(part, true);
+    });
+}
+
 WEFT_OUT_OF_LINE void launch_walk(kernel& work, const walk_code& code, follow_up next_round) {
     const bool streams = work.is(kernel_kind::scan) && habits_of(work).streams;
     order_loops(work);
+    if (code.reduce_pairs != nullptr && code.reduce_pairs(work, false)) return launch_pairs(work, code);
     if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(work, code, next_round)) return;
     const auto run = code.fitted_to(work);
     const axis_grid grid = cpu_axis_grid(work);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cuda/digits.hpp>
 #include <weft/backends/kokkos/cuda/writer.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 
@@ -14,37 +15,54 @@ template <class Line>
 struct term_place {
     using line_type = Line;
     Line line;
-    int64_t column;
+    std::uint32_t column;
 };
 
-/// Combines the pack at `place_of(k)` for every `step`-th k before `last`. Contiguous operands need no test
-/// of strides, so the loads of several terms can be in flight at once.
-template <class Combine, class T, int N, class Index, class Place>
-WEFT_KERNEL_FUNCTION pack<T, N> add_terms(Index first, Index last, Index step, bool is_contiguous,
+/// Combines the pack at `place_of(k)` for every `step`-th k before `last`, with several loads in flight.
+/// Contiguous operands need no test of strides.
+template <class Combine, class T, int N, class Place>
+WEFT_KERNEL_FUNCTION pack<T, N> add_terms(int first, int last, int step, bool is_contiguous,
                                           fault_note& fault, const Place& place_of) {
-    using quick = quick_terms<typename decltype(place_of(first))::line_type>;
-    auto total = identity_of<Combine, T, N>();
-    Index k = first;
-    WEFT_NO_UNROLL
-    for (; is_contiguous && k + (packs_in_flight - 1) * step < last; k += packs_in_flight * step) {
-        WEFT_UNROLL
-        for (int i = 0; i < packs_in_flight; ++i) {
-            const auto place = place_of(k + i * step);
-            total = combine<Combine, T, N>(total, quick::template read<N>(place.line, place.column, fault));
-        }
-    }
-    bool holds = true;
-    WEFT_UNROLL
-    for (int lane = 0; lane < N; ++lane) holds &= quick::holds(lane_of<T, N>(total, lane));
-    if (!holds) {
-        total = identity_of<Combine, T, N>();
-        k = first;
-    }
-    WEFT_NO_UNROLL
-    for (; k < last; k += step) {
+    using quick = quick_terms<T, typename decltype(place_of(first))::line_type>;
+    using Q = typename quick::type;
+    constexpr int batch = N == 1 && sizeof(Q) <= sizeof(double) ? 2 * packs_in_flight : packs_in_flight;
+    const auto read = [&](int k, auto scope) {
         const auto place = place_of(k);
-        total =
-            combine<Combine, T, N>(total, place.line.template read<N>(place.column, fault, unit_strides{}));
+        return quick::template read<N>(place.line, place.column, fault, scope);
+    };
+    auto sums = identity_of<Combine, Q, N>();
+    int k = first;
+    WEFT_NO_UNROLL
+    for (; is_contiguous && k + (batch - 1) * step < last; k += batch * step) {
+        auto part = read(k, contiguous{});
+        WEFT_UNROLL
+        for (int i = 1; i < batch; ++i) part = combine<Combine, Q, N>(part, read(k + i * step, contiguous{}));
+        sums = combine<Combine, Q, N>(sums, part);
+    }
+    // A term past the end is read in place of the first, since a branch would hold back the next load.
+    WEFT_NO_UNROLL
+    for (; k < last; k += 3 * step) {
+        auto part = read(k, unit_strides{});
+        WEFT_UNROLL
+        for (int i = 1; i < 3; ++i) {
+            const bool is_inside = k + i * step < last;
+            const auto more =
+                combine<Combine, Q, N>(part, read(is_inside ? k + i * step : k, unit_strides{}));
+            part = make_pack<Q, N>(
+                [&](int lane) { return is_inside ? lane_of<Q, N>(more, lane) : lane_of<Q, N>(part, lane); });
+        }
+        sums = combine<Combine, Q, N>(sums, part);
+    }
+    auto total = quick::template completed<N>(sums);
+    if constexpr (quick::may_fail) {
+        if (quick::template hold<N>(total)) return total;
+        total = identity_of<Combine, T, N>();
+        WEFT_NO_UNROLL
+        for (k = first; k < last; k += step) {
+            const auto place = place_of(k);
+            total = combine<Combine, T, N>(total,
+                                           place.line.template read<N>(place.column, fault, unit_strides{}));
+        }
     }
     return total;
 }
@@ -65,9 +83,12 @@ struct team_reduce_axis {
     axis_grid grid;
     Walk walk;
     bool is_contiguous;
-    // For shifts: dividing by these powers of two would take as long as summing a short line.
+    // Dividing would take as long as summing a short line.
     int lane_bits = std::countr_zero(static_cast<unsigned>(grid.lanes));
     int unit_bits = std::countr_zero(static_cast<unsigned>(grid.lanes * grid.sharers));
+    wide_divisor tiles = wide_divisor::of(grid.tiles);
+    wide_divisor pieces = wide_divisor::of(grid.strands_first != 0 ? grid.strands : grid.chunks);
+    line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
@@ -75,21 +96,28 @@ struct team_reduce_axis {
         const auto sharers = static_cast<int>(grid.sharers);
         const int lane = team.thread() & (lanes - 1);
         const int sharer = (team.thread() >> lane_bits) & (sharers - 1);
-        const int64_t unit = (team.number() * team_size + team.thread()) >> unit_bits;
-        const int64_t piece = grid.tiles == 1 ? unit : unit / grid.tiles;
-        const int64_t strand = grid.chunks == 1 ? piece : piece / grid.chunks;
-        const int64_t column = ((unit - piece * grid.tiles) * lanes + lane) * N;
-        const bool active = strand < grid.strands && column < grid.width;
-        const auto position = start_of_line(strand, walk.strand_extents);
+        int64_t outer = (team.number() * team_size + team.thread()) >> unit_bits;
+        const int64_t column = ((tiles.take_digit(outer) << lane_bits) + lane) * N;
+        const int64_t inner = pieces.take_digit(outer);
+        const int64_t strand = grid.strands_first != 0 ? inner : outer;
+        const int64_t chunk = grid.strands_first != 0 ? outer : inner;
+        const int64_t first = chunk * grid.chunk;
+        const int64_t piece = strand * grid.chunks + chunk;
+        const bool active = strand < grid.strands && chunk < grid.chunks && column < grid.width;
+        const auto position = strands.start_of(strand);
 
         auto total = identity_of<operation, T, N>();
-        if (active) total = take_terms(position, column, (piece - strand * grid.chunks) * grid.chunk, sharer);
+        if (active) total = take_terms(position, column, first, sharer);
+        if (grid.axis == 0) {
+            const T of_line = combine_sharers<operation>(team, reinterpret_cast<T*>(shared.totals), 0,
+                                                         unit_bits, combine_lanes<operation, T, N>(total));
+            if (active && sharer == 0) finish(position, piece, 0, of_line);
+            return;
+        }
         if (sharers > 1)
             total = combine_across<operation, T, N>(team, shared.totals + team.thread() - sharer * lanes,
                                                     sharer, sharers, lanes, total);
         if (!active || sharer != 0) return;
-
-        if (grid.axis == 0) return finish(position, piece, 0, combine_lanes<operation, T, N>(total));
         WEFT_UNROLL
         for (int i = 0; i < N; ++i) finish(position, piece, column + i, lane_of<T, N>(total, i));
     }
@@ -97,20 +125,26 @@ struct team_reduce_axis {
 private:
     WEFT_KERNEL_FUNCTION pack<T, N> take_terms(const per_axis<Walk::rank>& position, int64_t column,
                                                int64_t first, int sharer) const {
+        using step = per_axis<stepped_mark + Walk::rank>;
         fault_note fault;
         auto total = identity_of<operation, T, N>();
-        const int64_t last = smaller(grid.extent, first + grid.chunk);
-        using place = term_place<line_of<decltype(walk.value), Walk::rank>>;
-        if (grid.axis != 0) {
+        const auto count = static_cast<int>(smaller(grid.extent - first, grid.chunk));
+        const auto sharers = static_cast<int>(grid.sharers);
+        const auto axis = static_cast<int>(grid.axis);
+        auto start = moved_along(position, axis, first);
+        start[0] = axis == 0 ? first : column;
+        using place = term_place<line_of<decltype(walk.value), stepped_mark + Walk::rank>>;
+        if (axis != 0) {
             total = add_terms<operation, T, N>(
-                first + sharer, last, grid.sharers, N == 1 || is_contiguous, fault, [&](int64_t k) {
-                    return place{open_line(walk.value, moved_along(position, grid.axis, k), fault), column};
+                sharer, count, sharers, N == 1 || is_contiguous, fault, [&](int k) {
+                    return place{
+                        open_line(walk.value, step{start, axis, static_cast<std::uint32_t>(k)}, fault), 0};
                 });
-        } else if (first < last) {
-            const auto line = open_line(walk.value, position, fault);
-            total = add_terms<operation, T, N>(first + sharer * N, last, grid.sharers * N,
-                                               N == 1 || is_contiguous, fault,
-                                               [&](int64_t k) { return place{line, k}; });
+        } else if (count > 0) {
+            const auto line = open_line(walk.value, step{start, 0, 0}, fault);
+            total =
+                add_terms<operation, T, N>(sharer * N, count, sharers * N, N == 1 || is_contiguous, fault,
+                                           [&](int k) { return place{line, static_cast<std::uint32_t>(k)}; });
         }
         fault.report(walk.faults);
         return total;
@@ -126,39 +160,56 @@ private:
     }
 };
 
-/// A thread scans one chunk of one column.
+/// A scan across the lines. A thread takes one chunk of one column.
 template <class Walk>
 struct team_scan {
     static constexpr const char* name = "weft::scan";
     static constexpr int resident_teams = 4;
+    static constexpr bool threads_work_alone = true;
+    using T = typename Walk::value_type;
     using operation = typename Walk::operation;
+    static constexpr int batch = scanned_terms(sizeof(T));
+
     struct shared_memory {};
 
     axis_grid grid;
     Walk walk;
+    wide_divisor width = wide_divisor::of(grid.width);
+    wide_divisor chunks = wide_divisor::of(grid.chunks);
+    line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& /*shared*/) const {
         const int64_t place = team.number() * team_size + team.thread();
-        const int64_t strand = place / grid.width / grid.chunks;
+        int64_t strand = place;
+        const int64_t column = width.take_digit(strand);
+        const int64_t first = chunks.take_digit(strand) * grid.chunk;
         if (strand >= grid.strands) return;
-        const int64_t column = place % grid.width;
-        const int64_t first = place / grid.width % grid.chunks * grid.chunk;
-        const auto start = start_of_line(strand, walk.strand_extents);
+        const auto axis = static_cast<int>(grid.axis);
+        auto start = moved_along(strands.start_of(strand), axis, first);
+        start[0] = column;
+        const auto at = [&](std::uint32_t k) { return per_axis<stepped_mark + Walk::rank>{start, axis, k}; };
 
         fault_note fault;
-        using T = typename Walk::value_type;
         T low = identity_of<operation, T>();
         T high = walk.stores && first > 0 ? walk.totals[place - grid.width] : low;
-        const int64_t last = smaller(grid.extent, first + grid.chunk);
-        for (int64_t k = first; k < last; carry<operation, T, 1>(high, low)) {
-            for (const int64_t end = smaller(last, k + longest_scanned_run); k < end; ++k) {
-                const auto position = moved_along(start, grid.axis, k);
-                const int64_t j = grid.axis == 0 ? k : column;
-                low = operation::apply(
-                    low, open_line(walk.value, position, fault).template read<1>(j, fault, unit_strides{}));
-                if (walk.stores) walk.store(position, j, operation::apply(high, low));
+        const auto length = static_cast<std::uint32_t>(smaller(grid.extent - first, grid.chunk));
+        WEFT_NO_UNROLL
+        for (std::uint32_t k = 0; k < length; k += batch) {
+            T terms[batch] = {};
+            WEFT_UNROLL
+            for (std::uint32_t i = 0; i < batch; ++i) {
+                if (i % 4 == 0 && k + i >= length) break;
+                terms[i] = open_line(walk.value, at(smaller(k + i, length - 1)), fault)
+                               .template read<1>(0, fault, unit_strides{});
             }
+            WEFT_UNROLL
+            for (std::uint32_t i = 0; i < batch; ++i) {
+                if (k + i >= length) break;
+                low = operation::apply(low, terms[i]);
+                if (walk.stores) walk.store(at(k + i), 0, operation::apply(high, low));
+            }
+            if ((k + batch) % longest_scanned_run == 0) carry<operation, T, 1>(high, low);
         }
         if (!walk.stores) walk.totals[place] = operation::apply(high, low);
         fault.report(walk.faults);

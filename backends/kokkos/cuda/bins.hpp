@@ -8,7 +8,7 @@ namespace weft::detail::kokkos {
 template <int N, class T, class Output>
 struct team_bins {
     static constexpr const char* name = "weft::bins";
-    static constexpr int resident_teams = 4;
+    static constexpr int resident_teams = 6;
 
     struct shared_memory {
         T sums[team_bin_bytes / sizeof(T)];
@@ -34,7 +34,7 @@ struct team_bins {
         const int64_t last = smaller(packs.packs, first + packs.packs_per_thread * team_size);
         for (int64_t item = first + team.thread(); item < last; item += team_size) {
             const auto position = digits_of(static_cast<std::uint32_t>(item), packs.bases, output.extents);
-            writer.template write_up_to<N>(static_cast<std::uint32_t>(packs.length), position,
+            writer.template write_up_to<N>(static_cast<int>(packs.length), position,
                                            static_cast<std::uint32_t>(position[0]),
                                            lanes_apart{static_cast<std::uint32_t>(packs.lane_step)});
         }

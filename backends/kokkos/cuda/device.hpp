@@ -41,6 +41,14 @@ struct cuda_team {
         return value;
     }
 
+    /// All threads of this warp must call this.
+    WEFT_KERNEL_FUNCTION bool any_in_warp(bool flag) const {
+#if defined(__CUDA_ARCH__)
+        flag = __any_sync(~0U, flag);
+#endif
+        return flag;
+    }
+
     /// Atomically counts this team as one of `teams`, and returns whether it is the last. The last sees what
     /// the others wrote before they arrived, and resets the counter to 0.
     WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter,
@@ -56,6 +64,14 @@ struct cuda_team {
     }
 };
 
+/// Kokkos calls a functor in a loop, in case the grid is smaller than the work. It never is, and the loop
+/// would cost a short kernel a third of its instructions, and others the registers for what is hoisted out of
+/// it.
+[[noreturn]] __device__ __forceinline__ void end_thread() {
+    asm volatile("exit;" : : : "memory");
+    __builtin_unreachable();
+}
+
 /// Kokkos gives each team a block of its own, so the block's static shared memory is the team's.
 template <class Skeleton>
 struct cuda_functor {
@@ -63,7 +79,9 @@ struct cuda_functor {
 
     __device__ void operator()(const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& member) const {
         __shared__ typename Skeleton::shared_memory shared;
+        if (gridDim.x < static_cast<unsigned>(member.league_size())) __trap();
         skeleton(cuda_team{member}, shared);
+        end_thread();
     }
 };
 
@@ -78,14 +96,19 @@ struct lone_thread {
 template <class Skeleton>
 struct lone_functor {
     Skeleton skeleton;
+    unsigned teams;
 
     __device__ void operator()(int64_t place) const {
         typename Skeleton::shared_memory unused{};
+        if (gridDim.x < teams) __trap();
         skeleton(lone_thread{static_cast<std::uint64_t>(place)}, unused);
+        end_thread();
     }
 };
 
 struct cuda_device {
+    static constexpr bool adds_packs = target_multiprocessor.adds_packs;
+
     static const cudaDeviceProp& properties() {
         static const cudaDeviceProp found = (require_running(), Kokkos::Cuda().cuda_device_prop());
         return found;
@@ -103,7 +126,7 @@ struct cuda_device {
             // Kokkos launches a RangePolicy faster than a TeamPolicy.
             using range = Kokkos::RangePolicy<Kokkos::Cuda, bounds, Kokkos::IndexType<int64_t>>;
             launch(Skeleton::name, range(turn.instance(), 0, step.teams * team_size),
-                   lone_functor<Skeleton>{skeleton});
+                   lone_functor<Skeleton>{skeleton, static_cast<unsigned>(teams_of<backend::cuda>(step))});
         } else {
             using teams = Kokkos::TeamPolicy<Kokkos::Cuda, bounds>;
             launch(Skeleton::name, teams(turn.instance(), teams_of<backend::cuda>(step), step.threads),

@@ -5,15 +5,16 @@
 
 namespace weft::detail::kokkos {
 
-/// Elementwise work and whole reductions. Adjacent threads take adjacent packs, so accesses coalesce.
-template <int N, bool Spaced, class Output>
+/// Elementwise work and whole reductions. Adjacent threads take adjacent packs, so accesses coalesce. A
+/// thread takes `Items` of them at a time. `Widest` elements would fill a pack.
+template <int N, int Items, bool Spaced, int Widest, class Output>
 struct team_elements {
     static constexpr const char* name = "weft::elements";
     static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
 
-    /// Higher occupancy hides the latency of loads behind costly arithmetic. Wider or spaced elements need
-    /// the registers.
-    static constexpr int resident_teams = threads_work_alone && N >= 4 && !Spaced ? 6 : 4;
+    /// Higher occupancy hides the latency of loads. Elements that are wider than a float, or more than four
+    /// loads of each operand, need the registers.
+    static constexpr int resident_teams = threads_work_alone && Widest >= 4 && (!Spaced || N <= 4) ? 6 : 4;
 
     using scope = std::conditional_t<has_contiguous_packs(Output::rank, !threads_work_alone) && (N > 1),
                                      contiguous, unit_strides>;
@@ -25,32 +26,52 @@ struct team_elements {
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         team_writer<Output> writer(to);
-        const auto length = static_cast<std::uint32_t>(grid.length);
-        const auto write = [&](std::uint32_t item) {
-            const auto position = digits_of(item, grid.bases, to.output.extents);
-            const auto j = static_cast<std::uint32_t>(position[0]);
-            if constexpr (Spaced) {
-                if (grid.is_interleaved != 0)
-                    return writer.template write_up_to<N>(
-                        length, position, j / warp_size * warp_size * N + j % warp_size, interleaved{});
-                writer.template write_up_to<N>(length, position, j,
-                                               lanes_apart{static_cast<std::uint32_t>(grid.lane_step)});
-            } else {
-                writer.template write_up_to<N>(length, position, j * N, scope{});
-            }
-        };
-        const auto packs = static_cast<std::uint32_t>(grid.packs);
         const auto share =
-            static_cast<std::uint32_t>(takes_one_pack(N, !threads_work_alone) ? 1 : grid.packs_per_thread) *
-            team_size;
+            static_cast<std::uint32_t>(threads_work_alone ? Items : grid.packs_per_thread) * team_size;
         const std::uint32_t first = static_cast<std::uint32_t>(team.number()) * share;
+        const std::uint32_t end = smaller(static_cast<std::uint32_t>(grid.packs), first + share);
         std::uint32_t item = first + static_cast<std::uint32_t>(team.thread());
-        if constexpr (takes_one_pack(N, !threads_work_alone)) {
-            if (item < packs) write(item);
+        if constexpr (threads_work_alone) {
+            if (item < end) write_items(writer, item, end);
         } else {
-            for (; item < smaller(packs, first + share); item += team_size) write(item);
+            for (; item < end; item += Items * team_size) write_items(writer, item, end);
         }
         writer.finish(team, shared);
+    }
+
+private:
+    WEFT_KERNEL_FUNCTION void write_items(team_writer<Output>& writer, std::uint32_t item,
+                                          [[maybe_unused]] std::uint32_t end) const {
+        [[maybe_unused]] const auto place_of = [&](int i) {
+            const std::uint32_t own = item + static_cast<std::uint32_t>(i) * team_size;
+            const auto position = digits_of(own < end ? own : item, grid.bases, to.output.extents);
+            return pack_place<decltype(writer.open(position))>{writer.open(position),
+                                                               static_cast<int>(position[0]) * N, own < end};
+        };
+        if constexpr (Items == 1) {
+            write_one(writer, item);
+        } else if constexpr (N == 1) {
+            writer.template write_together<N, Items>(scope{}, place_of);
+        } else {
+            if (grid.length % N == 0) return writer.template write_together<N, Items>(scope{}, place_of);
+            WEFT_NO_UNROLL
+            for (int i = 0; i < Items && item < end; ++i, item += team_size) write_one(writer, item);
+        }
+    }
+
+    WEFT_KERNEL_FUNCTION void write_one(team_writer<Output>& writer, std::uint32_t item) const {
+        const auto length = static_cast<int>(grid.length);
+        const auto position = digits_of(item, grid.bases, to.output.extents);
+        const auto j = static_cast<std::uint32_t>(position[0]);
+        if constexpr (Spaced) {
+            if (grid.is_interleaved != 0)
+                return writer.template write_up_to<N>(
+                    length, position, j / warp_size * warp_size * N + j % warp_size, interleaved{});
+            writer.template write_up_to<N>(length, position, j,
+                                           lanes_apart{static_cast<std::uint32_t>(grid.lane_step)});
+        } else {
+            writer.template write_up_to<N>(length, position, j * N, scope{});
+        }
     }
 };
 

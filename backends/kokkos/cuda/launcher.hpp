@@ -6,6 +6,7 @@
 #include <weft/backends/kokkos/cuda/elements.hpp>
 #include <weft/backends/kokkos/cuda/gemm.hpp>
 #include <weft/backends/kokkos/cuda/line_scan.hpp>
+#include <weft/backends/kokkos/cuda/lines.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
@@ -36,12 +37,28 @@ template <class Device, class Statement>
 class skeleton_launcher final : public team_launcher {
 public:
     static constexpr bool can_order_teams = true;
+    static constexpr bool adds_packs = Device::adds_packs;
+    static constexpr bool keeps_lines = true;
     static bool works_solo(const kernel& /*work*/) { return false; }
 
     template <class B, class... Statements>
     static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
+        if constexpr (may_take_whole_lines<Statements...>) {
+            constexpr int pack = std::min({pack_length(kernel_type_of<Statements>, 2, team_pack_bytes)...});
+            if (const auto grid = make_line_grid(plan, pack, team_size * line_result_bytes<Statements...>)) {
+                launch_slabs<B>(plan, grid->teams, can_order_teams, combine, [&](team_step step) {
+                    const auto start = [&](auto length) {
+                        run(team_lines_of<length(), pack, Statements...>(plan, *grid, step.faults.address()),
+                            step);
+                    };
+                    grid->pack > 1 ? start(std::integral_constant<int, pack>{})
+                                   : start(std::integral_constant<int, 1>{});
+                });
+                return true;
+            }
+        }
         plan.narrow_records();
-        launch_slabs<B>(plan, can_order_teams, combine, [&](team_step step) {
+        launch_slabs<B>(plan, plan.slabs(), can_order_teams, combine, [&](team_step step) {
             run(team_slabs_of<Statements...>(plan, step, std::index_sequence_for<Statements...>{}), step);
         });
         return true;
@@ -54,9 +71,16 @@ public:
                   [[maybe_unused]] const team_step& step) const override {
         if constexpr (kind == kernel_kind::elementwise) {
             using output = output_for<Statement>;
-            run_either<team_elements<widest, false, output>,
-                       team_elements<spaced_pack(widest), (widest > 1), output>>(
-                step, grid, team_output_of<Statement>(work, step));
+            using singly = team_elements<1, elements_side_by_side, false, widest, output>;
+            const auto to = team_output_of<Statement>(work, step);
+            if constexpr (widest == 1 || Statement::rank > 1) {
+                if (variant.pack == 1) return run(singly{grid, to}, step);
+            }
+            if constexpr (widest > 1) {
+                run_either<team_elements<widest, packs_side_by_side(kernel_type_of<Statement>, widest), false,
+                                         widest, output>,
+                           team_elements<spaced_pack(widest), 1, true, widest, output>>(step, grid, to);
+            }
         }
     }
 
@@ -89,6 +113,16 @@ public:
                 if (scans_lines()) return run(team_line_scan<walk_type>{grid, lowered}, step);
                 if constexpr (Statement::rank > 1) run(team_scan<walk_type>{grid, lowered}, step);
             } else {
+                if constexpr (may_reduce_pairs<Statement>) {
+                    auto pairs = pair_totals_of<Statement>(work, grid.extent);
+                    if (pairs.pack != 0 && grid.chunks == 1 &&
+                        grid.strands < most_positions_in_launch() / 16) {
+                        const team_pairs<decltype(pairs), walk_type> skeleton{pairs, lowered};
+                        team_step own = step;
+                        own.teams = divide_up(pairs.patches(skeleton.end[0], skeleton.end[1]), team_size);
+                        return run(skeleton, own);
+                    }
+                }
                 run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
                     step, grid, lowered, has_contiguous_lines(work, role::target));
             }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/gpu/grids.hpp>
+#include <weft/backends/kokkos/cuda/digits.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
 
 namespace weft::detail::kokkos {
@@ -23,25 +24,34 @@ struct team_line_scan {
 
     axis_grid grid;
     Walk walk;
+    int sharer_bits = std::countr_zero(static_cast<unsigned>(grid.sharers));
+    wide_divisor chunks = wide_divisor::of(grid.chunks);
+    line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         const auto sharers = static_cast<int>(grid.sharers);
         const int sharer = team.thread() & (sharers - 1);
-        const int64_t unit = team.number() * (team_size / sharers) + team.thread() / sharers;
-        const int64_t strand = grid.chunks == 1 ? unit : unit / grid.chunks;
+        const int64_t unit = (team.number() * team_size + team.thread()) >> sharer_bits;
+        int64_t strand = unit;
+        const int64_t first = chunks.take_digit(strand) * grid.chunk;
         const bool active = strand < grid.strands;
-        const int64_t first = (unit - strand * grid.chunks) * grid.chunk;
         const int64_t last = active ? smaller(grid.extent, first + grid.chunk) : 0;
-        const auto position = start_of_line(active ? strand : 0, walk.strand_extents);
+        const auto position = strands.start_of(active ? strand : 0);
         fault_note fault;
-        const auto line = open_line(walk.value, position, fault);
+        // Each tile's terms count from its own first, in 32 bits.
+        const auto tile_at = [&](int64_t column) {
+            per_axis<stepped_mark + Walk::rank> start{position, 0, 0};
+            start.start[0] = column;
+            return start;
+        };
         if (!walk.stores) {
             // A line is cut only if it takes the whole team.
             T total = identity_of<operation, T>();
             for (int64_t tile = first; tile < last; tile += team_size * terms) {
                 T own[terms];
-                read_terms(line, tile + sharer, last, team_size, own, fault);
+                read_terms(open_line(walk.value, tile_at(tile + sharer), fault), tile + sharer, last,
+                           team_size, own, fault);
                 total = operation::apply(total, scanned(own));
             }
             total = operation::apply(total_before(team, shared, total), total);
@@ -61,7 +71,8 @@ struct team_line_scan {
         for (int64_t own_first = first + sharer; own_first < first + sharer + grid.chunk;
              own_first += sharers * terms) {
             T own[terms];
-            read_terms(line, own_first, last, sharers, own, fault);
+            read_terms(open_line(walk.value, tile_at(own_first), fault), own_first, last, sharers, own,
+                       fault);
             WEFT_UNROLL
             for (int i = 0; i < terms; ++i) term_at(i) = own[i];
             team.barrier();
@@ -76,12 +87,12 @@ struct team_line_scan {
             if (team.thread() == team_size - 1) shared.of_tile = operation::apply(start, own[terms - 1]);
             team.barrier();
 
-            auto* place = walk.target.line_at(position) + own_first * walk.target.strides[0];
-            const int64_t apart = sharers * walk.target.strides[0];
+            const auto results = walk.target.place_of(tile_at(own_first));
             const int count = terms_left(own_first, last);
             WEFT_UNROLL
-            for (int i = 0; i < terms; ++i, place += apart) {
-                if (i * sharers < count) walk.result.store(place, term_at(i));
+            for (int i = 0; i < terms; ++i) {
+                if (i * sharers < count)
+                    walk.result.store(results.element(static_cast<std::uint32_t>(i * sharers)), term_at(i));
             }
             low = shared.of_tile;
             carry<operation, T, 1>(high, low);
@@ -100,7 +111,7 @@ private:
                                                 T (&own)[terms], fault_note& fault) {
         const int count = terms_left(first, last);
         const auto read = [&](int i) {
-            return line.template read<1>(first + i * apart, fault, unit_strides{});
+            return line.template read<1>(static_cast<std::uint32_t>(i * apart), fault, unit_strides{});
         };
         if ((terms - 1) * apart < count) {
             WEFT_UNROLL

@@ -18,6 +18,7 @@ inline constexpr std::size_t reserved_shared_bytes = sizeof(double) * (team_size
 struct multiprocessor {
     int threads;
     std::size_t shared_kilobytes;
+    bool adds_packs = false;  ///< one atomic addition takes four floats
 
     /// As many of the `wanted` teams as there is room for.
     [[nodiscard]] constexpr int resident_teams(int wanted, std::size_t shared_bytes) const {
@@ -28,7 +29,7 @@ struct multiprocessor {
 
 /// Of the GPU that Kokkos was built for, or the smallest if that is not listed.
 #if defined(KOKKOS_ARCH_HOPPER90) || defined(KOKKOS_ARCH_BLACKWELL100)
-inline constexpr multiprocessor target_multiprocessor{2048, 228};
+inline constexpr multiprocessor target_multiprocessor{2048, 228, true};
 #elif defined(KOKKOS_ARCH_AMPERE80)
 inline constexpr multiprocessor target_multiprocessor{2048, 164};
 #elif defined(KOKKOS_ARCH_AMPERE86) || defined(KOKKOS_ARCH_ADA89) || defined(KOKKOS_ARCH_BLACKWELL120)

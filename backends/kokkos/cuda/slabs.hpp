@@ -2,6 +2,7 @@
 
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/kokkos/cuda/along_axis.hpp>
+#include <weft/backends/kokkos/cuda/pairs.hpp>
 #include <weft/backends/kokkos/cuda/slab_gemm.hpp>
 #include <weft/backends/kokkos/cuda/writer.hpp>
 
@@ -29,18 +30,22 @@ struct team_slab_grid : team_slab_stage {
         return own;
     }
 
-    /// Calls `use(walk)` for each of a thread's units, and as often for every thread.
-    template <class Team, class Use>
-    WEFT_KERNEL_FUNCTION void for_units(const Team& team, std::byte* room, const Use& use) const {
-        slab_walk walk{};
-        walk.position.room = room;
-        int64_t* const corner = walk.position.corner;
-        int size[Rank];
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void find_slab(const Team& team, int64_t* corner, int* size) const {
         for_axes<Rank>([&](std::size_t i) {
             std::uint32_t number = axes[i].period.quotient(static_cast<std::uint32_t>(team.number()));
             corner[i] = int64_t{axes[i].pieces.take_digit(number)} * axes[i].step;
             size[i] = static_cast<int>(smaller<int64_t>(axes[i].step, axes[i].extent - corner[i]));
         });
+    }
+
+    /// Calls `use(walk)` for each of a thread's units, and as often for every thread.
+    template <class Team, class Use>
+    WEFT_KERNEL_FUNCTION void for_units(const Team& team, std::byte* room, const Use& use) const {
+        slab_walk walk{};
+        walk.position.room = room;
+        int size[Rank];
+        find_slab(team, walk.position.corner, size);
         const int thread = team.thread();
         walk.sharer = (thread >> lane_bits) & ((1 << sharer_bits) - 1);
         const int own =
@@ -141,21 +146,59 @@ private:
                 unit.sharer * M, unit.terms, M << grid.sharer_bits, is_contiguous, fault,
                 [&](int k) { return place{line, static_cast<std::uint32_t>(k)}; });
         }
-        return add_terms<operation, T, M>(
-            unit.sharer, unit.terms, 1 << grid.sharer_bits, is_contiguous, fault, [&](int k) {
-                per_axis<in_slab> position = unit.position;
-                for_axes<Walk::rank>(
-                    [&](std::size_t i) { position.within[i] += static_cast<int>(i) == grid.axis ? k : 0; });
-                return place{open_line(walk.value, position, fault),
-                             static_cast<std::uint32_t>(position.within[0])};
-            });
+        return add_terms<operation, T, M>(unit.sharer, unit.terms, 1 << grid.sharer_bits, is_contiguous,
+                                          fault, [&](int k) {
+                                              per_axis<in_slab> position = unit.position;
+                                              position.axis = grid.axis;
+                                              position.steps = k;
+                                              return place{open_line(walk.value, position, fault),
+                                                           static_cast<std::uint32_t>(position.within[0])};
+                                          });
     }
 };
+
+/// A reduction that may be one over pairs of lines: see pairs.hpp.
+template <class Reduction, class Pairs>
+struct slab_pairs : Reduction {
+    Pairs pairs;
+    divisor across;
+    int patches;
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void run(const Team& team, std::byte* room, std::byte* exchange) const {
+        if (pairs.pack == 0) return Reduction::run(team, room, exchange);
+        per_axis<in_slab> position{};
+        position.room = room;
+        int size[3];
+        this->grid.find_slab(team, position.corner, size);
+        const bool in_order = pairs.sides[0].axis == 1;
+        const int64_t corner[2] = {in_order ? position.corner[1] : position.corner[2],
+                                   in_order ? position.corner[2] : position.corner[1]};
+        const int64_t end[2] = {corner[0] + (in_order ? size[1] : size[2]),
+                                corner[1] + (in_order ? size[2] : size[1])};
+        WEFT_NO_UNROLL
+        for (int patch = team.thread(); patch < patches; patch += team_size) {
+            int64_t within[2];
+            Pairs::place_patch(static_cast<std::uint32_t>(patch), across, within);
+            const int64_t first[2] = {corner[0] + within[0], corner[1] + within[1]};
+            position.within[1] = static_cast<int>(in_order ? within[0] : within[1]);
+            position.within[2] = static_cast<int>(in_order ? within[1] : within[0]);
+            pairs.reduce(first, end, this->walk, position);
+        }
+    }
+};
+
+/// A patch of totals takes more registers.
+template <class Stage>
+inline constexpr int resident_slabs = 4;
+
+template <class Reduction, class Pairs>
+inline constexpr int resident_slabs<slab_pairs<Reduction, Pairs>> = 3;
 
 template <class... Stages>
 struct team_slabs {
     static constexpr const char* name = "weft::slabs";
-    static constexpr int resident_teams = 4;
+    static constexpr int resident_teams = std::min({resident_slabs<Stages>...});
 
     struct shared_memory {
         alignas(32) std::byte room[team_local_bytes];
@@ -191,7 +234,20 @@ auto slab_stage_of(const slab_stage& cut, const team_step& step) {
     const auto grid = team_slab_grid<Statement::rank>::of(make_slab_grid(cut, true));
     if constexpr (walks_axis<Statement>) {
         auto lowered = walk_of<Statement>(*cut.work, nullptr, true, step.faults.address());
-        return slab_reduction<widest, decltype(lowered)>{grid, lowered};
+        using reduction = slab_reduction<widest, decltype(lowered)>;
+        if constexpr (may_reduce_pairs<Statement>) {
+            auto pairs = pair_totals_of<Statement>(*cut.work, cut.work->extent(0));
+            const auto extent_of_side = [&](int side) {
+                return cut.work->extent(static_cast<std::size_t>(pairs.sides[side].axis));
+            };
+            return slab_pairs<reduction, decltype(pairs)>{
+                {grid, lowered},
+                pairs,
+                divisor::of(divide_up(extent_of_side(1), pair_side)),
+                static_cast<int>(pairs.patches(extent_of_side(0), extent_of_side(1)))};
+        } else {
+            return reduction{grid, lowered};
+        }
     } else {
         return slab_elements<widest, output_for<Statement>>{grid, team_output_of<Statement>(*cut.work, step)};
     }

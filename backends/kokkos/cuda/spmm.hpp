@@ -158,8 +158,8 @@ private:
                 };
                 if constexpr (StagesRows) {
                     dense[i] = read(strided_line<const T*, true>{
-                        staged.rows[first_staged + smaller(entry + i, count - 1)],
-                        product.factors.operand.strides[0]});
+                        {staged.rows[first_staged + smaller(entry + i, count - 1)],
+                         product.factors.operand.strides[0]}});
                 } else {
                     dense[i] = read(open_line(product.factors.operand, start_of_row(inner[i]), writer.fault));
                 }

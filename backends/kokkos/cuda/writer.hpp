@@ -8,8 +8,8 @@
 #include <utility>
 
 // The skeletons in this folder are kernel bodies, written for one thread of a team. `Team` provides number(),
-// count(), thread(), threads(), barrier(), from_lane(value, bits) and arrives_last(counter, teams), and each
-// skeleton declares its `shared_memory`.
+// count(), thread(), threads(), barrier(), from_lane(value, bits), any_in_warp(flag) and
+// arrives_last(counter, teams), and each skeleton declares its `shared_memory`.
 
 namespace weft::detail::kokkos {
 
@@ -37,6 +37,14 @@ auto team_output_of(const kernel& work, const team_step& step) {
                                               step.first_total, static_cast<unsigned*>(step.arrivals)};
 }
 
+/// Even one that is not wanted can be read.
+template <class Line>
+struct pack_place {
+    Line line;
+    int column;
+    bool is_wanted;
+};
+
 /// One thread's epilogue: it applies the fused operations, then stores or reduces the results.
 template <class Output>
 class team_writer {
@@ -63,15 +71,51 @@ public:
 
     /// Writes a pack, or as much of it as lies before `length`.
     template <int N, std::size_t Rank, class Scope>
-    WEFT_KERNEL_FUNCTION void write_up_to(std::uint32_t length, const per_axis<Rank>& line, std::uint32_t j,
+    WEFT_KERNEL_FUNCTION void write_up_to(int length, const per_axis<Rank>& line, std::uint32_t first,
                                           const Scope& scope) {
-        const std::uint32_t step = lane_step_in(scope);
-        if (j >= length) return;
+        if (first >= static_cast<std::uint32_t>(length)) return;
+        const auto j = static_cast<int>(first);
+        const auto step = static_cast<int>(lane_step_in(scope));
         const auto opened = open(line);
-        if (j + (N - 1) * step < length) return write_on<N>(opened, j, scope);
-        if constexpr (N > 1) {
+        if ((N - 1) * step < length - j) return write_on<N>(opened, j, scope);
+        if constexpr (N > 1 && access_in<Scope>.lane_step != 1 && N <= 8) {
+            write_together<1, N - 1>(unit_strides{}, [&](int i) {
+                const bool is_inside = i * step < length - j;
+                return pack_place<decltype(opened)>{opened, is_inside ? j + i * step : j, is_inside};
+            });
+        } else if constexpr (N > 1) {
             WEFT_NO_UNROLL
-            for (; j < length; j += step) write_on<1>(opened, j, unit_strides{});
+            for (int done = 0; done < length - j; done += step) write_on<1>(opened, j + done, unit_strides{});
+        }
+    }
+
+    /// Writes the pack at each `place_of(i)` that is wanted. Where the statement is one write, all the loads
+    /// come first, so that they are in flight together.
+    template <int N, int Count, class Scope, class PlaceOf>
+    WEFT_KERNEL_FUNCTION void write_together(const Scope& scope, const PlaceOf& place_of) {
+        using place = decltype(place_of(0));
+        if constexpr (requires(place at) { at.line.value; }) {
+            decltype(place_of(0).line.value.template read<N>(0, fault, scope)) values[Count];
+            std::remove_const_t<decltype(place::line)> lines[Count];
+            int columns[Count];
+            bool are_wanted[Count];
+            WEFT_UNROLL
+            for (int i = 0; i < Count; ++i) {
+                const place at = place_of(i);
+                values[i] = at.line.value.template read<N>(at.column, fault, scope);
+                lines[i] = at.line;
+                columns[i] = at.column;
+                are_wanted[i] = at.is_wanted;
+            }
+            WEFT_UNROLL
+            for (int i = 0; i < Count; ++i) {
+                if (are_wanted[i]) lines[i].template put<N>(columns[i], fault, totals_, scope, values[i]);
+            }
+        } else {
+            WEFT_NO_UNROLL
+            for (int i = 0; i < Count; ++i) {
+                if (const place at = place_of(i); at.is_wanted) write_on<N>(at.line, at.column, scope);
+            }
         }
     }
 

@@ -23,41 +23,86 @@ WEFT_KERNEL_FUNCTION element_at<Cursor> value_at(Cursor cursor) {
     }
 }
 
-template <class Cursor, bool Strided>
-struct strided_line {
-    using T = element_at<Cursor>;
-    static constexpr bool varies = Strided;
+/// A GPU multiplies in 32 bits, so it takes fewer instructions if the stride is already in bytes.
+template <class Cursor, class Count>
+WEFT_KERNEL_FUNCTION Cursor advanced(Cursor cursor, Count steps, int64_t stride) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (std::is_pointer_v<Cursor>) {
+        using byte = std::conditional_t<std::is_const_v<std::remove_pointer_t<Cursor>>, const char, char>;
+        const int64_t bytes = stride * int64_t{sizeof *cursor};
+        return reinterpret_cast<Cursor>(reinterpret_cast<byte*>(cursor) + int64_t{steps} * bytes);
+    }
+#endif
+    return cursor + int64_t{steps} * stride;
+}
+
+template <class Cursor, bool Narrow>
+struct line_place {
     Cursor first;
     int64_t stride;
 
+    /// Where the stride is 1.
+    WEFT_KERNEL_FUNCTION Cursor neighbour(int64_t j) const { return first + j; }
+    WEFT_KERNEL_FUNCTION Cursor element(int64_t j) const { return advanced(first, j, stride); }
+};
+
+/// The same where offsets fit 32 bits: each address then takes a GPU two instructions.
+template <class Cursor>
+struct line_place<Cursor, true> {
+    Cursor first;
+    int start;
+    int stride;
+
+    WEFT_KERNEL_FUNCTION Cursor neighbour(int64_t j) const { return first + (start + static_cast<int>(j)); }
+    WEFT_KERNEL_FUNCTION Cursor element(int64_t j) const {
+        return first + (start + static_cast<int>(j) * stride);
+    }
+};
+
+template <class Cursor, bool Strided, bool Narrow = false>
+struct strided_line : line_place<Cursor, Narrow> {
+    using T = element_at<Cursor>;
+    using line_place<Cursor, Narrow>::first;
+    using line_place<Cursor, Narrow>::stride;
+    static constexpr bool varies = Strided;
+
     WEFT_KERNEL_FUNCTION Cursor at(int64_t j, fault_note& /*fault*/) const {
-        return Strided ? first + j * stride : first;
+        return Strided ? this->element(j) : this->neighbour(0);
     }
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
         constexpr pack_access how = access_in<Scope>;
-        const int64_t apart = Strided ? lane_step_in(scope) * stride : 0;
-        const auto singly = [&](int lane) { return value_at(at(j, fault) + lane * apart); };
+        const auto singly = [&](int lane) {
+            return value_at(at(j + int64_t{lane} * lane_step_in(scope), fault));
+        };
+        [[maybe_unused]] const auto repeated = [&] { return splat<N>(value_at(this->neighbour(0))); };
         if constexpr (how.lane_step > 1 && !how.may_repeat && Strided && std::is_pointer_v<Cursor>) {
-            return make_pack<T, N>([&](int lane) { return value_at(first + j + lane * how.lane_step); });
+            return make_pack<T, N>(
+                [&](int lane) { return value_at(this->neighbour(j) + lane * how.lane_step); });
         } else if constexpr (N == 1 || !std::is_pointer_v<Cursor> || how.lane_step != 1) {
             return make_pack<T, N>(singly);
+#if defined(__CUDA_ARCH__)
+        } else if constexpr (how.may_repeat && !how.may_stride && sizeof(T) < sizeof(unsigned) &&
+                             sizeof(T) * N >= sizeof(unsigned)) {
+            return load_in_words<N>(this->neighbour(stride == 0 ? 0 : j), stride == 0);
+#endif
         } else {
             if constexpr (how.may_stride) {
 #if !defined(__CUDACC__)
                 if constexpr (is_plain_vector<T, N>) {
                     if (stride == 2)
-                        return load_every_other<N>(first + 2 * j, std::make_integer_sequence<int, N>{});
+                        return load_every_other<N>(this->neighbour(2 * j),
+                                                   std::make_integer_sequence<int, N>{});
                 }
 #endif
-                if (stride != 1) return stride == 0 ? splat<N>(value_at(first)) : make_pack<T, N>(singly);
+                if (stride != 1) return stride == 0 ? repeated() : make_pack<T, N>(singly);
             } else if constexpr (how.may_repeat) {
                 if (stride == 0) [[unlikely]] {
-                    return splat<N>(value_at(first));
+                    return repeated();
                 }
             }
-            return load_pack<N>(first + j);
+            return load_pack<N>(this->neighbour(j));
         }
     }
 
@@ -72,18 +117,28 @@ struct strided_line {
     }
 };
 
-template <class Cursor, bool Strided, class... IndexLines>
+/// A line of elements that lie one stride apart.
+template <class Line>
+inline constexpr bool is_strided_line = false;
+
+template <class T, bool Narrow>
+inline constexpr bool is_strided_line<strided_line<T*, true, Narrow>> = true;
+
+template <class IndexLine, int N>
+concept pack_checker = IndexLine::template checks_packs<N>;
+
+template <class Cursor, bool Strided, bool Narrow, class... IndexLines>
 struct gathering_line {
     using T = element_at<Cursor>;
     static constexpr bool varies = (IndexLines::varies || ...);
-    strided_line<Cursor, Strided> base;
+    strided_line<Cursor, Strided, Narrow> base;
     per_axis<sizeof...(IndexLines)> gather_strides;
     bundle<IndexLines...> indices;
 
-    WEFT_KERNEL_FUNCTION strided_line<Cursor, Strided> gathered(int64_t j, fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION strided_line<Cursor, Strided, Narrow> gathered(int64_t j, fault_note& fault) const {
         return indices.unpack([&](const IndexLines&... index) {
             [[maybe_unused]] std::size_t gather = 0;
-            strided_line<Cursor, Strided> line = base;
+            strided_line<Cursor, Strided, Narrow> line = base;
             ((line.first += index.template read<1>(j, fault, unit_strides{}) * gather_strides[gather++]),
              ...);
             return line;
@@ -98,6 +153,14 @@ struct gathering_line {
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
         const int64_t step = lane_step_in(scope);
         return make_pack<T, N>([&](int lane) { return value_at(at(j + lane * step, fault)); });
+    }
+
+    /// Positions need no load for each lane, and are all that a kernel which checks indices computes.
+    template <int N, class Scope>
+        requires(!std::is_pointer_v<Cursor> && !Strided && sizeof...(IndexLines) == 1 &&
+                 (pack_checker<IndexLines, N> && ...))
+    pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
+        return base.first + item_of<0>(indices).template read<N>(j, fault, scope) * gather_strides[0];
     }
 
     /// For the first element only: finding the others would take as long as reading them.
@@ -118,32 +181,66 @@ struct access {
     per_axis<sizeof...(Indices)> gather_strides;
     bundle<Indices...> indices;
 
-    /// No operand of a team's slab spans 2^31 elements.
-    WEFT_KERNEL_FUNCTION int distance_in_slab([[maybe_unused]] const per_axis<in_slab>& position) const {
-        int distance = 0;
-        if constexpr (rank > 1) {
+    /// No operand of a team's slab spans 2^31 elements. A position's value may have any size.
+    template <std::size_t Rank>
+    static constexpr bool counts_narrowly =
+        (Rank == in_slab || (Rank & narrow_mark) != 0) && std::is_pointer_v<Cursor>;
+
+    /// The sum of `steps_on(axis)` times the stride, over the axes from `From` on.
+    template <class Offset, std::size_t From, class Steps>
+    WEFT_KERNEL_FUNCTION Offset distance([[maybe_unused]] const Steps& steps_on) const {
+        Offset sum = 0;
+        if constexpr (rank > From) {
             WEFT_UNROLL
-            for (std::size_t axis = 1; axis != rank; ++axis) {
-                if (((Axes >> axis) & 1U) != 0)
-                    distance += position.within[axis] * static_cast<int>(strides[axis]);
+            for (std::size_t axis = From; axis != rank; ++axis) {
+                if (((Axes >> axis) & 1U) != 0) sum += steps_on(axis) * static_cast<Offset>(strides[axis]);
             }
         }
-        return distance;
+        return sum;
     }
 
+    template <class Offset>
+    WEFT_KERNEL_FUNCTION Offset stride_along(int wanted) const {
+        return distance<Offset, 0>(
+            [&](std::size_t axis) { return static_cast<int>(axis) == wanted ? 1 : 0; });
+    }
+
+    template <class Offset>
+    WEFT_KERNEL_FUNCTION Offset distance_in_slab(const per_axis<in_slab>& position) const {
+        return distance<Offset, 1>([&](std::size_t axis) { return position.within[axis]; }) +
+               position.steps * stride_along<Offset>(position.axis);
+    }
+
+    /// The first element of a line, and its stride.
+    template <std::size_t Rank>
+    WEFT_KERNEL_FUNCTION line_place<Cursor, counts_narrowly<Rank>> place_of(
+        [[maybe_unused]] const per_axis<Rank>& position) const {
+        if constexpr (Rank == in_slab) {
+            // This is the same for all of a thread's lines.
+            const Cursor corner =
+                first + distance<int64_t, 0>([&](std::size_t axis) { return position.corner[axis]; });
+            if constexpr (counts_narrowly<Rank>) {
+                return {corner, distance_in_slab<int>(position), static_cast<int>(strides[0])};
+            } else {
+                return {corner + distance_in_slab<int64_t>(position), strides[0]};
+            }
+        } else if constexpr ((Rank & stepped_mark) != 0) {
+            const Cursor start =
+                first + distance<int64_t, 0>([&](std::size_t axis) { return position.start[axis]; });
+            return {advanced(start, position.steps, stride_along<int64_t>(position.axis)), strides[0]};
+        } else if constexpr (counts_narrowly<Rank>) {
+            return {first, distance<int, 1>([&](std::size_t axis) { return position[axis]; }),
+                    static_cast<int>(strides[0])};
+        } else {
+            return {line_at(position), strides[0]};
+        }
+    }
+
+    /// For a plain position.
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION Cursor line_at([[maybe_unused]] const per_axis<Rank>& position) const {
         Cursor line = first;
-        if constexpr (Rank == in_slab) {
-            // The first sum is the same for all of a thread's lines.
-            if constexpr (rank > 0) {
-                WEFT_UNROLL
-                for (std::size_t axis = 0; axis != rank; ++axis) {
-                    if (((Axes >> axis) & 1U) != 0) line += position.corner[axis] * strides[axis];
-                }
-            }
-            line += distance_in_slab(position);
-        } else if constexpr (rank > 1) {
+        if constexpr (rank > 1) {
             WEFT_UNROLL
             for (std::size_t axis = 1; axis != rank; ++axis) {
                 if (((Axes >> axis) & 1U) != 0) line += position[axis] * strides[axis];
@@ -155,11 +252,12 @@ struct access {
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, [[maybe_unused]] fault_note& fault) const {
         constexpr bool strided = (Axes & innermost_axis) != 0;
-        const strided_line<Cursor, strided> base{line_at(position), strides[0]};
+        const strided_line<Cursor, strided, counts_narrowly<Rank>> base{place_of(position)};
         if constexpr (sizeof...(Indices) == 0) {
             return base;
         } else {
-            using line_type = gathering_line<Cursor, strided, line_of<Indices, Rank>...>;
+            using line_type =
+                gathering_line<Cursor, strided, counts_narrowly<Rank>, line_of<Indices, Rank>...>;
             const line_type line{base, gather_strides, open_lines(indices, position, fault)};
             if constexpr (line_type::varies) {
                 return line;
@@ -182,17 +280,20 @@ struct local_access : access<Cursor, Axes> {
     int offset;
 
     template <std::size_t Rank>
-    WEFT_KERNEL_FUNCTION Cursor line_at(const per_axis<Rank>& position) const {
+    WEFT_KERNEL_FUNCTION auto place_of(const per_axis<Rank>& position) const {
         if constexpr (Rank != in_slab) {
-            return access<Cursor, Axes>::line_at(position);
+            return access<Cursor, Axes>::place_of(position);
         } else {
-            return reinterpret_cast<Cursor>(position.room) + (offset + this->distance_in_slab(position));
+            return line_place<Cursor, true>{reinterpret_cast<Cursor>(position.room),
+                                            offset + this->template distance_in_slab<int>(position),
+                                            static_cast<int>(this->strides[0])};
         }
     }
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& /*fault*/) const {
-        return strided_line<Cursor, (Axes & innermost_axis) != 0>{line_at(position), this->strides[0]};
+        return strided_line<Cursor, (Axes & innermost_axis) != 0,
+                            access<Cursor, Axes>::template counts_narrowly<Rank>>{place_of(position)};
     }
 };
 

@@ -14,11 +14,14 @@ namespace weft::detail::kokkos {
 #if defined(__CUDA_ARCH__)
 /// The GPU's atomic addition of floats flushes subnormal operands and sums to zero. With an addend of 2^-100
 /// or more that changes nothing: a subnormal is below its last bit, and it cancels to 0 or a normal number.
+__device__ inline bool adds_unflushed(float value) {
+    return (__float_as_uint(value) << 1) >= (127U - 100U) << 24;
+}
+
 __device__ inline void add_float_at(float* address, float value) {
     constexpr unsigned negative_zero = 0x8000'0000;
-    constexpr unsigned least_safe = (127U - 100U) << 23;
     unsigned carried = __float_as_uint(value);
-    if ((carried & ~negative_zero) >= least_safe) return void(atomicAdd(address, value));
+    if (adds_unflushed(value)) return void(atomicAdd(address, value));
 
     auto* word = reinterpret_cast<unsigned*>(address);
     if (carried == 0) {
@@ -31,6 +34,24 @@ __device__ inline void add_float_at(float* address, float value) {
         const float sum = __uint_as_float(atomicExch(word, negative_zero)) + __uint_as_float(carried);
         carried = atomicExch(word, __float_as_uint(sum));
     }
+}
+
+/// False, with nothing done, unless one instruction can add them all.
+__device__ inline bool added_pack_at([[maybe_unused]] float* address,
+                                     [[maybe_unused]] const float (&values)[4]) {
+#if __CUDA_ARCH__ >= 900 && \
+    (__CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ >= 1 && __CUDACC_VER_MAJOR__ == 12)
+    if (adds_unflushed(values[0]) && adds_unflushed(values[1]) && adds_unflushed(values[2]) &&
+        adds_unflushed(values[3])) {
+        asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
+                     :
+                     : "l"(__cvta_generic_to_global(address)), "f"(values[0]), "f"(values[1]), "f"(values[2]),
+                       "f"(values[3])
+                     : "memory");
+        return true;
+    }
+#endif
+    return false;
 }
 #endif
 

@@ -44,6 +44,18 @@ auto as_operand(const pack<T, N>& values) {
         return values;
     }
 }
+
+/// Of integers. Only those of 32 bits or more convert to reals in one instruction.
+template <class To, int N, class From>
+pack<To, N> converted_lanes(const pack<From, N>& values) {
+    if constexpr (integer<To> && sizeof(To) > sizeof(From)) {
+        return widened_lanes<To>(values, std::make_integer_sequence<int, N>{});
+    } else if constexpr (!integer<To> && sizeof(From) < sizeof(std::int32_t)) {
+        return converted_lanes<To, N, std::int32_t>(converted_lanes<std::int32_t, N, From>(values));
+    } else {
+        return __builtin_convertvector(values, pack<To, N>);
+    }
+}
 #endif
 
 template <class F, class... Ts>
@@ -83,7 +95,7 @@ struct on_packs {
         } else if constexpr (std::is_same_v<F, convert_to<Result>> && (is_integer_vector<Ts, N> && ...) &&
                              (is_integer_vector<Result, N> ||
                               (fits_register<Result, N> && !is_mask<Result, N>))) {
-            return (__builtin_convertvector(operands, pack<Result, N>), ...);
+            return converted_lanes<Result, N, Ts...>(operands...);
         } else if constexpr (applies_to_registers<F, N, Ts...> && fits_register<Result, N>) {
             return __builtin_convertvector(
                 F::apply(as_operand<Ts, N, std::max({sizeof(Ts)...})>(operands)...), pack<Result, N>);
@@ -131,7 +143,8 @@ WEFT_KERNEL_FUNCTION T combine_lanes(const pack<T, N>& values) {
     if constexpr (Distance == 0) {
         return lane_of<T, N>(values, 0);
 #if !defined(__CUDACC__)
-    } else if constexpr (is_split<T, N> || (applies_to_registers<F, N, T> && !is_mask<T, N>)) {
+    } else if constexpr (is_split<T, N> || (applies_to_registers<F, N, T> && !is_mask<T, N>) ||
+                         (takes_integer_vectors<F> && is_integer_vector<T, N>)) {
         return combine_lanes<F, T, N, Distance / 2>(
             combine<F, T, N>(values, swapped_lanes<Distance>(values, std::make_integer_sequence<int, N>{})));
 #endif

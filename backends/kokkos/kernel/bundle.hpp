@@ -67,6 +67,35 @@ struct per_axis<in_slab> {
     int64_t corner[most_slab_rank];  ///< of the slab. Columns count from there too
     int within[most_slab_rank];
     std::byte* room;  ///< for the slab's local temporaries
+    int axis;         ///< along which it lies `steps` further; not the innermost
+    int steps;
+};
+
+/// Added to a rank, it marks a position in a launch where no operand spans 2^31 elements.
+inline constexpr std::size_t narrow_mark = 128;
+
+template <std::size_t Marked>
+    requires((Marked & narrow_mark) != 0)
+struct per_axis<Marked> {
+    int values[Marked - narrow_mark];
+
+    WEFT_KERNEL_FUNCTION int& operator[](std::size_t axis) { return values[axis]; }
+    WEFT_KERNEL_FUNCTION int operator[](std::size_t axis) const { return values[axis]; }
+};
+
+template <std::size_t Rank>
+using narrow_position = per_axis<Rank == 0 ? 0 : narrow_mark + Rank>;
+
+/// Added to a rank, it marks a position some steps along an axis. A loop over those finds each operand's
+/// start only once.
+inline constexpr std::size_t stepped_mark = 256;
+
+template <std::size_t Marked>
+    requires((Marked & stepped_mark) != 0)
+struct per_axis<Marked> {
+    per_axis<Marked - stepped_mark> start;  ///< columns count from there too
+    int axis;
+    std::uint32_t steps;
 };
 
 /// A loop that is sure to be unrolled, so that the arrays it indexes stay in registers.

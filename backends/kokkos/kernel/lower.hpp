@@ -243,7 +243,7 @@ struct walk {
 
     template <std::size_t Places>
     WEFT_KERNEL_FUNCTION void store(const per_axis<Places>& position, int64_t j, value_type total) const {
-        result.store(target.line_at(position) + j * target.strides[0], total);
+        result.store(target.place_of(position).element(j), total);
     }
 };
 

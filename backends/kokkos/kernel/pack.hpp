@@ -196,19 +196,52 @@ Row shuffled(Row first, Row second) {
 #endif
 }
 
-/// Swaps each lane of a register, or of each part of a split pack, with the one `Distance` away.
-template <int Distance, class Pack, int... Lane>
-Pack swapped_lanes(const Pack& values, std::integer_sequence<int, Lane...> all) {
-    if constexpr (scaled_parts<Pack> == 2) {
-        return {swapped_lanes<Distance>(values.x, all), swapped_lanes<Distance>(values.y, all)};
-    } else if constexpr (scaled_parts<Pack> == 4) {
-        return {swapped_lanes<Distance>(values.x, all), swapped_lanes<Distance>(values.y, all),
-                swapped_lanes<Distance>(values.z, all), swapped_lanes<Distance>(values.w, all)};
-    } else {
-        return shuffled<(Lane ^ Distance)...>(values, values);
-    }
+/// GCC finds the one instruction for this only if the lanes are listed.
+template <class To, class Vector, int... Lane>
+pack<To, sizeof...(Lane)> widened_lanes(const Vector& values, std::integer_sequence<int, Lane...> /*lanes*/) {
+    return pack<To, sizeof...(Lane)>{static_cast<To>(values[Lane])...};
 }
 #endif
+
+/// Whether a pack is registers whose lanes can be shuffled.
+template <class T, int N>
+inline constexpr bool shuffles_lanes = is_plain_vector<T, N> || is_split<T, N>;
+
+/// The same as `shuffled`, and alike in each part of split packs.
+template <int... Lane, class Pack>
+Pack selected_lanes(const Pack& a, [[maybe_unused]] const Pack& b) {
+    if constexpr (scaled_parts<Pack> == 2) {
+        return {selected_lanes<Lane...>(a.x, b.x), selected_lanes<Lane...>(a.y, b.y)};
+    } else if constexpr (scaled_parts<Pack> == 4) {
+        return {selected_lanes<Lane...>(a.x, b.x), selected_lanes<Lane...>(a.y, b.y),
+                selected_lanes<Lane...>(a.z, b.z), selected_lanes<Lane...>(a.w, b.w)};
+    } else {
+#if defined(__CUDACC__)
+        return a;  // never reached, since nvcc has no such registers
+#else
+        return shuffled<Lane...>(a, b);
+#endif
+    }
+}
+
+/// Swaps each lane with the one `Distance` away.
+template <int Distance, class Pack, int... Lane>
+Pack swapped_lanes(const Pack& values, std::integer_sequence<int, Lane...> /*lanes*/) {
+    return selected_lanes<(Lane ^ Distance)...>(values, values);
+}
+
+/// Of the result of comparing two registers.
+template <int N, class Mask>
+bool any_lane([[maybe_unused]] const Mask& mask) {
+    std::uint64_t found = 0;
+#if !defined(__CUDACC__)
+    const auto bytes = __builtin_convertvector(mask, typename vector_of<signed char, N>::type);
+    std::uint64_t words[(N + 7) / 8] = {};
+    std::memcpy(words, &bytes, sizeof bytes);
+    for (const std::uint64_t word : words) found |= word;
+#endif
+    return found != 0;
+}
 
 /// On a GPU, `from` must be aligned to the whole pack.
 template <int N, class T>
@@ -244,6 +277,22 @@ WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
 template <int N, class T, int... Lane>
 pack<T, N> load_every_other(const T* from, std::integer_sequence<int, Lane...> /*lanes*/) {
     return shuffled<(2 * Lane + (2 * Lane >= N ? 1 : 0))...>(load_pack<N>(from), load_pack<N>(from + N - 1));
+}
+#endif
+
+#if defined(__CUDA_ARCH__)
+/// A pack of narrow elements, or the first of them `repeated`. Choosing between those lane by lane would
+/// give each lane a register.
+template <int N, class T>
+__device__ __forceinline__ pack<T, N> load_in_words(const T* from, bool repeated) {
+    constexpr int count = sizeof(T) * N / sizeof(unsigned);
+    using bits = std::conditional_t<sizeof(T) == 1, std::uint8_t, std::uint16_t>;
+    constexpr unsigned ones = sizeof(T) == 1 ? 0x0101'0101 : 0x0001'0001;
+    const pack<unsigned, count> words = repeated ? splat<count>(*reinterpret_cast<const bits*>(from) * ones)
+                                                 : load_pack<count>(reinterpret_cast<const unsigned*>(from));
+    pack<T, N> values;
+    memcpy(&values, &words, sizeof values);
+    return values;
 }
 #endif
 

@@ -1,34 +1,62 @@
 #pragma once
 
-#include <weft/backends/kokkos/kernel/readers.hpp>
+#include <weft/backends/kokkos/kernel/lower.hpp>
 
 namespace weft::detail::kokkos {
 
 // A reduction that rescales first tries without: see detail/frontend/scaled_totals.hpp.
 
-template <class Line>
+/// For the terms of type T that a line gives. Without a quick form, they are the terms themselves.
+template <class T, class Line>
 struct quick_terms {
-    template <int N>
-    WEFT_KERNEL_FUNCTION static auto read(const Line& line, int64_t j, fault_note& fault) {
-        return line.template read<N>(j, fault, contiguous{});
+    using type = T;
+    static constexpr bool may_fail = false;
+
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION static pack<T, N> read(const Line& line, int64_t j, fault_note& fault,
+                                                const Scope& scope) {
+        return line.template read<N>(j, fault, scope);
     }
 
-    template <class T>
-    WEFT_KERNEL_FUNCTION static bool holds(const T& /*total*/) {
+    template <int N>
+    WEFT_KERNEL_FUNCTION static pack<T, N> completed(const pack<T, N>& sums) {
+        return sums;
+    }
+
+    template <int N>
+    WEFT_KERNEL_FUNCTION static bool hold(const pack<T, N>& /*totals*/) {
         return true;
     }
 };
 
-template <class F, class Result, class Types, class Lines>
+template <class T, class F, class... Ts, class Lines>
     requires requires { typename F::quick; }
-struct quick_terms<map_line<F, Result, Types, Lines>> {
-    template <int N>
-    WEFT_KERNEL_FUNCTION static auto read(const map_line<F, Result, Types, Lines>& line, int64_t j,
-                                          fault_note& fault) {
-        return line.template read<N, typename F::quick>(j, fault, contiguous{});
+struct quick_terms<T, map_line<F, T, types<Ts...>, Lines>> {
+    using type = decltype(F::quick::apply(Ts{}...));
+    static constexpr bool may_fail = true;
+
+    template <int N, class Scope>
+    WEFT_KERNEL_FUNCTION static pack<type, N> read(const map_line<F, T, types<Ts...>, Lines>& line, int64_t j,
+                                                   fault_note& fault, const Scope& scope) {
+        return line.template read<N, typename F::quick, type>(j, fault, scope);
     }
 
-    WEFT_KERNEL_FUNCTION static bool holds(const Result& total) { return F::quick::holds(total); }
+    template <int N>
+    WEFT_KERNEL_FUNCTION static pack<T, N> completed(const pack<type, N>& sums) {
+        return on_packs<typename F::quick::completed, T, N, type>::apply(sums);
+    }
+
+    template <int N>
+    WEFT_KERNEL_FUNCTION static bool hold(const pack<T, N>& totals) {
+        int failed = 0;
+        for (int lane = 0; lane < N; ++lane) failed |= F::quick::holds(lane_of<T, N>(totals, lane)) ? 0 : 1;
+        return failed == 0;
+    }
 };
+
+template <class Write,
+          class Walk = decltype(walk_of<Write>(std::declval<const kernel&>(), nullptr, false, nullptr))>
+using quick_type_of =
+    typename quick_terms<typename Walk::value_type, line_of<decltype(Walk::value), Write::rank>>::type;
 
 }  // namespace weft::detail::kokkos

@@ -18,9 +18,9 @@ struct map_line<F, Result, types<Ts...>, bundle_of<std::index_sequence<I...>, Li
     static constexpr bool varies = (Lines::varies || ...);
     bundle<Lines...> operands;
 
-    template <int N, class Form = F, class Scope>
-    WEFT_KERNEL_FUNCTION pack<Result, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
-        return on_packs<Form, Result, N, Ts...>::apply(
+    template <int N, class Form = F, class Out = Result, class Scope>
+    WEFT_KERNEL_FUNCTION pack<Out, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
+        return on_packs<Form, Out, N, Ts...>::apply(
             static_cast<const slot<I, Lines>&>(operands).item.template read<N>(j, fault, scope)...);
     }
 
@@ -44,7 +44,7 @@ struct map_reader {
     }
 };
 
-template <class Rule, class Line>
+template <class Rule, class Index, class Line>
 struct bound_line {
     static constexpr bool varies = Line::varies;
     Line index;
@@ -59,6 +59,21 @@ struct bound_line {
             return Rule::apply(index.template read<1>(j, fault, scope), extent);
         }
     }
+
+    template <int N>
+    static constexpr bool checks_packs =
+        std::is_same_v<Rule, check_index> && is_integer_vector<Index, N> && is_integer_vector<int64_t, N>;
+
+    /// The CPU checks a pack of indices with one comparison.
+    template <int N, class Scope>
+        requires checks_packs<N>
+    pack<int64_t, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
+        const auto wide = convert_pack<int64_t, Index, N>(index.template read<N>(j, fault, scope));
+        if (!any_lane<N>((wide < 0) | (wide >= extent))) [[likely]] {
+            return wide;
+        }
+        return make_pack<int64_t, N>([&](int lane) { return read<1>(j + lane, fault, scope); });
+    }
 };
 
 template <class Rule, class Index>
@@ -69,7 +84,8 @@ struct bound_reader {
 
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, fault_note& fault) const {
-        return bound_line<Rule, line_of<Index, Rank>>{open_line(index, position, fault), extent};
+        return bound_line<Rule, typename Index::value_type, line_of<Index, Rank>>{
+            open_line(index, position, fault), extent};
     }
 
     void prefetch_opening(const per_axis<2>& position) const { index.prefetch_opening(position); }

@@ -29,30 +29,35 @@ struct target_line {
         if constexpr (!std::is_void_v<Combine> && !is_addition<Combine>) {
             fold_lanes<N>(j, scope, fault, computed);
         } else if constexpr (how.lane_step > 1 && !how.may_repeat && std::is_void_v<Combine> &&
-                             std::is_same_v<Target, strided_line<out*, true>>) {
+                             is_strided_line<Target>) {
             WEFT_UNROLL
             for (int lane = 0; lane < N; ++lane)
-                store_pack<1>(target.first + j + lane * how.lane_step, lane_of<out, N>(values, lane));
+                store_pack<1>(target.neighbour(j) + lane * how.lane_step, lane_of<out, N>(values, lane));
         } else if constexpr (N > 1 && std::is_void_v<Combine> && how.lane_step == 1 &&
-                             std::is_same_v<Target, strided_line<out*, true>>) {
+                             is_strided_line<Target>) {
 #if !defined(__CUDACC__)
             if constexpr (requires { root_of(scope).streams; }) {
                 if (root_of(scope).streams && (!how.may_repeat || target.stride == 1) &&
-                    store_past_cache<N>(target.first + j, values))
+                    store_past_cache<N>(target.neighbour(j), values))
                     return;
             }
 #endif
             if (!how.may_repeat || target.stride == 1) [[likely]] {
-                store_pack<N>(target.first + j, values);
+                store_pack<N>(target.neighbour(j), values);
             } else {
                 put_lanes<N>(j, scope, fault, values);
             }
 #if !defined(__CUDACC__)
         } else if constexpr (N > 1 && is_addition<Combine> && how.lane_step == 1 && fits_register<out, N> &&
-                             !is_mask<out, N> && std::is_same_v<Target, strided_line<out*, true>>) {
+                             !is_mask<out, N> && is_strided_line<Target>) {
             // No other thread has this line: see cpu/scatters.hpp.
             if (target.stride != 1) return put_lanes<N>(j, scope, fault, values);
-            store_pack<N>(target.first + j, load_pack<N>(target.first + j) + values);
+            store_pack<N>(target.neighbour(j), load_pack<N>(target.neighbour(j)) + values);
+#elif defined(__CUDA_ARCH__)
+        } else if constexpr (N == 4 && is_addition<Combine> && how.lane_step == 1 &&
+                             is_strided_line<Target> && std::is_same_v<out, float>) {
+            if (target.stride != 1 || !added_pack_at(target.neighbour(j), values.values))
+                put_lanes<N>(j, scope, fault, values);
 #endif
         } else {
             put_lanes<N>(j, scope, fault, values);
@@ -83,18 +88,24 @@ struct target_line {
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION void put_lanes(int64_t j, const Scope& scope, fault_note& fault,
                                         const pack<out, N>& values) const {
+        const auto put_at = [&](out* address, int lane) {
+            if constexpr (is_addition<Combine>) {
+                add_at(address, lane_of<out, N>(values, lane));
+            } else {
+                store_pack<1>(address, lane_of<out, N>(values, lane));
+            }
+        };
+#if defined(__CUDA_ARCH__)
         // Before any store, so that the loads of a scatter's indices are in flight together.
         out* addresses[N];
         WEFT_UNROLL
         for (int lane = 0; lane < N; ++lane) addresses[lane] = lane_at(j, lane, scope, fault);
         WEFT_UNROLL
-        for (int lane = 0; lane < N; ++lane) {
-            if constexpr (is_addition<Combine>) {
-                add_at(addresses[lane], lane_of<out, N>(values, lane));
-            } else {
-                store_pack<1>(addresses[lane], lane_of<out, N>(values, lane));
-            }
-        }
+        for (int lane = 0; lane < N; ++lane) put_at(addresses[lane], lane);
+#else
+        WEFT_UNROLL
+        for (int lane = 0; lane < N; ++lane) put_at(lane_at(j, lane, scope, fault), lane);
+#endif
     }
 };
 

@@ -7,7 +7,7 @@
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view axis_helpers = R"(
-typedef struct { long axis, extent, width, strands, chunk, chunks, lanes, tiles, sharers; } axis_grid;
+typedef struct { long axis, extent, width, strands, chunk, chunks, lanes, tiles, sharers, strands_first; } axis_grid;
 #define CHUNK_TOTALS ((global sum_type*)totals)
 #define FINISH(offset, result)                                                        \
     if (stores) store_total(ARGUMENTS, strand, 0, 0, column + (offset), result);      \
@@ -24,11 +24,13 @@ void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     const int sharers = grid.sharers;
     const int sharer = thread / lanes % sharers;
     const long unit = get_group_id(0) * (TEAM_SIZE / (lanes * sharers)) + thread / (lanes * sharers);
-    const long piece = unit / grid.tiles;
-    const long strand = piece / grid.chunks;
-    const long column = ((unit - piece * grid.tiles) * lanes + thread % lanes) * PACK;
-    const bool active = strand < grid.strands && column < grid.width;
-    const long first = (piece - strand * grid.chunks) * grid.chunk;
+    const long number = unit / grid.tiles;
+    const long chunk = grid.strands_first ? number / grid.strands : number % grid.chunks;
+    const long strand = grid.strands_first ? number % grid.strands : number / grid.chunks;
+    const long piece = strand * grid.chunks + chunk;
+    const long column = ((unit - number * grid.tiles) * lanes + thread % lanes) * PACK;
+    const bool active = strand < grid.strands && chunk < grid.chunks && column < grid.width;
+    const long first = chunk * grid.chunk;
     const long last = active ? min(grid.extent, first + grid.chunk) : 0;
     const int step = grid.axis == 0 ? PACK : 1;
 

@@ -9,7 +9,7 @@ namespace weft::detail::opencl {
 inline constexpr std::string_view element_helpers = R"(
 #define BASES (RANK < 1 ? 1 : RANK > 8 ? 8 : RANK)
 typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step, is_interleaved; divisor bases[BASES]; } element_grid;
-typedef struct { long length, height, teams; divisor bases[BASES]; } tile_grid;
+typedef struct { long length, height, teams, line_bits; divisor bases[BASES]; } tile_grid;
 
 // Writes a pack, or as much of it as lies before `length`.
 INLINE void write_up_to(PARAMETERS, uint length, uint line, uint j, uint apart, running_totals* total, index_fault* fault) {
@@ -85,10 +85,10 @@ void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     uint tile = get_group_id(0);
     const uint left = take_digit(grid.bases[0], &tile), top = take_digit(grid.bases[1], &tile);
     const uint plane = tile * (uint)grid.height;
-    const uint line = top * TILE_LINES + warp / warps_across * PATCH_LINES + lane / PATCH_PACKS;
-    const int pack = warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS;
-    const uint j = left * TILE_PACKS * PACK + pack * (LANE_STEP == 1 ? PACK : 1);
-
+    const int line_bits = grid.line_bits, pack_bits = 31 - clz(TEAM_SIZE) - line_bits;
+    const uint line = (top << line_bits) + (LANE_STEP == 1 ? warp / warps_across * PATCH_LINES + lane / PATCH_PACKS : thread >> pack_bits);
+    const uint pack = (left << pack_bits) + (LANE_STEP == 1 ? warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS : thread & ((1 << pack_bits) - 1));
+    const uint j = pack / LANE_STEP * LANE_STEP * PACK + pack % LANE_STEP;
     if (line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + line, j, LANE_STEP, &total, &fault);
     FINISH_WRITING;
 }

@@ -2,3 +2,6 @@
 
 #define WEFT_COMPILING
 #include <weft/weft.hpp>
+
+// Without CUDA nothing includes this, but a simulated GPU calls it.
+#include <weft/backends/gpu/line_launch.hpp>

@@ -2,6 +2,7 @@
 
 #include <weft/detail/kernel/describe.hpp>
 #include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/whole_lines.hpp>
 #include <weft/detail/schedule/executor.hpp>
 
 #include <optional>
@@ -17,6 +18,7 @@ struct dry_kernel {
     const slab_plan* slabs;            ///< null unless there are several
     std::optional<reason> separated;   ///< why it is not part of the one before it, as was planned
     bool continues;                    ///< the next is the rest of it
+    bool may_take_lines = false;       ///< by its stages' types
 };
 
 /// An executor that shows its work to a listener, and neither allocates nor runs.
@@ -48,7 +50,8 @@ public:
     template <class... Statements>
     bool ran_in_slabs(const slab_plan& plan) {
         const std::array<describer, sizeof...(Statements)> types{describe_type<Statements>...};
-        on_kernel_({plan.stages(), types, &plan, std::exchange(separated_, std::nullopt), false});
+        on_kernel_({plan.stages(), types, &plan, std::exchange(separated_, std::nullopt), false,
+                    may_take_whole_lines<Statements...>});
         return true;
     }
 

@@ -2,6 +2,7 @@
 
 #include <weft/detail/core/name_table.hpp>
 #include <weft/detail/kernel/find_terms.hpp>
+#include <weft/detail/runtime/explain/dense_strategy.hpp>
 #include <weft/detail/runtime/explain/dry_run.hpp>
 
 #include <optional>
@@ -44,12 +45,12 @@ public:
                     add_stage(describe(*shown.stages[i].work, shown.types[i]), is_local);
             }
             if (shown.continues) return;
-            const std::string placement =
-                shown.slabs != nullptr ? shown.slabs->remark()
-                : earlier_.size() > 1
+            std::string placement =
+                shown.slabs == nullptr && earlier_.size() > 1
                     ? "strategy: a launch for each stage, since slabs do not suit these lines"
-                : work.place_kernel != nullptr ? work.place_kernel(*shown.stages.back().work)
-                                               : "";
+                    : remark_on_loops(shown, work.limits_of_slabs());
+            if (placement.empty() && work.place_kernel != nullptr)
+                placement = work.place_kernel(*shown.stages.back().work);
             term last = std::move(earlier_.back());
             earlier_.pop_back();
             kernels_.push_back(

@@ -76,6 +76,7 @@ class Dense:
                 self.hinted: 0.7,
                 self.reduced: (12, 4, 2, 0)[rank],
                 self.with_its_totals: 4 * (rank > 1),
+                self.over_pairs: 1.5 * (rank == 2 and is_real(kind)),
                 self.statistic: 1.5 * (rank < 3 and is_real(kind)),
                 self.normalized: 1.5 * (rank > 0 and is_real(kind)),
                 self.position_of_extreme: 0.7 * (rank < 3),
@@ -242,6 +243,16 @@ class Dense:
         if variable is operand:
             return result
         return Term(f"let({operand.text}, [&](auto {variable.text}) {{ return {result.text}; }})", result.value)
+
+    def over_pairs(self, shape, kind, _depth):
+        """A total for each pair of a row of one matrix and a row of another."""
+        width = self.draft.extent(shape, 1)
+        a, b = (self.leaf((rows, width), kind) for rows in shape)
+        sides = [Term(f"{a.text}(all, newaxis, all)", a.value[:, None]), Term(f"{b.text}(newaxis, all, all)", b.value[None])]
+        terms = self.binary_of(*(sides[::-1] if self.draft.chance(0.5) else sides), kind)
+        if self.draft.chance(0.5):
+            terms = self.binary_of(terms, terms, kind)
+        return self.total("<2>", 2, terms) if self.draft.chance(0.7) else Term(f"max<2>({terms.text})", terms.value.max(2))
 
     def statistic(self, shape, kind, depth):
         name = self.draft.form.choice(["var", "stddev", "logsumexp"])

@@ -1,0 +1,86 @@
+#pragma once
+
+#include <weft/backends/kokkos/cpu/extremes.hpp>
+#include <weft/backends/kokkos/cpu/walk.hpp>
+
+#include <array>
+
+namespace weft::detail::kokkos {
+
+/// A reduction across the lines.
+template <int N, class Walk>
+class column_reduction {
+public:
+    explicit column_reduction(const cpu_walk<N, Walk>& shared) : on_(shared) {}
+
+    void reduce(const axis_unit<Walk::rank>& part, fault_note& fault) const {
+        if constexpr (search::applies) {
+            search::template down_columns<tile_width>(
+                [&](int64_t k) { return line_at(part, part.first + k, fault); }, part.last - part.first,
+                part.column, part.columns, fault, [&](int64_t j, T found) { on_.finish(part, j, found); });
+        } else {
+            totals_type totals;
+            for (bool is_quick = on_.is_contiguous, is_done = false; !is_done; is_quick = false) {
+                add_lines(part, is_quick, totals, fault);
+                is_done = true;
+                if (!is_quick) break;
+                on_.for_columns(part, [&]<int M>(int64_t j) {
+                    is_done &= M == 1 || quick::template hold<M>(totals.template get<M>(j));
+                });
+            }
+            on_.for_columns(part, [&]<int M>(int64_t j) {
+                on_.template finish_columns<M>(part, part.position, j, totals.template get<M>(j));
+            });
+        }
+    }
+
+private:
+    using T = typename Walk::value_type;
+    using combine_op = typename Walk::operation;
+    using unit = axis_unit<Walk::rank>;
+    using line = line_of<decltype(Walk::value), Walk::rank>;
+    using quick = quick_terms<T, line>;
+    using Q = typename quick::type;
+    using search = extreme_search<combine_op, line, N>;
+
+    static constexpr int64_t tile_width = cpu_walk<N, Walk>::tile_width;
+    using totals_type = column_totals<T, tile_width>;
+
+    line line_at(const unit& part, int64_t k, fault_note& fault) const {
+        return open_line(on_.walk.value, moved_along(part.position, on_.grid.axis, k), fault);
+    }
+
+    /// A few lines are combined in registers before they meet the totals, which rounds less and stores less.
+    /// They lie far apart, since the hardware follows only one stream in each page.
+    void add_lines(const unit& part, bool is_quick, totals_type& totals, fault_note& fault) const {
+        constexpr int64_t batch = 8;
+        on_.for_columns(
+            part, [&]<int M>(int64_t j) { totals.template set<M>(j, identity_of<combine_op, T, M>()); });
+        std::array<line, batch> lines{};
+        const int64_t apart = divide_up(part.last - part.first, batch);
+        for (int64_t k = part.first; k < part.first + apart; ++k) {
+            std::size_t count = 0;
+            for (int64_t own = k; own < part.last; own += apart) lines[count++] = line_at(part, own, fault);
+            for_packs<N>(0, part.columns, is_quick, [&]<class Scope>(int64_t j, auto length, Scope scope) {
+                constexpr int m = length();
+                auto sum = identity_of<combine_op, T, m>();
+                if constexpr (m > 1 && std::is_same_v<Scope, contiguous>) {
+                    auto plain = identity_of<combine_op, Q, m>();
+                    for (std::size_t i = 0; i < count; ++i)
+                        plain = combine<combine_op, Q, m>(
+                            plain, quick::template read<m>(lines[i], part.column + j, fault, scope));
+                    sum = quick::template completed<m>(plain);
+                } else {
+                    for (std::size_t i = 0; i < count; ++i)
+                        sum = combine<combine_op, T, m>(
+                            sum, lines[i].template read<m>(part.column + j, fault, scope));
+                }
+                totals.template set<m>(j, combine<combine_op, T, m>(totals.template get<m>(j), sum));
+            });
+        }
+    }
+
+    const cpu_walk<N, Walk>& on_;
+};
+
+}  // namespace weft::detail::kokkos

@@ -1,0 +1,200 @@
+#pragma once
+
+#include <weft/backends/gpu/line_launch.hpp>
+#include <weft/backends/kokkos/kernel/line_stages.hpp>
+#include <weft/backends/kokkos/kernel/quick_terms.hpp>
+
+#include <cstddef>
+#include <utility>
+
+// Reductions and their users, with each line in registers: see backends/gpu/line_launch.hpp.
+
+namespace weft::detail::kokkos {
+
+/// A thread takes `Packs` packs of N. `Definitions` are the readers of the `Kept` values.
+template <int N, int Packs, std::size_t Rank, int ResultBytes, class Kept, class Definitions, class Stages>
+struct team_lines;
+
+template <int N, int Packs, std::size_t Rank, int ResultBytes, class... Kept, class Definitions,
+          std::size_t... S, class... Stages>
+struct team_lines<N, Packs, Rank, ResultBytes, type_list<Kept...>, Definitions,
+                  bundle_of<std::index_sequence<S...>, Stages...>> {
+    static constexpr const char* name = "weft::lines";
+    static constexpr int resident_teams = 4;
+    static constexpr std::size_t last_stage = sizeof...(Stages) - 1;
+    static constexpr int warps = team_size / warp_size;
+
+    struct shared_memory {
+        alignas(32) std::byte results[last_stage * team_size * ResultBytes];
+        alignas(32) std::byte of_warps[sizeof...(Stages)][warps * largest_total_bytes];
+    };
+
+    line_grid grid;
+    Definitions definitions;
+    bundle<Stages...> stages;
+    index_fault* faults;
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
+        const int thread = team.thread();
+        auto line = static_cast<std::uint32_t>(team.number() * (team_size >> grid.sharer_bits) +
+                                               (thread >> grid.sharer_bits));
+        thread_state own{};
+        own.first = (thread & ((1 << grid.sharer_bits) - 1)) * N;
+        // A thread past the last line opens the first, and reads nothing more.
+        own.length = line < grid.lines ? grid.length : 0;
+        line = line < grid.lines ? line : 0;
+        for_axes<Rank - 2>(
+            [&](std::size_t i) { own.position.corner[i + 1] = grid.bases[i].take_digit(line); });
+        own.position.corner[Rank - 1] = line;
+        own.position.room = shared.results + thread * ResultBytes;
+        (run_stage<S>(team, shared, own), ...);
+        own.fault.report(faults);
+    }
+
+private:
+    using kept_bundle = bundle<pack<kernel_element<typename Kept::node_type>, N>...>;
+    using scope = binding<kept_name, kept_bundle, contiguous>;
+
+    struct thread_state {
+        per_axis<in_slab> position;
+        int first;
+        int length;
+        kept_bundle kept[Packs];
+        fault_note fault;
+    };
+
+    /// Calls `use(pack number, column, scope)` for each of a thread's packs.
+    template <class Use>
+    WEFT_KERNEL_FUNCTION void for_kept_packs(const thread_state& own, const Use& use) const {
+        const contiguous root;
+        WEFT_UNROLL
+        for (int i = 0; i < Packs; ++i) {
+            const int j = own.first + i * (N << grid.sharer_bits);
+            if (j >= own.length) break;
+            use(i, j, scope{own.kept[i], root});
+        }
+    }
+
+    template <class Use>
+    WEFT_KERNEL_FUNCTION void for_packs(const thread_state& own, const Use& use) const {
+        WEFT_NO_UNROLL
+        for (int j = own.first; j < own.length; j += N << grid.sharer_bits) use(j);
+    }
+
+    template <std::size_t Stage, std::size_t... K>
+    WEFT_KERNEL_FUNCTION void keep_values([[maybe_unused]] thread_state& own,
+                                          std::index_sequence<K...> /*kept*/) const {
+        (keep_value<K, Kept::stage == Stage>(own), ...);
+    }
+
+    template <std::size_t K, bool IsDue>
+    WEFT_KERNEL_FUNCTION void keep_value([[maybe_unused]] thread_state& own) const {
+        if constexpr (IsDue) {
+            if (!item_of<K>(definitions).applies) return;
+            const auto line = open_line(item_of<K>(definitions).reader, own.position, own.fault);
+            for_kept_packs(own, [&](int i, int j, const scope& values) {
+                item_of<K>(own.kept[i]) = line.template read<N>(j, own.fault, values);
+            });
+        }
+    }
+
+    template <std::size_t Stage, class Team>
+    WEFT_KERNEL_FUNCTION void run_stage(const Team& team, shared_memory& shared, thread_state& own) const {
+        const auto& stage = item_of<Stage>(stages);
+        keep_values<Stage>(own, std::index_sequence_for<Kept...>{});
+        if constexpr (std::is_void_v<typename decltype(stage.plain)::value_type>) {
+            store(own, stage);
+        } else if (stage.runs) {
+            const auto total = reduce(team, shared.of_warps[Stage], own, stage);
+            if (Stage != last_stage || (own.first == 0 && own.length > 0))
+                stage.plain.store(own.position, 0, total);
+        }
+    }
+
+    template <class Writer, class Value>
+    WEFT_KERNEL_FUNCTION void store(thread_state& own, const line_stage<Writer, Value>& stage) const {
+        bundle<> no_totals;
+        const auto line = stage.plain.open(own.position, own.fault);
+        if (!stage.kept.applies)
+            return for_packs(own,
+                             [&](int j) { line.template write<N>(j, own.fault, no_totals, contiguous{}); });
+        const auto value = open_line(stage.kept.reader, own.position, own.fault);
+        for_kept_packs(own, [&](int /*i*/, int j, const scope& values) {
+            line.template put<N>(j, own.fault, no_totals, values,
+                                 value.template read<N>(j, own.fault, values));
+        });
+    }
+
+    /// Every thread that shares the line gets its total.
+    template <class Team, class Walk, class Value>
+    WEFT_KERNEL_FUNCTION auto reduce(const Team& team, std::byte* of_warps, thread_state& own,
+                                     const line_stage<Walk, Value>& stage) const {
+        using T = typename Walk::value_type;
+        using operation = typename Walk::operation;
+        using quick = quick_terms<T, line_of<decltype(Walk::value), in_slab>>;
+        using Q = typename quick::type;
+
+        Q sum = identity_of<operation, Q>();
+        const auto add = [&]<class Line>(const Line& line, int j, const auto& values) {
+            sum = operation::apply(sum, combine_lanes<operation, Q, N>(quick_terms<T, Line>::template read<N>(
+                                            line, j, own.fault, values)));
+        };
+        if (!stage.kept.applies) {
+            const auto line = open_line(stage.plain.value, own.position, own.fault);
+            for_packs(own, [&](int j) { add(line, j, contiguous{}); });
+        } else if constexpr (!std::is_same_v<Value, keeps_nothing>) {
+            const auto line = open_line(stage.kept.reader, own.position, own.fault);
+            for_kept_packs(own, [&](int /*i*/, int j, const scope& values) { add(line, j, values); });
+        }
+        T total = quick::template completed<1>(combined_in_warp<operation>(team, sum));
+        if constexpr (quick::may_fail) {
+            if (team.any_in_warp(own.length > 0 && !quick::template hold<1>(total))) [[unlikely]] {
+                const auto line = open_line(stage.plain.value, own.position, own.fault);
+                T scaled = identity_of<operation, T>();
+                for_packs(own, [&](int j) {
+                    scaled = operation::apply(scaled, combine_lanes<operation, T, N>(
+                                                          line.template read<N>(j, own.fault, contiguous{})));
+                });
+                scaled = combined_in_warp<operation>(team, scaled);
+                // A line's bits must not depend on its neighbours.
+                if (!quick::template hold<1>(total)) total = scaled;
+            }
+        }
+        if (const int sharing_warps = (1 << grid.sharer_bits) / warp_size; sharing_warps > 1) {
+            T* const totals = reinterpret_cast<T*>(of_warps);
+            const int warp = team.thread() / warp_size;
+            if (team.thread() % warp_size == 0) totals[warp] = total;
+            team.barrier();
+            total = totals[warp & -sharing_warps];
+            WEFT_NO_UNROLL
+            for (int i = 1; i < sharing_warps; ++i)
+                total = operation::apply(total, totals[(warp & -sharing_warps) + i]);
+        }
+        return total;
+    }
+
+    template <class Combine, class Team, class T>
+    WEFT_KERNEL_FUNCTION T combined_in_warp(const Team& team, T own) const {
+        const int sharers = smaller(1 << grid.sharer_bits, int{warp_size});
+        WEFT_UNROLL
+        for (int bit = 1; bit < warp_size; bit *= 2) {
+            if (bit >= sharers) break;
+            own = Combine::apply(own, team.from_lane(own, bit));
+        }
+        // The maximum of two zeros depends on their order.
+        return is_addition<Combine> ? own : team.from_lane(own, team.thread() & (sharers - 1));
+    }
+};
+
+template <int N, int Widest, class... Statements>
+auto team_lines_of(const slab_plan& plan, const line_grid& grid, index_fault* faults) {
+    auto lowered = kokkos::line_stages_of<Statements...>(plan, kept_values_of<0, Statements...>{},
+                                                         std::index_sequence_for<Statements...>{});
+    return team_lines<N, kept_packs(N, Widest), last_of<Statements...>::rank,
+                      line_result_bytes<Statements...>, kept_values_of<0, Statements...>,
+                      decltype(lowered.definitions), decltype(lowered.stages)>{grid, lowered.definitions,
+                                                                               lowered.stages, faults};
+}
+
+}  // namespace weft::detail::kokkos
