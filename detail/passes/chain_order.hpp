@@ -7,7 +7,6 @@
 #include <cstddef>
 #include <limits>
 #include <optional>
-#include <span>
 #include <vector>
 
 namespace weft::detail {
@@ -24,7 +23,7 @@ struct factor_size {
 /// factors are taken to be spread evenly.
 class chain_order {
 public:
-    explicit chain_order(std::span<const factor_size> factors);
+    explicit chain_order(const std::vector<factor_size>& factors);
 
     /// The product of factors `first` to `last` multiplies those up to this one by the rest.
     [[nodiscard]] std::size_t split(std::size_t first, std::size_t last) const {
@@ -42,19 +41,7 @@ private:
         return best_[first * count_ + last];
     }
 
-    static grouping joined(const grouping& a, const grouping& b, std::size_t split) {
-        // Roughly, in terms of a dense product: a term with no sparse factor, with one and with two.
-        constexpr double term_costs[] = {1, 8, 128};
-        const factor_size& left = a.result;
-        const factor_size& right = b.result;
-        const double terms = left.entries.value_or(left.places()) * right.entries.value_or(right.places()) /
-                             static_cast<double>(std::max<int64_t>(left.cols, 1));
-        factor_size result{left.rows, right.cols};
-        if (left.entries && right.entries) result.entries = std::min(terms, result.places());
-        const double own = terms * term_costs[(left.entries ? 1 : 0) + (right.entries ? 1 : 0)] +
-                           result.entries.value_or(result.places());
-        return {result, a.cost + b.cost + own, split};
-    }
+    static grouping joined(const grouping& a, const grouping& b, std::size_t split);
 
     std::size_t count_;
     std::vector<grouping> best_;
@@ -62,7 +49,21 @@ private:
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE chain_order::chain_order(std::span<const factor_size> factors)
+inline chain_order::grouping chain_order::joined(const grouping& a, const grouping& b, std::size_t split) {
+    // Roughly, in terms of a dense product: a term with no sparse factor, with one and with two.
+    constexpr double term_costs[] = {1, 8, 128};
+    const factor_size& left = a.result;
+    const factor_size& right = b.result;
+    const double terms = left.entries.value_or(left.places()) * right.entries.value_or(right.places()) /
+                         static_cast<double>(std::max<int64_t>(left.cols, 1));
+    factor_size result{left.rows, right.cols};
+    if (left.entries && right.entries) result.entries = std::min(terms, result.places());
+    const double own = terms * term_costs[(left.entries ? 1 : 0) + (right.entries ? 1 : 0)] +
+                       result.entries.value_or(result.places());
+    return {result, a.cost + b.cost + own, split};
+}
+
+WEFT_OUT_OF_LINE chain_order::chain_order(const std::vector<factor_size>& factors)
     : count_(factors.size()), best_(count_ * count_) {
     for (std::size_t first = count_; first-- > 0;) {
         best_[first * count_ + first] = {factors[first], 0, first};

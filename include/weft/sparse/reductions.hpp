@@ -37,7 +37,7 @@ struct first_place_operation {
 
 template <class WithGaps, class S>
 auto place_of_row_extremes(const S& rows) {
-    const int64_t cols = access::graph(rows).shape[1];
+    const auto cols = access::graph(rows).shape[1];  // as an int64_t, every program would compile `column`
     const auto value = entry_of<S>();
     const auto is_extreme =
         value == column_of(row_totals<extreme_semiring<WithGaps>>(rows)) || value != value;
