@@ -39,9 +39,12 @@ if(cores GREATER 8)
   set(batch_size 1)
 endif()
 
-# One CTest test for each source file of a program, with these environment variables.
+# One CTest test for each source file of a program, or for those that are listed, with these environment variables.
 function(weft_run_files name program environment)
-  get_target_property(sources ${program} SOURCES)
+  set(sources ${ARGN})
+  if(NOT sources)
+    get_target_property(sources ${program} SOURCES)
+  endif()
   foreach(source IN LISTS sources)
     get_filename_component(file ${source} NAME_WE)
     add_test(NAME ${name}.${file} COMMAND ${program} --filenames-as-tags --warn NoAssertions "[#${file}]")
@@ -94,6 +97,7 @@ set_source_files_properties(host/names.cpp host/explain.cpp PROPERTIES SKIP_UNIT
 weft_add_suite(host ${host_tests})
 weft_add_suite(cpu ${suite} counts/kokkos_tools.cpp)
 weft_precompile(test_cpu)
+weft_run_files(cpu_without_caches test_cpu WEFT_TEST_WITHOUT_CACHES=1 ${kernel_tests})
 weft_add_test_program(optimized cpu ops/rounding.cpp)
 target_compile_options(test_optimized PRIVATE -O3)
 weft_run_files(optimized test_optimized "")

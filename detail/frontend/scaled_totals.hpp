@@ -35,6 +35,13 @@ struct plain_terms : scaled_operation {
         if constexpr (Parts == 4) size += math::fabs(total.z);
         return size <= WEFT_TWO_TO(90, 900);
     }
+
+    /// The same for a register of real sums, lane by lane.
+    template <class R, class Sums>
+    static auto each_holds(const Sums& sums) {
+        using math::ldexp;
+        return (sums >= -WEFT_TWO_TO(90, 900)) & (sums <= WEFT_TWO_TO(90, 900));
+    }
 };
 
 // A sum is taken twice: as it is in x, and scaled down in y, which counts only if x has overflowed. Imaginary
@@ -94,6 +101,12 @@ struct plain_squares : scaled_operation {
     WEFT_KERNEL_FUNCTION static bool holds(const scaled_total<R>& total) {
         using math::ldexp;
         return total.x >= WEFT_TWO_TO(-90, -900) && total.x <= WEFT_TWO_TO(90, 900);
+    }
+
+    template <class R, class Sums>
+    static auto each_holds(const Sums& sums) {
+        using math::ldexp;
+        return (sums >= WEFT_TWO_TO(-90, -900)) & (sums <= WEFT_TWO_TO(90, 900));
     }
 };
 
@@ -212,6 +225,7 @@ struct binned_term_operation : scaled_operation {
 struct mean_finish {
     static constexpr std::string_view name = "mean";
     static constexpr int cost = 6;
+    static constexpr bool divides_ordinary_sums = true;  // by the count, where y is 0
     WEFT_FORM(scaled_pairs, WEFT_MEAN_OF_BINS(x, a.x, a.y) return x;)
     WEFT_FORM(scaled_values, WEFT_MEAN_OF_BINS(x, a.x, a.y) WEFT_MEAN_OF_BINS(y, a.z, a.w) return complex_of(x, y);)
 };

@@ -18,15 +18,19 @@ namespace weft::detail {
 /// are stale afterwards.
 void order_loops(kernel& work);
 
-/// The same, where the axes that are `kept_apart` merge with no other. `moved(from, to)` is called for each
-/// of those, unless the order stays.
+/// The same for loops whose tiles may span any axes, and not only the two innermost.
+void sort_loops(kernel& work);
+
+/// As `order_loops`, where the axes that are `kept_apart` merge with no other. `moved(from, to)` is called
+/// for each of those, unless the order stays.
 void order_loops(kernel& work, axis_set kept_apart, function_ref<void(std::size_t, std::size_t)> moved);
 
 #if WEFT_DEFINITIONS
 
 class loop_order {
 public:
-    loop_order(kernel& work, axis_set kept_apart)  // NOLINT(*-member-init): set up to the kernel's rank
+    loop_order(kernel& work, axis_set kept_apart,
+               bool tiles_two_axes)  // NOLINT(*-member-init): set up to the kernel's rank
         : work_(work),
           rank_(work.rank()),
           walked_(work.walks_axis() ? work.axis : none),
@@ -36,7 +40,7 @@ public:
         std::array<loop, most_axes> sorted;  // NOLINT(*-member-init)
         std::copy_n(loops_.begin(), rank_, sorted.begin());
         merge_neighbours(true);
-        if (walked_ == none) bring_crossing_axis_in();
+        if (tiles_two_axes && walked_ == none) bring_crossing_axis_in();
         if (is_possible()) return;
         // What is the same along a line has strides only on its own axes.
         std::copy_n(sorted.begin(), rank_, loops_.begin());
@@ -150,14 +154,23 @@ private:
     std::array<loop, most_axes> loops_;  ///< innermost first
 };
 
+[[gnu::noinline]] inline void apply_loop_order(kernel& work, axis_set kept_apart, bool tiles_two_axes,
+                                               function_ref<void(std::size_t, std::size_t)> moved) {
+    if (work.rank() < 2 || work.type->folds || work.operands.empty() || work.positions() == 0) return;
+    if (const loop_order order(work, kept_apart, tiles_two_axes); order.is_possible()) order.apply(moved);
+}
+
 WEFT_OUT_OF_LINE void order_loops(kernel& work, axis_set kept_apart,
                                   function_ref<void(std::size_t, std::size_t)> moved) {
-    if (work.rank() < 2 || work.type->folds || work.operands.empty() || work.positions() == 0) return;
-    if (const loop_order order(work, kept_apart); order.is_possible()) order.apply(moved);
+    apply_loop_order(work, kept_apart, true, moved);
 }
 
 WEFT_OUT_OF_LINE void order_loops(kernel& work) {
-    order_loops(work, 0, [](std::size_t /*from*/, std::size_t /*to*/) {});
+    apply_loop_order(work, 0, true, [](std::size_t /*from*/, std::size_t /*to*/) {});
+}
+
+WEFT_OUT_OF_LINE void sort_loops(kernel& work) {
+    apply_loop_order(work, 0, false, [](std::size_t /*from*/, std::size_t /*to*/) {});
 }
 
 #endif

@@ -22,6 +22,7 @@ namespace weft::detail {
 struct slab_limits {
     int64_t bytes = 0;            ///< that a slab should have
     int64_t least_run_bytes = 0;  ///< of neighbouring elements, where lines lie across memory
+    int64_t roomy_bytes = 0;      ///< what it may grow to, for longer runs or more reuse
     int64_t local_bytes = 0;      ///< the room for its temporaries
     int64_t least_slabs = 0;      ///< to keep the device busy, unless the work is small
     int64_t most_positions = 0;
@@ -229,8 +230,12 @@ WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
     const int64_t most_lines = limits.most_positions / (largest.work->positions() / lines);
     if (reuse >= most_reuse)
         wanted *= std::clamp<int64_t>(smaller(lines / (4 * limits.least_slabs), most_lines) / wanted, 1,
-                                      most_reuse);
-    if (count > 0) wanted = larger(wanted, limits.least_run_bytes / distance(order[0]));
+                                      most_reuse * larger<int64_t>(1, limits.roomy_bytes / limits.bytes / 2));
+    if (count > 0) {
+        const int64_t least = limits.least_run_bytes / distance(order[0]);
+        const int64_t fitting = limits.roomy_bytes / (bytes_of_domain(*largest.work) / lines);
+        wanted = larger(wanted, std::clamp(smaller(fitting, lines / limits.least_slabs), least, 4 * least));
+    }
     for (const slab_stage& stage : stages_) {
         if (!stage.work->is(kernel_kind::opaque)) continue;
         const int64_t terms = slab_product(*stage.work).right.elements();
@@ -257,10 +262,11 @@ WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
 WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
     constexpr int64_t slabs_in_small_work = 4;  // which one thread or team ends sooner than several launches
     // Slabs follow one layout, and a kernel's own tiles follow both.
-    if (has_small_temporaries_ && slabs_ >= limits.least_slabs && transposes(last())) return false;
+    const bool may_yield_to_tiles = has_small_temporaries_ && slabs_ >= limits.least_slabs;
     for (const slab_stage& stage : stages_) {
         const kernel& work = *stage.work;
         if (!stage.runs) continue;
+        if (may_yield_to_tiles && !work.is(kernel_kind::opaque) && transposes(work)) return false;
         int64_t positions = 1;
         for (const slab_axis& axis : stage.axes) positions *= axis.step;
         if (positions > limits.most_positions) return false;

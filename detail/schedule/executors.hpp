@@ -54,6 +54,20 @@ public:
         return true;
     }
 
+    /// Runs an update without first checking its indices, if the back end can leave it undone at a bad one.
+    template <class Statement>
+        requires requires(bound_kernel<Statement>& work) { engine<B>::ran_all_or_nothing(work); }
+    bool ran_all_or_nothing(bound_kernel<Statement>& work) {
+        if (!work.has_work() || overlaps_itself(work)) return false;
+        [[maybe_unused]] const keeping_subnormals scope;
+        fault_log<B>::of_this_thread().take();  // of a kernel that threw something else
+        if (!engine<B>::ran_all_or_nothing(work)) return false;
+        fault_log<B>::of_this_thread().throw_if_any();
+        ++counts_->kernels;
+        counts_->cuts += work.cuts;
+        return true;
+    }
+
     /// The next kernel is the rest of the last one, and counts only as launches.
     void resume() { resumes_ = true; }
 
@@ -156,6 +170,7 @@ class protecting_executor : public launching_executor<B> {
 
 public:
     static constexpr bool guards_on_device = Checks && !engine<B>::synchronous;
+    static constexpr bool fuses = Fuses;
 
     /// Whether more statements follow those that are being scheduled, and will build patterns first.
     bool patterns_follow = false;

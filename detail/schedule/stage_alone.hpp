@@ -17,8 +17,13 @@ enum class destination_kind { any, fresh };
 
 template <destination_kind Into, class Executor, statement Statement>
 void run_alone(Executor& executor, const Statement& work, [[maybe_unused]] bool may_fail_later = false) {
-    if constexpr (protects<Executor>) executor.protect(work, may_fail_later);
     bound_kernel<Statement> record(work);
+    if constexpr (protects<Executor>) {
+        if constexpr (!Executor::fuses && requires { executor.ran_all_or_nothing(record); }) {
+            if (executor.ran_all_or_nothing(record)) return;
+        }
+        executor.protect(work, may_fail_later);
+    }
     if constexpr (requires { executor.ran_at_once(record); }) {
         if (executor.ran_at_once(record)) return;
     }

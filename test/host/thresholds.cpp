@@ -26,7 +26,7 @@ TEST_CASE("thresholds follow the caches that the system reports") {
     const cache_sizes usual;
     CHECK(sizes_for_caches(4 << 20, 0).cached_bytes == 4 << 20);
     CHECK(sizes_for_caches(0, 3 << 20).last_cache_bytes == 3 << 20);
-    CHECK(sizes_for_caches(0, 32 << 20).least_streamed_bytes == 32 << 20);
+    CHECK(sizes_for_caches(0, 32 << 20).least_streamed_bytes == 24 << 20);
     CHECK(sizes_for_caches(-1, 256 << 20).cached_bytes == usual.cached_bytes);
     CHECK(sizes_for_caches(-1, 256 << 20).last_cache_bytes == usual.last_cache_bytes);
 }

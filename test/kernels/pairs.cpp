@@ -20,8 +20,15 @@ std::vector<T> sums_over_pairs(const std::array<int64_t, 3>& sizes, const Term& 
 
 TEMPLATE_TEST_CASE("sums over pairs of lines, in either order and of any length", "", float, double) {
     using T = TestType;
-    for (const auto& sizes : std::vector<std::array<int64_t, 3>>{
-             {3, 9, 16}, {4, 4, 4}, {37, 6, 7}, {18, 35, 32}, {270, 5, 19}, {5, 261, 20}, {6, 5, 1100}}) {
+    for (const auto& sizes : std::vector<std::array<int64_t, 3>>{{3, 9, 16},
+                                                                 {4, 4, 4},
+                                                                 {37, 6, 7},
+                                                                 {18, 35, 32},
+                                                                 {270, 5, 19},
+                                                                 {5, 261, 20},
+                                                                 {6, 5, 1100},
+                                                                 {70, 17, 2},
+                                                                 {67, 33, 300}}) {
         CAPTURE(sizes);
         const auto x = reference::small_values<T>(sizes[0] * sizes[2], 1);
         const auto y = reference::small_values<T>(sizes[1] * sizes[2], 2);

@@ -8,6 +8,7 @@
 #endif
 
 #include <cstdint>
+#include <cstdlib>
 #include <limits>
 #include <vector>
 
@@ -25,6 +26,15 @@ using B = weft::backend::cuda;
 using B = simulated_gpu;
 #else
 using B = weft::backend::cpu;
+#endif
+
+#if defined(WEFT_TEST_ON_cpu)
+/// For the run in which small arrays take the paths of those that no cache holds.
+inline const bool runs_without_caches = [] {
+    const bool wanted = std::getenv("WEFT_TEST_WITHOUT_CACHES") != nullptr;  // NOLINT(concurrency-mt-unsafe)
+    if (wanted) weft::detail::kokkos::caches() = {0, 0, 0, 1};
+    return wanted;
+}();
 #endif
 
 template <class T>

@@ -8,6 +8,7 @@
 #if WEFT_DEFINITIONS
 #include <weft/backends/kokkos/cpu/thread_limit.hpp>
 #include <weft/backends/kokkos/cpu/work_timer.hpp>
+#include <weft/backends/kokkos/kernel/streaming.hpp>
 
 #include <atomic>
 #include <exception>
@@ -51,6 +52,7 @@ public:
             if (!next_.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
             for (; first < last; ++first) run(first);
         }
+        finish_streaming();
     }
 
     /// The same, for one of several threads whose work is added up.

@@ -28,7 +28,6 @@ inline void clear_in_parallel(std::byte* memory, int64_t bytes) {
                           store_past_cache<lanes>(reinterpret_cast<float*>(next), pack<float, lanes>{}))
                        next += step;
                    std::memset(next, 0, static_cast<std::size_t>(end - next));
-                   finish_streaming();
                }));
 }
 

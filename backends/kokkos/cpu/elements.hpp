@@ -1,11 +1,14 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/crossing.hpp>
+#include <weft/backends/kokkos/cpu/element_range.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/layout.hpp>
 
-#include <limits>
+#if WEFT_DEFINITIONS
+#include <weft/backends/kokkos/cpu/pacing.hpp>
+#endif
 
 namespace weft::detail::kokkos {
 
@@ -23,23 +26,6 @@ inline constexpr bool takes_triples =
     has_registers && Statement::rank > 0 &&
     kernel_type_of<Statement>.is_compute_bound&& kernel_total<count_outside_registers, Statement> == 0;
 
-struct store_habits {
-    bool streams = false;     ///< past the cache
-    bool may_repeat = false;  ///< visiting a position twice changes nothing
-};
-
-/// Consecutive positions of a kernel, which may start and end in the middle of a line.
-struct element_range {
-    int64_t first;
-    int64_t count;
-    bool is_contiguous;  ///< checking each stride would take as long as the work
-    store_habits stores;
-    index_fault* faults;
-    int64_t next_slab = 0;           ///< how many elements further on its operands' next slab lies
-    std::uintptr_t first_owned = 0;  ///< of a scatter's elements, it writes only those in these bytes
-    std::uintptr_t bytes_owned = std::numeric_limits<std::uintptr_t>::max();
-};
-
 template <class Statement>
 concept scatters_lines =
     scatters<Statement> && (Statement::rank > 1) && !gathers_elements<child_type<1, Statement>>;
@@ -51,19 +37,12 @@ template <class Statement>
 concept stores_plainly =
     node_of<Statement, node_kind::write> && !writes_total<Statement> && !scatters<Statement>;
 
-/// How many elements from `j` on a line's stores become whole registers, which can go past the cache.
-template <class Statement, int N, class Line>
-int64_t distance_to_alignment([[maybe_unused]] const Line& line, [[maybe_unused]] int64_t j) {
-    if constexpr (stores_plainly<Statement>) {
-        const auto* first = line.target.target.first;
-        return static_cast<int64_t>(
-            (N -
-             (reinterpret_cast<std::uintptr_t>(first) / sizeof *first + static_cast<std::uintptr_t>(j)) % N) %
-            N);
-    } else {
-        return 0;
-    }
-}
+/// Elements that are scattered one by one are worth packs only for much arithmetic.
+template <class Statement>
+inline constexpr int element_pack =
+    scatters_elements<Statement> && summary_of<Statement>.cost <= most_fused_cost
+        ? 1
+        : pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
 
 struct count_of_locals {
     template <class Node>
@@ -81,11 +60,14 @@ void prefetch_next_slab([[maybe_unused]] const Line& line, [[maybe_unused]] int6
 
 /// The hardware follows a line at a random place only after its first few misses.
 template <class Statement, class Writer>
-void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& position, int64_t length) {
+void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& position, int64_t length,
+                   [[maybe_unused]] bool streams) {
     constexpr int64_t most_elements = 512 / kernel_type_of<Statement>.widest_element;
     fault_note ignored;
     const auto later = writer.open(position, ignored);
-    if constexpr (scatters_lines<Statement>) later.target.target.prefetch(0, smaller(length, most_elements));
+    if constexpr (scatters_lines<Statement>) {
+        if (!streams) later.target.target.prefetch(0, smaller(length, most_elements));
+    }
     later.value.prefetch(0, smaller(length, most_elements));
 }
 
@@ -93,7 +75,7 @@ void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& positi
 template <class Statement, std::size_t Crossed = 0>
 [[gnu::flatten, gnu::noinline]] void run_elements(const kernel& work, const element_range& asked,
                                                   void* room) {
-    constexpr int N = pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
+    constexpr int N = element_pack<Statement>;
     constexpr bool triples = takes_triples<Statement> && Crossed == 0;
     // No store can change these copies, so they stay in registers.
     const element_range range = asked;
@@ -115,7 +97,7 @@ template <class Statement, std::size_t Crossed = 0>
         if constexpr (scatters_elements<Statement>) {
             return owned_bytes{range.first_owned, range.bytes_owned, spare.data()};
         } else {
-            return strided_may_stream{range.stores.streams};
+            return strided_may_stream{range.habits.streams};
         }
     }();
     for (int64_t left = range.count;; j = 0) {
@@ -123,25 +105,23 @@ template <class Statement, std::size_t Crossed = 0>
         left -= last - j;
         const auto line = output.writer.open(position, fault);
         if constexpr (looks_ahead) {
-            prefetch_line<Statement>(output.writer, ahead, length);
-            to_next_line(ahead, output.extents);
+            if (range.habits.gathers_far) {
+                prefetch_line<Statement>(output.writer, ahead, length, range.habits.streams);
+                to_next_line(ahead, output.extents);
+            }
         }
         if constexpr (triples) {
             for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
                 line.template write<3 * N>(j, fault, totals, contiguous{});
         }
         if constexpr (N > 1) {
-            // A line's first and last packs may overlap their neighbours.
-            const bool overlaps = range.stores.may_repeat && last - j >= N;
-            const int64_t aligned = overlaps && range.stores.streams && last - j >= least_aligned_packs * N
-                                        ? j + distance_to_alignment<Statement, N>(line, j)
-                                        : j;
-            for (const int64_t end = overlaps ? last : last - N + 1; j < end;
-                 j = j < aligned ? aligned : j + N) {
+            // A line's last pack may overlap the one before.
+            const bool overlaps = range.habits.may_repeat && last - j >= N;
+            for (const int64_t end = overlaps ? last : last - N + 1; j < end; j += N) {
                 if constexpr (!triples && Crossed == 0) {
-                    for (; range.is_contiguous && j >= aligned && j + N <= last; j += N) {
+                    for (; range.is_contiguous && j + N <= last; j += N) {
                         prefetch_next_slab<Statement, N>(line, j, range);
-                        line.template write<N>(j, fault, totals, may_stream{range.stores.streams});
+                        line.template write<N>(j, fault, totals, may_stream{range.habits.streams});
                     }
                     if (j >= end) break;
                 }
@@ -150,6 +130,8 @@ template <class Statement, std::size_t Crossed = 0>
             }
         }
         if constexpr (scatters_elements<Statement>) {
+            for (; range.is_contiguous && j < last; ++j)
+                line.template write<1>(j, fault, totals, contiguous{});
             for (; j < last; ++j) line.template write<1>(j, fault, totals, any_scope);
         } else {
             for (; j < last; ++j) line.template write<1>(j, fault, totals, contiguous{});
@@ -157,19 +139,17 @@ template <class Statement, std::size_t Crossed = 0>
         if (Statement::rank < 2 || left <= 0) break;
         to_next_line(position, output.extents);
     }
-    if (range.stores.streams) finish_streaming();
     fault.report(range.faults);
     leave_totals(totals, room);
 }
 
 struct elementwise_code {
-    using loops = void (*)(const kernel&, const element_range&, void* room_for_totals);
-    loops run;
-    loops run_crossed;  ///< null unless it `has_crossed_loops`
+    element_loops run;
+    element_loops run_crossed;  ///< null unless it `has_crossed_loops`
     block_results results;
 
     /// What runs the kernel once it is crossed, or null if nothing can.
-    [[nodiscard]] loops across(const kernel& work) const {
+    [[nodiscard]] element_loops across(const kernel& work) const {
         return crosses_as_it_is(work) ? run : run_crossed;
     }
 };
@@ -182,30 +162,13 @@ template <has_crossed_loops Statement>
 inline constexpr elementwise_code elementwise_code_of<Statement>{
     run_elements<Statement>, run_elements<Statement, crossed>, results_of(totals_of<Statement>{})};
 
-/// Results that are too many for the cache, and are not among the operands, are stored past it. This needs
-/// the operands' extents, so it comes before the loops are ordered.
-store_habits habits_of(const kernel& work);
-
 /// Runs a write of rank 1 without gathers, if it is one block of contiguous arrays that are apart
 /// from its target or in step with it.
 bool ran_as_one_block(const kernel& work, const elementwise_code& code);
 
-void launch_elements(const kernel& work, const elementwise_code& code, store_habits stores);
+void launch_elements(const kernel& work, const elementwise_code& code, memory_habits habits);
 
 #if WEFT_DEFINITIONS
-
-WEFT_OUT_OF_LINE store_habits habits_of(const kernel& work) {
-    if (work.type->is_sequence || work.type->totals > 0) return {};
-    // Where arithmetic is the limit, stores past the cache only slow it.
-    bool streams = !work.type->is_compute_bound;
-    const int64_t count = work.positions();
-    for (const operand& each : work.operands) {
-        if (!each.is(role::target)) continue;
-        if (reads_from(work, each)) return {};
-        streams &= count >= caches().least_streamed_bytes / each.element_bytes();
-    }
-    return {streams, !work.type->scatters};
-}
 
 WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_code& code) {
     const operand& target = work.operands.back();
@@ -228,16 +191,17 @@ WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_cod
     return true;
 }
 
-WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code, store_habits stores) {
+WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code,
+                                      memory_habits habits) {
     const int64_t count = work.positions();
-    const element_range whole{0, count, has_contiguous_lines(work), stores,
+    const element_range whole{0, count, has_contiguous_lines(work), habits,
                               fault_log<backend::cpu>::record_for(work)};
     run_kernel_blocks("weft::elements", divide_up(count, block_size), work, code.results,
                       [&](int64_t block, void* room) {
                           element_range part = whole;
                           part.first = block * block_size;
                           part.count = smaller(block_size, count - part.first);
-                          code.run(work, part, room);
+                          run_paced(code.run, work, part, room);
                       });
 }
 

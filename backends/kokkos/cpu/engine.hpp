@@ -87,6 +87,14 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         return kokkos::ran_as_one_block(work, kokkos::elementwise_code_of<Statement>);
     }
 
+    /// A scatter-add whose indices need no check beforehand. False, with nothing done, if they do.
+    template <scatters Statement>
+        requires(Statement::op_type::adds && !has_product<Statement> && works_by_position<Statement>)
+    static bool ran_all_or_nothing(bound_kernel<Statement>& work) {
+        static constexpr kokkos::scatter_code code = kokkos::scatter_code_of<Statement>();
+        return kokkos::added_to_copies(work, code);
+    }
+
     static void clear(const buffer& storage, std::size_t bytes) { kokkos::clear_host_memory(storage, bytes); }
 
     template <class Index>

@@ -42,28 +42,35 @@ public:
 
     using kept_bundle = bundle<pack<kernel_element<typename Kept::node_type>, N>...>;
 
-    /// Takes `count` lines from `start` on through each stage in turn, since each of a short line's steps
+    /// Takes up to N lines from `start` on through each stage in turn, since each of a short line's steps
     /// waits for the last.
     template <std::size_t Rank, std::size_t... S>
     void run(const per_axis<Rank>& start, int count, kept_bundle* kept, fault_note& fault,
              std::index_sequence<S...> /*stages*/) const {
-        alignas(32) std::byte results[most_lines_together][sizeof...(S) * ResultBytes];
-        const int packs = (length_ - 1) / N + 1;
-        const auto run_lines = [&]<std::size_t Stage>(std::integral_constant<std::size_t, Stage> /*stage*/) {
-            per_axis<in_slab> position{};
-            for (std::size_t axis = 1; axis != Rank; ++axis) position.corner[axis] = start[axis];
-            for (int line = 0; line < count; ++line) {
-                position.corner[1] = start[1] + line;
-                position.room = results[line];
-                run_stage<Stage>(item_of<Stage>(lowered_.stages), position, kept + line * packs, fault,
-                                 std::index_sequence_for<Kept...>{});
-            }
-        };
-        (run_lines(std::integral_constant<std::size_t, S>{}), ...);
+        alignas(32) std::byte results[N][sizeof...(S) * ResultBytes];
+        group lines{{}, count, (length_ - 1) / N + 1, results[0], sizeof results[0], kept};
+        for (std::size_t axis = 1; axis != Rank; ++axis) lines.start.corner[axis] = start[axis];
+        (run_stage<S>(item_of<S>(lowered_.stages), lines, fault), ...);
     }
 
 private:
     using scope = binding<kept_name, kept_bundle, may_stream>;
+
+    struct group {
+        per_axis<in_slab> start;
+        int count;
+        int packs;  ///< in a line
+        std::byte* results;
+        int result_bytes;  ///< of a line
+        kept_bundle* kept;
+
+        [[nodiscard]] per_axis<in_slab> position_of(int line) const {
+            per_axis<in_slab> position = start;
+            position.corner[1] += line;
+            position.room = results + line * result_bytes;
+            return position;
+        }
+    };
 
     /// Gives a function that keeps the values of a pack which this stage defines, and then calls `use(j,
     /// scope)`.
@@ -108,56 +115,89 @@ private:
         }
     }
 
-    template <std::size_t Stage, class Plain, class Numbers>
-    void run_stage(const line_stage<Plain, keeps_nothing>& /*repeat*/, const per_axis<in_slab>& /*position*/,
-                   kept_bundle* /*kept*/, fault_note& /*fault*/, Numbers /*all*/) const {}
+    template <std::size_t Stage, class Plain>
+    void run_stage(const line_stage<Plain, keeps_nothing>& /*repeat*/, const group& /*lines*/,
+                   fault_note& /*fault*/) const {}
 
-    template <std::size_t Stage, class Plain, class Value, class Numbers>
-    void run_stage(const line_stage<Plain, Value>& stage, const per_axis<in_slab>& position,
-                   kept_bundle* kept, fault_note& fault, Numbers all) const {
-        const auto at_pack = keeper<Stage>(position, kept, fault, all);
+    template <std::size_t Stage, class Plain, class Value>
+    void run_stage(const line_stage<Plain, Value>& stage, const group& lines, fault_note& fault) const {
+        if constexpr (std::is_void_v<typename Plain::value_type>) {
+            for (int line = 0; line < lines.count; ++line)
+                store_line<Stage>(stage, lines.position_of(line), lines.kept + line * lines.packs, fault);
+        } else {
+            reduce_lines<Stage>(stage, lines, fault);
+        }
+    }
+
+    template <std::size_t Stage, class Lowering>
+    void store_line(const Lowering& stage, const per_axis<in_slab>& position, kept_bundle* kept,
+                    fault_note& fault) const {
+        const auto at_pack = keeper<Stage>(position, kept, fault, std::index_sequence_for<Kept...>{});
         const auto value = open_line(stage.kept.reader, position, fault);
         const auto ask_for = asking_ahead<Stage>(position, fault);
         const int last = (length_ - 1) / N;
-        if constexpr (std::is_void_v<typename Plain::value_type>) {
-            const auto target = stage.plain.open(position, fault).target;
-            const auto read = [&](int j, const scope& values) {
-                ask_for(j);
-                return value.template read<N>(j, fault, values);
-            };
-            // Before any store, which may overwrite what it reads.
-            const auto end = at_pack(last, length_ - N, read);
-            for (int number = 0; number < last; ++number)
-                target.template put<N>(number * N, fault, may_stream{streams_},
-                                       at_pack(number, number * N, read));
-            target.template put<N>(length_ - N, fault, may_stream{streams_}, end);
-        } else {
-            using T = typename Plain::value_type;
-            using operation = typename Plain::operation;
-            using quick = quick_terms<T, std::remove_const_t<decltype(value)>>;
-            using Q = typename quick::type;
-            const auto plain = open_line(stage.plain.value, position, fault);
+        const auto target = stage.plain.open(position, fault).target;
+        const auto read = [&](int j, const scope& values) {
+            ask_for(j);
+            return value.template read<N>(j, fault, values);
+        };
+        ask_for(length_ - 1);
+        // Before any store, which may overwrite what it reads.
+        const auto end = at_pack(last, length_ - N, read);
+        for (int number = 0; number < last; ++number)
+            target.template put<N>(number * N, fault, may_stream{streams_},
+                                   at_pack(number, number * N, read));
+        target.template put<N>(length_ - N, fault, may_stream{streams_}, end);
+    }
+
+    /// The lines' totals are found and finished together.
+    template <std::size_t Stage, class Plain, class Value>
+    void reduce_lines(const line_stage<Plain, Value>& stage, const group& lines, fault_note& fault) const {
+        using T = typename Plain::value_type;
+        using Out = typename decltype(Plain::result)::result_type;
+        using operation = typename Plain::operation;
+        using quick = quick_terms<T, line_of<Value, in_slab>>;
+        using Q = typename quick::type;
+        const auto nothing = identity_of<operation, Q, N>();
+        const int last = lines.packs - 1;
+        pack<Q, N> packs[N];
+        for (int line = 0; line < lines.count; ++line) {
+            const auto position = lines.position_of(line);
+            const auto at_pack = keeper<Stage>(position, lines.kept + line * lines.packs, fault,
+                                               std::index_sequence_for<Kept...>{});
+            const auto value = open_line(stage.kept.reader, position, fault);
+            const auto ask_for = asking_ahead<Stage>(position, fault);
             const auto read = [&](int j, const scope& values) {
                 ask_for(j);
                 return quick::template read<N>(value, j, fault, values);
             };
             // Two sums take turns, so that neither waits for its last addition.
-            auto other = identity_of<operation, Q, N>();
-            auto sums = other;
+            auto other = nothing;
+            auto sums = nothing;
             for (int number = 0; number < last; ++number)
                 other =
                     std::exchange(sums, combine<operation, Q, N>(other, at_pack(number, number * N, read)));
             other = combine<operation, Q, N>(
-                other, lanes_from<N>(last * N - (length_ - N), at_pack(last, length_ - N, read),
-                                     identity_of<operation, Q, N>()));
-            const Q sum =
-                operation::apply(identity_of<operation, Q>(),
-                                 combine_lanes<operation, Q, N>(combine<operation, Q, N>(sums, other)));
-            T total = quick::template completed<1>(sum);
-            if (!quick::template hold<1>(total)) [[unlikely]] {
-                total = scaled_sum<operation, T, N>(plain, 0, length_, fault);
-            }
-            stage.plain.store(position, 0, total);
+                other, lanes_from<N>(last * N - (length_ - N), at_pack(last, length_ - N, read), nothing));
+            packs[line] = combine<operation, Q, N>(sums, other);
+        }
+        for (int line = lines.count; lines.count > 1 && line < N; ++line) packs[line] = packs[0];
+        const auto totals = quick::template completed<N>(combine<operation, Q, N>(
+            nothing, lines.count == 1 ? splat<N>(combine_lanes<operation, Q, N>(packs[0]))
+                                      : totals_of_each<operation, Q, N>(packs)));
+        const auto finished = stage.plain.result.template finished<N>(totals);
+        for (int line = 0; line < lines.count; ++line)
+            store_pack<1>(stage.plain.target.place_of(lines.position_of(line)).element(0),
+                          lane_of<Out, N>(finished, line));
+        if (quick::template hold<N>(totals)) [[likely]] {
+            return;
+        }
+        for (int line = 0; line < lines.count; ++line) {
+            const auto position = lines.position_of(line);
+            if (!quick::template hold<1>(lane_of<T, N>(totals, line)))
+                stage.plain.store(position, 0,
+                                  scaled_sum<operation, T, N>(open_line(stage.plain.value, position, fault),
+                                                              0, length_, fault));
         }
     }
 
@@ -171,6 +211,10 @@ template <class... Statements>
 [[gnu::noinline]] auto cpu_line_stages(const slab_plan& plan) {
     return kokkos::line_stages_of<Statements...>(plan, cpu_kept_values<Statements...>{},
                                                  std::index_sequence_for<Statements...>{});
+}
+
+inline int64_t lines_together(int64_t length, int pack) {
+    return std::clamp<int64_t>(packs_together / divide_up(length, pack), 1, pack);
 }
 
 /// Consecutive lines. With none, it only says whether the stages can take them.
@@ -196,15 +240,13 @@ template <class... Statements>
     typename lines_type::kept_bundle kept[most_kept_packs];
     fault_note fault;
     auto start = start_of_line(range.first, extents);
-    const int64_t together =
-        std::clamp<int64_t>(most_lines_together * 4 / divide_up(extents[0], N), 1, most_lines_together);
+    const int64_t together = lines_together(extents[0], N);
     for (int64_t left = range.count; left != 0; to_next_line(start, extents)) {
         const int64_t count = std::min({together, left, extents[1] - start[1]});
         lines.run(start, static_cast<int>(count), kept, fault, std::index_sequence_for<Statements...>{});
         start[1] += count - 1;
         left -= count;
     }
-    if (range.streams) finish_streaming();
     fault.report(range.faults);
     return true;
 }
@@ -212,16 +254,17 @@ template <class... Statements>
 /// False, with nothing done, unless the plan has such lines.
 bool ran_by_lines(const slab_plan& plan, int result_bytes, bool (*run)(const slab_plan&, const line_range&));
 
-/// Those of the last stage, whose target the others may read.
-store_habits habits_of(const slab_plan& plan);
-
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE store_habits habits_of(const slab_plan& plan) {
-    store_habits stores = habits_of(plan.last());
+/// Only the last stage has a target in memory, which the others may read. Only the first reads from there.
+inline memory_habits habits_of(const slab_plan& plan, std::size_t number) {
+    const kernel& own = *plan.stages()[number].work;
+    memory_habits habits = habits_of(own);
     for (const slab_stage& stage : plan.stages())
-        stores.streams = stores.streams && !reads_from(*stage.work, plan.last().operands.back());
-    return stores;
+        habits.streams =
+            habits.streams && &own == &plan.last() && !reads_from(*stage.work, own.operands.back());
+    if (number > 0) habits.from_memory = 0;
+    return habits;
 }
 
 WEFT_OUT_OF_LINE bool ran_by_lines(const slab_plan& plan, int result_bytes,
@@ -234,12 +277,11 @@ WEFT_OUT_OF_LINE bool ran_by_lines(const slab_plan& plan, int result_bytes,
     const operand& lead = plan.stages().front().largest_operand();
     const int64_t lines = last.positions() / last.extent(0);
     const int64_t together = divide_up(block_size, last.extent(0));
-    // Past the cache, a line's stores must be whole cache lines.
-    const bool streams =
-        habits_of(plan).streams && last.extent(0) * last.operands.back().element_bytes() % 64 == 0;
-    const line_range all{
-        0, lines, lead.stride(1) * divide_up(line_prefetch_bytes, last.extent(0) * lead.element_bytes()),
-        streams, fault_log<backend::cpu>::of_this_thread().record().address()};
+    const bool streams = !last.walks_axis() && habits_of(plan, plan.stages().size() - 1).streams &&
+                         streams_directly(last, last.operands.back());
+    const int64_t line_bytes = last.extent(0) * lead.element_bytes();
+    const line_range all{0, lines, lead.stride(1) * larger<int64_t>(1, prefetched_bytes / line_bytes),
+                         streams, fault_log<backend::cpu>::of_this_thread().record().address()};
     run_kernel_blocks("weft::lines", divide_up(lines, together), last, {},
                       [&](int64_t block, void* /*totals*/) {
                           line_range own = all;

@@ -51,18 +51,24 @@ private:
     }
 
     /// A few lines are combined in registers before they meet the totals, which rounds less and stores less.
-    /// They lie far apart, since the hardware follows only one stream in each page.
     void add_lines(const unit& part, bool is_quick, totals_type& totals, fault_note& fault) const {
-        constexpr int64_t batch = 8;
+        constexpr int64_t batch = lines_in_batch;
         on_.for_columns(
             part, [&]<int M>(int64_t j) { totals.template set<M>(j, identity_of<combine_op, T, M>()); });
         std::array<line, batch> lines{};
-        const int64_t apart = divide_up(part.last - part.first, batch);
-        for (int64_t k = part.first; k < part.first + apart; ++k) {
+        std::array<line, batch> next;  // NOLINT(*-member-init)
+        for (int64_t k = part.first; k < part.last; k += batch) {
             std::size_t count = 0;
-            for (int64_t own = k; own < part.last; own += apart) lines[count++] = line_at(part, own, fault);
+            for (int64_t own = k; own < smaller(part.last, k + batch); ++own)
+                lines[count++] = line_at(part, own, fault);
+            std::size_t asked = 0;
+            fault_note ignored;
+            for (int64_t own = k + on_.lines_ahead;
+                 on_.lines_ahead > 0 && asked != batch && own < on_.grid.extent; ++own)
+                next[asked++] = line_at(part, own, ignored);
             for_packs<N>(0, part.columns, is_quick, [&]<class Scope>(int64_t j, auto length, Scope scope) {
                 constexpr int m = length();
+                for (std::size_t i = 0; m > 1 && i < asked; ++i) next[i].prefetch(part.column + j, 1);
                 auto sum = identity_of<combine_op, T, m>();
                 if constexpr (m > 1 && std::is_same_v<Scope, contiguous>) {
                     auto plain = identity_of<combine_op, Q, m>();

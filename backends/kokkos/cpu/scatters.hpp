@@ -33,6 +33,7 @@ template <class Statement>
     const auto output = output_of<Statement>(work, whole.faults);
     const int64_t length = output.extents[0];
     const bool is_contiguous = whole.is_contiguous;
+    const bool streams = whole.habits.streams;
     fault_note fault;
     block_totals<N> no_totals{};
     per_axis<Statement::rank> position{};
@@ -44,10 +45,15 @@ template <class Statement>
             count += owner.owns(output.writer.open(position, fault).target.target.first) ? 1U : 0U;
         }
         for (std::size_t i = 0; i != count; ++i) {
-            prefetch_line<Statement>(output.writer, owned[smaller(i + lines_ahead, count - 1)], length);
+            prefetch_line<Statement>(output.writer, owned[smaller(i + lines_ahead, count - 1)], length,
+                                     streams);
             const auto line = output.writer.open(owned[i], fault);
-            for_packs<N>(0, length, is_contiguous, [&](int64_t j, auto lanes, auto scope) {
-                line.template write<lanes()>(j, fault, no_totals, scope);
+            for_packs<N>(0, length, is_contiguous, [&]<class Scope>(int64_t j, auto lanes, Scope scope) {
+                if constexpr (std::is_same_v<Scope, contiguous>) {
+                    line.template write<lanes()>(j, fault, no_totals, may_stream{streams});
+                } else {
+                    line.template write<lanes()>(j, fault, no_totals, scope);
+                }
             });
         }
     }
@@ -94,13 +100,34 @@ constexpr scatter_code scatter_code_of() {
 /// False, with nothing done, if one thread should take it.
 bool scattered_in_parallel(kernel& work, const scatter_code& code);
 
+/// The same, but only as a scatter-add to copies of the target, which a bad index leaves unchanged.
+bool added_to_copies(const kernel& work, const scatter_code& code);
+
 #if WEFT_DEFINITIONS
 
-/// Each part of the domain adds to a copy of its own, and those are added up in order. False if there is no
-/// room for them.
-inline bool added_to_copies(const kernel& work, const scatter_code& code, const element_range& whole,
-                            int64_t copies, const interval& span) {
+inline element_range whole_range_of(const kernel& work) {
+    return {0, work.positions(), has_contiguous_lines(work), habits_of(work),
+            fault_log<backend::cpu>::record_for(work)};
+}
+
+inline bool may_own_lines(const kernel& work, const scatter_code& code) {
     const operand& target = target_in(work);
+    return code.owned_lines != nullptr && work.extent(0) * target.element_bytes() >= least_owned_line_bytes &&
+           std::abs(target.stride(0)) == 1;
+}
+
+/// Each part of the domain adds to a copy of its own, and those are added up in order.
+WEFT_OUT_OF_LINE bool added_to_copies(const kernel& work, const scatter_code& code) {
+    const int64_t count = work.positions();
+    const operand& target = target_in(work);
+    if (code.add == nullptr || count < least_shared_scatter || !fills_its_span(target)) return false;
+    const interval span = reach(footprint_of(target));
+    const auto copies = static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(
+        std::min({most_target_copies, count / block_size,
+                  count / least_additions_for_copy / (span.last - span.first + 1)}))));
+    if (copies < (may_own_lines(work, code) ? most_target_copies : 2)) return false;
+
+    const element_range whole = whole_range_of(work);
     const int64_t length = span.last - span.first + 1;
     const int64_t size = target.element_bytes();
     const int64_t pitch = divide_up(length * size, 128) * 128 / size;
@@ -126,6 +153,7 @@ inline bool added_to_copies(const kernel& work, const scatter_code& code, const 
         range.count = smaller(share, whole.count - range.first);
         code.loops->run(part, range, nullptr);
     });
+    if (whole.faults != nullptr && whole.faults->found != 0) return true;
     run_blocks("weft::add_copies", divide_up(length, block_size), [&](int64_t block) {
         const int64_t first = block * block_size;
         for (int64_t number = 0; number != copies; ++number)
@@ -159,23 +187,12 @@ inline bool scattered_in_parts(const kernel& work, const scatter_code& code, con
 }
 
 WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& code) {
-    const int64_t count = work.positions();
-    if (count < least_shared_scatter) return false;
+    if (work.positions() < least_shared_scatter) return false;
+    if (added_to_copies(work, code)) return true;
     const operand& target = target_in(work);
     const interval span = reach(footprint_of(target));
-    const bool is_dense = fills_its_span(target);
-    const bool has_long_lines =
-        work.extent(0) * target.element_bytes() >= least_owned_line_bytes && std::abs(target.stride(0)) == 1;
-    const element_range whole{
-        0, count, has_contiguous_lines(work), {}, fault_log<backend::cpu>::record_for(work)};
-
-    const int64_t copies = std::min({most_target_copies, count / block_size,
-                                     count / least_additions_for_copy / (span.last - span.first + 1)});
-    const bool owns_lines = code.owned_lines != nullptr && has_long_lines;
-    if (code.add != nullptr && is_dense && copies >= (owns_lines ? most_target_copies : 2) &&
-        added_to_copies(work, code, whole,
-                        static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(copies))), span))
-        return true;
+    const bool owns_lines = may_own_lines(work, code);
+    const element_range whole = whole_range_of(work);
     if (scattered_in_parts(work, code, whole)) return true;
     // In the cache, a store costs no more than looking at its index.
     const auto bytes = static_cast<std::uintptr_t>((span.last - span.first + 1) * target.element_bytes());

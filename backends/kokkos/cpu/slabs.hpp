@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <span>
+#include <vector>
 
 namespace weft::detail::kokkos {
 
@@ -42,6 +43,7 @@ void launch_slabs(const slab_plan& plan, std::span<const stage_code> code);
 WEFT_OUT_OF_LINE slab_limits cpu_slab_limits() {
     return {.bytes = slab_bytes,
             .least_run_bytes = least_slab_run_bytes,
+            .roomy_bytes = largest_slab_bytes,
             .local_bytes = most_local_bytes,
             .least_slabs = ample_blocks,
             .most_positions = most_slab_positions,
@@ -57,7 +59,7 @@ struct slab_context {
     int64_t number;
     const buffer& room;
     void* totals;
-    store_habits stores;
+    memory_habits habits;
     index_fault* faults;
 };
 
@@ -90,7 +92,7 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
     const bool lies_across = crosses_lines(stage.largest_operand()) && part.extent(1) >= least_crossed_lines;
     if (code.elements != nullptr) {
         element_range range{0,           part.positions(), false,
-                            slab.stores, slab.faults,      distance_to_next_slab(stage)};
+                            slab.habits, slab.faults,      distance_to_next_slab(stage)};
         if (const tiling tiles(part, code.elements->run_crossed != nullptr);
             tiles.pays() &&
             tiles.ran_here([&](const tile_work& tile) { run_on_tile(tiles, tile, *code.elements, range); }))
@@ -98,32 +100,38 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
         const auto across = lies_across || has_short_lines(part) ? code.elements->across(part) : nullptr;
         if (across != nullptr) cross(part);
         range.is_contiguous = has_contiguous_lines(part);
-        return (across != nullptr ? across : code.elements->run)(part, range, slab.totals);
+        return run_paced(across != nullptr ? across : code.elements->run, part, range, slab.totals);
     }
     if (code.walk->reduce_pairs != nullptr && code.walk->reduce_pairs(part, true)) return;
     if (part.axis != 0) {
         if (const tiling tiles(part, code.walk->run_crossed != nullptr, false);
             tiles.pays() && tiles.ran_here([&](const tile_work& tile) {
-                walk_tile(tiles, tile, *code.walk, slab.faults, true);
+                walk_tile(tiles, tile, *code.walk, slab.faults, true, slab.habits);
             }))
             return;
     }
     const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     axis_grid grid = cpu_axis_grid(part);
     grid.cut_into(grid.extent);
-    run(part, {grid, 0, grid.units(), nullptr, true, has_contiguous_lines(part, role::target), slab.faults});
+    walk_units(run, part,
+               {grid, 0, grid.units(), nullptr, true, has_contiguous_lines(part, role::target), slab.faults},
+               slab.habits);
 }
 
 WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_code> code) {
     const auto stages = plan.stages();
-    const store_habits stores = habits_of(plan);
+    std::array<memory_habits, most_slab_stages> habits;
+    for (std::size_t i = 0; i != stages.size(); ++i) {
+        if (stages[i].runs && code[i].product == nullptr) habits[i] = habits_of(plan, i);
+    }
     const auto bytes = static_cast<std::size_t>(plan.narrow_records());
     index_fault* faults = fault_log<backend::cpu>::of_this_thread().record().address();
     const block_results results =
         code.back().elements != nullptr ? code.back().elements->results : block_results{};
-    std::array<buffer, most_slab_stages> panels;
+    std::vector<buffer> panels;
     for (std::size_t i = 0; i != stages.size(); ++i) {
         if (!stages[i].runs || code[i].product == nullptr) continue;
+        panels.resize(i + 1);
         panels[i] = buffer(host_memory::memory(), code[i].product->panel_bytes(*stages[i].work));
         code[i].product->fill_panels(*stages[i].work, panels[i].handle());
     }
@@ -132,9 +140,7 @@ WEFT_OUT_OF_LINE void launch_slabs(const slab_plan& plan, std::span<const stage_
         const buffer room = borrow_address(__builtin_alloca_with_align(bytes, 512));
         for (std::size_t i = 0; i != stages.size(); ++i) {
             if (!stages[i].runs) continue;
-            const slab_context slab{number, room, totals,
-                                    i + 1 == stages.size() ? stores : store_habits{.may_repeat = true},
-                                    faults};
+            const slab_context slab{number, room, totals, habits[i], faults};
             code[i].product != nullptr ? multiply_slab(stages[i], *code[i].product, panels[i], slab)
                                        : run_on_slab(stages[i], code[i], slab);
         }

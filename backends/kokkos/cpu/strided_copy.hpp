@@ -1,11 +1,14 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/transpose.hpp>
+#include <weft/detail/core/function_ref.hpp>
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdlib>
 #include <cstring>
+#include <span>
 #include <utility>
 
 namespace weft::detail::kokkos {
@@ -26,22 +29,15 @@ public:
         axes_[at] = {count, to_stride * bytes_, from_stride * bytes_};
     }
 
-    /// It may be called once.
-    [[gnu::noinline]] void run(std::byte* to, const std::byte* from) {
+    /// It may be called once. `next` is how many bytes further on the source of the next copy lies, or 0 if
+    /// the source is in the cache.
+    [[gnu::noinline]] void run(std::byte* to, const std::byte* from, int64_t next = 0) {
         merge_axes();
+        if (transposed(to, from, next)) return;
         const plane_function copy_plane = choose_plane();
-        std::array<int64_t, most_axes> position{};
-        for (std::size_t outer = 2;; outer = 2) {
-            copy_plane(to, from, axes_[0], axes_[1], bytes_);
-            for (; outer < rank_ && ++position[outer] == axes_[outer].count; ++outer) {
-                position[outer] = 0;
-                to -= (axes_[outer].count - 1) * axes_[outer].to;
-                from -= (axes_[outer].count - 1) * axes_[outer].from;
-            }
-            if (outer >= rank_) return;
-            to += axes_[outer].to;
-            from += axes_[outer].from;
-        }
+        for_planes(2, to, from, next, [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
+            copy_plane(plane_to, plane_from, axes_[0], axes_[1], bytes_, later);
+        });
     }
 
 private:
@@ -52,7 +48,7 @@ private:
     };
 
     using plane_function = void (*)(std::byte* to, const std::byte* from, axis inner, axis outer,
-                                    int64_t bytes);
+                                    int64_t bytes, int64_t next);
 
     /// Elements that are neighbours on both sides become one.
     void merge_axes() {
@@ -71,23 +67,134 @@ private:
         rank_ = kept;
     }
 
+    /// Calls `use(to, from, bytes to the next source)` at each position of the axes from `first` on.
+    void for_planes(std::size_t first, std::byte* to, const std::byte* from, int64_t next,
+                    function_ref<void(std::byte*, const std::byte*, int64_t)> use) const {
+        std::array<int64_t, most_axes> position{};
+        for (bool is_last = false; !is_last;) {
+            std::size_t outer = first;
+            axis move{0, 0, 0};
+            for (; outer < rank_ && ++position[outer] == axes_[outer].count; position[outer++] = 0) {
+                move.to -= (axes_[outer].count - 1) * axes_[outer].to;
+                move.from -= (axes_[outer].count - 1) * axes_[outer].from;
+            }
+            is_last = outer >= rank_;
+            if (!is_last) move = {0, move.to + axes_[outer].to, move.from + axes_[outer].from};
+            use(to, from, next == 0 ? 0 : move.from + (is_last ? next : 0));
+            to += move.to;
+            from += move.from;
+        }
+    }
+
+    /// The axes that make up the rows of one side of a transposition, innermost first.
+    struct row_axes {
+        std::array<axis, most_axes> parts;
+        std::size_t count = 0;
+        int64_t length = 1;
+
+        /// Where elements `first` on lie on the `other` side.
+        void find(std::span<int64_t> offsets, int64_t first, int64_t axis::* other) const {
+            std::array<int64_t, most_axes> position{};
+            int64_t offset = 0;
+            for (std::size_t each = 0; first != 0; first /= parts[each++].count) {
+                position[each] = first % parts[each].count;
+                offset += position[each] * (parts[each].*other);
+            }
+            for (int64_t& found : offsets) {
+                found = offset;
+                for (std::size_t each = 0; each != count; position[each++] = 0) {
+                    offset += parts[each].*other;
+                    if (++position[each] != parts[each].count) break;
+                    offset -= position[each] * (parts[each].*other);
+                }
+            }
+        }
+    };
+
+    /// Moves to `row` the axis that continues it on its `own` side, where its elements are `step` apart.
+    bool extends(row_axes& row, int64_t axis::* own, int64_t step) {
+        const auto end = axes_.begin() + rank_;
+        const auto found = std::find_if(axes_.begin(), end,
+                                        [&](const axis& each) { return each.*own == row.length * step; });
+        if (found == end) return false;
+        row.length *= (row.parts[row.count++] = *found).count;
+        std::copy(found + 1, end, found);
+        --rank_;
+        return true;
+    }
+
+    struct transposer {
+        void (*run)(std::byte*, const std::byte*, const transposition&, int64_t);
+        int64_t side;
+    };
+
+    template <std::size_t Bytes, int Side = square_side<Bytes>>
+    static constexpr transposer transposer_of{transpose_into<Bytes, Side>, Side};
+
+    static constexpr int least_side = 4;
+
+    [[nodiscard]] transposer transposer_for(int64_t shortest_row) const {
+        return bytes_ == 1                     ? transposer_of<1>
+               : bytes_ == 2                   ? transposer_of<2>
+               : bytes_ == 8                   ? transposer_of<8>
+               : bytes_ == 16                  ? transposer_of<16>
+               : shortest_row < square_side<4> ? transposer_of<4, least_side>
+                                               : transposer_of<4>;
+    }
+
+    /// False, with nothing done, unless both sides have rows of neighbouring elements that fill a register.
+    bool transposed(std::byte* to, const std::byte* from, int64_t next) const {
+        if (bytes_ > 16 || !std::has_single_bit(static_cast<unsigned>(bytes_))) return false;
+        strided_copy rest = *this;
+        row_axes written;
+        row_axes read;
+        int64_t step = bytes_;
+        if (!rest.extends(written, &axis::to, bytes_)) return false;
+        if (!rest.extends(read, &axis::from, step) &&
+            !(takes_steps(bytes_) && rest.extends(read, &axis::from, step *= 2)))
+            return false;
+        // An axis that continues both goes to the shorter.
+        while (read.length < written.length
+                   ? rest.extends(read, &axis::from, step) || rest.extends(written, &axis::to, bytes_)
+                   : rest.extends(written, &axis::to, bytes_) || rest.extends(read, &axis::from, step)) {
+        }
+        const int64_t shortest = smaller(read.length, written.length);
+        const transposer squares = transposer_for(shortest);
+        if (shortest < larger<int64_t>(squares.side, least_side)) return false;
+
+        constexpr int64_t most_rows = 1024;
+        std::array<int64_t, most_rows> from_rows;  // NOLINT(*-member-init)
+        std::array<int64_t, most_rows> to_rows;    // NOLINT(*-member-init)
+        const auto part_of = [&](const row_axes& row, int64_t wanted, std::span<int64_t> room,
+                                 int64_t axis::* other) {
+            const int64_t first = smaller(wanted, row.length - squares.side);
+            room = room.first(static_cast<std::size_t>(smaller(most_rows, row.length - first)));
+            row.find(room, first, other);
+            return std::pair(first, room);
+        };
+        for (int64_t row = 0; row < written.length; row += most_rows) {
+            const auto sources = part_of(written, row, from_rows, &axis::from);
+            for (int64_t column = 0; column < read.length; column += most_rows) {
+                const auto targets = part_of(read, column, to_rows, &axis::to);
+                const transposition plane{sources.second, targets.second, step};
+                rest.for_planes(0, to + sources.first * bytes_, from + targets.first * step,
+                                next != 0 && column + most_rows < read.length ? most_rows * step : next,
+                                [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
+                                    squares.run(plane_to, plane_from, plane, later);
+                                });
+            }
+        }
+        return true;
+    }
+
     /// Puts the two axes that it takes first.
     plane_function choose_plane() {
-        const auto [transposes, side] = bytes_ == 1   ? transposing<1>()
-                                        : bytes_ == 2 ? transposing<2>()
-                                        : bytes_ == 4 ? transposing<4>()
-                                        : bytes_ == 8 ? transposing<8>()
-                                                      : transposing<16>();
-        for (std::size_t each = 1;
-             each < rank_ && bytes_ <= 16 && std::has_single_bit(static_cast<unsigned>(bytes_)); ++each) {
-            if (axes_[0].to != bytes_ || axes_[each].from != bytes_ ||
-                smaller(axes_[0].count, axes_[each].count) < larger(side, 4))
-                continue;
-            std::swap(axes_[1], axes_[each]);
-            return transposes;
+        // Whole cache lines may be written in any order, and are best read in the source's.
+        for (std::size_t each = 1; each < rank_ && bytes_ >= cache_line; ++each) {
+            if (axes_[each].from > 0 && axes_[each].from < axes_[0].from) std::swap(axes_[0], axes_[each]);
         }
         // A short innermost loop would cost more than its elements.
-        constexpr int64_t long_enough = 32;
+        const int64_t long_enough = bytes_ < cache_line ? 32 : 0;
         for (std::size_t each = 1; each < rank_ && axes_[0].count < long_enough; ++each) {
             if (axes_[each].count > axes_[0].count) std::swap(axes_[0], axes_[each]);
         }
@@ -97,27 +204,27 @@ private:
                : bytes_ == 8  ? copy_elements<8, false>
                : bytes_ == 3  ? copy_elements<2, true>
                : bytes_ < 8   ? copy_elements<4, true>
-               : bytes_ <= 16 ? copy_elements<8, true>
+               : bytes_ < 16  ? copy_elements<8, true>
+               : bytes_ == 16 ? copy_elements<16, false>
                : bytes_ <= 32 ? copy_elements<16, true>
                : bytes_ <= 64 ? copy_elements<32, true>
                               : copy_elements<0, false>;
     }
 
-    template <std::size_t Bytes>
-    static std::pair<plane_function, int> transposing() {
-        return {[](std::byte* to, const std::byte* from, axis inner, axis outer, int64_t /*bytes*/) {
-                    transpose_into<Bytes>(to, outer.to, from, inner.from, inner.count, outer.count);
-                },
-                square_side<Bytes>};
-    }
-
     /// Each element is one piece, or two that overlap, so that its size is known. A `Piece` of 0 is any size.
     template <std::size_t Piece, bool Overlapping>
-    static void copy_elements(std::byte* to, const std::byte* from, axis inner, axis outer, int64_t bytes) {
+    static void copy_elements(std::byte* to, const std::byte* from, axis inner, axis outer, int64_t bytes,
+                              int64_t next) {
         const auto second = bytes - static_cast<int64_t>(Piece);
+        const int64_t span = inner.count * inner.from;
+        const bool asks_ahead = next != 0 && span > 0 && span <= longest_prefetched_run &&
+                                outer.from > span + longest_followed_gap;
         for (int64_t i = 0; i < outer.count; ++i) {
             std::byte* line_to = to + i * outer.to;
             const std::byte* line_from = from + i * outer.from;
+            const int64_t ahead = i + 1 < outer.count ? (i + 1) * outer.from : next;
+            for (int64_t byte = 0; asks_ahead && byte < span; byte += larger(cache_line, inner.from - bytes))
+                prefetch_cache_line(from, static_cast<std::size_t>(ahead + byte));
 #if !defined(__CUDACC__)
 #pragma GCC unroll 4
 #endif

@@ -30,6 +30,9 @@ public:
     [[nodiscard]] bool pays() const { return pays_; }
     [[nodiscard]] bool varies_line_constants() const { return varies_line_constants_; }
 
+    /// A bit for each.
+    [[nodiscard]] std::uint64_t buffered_operands() const { return buffered_; }
+
     [[nodiscard]] bool writes_buffers() const {
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
             if (is_buffered(number) && work_.operands[number].is(role::target)) return true;
@@ -93,7 +96,7 @@ protected:
     std::size_t walked_ = none;
     int64_t folded_rows_ = 1;
     int64_t rest_ = 0;
-    std::uint64_t buffered_ = 0;  ///< a bit for each operand
+    std::uint64_t buffered_ = 0;
 
 private:
     /// Otherwise a scan takes two rounds, as it does without tiles.
@@ -130,7 +133,7 @@ private:
             const bool may_buffer =
                 each.is_load() && each.type->gathers == 0 && !(work_.type->is_sequence && is_written(each));
             if (!is_even && !may_buffer) return false;
-            if (!is_even || (may_buffer && !each.is(role::target) && crosses(each)))
+            if (!is_even || (may_buffer && !each.is(role::target) && (crosses(each) || hops(each))))
                 buffered_ |= std::uint64_t{1} << number;
         }
         return (may_vary_all || !varies_line_constants_) && (joins ? line_ > 1 : buffered_ != 0);
@@ -183,6 +186,22 @@ private:
                    return along.extent > 1 && along.stride_in(each) != 0 &&
                           std::abs(along.stride_in(each)) < apart;
                });
+    }
+
+    /// Whether its lines are short and follow one another in memory along an outer axis, but not the next.
+    [[nodiscard]] bool hops(const operand& each) const {
+        const int64_t line_bytes = positions_in(line_) * std::abs(line_stride(each)) * each.element_bytes();
+        if (work_.walks_axis() || line_bytes == 0 || line_bytes >= tile_run_bytes ||
+            !exceeds(each, caches().last_cache_bytes))
+            return false;
+        bool is_next = true;
+        for (const tile_axis& along : std::span(axes_).subspan(line_, count_ - line_)) {
+            const int64_t apart = std::abs(along.stride_in(each)) * each.element_bytes();
+            if (along.extent == 1 || apart == 0) continue;
+            if (apart <= 2 * line_bytes + longest_followed_gap) return !is_next;
+            is_next &= along.extent <= followed_streams;
+        }
+        return false;
     }
 
     /// A target, or what a later statement may reread from one.

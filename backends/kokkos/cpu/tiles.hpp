@@ -18,19 +18,20 @@ inline void run_on_tile(const tiling& tiles, const tile_work& tile, const elemen
                         element_range range) {
     range.count = tile.work.positions();
     range.is_contiguous = has_contiguous_lines(tile.work);
-    range.stores.streams &= !tiles.writes_buffers();
-    (tiles.varies_line_constants() ? code.run_crossed : code.run)(tile.work, range, tile.block_room);
+    range.habits.streams &= !tiles.writes_buffers();
+    range.habits.from_memory &= ~tiles.buffered_operands();
+    run_paced(tiles.varies_line_constants() ? code.run_crossed : code.run, tile.work, range, tile.block_room);
 }
 
 WEFT_OUT_OF_LINE void launch_in_best_order(kernel& work, const elementwise_code& code) {
-    const store_habits stores = habits_of(work);
-    order_loops(work);
+    const memory_habits habits = habits_of(work);
+    sort_loops(work);
     if (const tiling tiles(work, code.run_crossed != nullptr); tiles.pays()) {
-        const element_range whole{0, 0, false, stores, fault_log<backend::cpu>::record_for(work)};
+        const element_range whole{0, 0, false, habits, fault_log<backend::cpu>::record_for(work)};
         const auto run = [&](const tile_work& tile) { run_on_tile(tiles, tile, code, whole); };
         if (tiles.ran("weft::tiles", code.results, nullptr, run)) return;
     }
-    launch_elements(work, code, stores);
+    launch_elements(work, code, habits);
 }
 
 #endif

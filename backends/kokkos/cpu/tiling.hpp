@@ -66,8 +66,6 @@ public:
     }
 
 private:
-    static constexpr int64_t cache_line = 64;
-
     struct tile_place {
         std::array<int64_t, most_axes> first{};
         std::array<int64_t, most_axes> count{};
@@ -124,6 +122,15 @@ private:
         return place;
     }
 
+    /// 0 if the operand needs no prefetching.
+    [[nodiscard]] int64_t bytes_to_next_tile(const operand& each) const {
+        if (!exceeds(each, caches().cached_bytes)) return 0;
+        for (const tile_axis& along : std::span(axes_).first(count_)) {
+            if (along.step < along.extent) return along.step * along.stride_in(each) * each.element_bytes();
+        }
+        return 0;
+    }
+
     /// Points `own` at its buffer, and gives the copy between that and the array, in the direction of its
     /// role.
     strided_copy buffered(operand& own, const operand& whole, const tile_place& place, const buffer& room,
@@ -167,7 +174,8 @@ private:
                 std::byte* array = static_cast<std::byte*>(whole.storage->handle()) +
                                    offset_of(whole) * whole.element_bytes();
                 if (whole.is(role::target) == of_targets)
-                    of_targets ? copy.run(array, start + own) : copy.run(start + own, array);
+                    of_targets ? copy.run(array, start + own)
+                               : copy.run(start + own, array, bytes_to_next_tile(whole));
             }
         };
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
@@ -179,34 +187,12 @@ private:
                 own.dimensions[work_.axis].stride *= folded_rows_;
         }
         for_buffers(false);
-        for (std::size_t number = 0; number != work_.operands.size(); ++number) {
-            if (!is_buffered(number) && exceeds(work_.operands[number], caches().last_cache_bytes))
-                prefetch_lines(part, part.operands[number]);
-        }
         const bool has_totals =
             totals.of_chunks != nullptr && (!totals.continues || place.first[walked_] > 0);
         if (has_totals && totals.continues) copy_totals(place, start + first_byte, totals);
         run({part, has_totals ? start + first_byte : nullptr, totals.of_block});
         if (has_totals && !totals.continues) return copy_totals(place, start + first_byte, totals);
         if (writes_buffers()) for_buffers(true);
-    }
-
-    /// The hardware follows a line only after its first few misses, and few lines at once. Lines that
-    /// adjoin are one to it.
-    static void prefetch_lines(const kernel& tile, const operand& each) {
-        const int64_t size = each.element_bytes();
-        const int64_t bytes = tile.extent(0) * size;
-        if (each.stride(1) == tile.extent(0) || !is_read(each) || each.type->gathers > 0 ||
-            each.stride(0) != 1 || bytes > 2 * tile_line_bytes)
-            return;
-        for (int64_t line = 0, lines = tile.positions() / tile.extent(0); line != lines; ++line) {
-            int64_t offset = each.offset;
-            int64_t rest = line;
-            for (std::size_t axis = 1; rest != 0; rest /= tile.extent(axis++))
-                offset += rest % tile.extent(axis) * each.stride(axis);
-            for (int64_t byte = 0; byte < bytes; byte += cache_line)
-                prefetch_cache_line(each.storage->handle(), static_cast<std::size_t>(offset * size + byte));
-        }
     }
 
     /// From a tile's, which are dense, to their places among the chunks'; or to them from the chunk before.

@@ -35,7 +35,7 @@ private:
 };
 
 /// Takes terms in packs of N, in triples of those, or singly. Short runs are combined in registers, and then
-/// pairwise.
+/// pairwise, unless they are integers.
 template <class Combine, class T, int N>
 class running_total {
 public:
@@ -51,7 +51,7 @@ public:
         } else {
             singles_ = Combine::apply(singles_, values);
         }
-        if (--room_ % run_length != 0) [[likely]] {
+        if (std::is_integral_v<T> || --room_ % run_length != 0) [[likely]] {
             return;
         }
         // Combining a pack's lanes takes as long as half a run.

@@ -26,6 +26,7 @@ inline constexpr int64_t axis_tile_bytes = 16384;
 /// See `slab_limits`. A slab stays in the first- or second-level cache, and its temporaries are on the stack.
 inline constexpr int64_t slab_bytes = 32768;
 inline constexpr int64_t least_slab_run_bytes = 1024;
+inline constexpr int64_t largest_slab_bytes = int64_t{256} << 10;
 inline constexpr int64_t most_local_bytes = 65536;
 inline constexpr int64_t most_slab_positions = int64_t{1} << 22;
 inline constexpr int64_t longest_slab_column = 1024;
@@ -33,18 +34,19 @@ inline constexpr int64_t most_slab_factor_bytes = int64_t{256} << 10;
 inline constexpr int64_t deepest_slab_product = 512;  // each sum has one accumulator
 inline constexpr int64_t slab_product_terms = int64_t{1} << 22;
 
-/// The most packs in a line that goes through all stages alone, and how far ahead its first stage prefetches.
+/// The most packs in a line that goes through all stages alone.
 inline constexpr int most_kept_packs = 256;
-inline constexpr int64_t line_prefetch_bytes = 2048;
 
-/// Lines of up to four packs go through each stage this many at a time, and longer ones fewer.
-inline constexpr int most_lines_together = 8;
+/// Short lines go through each stage several at a time, with up to this many packs in all.
+inline constexpr int packs_together = 64;
 
 /// Of the arithmetic of a value that such stages keep for one another.
 inline constexpr int least_kept_cost = 1;
 
-/// The bytes of lines on either side of a block of pairs: see pairs.hpp.
-inline constexpr int64_t pair_block_bytes = 65536;
+/// See pairs.hpp. The lines that share one filling of a panel, and the most runs of terms, which are added in
+/// turn.
+inline constexpr int paired_rows = 64;
+inline constexpr int most_paired_runs = 16;
 
 /// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
 inline constexpr int64_t blocks_of_long_work = 8192;
@@ -69,7 +71,7 @@ inline cache_sizes sizes_for_caches(long second_level, long last_level) {
         sizes.cached_bytes = larger(sizes.cached_bytes, static_cast<std::size_t>(second_level));
     if (last_level > 0) {
         sizes.last_cache_bytes = smaller(sizes.last_cache_bytes, static_cast<std::size_t>(last_level));
-        sizes.least_streamed_bytes = smaller<int64_t>(sizes.least_streamed_bytes, last_level);
+        sizes.least_streamed_bytes = smaller<int64_t>(sizes.least_streamed_bytes, last_level / 4 * 3);
     }
     return sizes;
 }
@@ -90,12 +92,32 @@ inline constexpr int64_t tile_run_bytes = 1024;
 inline constexpr int64_t least_tile_bytes = 16384;
 inline constexpr int64_t most_tile_bytes = int64_t{512} << 10;
 
+/// How far ahead a transposition, a reduction of columns, or a kernel of whole lines prefetches.
+inline constexpr int64_t prefetched_bytes = 4096;
+
+/// The lines that such a reduction combines in registers.
+inline constexpr int64_t lines_in_batch = 8;
+
 /// Columns that are narrower together are joined with others, and a tile takes this many terms of each.
 inline constexpr int64_t least_column_bytes = 256;
 inline constexpr int64_t longest_tiled_column = 256;
 
-/// A line of fewer packs is not worth an extra one that lets the rest be stored past the cache.
-inline constexpr int64_t least_aligned_packs = 128;
+inline constexpr int64_t cache_line = 64;
+
+/// See write_combining.hpp. Loads and stores overlap only while the pieces are small. A shorter run has too
+/// few whole cache lines.
+inline constexpr int64_t combined_bytes = 4096;
+inline constexpr int64_t least_streamed_run = 512;
+
+/// Of a line that is worth two more calls of a kernel's loops, which align it.
+inline constexpr int64_t least_aligned_line = 8192;
+
+/// See runs.hpp. In bytes, what the hardware's prefetcher steps over, and what it is too slow for.
+inline constexpr int64_t longest_followed_gap = 128;
+inline constexpr int64_t longest_prefetched_run = 8192;
+
+/// How many runs it can follow at once.
+inline constexpr int64_t followed_streams = 8;
 
 /// A shorter scan of reals takes its terms one by one, as a plain loop would.
 inline constexpr int64_t least_reordered_scan = 256;
@@ -106,6 +128,9 @@ inline constexpr int64_t least_crossed_lines = 32;
 
 /// How many gathered or scattered lines ahead a kernel asks for one.
 inline constexpr int64_t lines_ahead = 12;
+
+/// It does not where they all lie within this many bytes.
+inline constexpr int64_t farthest_near_gather = 1024;
 
 /// A scatter of shorter lines, or of fewer elements, stays on one thread unless it adds to copies.
 inline constexpr int64_t least_owned_line_bytes = 32;

@@ -61,6 +61,7 @@ struct cpu_walk {
     axis_grid grid;
     bool is_contiguous;
     bool streams;
+    int64_t lines_ahead;  ///< how far down its columns a reduction prefetches; 0 for not at all
 
     template <class Use>
     void for_units(int64_t first, int64_t last, const Use& use) const {

@@ -27,6 +27,7 @@ struct walk_range {
     bool is_contiguous;
     index_fault* faults;
     bool streams = false;
+    int64_t lines_ahead = 0;
 };
 
 /// An element's index needs no lane: see extremes.hpp.
@@ -48,7 +49,7 @@ template <class Write, std::size_t Crossed = 0>
     using walk_type = decltype(walk_of<Write, Crossed>(work, nullptr, false, nullptr));
     const cpu_walk<pack, walk_type> on{
         walk_of<Write, Crossed>(work, range.totals, range.stores, range.faults), range.grid,
-        range.is_contiguous, range.streams};
+        range.is_contiguous, range.streams, range.lines_ahead};
     const line_reduction<pack, has_kind<node_kind::bound, Write>, walk_type> lines(on);
     const bool follows_lines = Crossed == 0 && on.grid.axis == 0;
     fault_note fault;
@@ -72,7 +73,6 @@ template <class Write, std::size_t Crossed = 0>
         });
     }
     fault.report(range.faults);
-    if (range.streams) finish_streaming();
 }
 
 struct walk_code {
@@ -120,25 +120,43 @@ WEFT_OUT_OF_LINE walk_code::loops walk_code::fitted_to(kernel& work, bool lies_a
     return across;
 }
 
+/// Runs some units, as the sizes of the whole operands suggest.
+inline void walk_units(walk_code::loops run, const kernel& work, walk_range range,
+                       const memory_habits& habits) {
+    range.streams = habits.streams && work.is(kernel_kind::scan);
+    if (habits.from_memory != 0 && range.grid.axis != 0) {
+        const int64_t line_bytes = range.grid.width * static_cast<int64_t>(work.type->widest_element);
+        range.lines_ahead = larger(lines_in_batch, prefetched_bytes / line_bytes);
+    }
+    run(work, range);
+}
+
 inline void walk_tile(const tiling& tiles, const tile_work& tile, const walk_code& code, index_fault* faults,
-                      bool stores) {
+                      bool stores, memory_habits habits) {
+    habits.from_memory &= ~tiles.buffered_operands();
+    habits.streams &= !tiles.writes_buffers();
+    for_each_in(tile.work.axis == 0 ? habits.from_memory : 0, tile.work, [&](const operand& each) {
+        if (needs_prefetching(tile.work, each)) prefetch_runs(tile.work, each, 0, tile.work.positions());
+    });
     axis_grid grid = cpu_axis_grid(tile.work);
     grid.cut_into(grid.extent);
     tile.work.extent_to_change(tile.work.axis) = 1;
-    (tiles.varies_line_constants() ? code.run_crossed : code.run)(
-        tile.work,
-        {grid, 0, grid.units(), tile.totals, stores, has_contiguous_lines(tile.work, role::target), faults});
+    walk_units(
+        tiles.varies_line_constants() ? code.run_crossed : code.run, tile.work,
+        {grid, 0, grid.units(), tile.totals, stores, has_contiguous_lines(tile.work, role::target), faults},
+        habits);
 }
 
 /// False, with nothing done, unless tiles pay.
-inline bool walked_in_tiles(kernel& work, const walk_code& code, follow_up next_round) {
+inline bool walked_in_tiles(kernel& work, const walk_code& code, const memory_habits& habits,
+                            follow_up next_round) {
     const tiling tiles(work, code.run_crossed != nullptr);
     if (!tiles.pays()) return false;
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
     axis_grid grid = uncut_grid(work);
     grid.chunks = tiles.chunks();
     const auto walk = [&](void* totals, bool stores) {
-        const auto run = [&](const tile_work& tile) { walk_tile(tiles, tile, code, faults, stores); };
+        const auto run = [&](const tile_work& tile) { walk_tile(tiles, tile, code, faults, stores, habits); };
         if (!tiles.ran("weft::tiles", {}, totals, run, stores))
             throw memory_error("cpu: no memory for the tiles of a reduction or a scan");
     };
@@ -146,10 +164,9 @@ inline bool walked_in_tiles(kernel& work, const walk_code& code, follow_up next_
     return true;
 }
 
-/// In blocks whose lines stay in the cache. The last along each axis takes the lines that are left over.
+/// In square blocks. The last along each axis takes the lines that are left over.
 inline void launch_pairs(const kernel& work, const walk_code& code) {
-    const int64_t side = std::clamp<int64_t>(
-        pair_block_bytes / (work.extent(0) * static_cast<int64_t>(work.type->widest_element)), 16, 128);
+    constexpr int64_t side = paired_rows;
     const auto across = larger<int64_t>(1, work.extent(1) / side);
     const auto down = larger<int64_t>(1, work.extent(2) / side);
     run_kernel_blocks("weft::pairs", across * down, work, {}, [&](int64_t block, void* /*room*/) {
@@ -164,10 +181,10 @@ inline void launch_pairs(const kernel& work, const walk_code& code) {
 }
 
 WEFT_OUT_OF_LINE void launch_walk(kernel& work, const walk_code& code, follow_up next_round) {
-    const bool streams = work.is(kernel_kind::scan) && habits_of(work).streams;
-    order_loops(work);
+    const memory_habits habits = habits_of(work);
+    sort_loops(work);
     if (code.reduce_pairs != nullptr && code.reduce_pairs(work, false)) return launch_pairs(work, code);
-    if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(work, code, next_round)) return;
+    if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(work, code, habits, next_round)) return;
     const auto run = code.fitted_to(work);
     const axis_grid grid = cpu_axis_grid(work);
     const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
@@ -177,8 +194,10 @@ WEFT_OUT_OF_LINE void launch_walk(kernel& work, const walk_code& code, follow_up
     const auto walk = [&](void* totals, bool stores) {
         run_kernel_blocks(work.is(kernel_kind::scan) ? "weft::scan" : "weft::reduce_axis",
                           divide_up(grid.units(), units), work, {}, [&](int64_t block, void* /*room*/) {
-                              run(work, {grid, block * units, smaller(grid.units(), (block + 1) * units),
-                                         totals, stores, is_contiguous, faults, streams});
+                              walk_units(run, work,
+                                         {grid, block * units, smaller(grid.units(), (block + 1) * units),
+                                          totals, stores, is_contiguous, faults},
+                                         habits);
                           });
     };
     walk_in_rounds(work, grid, host_memory::memory(), walk, next_round);

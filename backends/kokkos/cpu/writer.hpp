@@ -83,6 +83,7 @@ WEFT_OUT_OF_LINE void run_kernel_blocks(std::string_view name, int64_t blocks, c
         require_running();
         const shown_to_tools shown(name);
         run(0, own.data());
+        finish_streaming();
         if (bytes > 0) results.store(work, own.data(), 1);
         return;
     }

@@ -106,13 +106,12 @@ struct strided_line : line_place<Cursor, Narrow> {
         }
     }
 
-    /// Asks the CPU for the cache lines of `count` contiguous elements.
+    /// Asks the CPU for the cache lines of `count` elements: all of them, if they are contiguous.
     void prefetch([[maybe_unused]] int64_t j, [[maybe_unused]] int64_t count) const {
         if constexpr (std::is_pointer_v<Cursor>) {
             constexpr int64_t per_cache_line = 64 / sizeof(T);
-            if (stride != 1) return;
             for (int64_t i = 0; i < count; i += per_cache_line)
-                prefetch_cache_line(first, static_cast<std::size_t>(j + i) * sizeof(T));
+                prefetch_cache_line(first, static_cast<std::size_t>((j + i) * stride) * sizeof(T));
         }
     }
 };

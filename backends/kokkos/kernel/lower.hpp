@@ -158,6 +158,12 @@ struct reduction {
         } else if constexpr (takes_vectors<Finish> && is_split<T, N> && scaled_parts<T> == 2) {
             return convert_pack<Out, decltype(T::x), N>(Finish::apply(totals, count));
         } else {
+            if constexpr (is_split<T, N> && scaled_parts<T> == 2 &&
+                          requires { Finish::divides_ordinary_sums; }) {
+                using R = decltype(T::x);
+                if (!any_lane<N>(totals.y != 0))
+                    return convert_pack<Out, R, N>(totals.x / static_cast<R>(count));
+            }
             return make_pack<Out, N>([&](int lane) { return finished<1>(lane_of<T, N>(totals, lane)); });
         }
     }

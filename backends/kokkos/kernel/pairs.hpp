@@ -94,11 +94,10 @@ struct line_pairs {
     int length;  ///< 0 if the kernel is no such reduction
 
     /// Calls `use(scope)` with a pack of each side.
-    template <int N, class Use>
+    template <int N, class Use, class Root = contiguous>
     WEFT_KERNEL_FUNCTION static auto with_pair(const pack<Element, N>& a, const pack<Element, N>& b,
-                                               const Use& use) {
-        const contiguous root;
-        const binding<kept_name, pack<Element, N>, contiguous> outer{a, root};
+                                               const Use& use, const Root root = {}) {
+        const binding<kept_name, pack<Element, N>, Root> outer{a, root};
         return use(binding<kept_name - 1, pack<Element, N>, std::remove_const_t<decltype(outer)>>{b, outer});
     }
 

@@ -48,9 +48,14 @@ struct quick_terms<T, map_line<F, T, types<Ts...>, Lines>> {
 
     template <int N>
     WEFT_KERNEL_FUNCTION static bool hold(const pack<T, N>& totals) {
-        int failed = 0;
-        for (int lane = 0; lane < N; ++lane) failed |= F::quick::holds(lane_of<T, N>(totals, lane)) ? 0 : 1;
-        return failed == 0;
+        if constexpr (is_split<T, N> && !is_complex<type>) {
+            return !any_lane<N>(~F::quick::template each_holds<decltype(T::x)>(totals.x));
+        } else {
+            int failed = 0;
+            for (int lane = 0; lane < N; ++lane)
+                failed |= F::quick::holds(lane_of<T, N>(totals, lane)) ? 0 : 1;
+            return failed == 0;
+        }
     }
 };
 

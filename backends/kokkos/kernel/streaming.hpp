@@ -8,6 +8,12 @@
 
 namespace weft::detail::kokkos {
 
+#if defined(__x86_64__)
+inline constexpr bool can_stream = has_registers;
+#else
+inline constexpr bool can_stream = false;
+#endif
+
 /// Returns false, having done nothing, unless the pack is an aligned vector register.
 template <int N, class T>
 bool store_past_cache([[maybe_unused]] T* to, [[maybe_unused]] const pack<T, N>& values) {

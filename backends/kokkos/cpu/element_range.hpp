@@ -1,0 +1,81 @@
+#pragma once
+
+#include <weft/detail/core/compiled.hpp>
+#include <weft/detail/kernel/record.hpp>
+#include <weft/detail/runtime/memory/index_fault.hpp>
+
+#include <cstdint>
+#include <limits>
+
+#if WEFT_DEFINITIONS
+#include <weft/backends/kokkos/cpu/write_combining.hpp>
+#include <weft/detail/runtime/layout.hpp>
+#endif
+
+namespace weft::detail::kokkos {
+
+/// How a kernel treats memory, given the sizes of its whole operands.
+struct memory_habits {
+    bool streams = false;           ///< it stores past the cache
+    bool may_repeat = false;        ///< visiting a position twice changes nothing
+    bool gathers_far = false;       ///< it gathers or scatters lines that the hardware cannot foresee
+    std::uint64_t from_memory = 0;  ///< a bit for each operand that it reads from there, without a gather
+};
+
+/// Consecutive positions of a kernel, which may start and end in the middle of a line.
+struct element_range {
+    int64_t first;
+    int64_t count;
+    bool is_contiguous;  ///< checking each stride would take as long as the work
+    memory_habits habits;
+    index_fault* faults;
+    int64_t next_slab = 0;           ///< how many elements further on its operands' next slab lies
+    std::uintptr_t first_owned = 0;  ///< of a scatter's elements, it writes only those in these bytes
+    std::uintptr_t bytes_owned = std::numeric_limits<std::uintptr_t>::max();
+};
+
+using element_loops = void (*)(const kernel&, const element_range&, void* room_for_totals);
+
+/// Results that are too many for the cache, and are not among the operands, are stored past it. This needs
+/// the operands' extents, so it comes before the loops are ordered.
+memory_habits habits_of(const kernel& work);
+
+#if WEFT_DEFINITIONS
+
+inline bool gathers_far(const operand& each) {
+    const auto gathers = each.gathers();
+    return each.is_load() && !each.type->gathers_elements &&
+           std::any_of(gathers.begin(), gathers.end(), [&](const dimension& along) {
+               return std::abs(along.stride) * along.extent * each.element_bytes() > farthest_near_gather;
+           });
+}
+
+WEFT_OUT_OF_LINE memory_habits habits_of(const kernel& work) {
+    const int64_t count = work.positions();
+    if (count == 0) return {};
+    memory_habits habits{.may_repeat = !work.type->is_sequence && work.type->totals == 0};
+    std::uint64_t bit = 1;
+    for (const operand& each : work.operands) {
+        if (each.is(role::target)) {
+            habits.may_repeat = habits.may_repeat && !reads_from(work, each);
+            habits.streams |= count >= caches().least_streamed_bytes / each.element_bytes();
+        } else if (each.type->gathers == 0 &&
+                   bytes_in_memory(each) > static_cast<int64_t>(caches().last_cache_bytes)) {
+            habits.from_memory |= bit;
+        }
+        habits.gathers_far |= gathers_far(each);
+        bit <<= 1U;
+    }
+    // Where arithmetic is the limit, stores past the cache only slow it.
+    habits.streams &= habits.may_repeat && !work.type->is_compute_bound;
+    if (work.type->scatters) {
+        const operand& target = target_in(work);
+        habits.streams &= !target.is(role::added_to) && !work.type->folds && streams_directly(work, target);
+        habits.may_repeat = false;
+    }
+    return habits;
+}
+
+#endif
+
+}  // namespace weft::detail::kokkos
