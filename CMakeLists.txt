@@ -11,7 +11,7 @@ endif()
 option(WEFT_BUILD_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_BUILD_BENCH "Build the benchmark" ${PROJECT_IS_TOP_LEVEL})
-option(WEFT_ALL_TESTS "Also run the suite on OpenCL, and try the benchmark" OFF)
+option(WEFT_ALL_TESTS "Also run the suite on OpenCL and a simulated GPU, and try the benchmark" OFF)
 
 if(WEFT_BUILD_TESTS OR WEFT_BUILD_EXAMPLES OR WEFT_BUILD_BENCH)
   set(weft_kind OWN)

@@ -52,9 +52,10 @@ TEST_CASE("repeating rows times a strided vector, with values that change") {
     }
 #if defined(WEFT_TEST_ON_cpu)
     const auto fresh = upload<double>(a);
+    const vec<double> zeros(a.cols);
     for (const int launches : {2, 1}) {
         weft::reset_stats<B>();
-        eval(matmul(fresh, vec<double>(a.cols)));
+        eval(matmul(fresh, zeros));
         CHECK(weft::stats<B>().launches == launches);
     }
 #endif
