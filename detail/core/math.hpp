@@ -21,10 +21,12 @@ namespace weft::detail::math {
     WEFT_KERNEL_FUNCTION double name(double a, double b) { return ::name(a, b); }
 
 WEFT_UNARY(acos) WEFT_UNARY(asin) WEFT_UNARY(atan) WEFT_UNARY(cos) WEFT_UNARY(sin) WEFT_UNARY(tan)
+WEFT_UNARY(acosh) WEFT_UNARY(asinh) WEFT_UNARY(atanh) WEFT_UNARY(cbrt) WEFT_UNARY(log2) WEFT_UNARY(log10)
 WEFT_UNARY(cosh) WEFT_UNARY(sinh) WEFT_UNARY(tanh) WEFT_UNARY(erf) WEFT_UNARY(erfc)
 WEFT_UNARY(exp) WEFT_UNARY(expm1) WEFT_UNARY(log) WEFT_UNARY(log1p) WEFT_UNARY(sqrt)
-WEFT_UNARY(ceil) WEFT_UNARY(fabs) WEFT_UNARY(floor) WEFT_UNARY(rint)
+WEFT_UNARY(ceil) WEFT_UNARY(fabs) WEFT_UNARY(floor) WEFT_UNARY(rint) WEFT_UNARY(trunc)
 WEFT_BINARY(atan2) WEFT_BINARY(copysign) WEFT_BINARY(fmod) WEFT_BINARY(hypot) WEFT_BINARY(pow)
+WEFT_BINARY(nextafter)
 
 #undef WEFT_BINARY
 #undef WEFT_UNARY
@@ -34,6 +36,17 @@ WEFT_KERNEL_FUNCTION float ldexp(float a, int b) { return ::ldexpf(a, b); }
 WEFT_KERNEL_FUNCTION double ldexp(double a, int b) { return ::ldexp(a, b); }
 WEFT_KERNEL_FUNCTION float fma(float a, float b, float c) { return ::fmaf(a, b, c); }
 WEFT_KERNEL_FUNCTION double fma(double a, double b, double c) { return ::fma(a, b, c); }
+
+/// The C library's own stores a sign in a global, which threads would race for.
+template <class R>
+WEFT_KERNEL_FUNCTION R lgamma(R a) {
+#if defined(__CUDA_ARCH__)
+    return ::lgamma(a);
+#else
+    int sign = 0;
+    return static_cast<R>(::lgamma_r(a, &sign));
+#endif
+}
 
 template <class R>
 WEFT_KERNEL_FUNCTION bool isnan(R a) {

@@ -40,6 +40,15 @@ constexpr auto promote() {
 template <class A, class B>
 using promoted = decltype(promote<A, B>());
 
+template <class First, class... Rest>
+auto promoted_together() {
+    if constexpr (sizeof...(Rest) == 0) {
+        return First{};
+    } else {
+        return promoted<First, decltype(promoted_together<Rest...>())>{};
+    }
+}
+
 /// Integers become doubles.
 template <class T>
 using as_floating = std::conditional_t<std::is_integral_v<T>, double, T>;

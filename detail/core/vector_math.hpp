@@ -66,6 +66,9 @@ V erf(V a) {
     WEFT_UNARY(V, abi, sin, suffix) WEFT_UNARY(V, abi, cos, suffix) WEFT_UNARY(V, abi, tan, suffix)     \
     WEFT_UNARY(V, abi, asin, suffix) WEFT_UNARY(V, abi, acos, suffix) WEFT_UNARY(V, abi, atan, suffix)  \
     WEFT_UNARY(V, abi, sinh, suffix) WEFT_UNARY(V, abi, cosh, suffix) WEFT_UNARY(V, abi, tanh, suffix)  \
+    WEFT_UNARY(V, abi, asinh, suffix) WEFT_UNARY(V, abi, acosh, suffix) WEFT_UNARY(V, abi, atanh, suffix) \
+    WEFT_UNARY(V, abi, log2, suffix) WEFT_UNARY(V, abi, log10, suffix)                                  \
+    WEFT_UNARY(V, abi, cbrt, suffix) WEFT_BINARY(V, abi, hypot, suffix)                                 \
     WEFT_UNARY(V, abi, erfc, suffix) WEFT_BINARY(V, abi, atan2, suffix)                                 \
     inline V sqrt(V a) {                                                                                \
         asm(WEFT_SQRT_INSTRUCTION precision " %0, %0" : "+x"(a));                                       \

@@ -20,6 +20,10 @@ namespace detail {
 template <class B, class Mask>
 leaf_node<int64_t, 1> true_positions(const Mask& mask);
 
+/// The graph of `source(mask)`, for a mask over several leading axes. It is defined in ops/masks.hpp.
+template <class B, class Source, class Mask>
+auto masked(const Source& source, const Mask& mask);
+
 /// The public type for a `reindex` of an X: a view if it can be, and writable if X is.
 template <class X, class B = backend_of<X>, class View>
 auto reindexed(
@@ -43,8 +47,9 @@ decltype(auto) graph_selector(const Selector& given, [[maybe_unused]] any_shape 
     if constexpr (!dense_operand<Selector>) {
         return given;
     } else if constexpr (mask_selector<Selector>) {
-        static_assert(rank_of<Selector> == 1,
-                      "A mask has rank 1: for other ranks use where(mask, a, b), or reshape both.");
+        static_assert(
+            rank_of<Selector> == 1,
+            "A mask beside other indices has rank 1: give any other alone, or use where(mask, a, b).");
         if (Axis < source.size() && given.size() != source[Axis]) {
             throw index_error(text("a mask of ", given.size(), " elements does not fit axis ", Axis,
                                    " of shape ", shape_text(source)));
@@ -68,6 +73,13 @@ auto select(X& source, const Selectors&... selectors) {
             graph,
             graph_selector<B, selected_axes<Selectors...>::source_axis(I)>(selectors, graph.shape)...));
     }(std::index_sequence_for<Selectors...>{});
+}
+
+template <class X, mask_selector Mask>
+    requires(rank_of<Mask> > 1)
+auto select(X& source, const Mask& mask) {
+    using B = or_default<backend_of<X, Mask>>;
+    return reindexed<X, B>(detail::masked<B>(access::graph(source), mask));
 }
 
 }  // namespace detail

@@ -57,6 +57,31 @@ public:
     [[nodiscard]] view<const T, 1, B> values() const { return {access{}, stored_values()}; }
     [[nodiscard]] view<T, 1, B> values() { return {access{}, stored_values()}; }
 
+    /// Reads one element on the host, which is 0 if it has no entry. It bisects the entry's row or column.
+    template <integer Row, integer Column>
+    [[nodiscard]] T at(Row row, Column column) const {
+        shape_of_rank<2> place{checked_position(row, this->graph_.shape, 0),
+                               checked_position(column, this->graph_.shape, 1)};
+        if (flipped) std::swap(place[0], place[1]);
+        const auto first_from = [](const view<const Index, 1, B>& ids, int64_t first, int64_t last,
+                                   int64_t wanted) {
+            while (first < last) {
+                const int64_t middle = first + (last - first) / 2;
+                const bool is_before = ids.at(middle) < wanted;
+                first = is_before ? middle + 1 : first;
+                last = is_before ? last : middle;
+            }
+            return first;
+        };
+        const auto start_of = [&](int64_t line) -> int64_t {
+            if (!pattern()->is_hypersparse()) return outer_offsets().at(line);
+            return first_from({access{}, pattern()->entry_rows}, 0, nnz(), line);
+        };
+        const int64_t end = start_of(place[0] + 1);
+        const int64_t entry = first_from(inner_ids(), start_of(place[0]), end, place[1]);
+        return entry != end && inner_ids().at(entry) == place[1] ? values().at(entry) : T{};
+    }
+
     /// Exchanges storage. Views and expressions follow it.
     void swap(sparse_storage& other) noexcept {
         std::swap(this->graph_, other.graph_);

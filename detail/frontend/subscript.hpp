@@ -80,6 +80,19 @@ reindex<route_constant<Chosen::route_of(Axis).kind, Chosen::route_of(Axis).from>
     return {};
 }
 
+template <integer I>
+[[noreturn, gnu::noinline]] void refuse_index(I given, any_shape shape, std::size_t axis) {
+    throw index_error(text("index ", +given, " is outside axis ", axis, " of shape ", shape_text(shape)));
+}
+
+/// Where an index lies along an axis, as users count those. A negative one counts from the end.
+template <integer I>
+int64_t checked_position(I given, any_shape shape, std::size_t axis) {
+    const int64_t index = widen(given);
+    if (index < -shape[axis] || index >= shape[axis]) refuse_index(given, shape, axis);
+    return index < 0 ? index + shape[axis] : index;
+}
+
 /// Applies selectors to a shape, one at a time.
 class axis_cursor {
 public:
@@ -88,13 +101,8 @@ public:
 
     template <integer I>
     void select(I given) {
-        const int64_t extent = source_[taken_];
-        const int64_t index = widen(given);
-        if (index < -extent || index >= extent) {
-            throw index_error(
-                text("index ", +given, " is outside axis ", taken_, " of shape ", shape_text(source_)));
-        }
-        slices_[taken_++] = {index < 0 ? index + extent : index, 0};
+        slices_[taken_] = {checked_position(given, source_, taken_), 0};
+        ++taken_;
     }
 
     void select(all_selector /*all*/) { select(slice(none, none)); }

@@ -27,6 +27,7 @@ using element_of_range = std::iter_value_t<decltype(std::begin(std::declval<cons
 template <class Range>
 concept host_range = requires(const Range& range) {
     std::end(range);
+    requires !requires { typename Range::backend_type; };  // an array on `cpu` is an operand first
     requires array_element<element_of_range<Range>>;
 };
 

@@ -22,6 +22,7 @@ class array : public detail::shell::strided_base<T, Rank, B> {
     using base = detail::shell::strided_base<T, Rank, B>;
     using leaf = detail::leaf_node<T, Rank>;
     using sizes = detail::shape_of_rank<Rank>;
+    static constexpr bool on_host = std::same_as<B, backend::cpu>;
 
 public:
     array(detail::access /*key*/, leaf graph) : base(std::move(graph)) {}
@@ -156,7 +157,73 @@ public:
     [[nodiscard]] T* data() { return this->first_element(); }
     [[nodiscard]] const T* data() const { return this->first_element(); }
 
+    // On `cpu`, an array is a contiguous range of its elements in row-major order.
+    [[nodiscard]] T* begin()
+        requires on_host
+    {
+        return data();
+    }
+    [[nodiscard]] T* end()
+        requires on_host
+    {
+        return data() + this->size();
+    }
+    [[nodiscard]] const T* begin() const
+        requires on_host
+    {
+        return data();
+    }
+    [[nodiscard]] const T* end() const
+        requires on_host
+    {
+        return data() + this->size();
+    }
+
+    /// Unchecked.
+    template <detail::integer I>
+    T& operator[](I index) {
+        require_subscript<I>();
+        return data()[index];
+    }
+
+    template <detail::integer I>
+    const T& operator[](I index) const {
+        require_subscript<I>();
+        return data()[index];
+    }
+
+    /// One checked element. On `cpu`, that of a named array can be assigned to.
+    template <detail::integer... Indices>
+    [[nodiscard]] T at(Indices... indices) const& {
+        if constexpr (on_host && sizeof...(Indices) == Rank) {
+            return data()[place_of(indices...)];
+        } else {
+            return base::at(indices...);
+        }
+    }
+
+    template <detail::integer... Indices>
+        requires(on_host && sizeof...(Indices) == Rank)
+    [[nodiscard]] T& at(Indices... indices) & {
+        return data()[place_of(indices...)];
+    }
+
 private:
+    template <class I>
+    static constexpr void require_subscript() {
+        static_assert(detail::never<I> || (on_host && Rank == 1),
+                      "x[i] is for vectors on cpu: write M.at(i, j) for an element, or M(i) for a view.");
+    }
+
+    template <class... Indices>
+    [[nodiscard]] std::int64_t place_of(Indices... indices) const {
+        const sizes& shape = this->graph_.shape;
+        std::int64_t place = 0;
+        [[maybe_unused]] std::size_t axis = 0;
+        ((place = place * shape[axis] + detail::checked_position(indices, shape, axis), ++axis), ...);
+        return place;
+    }
+
     template <detail::destination_kind Into = detail::destination_kind::fresh, class E>
     static leaf evaluated(const E& source) {
         static_assert(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/array.hpp>
+#include <weft/coo.hpp>
 #include <weft/detail/frontend/sparse_storage.hpp>
 #include <weft/ops/gather.hpp>
 
@@ -22,6 +23,9 @@ public:
 
     /// No rows and no columns.
     csr() = default;
+
+    /// No entries.
+    csr(std::int64_t rows, std::int64_t cols) : csr(coo<T, B, Index>(rows, cols, {}, {}, {})) {}
 
     /// Each part is a braced list, a host range or a rank-1 expression. It is checked, and never written to.
     csr(std::int64_t rows, std::int64_t cols, const detail::index_part<B>& offsets,

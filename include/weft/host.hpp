@@ -2,9 +2,7 @@
 
 #include <weft/array.hpp>
 #include <weft/detail/frontend/host_elements.hpp>
-#include <weft/detail/frontend/print.hpp>
 
-#include <ostream>
 #include <vector>
 
 // Reading results, and moving them between back ends. Each of these waits for the source's back end.
@@ -38,20 +36,6 @@ array<detail::value_of<E>, detail::rank_of<E>, B> to(const E& source) {
     } else {
         return {source.shape(), weft::to_host(source)};
     }
-}
-
-/// Prints nested lists, with the stream's formatting for each element.
-template <dense_operand E>
-std::ostream& operator<<(std::ostream& out, const E& source) {
-    const auto elements = detail::host_elements(source);
-    detail::print_nested(out, source.shape(), [&](std::size_t i) {
-        if constexpr (std::same_as<detail::value_of<E>, bool>) {
-            out << (elements[i] != 0);
-        } else {
-            out << +elements[i];
-        }
-    });
-    return out;
 }
 
 }  // namespace weft

@@ -43,6 +43,7 @@ TEST_CASE("the public names work under using namespace weft") {
     const auto same =
         max(min<0>(real(abs(rsqrt(x))))) + norm(normal<float>(1, 2)) + floor(pow(x, 2)) + isnan(sqrt(x));
     STATIC_REQUIRE(plan_of<decltype(same)>::kernels == 4);
+    CHECK(item(all_of(isfinite(hypot(log2(x), trunc(cbrt(x)))) && !signbit(copysign(lgamma(x), x)))));
     fuse(defer(x) = take(x, iota(2) + 1, bounds::wrap));
     CHECK(to_host(wrap<B>(x.data(), {2})) == floats{2, 1});
 }

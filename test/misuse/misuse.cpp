@@ -88,6 +88,10 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     (void)map_values(a, [](auto v) { return v / sum(v); });
 #elif defined(value_in_other_matrix)    // works on one value at a time
     (void)map_values(a, [&](auto v) { return sum(a * v); });
+#elif defined(joined_ranks)             // Joined operands have one rank
+    (void)concatenate(m, x);
+#elif defined(matrix_subscript)         // is for vectors on cpu
+    m[0] = 1;
 #elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;

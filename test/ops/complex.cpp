@@ -39,8 +39,11 @@ TEMPLATE_TEST_CASE("the functions of complex numbers agree with the C++ library"
                                     FUNCTION(log1p(x), 2.0L * std::atanh(x / (x + 2.0L))));
     check_functions<TestType, wide>(
         xs, ys, tolerance, AS_IN_STD(sin), AS_IN_STD(cos), AS_IN_STD(tan), AS_IN_STD(sinh), AS_IN_STD(cosh),
-        AS_IN_STD(tanh), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),
-        FUNCTION(log(4 * x), std::log(4.0L * x)), FUNCTION(pow(x, y / 32), std::pow(x, y / 32.0L)));
+        AS_IN_STD(tanh), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan), AS_IN_STD(asinh),
+        AS_IN_STD(acosh), AS_IN_STD(atanh), FUNCTION(square(x), x * x),
+        FUNCTION(log10(4 * x), std::log10(4.0L * x)),
+        FUNCTION(log2(4 * x), std::log(4.0L * x) / std::log(2.0L)), FUNCTION(log(4 * x), std::log(4.0L * x)),
+        FUNCTION(pow(x, y / 32), std::pow(x, y / 32.0L)));
 }
 
 TEMPLATE_TEST_CASE("complex functions hold near the limits of the range", "", c32, c64) {

@@ -55,13 +55,15 @@ std::complex<R> with_open_signs(std::string_view function, std::complex<R> z, st
     const auto on_axis = [](R u, R v) { return u == 0 && !std::isfinite(v); };
     const auto far_out = [](R u, R v) { return std::isinf(u) && !std::isfinite(v); };
     const bool real_is_open = ((is("exp") || is("sinh")) && far_out(x, y)) || (is("sinh") && on_axis(x, y)) ||
-                              (is("tan") && far_out(y, x));
+                              (is("tan") && far_out(y, x)) ||
+                              ((is("asinh") || is("atanh")) && std::isnan(x) && std::isinf(y));
     const bool imag_is_open = ((is("exp") || is("expm1") || is("tanh")) && far_out(x, y)) ||
                               (is("sin") && (on_axis(y, x) || far_out(y, x))) ||
                               (is("cosh") && (on_axis(x, y) || (std::isnan(x) && y == 0))) ||
                               (is("cos") && (on_axis(y, x) || (std::isnan(y) && x == 0))) ||
                               ((is("sqrt") || is("asin") || is("acos")) && std::isinf(x) && std::isnan(y)) ||
-                              (is("atan") && std::isinf(x) && std::isnan(y));
+                              (is("atan") && std::isinf(x) && std::isnan(y)) ||
+                              (is("acosh") && x == 0 && std::isnan(y));
     return {real_is_open ? std::copysign(expected.real(), actual.real()) : expected.real(),
             imag_is_open ? std::copysign(expected.imag(), actual.imag()) : expected.imag()};
 }
@@ -104,7 +106,8 @@ TEMPLATE_TEST_CASE("complex functions give the special values of Annex G", "", f
     const auto grid = whole_grid<TestType>();
     check_parts(grid, grid, AS_IN_STD(exp), AS_IN_STD(log), AS_IN_STD(sqrt), AS_IN_STD(sin), AS_IN_STD(cos),
                 AS_IN_STD(tan), AS_IN_STD(sinh), AS_IN_STD(cosh), AS_IN_STD(tanh), AS_IN_STD(asin),
-                AS_IN_STD(acos), AS_IN_STD(atan), AS_IN_STD(abs));
+                AS_IN_STD(acos), AS_IN_STD(atan), AS_IN_STD(asinh), AS_IN_STD(acosh), AS_IN_STD(atanh),
+                AS_IN_STD(abs));
 }
 
 TEMPLATE_TEST_CASE("complex products and quotients have NumPy's zeros and infinities", "", float, double) {

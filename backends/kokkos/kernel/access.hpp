@@ -123,6 +123,12 @@ inline constexpr bool is_strided_line = false;
 template <class T, bool Narrow>
 inline constexpr bool is_strided_line<strided_line<T*, true, Narrow>> = true;
 
+template <class Line>
+inline constexpr bool is_position_line = std::is_same_v<Line, strided_line<int64_t, true>>;
+
+template <class IndexLine>
+concept position_mover = IndexLine::moves_positions;
+
 template <class IndexLine, int N>
 concept pack_checker = IndexLine::template checks_packs<N>;
 
@@ -151,7 +157,31 @@ struct gathering_line {
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
         const int64_t step = lane_step_in(scope);
+#if !defined(__CUDACC__)
+        if constexpr (N > 1 && std::is_pointer_v<Cursor> && !Strided && access_in<Scope>.lane_step == 1 &&
+                      (int{IndexLines::varies} + ...) == 1 &&
+                      ((!IndexLines::varies || position_mover<IndexLines>) && ...)) {
+            const int64_t apart = step_of_pack<N>(j, std::index_sequence_for<IndexLines...>{});
+            if (apart == 1) return load_pack<N>(at(j, fault));
+            if (apart == 0) return splat<N>(value_at(at(j, fault)));
+        }
+#endif
         return make_pack<T, N>([&](int lane) { return value_at(at(j + lane * step, fault)); });
+    }
+
+    /// The same as its one varying index's, in elements.
+    template <int N, std::size_t... I>
+    int64_t step_of_pack(int64_t j, std::index_sequence<I...> /*indices*/) const {
+        const auto own = [&]<class Index>([[maybe_unused]] const Index& index,
+                                          [[maybe_unused]] int64_t stride) -> int64_t {
+            if constexpr (Index::varies) {
+                const int step = index.template step_of_pack<N>(j);
+                return step < 0 ? -1 : step * stride;
+            } else {
+                return 0;
+            }
+        };
+        return (own(item_of<I>(indices), gather_strides[I]) + ...);
     }
 
     /// Positions need no load for each lane, and are all that a kernel which checks indices computes.

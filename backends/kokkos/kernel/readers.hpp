@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/kernel/line.hpp>
+#include <weft/backends/kokkos/kernel/access.hpp>
 #include <weft/detail/graph/bound.hpp>
 
 // The readers that compute. Opening one gives the same template over its operands' lines.
@@ -58,6 +58,21 @@ struct bound_line {
         } else {
             return Rule::apply(index.template read<1>(j, fault, scope), extent);
         }
+    }
+
+    /// Whether it brings positions into the axis, as joins, pads and rolls do.
+    static constexpr bool moves_positions = is_position_line<Line> && requires { Rule::is_constant_outside; };
+
+    /// 1 if the N indices from `j` on are consecutive, 0 if they are equal, and otherwise -1.
+    template <int N>
+    int step_of_pack(int64_t j) const {
+        const int64_t first = index.element(j);
+        if (index.stride != 1) return -1;
+        if (Rule::is_constant_outside && (first + N <= 1 || first >= extent - 1)) return 0;
+        return (Rule::is_constant_outside ? first >= 0 && first + N <= extent
+                                          : Rule::apply(first, extent) + N <= extent)
+                   ? 1
+                   : -1;
     }
 
     template <int N>

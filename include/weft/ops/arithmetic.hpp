@@ -54,6 +54,16 @@ struct multiply_operation {
     WEFT_FORM(complexes, WEFT_PRODUCT_PARTS(a, b) return complex_of(x, y);)
 };
 
+struct square_operation {
+    static constexpr std::string_view name = "square";
+    static constexpr int cost = 1;
+    static constexpr bool takes_vectors = true;
+    static constexpr bool takes_integer_vectors = true;
+    WEFT_FORM(integers, const U product = (U)a * (U)a; return (T)product;)
+    WEFT_FORM(reals, return rounded_product(a, a);)
+    WEFT_FORM(complexes, WEFT_PRODUCT_PARTS(a, a) return complex_of(x, y);)
+};
+
 /// A term of a product's sum, which the compiler may contract with its addition.
 struct term_operation : multiply_operation {
     static constexpr std::string_view name = "times";
@@ -197,6 +207,19 @@ template <class X, class Y>
 auto operator%(X&& a, Y&& b) {
     return detail::elementwise<detail::remainder_operation, detail::as_number>(std::forward<X>(a),
                                                                                std::forward<Y>(b));
+}
+
+/// `a / b`, where integers give doubles.
+template <class X, class Y>
+    requires elementwise_operands<X, Y>
+auto true_divide(X&& a, Y&& b) {
+    return detail::elementwise<detail::divide_operation, detail::as_floating>(std::forward<X>(a),
+                                                                              std::forward<Y>(b));
+}
+
+template <dense_operand E>
+auto square(E&& operand) {
+    return detail::elementwise<detail::square_operation, detail::as_number>(std::forward<E>(operand));
 }
 
 /// `a * b + c`, rounded once. Each part of a complex one is rounded twice.

@@ -25,6 +25,14 @@ WEFT_MATH_FUNCTION(log, WEFT_FORM(complexes,
     WEFT_LOG_SIZE(a.x, a.y)
     return complex_of(log_size, atan2(a.y, a.x));))
 
+WEFT_MATH_FUNCTION(log2, WEFT_FORM(complexes,
+    WEFT_LOG_SIZE(a.x, a.y)
+    return complex_of(log_size / log((R)2), atan2(a.y, a.x) / log((R)2));))
+
+WEFT_MATH_FUNCTION(log10, WEFT_FORM(complexes,
+    WEFT_LOG_SIZE(a.x, a.y)
+    return complex_of(log_size / log((R)10), atan2(a.y, a.x) / log((R)10));))
+
 WEFT_MATH_FUNCTION(log1p, WEFT_FORM(complexes,
     const R angle = atan2(a.y, 1 + a.x);
     if (2 * (fabs(a.x) + fabs(a.y)) < 1) return complex_of(log1p(a.x * (2 + a.x) + a.y * a.y) / 2, angle);
@@ -43,6 +51,8 @@ WEFT_MATH_FUNCTION(sqrt,
     if (a.x >= 0) return complex_of(larger, a.y / (2 * larger));
     return complex_of(fabs(a.y) / (2 * larger), copysign(larger, a.y));))
 
+WEFT_MATH_FUNCTION(cbrt, )
+WEFT_MATH_FUNCTION(lgamma, static constexpr bool takes_vectors = false;)
 WEFT_MATH_FUNCTION(erf, )
 WEFT_MATH_FUNCTION(erfc, )
 
@@ -100,6 +110,15 @@ struct scalar_pow_operation : library_function {
         return exponent > 0 ? root : 1 / root;)
 };
 
+/// Equal operands may be infinite, and then have no difference.
+struct logaddexp_operation : library_function {
+    static constexpr std::string_view name = "logaddexp";
+    static constexpr int cost = 32;
+    WEFT_FORM(reals,
+        const T zero = {0};
+        return (a > b ? a : b) + rounded(log1p(rounded(exp(a == b ? zero : -fabs(a - b)))));)
+};
+
 /// It takes the exponential of whichever of `a` and `-a` makes that small. The complex form writes 1 plus
 /// that with half the angle, so that nothing cancels near a pole.
 struct sigmoid_operation : library_function {
@@ -133,6 +152,14 @@ auto pow(X&& base, Y&& exponent) {
                                          detail::scalar_pow_operation, detail::pow_operation>;
     return detail::elementwise<operation, detail::as_number>(std::forward<X>(base),
                                                              std::forward<Y>(exponent));
+}
+
+/// `log(exp(a) + exp(b))`, without overflow.
+template <class X, class Y>
+    requires elementwise_operands<X, Y>
+auto logaddexp(X&& a, Y&& b) {
+    return detail::elementwise<detail::logaddexp_operation, detail::as_floating>(std::forward<X>(a),
+                                                                                 std::forward<Y>(b));
 }
 
 template <dense_operand E>

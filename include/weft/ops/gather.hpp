@@ -13,6 +13,8 @@ namespace detail {
 struct clamp_index {
     static constexpr std::string_view name = "clamp";
     static constexpr int cost = 1;
+    static constexpr bool is_constant_outside =
+        true;  // and where it is false, the rule counts round the axis
     WEFT_FORM(signed_integers, return a < 0 ? 0 : a < b ? (int64_t)a : b - 1;)
     WEFT_FORM(unsigned_integers, return (uint64_t)a < (uint64_t)b ? (int64_t)a : b - 1;)
 };
@@ -20,6 +22,7 @@ struct clamp_index {
 struct wrap_index {
     static constexpr std::string_view name = "wrap";
     static constexpr int cost = 6;
+    static constexpr bool is_constant_outside = false;
     WEFT_FORM(signed_integers, const int64_t rest = -b <= a && a < b ? a : a % b;
               return rest < 0 ? rest + b : rest;)
     WEFT_FORM(unsigned_integers, return (int64_t)((uint64_t)a % (uint64_t)b);)
@@ -55,6 +58,12 @@ struct fill_rule {
 template <class Ids>
 constexpr void require_integer_indices() {
     static_assert(integer<value_of<Ids>>, "take() needs integer indices: cast them, or use lookup().");
+}
+
+template <std::size_t Outer, std::size_t... I>
+reindex<std::conditional_t<I == Outer, gathered<0>, follows<sizeof...(I) - 1 - I>>...> gathering_one_axis(
+    std::index_sequence<I...> /*axes*/) {
+    return {};
 }
 
 /// An index array with at most one axis longer than 1, as a vector.
@@ -119,6 +128,31 @@ auto take(E&& source, const Ids& ids, detail::shell::fill_rule<Fill> rule) {
         detail::laid_out<axis>(detail::access::graph(inside), detail::access::graph(nearest).shape);
     return weft::where(detail::make_expression<detail::backend_of<Ids>>(mask), nearest,
                        detail::checked_scalar<detail::value_of<E>>("take", rule.value));
+}
+
+/// For each line along an axis, the elements at that line's own `ids`, which have the source's rank. Along
+/// the other axes they have its extent, or 1.
+template <int Axis, dense_operand E, dense_operand Ids>
+auto take_along_axis(E&& source, const Ids& ids) {
+    constexpr std::size_t rank = detail::rank_of<E>;
+    constexpr std::size_t outer = rank - 1 - detail::inner_axis<Axis, rank>();
+    detail::require_integer_indices<Ids>();
+    static_assert(detail::rank_of<Ids> == rank,
+                  "take_along_axis() needs indices of the operand's rank: add keepdims or newaxis.");
+    const auto& graph = detail::access::graph(source);
+    auto shape = graph.shape;
+    shape[outer] = ids.shape()[outer];
+    if (!detail::broadcasts_to(ids.shape(), shape))
+        throw shape_error(detail::text("take_along_axis: indices of shape ", detail::shape_text(ids.shape()),
+                                       " do not fit shape ", detail::shape_text(graph.shape)));
+    if (graph.shape[outer] == 0 && detail::element_count(shape) > 0)
+        throw index_error(detail::text("take_along_axis: axis ", Axis, " of shape ",
+                                       detail::shape_text(graph.shape), " is empty, so no index is valid"));
+    const auto index =
+        detail::make_node<std::int64_t>(detail::bound<detail::check_index>{graph.shape[outer]}, shape,
+                                        detail::laid_out<0>(detail::access::graph(ids), shape));
+    return detail::reindexed<E, detail::backend_of<E, Ids>>(detail::make_node<detail::value_of<E>>(
+        detail::gathering_one_axis<outer>(std::make_index_sequence<rank>{}), shape, graph, index));
 }
 
 /// ArrayFire's gather: an index outside the axis is reflected into it. `ids` is one line of any rank, and

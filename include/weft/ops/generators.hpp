@@ -34,6 +34,14 @@ auto filled(std::string_view operation, T value, const Extents&... shape) {
     return detail::generated(make_node<T>(constant<T>{value}, detail::valid_shape(operation, shape...)));
 }
 
+template <std::size_t Rank>
+auto column_less_row(const shape_of_rank<Rank>& shape) {
+    auto heights = make_position(shape);
+    auto& row_stride = heights.op.address.strides[1];
+    row_stride = row_stride == 0 ? 0 : -1;
+    return detail::generated(heights);
+}
+
 /// A power of two by which to divide ends of about this size, so that neither their difference overflows
 /// nor a step underflows.
 inline double scale_for_steps(double size) { return size > 0x1p1000 ? 4 : size < 0x1p-900 ? 0x1p-200 : 1; }
@@ -66,10 +74,7 @@ auto iota(Count count) {
 
 template <array_element T, detail::integer Rows, detail::integer Cols>
 auto eye(Rows rows, Cols cols) {
-    auto column_less_row = detail::make_position(detail::valid_shape("eye", rows, cols));
-    auto& row_stride = column_less_row.op.address.strides[1];
-    row_stride = row_stride == 0 ? 0 : -1;
-    return weft::cast<T>(detail::generated(column_less_row) == 0);
+    return weft::cast<T>(detail::column_less_row(detail::valid_shape("eye", rows, cols)) == 0);
 }
 
 template <array_element T, detail::integer Size>

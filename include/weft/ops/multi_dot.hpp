@@ -84,15 +84,6 @@ private:
     }
 };
 
-template <class First, class... Rest>
-auto promoted_together() {
-    if constexpr (sizeof...(Rest) == 0) {
-        return First{};
-    } else {
-        return promoted<First, decltype(promoted_together<Rest...>())>{};
-    }
-}
-
 }  // namespace detail
 
 /// The product of two or more dense or sparse matrices, in the order that their sizes make cheapest. The

@@ -49,6 +49,20 @@ struct sign_operation {
     // clang-format on
 };
 
+struct signbit_operation {
+    static constexpr std::string_view name = "signbit";
+    static constexpr int cost = 1;
+    WEFT_FORM(signed_integers, return a < 0;)
+    WEFT_FORM(unsigned_integers, return false;)
+    WEFT_FORM(reals, return copysign((T)1, a) < 0;)
+};
+
+struct copysign_operation {
+    static constexpr std::string_view name = "copysign";
+    static constexpr int cost = 1;
+    WEFT_FORM(reals, return copysign(a, b);)
+};
+
 struct real_operation {
     static constexpr std::string_view name = "real";
     static constexpr int cost = 0;
@@ -81,6 +95,19 @@ auto abs(E&& operand) {
 template <dense_operand E>
 auto sign(E&& operand) {
     return detail::elementwise<detail::sign_operation>(std::forward<E>(operand));
+}
+
+/// True for -0.0 too.
+template <dense_operand E>
+auto signbit(E&& operand) {
+    return detail::elementwise<detail::signbit_operation>(std::forward<E>(operand));
+}
+
+template <class X, class Y>
+    requires elementwise_operands<X, Y>
+auto copysign(X&& size, Y&& direction) {
+    return detail::elementwise<detail::copysign_operation, detail::as_floating>(std::forward<X>(size),
+                                                                                std::forward<Y>(direction));
 }
 
 template <dense_operand E>

@@ -130,6 +130,16 @@ auto diagonal(E&& source, std::int64_t offset = 0) {
         detail::make_node<detail::value_of<E>>(op, detail::shape_of_rank<1>{count}, graph));
 }
 
+/// Drops an axis of extent 1.
+template <int Axis, dense_operand E>
+auto squeeze(E&& source) {
+    constexpr std::size_t axis = detail::inner_axis<Axis, detail::rank_of<E>>();
+    if (detail::extent_of(source.shape(), axis) != 1)
+        throw shape_error(detail::text("squeeze: axis ", Axis, " of shape ",
+                                       detail::shape_text(source.shape()), " does not have extent 1"));
+    return detail::reindexed<E>(detail::subscript_along<axis>(detail::access::graph(source), 0));
+}
+
 /// The same elements in row-major order. An array, and any view of rank 1, gives a view.
 template <dense_operand E, class... Extents>
     requires detail::shape_arguments<Extents...>

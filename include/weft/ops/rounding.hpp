@@ -3,7 +3,7 @@
 #include <weft/detail/frontend/elementwise.hpp>
 #include <weft/detail/frontend/expression.hpp>
 
-// Whole values, and values that are no number. Integers keep their type.
+// Whole values, neighbouring ones, and values that are no number. Rounded integers keep their type.
 
 namespace weft {
 namespace detail {
@@ -20,6 +20,13 @@ struct ceil_operation {
     static constexpr int cost = 1;
     WEFT_FORM(integers, return a;)
     WEFT_FORM(reals, return ceil(a);)
+};
+
+struct trunc_operation {
+    static constexpr std::string_view name = "trunc";
+    static constexpr int cost = 1;
+    WEFT_FORM(integers, return a;)
+    WEFT_FORM(reals, return trunc(a);)
 };
 
 struct round_operation {
@@ -47,6 +54,39 @@ struct isinf_operation {
     WEFT_FORM(complexes, return isinf(a.x) || isinf(a.y);)
 };
 
+struct isfinite_operation {
+    static constexpr std::string_view name = "isfinite";
+    static constexpr int cost = 1;
+    static constexpr bool takes_vectors = true;
+    WEFT_FORM(integers, return true;)
+    WEFT_FORM(reals, return fabs(a) < (R)INFINITY;)
+    WEFT_FORM(complexes, return isfinite(a.x) && isfinite(a.y);)
+};
+
+struct nextafter_operation {
+    static constexpr std::string_view name = "nextafter";
+    static constexpr int cost = 6;
+    WEFT_FORM(reals, return nextafter(a, b);)
+};
+
+/// Reals follow NumPy, so that the quotient goes with what `%` leaves.
+struct floor_divide_operation {
+    static constexpr std::string_view name = "floor_divide";
+    static constexpr int cost = 12;
+    // clang-format off
+    WEFT_FORM(signed_integers,
+        if (b == 0 || b == -1) return b == 0 ? (T)0 : (T)(0 - (U)a);
+        return (T)(a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0));)
+    WEFT_FORM(unsigned_integers, return b == 0 ? (T)0 : (T)(a / b);)
+    WEFT_FORM(reals,
+        if (b == 0) return a / b;
+        const T rest = fmod(a, b);
+        const T quotient = (a - rest) / b - (rest != 0 && (rest < 0) != (b < 0) ? (T)1 : (T)0);
+        if (quotient == 0) return copysign(quotient, a) * copysign((T)1, b);
+        return 2 * (quotient - floor(quotient)) > 1 ? floor(quotient) + 1 : floor(quotient);)
+    // clang-format on
+};
+
 }  // namespace detail
 
 template <dense_operand E>
@@ -57,6 +97,27 @@ auto floor(E&& operand) {
 template <dense_operand E>
 auto ceil(E&& operand) {
     return detail::elementwise<detail::ceil_operation>(std::forward<E>(operand));
+}
+
+template <dense_operand E>
+auto trunc(E&& operand) {
+    return detail::elementwise<detail::trunc_operation>(std::forward<E>(operand));
+}
+
+/// The quotient, rounded down. Dividing integers by 0 gives 0.
+template <class X, class Y>
+    requires elementwise_operands<X, Y>
+auto floor_divide(X&& a, Y&& b) {
+    return detail::elementwise<detail::floor_divide_operation, detail::as_number>(std::forward<X>(a),
+                                                                                  std::forward<Y>(b));
+}
+
+/// The neighbour of `from` on the side of `towards`.
+template <class X, class Y>
+    requires elementwise_operands<X, Y>
+auto nextafter(X&& from, Y&& towards) {
+    return detail::elementwise<detail::nextafter_operation, detail::as_floating>(std::forward<X>(from),
+                                                                                 std::forward<Y>(towards));
 }
 
 /// Halves go to the even neighbour.
@@ -73,6 +134,11 @@ auto isnan(E&& operand) {
 template <dense_operand E>
 auto isinf(E&& operand) {
     return detail::elementwise<detail::isinf_operation>(std::forward<E>(operand));
+}
+
+template <dense_operand E>
+auto isfinite(E&& operand) {
+    return detail::elementwise<detail::isfinite_operation>(std::forward<E>(operand));
 }
 
 }  // namespace weft

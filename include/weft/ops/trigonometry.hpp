@@ -39,9 +39,9 @@ WEFT_MATH_FUNCTION(tan, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.y, a.x) return co
 // The point lies on an ellipse with foci -1 and 1. `over_one` and `over_x` are the roots of its semi-major
 // axis's excess over 1 and over x. Each is a sum of positive terms, with y taken out where its square could
 // underflow. Far out, the ellipse is a circle, and near 0 the arc is the point itself.
-#define WEFT_ARC_PARTS                                                                 \
-    const R x = fabs(a.x);                                                             \
-    const R y = fabs(a.y);                                                             \
+#define WEFT_ARC_PARTS(u, v)                                                           \
+    const R x = fabs(u);                                                               \
+    const R y = fabs(v);                                                               \
     R adjacent = y;                                                                    \
     R height;                                                                          \
     if (x > WEFT_TWO_TO(32, 64) || y > WEFT_TWO_TO(32, 64)) {                          \
@@ -61,24 +61,37 @@ WEFT_MATH_FUNCTION(tan, WEFT_FORM(complexes, WEFT_TANH_PARTS(a.y, a.x) return co
     }
 
 WEFT_MATH_FUNCTION(asin, WEFT_FORM(complexes,
-    WEFT_ARC_PARTS return complex_of(atan2(a.x, adjacent), copysign(height, a.y));))
+    WEFT_ARC_PARTS(a.x, a.y) return complex_of(atan2(a.x, adjacent), copysign(height, a.y));))
 WEFT_MATH_FUNCTION(acos, WEFT_FORM(complexes,
-    WEFT_ARC_PARTS return complex_of(atan2(adjacent, a.x), copysign(height, -a.y));))
+    WEFT_ARC_PARTS(a.x, a.y) return complex_of(atan2(adjacent, a.x), copysign(height, -a.y));))
+WEFT_MATH_FUNCTION(asinh, WEFT_FORM(complexes,
+    WEFT_ARC_PARTS(a.y, a.x) return complex_of(copysign(height, a.x), atan2(a.y, adjacent));))
+WEFT_MATH_FUNCTION(acosh, WEFT_FORM(complexes,
+    WEFT_ARC_PARTS(a.x, a.y) return complex_of(height, copysign(atan2(adjacent, a.x), a.y));))
+
+// atan(u + iv) is `angle + i * height`.
+#define WEFT_ATAN_PARTS(u, v)                                                          \
+    const R y = fabs(v);                                                               \
+    R angle, height;                                                                   \
+    if (fabs(u) > WEFT_TWO_TO(32, 64) || y > WEFT_TWO_TO(32, 64)) {                    \
+        const R half_size = hypot((u) / 2, y / 2);                                     \
+        height = isinf(half_size) ? (R)0 : y / half_size / 4 / half_size;              \
+        angle = isnan(height) ? height : isnan(u) ? (u) : copysign(acos((R)0), u);     \
+    } else {                                                                           \
+        height = y == 1 && fabs(u) < WEFT_TWO_TO(-32, -64)                             \
+                     ? (log((R)2) - log(fabs(u))) / 2                                  \
+                     : y == 0 ? y : log1p(4 * y / ((1 - y) * (1 - y) + (u) * (u))) / 4; \
+        angle = atan2(2 * (u), (1 - y) * (1 + y) - (u) * (u)) / 2;                     \
+    }
 
 WEFT_MATH_FUNCTION(atan, WEFT_FORM(complexes,
-    const R y = fabs(a.y);
-    if (fabs(a.x) > WEFT_TWO_TO(32, 64) || y > WEFT_TWO_TO(32, 64)) {
-        const R half_size = hypot(a.x / 2, y / 2);
-        const R small = isinf(half_size) ? (R)0 : y / half_size / 4 / half_size;
-        return complex_of(isnan(small) ? small : isnan(a.x) ? a.x : copysign(acos((R)0), a.x), copysign(small, a.y));
-    }
-    const R height = y == 1 && fabs(a.x) < WEFT_TWO_TO(-32, -64)
-                         ? (log((R)2) - log(fabs(a.x))) / 2
-                         : y == 0 ? y : log1p(4 * y / ((1 - y) * (1 - y) + a.x * a.x)) / 4;
-    return complex_of(atan2(2 * a.x, (1 - y) * (1 + y) - a.x * a.x) / 2, copysign(height, a.y));))
+    WEFT_ATAN_PARTS(a.x, a.y) return complex_of(angle, copysign(height, a.y));))
+WEFT_MATH_FUNCTION(atanh, WEFT_FORM(complexes,
+    WEFT_ATAN_PARTS(a.y, a.x) return complex_of(copysign(height, a.x), angle);))
 // clang-format on
 
 #undef WEFT_ARC_PARTS
+#undef WEFT_ATAN_PARTS
 #undef WEFT_HYPERBOLIC_PARTS
 #undef WEFT_TANH_PARTS
 
@@ -89,7 +102,24 @@ struct atan2_operation : library_function {
     WEFT_FORM(reals, return atan2(a, b);)
 };
 
+/// CUDA's own overflows for the largest double, however small the other side is.
+struct hypot_operation : library_function {
+    static constexpr std::string_view name = "hypot";
+    // clang-format off
+    WEFT_FORM(reals,
+        const T x = fabs(a), y = fabs(b);
+        return y < x * WEFT_TWO_TO(-13, -28) ? x : x < y * WEFT_TWO_TO(-13, -28) ? y : hypot(x, y);)
+    // clang-format on
+};
+
 }  // namespace detail
+
+template <class X, class Y>
+    requires elementwise_operands<X, Y>
+auto hypot(X&& a, Y&& b) {
+    return detail::elementwise<detail::hypot_operation, detail::as_floating>(std::forward<X>(a),
+                                                                             std::forward<Y>(b));
+}
 
 template <class Y, class X>
     requires elementwise_operands<Y, X>

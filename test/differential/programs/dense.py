@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from . import views
+from . import joins, views
 from .draft import CPP_TYPES, Term, Unusable, require_exact
 
 # Types that promote to each, as weft's documented rules have it.
@@ -72,6 +72,8 @@ class Dense:
                 self.unary: 3,
                 self.chosen: 1,
                 self.viewed: 8,
+                self.joined: 3 * (rank > 0),
+                self.binned: 0.5 * (rank == 1 and kind != "complex128"),
                 self.shared: 1.5,
                 self.hinted: 0.7,
                 self.reduced: (12, 4, 2, 0)[rank],
@@ -135,6 +137,8 @@ class Dense:
             ("relu({})", lambda v: np.maximum(v, 0)): 2 * ordered,
             ("round(exp(clamp({}, 0, 2)))", lambda v: np.round(np.exp(np.clip(v, 0, 2)))): 2 * real,
             ("round(clamp({}, -99, 99) / 3)", lambda v: np.round(np.clip(v, -99, 99) / 3)): real,
+            ("floor_divide({}, -3)", lambda v: v // -3): ordered,
+            ("square(clamp({}, -9, 9))", lambda v: np.clip(v, -9, 9) ** 2): ordered,
             ("({} % 5)", lambda v: np.fmod(v, 5)): ordered and not real,
         }
         text, apply = self.draft.one_of(ways)
@@ -162,6 +166,16 @@ class Dense:
 
     def viewed(self, shape, kind, depth):
         return views.any_view(self.draft, shape, lambda own: self.term(own, kind, depth))
+
+    def joined(self, shape, kind, depth):
+        return joins.any_join(self.draft, shape, lambda own: self.term(own, kind, depth - 1 + self.draft.chance(0.5)))
+
+    def binned(self, shape, kind, _depth):
+        count = self.draft.extent(shape) * (shape[0] > 0)
+        ids = self.draft.array(self.draft.bulk.integers(max(shape[0], 1), size=count).astype("int32"))
+        weights = self.draft.array(self.draft.random_values((count,), kind))
+        text = f"bincount({ids.text}, {self.draft.number(shape[0])}, {weights.text})"
+        return converted(Term(text, np.bincount(ids.value, weights.value, shape[0]).astype(float)), kind)
 
     def diagonal(self, shape, kind, depth):
         offset = self.draft.data.randint(-2, 2)

@@ -10,7 +10,7 @@ TYPES = ["float"] * 4 + ["double"] * 3 + ["std::complex<float>", "std::complex<d
 
 # Each step's C++. `keep` stores a value in the stored steps, and does nothing in the fused expression.
 ARITHMETIC = {"+": "({0} + {1})", "-": "({0} - {1})", "*": "({0} * {1})"}
-FUNCTIONS = "exp expm1 log log1p sqrt sigmoid sin cos tan sinh cosh tanh asin acos atan sign".split()
+FUNCTIONS = "exp expm1 log log2 log10 log1p sqrt sigmoid sin cos tan sinh cosh tanh asin acos atan asinh acosh atanh sign".split()
 FOR_ALL = {
     **{name: name + "({0})" for name in FUNCTIONS},
     "/": "({0} / {1})",
@@ -20,8 +20,8 @@ FOR_ALL = {
     "fma": "fma({0}, {1}, {2})",
 }
 FOR_REALS = {
-    **{name: name + "({0})" for name in "erf erfc floor round relu".split()},
-    **{name: name + "({0}, {1})" for name in "atan2 minimum maximum".split()},
+    **{name: name + "({0})" for name in "erf erfc cbrt floor trunc round relu".split()},
+    **{name: name + "({0}, {1})" for name in "atan2 hypot nextafter minimum maximum".split()},
     "%": "({0} % {1})",
     "where": "where({0} < {1}, {2}, {0})",
     "wide*+": "cast<T>(keep(keep(cast<double>({0}) * cast<double>({1})) + cast<double>({2})))",

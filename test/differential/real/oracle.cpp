@@ -57,6 +57,8 @@ bool exact_step(const std::string& name, T a, T b, T c, real& result) {
            gives("negate", [&] { return -a; }) || gives("abs", [&] { return std::abs(a); }) ||
            gives("sqrt", [&] { return std::sqrt(a); }) || gives("fma", [&] { return std::fma(a, b, c); }) ||
            gives("floor", [&] { return std::floor(a); }) || gives("round", [&] { return std::rint(a); }) ||
+           gives("trunc", [&] { return std::trunc(a); }) ||
+           gives("nextafter", [&] { return std::nextafter(a, b); }) ||
            gives("relu", [&] { return a <= 0 ? T{0} : a; }) ||
            gives("where", [&] { return a < b ? c : a; }) ||
            gives("sign", [&] { return std::isnan(a) ? a : static_cast<T>((a > 0) - (a < 0)); }) ||
@@ -73,13 +75,15 @@ bool exact_step(const std::string& name, T a, T b, T c, real& result) {
 #define SHARED_STEPS                                                                                   \
     AS_IN_STD(exp), AS_IN_STD(log), AS_IN_STD(sin), AS_IN_STD(cos), AS_IN_STD(tan), AS_IN_STD(sinh),   \
     AS_IN_STD(cosh), AS_IN_STD(tanh), AS_IN_STD(asin), AS_IN_STD(acos), AS_IN_STD(atan),               \
+    AS_IN_STD(asinh), AS_IN_STD(acosh), AS_IN_STD(atanh), AS_IN_STD(log10),                            \
+    STEP("log2", std::log(a) / std::log(2.0L)),                                                        \
     STEP("sigmoid", std::real(a) < 0 ? std::exp(a) / (1.0L + std::exp(a)) : 1.0L / (1.0L + std::exp(-a)))
 
 real real_step(const std::string& name, real x, real y) {
     using V = real;
     static const std::map<std::string, V (*)(V, V, V)> steps{
         SHARED_STEPS, AS_IN_STD(expm1), AS_IN_STD(log1p), AS_IN_STD(erf), AS_IN_STD(erfc),
-        STEP("pow", std::pow(a, b)), STEP("atan2", std::atan2(a, b))};
+        STEP("pow", std::pow(a, b)), STEP("atan2", std::atan2(a, b)), AS_IN_STD(cbrt), STEP("hypot", std::hypot(a, b))};
     return steps.at(name)(x, y, 0);
 }
 
