@@ -111,7 +111,9 @@ if(WEFT_HAS_OPENCL AND WEFT_ALL_TESTS)
   weft_add_test_program(opencl opencl ${suite} counts/opencl_calls.cpp)
   weft_precompile(test_opencl)
   target_compile_options(test_opencl PRIVATE -O0)  # the driver optimizes its kernels
-  weft_run_files(opencl_gpu_kernels test_opencl "WEFT_OPENCL_KERNELS=gpu;WEFT_OPENCL_CPU_OFFLOAD=0")
+  # PoCL's vectorizer slows this run, whose kernels only a GPU gets by default.
+  weft_run_files(opencl_gpu_kernels test_opencl
+                 "WEFT_OPENCL_KERNELS=gpu;WEFT_OPENCL_CPU_OFFLOAD=0;POCL_WORK_GROUP_METHOD=loops")
   weft_run_files(opencl_cpu_kernels test_opencl "WEFT_OPENCL_KERNELS=cpu;WEFT_OPENCL_CPU_OFFLOAD=0")
   weft_run_files(opencl_offload test_opencl "WEFT_OPENCL_CPU_OFFLOAD=1")
 endif()
@@ -194,6 +196,7 @@ endif()
 add_library(weft_headers OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(weft_headers PRIVATE weft_all_backends $<TARGET_NAME_IF_EXISTS:weft_mkl>)
 target_compile_options(weft_headers PRIVATE -O0 -Werror)
+set_target_properties(weft_headers PROPERTIES CXX_COMPILER_LAUNCHER "")  # ccache would preprocess each twice
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT "headers/${header}.cpp" CONTENT "#include <weft/${header}>\n")
   target_sources(weft_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")

@@ -74,7 +74,7 @@ auto brief(const E& source) {
 template <sparse_operand S>
 std::ostream& operator<<(std::ostream& out, const S& source) {
     using T = detail::value_of<S>;
-    const coo<T, typename S::backend_type, detail::index_for<detail::graph_of<S>>> listed(source);
+    const coo<T, typename S::backend_type, detail::index_for<detail::graph_of<S>>>& listed = source;
     const auto rows = detail::host_elements(listed.row_ids());
     const auto columns = detail::host_elements(listed.column_ids());
     const auto values = detail::host_elements(listed.values());

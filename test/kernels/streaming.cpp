@@ -36,10 +36,10 @@ TEST_CASE("elementwise results fill their view, and nothing beside it") {
         const floats x = reference::small_values<float>(shape[0] * shape[1], 1);
         const mat<float> m(shape, x);
         const auto value = [&](int64_t row, int64_t col) { return at(x, row * shape[1] + col); };
-        check_framed<float>(shape[0], shape[1], [&](auto out) { out = m; }, value);
-        check_framed<std::complex<float>>(shape[0], shape[1], [&](auto out) { out = m; }, value);
+        check_framed<float>(shape[0], shape[1], [&](const auto& out) { out = m; }, value);
+        check_framed<std::complex<float>>(shape[0], shape[1], [&](const auto& out) { out = m; }, value);
         check_framed<bool>(
-            shape[0], shape[1], [&](auto out) { out = m > 0; },
+            shape[0], shape[1], [&](const auto& out) { out = m > 0; },
             [&](int64_t row, int64_t col) { return value(row, col) > 0; });
     }
 }
@@ -52,14 +52,14 @@ TEST_CASE("so do scans, and the users of a line's total") {
             return [&shape, values](int64_t row, int64_t col) { return at(values, row * shape[1] + col); };
         };
         check_framed<float>(
-            shape[0], shape[1], [&](auto out) { out = weft::cumsum<0>(m); },
+            shape[0], shape[1], [&](const auto& out) { out = weft::cumsum<0>(m); },
             in(reference::running_sums_along(x, shape, 0)));
         check_framed<float>(
-            shape[0], shape[1], [&](auto out) { out = weft::cumsum<1>(m); },
+            shape[0], shape[1], [&](const auto& out) { out = weft::cumsum<1>(m); },
             in(reference::running_sums_along(x, shape, 1)));
         const floats totals = reference::sums_along(x, shape, 1);
         check_framed<float>(
-            shape[0], shape[1], [&](auto out) { out = m - weft::sum<1>(m, weft::keepdims); },
+            shape[0], shape[1], [&](const auto& out) { out = m - weft::sum<1>(m, weft::keepdims); },
             [&](int64_t row, int64_t col) { return at(x, row * shape[1] + col) - at(totals, row); });
     }
 }

@@ -109,8 +109,8 @@ TEST_CASE("each line takes its own indices, to read or to write") {
     CHECK(to_host(m) == ints{1, 9, 23, 18, 15, 6});
 
     CHECK_REFUSED(weft::shape_error, "(2, 2) do not fit shape (2, 3)", weft::take_along_axis<0>(m, ids));
-    CHECK_REFUSED(weft::index_error, "3", weft::take_along_axis<1>(m, mat<int>{{0}, {3}}) += 10,
-                  weft::synchronize<B>());
+    CHECK_REFUSED(weft::index_error, "index 3 is outside",
+                  weft::take_along_axis<1>(m, mat<int>{{0}, {3}}) += 10, weft::synchronize<B>());
     CHECK(to_host(m) == ints{1, 9, 23, 18, 15, 6});
 }
 
@@ -126,7 +126,7 @@ TEST_CASE("counts of integers, and of reals in bins") {
     const vec<int> ids{2, 0, 2, 2};
     CHECK(to_host(bincount(ids, 4)) == std::vector<int64_t>{1, 0, 3, 0});
     CHECK(to_host(bincount(ids, 3, vec<float>{0x1p24F, 0.5F, 1, 1})) == doubles{0.5, 0, 0x1p24 + 2});
-    CHECK_REFUSED(weft::index_error, "2", to_host(bincount(ids, 2)));
+    CHECK_REFUSED(weft::index_error, "index 2 is outside", to_host(bincount(ids, 2)));
     CHECK_REFUSED(weft::shape_error, "1 weights do not fit 4", bincount(ids, 3, vec<float>{1}));
 
     // Each edge, as linspace rounds it, starts a bin.

@@ -148,11 +148,9 @@ private:
         strided_copy rest = *this;
         row_axes written;
         row_axes read;
-        int64_t step = bytes_;
         if (!rest.extends(written, &axis::to, bytes_)) return false;
-        if (!rest.extends(read, &axis::from, step) &&
-            !(takes_steps(bytes_) && rest.extends(read, &axis::from, step *= 2)))
-            return false;
+        const int64_t step = rest.extends(read, &axis::from, bytes_) ? bytes_ : 2 * bytes_;
+        if (step != bytes_ && !(takes_steps(bytes_) && rest.extends(read, &axis::from, step))) return false;
         // An axis that continues both goes to the shorter.
         while (read.length < written.length
                    ? rest.extends(read, &axis::from, step) || rest.extends(written, &axis::to, bytes_)
