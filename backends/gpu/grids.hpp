@@ -165,12 +165,15 @@ struct gemm_grid {
     int64_t cols = 0;
     int64_t depth = 0;
     int64_t across = 0;
+    int64_t down = 0;  ///< the tiles of one matrix, whose batch may have more
     int64_t teams = 0;
 };
 
-inline gemm_grid make_gemm_grid(const shape_of_rank<2>& result, int64_t depth) {
-    const int64_t across = divide_up(result[1], dense_tile);
-    return {result[0], result[1], depth, across, across * divide_up(result[0], dense_tile)};
+inline gemm_grid make_gemm_grid(any_shape result, int64_t depth) {
+    const int64_t across = divide_up(extent_of(result, 0), dense_tile);
+    const int64_t down = divide_up(extent_of(result, 1), dense_tile);
+    return {
+        extent_of(result, 1), extent_of(result, 0), depth, across, down, across * down * matrices_in(result)};
 }
 
 /// A point on the merge path, which is a matrix's entries and row ends in storage order. The path is cut into

@@ -77,6 +77,9 @@ public:
         return true;
     }
 
+    /// CLBlast checks each product of a batch on the host, which takes longer than a small one does.
+    static constexpr double least_terms_in_batch = 1 << 21;
+
 private:
     /// Before 1.6.1, two threads that miss its cache at once fail.
     static inline std::mutex mutex_;

@@ -8,6 +8,7 @@
 #include <weft/backends/opencl/memory.hpp>
 #include <weft/backends/opencl/offload/kernels.hpp>
 #include <weft/backends/opencl/offload/spgemm.hpp>
+#include <weft/detail/graph/callable.hpp>
 #include <weft/detail/schedule/executor.hpp>
 
 namespace weft::detail {
@@ -22,6 +23,7 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
 
     template <class Statement>
     static void launch(bound_kernel<Statement>& work) {
+        require_source_text<has_callable<Statement>>();
         // A kernel that only checks indices must leave what it finds on the device.
         if constexpr (has_product<Statement> && has_kind<node_kind::write, Statement>) {
             if (offload::ran_on_cpu<backend::opencl>(work, [&] { engine<backend::cpu>::launch(work); }))

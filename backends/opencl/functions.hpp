@@ -82,9 +82,6 @@ public:
         while (!is_new(name)) name += "_other";
         functions_[key] = name;
 
-        const auto letter = [](std::size_t operand) {
-            return std::string(1, static_cast<char>('a' + operand));
-        };
         std::string statements = aliases_in(body, types) + body;
         if (length > 1) {
             const std::string scalar = call(operation, body, types, 1);
@@ -109,13 +106,17 @@ public:
     }
 
     std::string call(const operation_description& operation, const signature& types, int length = 1) {
-        if (!operation.is_approximate) return call(operation.name, operation.opencl(), types, length);
-        const std::string unrounded = call(text("raw_", operation.name), operation.opencl(), types, 1);
-        const std::string_view operands =
-            std::string_view("a, b, c").substr(0, 3 * types.operands.size() - 2);
-        return call(operation.name,
-                    text("return ", rounding(types.result), "(", unrounded, "(", operands, "));"), types,
-                    length);
+        const std::string name = text(operation.is_from_user ? "user_" : "", operation.name);
+        const std::string body = operation.opencl([&](const operation_description& inner, element_type result,
+                                                      std::span<const element_type> operands) {
+            return call(inner, {result, {operands.begin(), operands.end()}});
+        });
+        // Each step of a composed operation is rounded already.
+        if (!operation.is_approximate || operation.is_composed) return call(name, body, types, length);
+        const std::string unrounded = call("raw_" + name, body, types, 1);
+        const std::string operands = listed(types.operands.size(), letter);
+        return call(name, text("return ", rounding(types.result), "(", unrounded, "(", operands, "));"),
+                    types, length);
     }
 
     std::string binary(const operation_description& operation, element_type element, int length = 1) {
@@ -155,6 +156,8 @@ public:
     [[nodiscard]] const std::string& source() const { return source_; }
 
 private:
+    static std::string letter(std::size_t operand) { return {static_cast<char>('a' + operand)}; }
+
     /// NVIDIA's assembler contracts the last product of a built-in function with the addition that follows,
     /// whatever the pragma says, unless an instruction between them names its rounding.
     std::string rounding(element_type element) {

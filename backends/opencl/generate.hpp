@@ -170,8 +170,8 @@ private:
 
     std::string dense_product(const term& product) {
         return text(define("TILE", dense_tile), define("PART", dense_part), define("DEPTH", dense_depth),
-                    semiring(product), reader("read_left", product.children[0], false),
-                    reader("read_right", product.children[1], false),
+                    semiring(product), reader("read_left", product.children[0], true),
+                    reader("read_right", product.children[1], true),
                     writer("write_one", 1, "sum_pack product, "), gemm_grid_struct,
                     skeleton(gemm_kernel, solo::gemm_kernel));
     }

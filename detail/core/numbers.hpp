@@ -124,7 +124,7 @@ in_kernel<T> to_kernel(const T& value) {
 
 /// A static_cast between host values, which also turns any real or integer into a complex number.
 template <class To, class From>
-To convert_scalar(const From& value) {
+constexpr To convert_scalar(const From& value) {
     if constexpr (is_complex<To> && !is_complex<From>) {
         return To(static_cast<real_part<To>>(value));
     } else {

@@ -63,6 +63,9 @@ inline int64_t element_count(any_shape shape) {
     return count;
 }
 
+/// In a batch of them, which has rank 2 or more.
+inline int64_t matrices_in(any_shape shape) { return element_count(shape.first(shape.size() - 2)); }
+
 void require_valid_shape(std::string_view operation, any_shape shape);
 
 inline bool broadcasts_to(any_shape from, any_shape to) {

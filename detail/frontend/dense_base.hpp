@@ -44,7 +44,7 @@ public:
 
 protected:
     explicit dense_base(const Graph& graph) : graph_(graph) {}
-    explicit dense_base(Graph&& graph) : graph_(std::move(graph)) {}
+    constexpr explicit dense_base(Graph&& graph) : graph_(std::move(graph)) {}
 
     friend access;
     Graph graph_;  // NOLINT(*-non-private-member-variables-in-classes)

@@ -35,7 +35,7 @@ auto common_element() {
 }
 
 template <class T, class Scalar>
-T checked_scalar(std::string_view operation, Scalar value) {
+constexpr T checked_scalar(std::string_view operation, Scalar value) {
     if constexpr (integer<T> && integer<Scalar>) {
         if (!std::in_range<T>(value)) {
             throw error(text(operation, ": the scalar ", +value, " does not fit the array's type, ",
@@ -50,7 +50,7 @@ T checked_scalar(std::string_view operation, Scalar value) {
 }
 
 template <class T, class X>
-auto operand_as(std::string_view operation, X&& operand) {
+constexpr auto operand_as(std::string_view operation, X&& operand) {
     if constexpr (dense_operand<X>) {
         return detail::convert_node<T>(access::graph(std::forward<X>(operand)));
     } else {
@@ -65,7 +65,7 @@ concept large_operands = (sizeof(Xs) + ...) > 512;
 /// Applies an elementwise operation to operands converted to T. Once it is flattened, the graph is built in
 /// place and not moved from call to call, which is most of the time for a small array.
 template <class F, class T, class... Xs>
-[[gnu::flatten]] auto elementwise_as(Xs&&... operands) {
+[[gnu::flatten]] constexpr auto elementwise_as(Xs&&... operands) {
     return make_expression<backend_of<Xs...>>(
         detail::make_map<F>(detail::operand_as<T>(F::name, std::forward<Xs>(operands))...));
 }
@@ -80,20 +80,20 @@ template <class F, class T, class... Xs>
 
 /// The same, with operands promoted to one type. `Widen` may choose another from that.
 template <class F, template <class> class Widen = std::type_identity_t, class... Xs>
-auto elementwise(Xs&&... operands) {
+constexpr auto elementwise(Xs&&... operands) {
     return elementwise_as<F, Widen<decltype(common_element<Xs...>())>>(std::forward<Xs>(operands)...);
 }
 
 /// The same, with each operand keeping its own type.
 template <class F, class... Xs>
-auto elementwise_as_given(Xs&&... operands) {
+constexpr auto elementwise_as_given(Xs&&... operands) {
     return make_expression<backend_of<Xs...>>(
         detail::make_map<F>(detail::operand_as<element_of<Xs>>(F::name, std::forward<Xs>(operands))...));
 }
 
 /// An operand as an expression, for the functions that have nothing to do for its type.
 template <class E>
-auto unchanged(E&& operand) {
+constexpr auto unchanged(E&& operand) {
     return make_expression<backend_of<E>>(access::graph(std::forward<E>(operand)));
 }
 

@@ -27,7 +27,8 @@ class [[nodiscard]] expression : public detail::shell::dense_base<typename Seale
     using graph = typename Sealed::graph;
 
 public:
-    expression(detail::access /*key*/, graph&& root) : detail::shell::dense_base<graph, B>(std::move(root)) {}
+    constexpr expression(detail::access /*key*/, graph&& root)
+        : detail::shell::dense_base<graph, B>(std::move(root)) {}
     expression(const expression&) = default;
     expression(expression&&) noexcept = default;
     ~expression() = default;

@@ -27,7 +27,7 @@ struct library_function {
     };                                                                                 \
     }                                                                                  \
     template <dense_operand E>                                                         \
-    auto function(E&& operand) {                                                       \
+    constexpr auto function(E&& operand) {                                             \
         return detail::elementwise<detail::function##_operation, detail::as_floating>( \
             std::forward<E>(operand));                                                 \
     }

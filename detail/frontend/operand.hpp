@@ -73,18 +73,18 @@ namespace detail {
 /// The one door to the graph inside the public types.
 struct access {
     template <class X>
-    static const auto& graph(const X& operand) {
+    static constexpr const auto& graph(const X& operand) {
         return operand.graph_;
     }
 
     /// A temporary expression gives up its graph, which spares a reference count for each leaf.
     template <class Sealed, class B>
-    static typename Sealed::graph graph(expression<Sealed, B>&& operand) {
+    static constexpr typename Sealed::graph graph(expression<Sealed, B>&& operand) {
         return std::move(operand.graph_);
     }
 
     template <class X, class Graph>
-    static X make(Graph&& graph) {
+    static constexpr X make(Graph&& graph) {
         return X(access{}, std::forward<Graph>(graph));
     }
 };
@@ -128,7 +128,7 @@ template <class Graph>
 using seal = typename shell::sealed<Graph>::type;
 
 template <class B, class Graph>
-auto make_expression(Graph graph) {
+constexpr auto make_expression(Graph graph) {
     return access::make<expression<seal<Graph>, B>>(std::move(graph));
 }
 

@@ -87,14 +87,16 @@ auto with_unit_axes(Totals totals, shape_of_rank<Rank> shape, std::index_sequenc
         reindex<follows<kept_axis(Axes, Totals::rank - 1 - I)>...>{}, shape, std::move(totals));
 }
 
+/// A `Finish` that has a `count_of` gets that of the count and `given`.
 template <class Over, class Combine, class Finish = keep_total, class Terms>
-auto reduced(Terms&& terms) {
+auto reduced(Terms&& terms, [[maybe_unused]] int64_t given = 0) {
     static_assert(elementwise_operation<Combine, value_of<Terms>>,
                   "Complex numbers have no order: take real(e) or abs(e) first.");
     constexpr axis_set axes = Over::template among<rank_of<Terms>>();
     auto graph = access::graph(std::forward<Terms>(terms));
     const auto shape = graph.shape;
     auto totals = detail::reduce_axes<axes, Combine, Finish>(std::move(graph), count_along(shape, axes));
+    if constexpr (requires { Finish::count_of; }) totals.op.count = Finish::count_of(totals.op.count, given);
     if constexpr (Over::keeps) {
         return make_expression<backend_of<Terms>>(detail::with_unit_axes<axes>(
             std::move(totals), shape, std::make_index_sequence<decltype(totals)::rank>{}));

@@ -76,11 +76,16 @@ inline int64_t places_in(const shape_of_rank<2>& shape) {
     return __builtin_mul_overflow(shape[0], shape[1], &count) ? std::numeric_limits<int64_t>::max() : count;
 }
 
+/// `given` goes to the `count_of` of a `Finish` that has one.
+template <class Combine, class Finish, class S>
+auto total_of_entries(const S& terms, int64_t given) {
+    return make_expression<backend_of<S>>(make_node<result_of<Finish, value_of<S>, int64_t>>(
+        entry_total<Combine, Finish>{{}, given}, shape_of_rank<0>{}, access::graph(terms)));
+}
+
 template <class Combine, class Finish, class S>
 auto total_of_entries(const S& terms) {
-    const auto& graph = access::graph(terms);
-    return make_expression<backend_of<S>>(make_node<result_of<Finish, value_of<S>, int64_t>>(
-        entry_total<Combine, Finish>{{}, places_in(graph.shape)}, shape_of_rank<0>{}, graph));
+    return total_of_entries<Combine, Finish>(terms, places_in(access::graph(terms).shape));
 }
 
 template <class Semiring, class S>

@@ -12,8 +12,10 @@
 
 namespace weft::detail {
 
+/// Of two matrices, and not of batches.
 template <class Node>
-concept is_gemm = node_of<Node, node_kind::opaque> && requires { typename Node::op_type::semiring; };
+concept is_gemm =
+    node_of<Node, node_kind::opaque> && Node::rank == 2 && requires { typename Node::op_type::semiring; };
 
 /// Whether a dense product is computed elementwise with the values, so that only its entries there are
 /// needed.

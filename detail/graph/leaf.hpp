@@ -93,7 +93,7 @@ node<position<Axes, Gathers>, int64_t, Rank, Indices...> addresses_of(
 }
 
 template <class T>
-constant_node<T> make_constant(T value) {
+constexpr constant_node<T> make_constant(T value) {
     return make_node<T>(constant<T>{value}, shape_of_rank<0>{});
 }
 

@@ -12,6 +12,10 @@
 
 namespace weft::detail {
 
+/// One that is made of others: see composed.hpp.
+template <class F>
+concept composed_operation = requires { typename F::steps; };
+
 /// An elementwise operation whose first operand is a T, written once for every back end:
 ///
 ///   name           in plans, error messages and generated source
@@ -31,8 +35,9 @@ template <class F, class T>
 concept elementwise_operation = requires {
     { F::name } -> std::convertible_to<std::string_view>;
     { F::cost } -> std::convertible_to<int>;
-    { F::template opencl<T>() } -> std::same_as<std::string>;
-};
+} && (composed_operation<F> || requires {
+                                    { F::template opencl<T>() } -> std::same_as<std::string>;
+                                });
 
 template <class F, class T>
 concept approximate = !std::integral<T> && requires { requires F::template is_approximate<T>; };
@@ -68,7 +73,7 @@ template <std::size_t Rank, std::size_t... Ranks>
 }
 
 template <class F, class First, class... Rest>
-auto make_map(First first, Rest... rest) {
+constexpr auto make_map(First first, Rest... rest) {
     static_assert(
         elementwise_operation<F, typename First::value_type>,
         "The operation is not defined for this kind of element: cast it, or take real(e) or abs(e).");
@@ -88,7 +93,7 @@ auto make_map(First first, Rest... rest) {
 }
 
 template <class T, class Node>
-auto convert_node(Node operand) {
+constexpr auto convert_node(Node operand) {
     if constexpr (std::same_as<typename Node::value_type, T>) {
         return operand;
     } else {

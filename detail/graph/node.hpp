@@ -65,12 +65,13 @@ template <class Node>
 inline constexpr int64_t element_bytes = sizeof(typename Node::value_type);
 
 template <class T, class Op, std::size_t Rank, class... Children>
-node<Op, T, Rank, Children...> make_node(Op op, const shape_of_rank<Rank>& shape, Children... children) {
+constexpr node<Op, T, Rank, Children...> make_node(Op op, const shape_of_rank<Rank>& shape,
+                                                   Children... children) {
     return {std::move(op), shape, hana::basic_tuple<Children...>{std::move(children)...}};
 }
 
 template <std::size_t I, class Node>
-auto& child(Node& parent) {
+constexpr auto& child(Node& parent) {
     return hana::at_c<I>(parent.children);
 }
 

@@ -40,6 +40,14 @@ struct product {
 template <class Semiring>
 concept ordinary_semiring = requires { requires Semiring::is_ordinary; };
 
+/// The semiring for factors that have changed places. Only one whose `multiply` may not commute names it.
+template <class Semiring>
+struct swapped : std::type_identity<Semiring> {};
+
+template <class Semiring>
+    requires requires { typename Semiring::swapped; }
+struct swapped<Semiring> : std::type_identity<typename Semiring::swapped> {};
+
 /// Whether the matrix holds scores, and each entry weighs by their softmax along its row. Such a semiring
 /// also names the `maximum` and the `exponential`.
 template <class Semiring>
@@ -61,8 +69,13 @@ using finish_of = std::conditional_t<empty_is_zero<Semiring>, unless_empty_opera
 
 [[noreturn]] void refuse_factors(any_shape left, any_shape right, std::string_view operation);
 
+[[noreturn]] void refuse_batches(any_shape left, any_shape right);
+
+/// The extent that a product sums over, in its right factor.
+inline int64_t rows_of_factor(any_shape right) { return extent_of(right, right.size() == 1 ? 0 : 1); }
+
 inline void require_matching_factors(any_shape left, any_shape right, std::string_view operation = "matmul") {
-    if (left.back() != right.front()) refuse_factors(left, right, operation);
+    if (left.back() != rows_of_factor(right)) refuse_factors(left, right, operation);
 }
 
 /// It is computed in the operand's type.
@@ -112,7 +125,12 @@ using product_of = std::remove_cvref_t<decltype(detail::product_in(std::declval<
 WEFT_OUT_OF_LINE void refuse_factors(any_shape left, any_shape right, std::string_view operation) {
     throw shape_error(text(operation, ": shapes ", shape_text(left), " and ", shape_text(right),
                            " do not match: ", left.back(), left.size() == 1 ? " elements" : " columns",
-                           " against ", right.front(), right.size() == 1 ? " elements" : " rows"));
+                           " against ", rows_of_factor(right), right.size() == 1 ? " elements" : " rows"));
+}
+
+WEFT_OUT_OF_LINE void refuse_batches(any_shape left, any_shape right) {
+    throw shape_error(text("matmul: the batch axes of shapes ", shape_text(left), " and ", shape_text(right),
+                           " do not broadcast"));
 }
 
 #endif

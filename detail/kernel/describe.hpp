@@ -37,7 +37,15 @@ operation_description describe_operation() {
     operation_description result;
     result.name = F::name;
     result.is_approximate = approximate<F, T>;
-    if constexpr (elementwise_operation<F, T>) result.opencl = [] { return F::template opencl<T>(); };
+    result.is_composed = composed_operation<F>;
+    result.is_from_user = requires { F::is_from_user; };
+    if constexpr (composed_operation<F>) {
+        result.opencl = [](function_namer name) {
+            return "return " + spelled(typename F::steps{}, name) + ";";
+        };
+    } else if constexpr (elementwise_operation<F, T>) {
+        result.opencl = [](function_namer /*name*/) { return F::template opencl<T>(); };
+    }
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
     return result;
 }
@@ -70,8 +78,11 @@ void describe_work(term& result) {
         if constexpr (Op::kind == node_kind::reduce) result.whole = Op::whole;
     } else if constexpr (Op::kind == node_kind::write) {
         result.adds = Op::adds;
-        if constexpr (!std::is_void_v<typename Op::operation>)
+        if constexpr (requires { Op::operation::symbol; }) {
             result.operation.symbol = Op::operation::symbol;
+        } else if constexpr (!std::is_void_v<typename Op::operation>) {
+            result.operation.symbol = Op::operation::name;
+        }
     }
 }
 
@@ -81,7 +92,9 @@ void describe_node(const node<Op, T, Rank, Children...>* /*type*/, term& result)
     [[maybe_unused]] term* next = result.children.data();
     (detail::describe_node(static_cast<const Children*>(nullptr), *next++), ...);
 
-    if constexpr (Op::kind == node_kind::constant) {
+    if constexpr (requires { Op::holds_callable; }) {
+        result.value.print = [](const scalar_value& /*bytes*/) { return std::string("f"); };
+    } else if constexpr (Op::kind == node_kind::constant) {
         static_assert(sizeof(in_kernel<T>) == sizeof(T), "A kernel takes its bytes as they are.");
         result.value = describe_scalar(in_kernel<T>{});
     } else if constexpr (Op::kind == node_kind::let || Op::kind == node_kind::variable) {

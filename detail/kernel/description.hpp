@@ -1,8 +1,10 @@
 #pragma once
 
+#include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/kernel/slots.hpp>
 
 #include <array>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -18,12 +20,20 @@ struct scalar_value {
     std::string (*print)(const scalar_value&) = nullptr;
 };
 
+struct operation_description;
+
+/// Defines an operation in the OpenCL program, for these types, and returns the name of its function.
+using function_namer = function_ref<std::string(const operation_description&, element_type result,
+                                                std::span<const element_type> operands)>;
+
 struct operation_description {
     std::string_view name;
-    std::string_view symbol;            ///< empty unless it is an operator
-    std::string (*opencl)() = nullptr;  ///< null for the check of an index
-    scalar_value identity;              ///< only of what combines values
-    bool is_approximate = false;        ///< see map.hpp
+    std::string_view symbol;                          ///< empty unless it is an operator
+    std::string (*opencl)(function_namer) = nullptr;  ///< null for the check of an index
+    scalar_value identity;                            ///< only of what combines values
+    bool is_approximate = false;                      ///< see map.hpp
+    bool is_composed = false;
+    bool is_from_user = false;  ///< its name may be any
 };
 
 /// One node. Fields that its kind does not have are empty.

@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <limits>
 #include <optional>
+#include <vector>
 
 // A dense product as the column-major `gemm` that cuBLAS, CBLAS and CLBlast all have.
 
@@ -49,6 +50,8 @@ struct gemm_call {
     gemm_matrix a;
     gemm_matrix b;
     gemm_matrix c;
+
+    [[nodiscard]] double terms() const { return static_cast<double>(m) * n * k; }
 };
 
 /// Several such products, whose matrices lie these many elements apart.
@@ -66,14 +69,36 @@ struct gemm_batch {
     }
 };
 
+/// All the products of a kernel: one for each position along its batch axes, of which the longest is first.
+struct gemm_batches {
+    gemm_call first;
+    std::vector<gemm_batch> axes;
+
+    [[nodiscard]] int64_t count() const {
+        int64_t product = 1;
+        for (const gemm_batch& axis : axes) product *= axis.count;
+        return product;
+    }
+
+    [[nodiscard]] gemm_call nth(int64_t n) const {
+        gemm_call call = first;
+        for (const gemm_batch& axis : axes) {
+            call = axis.nth(call, n % axis.count);
+            n /= axis.count;
+        }
+        return call;
+    }
+};
+
 /// The number of terms in each sum of a dense product.
 template <class Statement>
 int64_t depth_of(const bound_kernel<Statement>& work) {
-    return child<0>(source_of(work.statement)).shape[1];
+    return child<0>(source_of(work.statement)).shape.back();
 }
 
 /// False if the strides or the conjugation are beyond BLAS.
-bool as_gemm(const kernel& work, int64_t depth, bool conjugates_left, bool conjugates_right, gemm_call& call);
+bool as_gemm(const kernel& work, int64_t depth, bool conjugates_left, bool conjugates_right,
+             gemm_batches& calls);
 
 /// A library gives each sum one accumulator. So a deep product runs as a batch of slices of its terms, whose
 /// results are then added up pairwise.
@@ -107,6 +132,28 @@ bool ran_in_slices(const gemm_call& whole) {
     return true;
 }
 
+/// A device's library takes one axis of a batch in each launch, if that runs forwards. Where that leaves many
+/// short launches, one of the back end's own kernel is faster.
+template <class Engine, class T>
+bool ran_in_batches(const gemm_batches& calls) {
+    if constexpr (requires { Engine::template gemm<T>(calls); }) {
+        return Engine::template gemm<T>(calls);
+    } else {
+        constexpr double terms_worth_a_launch = 1 << 26;
+        if constexpr (requires { Engine::least_terms_in_batch; }) {
+            if (calls.first.terms() < Engine::least_terms_in_batch) return false;
+        }
+        gemm_batch each = calls.axes.front();
+        if (each.a_step < 0 || each.b_step < 0 || each.c_step < 0) each = {1};
+        if (each.count < calls.count() && calls.first.terms() * each.count < terms_worth_a_launch)
+            return false;
+        for (int64_t n = 0; n < calls.count(); n += each.count) {
+            if (!Engine::template gemm<T>(calls.nth(n), each)) return false;
+        }
+        return true;
+    }
+}
+
 /// Runs a dense product on the engine's tuned library, if it has one that can. A BLAS knows only the ordinary
 /// semiring.
 template <class Engine, is_opaque Statement>
@@ -116,18 +163,26 @@ bool ran_on_library([[maybe_unused]] const bound_kernel<Statement>& work) {
     using semiring = typename sums::op_type::semiring;
     if constexpr (ordinary_semiring<semiring> &&
                   requires(gemm_call call) { Engine::template gemm<T>(call); }) {
-        if (gemm_call call; as_gemm(work, depth_of(work), is_conjugate<child_type<0, sums>>,
-                                    is_conjugate<child_type<1, sums>>, call)) {
-            return call.k > larger(deepest_gemm, longest_plain_sum<T>)
-                       ? ran_in_slices<Engine, typename semiring::add, T>(call)
-                       : Engine::template gemm<T>(call);
+        gemm_batches calls;
+        if (!as_gemm(work, depth_of(work), is_conjugate<child_type<0, sums>>,
+                     is_conjugate<child_type<1, sums>>, calls))
+            return false;
+        if (calls.first.k > larger(deepest_gemm, longest_plain_sum<T>)) {
+            for (int64_t n = 0; n < calls.count(); ++n) {
+                if (!ran_in_slices<Engine, typename semiring::add, T>(calls.nth(n))) return false;
+            }
+            return true;
         }
+        if constexpr (Statement::rank > 2) {
+            if (!calls.axes.empty()) return ran_in_batches<Engine, T>(calls);
+        }
+        return Engine::template gemm<T>(calls.first);
     }
     return false;
 }
 
-/// GEMM. Children: two matrices of the product's own type. Where no library takes it, the back end's own
-/// kernel does.
+/// GEMM. Children: two matrices of the product's own type, or batches of them whose outer axes broadcast.
+/// Where no library takes it, the back end's own kernel does.
 template <class Semiring>
 struct dense_product : opaque_operation {
     using semiring = Semiring;
@@ -193,20 +248,62 @@ inline std::optional<gemm_call> column_major_gemm(const strided_matrix& left, co
                      *c};
 }
 
+/// Makes a batch axis into more rows of one product, if they all meet one right factor and are evenly spaced.
+inline bool joined_rows(const gemm_batch& axis, strided_matrix& left, strided_matrix& result) {
+    const auto goes_on = [](const strided_matrix& matrix, int64_t step) {
+        return step > 0 && (matrix.rows == 1 || step == matrix.rows * matrix.row_stride);
+    };
+    if (axis.b_step != 0 || !goes_on(left, axis.a_step) || !goes_on(result, axis.c_step)) return false;
+    const auto longer = [&](strided_matrix matrix, int64_t step) {
+        matrix.row_stride = step / matrix.rows;
+        matrix.rows *= axis.count;
+        return matrix;
+    };
+    if (!longer(left, axis.a_step).as_factor() || !longer(result, axis.c_step).as_factor()) return false;
+    left = longer(left, axis.a_step);
+    result = longer(result, axis.c_step);
+    return true;
+}
+
+/// Makes two batch axes one, if the outer goes on where the inner ends.
+inline bool joined_axes(const gemm_batch& outer, gemm_batch& inner) {
+    const int64_t count = inner.count;
+    if (outer.a_step != count * inner.a_step || outer.b_step != count * inner.b_step ||
+        outer.c_step != count * inner.c_step || count * outer.count > std::numeric_limits<int>::max())
+        return false;
+    inner.count *= outer.count;
+    return true;
+}
+
 WEFT_OUT_OF_LINE bool as_gemm(const kernel& work, int64_t depth, bool conjugates_left, bool conjugates_right,
-                              gemm_call& call) {
+                              gemm_batches& calls) {
     const auto matrix = [&](std::size_t number, int64_t rows, int64_t cols, bool conjugate) {
         const operand& array = work.operands[number];
         return strided_matrix{array.storage,   array.offset,    rows,     cols,
                               array.stride(1), array.stride(0), conjugate};
     };
-    const strided_matrix left = matrix(0, work.domain[0], depth, conjugates_left);
-    const strided_matrix right = matrix(1, depth, work.domain[1], conjugates_right);
-    const strided_matrix result = matrix(2, work.domain[0], work.domain[1], false);
+    strided_matrix left = matrix(0, work.extent(1), depth, conjugates_left);
+    const strided_matrix right = matrix(1, depth, work.extent(0), conjugates_right);
+    strided_matrix result = matrix(2, work.extent(1), work.extent(0), false);
+    for (std::size_t axis = 2; axis < work.rank(); ++axis) {
+        if (work.extent(axis) > std::numeric_limits<int>::max()) return false;
+        const gemm_batch batch{static_cast<int>(work.extent(axis)), work.operands[0].stride(axis),
+                               work.operands[1].stride(axis), work.operands[2].stride(axis)};
+        if (batch.count == 1 || joined_rows(batch, left, result)) continue;
+        if (calls.axes.empty() || !joined_axes(batch, calls.axes.back())) calls.axes.push_back(batch);
+    }
+    for (gemm_batch& each : calls.axes) {
+        if (each.count > calls.axes.front().count) std::swap(each, calls.axes.front());
+    }
+
     std::optional<gemm_call> found =
         column_major_gemm(right.transposed(), left.transposed(), result.transposed());
-    if (!found) found = column_major_gemm(left, right, result);
-    if (found) call = *found;
+    if (found) {
+        for (gemm_batch& each : calls.axes) std::swap(each.a_step, each.b_step);
+    } else {
+        found = column_major_gemm(left, right, result);
+    }
+    if (found) calls.first = *found;
     return found.has_value();
 }
 

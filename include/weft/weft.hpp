@@ -21,6 +21,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/compare.hpp>
 #include <weft/ops/compound.hpp>
 #include <weft/ops/counting.hpp>
+#include <weft/ops/einsum.hpp>
 #include <weft/ops/exponential.hpp>
 #include <weft/ops/gather.hpp>
 #include <weft/ops/generators.hpp>
@@ -41,6 +42,8 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/staging.hpp>
 #include <weft/ops/triangles.hpp>
 #include <weft/ops/trigonometry.hpp>
+#include <weft/ops/user_combiners.hpp>
+#include <weft/ops/user_functions.hpp>
 #include <weft/ops/variance.hpp>
 #include <weft/plan.hpp>
 #include <weft/print.hpp>

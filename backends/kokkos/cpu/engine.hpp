@@ -53,8 +53,8 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         using product = child_type<0, Statement>;
         constexpr int pack = pack_length(kernel_type_of<Statement>, 2, kokkos::register_bytes);
         auto factors = kokkos::dense_factors_of<product>(work);
-        const kokkos::cpu_gemm<decltype(factors), pack> tiles{factors, work.domain[0], work.domain[1],
-                                                              depth_of(work)};
+        const kokkos::cpu_gemm<decltype(factors), pack, Statement::rank> tiles{
+            factors, kokkos::extents_of<Statement::rank>(work), depth_of(work), matrices_in(work.domain)};
         kokkos::launch_product("weft::gemm", tiles.blocks(), work,
                                kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, 1>,
                                tiles);

@@ -44,9 +44,7 @@ void run_epilogue(const kernel& work, const epilogue_call& call, int64_t block, 
         fault_note fault;
         const T* sums = static_cast<const T*>(tile.sums);
         for (int64_t row = tile.first_row; row < tile.last_row; ++row, sums += tile.pitch) {
-            per_axis<Statement::rank> position{};
-            if constexpr (Statement::rank == 2) position[1] = row;
-            const auto line = output.writer.open(position, fault);
+            const auto line = output.writer.open(start_of_line(row, output.extents), fault);
             int64_t j = tile.first_column;
             const auto write_packs = [&]<int M>(std::integral_constant<int, M> /*length*/) {
                 for (; j + M <= tile.last_column; j += M)

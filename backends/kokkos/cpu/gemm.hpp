@@ -8,22 +8,29 @@
 
 namespace weft::detail::kokkos {
 
-/// A block is a tile of the result. Its factors are copied into panels, whatever their strides, and a patch
-/// of sums then stays in registers for a whole panel.
-template <class Factors, int N>
+/// A block is a tile of one matrix of the result. Its factors are copied into panels, whatever their strides,
+/// and a patch of sums then stays in registers for a whole panel.
+template <class Factors, int N, std::size_t Rank>
 struct cpu_gemm {
     using T = typename Factors::value_type;
 
     Factors factors;
-    int64_t rows;
-    int64_t cols;
+    per_axis<Rank> extents;
     int64_t depth;
+    int64_t matrices;
+    int64_t rows = extents[1];
+    int64_t cols = extents[0];
 
-    [[nodiscard]] int64_t blocks() const { return divide_up(rows, tile_rows) * divide_up(cols, tile_cols); }
+    [[nodiscard]] int64_t blocks() const {
+        return matrices * divide_up(rows, tile_rows) * divide_up(cols, tile_cols);
+    }
 
     [[gnu::flatten]] void operator()(int64_t block, epilogue finish, fault_note& fault) const {
         const int64_t across = divide_up(cols, tile_cols);
-        const int64_t top = block / across * tile_rows;
+        const int64_t down = divide_up(rows, tile_rows);
+        const int64_t first_line = block / across / down * rows;
+        const per_axis<Rank> matrix = start_of_line(first_line, extents);
+        const int64_t top = block / across % down * tile_rows;
         const int64_t left = block % across * tile_cols;
         const int64_t height = smaller(tile_rows, rows - top);
         const int64_t width = smaller(tile_cols, cols - left);
@@ -41,15 +48,15 @@ struct cpu_gemm {
         for (int64_t k = 0; k < depth; k += panel_depth) {
             const int64_t terms = smaller(panel_depth, depth - k);
             if (k > 0) highs.carry_from(sums, count);
-            copy_right(right_panel, k, terms, left, pitch, fault);
+            copy_right(right_panel, matrix, k, terms, left, pitch, fault);
             for (int64_t i = 0; i < height; i += patch_rows) {
-                copy_left(left_panel, top + i, k, terms, fault);
+                copy_left(left_panel, matrix, top + i, k, terms, fault);
                 for (int64_t j = 0; j < pitch; j += patch_cols)
                     add_patch(sums + i * pitch + j, pitch, left_panel, right_panel + j * terms, terms);
             }
         }
         highs.add_to(sums, count);
-        finish({sums, pitch, top, top + height, left, left + width});
+        finish({sums, pitch, first_line + top, first_line + top + height, left, left + width});
     }
 
 private:
@@ -63,18 +70,20 @@ private:
 
     // A patch that reaches past the edge repeats the last row or column, and those sums are never written.
 
-    void copy_left(T* panel, int64_t row, int64_t first, int64_t terms, fault_note& fault) const {
+    void copy_left(T* panel, const per_axis<Rank>& matrix, int64_t row, int64_t first, int64_t terms,
+                   fault_note& fault) const {
         for (int i = 0; i < patch_rows; ++i) {
-            const auto line = open_line(factors.left, start_of_row(smaller(row + i, rows - 1)), fault);
+            const auto line =
+                open_line(factors.left, moved_along(matrix, 1, smaller(row + i, rows - 1)), fault);
             for (int64_t k = 0; k < terms; ++k)
                 panel[i * panel_depth + k] = line.template read<1>(first + k, fault, any_strides{});
         }
     }
 
-    void copy_right(T* panel, int64_t first, int64_t terms, int64_t left, int64_t pitch,
-                    fault_note& fault) const {
+    void copy_right(T* panel, const per_axis<Rank>& matrix, int64_t first, int64_t terms, int64_t left,
+                    int64_t pitch, fault_note& fault) const {
         for (int64_t k = 0; k < terms; ++k) {
-            const auto line = open_line(factors.right, start_of_row(first + k), fault);
+            const auto line = open_line(factors.right, moved_along(matrix, 1, first + k), fault);
             for (int64_t j = 0; j < pitch; j += N) {
                 T* place = panel + j / patch_cols * patch_cols * terms + k * patch_cols + j % patch_cols;
                 if (left + j + N <= cols) {

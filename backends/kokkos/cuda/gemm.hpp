@@ -14,6 +14,7 @@ struct team_gemm {
     static constexpr int resident_teams = 2;
     static constexpr int side = dense_tile / dense_part;  ///< threads along each side of a tile
     using T = typename Factors::value_type;
+    using position = per_axis<Output::rank>;
 
     struct shared_memory {
         T left[dense_depth][dense_tile + 1];  ///< padded against bank conflicts
@@ -27,7 +28,9 @@ struct team_gemm {
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         team_writer<Output> writer(to);
-        const int64_t top = team.number() / grid.across * dense_tile;
+        const position matrix = start_of_line(
+            Output::rank == 2 ? 0 : team.number() / grid.across / grid.down * grid.rows, to.output.extents);
+        const int64_t top = team.number() / grid.across % grid.down * dense_tile;
         const int64_t left = team.number() % grid.across * dense_tile;
         const int row = team.thread() / side;
         const int column = team.thread() % side;
@@ -42,7 +45,7 @@ struct team_gemm {
                 for (int i = 0; i < dense_part * dense_part; ++i)
                     carry<typename Factors::add, T, 1>(highs[i], sums[i]);
             }
-            stage(team.thread(), top, left, first, shared, writer.fault);
+            stage(team.thread(), matrix, top, left, first, shared, writer.fault);
             team.barrier();
             const auto terms = static_cast<int>(smaller<int64_t>(dense_depth, grid.depth - first));
             for (int k = 0; k < terms; ++k) {
@@ -60,27 +63,29 @@ struct team_gemm {
             const int64_t line = top + row + i / dense_part * side;
             const int64_t j = left + column + i % dense_part * side;
             if (line < grid.rows && j < grid.cols)
-                writer.template write<1>(start_of_row(line), j, Factors::template plus<1>(highs[i], sums[i]));
+                writer.template write<1>(moved_along(matrix, 1, line), j,
+                                         Factors::template plus<1>(highs[i], sums[i]));
         }
     }
 
 private:
     template <class Reader>
-    WEFT_KERNEL_FUNCTION static T element(const Reader& factor, int64_t row, int64_t column,
-                                          fault_note& fault) {
-        return open_line(factor, start_of_row(row), fault).template read<1>(column, fault, unit_strides{});
+    WEFT_KERNEL_FUNCTION static T element(const Reader& factor, const position& matrix, int64_t row,
+                                          int64_t column, fault_note& fault) {
+        return open_line(factor, moved_along(matrix, 1, row), fault)
+            .template read<1>(column, fault, unit_strides{});
     }
 
-    WEFT_KERNEL_FUNCTION void stage(int thread, int64_t top, int64_t left, int64_t first,
-                                    shared_memory& shared, fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION void stage(int thread, const position& matrix, int64_t top, int64_t left,
+                                    int64_t first, shared_memory& shared, fault_note& fault) const {
         WEFT_UNROLL
         for (int pass = 0; pass < dense_depth * dense_tile / team_size; ++pass) {
             const int i = thread + pass * team_size;
             shared.left[i % dense_depth][i / dense_depth] =
-                element(factors.left, smaller(top + i / dense_depth, grid.rows - 1),
+                element(factors.left, matrix, smaller(top + i / dense_depth, grid.rows - 1),
                         smaller(first + i % dense_depth, grid.depth - 1), fault);
             shared.right[i / dense_tile][i % dense_tile] =
-                element(factors.right, smaller(first + i / dense_tile, grid.depth - 1),
+                element(factors.right, matrix, smaller(first + i / dense_tile, grid.depth - 1),
                         smaller(left + i % dense_tile, grid.cols - 1), fault);
         }
     }

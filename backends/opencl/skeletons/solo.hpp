@@ -97,7 +97,8 @@ KERNEL walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 inline constexpr std::string_view gemm_kernel = R"(
 KERNEL dense(PARAMETERS, STEP_PARAMETERS, gemm_grid grid) {
     START_WRITING;
-    const long top = get_group_id(0) / grid.across * TILE;
+    const long matrix = RANK == 2 ? 0 : get_group_id(0) / grid.across / grid.down * grid.rows;
+    const long top = get_group_id(0) / grid.across % grid.down * TILE;
     const long left = get_group_id(0) % grid.across * TILE;
     const int width = min((long)TILE, grid.cols - left);
 
@@ -105,13 +106,13 @@ KERNEL dense(PARAMETERS, STEP_PARAMETERS, gemm_grid grid) {
         sum_type sums[TILE], highs[TILE];
         for (int j = 0; j < width; ++j) sums[j] = highs[j] = empty_sum;
         for (long k = 0; k < grid.depth; ++k) {
-            const sum_type factor = read_left(ARGUMENTS, line, k, &fault);
+            const sum_type factor = read_left(ARGUMENTS, matrix, 1, line, k, &fault);
             for (int j = 0; j < width; ++j)
-                sums[j] = PLUS(sums[j], TIMES(factor, read_right(ARGUMENTS, k, left + j, &fault)));
+                sums[j] = PLUS(sums[j], TIMES(factor, read_right(ARGUMENTS, matrix, 1, k, left + j, &fault)));
             if ((k + 1) % LONGEST_RUN != 0) continue;
             for (int j = 0; j < width; ++j) { CARRY(highs[j], sums[j]) }
         }
-        for (int j = 0; j < width; ++j) write_one(ARGUMENTS, line, left + j, PLUS(highs[j], sums[j]), &total, &fault);
+        for (int j = 0; j < width; ++j) write_one(ARGUMENTS, matrix + line, left + j, PLUS(highs[j], sums[j]), &total, &fault);
     }
 }
 )";

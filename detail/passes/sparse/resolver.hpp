@@ -238,7 +238,8 @@ private:
         const auto b = in_memory<flipped>(child<(flipped ? 0 : 1)>(factors));
         const auto into = [&](const pattern& found, const load_node<bool, 1>* reached) {
             const load_node<T, 1> values = place(found);
-            maker_.template multiply<Semiring, T>({*a.pattern, a.stored}, {*b.pattern, b.stored},
+            using in_order = std::conditional_t<flipped, typename swapped<Semiring>::type, Semiring>;
+            maker_.template multiply<in_order, T>({*a.pattern, a.stored}, {*b.pattern, b.stored},
                                                   {found, values}, reached, is_result);
             return make_resolved<decltype(a)::work + decltype(b)::work + one_kernel>(found, values);
         };

@@ -140,6 +140,7 @@ private:
 
     [[nodiscard]] std::string position(std::size_t axis, letters at) const {
         const std::size_t from_outside = rank_ - 1 - axis;
+        if (rank_ > 2 && axis < 2 && at[1 - axis] == 'k') return "k";
         return rank_ > 2 ? text("i", from_outside) : text(at[from_outside]);
     }
 

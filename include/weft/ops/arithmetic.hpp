@@ -179,32 +179,32 @@ constexpr void require_subtractable() {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator+(X&& a, Y&& b) {
+constexpr auto operator+(X&& a, Y&& b) {
     return detail::elementwise<detail::add_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator-(X&& a, Y&& b) {
+constexpr auto operator-(X&& a, Y&& b) {
     detail::require_subtractable<X, Y>();
     return detail::elementwise<detail::subtract_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator*(X&& a, Y&& b) {
+constexpr auto operator*(X&& a, Y&& b) {
     return detail::elementwise<detail::multiply_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator/(X&& a, Y&& b) {
+constexpr auto operator/(X&& a, Y&& b) {
     return detail::elementwise<detail::divide_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator%(X&& a, Y&& b) {
+constexpr auto operator%(X&& a, Y&& b) {
     return detail::elementwise<detail::remainder_operation, detail::as_number>(std::forward<X>(a),
                                                                                std::forward<Y>(b));
 }
@@ -212,33 +212,33 @@ auto operator%(X&& a, Y&& b) {
 /// `a / b`, where integers give doubles.
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto true_divide(X&& a, Y&& b) {
+constexpr auto true_divide(X&& a, Y&& b) {
     return detail::elementwise<detail::divide_operation, detail::as_floating>(std::forward<X>(a),
                                                                               std::forward<Y>(b));
 }
 
 template <dense_operand E>
-auto square(E&& operand) {
+constexpr auto square(E&& operand) {
     return detail::elementwise<detail::square_operation, detail::as_number>(std::forward<E>(operand));
 }
 
 /// `a * b + c`, rounded once. Each part of a complex one is rounded twice.
 template <class X, class Y, class Z>
     requires elementwise_operands<X, Y, Z>
-auto fma(X&& a, Y&& b, Z&& c) {
+constexpr auto fma(X&& a, Y&& b, Z&& c) {
     using product = decltype(detail::product_like<X, Y>());
     return detail::elementwise_as<detail::fma_operation, decltype(detail::common_element<product, Z>())>(
         std::forward<X>(a), std::forward<Y>(b), std::forward<Z>(c));
 }
 
 template <dense_operand X>
-auto operator-(X&& a) {
+constexpr auto operator-(X&& a) {
     detail::require_subtractable<X>();
     return detail::elementwise<detail::negate_operation>(std::forward<X>(a));
 }
 
 template <dense_operand X>
-auto operator+(X&& a) {
+constexpr auto operator+(X&& a) {
     return detail::unchanged(std::forward<X>(a));
 }
 

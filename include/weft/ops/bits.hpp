@@ -10,6 +10,10 @@ struct bit_and_operation {
     static constexpr std::string_view symbol = "&";
     static constexpr int cost = 1;
     static constexpr bool takes_integer_vectors = true;
+
+    template <class T>
+    static constexpr T identity = static_cast<T>(-1);
+
     WEFT_FORM(integers, return (T)(a & b);)
 };
 
@@ -18,6 +22,10 @@ struct bit_or_operation {
     static constexpr std::string_view symbol = "|";
     static constexpr int cost = 1;
     static constexpr bool takes_integer_vectors = true;
+
+    template <class T>
+    static constexpr T identity{};
+
     WEFT_FORM(integers, return (T)(a | b);)
 };
 
@@ -26,6 +34,10 @@ struct bit_xor_operation {
     static constexpr std::string_view symbol = "^";
     static constexpr int cost = 1;
     static constexpr bool takes_integer_vectors = true;
+
+    template <class T>
+    static constexpr T identity{};
+
     WEFT_FORM(integers, return (T)(a ^ b);)
 };
 
@@ -58,24 +70,24 @@ struct shift_right_operation {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator&(X&& a, Y&& b) {
+constexpr auto operator&(X&& a, Y&& b) {
     return detail::elementwise<detail::bit_and_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator|(X&& a, Y&& b) {
+constexpr auto operator|(X&& a, Y&& b) {
     return detail::elementwise<detail::bit_or_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator^(X&& a, Y&& b) {
+constexpr auto operator^(X&& a, Y&& b) {
     return detail::elementwise<detail::bit_xor_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <dense_operand X>
-auto operator~(X&& a) {
+constexpr auto operator~(X&& a) {
     using operation = std::conditional_t<std::same_as<detail::value_of<X>, bool>, detail::not_operation,
                                          detail::bit_not_operation>;
     return detail::elementwise<operation>(std::forward<X>(a));
@@ -83,14 +95,14 @@ auto operator~(X&& a) {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator<<(X&& a, Y&& b) {
+constexpr auto operator<<(X&& a, Y&& b) {
     return detail::elementwise<detail::shift_left_operation, detail::as_number>(std::forward<X>(a),
                                                                                 std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator>>(X&& a, Y&& b) {
+constexpr auto operator>>(X&& a, Y&& b) {
     return detail::elementwise<detail::shift_right_operation, detail::as_number>(std::forward<X>(a),
                                                                                  std::forward<Y>(b));
 }

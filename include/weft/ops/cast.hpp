@@ -7,7 +7,7 @@ namespace weft {
 
 /// Reals become integers by truncation, saturating at the type's limits; NaN becomes 0.
 template <array_element T, dense_operand E>
-auto cast(E&& operand) {
+constexpr auto cast(E&& operand) {
     return detail::make_expression<detail::backend_of<E>>(
         detail::convert_node<T>(detail::access::graph(std::forward<E>(operand))));
 }

@@ -65,7 +65,7 @@ struct difference_sign_operation {
 
 /// Integers compare by value, whatever their types.
 template <class F, class X, class Y>
-auto compare(X&& a, Y&& b) {
+constexpr auto compare(X&& a, Y&& b) {
     using common = promoted<element_of<X>, element_of<Y>>;
     if constexpr (!std::integral<element_of<X>> || !std::integral<element_of<Y>>) {
         return elementwise<F>(std::forward<X>(a), std::forward<Y>(b));
@@ -81,37 +81,37 @@ auto compare(X&& a, Y&& b) {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator==(X&& a, Y&& b) {
+constexpr auto operator==(X&& a, Y&& b) {
     return detail::compare<detail::equal_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator!=(X&& a, Y&& b) {
+constexpr auto operator!=(X&& a, Y&& b) {
     return detail::compare<detail::not_equal_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator<(X&& a, Y&& b) {
+constexpr auto operator<(X&& a, Y&& b) {
     return detail::compare<detail::less_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator<=(X&& a, Y&& b) {
+constexpr auto operator<=(X&& a, Y&& b) {
     return detail::compare<detail::less_equal_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator>(X&& a, Y&& b) {
+constexpr auto operator>(X&& a, Y&& b) {
     return detail::compare<detail::greater_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator>=(X&& a, Y&& b) {
+constexpr auto operator>=(X&& a, Y&& b) {
     return detail::compare<detail::greater_equal_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 

@@ -146,7 +146,7 @@ struct sigmoid_operation : library_function {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto pow(X&& base, Y&& exponent) {
+constexpr auto pow(X&& base, Y&& exponent) {
     using common = decltype(detail::common_element<X, Y>());
     using operation = std::conditional_t<!dense_operand<Y> && std::floating_point<common>,
                                          detail::scalar_pow_operation, detail::pow_operation>;
@@ -157,18 +157,18 @@ auto pow(X&& base, Y&& exponent) {
 /// `log(exp(a) + exp(b))`, without overflow.
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto logaddexp(X&& a, Y&& b) {
+constexpr auto logaddexp(X&& a, Y&& b) {
     return detail::elementwise<detail::logaddexp_operation, detail::as_floating>(std::forward<X>(a),
                                                                                  std::forward<Y>(b));
 }
 
 template <dense_operand E>
-auto rsqrt(E&& operand) {
+constexpr auto rsqrt(E&& operand) {
     return 1 / weft::sqrt(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto sigmoid(E&& operand) {
+constexpr auto sigmoid(E&& operand) {
     return detail::elementwise<detail::sigmoid_operation, detail::as_floating>(std::forward<E>(operand));
 }
 

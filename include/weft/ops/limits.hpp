@@ -50,27 +50,27 @@ struct relu_operation {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto minimum(X&& a, Y&& b) {
+constexpr auto minimum(X&& a, Y&& b) {
     return detail::elementwise<detail::minimum_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto maximum(X&& a, Y&& b) {
+constexpr auto maximum(X&& a, Y&& b) {
     return detail::elementwise<detail::maximum_operation>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 /// Where `low` is above `high`, the result is `high`.
 template <class E, class Low, elementwise_operand High>
     requires elementwise_operands<E, Low>
-auto clamp(E&& operand, Low&& low, High&& high) {
+constexpr auto clamp(E&& operand, Low&& low, High&& high) {
     return weft::minimum(weft::maximum(std::forward<E>(operand), std::forward<Low>(low)),
                          std::forward<High>(high));
 }
 
 /// Negative elements become 0.
 template <dense_operand E>
-auto relu(E&& operand) {
+constexpr auto relu(E&& operand) {
     return detail::elementwise<detail::relu_operation>(std::forward<E>(operand));
 }
 

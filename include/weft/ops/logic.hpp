@@ -45,24 +45,24 @@ struct not_operation {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator&&(X&& a, Y&& b) {
+constexpr auto operator&&(X&& a, Y&& b) {
     return detail::elementwise_as<detail::and_operation, bool>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto operator||(X&& a, Y&& b) {
+constexpr auto operator||(X&& a, Y&& b) {
     return detail::elementwise_as<detail::or_operation, bool>(std::forward<X>(a), std::forward<Y>(b));
 }
 
 template <dense_operand X>
-auto operator!(X&& a) {
+constexpr auto operator!(X&& a) {
     return detail::elementwise_as<detail::not_operation, bool>(std::forward<X>(a));
 }
 
 template <class Condition, class X, class Y>
     requires elementwise_operands<Condition, X, Y>
-auto where(Condition&& condition, X&& a, Y&& b) {
+constexpr auto where(Condition&& condition, X&& a, Y&& b) {
     using T = decltype(detail::common_element<X, Y>());
     return detail::make_expression<detail::backend_of<Condition, X, Y>>(
         detail::make_map<detail::where_operation>(

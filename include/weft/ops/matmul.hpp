@@ -18,20 +18,27 @@ struct semiring {};
 
 }  // namespace shell
 
-template <class E>
-constexpr void require_factor_rank() {
-    static_assert(rank_of<E> == 1 || rank_of<E> == 2,
-                  "matmul() multiplies by a vector or a matrix: index the operand down to rank 1 or 2.");
-}
-
 template <class Semiring, class X, class Y>
 auto product_element() {
-    require_factor_rank<X>();
-    require_factor_rank<Y>();
+    static_assert(rank_of<X> > 0 && rank_of<Y> > 0, "matmul() takes no scalars: multiply by one with *.");
+    static_assert((dense_operand<X> && dense_operand<Y>) || (rank_of<X> <= 2 && rank_of<Y> <= 2),
+                  "A sparse matrix multiplies a vector or a matrix: index the operand down to rank 1 or 2.");
     using T = typename Semiring::template element<promoted<value_of<X>, value_of<Y>>>;
     static_assert(elementwise_operation<typename Semiring::add, in_kernel<T>>,
                   "Complex numbers have no order: take real(e) or abs(e) first.");
     return T{};
+}
+
+/// The axes before the last two broadcast.
+template <std::size_t Left, std::size_t Right>
+auto shape_of_product(const shape_of_rank<Left>& left, const shape_of_rank<Right>& right) {
+    shape_of_rank<Left> rows = left;
+    shape_of_rank<Right> columns = right;
+    rows[Left - 1] = columns[Right - 2] = 1;
+    shape_of_rank<larger(Left, Right)> shape{};
+    shape.fill(1);
+    if (!detail::stretch(shape, rows) || !detail::stretch(shape, columns)) refuse_batches(left, right);
+    return shape;
 }
 
 /// With a vector, each element of the matrix is used once. The product is then a reduction, and all that
@@ -40,14 +47,14 @@ template <class Semiring, class Left, class Right>
 auto make_dense_product(Left left, Right right) {
     using add = typename Semiring::add;
     using multiply = typename Semiring::multiply;
-    if constexpr (Left::rank == 2 && Right::rank == 2) {
-        const shape_of_rank<2> shape{left.shape[0], right.shape[1]};
+    if constexpr (Left::rank > 1 && Right::rank > 1) {
+        const auto shape = shape_of_product(left.shape, right.shape);
         return make_node<typename Left::value_type>(dense_product<Semiring>{}, shape, std::move(left),
                                                     std::move(right));
-    } else if constexpr (Left::rank == 2) {
+    } else if constexpr (Left::rank > 1) {
         return make_axis_reduce<0, add, finish_of<Semiring>>(
             make_map<multiply>(std::move(left), worth_rereading(std::move(right))));
-    } else if constexpr (Right::rank == 2) {
+    } else if constexpr (Right::rank > 1) {
         auto column = detail::subscript(worth_rereading(std::move(left)), weft::all, weft::newaxis);
         return make_axis_reduce<1, add, finish_of<Semiring>>(
             make_map<multiply>(std::move(column), std::move(right)));
@@ -93,8 +100,9 @@ inline constexpr detail::shell::semiring<detail::seal<detail::max_times_semiring
 /// Its operands and its result are bools.
 inline constexpr detail::shell::semiring<detail::seal<detail::or_and_semiring>> or_and{};
 
-/// Any mix of vectors, dense matrices and sparse ones; the product of two sparse ones is sparse. Unlike
-/// `dot`, it conjugates nothing and keeps integers at their width.
+/// Any mix of vectors, dense matrices and sparse ones; the product of two sparse ones is sparse. A dense
+/// operand of higher rank is a batch of matrices. Unlike `dot`, it conjugates nothing and keeps integers at
+/// their width.
 template <array_operand X, array_operand Y, class Sealed = detail::seal<detail::plus_times_semiring>>
 [[gnu::flatten]] auto matmul(X&& a, Y&& b, detail::shell::semiring<Sealed> /*semiring*/ = {}) {
     using semiring = typename Sealed::graph;
@@ -113,8 +121,9 @@ template <array_operand X, array_operand Y, class Sealed = detail::seal<detail::
         return detail::make_expression<B>(detail::make_sparse_product<semiring>(
             std::move(left), detail::convert_node<T>(std::move(right))));
     } else if constexpr (sparse_operand<Y>) {
-        return detail::make_expression<B>(detail::make_product_from_left<semiring>(
-            detail::convert_node<T>(std::move(left)), std::move(right)));
+        return detail::make_expression<B>(
+            detail::make_product_from_left<typename detail::swapped<semiring>::type>(
+                detail::convert_node<T>(std::move(left)), std::move(right)));
     } else {
         return detail::make_expression<B>(detail::make_dense_product<semiring>(
             detail::convert_node<T>(std::move(left)), detail::convert_node<T>(std::move(right))));

@@ -87,41 +87,41 @@ struct complex_operation {
 
 /// Of a complex number, it is real.
 template <dense_operand E>
-auto abs(E&& operand) {
+constexpr auto abs(E&& operand) {
     return detail::elementwise<detail::abs_operation>(std::forward<E>(operand));
 }
 
 /// -1, 0, 1 or NaN; of a complex number, its direction.
 template <dense_operand E>
-auto sign(E&& operand) {
+constexpr auto sign(E&& operand) {
     return detail::elementwise<detail::sign_operation>(std::forward<E>(operand));
 }
 
 /// True for -0.0 too.
 template <dense_operand E>
-auto signbit(E&& operand) {
+constexpr auto signbit(E&& operand) {
     return detail::elementwise<detail::signbit_operation>(std::forward<E>(operand));
 }
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto copysign(X&& size, Y&& direction) {
+constexpr auto copysign(X&& size, Y&& direction) {
     return detail::elementwise<detail::copysign_operation, detail::as_floating>(std::forward<X>(size),
                                                                                 std::forward<Y>(direction));
 }
 
 template <dense_operand E>
-auto real(E&& operand) {
+constexpr auto real(E&& operand) {
     return detail::elementwise<detail::real_operation>(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto imag(E&& operand) {
+constexpr auto imag(E&& operand) {
     return detail::elementwise<detail::imag_operation>(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto conj(E&& operand) {
+constexpr auto conj(E&& operand) {
     if constexpr (detail::is_complex<detail::value_of<E>>) {
         return detail::elementwise<detail::conjugate_operation>(std::forward<E>(operand));
     } else {

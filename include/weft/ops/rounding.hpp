@@ -90,24 +90,24 @@ struct floor_divide_operation {
 }  // namespace detail
 
 template <dense_operand E>
-auto floor(E&& operand) {
+constexpr auto floor(E&& operand) {
     return detail::elementwise<detail::floor_operation>(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto ceil(E&& operand) {
+constexpr auto ceil(E&& operand) {
     return detail::elementwise<detail::ceil_operation>(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto trunc(E&& operand) {
+constexpr auto trunc(E&& operand) {
     return detail::elementwise<detail::trunc_operation>(std::forward<E>(operand));
 }
 
 /// The quotient, rounded down. Dividing integers by 0 gives 0.
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto floor_divide(X&& a, Y&& b) {
+constexpr auto floor_divide(X&& a, Y&& b) {
     return detail::elementwise<detail::floor_divide_operation, detail::as_number>(std::forward<X>(a),
                                                                                   std::forward<Y>(b));
 }
@@ -115,29 +115,29 @@ auto floor_divide(X&& a, Y&& b) {
 /// The neighbour of `from` on the side of `towards`.
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto nextafter(X&& from, Y&& towards) {
+constexpr auto nextafter(X&& from, Y&& towards) {
     return detail::elementwise<detail::nextafter_operation, detail::as_floating>(std::forward<X>(from),
                                                                                  std::forward<Y>(towards));
 }
 
 /// Halves go to the even neighbour.
 template <dense_operand E>
-auto round(E&& operand) {
+constexpr auto round(E&& operand) {
     return detail::elementwise<detail::round_operation>(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto isnan(E&& operand) {
+constexpr auto isnan(E&& operand) {
     return detail::elementwise<detail::isnan_operation>(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto isinf(E&& operand) {
+constexpr auto isinf(E&& operand) {
     return detail::elementwise<detail::isinf_operation>(std::forward<E>(operand));
 }
 
 template <dense_operand E>
-auto isfinite(E&& operand) {
+constexpr auto isfinite(E&& operand) {
     return detail::elementwise<detail::isfinite_operation>(std::forward<E>(operand));
 }
 

@@ -116,14 +116,14 @@ struct hypot_operation : library_function {
 
 template <class X, class Y>
     requires elementwise_operands<X, Y>
-auto hypot(X&& a, Y&& b) {
+constexpr auto hypot(X&& a, Y&& b) {
     return detail::elementwise<detail::hypot_operation, detail::as_floating>(std::forward<X>(a),
                                                                              std::forward<Y>(b));
 }
 
 template <class Y, class X>
     requires elementwise_operands<Y, X>
-auto atan2(Y&& y, X&& x) {
+constexpr auto atan2(Y&& y, X&& x) {
     return detail::elementwise<detail::atan2_operation, detail::as_floating>(std::forward<Y>(y),
                                                                              std::forward<X>(x));
 }

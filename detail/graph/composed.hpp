@@ -1,0 +1,104 @@
+#pragma once
+
+#include <weft/detail/graph/map.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+// An operation of two operands that is a tree of other operations. It is a type and nothing more, so it goes
+// wherever a built-in one does: into reductions, products and scatters.
+
+namespace weft::detail {
+
+/// The unsigned integer that is as wide as a real.
+template <class R>
+using word_for = std::conditional_t<sizeof(R) == sizeof(std::uint32_t), std::uint32_t, uint64_t>;
+
+/// The same bits, as another type of that size.
+template <class To>
+struct reinterpret_as {
+    static constexpr std::string_view name = "reinterpret";
+    static constexpr int cost = 0;
+
+    template <class From>
+    WEFT_KERNEL_FUNCTION static in_kernel<To> apply(From a) {
+        static_assert(sizeof(To) == sizeof(From));
+        in_kernel<To> result{};
+        memcpy(&result, &a, sizeof result);
+        return result;
+    }
+
+    template <class From>
+    static std::string opencl() {
+        return text("return as_", opencl_name_of(type_of<To>), "(a);");
+    }
+};
+
+template <std::size_t I, class T>
+struct argument_step {
+    using type = T;
+    static constexpr int cost = 0;
+    static constexpr bool is_approximate = false;
+
+    template <class A, class B>
+    WEFT_KERNEL_FUNCTION static auto of([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
+        if constexpr (I == 0) {
+            return a;
+        } else {
+            return b;
+        }
+    }
+};
+
+/// A number, from the bits of its parts.
+template <class T, uint64_t Real, uint64_t Imaginary = 0>
+struct literal_step {
+    using type = T;
+    static constexpr int cost = 0;
+    static constexpr bool is_approximate = false;
+
+    template <class A, class B>
+    WEFT_KERNEL_FUNCTION static in_kernel<T> of([[maybe_unused]] const A& a, [[maybe_unused]] const B& b) {
+        if constexpr (is_complex<T>) {
+            return {literal_step<real_part<T>, Real>::of(a, b),
+                    literal_step<real_part<T>, Imaginary>::of(a, b)};
+        } else if constexpr (std::integral<T>) {
+            return static_cast<T>(Real);
+        } else {
+            return reinterpret_as<T>::apply(static_cast<word_for<T>>(Real));
+        }
+    }
+};
+
+template <class F, class T, class First, class... Rest>
+struct call_step {
+    using type = T;
+    static constexpr int cost = F::cost + (First::cost + ... + Rest::cost);
+    static constexpr bool is_approximate =
+        approximate<F, typename First::type> || (First::is_approximate || ... || Rest::is_approximate);
+
+    template <class A, class B>
+    WEFT_KERNEL_FUNCTION static in_kernel<T> of(const A& a, const B& b) {
+        return F::apply(First::of(a, b), Rest::of(a, b)...);
+    }
+};
+
+template <class Steps>
+struct composed {
+    using steps = Steps;
+    static constexpr std::string_view name = "function";
+    static constexpr int cost = Steps::cost;
+
+    template <class T>
+    static constexpr bool is_approximate = Steps::is_approximate;
+
+    template <class A, class B>
+    WEFT_KERNEL_FUNCTION static auto apply(A a, B b) {
+        return Steps::of(a, b);
+    }
+};
+
+}  // namespace weft::detail
