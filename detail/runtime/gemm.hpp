@@ -83,6 +83,7 @@ struct gemm_batches {
     [[nodiscard]] gemm_call nth(int64_t n) const {
         gemm_call call = first;
         for (const gemm_batch& axis : axes) {
+            if (n < axis.count) return axis.nth(call, n);
             call = axis.nth(call, n % axis.count);
             n /= axis.count;
         }

@@ -44,6 +44,7 @@ TEST_CASE("the public names work under using namespace weft") {
         max(min<0>(real(abs(rsqrt(x))))) + norm(normal<float>(1, 2)) + floor(pow(x, 2)) + isnan(sqrt(x));
     STATIC_REQUIRE(plan_of<decltype(same)>::kernels == 4);
     CHECK(item(all_of(isfinite(hypot(log2(x), trunc(cbrt(x)))) && !signbit(copysign(lgamma(x), x)))));
+    CHECK(item(reduce(einsum<"ii->i">(m), 1, std::multiplies{})) == 4);
     fuse(defer(x) = take(x, iota(2) + 1, bounds::wrap));
     CHECK(to_host(wrap<B>(x.data(), {2})) == floats{2, 1});
 }

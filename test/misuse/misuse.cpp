@@ -92,6 +92,20 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     (void)concatenate(m, x);
 #elif defined(matrix_subscript)         // is for vectors on cpu
     m[0] = 1;
+#elif defined(callable_on_opencl)       // define the function with WEFT_FUNCTION
+    (void)elementwise([](float v) { return v; }, *static_cast<view<float, 1, backend::opencl>*>(nullptr));
+#elif defined(callable_of_two)          // takes one element of each operand
+    (void)elementwise([](float v, float w) { return v + w; }, x);
+#elif defined(reduce_numbers)           // declare its parameters auto
+    (void)reduce(x, 0, [](float v, float w) { return v + w; });
+#elif defined(reduce_with_capture)      // must be known at compile time
+    (void)reduce(x, 0, [shift = x.size()](auto v, auto w) { return v + w + shift; });
+#elif defined(batch_times_sparse)       // A sparse matrix multiplies a vector or a matrix
+    (void)matmul(a, m(newaxis));
+#elif defined(einsum_rank)              // one subscript for each axis
+    (void)einsum<"ij,jk">(m, x);
+#elif defined(einsum_result)            // occurs there once, and also in an operand
+    (void)einsum<"ij->ik">(m);
 #elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;

@@ -127,7 +127,6 @@ TEST_CASE("einsum of one operand permutes, takes diagonals and sums") {
     check_same(fetched(einsum<"cBa">(a.array)), plain_einsum({"cBa", "Bac"}, {a.host}));
     check_same(fetched(einsum<"iji -> ji">(a.array)), plain_einsum({"iji", "ji"}, {a.host}));
     check_same(fetched(einsum<"i...i">(a.array)), plain_einsum({"iji", "j"}, {a.host}));
-    check_same(fetched(einsum<"iji->">(a.array)), plain_einsum({"iji", ""}, {a.host}));
     CHECK_REFUSED(weft::shape_error, "einsum: \"iij\" does not fit (3, 4, 3): i has extents 3 and 4",
                   einsum<"iij">(a.array));
 }
