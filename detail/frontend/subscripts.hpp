@@ -15,13 +15,14 @@ namespace weft::detail {
 /// A string literal as a template argument.
 template <std::size_t Size>
 struct subscript_text {
-    std::array<char, Size> letters{};
+    char letters[Size]{};  ///< nvcc rewrites the literal as a list of this, which must also fit the
+                           ///< constructor
 
     constexpr subscript_text(const char (&literal)[Size]) {  // NOLINT(*-explicit-*)
         for (std::size_t i = 0; i != Size; ++i) letters[i] = literal[i];
     }
 
-    [[nodiscard]] constexpr std::string_view view() const { return {letters.data(), Size - 1}; }
+    [[nodiscard]] constexpr std::string_view view() const { return {letters, Size - 1}; }
 };
 
 inline constexpr std::size_t most_labels = 31;

@@ -35,7 +35,7 @@ struct callable_bytes {
 #if !defined(__CUDA_ARCH__)
         if constexpr (!is_plain_data<F>) return *original;
 #endif
-        return *static_cast<const F*>(static_cast<const void*>(bytes));
+        return *reinterpret_cast<const F*>(bytes);
     }
 };
 

@@ -227,7 +227,7 @@ TEST_CASE("scatter_reduce applies each repeat, in order") {
     const vec<int> digits{4, 5, 6, 7};
     weft::scatter_reduce(x(vec<int>{2, 0, 2, 2}), digits, append_digit);
     CHECK(to_host(x) == ints{15, 2, 3467});
-    CHECK_REFUSED(weft::index_error, "3",
+    CHECK_REFUSED(weft::index_error, "index 3",
                   (weft::scatter_reduce(x(vec<int>{0, 1, 3, 2}), digits, append_digit), to_host(x)));
     CHECK_REFUSED(weft::shape_error, "(4,)", weft::scatter_reduce(x(vec<int>{0, 1}), digits, append_digit));
     weft::scatter_reduce(x(slice(1, none)), 9, largest);
