@@ -139,6 +139,11 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     return grid;
 }
 
+/// Of `pair_side` by `pair_side` pairs of lines, in bands of four patches.
+inline int64_t pair_patches(int64_t down, int64_t across) {
+    return divide_up(down, 4 * pair_side) * 4 * divide_up(across, pair_side);
+}
+
 /// A thread scans a chunk alone. Along a line, chunks are short, so that adjacent threads share cache lines.
 inline axis_grid cut_for_scan(axis_grid grid) {
     const int64_t columns = grid.strands * grid.width;

@@ -14,7 +14,7 @@
 //     Launcher(const kernel&, team_variant);
 //     static constexpr bool can_order_teams;
 //     static constexpr bool adds_packs;         whether one atomic addition takes four floats
-//     static constexpr bool keeps_lines;        whether it has loops for whole lines and pairs of lines
+//     static bool keeps_lines();                whether it has loops for whole lines and pairs of lines
 //     static bool works_solo(const kernel&);    whether each team is one thread
 //     static bool ran_in_slabs<B, Statements...>(const slab_plan&, follow_up combine);
 
@@ -74,7 +74,7 @@ public:
     }
 
     static slab_limits limits_of_slabs() {
-        return team_slab_limits(Launcher<node<together, nothing, 0>>::keeps_lines);
+        return team_slab_limits(Launcher<node<together, nothing, 0>>::keeps_lines());
     }
 
     template <class... Statements>

@@ -24,12 +24,15 @@ constexpr int kept_packs(int pack, int widest) {
     return pack == widest ? packs_in_registers : packs_in_registers * smaller(widest, 4);
 }
 
-/// If there is one, the stages' results have been placed, `stage_bytes` apart.
-std::optional<line_grid> make_line_grid(const slab_plan& plan, int widest, int stage_bytes);
+template <class... Stages>
+inline constexpr int widest_line_pack =
+    std::min({pack_length(kernel_type_of<Stages>, 2, team_pack_bytes)...});
+
+std::optional<line_grid> make_line_grid(const slab_plan& plan, int widest);
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE std::optional<line_grid> make_line_grid(const slab_plan& plan, int widest, int stage_bytes) {
+WEFT_OUT_OF_LINE std::optional<line_grid> make_line_grid(const slab_plan& plan, int widest) {
     const kernel& last = plan.last();
     const int64_t length = last.extent(0);
     if (!has_whole_lines(plan)) return std::nullopt;
@@ -50,8 +53,6 @@ WEFT_OUT_OF_LINE std::optional<line_grid> make_line_grid(const slab_plan& plan, 
     grid.teams = divide_up(grid.lines, team_size >> grid.sharer_bits);
     for (std::size_t axis = 1; axis != last.rank(); ++axis)
         grid.bases[axis - 1] = divisor::of(last.extent(axis));
-
-    place_line_results(plan, stage_bytes);
     return grid;
 }
 

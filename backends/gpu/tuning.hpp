@@ -38,6 +38,9 @@ inline constexpr int64_t most_terms_of_lone_thread = 128;
 /// The packs of a line that a thread keeps in registers through all of a kernel's stages.
 inline constexpr int packs_in_registers = 4;
 
+/// Without shuffles, each thread adds up this many of its line's totals.
+inline constexpr int line_fan = 8;
+
 /// A thread finds the totals of this many by this many pairs of lines.
 inline constexpr int pair_side = 4;
 

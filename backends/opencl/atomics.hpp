@@ -14,16 +14,18 @@ inline std::string atomic_sum_body(element_type type, std::string_view space) {
     const std::string_view word = type.bytes == 8 ? "ulong" : "uint";
     const std::string_view atomic = type.bytes == 8 ? "atom_" : "atomic_";
     // NVIDIA has an instruction for floats. It flushes subnormals, which cannot matter beside such an addend.
-    constexpr std::string_view native = R"(#ifdef __NV_CL_C_VERSION
+    const std::string native = text(R"(#ifdef __NV_CL_C_VERSION
     if (fabs(value) >= 0x1p-100f) {
-        asm volatile("red.global.add.f32 [%0], %1;" : : "l"(address), "f"(value) : "memory");
+        asm volatile("red.)",
+                                    space == "global" ? "global" : "shared",
+                                    R"(.add.f32 [%0], %1;" : : "l"(address), "f"(value) : "memory");
         return;
     }
 #endif
-)";
-    return text(space == "global" && type.bytes == 4 ? native : "", "    volatile ", space, " ", word,
-                "* word = (volatile ", space, " ", word, "*)address;\n", "    const ", word, " identity = (",
-                word, ")1 << ", 8 * type.bytes - 1, ";\n", "    ", word,
+)");
+    return text(type.bytes == 4 ? native : "", "    volatile ", space, " ", word, "* word = (volatile ",
+                space, " ", word, "*)address;\n", "    const ", word, " identity = (", word, ")1 << ",
+                8 * type.bytes - 1, ";\n", "    ", word,
                 " seen = 0;\n    for (int tries = 0; tries < 2; ++tries) {\n", "        const ", word,
                 " old = seen;\n", "        seen = ", atomic, "cmpxchg(word, old, as_", word, "(as_", real,
                 "(old) + value));\n", "        if (seen == old) return;\n    }\n", "    for (", word,

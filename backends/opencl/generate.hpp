@@ -3,12 +3,14 @@
 #include <weft/backends/gpu/solo_grids.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
+#include <weft/backends/opencl/generate_pairs.hpp>
 #include <weft/backends/opencl/program_head.hpp>
 #include <weft/backends/opencl/skeletons/along_axis.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
 #include <weft/backends/opencl/skeletons/elements.hpp>
 #include <weft/backends/opencl/skeletons/gemm.hpp>
 #include <weft/backends/opencl/skeletons/merge_path.hpp>
+#include <weft/backends/opencl/skeletons/pairs.hpp>
 #include <weft/backends/opencl/skeletons/softmax.hpp>
 #include <weft/backends/opencl/skeletons/solo.hpp>
 #include <weft/backends/opencl/skeletons/spmm.hpp>
@@ -23,8 +25,13 @@ namespace weft::detail::opencl {
 /// A program is a fixed skeleton around the generated functions that it calls to read and to write.
 class generator {
 public:
-    generator(const term& kernel, team_variant variant, bool values_in_buffer)
-        : kernel_(kernel), variant_(variant), values_in_buffer_(values_in_buffer), names_(kernel) {}
+    generator(const term& kernel, team_variant variant, bool values_in_buffer,
+              std::span<const leaf_facts> paired)
+        : kernel_(kernel),
+          variant_(variant),
+          values_in_buffer_(values_in_buffer),
+          paired_(paired),
+          names_(kernel) {}
 
     std::string program() {
         // This fills the function table, which the program needs before it.
@@ -52,6 +59,10 @@ private:
     }
 
     std::string fused_work() {
+        if (!paired_.empty())
+            return text(define("PAIR_SIDE", pair_side), axis_helpers, pair_helpers, pairs_kernel_head,
+                        pair_patch_source(kernel_, paired_, variant_.pack, false, functions_),
+                        "    report(fault, faults);\n}\n");
         if (const term* walk = find_walk(kernel_)) return along_axis(*walk);
         const std::string totals = totals_source(kernel_, names_, functions_, variant_.guarded);
         if (const term* product = find_term(kernel_, node_kind::product))
@@ -253,12 +264,14 @@ private:
     const term& kernel_;
     team_variant variant_;
     bool values_in_buffer_;
+    std::span<const leaf_facts> paired_;  ///< empty unless it reduces pairs of lines
     names names_;
     function_table functions_;
 };
 
-inline std::string generate(const term& kernel, team_variant variant, bool values_in_buffer = false) {
-    return generator(kernel, variant, values_in_buffer).program();
+inline std::string generate(const term& kernel, team_variant variant, bool values_in_buffer = false,
+                            std::span<const leaf_facts> paired = {}) {
+    return generator(kernel, variant, values_in_buffer, paired).program();
 }
 
 }  // namespace weft::detail::opencl

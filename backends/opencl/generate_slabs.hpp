@@ -1,7 +1,9 @@
 #pragma once
 
 #include <weft/backends/gpu/slab_launch.hpp>
+#include <weft/backends/opencl/generate_pairs.hpp>
 #include <weft/backends/opencl/program_head.hpp>
+#include <weft/backends/opencl/skeletons/pairs.hpp>
 #include <weft/backends/opencl/skeletons/slabs.hpp>
 #include <weft/backends/opencl/writer_source.hpp>
 
@@ -16,9 +18,25 @@ struct slab_variant {
     bool solo = false;
     bool guarded = false;
     bool values_in_buffer = false;
+    std::vector<std::vector<leaf_facts>> paired;  ///< for each stage, empty unless it takes pairs of lines
+
+    // Where threads keep lines in registers: see generate_lines.hpp.
+    int kept_packs = 0;
+    bool has_wide_lines = false;  ///< more than `line_fan` threads share each
+    std::vector<leaf_facts> leaves;
 
     friend auto operator<=>(const slab_variant&, const slab_variant&) = default;
 };
+
+/// The kernel's signature, after the struct of all that is no array. `all` points to that.
+inline std::string slab_kernel_head(const std::string& members, const std::string& arrays,
+                                    const slab_variant& variant) {
+    return text("\ntypedef struct {\n", members, "} slab_values;\n",
+                "\nkernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void slabs(\n", arrays,
+                variant.values_in_buffer ? "    constant slab_values* all" : "    slab_values given",
+                ", STEP_PARAMETERS) {\n",
+                variant.values_in_buffer ? "" : "    const slab_values* all = &given;\n");
+}
 
 /// The program of a kernel that runs in slabs: a function for each stage, and a kernel that calls them.
 class slab_generator {
@@ -34,12 +52,9 @@ public:
         }
         return text(program_head(std::any_of(stages_.begin(), stages_.end(), uses_doubles), variant_.solo),
                     "\n", functions_.source(), define("PRODUCT_ROWS", slab_product_rows), slab_helpers,
-                    structs_, work, "\ntypedef struct {\n", members_, "} slab_values;\n",
-                    "\nkernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void slabs(\n", arrays_,
-                    variant_.values_in_buffer ? "    constant slab_values* all" : "    slab_values given",
-                    ", STEP_PARAMETERS) {\n",
-                    variant_.values_in_buffer ? "" : "    const slab_values* all = &given;\n",
-                    "    local long room[", team_local_bytes / 8, "] __attribute__((aligned(32)));\n",
+                    define("PAIR_SIDE", pair_side), pair_helpers, structs_, work,
+                    slab_kernel_head(members_, arrays_, variant_), "    local long room[",
+                    team_local_bytes / 8, "] __attribute__((aligned(32)));\n",
                     "    local long exchange[TEAM_SIZE * ", exchanged_bytes_ / 8,
                     "] __attribute__((aligned(32)));\n", "    const values", stages_.size() - 1,
                     " from_host = all->values", stages_.size() - 1,
@@ -86,13 +101,16 @@ private:
                            axis + 1 == rank ? "rest" : text("take_digit(axes[", axis, "].units, &rest)"),
                            axis == 0 ? text(" * ", pack) : "", ")\n");
         }
-        const bool reduces = find_walk(stage) != nullptr;
+        const bool takes_pairs = !variant_.paired[number].empty();
+        const bool reduces = !takes_pairs && find_walk(stage) != nullptr;
         const std::string head = text(parameters, "values", number, " from_host, ");
         structs_ += values_struct(stage, identifiers, text("values", number));
         const std::string reader = reduces ? term_reader(number, identifiers, head) : "";
         const std::string body =
-            product != nullptr
-                ? dense_product(number, identifiers)
+            product != nullptr ? dense_product(number, identifiers)
+            : takes_pairs
+                ? text("    for (uint patch = get_local_id(0); patch < PATCHES; patch += TEAM_SIZE) {\n",
+                       pair_patch_source(stage, variant_.paired[number], pack, true, functions_), "    }\n")
                 : text("    FOR_UNITS {\n        START_UNIT\n", places,
                        "        terms = is_inside ? terms : 0;\n",
                        reduces ? reduction(number, identifiers) : elements(number, identifiers), "    }\n");

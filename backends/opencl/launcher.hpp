@@ -18,9 +18,11 @@ namespace weft::detail::opencl {
 struct program_family {
     describer of_type;
     argument_layout layout;
+    leaf_table leaves;
     std::array<char, 16> tags{};
+    mutable variant_tags<std::pair<const void*, std::vector<leaf_facts>>> paired_tags;
 
-    program_family(describer type, const kernel& first) : of_type(type), layout(describe(first, type)) {}
+    program_family(describer type, const term& first) : of_type(type), layout(first), leaves({&first, 1}) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
@@ -40,7 +42,7 @@ public:
     /// OpenCL 1.2 orders no memory between work-groups.
     static constexpr bool can_order_teams = false;
     static constexpr bool adds_packs = false;
-    static constexpr bool keeps_lines = false;
+    static bool keeps_lines() { return !current_device().prefers_solo; }
 
     /// That is also the way on a device whose work-groups or local memory are too small for teams.
     static bool works_solo(const kernel& record) {
@@ -54,7 +56,10 @@ public:
     void bins(const bin_grid& grid, const team_step& step) const final { enqueue("bins", grid, step); }
     void tiles(const tile_grid& grid, const team_step& step) const final { enqueue("tiles", grid, step); }
     void walk(const axis_grid& grid, const team_step& step) const final {
-        enqueue(scans_lines() ? "scan_lines" : "walk", grid, step);
+        if (paired_.empty()) return enqueue(scans_lines() ? "scan_lines" : "walk", grid, step);
+        team_step own = step;
+        own.teams = divide_up(pair_patches(work.extent(2), work.extent(1)), team_size);
+        enqueue("pairs", grid, own);
     }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
     void merge_path(const merge_path_grid& grid, const team_step& step) const final {
@@ -71,10 +76,14 @@ protected:
           target_(current_device()),
           layout_(family.layout),
           values_in_buffer_(argument_bytes(false) > target_.facts.argument_bytes),
-          program_(target_.programs.find(family.tag_of(variant), [&] {
-              require_room_for_arguments();
-              return generate(describe(record, family.of_type), variant, values_in_buffer_);
-          })) {}
+          paired_(paired_leaves(family)),
+          program_(target_.programs.find(
+              paired_.empty() ? family.tag_of(variant)
+                              : family.paired_tags.of({family.tag_of(variant), paired_}),
+              [&] {
+                  require_room_for_arguments();
+                  return generate(describe(record, family.of_type), variant, values_in_buffer_, paired_);
+              })) {}
 
     ~program_launcher() = default;
 
@@ -82,6 +91,14 @@ private:
     static team_variant with_guard(team_variant chosen) {
         chosen.guarded = thread_faults<backend::opencl>::of_this_thread().guards();
         return chosen;
+    }
+
+    /// Empty unless the kernel is a reduction over pairs of lines.
+    [[nodiscard]] std::vector<leaf_facts> paired_leaves(const program_family& family) const {
+        if (variant.solo || !suits_pair_patches(work, variant.pack)) return {};
+        kernel own = work;
+        const slab_stage only{&own, true};
+        return family.leaves.facts({&only, 1}, 0, 1, paired_axes);
     }
 
     static int64_t most_local_bytes(const kernel& record) {
@@ -153,6 +170,7 @@ private:
     open_device& target_;
     const argument_layout& layout_;
     bool values_in_buffer_;
+    std::vector<leaf_facts> paired_;
     program& program_;
 };
 
@@ -165,13 +183,15 @@ public:
     template <class B, class... Statements>
     static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
         static slab_family& family = *new slab_family({describe_type<Statements>...}, plan);
-        return family.ran<B>(plan, combine);
+        return family.ran<B>(plan, may_take_whole_lines<Statements...> ? widest_line_pack<Statements...> : 0,
+                             combine);
     }
 
 private:
     static const program_family& family_of(const kernel& first) {
         // Never destroyed: static objects may evaluate until the program ends.
-        static const program_family& family = *new program_family(describe_type<Statement>, first);
+        static const program_family& family =
+            *new program_family(describe_type<Statement>, describe(first, describe_type<Statement>));
         return family;
     }
 };

@@ -98,6 +98,9 @@ public:
                     named.number < 0 ? "" : std::to_string(named.number));
     }
 
+    /// Makes a term read the parameters of another, which has its value.
+    void share(const term& repeat, const term& first) { names_[&repeat] = std::string(of(first)); }
+
 private:
     static const char* prefix_of(node_kind kind) {
         if (kind == node_kind::load) return "in";

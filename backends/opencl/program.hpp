@@ -5,6 +5,7 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -46,6 +47,20 @@ private:
     cl::Program program_;
     std::mutex mutex_;
     std::map<std::string, kernel_object, std::less<>> kernels_;
+};
+
+/// An address for each variant of a program, as `program_cache` wants.
+template <class Variant>
+class variant_tags {
+public:
+    const void* of(const Variant& variant) {
+        const std::scoped_lock lock(mutex_);
+        return &*variants_.insert(variant).first;
+    }
+
+private:
+    std::mutex mutex_;
+    std::set<Variant> variants_;
 };
 
 /// One device's programs. A build holds up only the threads that need it.

@@ -15,6 +15,7 @@ struct pack_layout {
     bool in_slab = false;        ///< local temporaries are in local memory
     bool binned = false;         ///< so is the target: see `bin_grid`
     bool is_contiguous = false;  ///< every array has stride 1 along the lines
+    bool shares_values = false;  ///< the statements are in one block, so that equal values take one variable
 };
 
 /// Writes the statements that compute a graph for a pack of elements, at column `j` of line (`i1`, `i2`,
@@ -38,6 +39,8 @@ public:
 
     /// Returns an expression for the value, valid after `statements()`.
     std::string read(const term& source, int length, const std::string& column = "j") {
+        if (variables_.contains(&source))
+            return functions_.splat(source.type, length, variables_.at(&source));
         switch (source.kind) {
             case node_kind::constant:
                 return functions_.splat(source.type, length, names_.of(source));
@@ -60,6 +63,9 @@ public:
                 return define(source.type, length, read_map(source, length, column));
         }
     }
+
+    /// A term that is the same along the line is then read from this variable.
+    void substitute(const term& source, const std::string& variable) { variables_[&source] = variable; }
 
     /// Returns `body()`, called with a let's variable defined.
     template <class Body>
@@ -117,7 +123,10 @@ public:
 
 private:
     std::string define(const std::string& type, const std::string& value) {
+        const std::string key = text(type, " ", value);
+        if (values_.contains(key)) return values_.at(key);
         const std::string name = text("v", count_++);
+        if (packs_.shares_values) values_[key] = name;
         add_line(text(type, " ", name, " = ", value, ";"));
         return name;
     }
@@ -137,6 +146,7 @@ private:
         const std::string stride = names_.of(array) + "_stride0";
         const std::string whole = text("*(", space_of(array), " const ", functions_.type(array.type, length),
                                        "*)(", line, " + ", column, ")");
+        if (packs_.is_contiguous) return text(whole);
         if (!packs_.any_strides) return text(stride, " == 0 ? ", repeated, " : ", whole);
         return text(stride, " == 1 ? ", whole, " : ", functions_.literal(array.type, length, [&](int lane) {
             return text(line, "[", column_of(column, lane), " * ", stride, "]");
@@ -165,6 +175,7 @@ private:
     function_table& functions_;
     pack_layout packs_;
     name_table variables_;
+    name_table values_;
     std::string statements_;
     std::size_t depth_ = 1;
     int count_ = 0;

@@ -9,7 +9,7 @@
 // All scales are powers of two, so ordinary values round as they would without them.
 //
 // The first may have a `quick` form, whose terms are not scaled. Its `completed` makes a scaled total of
-// their sum, and `holds` says whether that is right.
+// their sum, and `holds` says whether that is right: it is where a real sum is in the `range`.
 
 namespace weft::detail {
 
@@ -28,19 +28,15 @@ struct scaled_operation {
 struct plain_terms : scaled_operation {
     WEFT_FORM(anything, return a;)
 
+    struct range {
+        WEFT_FORM(reals, return (a >= -WEFT_TWO_TO(90, 900)) & (a <= WEFT_TWO_TO(90, 900));)
+    };
+
     template <class R, int Parts>
     WEFT_KERNEL_FUNCTION static bool holds(const scaled_total<R, Parts>& total) {
-        using math::ldexp;
         R size = math::fabs(total.x);
         if constexpr (Parts == 4) size += math::fabs(total.z);
-        return size <= WEFT_TWO_TO(90, 900);
-    }
-
-    /// The same for a register of real sums, lane by lane.
-    template <class R, class Sums>
-    static auto each_holds(const Sums& sums) {
-        using math::ldexp;
-        return (sums >= -WEFT_TWO_TO(90, 900)) & (sums <= WEFT_TWO_TO(90, 900));
+        return range::apply(size) != 0;
     }
 };
 
@@ -97,16 +93,13 @@ struct sum_finish {
 
 /// In this range, no square has overflowed, and those that underflowed do not count.
 struct plain_squares : scaled_operation {
+    struct range {
+        WEFT_FORM(reals, return (a >= WEFT_TWO_TO(-90, -900)) & (a <= WEFT_TWO_TO(90, 900));)
+    };
+
     template <class R>
     WEFT_KERNEL_FUNCTION static bool holds(const scaled_total<R>& total) {
-        using math::ldexp;
-        return total.x >= WEFT_TWO_TO(-90, -900) && total.x <= WEFT_TWO_TO(90, 900);
-    }
-
-    template <class R, class Sums>
-    static auto each_holds(const Sums& sums) {
-        using math::ldexp;
-        return (sums >= WEFT_TWO_TO(-90, -900)) & (sums <= WEFT_TWO_TO(90, 900));
+        return range::apply(total.x) != 0;
     }
 };
 

@@ -33,12 +33,21 @@ scalar_value describe_scalar(T value) {
 }
 
 template <class F, class T>
+std::string form_of() {
+    return F::template opencl<T>();
+}
+
+template <class F, class T>
 operation_description describe_operation() {
     operation_description result;
     result.name = F::name;
     result.is_approximate = approximate<F, T>;
-    if constexpr (elementwise_operation<F, T>) result.opencl = [] { return F::template opencl<T>(); };
+    if constexpr (elementwise_operation<F, T>) result.opencl = form_of<F, T>;
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
+    if constexpr (std::floating_point<T> &&
+                  requires { requires std::same_as<decltype(F::quick::apply(T{})), T>; })
+        result.quick = {form_of<typename F::quick, T>, form_of<typename F::quick::completed, T>,
+                        form_of<typename F::quick::range, T>};
     return result;
 }
 

@@ -18,12 +18,20 @@ struct scalar_value {
     std::string (*print)(const scalar_value&) = nullptr;
 };
 
+/// The forms of a reduction's quick terms, where those are real: see detail/frontend/scaled_totals.hpp.
+struct quick_description {
+    std::string (*terms)() = nullptr;
+    std::string (*completed)() = nullptr;
+    std::string (*holds)() = nullptr;
+};
+
 struct operation_description {
     std::string_view name;
     std::string_view symbol;            ///< empty unless it is an operator
     std::string (*opencl)() = nullptr;  ///< null for the check of an index
     scalar_value identity;              ///< only of what combines values
     bool is_approximate = false;        ///< see map.hpp
+    quick_description quick;
 };
 
 /// One node. Fields that its kind does not have are empty.

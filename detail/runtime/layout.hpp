@@ -47,6 +47,18 @@ inline bool crosses_any_lines(const kernel& work) {
     return std::any_of(work.operands.begin(), work.operands.end(), crosses_lines);
 }
 
+/// Whether a reduction of reals takes the lines of one array with those of another.
+inline bool reads_pairs_of_lines(const kernel& work) {
+    if (!work.is(kernel_kind::axis_reduction) || work.rank() != 3 || work.axis != 0) return false;
+    axis_set followed = 0;
+    for (const operand& each : work.operands) {
+        if (each.is(role::target) || (each.stride(1) == 0 && each.stride(2) == 0)) continue;
+        if (each.type->element.kind != element_kind::real || each.stride(0) != 1) return false;
+        followed |= each.stride(2) == 0 ? 1U : each.stride(1) == 0 ? 2U : 4U;
+    }
+    return followed == 3;
+}
+
 /// The size of an array's part of the domain; 0 for a local temporary or a position.
 inline int64_t bytes_in_memory(const operand& each) {
     int64_t bytes = each.is_load() && !each.is(role::local) ? each.element_bytes() : 0;

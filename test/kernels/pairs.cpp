@@ -54,12 +54,15 @@ TEMPLATE_TEST_CASE("sums over pairs of lines, in either order and of any length"
     }
 }
 
-#if !defined(WEFT_TEST_ON_opencl) && !defined(__CUDACC__)
+#if !defined(__CUDACC__)
 TEST_CASE("explain names the loops for pairs and for whole lines") {
+#if defined(WEFT_TEST_ON_opencl)
+    if (weft::detail::opencl::current_device().prefers_solo) return;
+#endif
     const mat<float> m(8, 32);
     const auto d = m(weft::all, newaxis, weft::all) - m(newaxis, weft::all, weft::all);
-    CHECK_CONTAINS(explain(sum<2>(d * d)), "strategy: patches of pairs of lines");
-    CHECK_CONTAINS(explain(argmin<1>(sum<2>(d * d))), "at a time; patches of pairs of lines");
+    CHECK_CONTAINS(explain(sum<2>(d * d)), "strategy: several pairs of lines");
+    CHECK_CONTAINS(explain(argmin<1>(sum<2>(d * d))), "at a time; several pairs of lines");
     CHECK_CONTAINS(explain(weft::softmax<1>(m)), "one line at a time");
     CHECK(explain(weft::softmax<0>(m)).find("one line") == std::string::npos);
 }

@@ -38,14 +38,15 @@ class skeleton_launcher final : public team_launcher {
 public:
     static constexpr bool can_order_teams = true;
     static constexpr bool adds_packs = Device::adds_packs;
-    static constexpr bool keeps_lines = true;
+    static bool keeps_lines() { return true; }
     static bool works_solo(const kernel& /*work*/) { return false; }
 
     template <class B, class... Statements>
     static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
         if constexpr (may_take_whole_lines<Statements...>) {
-            constexpr int pack = std::min({pack_length(kernel_type_of<Statements>, 2, team_pack_bytes)...});
-            if (const auto grid = make_line_grid(plan, pack, team_size * line_result_bytes<Statements...>)) {
+            constexpr int pack = widest_line_pack<Statements...>;
+            if (const auto grid = make_line_grid(plan, pack)) {
+                place_line_results(plan, team_size * line_result_bytes<Statements...>);
                 launch_slabs<B>(plan, grid->teams, can_order_teams, combine, [&](team_step step) {
                     const auto start = [&](auto length) {
                         run(team_lines_of<length(), pack, Statements...>(plan, *grid, step.faults.address()),
@@ -119,7 +120,7 @@ public:
                         grid.strands < most_positions_in_launch() / 16) {
                         const team_pairs<decltype(pairs), walk_type> skeleton{pairs, lowered};
                         team_step own = step;
-                        own.teams = divide_up(pairs.patches(skeleton.end[0], skeleton.end[1]), team_size);
+                        own.teams = divide_up(pair_patches(skeleton.end[0], skeleton.end[1]), team_size);
                         return run(skeleton, own);
                     }
                 }

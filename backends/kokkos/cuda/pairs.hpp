@@ -23,10 +23,6 @@ struct pair_totals : line_pairs<Element, Combine, T, Reader> {
         first[0] = (int64_t{rest} * 4 + number % 4) * pair_side;
     }
 
-    static int64_t patches(int64_t down, int64_t across) {
-        return divide_up(down, 4 * pair_side) * 4 * divide_up(across, pair_side);
-    }
-
     /// Stores the totals of the pairs from `first` on that lie before `end`. The first goes to `position`.
     template <class Walk, class Position>
     WEFT_KERNEL_FUNCTION void reduce(const int64_t (&first)[2], const int64_t (&end)[2], const Walk& walk,

@@ -244,7 +244,7 @@ auto slab_stage_of(const slab_stage& cut, const team_step& step) {
                 {grid, lowered},
                 pairs,
                 divisor::of(divide_up(extent_of_side(1), pair_side)),
-                static_cast<int>(pairs.patches(extent_of_side(0), extent_of_side(1)))};
+                static_cast<int>(pair_patches(extent_of_side(0), extent_of_side(1)))};
         } else {
             return reduction{grid, lowered};
         }

@@ -49,7 +49,7 @@ struct quick_terms<T, map_line<F, T, types<Ts...>, Lines>> {
     template <int N>
     WEFT_KERNEL_FUNCTION static bool hold(const pack<T, N>& totals) {
         if constexpr (is_split<T, N> && !is_complex<type>) {
-            return !any_lane<N>(~F::quick::template each_holds<decltype(T::x)>(totals.x));
+            return !any_lane<N>(~F::quick::range::apply(totals.x));
         } else {
             int failed = 0;
             for (int lane = 0; lane < N; ++lane)

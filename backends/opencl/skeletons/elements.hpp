@@ -54,11 +54,11 @@ kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1))) void bins(PARAMETE
     barrier(CLK_LOCAL_MEM_FENCE);
 
     const element_grid packs = grid.elements;
-    const long first = get_group_id(0) * packs.packs_per_thread * TEAM_SIZE;
-    const long last = min(packs.packs, first + packs.packs_per_thread * TEAM_SIZE);
-    for (long item = first + thread; item < last; item += TEAM_SIZE) {
+    const uint first = get_group_id(0) * packs.packs_per_thread * TEAM_SIZE;
+    const uint last = min(packs.packs, first + packs.packs_per_thread * TEAM_SIZE);
+    for (uint item = first + thread; item < last; item += TEAM_SIZE) {
         local bin_type* out0 = sums + (thread & (grid.copies - 1));
-        const long line = RANK < 2 ? 0 : quotient(packs.bases[0], item);
+        const uint line = RANK < 2 ? 0 : quotient(packs.bases[0], item);
         write_up_to(ARGUMENTS, packs.length, line, item - line * packs.packs_per_line, packs.lane_step, &total, &fault);
     }
     report(&fault, faults);

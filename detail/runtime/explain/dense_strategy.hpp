@@ -10,25 +10,13 @@
 
 namespace weft::detail {
 
-/// Whether a reduction of reals takes the lines of one array with those of another.
-inline bool reads_pairs_of_lines(const kernel& work) {
-    if (!work.is(kernel_kind::axis_reduction) || work.rank() != 3 || work.axis != 0) return false;
-    axis_set followed = 0;
-    for (const operand& each : work.operands) {
-        if (each.is(role::target) || (each.stride(1) == 0 && each.stride(2) == 0)) continue;
-        if (each.type->element.kind != element_kind::real || each.stride(0) != 1) return false;
-        followed |= each.stride(2) == 0 ? 1U : each.stride(1) == 0 ? 2U : 4U;
-    }
-    return followed == 3;
-}
-
 /// Empty for a plain kernel of one stage.
 inline std::string remark_on_loops(const dry_kernel& shown, const slab_limits& limits) {
     const bool has_pairs = limits.takes_pairs &&
                            std::any_of(shown.stages.begin(), shown.stages.end(), [](const slab_stage& stage) {
                                return stage.runs && reads_pairs_of_lines(*stage.work);
                            });
-    constexpr std::string_view pairs = "patches of pairs of lines, or else one total at a time";
+    constexpr std::string_view pairs = "several pairs of lines together, or else one total at a time";
     if (shown.slabs == nullptr) return has_pairs ? text("strategy: ", pairs) : "";
     const kernel& last = shown.slabs->last();
     if (shown.may_take_lines && has_whole_lines(*shown.slabs) &&
