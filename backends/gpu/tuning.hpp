@@ -77,6 +77,11 @@ inline constexpr int team_bin_bytes = 32768;
 inline constexpr int64_t least_additions_for_bin = 16;
 inline constexpr int64_t most_binning_teams = 1024;
 
+/// How far ahead teams prefetch: what the memory delivers in twice its latency. Larger shares than the second
+/// would leave the cache before their teams had read them.
+inline constexpr int64_t bytes_read_ahead = int64_t{4} << 20;
+inline constexpr int64_t most_team_bytes_read_ahead = 32768;
+
 /// The packs that a thread of a reduction loads before it uses the first.
 inline constexpr int packs_in_flight = 4;
 

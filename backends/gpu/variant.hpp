@@ -28,7 +28,7 @@ constexpr int team_pack(const kernel_type& type, std::size_t rank) {
     if (type.kind == kernel_kind::scan || type.kind == kernel_kind::opaque) return 1;
     const int pack = pack_length(type, rank, team_pack_bytes);
     // Integers are summed in 64 bits, and would otherwise be loaded two at a time.
-    return type.kind == kernel_kind::axis_reduction && type.widest_integer_term != 0
+    return pack > 1 && type.widest_integer_term != 0
                ? std::clamp(static_cast<int>(team_pack_bytes / type.widest_integer_term), pack,
                             larger(pack, 8))
                : pack;

@@ -45,6 +45,7 @@ function(weft_link_optional_libraries core opencl result)
     find_package(CUDAToolkit QUIET)
     if(TARGET CUDA::cublas)
       weft_link_optional(${core} CUBLAS CUDA::cublas)
+      weft_link_optional(${core} CUBLASLT CUDA::cublasLt)
     endif()
   endif()
 

@@ -97,8 +97,9 @@ inline constexpr std::size_t widest_load<node<Op, T, Rank, Children...>> =
 template <class Statement>
 inline constexpr std::size_t widest_integer_term = 0;
 
-template <reduces_axis Write>
-    requires integer<term_type<Write>>
+template <class Write>
+    requires node_of<Write, node_kind::write> && node_of<child_type<0, Write>, node_kind::reduce> &&
+                 integer<term_type<Write>>
 inline constexpr std::size_t widest_integer_term<Write> = widest_load<child_type<0, Write>>;
 
 /// How many elements make a SIMD pack of `bytes`. A GPU finishes an SpMV's rows one by one.

@@ -12,6 +12,7 @@
 #include <cstdlib>
 #include <span>
 #include <string>
+#include <string_view>
 #include <utility>
 
 namespace weft::detail {
@@ -29,8 +30,9 @@ struct slab_limits {
     int64_t longest_column = 0;  ///< the most terms of a total that is taken across memory
 
     // For `explain`: which other loops the back end has.
-    int64_t longest_line_bytes = 0;  ///< see whole_lines.hpp
-    bool takes_pairs = false;        ///< see backends/kokkos/kernel/pairs.hpp
+    int64_t longest_line_bytes = 0;       ///< see whole_lines.hpp
+    bool takes_pairs = false;             ///< see backends/kokkos/kernel/pairs.hpp
+    std::string_view epilogue_library{};  ///< see gemm_epilogue.hpp
 
     // Of a dense product. Beyond these a tuned library is faster, even with a pass for its users.
     int64_t factor_bytes = 0;  ///< of the right factor, which each slab reads whole

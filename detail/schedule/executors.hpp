@@ -93,6 +93,15 @@ public:
         return ran_in_slabs(plan, engine<B>::template ran_in_slabs<Statements...>);
     }
 
+    /// Runs a dense product and its users as one call of a library, if the back end has one that can.
+    template <class... Statements>
+        requires requires(const slab_plan& plan) {
+            engine<B>::template ran_with_epilogue<Statements...>(plan);
+        }
+    bool ran_with_epilogue(const slab_plan& plan) {
+        return ran_in_slabs(plan, engine<B>::template ran_with_epilogue<Statements...>);
+    }
+
     void separate(reason /*why*/) { ++counts_->cuts; }
 
     void built(const matrix_step& step) {

@@ -109,6 +109,11 @@ private:
         std::array<slab_stage, count> stages{slab_stage{&records, !repeats_[I]}...};
         const slab_plan plan(stages, executor_.limits_of_slabs());
         has_small_temporaries_ = plan.has_small_temporaries();
+        if constexpr (may_run_in_place && requires {
+                          executor_.template ran_with_epilogue<typename Stages::statement_type...>(plan);
+                      }) {
+            if (executor_.template ran_with_epilogue<typename Stages::statement_type...>(plan)) return true;
+        }
         if (plan.slabs() == 0) return false;
 
         using last = typename last_stage::statement_type;

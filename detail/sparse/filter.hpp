@@ -29,56 +29,57 @@ struct list_marks : routine {
     })
 };
 
-/// On a GPU, each 32 marks first become the bits of a word.
+/// On a GPU, each thread first makes 32 marks the bits of a word, and counts the marks before it in its team.
 template <class Index>
 struct pack_marks : routine {
-    static constexpr int64_t grain = 32;
+    using word = int;
+    static constexpr int shared_words = team_size + team_size / 16;
 
     WEFT_ROUTINE(pack_marks,
-    WEFT_SHARED void run(share own, WEFT_IN(byte_mark) marks, int64_t is_aligned, WEFT_OUT(int64_t) starts, WEFT_OUT(int) words) {
+    WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared, WEFT_IN(byte_mark) marks, int64_t length,
+                         int64_t is_aligned, WEFT_OUT(int64_t) starts, WEFT_OUT(int64_t) words) {
+        const int64_t first = 32 * (number * team_size + thread);
         uint64_t bits = 0;
-        int count = 0;
-        if (is_aligned && own.last - own.first == 32) {
-            for (int i = 0; i < 4; ++i) {
-                // One product gathers the low bits of eight bytes in its top byte, and another adds them.
-                const uint64_t eight = ((WEFT_IN(uint64_t))(marks + own.first))[i];
-                bits |= eight * 0x0102040810204080 >> 56 << 8 * i;
-                count += (int)(eight * 0x0101010101010101 >> 56);
-            }
+        if (is_aligned && first + 32 <= length) {
+            // One product gathers the low bits of eight bytes in its top byte.
+            for (int i = 0; i < 4; ++i) bits |= ((WEFT_IN(uint64_t))(marks + first))[i] * 0x0102040810204080 >> 56 << 8 * i;
         } else {
-            for (int64_t i = own.first; i < own.last; ++i) {
-                bits |= (uint64_t)marks[i] << (i - own.first);
-                count += marks[i];
-            }
+            for (int i = 0; i < 32 && first + i < length; ++i) bits |= (uint64_t)marks[first + i] << i;
         }
-        words[own.number] = (int)bits;
-        starts[own.number] = count;
+        const int own = count_bits(team, (unsigned)bits);
+        shared[thread] = own;
+        barrier_of(team);
+        int before = 0;
+        for (int back = 1; back < 16; ++back) before += back <= (thread & 15) ? shared[thread - back] : 0;
+        if ((thread & 15) == 15) shared[team_size + thread / 16] = before + own;
+        barrier_of(team);
+        for (int group = 0; group < team_size / 16; ++group) before += group < thread / 16 ? shared[team_size + group] : 0;
+        if (first < length) words[first / 32] = (int64_t)bits | (int64_t)before << 32;
+        if (thread == team_size - 1) starts[number] = before + own;
     })
 };
 
-/// A team then lists 128 words, with a mark of each to a thread, so that neighbours store together.
+/// A team then lists its words, with a mark of each to a thread, so that neighbours store together.
 template <class Index>
 struct place_marks : routine {
     using word = int;
     static constexpr int shared_words = 1;
-    static constexpr int64_t words_in_team = 128;
 
     WEFT_ROUTINE(place_marks,
-    WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared, WEFT_IN(int) words, int64_t count,
+    WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared, WEFT_IN(int64_t) words, int64_t count,
                          WEFT_IN(int64_t) starts, WEFT_OUT(Index) places) {
         (void)shared;
         const int lane = thread & 31;
-        for (int64_t first = 128 * number + (thread >> 5); first < 128 * (number + 1); first += 32) {
-            unsigned bits[4];
-            int64_t start[4];
-            for (int i = 0; i < 4; ++i) {
-                const int64_t own = first + 8 * i;
-                bits[i] = own < count ? (unsigned)words[own] : 0;
-                start[i] = own < count ? starts[own] : 0;
-            }
-            for (int i = 0; i < 4; ++i) {
-                if (bits[i] >> lane & 1)
-                    places[start[i] + count_bits(team, bits[i] & ((1U << lane) - 1))] = (Index)(32 * (first + 8 * i) + lane);
+        const int64_t first = number * team_size;
+        const int end = count - first < team_size ? (int)(count - first) : team_size;
+        WEFT_OUT(Index) listed = places + starts[number];
+        for (int next = thread >> 5; next < end; next += 64) {
+            int64_t own[8];
+            for (int i = 0; i < 8; ++i) own[i] = next + 8 * i < end ? words[first + next + 8 * i] : 0;
+            for (int i = 0; i < 8; ++i) {
+                const unsigned bits = (unsigned)own[i];
+                if (bits >> lane & 1)
+                    listed[(int)(own[i] >> 32) + count_bits(team, bits & ((1U << lane) - 1))] = (Index)(32 * first + (32 * (next + 8 * i) + lane));
             }
         }
     })
@@ -104,14 +105,14 @@ device_array<Index> marked_places(const Marks& marks, const Require& require) {
     };
     if constexpr (requires { engine<B>::works_in_teams(); }) {
         if (engine<B>::works_in_teams()) {
-            const int64_t length = divide_up(count, pack_marks<Index>::grain);
-            const auto starts = new_counts<B>(length);
-            const auto words = new_array<B, int>(length);
+            const int64_t length = divide_up(count, 32);
+            const int64_t teams = divide_up(length, team_size);
+            const auto starts = new_counts<B>(teams);
+            const auto words = new_array<B, int64_t>(length);
             const bool is_aligned = (marks.op.address.offset + marks.op.storage->misalignment()) % 8 == 0;
-            run_routine<B, pack_marks<Index>>(count, marks, int64_t{is_aligned}, starts, words);
+            run_routine<B, pack_marks<Index>>(teams, marks, count, int64_t{is_aligned}, starts, words);
             const auto places = room_for(starts);
-            run_routine<B, place_marks<Index>>(divide_up(length, place_marks<Index>::words_in_team), words,
-                                               length, starts, places);
+            run_routine<B, place_marks<Index>>(teams, words, length, starts, places);
             return places;
         }
     }

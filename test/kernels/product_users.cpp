@@ -58,6 +58,34 @@ TEST_CASE("a dense product takes its epilogue, in slabs or in its destination") 
     for (const int64_t cols : {5, 34}) check_dense_layer<double>(203, 6, cols);
 }
 
+#if defined(WEFT_TEST_ON_cuda)
+TEMPLATE_TEST_CASE("a large product's bias and relu are right in a library's epilogue too", "", float,
+                   double) {
+    using T = TestType;
+    check_dense_layer<T>(4100, 64, 64);
+    check_dense_layer<T>(1100, 150, 244);
+    check_dense_layer<T>(1100, 33, 245);
+
+    dense_layer<T> given{520, 520, 520};
+    const auto product = matmul(given.x, given.w);
+#if defined(WEFT_WITH_CUBLASLT)
+    CHECK_CONTAINS(explain(relu(product + given.b)), "cuBLASLt");
+#endif
+    CHECK_EQUAL_ELEMENTS(to_host(given.b(weft::all, newaxis) + product),
+                         reference::tabulate<T>(520 * 520, [&](int64_t i) {
+                             return at(given.sums, i) + at(given.bias, i / 520);
+                         }));
+    CHECK_EQUAL_ELEMENTS(to_host(relu(transpose(product))), reference::tabulate<T>(520 * 520, [&](int64_t i) {
+                             return std::max(T{0}, at(given.sums, i % 520 * 520 + i / 520));
+                         }));
+    mat<T> with_nan = given.x;
+    with_nan(3, 5) = nan_value;
+    CHECK(item(sum(isnan(eval(relu(matmul(with_nan, given.w)))))) == 520);
+    given.x = relu(product + given.b);
+    CHECK_EQUAL_ELEMENTS(to_host(given.x), given.activations());
+}
+#endif
+
 TEST_CASE("a dense product's rows feed reductions, and may overwrite its factors") {
     for (const int64_t side : {8, 260}) {
         CAPTURE(side);

@@ -96,7 +96,7 @@ struct team_reduce_axis {
         const auto sharers = static_cast<int>(grid.sharers);
         const int lane = team.thread() & (lanes - 1);
         const int sharer = (team.thread() >> lane_bits) & (sharers - 1);
-        int64_t outer = (team.number() * team_size + team.thread()) >> unit_bits;
+        int64_t outer = (number_from_end(team) * team_size + team.thread()) >> unit_bits;
         const int64_t column = ((tiles.take_digit(outer) << lane_bits) + lane) * N;
         const int64_t inner = pieces.take_digit(outer);
         const int64_t strand = grid.strands_first != 0 ? inner : outer;

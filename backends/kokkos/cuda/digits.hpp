@@ -7,6 +7,13 @@
 
 namespace weft::detail::kokkos {
 
+/// Reductions go through memory backwards, and other kernels forwards. Each then starts on what the one
+/// before has left in the cache.
+template <class Team>
+WEFT_KERNEL_FUNCTION int64_t number_from_end(const Team& team) {
+    return team.count() - 1 - team.number();
+}
+
 /// The digits of a number, from the innermost axis.
 template <std::size_t Rank>
 WEFT_KERNEL_FUNCTION narrow_position<Rank> digits_of(std::uint32_t number,

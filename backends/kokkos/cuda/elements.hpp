@@ -28,7 +28,7 @@ struct team_elements {
         team_writer<Output> writer(to);
         const auto share =
             static_cast<std::uint32_t>(threads_work_alone ? Items : grid.packs_per_thread) * team_size;
-        const std::uint32_t first = static_cast<std::uint32_t>(team.number()) * share;
+        const std::uint32_t first = static_cast<std::uint32_t>(number_of(team)) * share;
         const std::uint32_t end = smaller(static_cast<std::uint32_t>(grid.packs), first + share);
         std::uint32_t item = first + static_cast<std::uint32_t>(team.thread());
         if constexpr (threads_work_alone) {
@@ -40,6 +40,15 @@ struct team_elements {
     }
 
 private:
+    template <class Team>
+    WEFT_KERNEL_FUNCTION static int64_t number_of(const Team& team) {
+        if constexpr (threads_work_alone) {
+            return team.number();
+        } else {
+            return number_from_end(team);
+        }
+    }
+
     WEFT_KERNEL_FUNCTION void write_items(team_writer<Output>& writer, std::uint32_t item,
                                           [[maybe_unused]] std::uint32_t end) const {
         [[maybe_unused]] const auto place_of = [&](int i) {

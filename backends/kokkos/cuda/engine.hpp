@@ -8,7 +8,7 @@
 #include <weft/backends/kokkos/cuda/device.hpp>
 #include <weft/backends/kokkos/cuda/launcher.hpp>
 #include <weft/backends/kokkos/cuda/routines.hpp>
-#include <weft/backends/kokkos/cuda/vendor/cublas.hpp>
+#include <weft/backends/kokkos/cuda/vendor/cublaslt.hpp>
 #include <weft/backends/kokkos/cuda/vendor/thrust_sort.hpp>
 #include <weft/detail/runtime/fault_journal.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
@@ -28,13 +28,19 @@ template <>
 struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
                                kokkos::team_routines<kokkos::cuda_device>,
                                kokkos::thrust_sorting,
-                               kokkos::cublas_products {
+                               kokkos::cublaslt_products {
     static constexpr bool synchronous = false;
 
     static std::string placement(const kernel& work) {
         return remark_on_strategy(work, [](const kernel& product) {
             return gpu_strategy(product, false, kokkos::cuda_device::cache_bytes());
         });
+    }
+
+    static slab_limits limits_of_slabs() {
+        slab_limits limits = team_sequence::limits_of_slabs();
+        limits.epilogue_library = epilogue_library;
+        return limits;
     }
 
     /// CUDA loads a kernel when it first runs, which takes memory.

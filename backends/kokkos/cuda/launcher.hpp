@@ -8,6 +8,7 @@
 #include <weft/backends/kokkos/cuda/line_scan.hpp>
 #include <weft/backends/kokkos/cuda/lines.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
+#include <weft/backends/kokkos/cuda/read_ahead.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
 #include <weft/backends/kokkos/cuda/spmm.hpp>
@@ -49,8 +50,9 @@ public:
                 place_line_results(plan, team_size * line_result_bytes<Statements...>);
                 launch_slabs<B>(plan, grid->teams, can_order_teams, combine, [&](team_step step) {
                     const auto start = [&](auto length) {
-                        run(team_lines_of<length(), pack, Statements...>(plan, *grid, step.faults.address()),
-                            step);
+                        run_ahead(
+                            team_lines_of<length(), pack, Statements...>(plan, *grid, step.faults.address()),
+                            step, *plan.stages().front().work, plan.last().positions());
                     };
                     grid->pack > 1 ? start(std::integral_constant<int, pack>{})
                                    : start(std::integral_constant<int, 1>{});
@@ -78,9 +80,11 @@ public:
                 if (variant.pack == 1) return run(singly{grid, to}, step);
             }
             if constexpr (widest > 1) {
-                run_either<team_elements<widest, packs_side_by_side(kernel_type_of<Statement>, widest), false,
-                                         widest, output>,
-                           team_elements<spaced_pack(widest), 1, true, widest, output>>(step, grid, to);
+                using spaced = team_elements<spaced_pack(widest), 1, true, widest, output>;
+                using packed = team_elements<widest, packs_side_by_side(kernel_type_of<Statement>, widest),
+                                             false, widest, output>;
+                if (!variant.spaced) return run(packed{grid, to}, step);
+                run_ahead(spaced{grid, to}, step, work, spaced::threads_work_alone ? work.positions() : 0);
             }
         }
     }
@@ -111,7 +115,9 @@ public:
             const auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
             using walk_type = std::remove_const_t<decltype(lowered)>;
             if constexpr (scans<Statement>) {
-                if (scans_lines()) return run(team_line_scan<walk_type>{grid, lowered}, step);
+                if (scans_lines())
+                    return run_ahead(team_line_scan<walk_type>{grid, lowered}, step, work,
+                                     step.stores ? grid.strands * grid.extent : 0);
                 if constexpr (Statement::rank > 1) run(team_scan<walk_type>{grid, lowered}, step);
             } else {
                 if constexpr (may_reduce_pairs<Statement>) {
@@ -231,6 +237,14 @@ private:
     template <class Skeleton>
     static void run(const Skeleton& skeleton, const team_step& step) {
         Device::run(guarded<Skeleton>{skeleton, step.faults.guards ? step.faults.address() : nullptr}, step);
+    }
+
+    template <class Skeleton>
+    static void run_ahead(const Skeleton& skeleton, const team_step& step, const kernel& reader,
+                          int64_t positions) {
+        run(reading_ahead<Skeleton>{skeleton,
+                                    read_ahead::of(reader, positions, step.teams, Device::cache_bytes())},
+            step);
     }
 
     template <class WithPacks, class WithoutPacks, class... Members>

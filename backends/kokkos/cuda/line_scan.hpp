@@ -2,7 +2,7 @@
 
 #include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/kokkos/cuda/digits.hpp>
-#include <weft/backends/kokkos/kernel/lower.hpp>
+#include <weft/backends/kokkos/kernel/quick_terms.hpp>
 
 namespace weft::detail::kokkos {
 
@@ -16,8 +16,19 @@ struct team_line_scan {
     using operation = typename Walk::operation;
     static constexpr int terms = scanned_terms(sizeof(T));
 
+    // Terms are exchanged before they are scaled, and results once they are finished: both are smaller then.
+    using any_quick = quick_terms<T, line_of<decltype(Walk::value), stepped_mark + Walk::rank>>;
+    using quick = std::conditional_t<any_quick::completes_terms, any_quick, quick_terms<T, void>>;
+    using Q = typename quick::type;
+    using result_type = typename decltype(Walk::target)::value_type;
+
+    union slot {
+        Q term;
+        result_type result;
+    };
+
     struct shared_memory {
-        T runs[team_size * (terms + 1)];  ///< padded against bank conflicts
+        slot runs[team_size * (terms + 1)];  ///< padded against bank conflicts
         T of_warps[team_size / warp_size];
         T of_tile;
     };
@@ -32,7 +43,9 @@ struct team_line_scan {
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         const auto sharers = static_cast<int>(grid.sharers);
         const int sharer = team.thread() & (sharers - 1);
-        const int64_t unit = (team.number() * team_size + team.thread()) >> sharer_bits;
+        const int64_t unit =
+            ((walk.stores ? team.number() : number_from_end(team)) * team_size + team.thread()) >>
+            sharer_bits;
         int64_t strand = unit;
         const int64_t first = chunks.take_digit(strand) * grid.chunk;
         const bool active = strand < grid.strands;
@@ -49,9 +62,12 @@ struct team_line_scan {
             // A line is cut only if it takes the whole team.
             T total = identity_of<operation, T>();
             for (int64_t tile = first; tile < last; tile += team_size * terms) {
-                T own[terms];
+                Q given[terms];
                 read_terms(open_line(walk.value, tile_at(tile + sharer), fault), tile + sharer, last,
-                           team_size, own, fault);
+                           team_size, given, fault);
+                T own[terms];
+                WEFT_UNROLL
+                for (int i = 0; i < terms; ++i) own[i] = quick::template completed<1>(given[i]);
                 total = operation::apply(total, scanned(own));
             }
             total = operation::apply(total_before(team, shared, total), total);
@@ -59,9 +75,9 @@ struct team_line_scan {
             return fault.report(walk.faults);
         }
 
-        T* const runs = shared.runs + (team.thread() - sharer) * (terms + 1);
-        T* const own_run = runs + sharer * (terms + 1);
-        const auto term_at = [&](int i) -> T& {
+        slot* const runs = shared.runs + (team.thread() - sharer) * (terms + 1);
+        slot* const own_run = runs + sharer * (terms + 1);
+        const auto slot_at = [&](int i) -> slot& {
             const auto k = static_cast<unsigned>(sharer + i * sharers);
             return runs[k + k / terms];
         };
@@ -70,19 +86,21 @@ struct team_line_scan {
         WEFT_NO_UNROLL
         for (int64_t own_first = first + sharer; own_first < first + sharer + grid.chunk;
              own_first += sharers * terms) {
-            T own[terms];
-            read_terms(open_line(walk.value, tile_at(own_first), fault), own_first, last, sharers, own,
+            Q given[terms];
+            read_terms(open_line(walk.value, tile_at(own_first), fault), own_first, last, sharers, given,
                        fault);
             WEFT_UNROLL
-            for (int i = 0; i < terms; ++i) term_at(i) = own[i];
+            for (int i = 0; i < terms; ++i) slot_at(i).term = given[i];
             team.barrier();
+            T own[terms];
             WEFT_UNROLL
-            for (int i = 0; i < terms; ++i) own[i] = own_run[i];
+            for (int i = 0; i < terms; ++i) own[i] = quick::template completed<1>(own_run[i].term);
             const T before = total_before(team, shared, scanned(own));
             const T start = operation::apply(low, before);
             WEFT_UNROLL
             for (int i = 0; i < terms; ++i)
-                own_run[i] = operation::apply(high, operation::apply(start, own[i]));
+                own_run[i].result =
+                    walk.result.template finished<1>(operation::apply(high, operation::apply(start, own[i])));
             // Only a whole team has a next tile.
             if (team.thread() == team_size - 1) shared.of_tile = operation::apply(start, own[terms - 1]);
             team.barrier();
@@ -92,7 +110,8 @@ struct team_line_scan {
             WEFT_UNROLL
             for (int i = 0; i < terms; ++i) {
                 if (i * sharers < count)
-                    walk.result.store(results.element(static_cast<std::uint32_t>(i * sharers)), term_at(i));
+                    store_pack<1>(results.element(static_cast<std::uint32_t>(i * sharers)),
+                                  slot_at(i).result);
             }
             low = shared.of_tile;
             carry<operation, T, 1>(high, low);
@@ -108,10 +127,11 @@ private:
     /// A whole tile takes no test for each term, so that its loads are in flight together.
     template <class Line>
     WEFT_KERNEL_FUNCTION static void read_terms(const Line& line, int64_t first, int64_t last, int apart,
-                                                T (&own)[terms], fault_note& fault) {
+                                                Q (&own)[terms], fault_note& fault) {
         const int count = terms_left(first, last);
         const auto read = [&](int i) {
-            return line.template read<1>(static_cast<std::uint32_t>(i * apart), fault, unit_strides{});
+            return quick::template read<1>(line, static_cast<std::uint32_t>(i * apart), fault,
+                                           unit_strides{});
         };
         if ((terms - 1) * apart < count) {
             WEFT_UNROLL
@@ -119,7 +139,7 @@ private:
         } else {
             WEFT_UNROLL
             for (int i = 0; i < terms; ++i)
-                own[i] = i * apart < count ? read(i) : identity_of<operation, T>();
+                own[i] = i * apart < count ? read(i) : identity_of<operation, Q>();
         }
     }
 

@@ -11,6 +11,7 @@ template <class T, class Line>
 struct quick_terms {
     using type = T;
     static constexpr bool may_fail = false;
+    static constexpr bool completes_terms = true;  ///< one quick term, completed, is the term itself
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION static pack<T, N> read(const Line& line, int64_t j, fault_note& fault,
@@ -34,6 +35,7 @@ template <class T, class F, class... Ts, class Lines>
 struct quick_terms<T, map_line<F, T, types<Ts...>, Lines>> {
     using type = decltype(F::quick::apply(Ts{}...));
     static constexpr bool may_fail = true;
+    static constexpr bool completes_terms = std::is_same_v<typename F::quick::completed, F>;
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION static pack<type, N> read(const map_line<F, T, types<Ts...>, Lines>& line, int64_t j,

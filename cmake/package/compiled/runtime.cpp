@@ -3,5 +3,5 @@
 #define WEFT_COMPILING
 #include <weft/weft.hpp>
 
-// Without CUDA nothing includes this, but a simulated GPU calls it.
+// Without CUDA nothing includes this, but a simulated GPU and `opencl` call it.
 #include <weft/backends/gpu/line_launch.hpp>

@@ -12,6 +12,8 @@ namespace weft::detail {
 
 /// Empty for a plain kernel of one stage.
 inline std::string remark_on_loops(const dry_kernel& shown, const slab_limits& limits) {
+    if (shown.is_library_call)
+        return text("strategy: ", limits.epilogue_library, ", with the users as its epilogue");
     const bool has_pairs = limits.takes_pairs &&
                            std::any_of(shown.stages.begin(), shown.stages.end(), [](const slab_stage& stage) {
                                return stage.runs && reads_pairs_of_lines(*stage.work);

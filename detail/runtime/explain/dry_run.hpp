@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/kernel/describe.hpp>
-#include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/gemm_epilogue.hpp>
 #include <weft/detail/runtime/whole_lines.hpp>
 #include <weft/detail/schedule/executor.hpp>
 
@@ -19,6 +19,7 @@ struct dry_kernel {
     std::optional<reason> separated;   ///< why it is not part of the one before it, as was planned
     bool continues;                    ///< the next is the rest of it
     bool may_take_lines = false;       ///< by its stages' types
+    bool is_library_call = false;      ///< of `slab_limits::epilogue_library`
 };
 
 /// An executor that shows its work to a listener, and neither allocates nor runs.
@@ -52,6 +53,18 @@ public:
         const std::array<describer, sizeof...(Statements)> types{describe_type<Statements>...};
         on_kernel_({plan.stages(), types, &plan, std::exchange(separated_, std::nullopt), false,
                     may_take_whole_lines<Statements...>});
+        return true;
+    }
+
+    template <class Product, class Users>
+        requires gemm_and_epilogue<Product, Users>
+    bool ran_with_epilogue(const slab_plan& plan) {
+        gemm_call call;
+        const operand* bias = nullptr;
+        if (limits_().epilogue_library.empty() || !as_gemm_with_epilogue(plan, call, bias)) return false;
+        const std::array<describer, 2> types{describe_type<Product>, describe_type<Users>};
+        on_kernel_(
+            {plan.stages(), types, &plan, std::exchange(separated_, std::nullopt), false, false, true});
         return true;
     }
 

@@ -40,6 +40,7 @@ struct maximum_operation {
 
 struct relu_operation {
     static constexpr std::string_view name = "relu";
+    static constexpr bool rectifies = true;  // see gemm_epilogue.hpp
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
     static constexpr bool takes_integer_vectors = true;
