@@ -73,6 +73,6 @@ if(WEFT_EIGEN_INCLUDE_DIR AND NOT WEFT_HAS_CUDA)
 endif()
 
 if(WEFT_BUILD_TESTS AND WEFT_ALL_TESTS AND (WEFT_EIGEN_INCLUDE_DIR OR WEFT_HAS_CUDA))
-  add_test(NAME bench.small COMMAND weft_bench --scale 0.01 --json bench.json)
+  add_test(NAME bench.small COMMAND weft_bench --once --scale 0.01 --json bench.json)
   set_tests_properties(bench.small PROPERTIES ENVIRONMENT MKL_THREADING_LAYER=GNU)
 endif()

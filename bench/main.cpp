@@ -60,7 +60,7 @@ struct request {
     for (const row& each : all_rows) names.append(" ").append(each.name);
     throw std::invalid_argument("cannot use '" + argument +
                                 "'\nusage: weft_bench [ROW...] [--backend cpu|cuda|opencl] "
-                                "[--scale 0.001 to 2] [--matrices FOLDER] [--json FILE]\nrows:" +
+                                "[--scale 0.001 to 2] [--matrices FOLDER] [--json FILE] [--once]\nrows:" +
                                 names);
 }
 
@@ -72,6 +72,10 @@ request parse(const std::vector<std::string>& arguments) {
                                          [&](const row& each) { return each.name == argument; });
         if (named != all_rows.end()) {
             parsed.rows.push_back(*named);
+            continue;
+        }
+        if (argument == "--once") {
+            time_each_call_once();
             continue;
         }
         if (++next == arguments.end()) refuse(argument);

@@ -16,6 +16,8 @@ constexpr double seconds_per_contender = 1.5;
 constexpr double seconds_per_sample = 0.01;
 constexpr double seconds_to_settle = 0.04;  // OpenMP's idle threads spin for up to half of this
 
+bool times_once = false;
+
 double seconds_per_call(const contender& timed, int calls, const std::function<void()>& wait) {
     const auto start = std::chrono::steady_clock::now();
     for (int call = 0; call < calls; ++call) timed.run();
@@ -28,6 +30,7 @@ struct series {
     std::vector<double> times;
 
     [[nodiscard]] bool is_complete() const {
+        if (times_once) return true;
         const double spent = calls * std::accumulate(times.begin(), times.end(), 0.0);
         return std::ssize(times) >= (spent > seconds_per_contender ? fewest_samples : most_samples);
     }
@@ -39,6 +42,7 @@ void settle(const contender& timed, int calls, const std::function<void()>& wait
 
 series warm_up(const contender& timed, const std::function<void()>& wait) {
     seconds_per_call(timed, 1, wait);
+    if (times_once) return {1, {seconds_per_call(timed, 1, wait)}};
     if (timed.settles) settle(timed, 1, wait);
     const double once = seconds_per_call(timed, 1, wait);
     if (once * most_samples > seconds_per_contender) return {1, {once}};  // too slow to throw a call away
@@ -52,6 +56,8 @@ series warm_up(const contender& timed, const std::function<void()>& wait) {
 }
 
 }  // namespace
+
+void time_each_call_once() { times_once = true; }
 
 std::vector<timing> median_times(const contenders& field, const std::function<void()>& wait) {
     std::vector<series> all;

@@ -39,6 +39,9 @@ struct measurement {
     }
 };
 
+/// For a run that only checks results: each time is then of one call.
+void time_each_call_once();
+
 /// Median times of one call. Contenders take turns, so that a change in the machine's state hits all alike.
 /// A slow one stops early, with fewer samples.
 std::vector<timing> median_times(const contenders& field, const std::function<void()>& wait);

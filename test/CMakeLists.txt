@@ -114,6 +114,10 @@ if(WEFT_HAS_OPENCL AND WEFT_ALL_TESTS)
   # PoCL's vectorizer slows this run, whose kernels only a GPU gets by default.
   weft_run_files(opencl_gpu_kernels test_opencl
                  "WEFT_OPENCL_KERNELS=gpu;WEFT_OPENCL_CPU_OFFLOAD=0;POCL_WORK_GROUP_METHOD=loops")
+  # These have many programs and little data, and PoCL takes most of its time to optimize them.
+  foreach(file extremes pairs slabs statistics)
+    set_property(TEST opencl_gpu_kernels.${file} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+  endforeach()
   weft_run_files(opencl_cpu_kernels test_opencl "WEFT_OPENCL_KERNELS=cpu;WEFT_OPENCL_CPU_OFFLOAD=0")
   weft_run_files(opencl_offload test_opencl "WEFT_OPENCL_CPU_OFFLOAD=1")
 endif()
@@ -200,6 +204,13 @@ set_target_properties(weft_headers PROPERTIES CXX_COMPILER_LAUNCHER "")  # ccach
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT "headers/${header}.cpp" CONTENT "#include <weft/${header}>\n")
   target_sources(weft_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
+  # One without definitions of its own needs none of the others', nor what only those include.
+  file(STRINGS "${PROJECT_SOURCE_DIR}/include/weft/${header}" needs_definitions
+       REGEX "WEFT_DEFINITIONS|WEFT_OUT_OF_LINE|Kokkos::")
+  if(NOT needs_definitions)
+    set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp"
+                                PROPERTIES COMPILE_DEFINITIONS WEFT_COMPILED)
+  endif()
 endforeach()
 
 include(Sanitized.cmake)

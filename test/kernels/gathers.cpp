@@ -71,3 +71,27 @@ TEST_CASE("cpu throws a bad index from the statement, and the others from the ne
     }
     CHECK_NOTHROW(weft::synchronize<B>());
 }
+
+TEMPLATE_TEST_CASE("rows of every short length are gathered, scattered and added", "", float, std::int8_t) {
+    using T = TestType;
+    const ints places{4, 0, 3};
+    const vec<int> ids(places);
+    for (const int64_t width : {3, 4, 5, 7, 8, 15, 16, 17, 19, 33, 63, 70}) {
+        CAPTURE(width);
+        const auto values = reference::small_values<T>(5 * width, 1);
+        mat<T> table({5, width}, values);
+        const mat<T> rows = table(ids, weft::all);
+        CHECK_EQUAL_ELEMENTS(to_host(rows), reference::tabulate<T>(3 * width, [&](int64_t i) {
+                                 return reference::at(values,
+                                                      reference::at(places, i / width) * width + i % width);
+                             }));
+        table(ids, weft::all) += rows;
+        table(ids(slice(0, 1)), weft::all) = rows(slice(1, 2));
+        CHECK_EQUAL_ELEMENTS(
+            to_host(table), reference::tabulate<T>(5 * width, [&](int64_t i) {
+                const int64_t row = i / width;
+                return static_cast<T>(row == 4 ? reference::at(values, i % width)
+                                               : reference::at(values, i) * (row % 3 == 0 ? 2 : 1));
+            }));
+    }
+}

@@ -44,6 +44,16 @@ inline constexpr int element_pack =
         ? 1
         : pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
 
+/// Tiles cannot join lines that are gathered or scattered, so short ones take packs of 16 bytes. Functions
+/// that are approximate might round those differently.
+template <class Statement>
+inline constexpr int short_pack =
+    has_registers && register_bytes > 16 && Statement::rank > 1 &&
+            has_kind<node_kind::bound, Statement>&& total_count<Statement> == 0 &&
+            !kernel_type_of<Statement>.is_approximate
+        ? element_pack<Statement> / static_cast<int>(register_bytes / 16)
+        : 1;
+
 struct count_of_locals {
     template <class Node>
     static constexpr int of = local_load<Node> ? 1 : 0;
@@ -129,7 +139,16 @@ template <class Statement, std::size_t Crossed = 0>
                 line.template write<N>(smaller(j, last - N), fault, totals, any_scope);
             }
         }
+        if constexpr (constexpr int M = short_pack<Statement>; M > 1) {
+            const bool overlaps = range.habits.may_repeat && last - j >= M;
+            for (const int64_t end = overlaps ? last : last - M + 1; range.is_contiguous && j < end; j += M)
+                line.template write<M>(smaller(j, last - M), fault, totals, contiguous{});
+        }
         if constexpr (scatters_elements<Statement>) {
+            for (; range.is_contiguous && j + 4 <= last; j += 4) {
+                WEFT_UNROLL
+                for (int i = 0; i < 4; ++i) line.template write<1>(j + i, fault, totals, contiguous{});
+            }
             for (; range.is_contiguous && j < last; ++j)
                 line.template write<1>(j, fault, totals, contiguous{});
             for (; j < last; ++j) line.template write<1>(j, fault, totals, any_scope);

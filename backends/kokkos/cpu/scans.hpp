@@ -10,7 +10,11 @@ class cpu_scan {
 public:
     explicit cpu_scan(const cpu_walk<N, Walk>& shared) : on_(shared) {}
 
-    /// Whole lines of up to `longest_scanned_run` terms. Each is a unit, which must cost little beside those.
+    /// Integers may be added in any order, and so in packs.
+    static constexpr int64_t shortest_long_line =
+        std::is_integral_v<typename Walk::value_type> && N > 1 ? 4 * N : longest_scanned_run;
+
+    /// Whole lines that are shorter. Each is a unit, which must cost little beside those.
     void scan_short_lines(int64_t first, int64_t last, fault_note& fault) const {
         auto position = start_of_line(first, on_.walk.strand_extents);
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {

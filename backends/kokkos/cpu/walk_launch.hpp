@@ -55,7 +55,7 @@ template <class Write, std::size_t Crossed = 0>
     fault_note fault;
     if constexpr (scans<Write>) {
         const cpu_scan<pack, walk_type> scan(on);
-        if (follows_lines && range.totals == nullptr && on.grid.extent < longest_scanned_run) {
+        if (follows_lines && range.totals == nullptr && on.grid.extent < scan.shortest_long_line) {
             scan.scan_short_lines(range.first, range.last, fault);
         } else {
             on.for_units(range.first, range.last, [&](const auto& part) {
