@@ -38,6 +38,9 @@ inline constexpr int64_t most_terms_of_lone_thread = 128;
 /// The packs of a line that a thread keeps in registers through all of a kernel's stages.
 inline constexpr int packs_in_registers = 4;
 
+/// Without shuffles, each thread adds up this many of its line's totals.
+inline constexpr int line_fan = 8;
+
 /// A thread finds the totals of this many by this many pairs of lines.
 inline constexpr int pair_side = 4;
 
@@ -73,6 +76,11 @@ inline constexpr int slab_product_rows = 4;
 inline constexpr int team_bin_bytes = 32768;
 inline constexpr int64_t least_additions_for_bin = 16;
 inline constexpr int64_t most_binning_teams = 1024;
+
+/// How far ahead teams prefetch: what the memory delivers in twice its latency. Larger shares than the second
+/// would leave the cache before their teams had read them.
+inline constexpr int64_t bytes_read_ahead = int64_t{4} << 20;
+inline constexpr int64_t most_team_bytes_read_ahead = 32768;
 
 /// The packs that a thread of a reduction loads before it uses the first.
 inline constexpr int packs_in_flight = 4;

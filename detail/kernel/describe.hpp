@@ -33,20 +33,32 @@ scalar_value describe_scalar(T value) {
 }
 
 template <class F, class T>
+std::string form_of() {
+    return F::template opencl<T>();
+}
+
+template <class F, class T>
+std::string body_of([[maybe_unused]] function_namer name) {
+    if constexpr (composed_operation<F>) {
+        return "return " + spelled(typename F::steps{}, name) + ";";
+    } else {
+        return form_of<F, T>();
+    }
+}
+
+template <class F, class T>
 operation_description describe_operation() {
     operation_description result;
     result.name = F::name;
     result.is_approximate = approximate<F, T>;
     result.is_composed = composed_operation<F>;
     result.is_from_user = requires { F::is_from_user; };
-    if constexpr (composed_operation<F>) {
-        result.opencl = [](function_namer name) {
-            return "return " + spelled(typename F::steps{}, name) + ";";
-        };
-    } else if constexpr (elementwise_operation<F, T>) {
-        result.opencl = [](function_namer /*name*/) { return F::template opencl<T>(); };
-    }
+    if constexpr (elementwise_operation<F, T>) result.opencl = body_of<F, T>;
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
+    if constexpr (std::floating_point<T> &&
+                  requires { requires std::same_as<decltype(F::quick::apply(T{})), T>; })
+        result.quick = {body_of<typename F::quick, T>, form_of<typename F::quick::completed, T>,
+                        form_of<typename F::quick::range, T>};
     return result;
 }
 

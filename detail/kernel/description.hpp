@@ -26,6 +26,13 @@ struct operation_description;
 using function_namer = function_ref<std::string(const operation_description&, element_type result,
                                                 std::span<const element_type> operands)>;
 
+/// The forms of a reduction's quick terms, where those are real: see detail/frontend/scaled_totals.hpp.
+struct quick_description {
+    std::string (*terms)(function_namer) = nullptr;
+    std::string (*completed)() = nullptr;
+    std::string (*holds)() = nullptr;
+};
+
 struct operation_description {
     std::string_view name;
     std::string_view symbol;                          ///< empty unless it is an operator
@@ -34,6 +41,7 @@ struct operation_description {
     bool is_approximate = false;                      ///< see map.hpp
     bool is_composed = false;
     bool is_from_user = false;  ///< its name may be any
+    quick_description quick;
 };
 
 /// One node. Fields that its kind does not have are empty.

@@ -11,6 +11,7 @@ template <class T, class Line>
 struct quick_terms {
     using type = T;
     static constexpr bool may_fail = false;
+    static constexpr bool completes_terms = true;  ///< one quick term, completed, is the term itself
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION static pack<T, N> read(const Line& line, int64_t j, fault_note& fault,
@@ -34,6 +35,7 @@ template <class T, class F, class... Ts, class Lines>
 struct quick_terms<T, map_line<F, T, types<Ts...>, Lines>> {
     using type = decltype(F::quick::apply(Ts{}...));
     static constexpr bool may_fail = true;
+    static constexpr bool completes_terms = std::is_same_v<typename F::quick::completed, F>;
 
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION static pack<type, N> read(const map_line<F, T, types<Ts...>, Lines>& line, int64_t j,
@@ -49,7 +51,7 @@ struct quick_terms<T, map_line<F, T, types<Ts...>, Lines>> {
     template <int N>
     WEFT_KERNEL_FUNCTION static bool hold(const pack<T, N>& totals) {
         if constexpr (is_split<T, N> && !is_complex<type>) {
-            return !any_lane<N>(~F::quick::template each_holds<decltype(T::x)>(totals.x));
+            return !any_lane<N>(~F::quick::range::apply(totals.x));
         } else {
             int failed = 0;
             for (int lane = 0; lane < N; ++lane)
