@@ -70,6 +70,7 @@ struct routine_description {
     operation_description times{};
     bool adds = false;
     std::optional<element_type> stored{};  ///< what `as_stored` passes a value through
+    std::string_view helpers{};
 };
 
 template <class Routine>
@@ -77,6 +78,7 @@ routine_description describe_routine() {
     using types = types_of<Routine>;
     routine_description result{Routine::source, type_of<typename types::index>,
                                type_of<typename types::value>, Routine::grain};
+    if constexpr (requires { Routine::helpers; }) result.helpers = Routine::helpers;
     if constexpr (runs_in_teams<Routine>) {
         result.word = type_of<typename Routine::word>;
         result.shared_words = Routine::shared_words;
@@ -141,7 +143,7 @@ inline std::string routine_program(const routine_description& work, int64_t thre
     return text(component_of(work.value) == type_of<double> ? enable_doubles : "", "#define team_size ",
                 team_size, "\n#define slots_per_lane ", slots_per_lane, "\n#define window_words ",
                 window_words, prelude, routine_prelude, functions.source(), names, routine::source, "\n",
-                work.source, "\n", routine_entry(work, threads, arguments));
+                work.helpers, "\n", work.source, "\n", routine_entry(work, threads, arguments));
 }
 
 template <runs_in_teams Routine>
@@ -172,6 +174,11 @@ struct routines {
     static constexpr int64_t grain = Routine::grain;
 
     static bool works_in_teams() { return !current_device().prefers_solo; }
+
+    template <runs_in_teams Routine>
+    static bool has_room_for() {
+        return has_room_for_teams(current_device().facts, local_bytes_of<Routine>);
+    }
 
     template <class Routine, class... Arguments>
     static void run(int64_t items, const Arguments&... given) {

@@ -49,6 +49,15 @@ int64_t shares_of(int64_t items) {
     return divide_up(items, engine<B>::template grain<Routine>);
 }
 
+/// For work that also has a form without teams.
+template <class B, runs_in_teams Routine>
+bool prefers_teams_for() {
+    if constexpr (requires { engine<B>::template has_room_for<Routine>(); }) {
+        if (!engine<B>::template has_room_for<Routine>()) return false;
+    }
+    return engine<B>::works_in_teams();
+}
+
 /// Throws the pending index_error of any kernel that wrote one of these arrays. Routines trust what they
 /// read, and do not propagate such errors.
 template <class B, class... Arguments>

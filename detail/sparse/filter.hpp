@@ -103,7 +103,7 @@ device_array<Index> marked_places(const Marks& marks, const Require& require) {
         return new_array<B, Index>(found);
     };
     if constexpr (requires { engine<B>::works_in_teams(); }) {
-        if (engine<B>::works_in_teams()) {
+        if (prefers_teams_for<B, place_marks<Index>>()) {
             const int64_t length = divide_up(count, pack_marks<Index>::grain);
             const auto starts = new_counts<B>(length);
             const auto words = new_array<B, int>(length);

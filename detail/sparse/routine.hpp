@@ -19,7 +19,8 @@
 //
 // instead of `own`. It declares `word` and `shared_words`, the type and length of its shared memory, and may
 // call what `routine_team` in backends/kokkos/cuda/routines.hpp provides. The OpenCL back end defines the
-// macros below in its own way.
+// macros below in its own way. Routines that share more functions get them from a base, whose text is its
+// `helpers`.
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WEFT_ROUTINE(label, ...)                             \

@@ -30,6 +30,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/masks.hpp>
 #include <weft/ops/matmul.hpp>
 #include <weft/ops/multi_dot.hpp>
+#include <weft/ops/order.hpp>
 #include <weft/ops/parts.hpp>
 #include <weft/ops/random.hpp>
 #include <weft/ops/rearrange.hpp>
@@ -41,6 +42,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/staging.hpp>
 #include <weft/ops/triangles.hpp>
 #include <weft/ops/trigonometry.hpp>
+#include <weft/ops/unique.hpp>
 #include <weft/ops/variance.hpp>
 #include <weft/plan.hpp>
 #include <weft/print.hpp>

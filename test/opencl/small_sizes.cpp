@@ -31,6 +31,12 @@ TEST_CASE("gathers, scatter-adds and a dense product") {
           reference::dense_product(values, values, 5, 20, 5));
 }
 
+TEST_CASE("lines are sorted in runs, which are merged") {
+    const auto rising = reference::tabulate<int64_t>(1100, [](int64_t i) { return i; });
+    CHECK(to_host(argsort(vec<int64_t>(rising), weft::descending)) ==
+          std::vector(rising.rbegin(), rising.rend()));
+}
+
 TEST_CASE("sparse products with a row that is split") {
     const reference::sparse a = reference::with_row_lengths({3, 0, 2300, 70, 1}, 2300);
     const auto A = upload<float>(a);

@@ -6,6 +6,7 @@
 #include <weft/backends/kokkos/cpu/scatters.hpp>
 #include <weft/backends/kokkos/cpu/slabs.hpp>
 #include <weft/backends/kokkos/cpu/sort_entries.hpp>
+#include <weft/backends/kokkos/cpu/sort_lines.hpp>
 #include <weft/backends/kokkos/cpu/sparse_product.hpp>
 #include <weft/backends/kokkos/cpu/spgemm_numeric.hpp>
 #include <weft/backends/kokkos/cpu/spgemm_symbolic.hpp>
@@ -101,6 +102,11 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
     static sorted_entries<Index> sort_entries(int64_t rows, const device_array<Index>& row_ids,
                                               const device_array<Index>& columns, bool columns_rise) {
         return kokkos::cpu_entry_sort<backend::cpu, Index>::sort(rows, row_ids, columns, columns_rise);
+    }
+
+    template <class Bits, class Result>
+    static void sort_lines(const sort_job<Bits, Result>& job) {
+        kokkos::cpu_line_sort<Bits, Result>(job).run();
     }
 
     template <class Index>

@@ -8,6 +8,7 @@
 #include <weft/backends/kokkos/cuda/device.hpp>
 #include <weft/backends/kokkos/cuda/launcher.hpp>
 #include <weft/backends/kokkos/cuda/routines.hpp>
+#include <weft/backends/kokkos/cuda/vendor/cub_order.hpp>
 #include <weft/backends/kokkos/cuda/vendor/cublas.hpp>
 #include <weft/backends/kokkos/cuda/vendor/thrust_sort.hpp>
 #include <weft/detail/runtime/fault_journal.hpp>
@@ -28,6 +29,7 @@ template <>
 struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
                                kokkos::team_routines<kokkos::cuda_device>,
                                kokkos::thrust_sorting,
+                               kokkos::cub_ordering,
                                kokkos::cublas_products {
     static constexpr bool synchronous = false;
 

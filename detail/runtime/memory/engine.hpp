@@ -34,7 +34,7 @@ namespace weft::detail {
 /// `explain`.
 ///
 /// It may replace the routines for sorting and for sparse products: see the `requires` tests in
-/// detail/sparse.
+/// detail/sparse and detail/order.
 ///
 /// All of them act in order. Uploads and downloads are complete on return, and `bytes` is never 0.
 template <class B>
