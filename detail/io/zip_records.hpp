@@ -44,6 +44,7 @@ inline std::string method_name(std::uint64_t method) {
 
 inline constexpr std::uint64_t encrypted_flag = 1;
 inline constexpr std::uint64_t descriptor_flag = 8;
+inline constexpr std::uint64_t utf8_flag = 1 << 11;
 
 /// A 32-bit field with this value has its own among the zip64 extras.
 inline constexpr std::uint64_t see_zip64 = 0xFFFFFFFF;

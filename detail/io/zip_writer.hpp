@@ -2,8 +2,10 @@
 
 #include <weft/detail/io/compression.hpp>
 #include <weft/detail/io/little_endian.hpp>
+#include <weft/detail/io/replace_file.hpp>
 #include <weft/detail/io/zip_records.hpp>
 
+#include <algorithm>
 #include <initializer_list>
 #include <vector>
 
@@ -14,18 +16,29 @@ class writer {
 public:
     explicit writer(const byte_sink& sink) : sink_(&sink) {}
 
-    void add(const std::string& name, const file_content& content) {
-        member added{.name = name, .flags = descriptor_flag, .method = deflated, .start = written_};
+    /// The name is UTF-8, and the method `stored` or `deflated`.
+    void add(const std::string& name, const file_content& content, std::uint64_t method = deflated) {
+        const bool is_ascii =
+            std::none_of(name.begin(), name.end(), [](char each) { return (each & 0x80) != 0; });
+        member added{.name = name,
+                     .flags = descriptor_flag | (is_ascii ? 0 : utf8_flag),
+                     .method = method,
+                     .start = written_};
         put(text(local_header.signature, description(added, 2), name, extras({0, 0})));
         const std::uint64_t data_start = written_;
-        write_deflated([&](std::string_view packed) { put(packed); }, packing::bare,
-                       [&](const byte_sink& pack) {
-                           content([&](std::string_view bytes) {
-                               added.checksum = extend_checksum(added.checksum, bytes);
-                               added.size += bytes.size();
-                               pack(bytes);
-                           });
-                       });
+        const byte_sink to_file = [&](std::string_view bytes) { put(bytes); };
+        const file_content measured = [&](const byte_sink& sink) {
+            content([&](std::string_view bytes) {
+                added.checksum = extend_checksum(added.checksum, bytes);
+                added.size += bytes.size();
+                sink(bytes);
+            });
+        };
+        if (method == stored) {
+            measured(to_file);
+        } else {
+            write_deflated(to_file, packing::bare, measured);
+        }
         added.packed_size = written_ - data_start;
         put(text(descriptor.signature, fields(4, {added.checksum}),
                  fields(8, {added.packed_size, added.size})));
@@ -42,10 +55,14 @@ public:
         }
         const std::uint64_t stop = written_;
         const std::uint64_t count = members_.size();
-        put(text(end64.signature, fields(8, {end64.size - 12}), fields(2, {zip64_version, zip64_version}),
-                 fields(4, {0, 0}), fields(8, {count, count, stop - start, start})));
-        put(text(end64_locator.signature, fields(4, {0}), fields(8, {stop}), fields(4, {1})));
-        put(text(end.signature, fields(2, {0, 0, count, count}),
+        // NumPy knows an empty archive only by the plain end record at its start.
+        if (count > 0) {
+            put(text(end64.signature, fields(8, {end64.size - 12}), fields(2, {zip64_version, zip64_version}),
+                     fields(4, {0, 0}), fields(8, {count, count, stop - start, start})));
+            put(text(end64_locator.signature, fields(4, {0}), fields(8, {stop}), fields(4, {1})));
+        }
+        const auto short_count = smaller<std::uint64_t>(count, 0xFFFF);
+        put(text(end.signature, fields(2, {0, 0, short_count, short_count}),
                  fields(4, {stop - start, smaller(start, see_zip64)}), fields(2, {0})));
     }
 
@@ -81,5 +98,16 @@ private:
     std::uint64_t written_ = 0;
     std::vector<member> members_;
 };
+
+/// Replaces a file with an archive of what `add_members(writer)` adds.
+template <class AddMembers>
+void save(const std::filesystem::path& path, const std::string& origin, const AddMembers& add_members) {
+    require_zlib(origin);  // for the checksums, even if nothing is deflated
+    replace_file(path, origin, [&](const byte_sink& sink) {
+        writer archive(sink);
+        add_members(archive);
+        archive.finish();
+    });
+}
 
 }  // namespace weft::detail::zip

@@ -6,6 +6,7 @@ WEFT_BEGIN_STRICT_MATH
 
 #include <weft/detail/io/market_reader.hpp>
 #include <weft/detail/io/market_writer.hpp>
+#include <weft/detail/io/npz_members.hpp>
 #include <weft/detail/io/npz_reader.hpp>
 #include <weft/detail/io/npz_writer.hpp>
 
@@ -15,6 +16,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <istream>
 #include <memory>
 #include <ostream>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -123,6 +125,36 @@ private:
     std::shared_ptr<const detail::npz_archive> archive_;
 };
 
+/// A member for `savez`. It shares the operand's storage, and is evaluated when it is written.
+template <dense_operand E>
+named_array named(std::string name, const E& source) {
+    if constexpr (detail::is_array<E>) {
+        return {std::move(name), detail::npy_content(source)};
+    } else {
+        return {std::move(name),
+                [source](const detail::byte_sink& sink) { detail::npy_content(source)(sink); }};
+    }
+}
+
+/// Writes arrays for numpy.load or `npz_file`, without compressing them. It needs zlib.
+inline void savez(const std::filesystem::path& path, std::span<const named_array> arrays) {
+    detail::write_named_arrays("savez", path, arrays, detail::zip::stored);
+}
+
+template <std::same_as<named_array>... Named>
+void savez(const std::filesystem::path& path, const Named&... arrays) {
+    weft::savez(path, std::span<const named_array>(std::vector<named_array>{arrays...}));
+}
+
+inline void savez_compressed(const std::filesystem::path& path, std::span<const named_array> arrays) {
+    detail::write_named_arrays("savez_compressed", path, arrays, detail::zip::deflated);
+}
+
+template <std::same_as<named_array>... Named>
+void savez_compressed(const std::filesystem::path& path, const Named&... arrays) {
+    weft::savez_compressed(path, std::span<const named_array>(std::vector<named_array>{arrays...}));
+}
+
 /// Reads what scipy.sparse.save_npz wrote, in any of its formats. It needs zlib.
 template <array_element T, backend_tag B = default_backend, sparse_index Index = std::int32_t>
 csr<T, B, Index> load_npz(const std::filesystem::path& path, declared_size size = declared_size::limited) {
@@ -135,13 +167,9 @@ csr<T, B, Index> load_npz(const std::filesystem::path& path, declared_size size 
 template <sparse_operand S>
 void save_npz(const std::filesystem::path& path, const S& source) {
     const std::string origin = detail::call_on("save_npz", path);
-    detail::require_zlib(origin);
-    const auto content = [&](const detail::byte_sink& sink) {
-        detail::zip::writer archive(sink);
-        detail::add_sparse_arrays(archive, source);
-        archive.finish();
-    };
-    detail::guarding_host_memory(origin, [&] { detail::replace_file(path, origin, content); });
+    detail::guarding_host_memory(origin, [&] {
+        detail::zip::save(path, origin, [&](auto& archive) { detail::add_sparse_arrays(archive, source); });
+    });
 }
 
 }  // namespace weft

@@ -164,4 +164,29 @@ TEST_CASE("the members of NumPy's archives are read one by one") {
     CHECK(weft::npz_file(from_python / "nothing.npz").names().empty());
 }
 
+TEST_CASE("named arrays are written for numpy.load") {
+    const auto block = check_block<double>("f8-little-C");
+    const std::vector members{named("block", block), named("turned", transpose(block)),
+                              named("gr\xC3\xB6\xC3\x9F"
+                                    "e",
+                                    vec<bool>{true, false}),
+                              named("scalar", weft::scalar<int, B>(-7)), named("empty", mat<float>(0, 3))};
+    weft::savez(for_python / "arrays.npz", members);
+    weft::savez_compressed(for_python / "arrays-deflated.npz", members);
+    weft::savez(for_python / "nothing.npz");
+
+    const auto path = for_python / "pair.npz";
+    weft::savez_compressed(path, named("x", block));
+    weft::savez(path, named("x", block), named("y", -block));
+    CHECK_REFUSED(format_error, "pair.npz: two arrays are named 'z'",
+                  weft::savez(path, named("z", block), named("z", block)));
+    for (const char* name : {"\xE9", "\xC0\x80", "\xED\xA0\x80"})
+        CHECK_REFUSED(format_error, "is not UTF-8", weft::savez(path, named(name, block)));
+    CHECK_THROWS_AS(weft::savez(path, named("z", block), named("bad", vec<float>(1)(vec<int>{1}))),
+                    weft::index_error);
+    const weft::npz_file file(path);
+    CHECK(file.names() == std::vector<std::string>{"x", "y"});
+    CHECK(to_host(file.load<double, 3, B>("y")) == to_host(-block));
+}
+
 #endif

@@ -109,6 +109,21 @@ def check_compressed(folder):
     require_same(sp.load_npz(folder / "transposed.npz").toarray(), MATRIX.T)
     require_same(sp.load_npz(folder / "empty.npz").shape, (0, 0))
 
+    members = {
+        "block": block("f8"),
+        "turned": block("f8").T,
+        "größe": np.array([True, False]),
+        "scalar": np.array(-7, "i4"),
+        "empty": np.zeros((0, 3), "f4"),
+    }
+    for name, method in [("arrays", zipfile.ZIP_STORED), ("arrays-deflated", zipfile.ZIP_DEFLATED)]:
+        archive = np.load(folder / f"{name}.npz")
+        require_same(archive.files, list(members))
+        require_same(archive.zip.getinfo("block.npy").compress_type, method)
+        for key, expected in members.items():
+            require_same(archive[key], expected)
+    require_same(len(np.load(folder / "nothing.npz").files), 0)
+
 
 def main(step, folder, *options):
     folder = pathlib.Path(folder)

@@ -11,6 +11,7 @@ TEST_CASE("without zlib, compressed files are refused and nothing is written") {
                   weft::load_npz<double, B>(folder / "a.npz"));
     CHECK_REFUSED(format_error, "a.npz: compressed files need zlib",
                   weft::save_npz(folder / "a.npz", weft::csr<double, B>()));
+    CHECK_REFUSED(format_error, "a.npz: compressed files need zlib", weft::savez(folder / "a.npz"));
     CHECK_REFUSED(format_error, "a.gz: compressed files need zlib",
                   weft::save_npy(folder / "a.gz", vec<double>{1}));
     CHECK(folder.file_count() == 0);

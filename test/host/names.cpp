@@ -46,6 +46,7 @@ TEST_CASE("the public names work under using namespace weft") {
     CHECK(item(all_of(isfinite(hypot(log2(x), trunc(cbrt(x)))) && !signbit(copysign(lgamma(x), x)))));
     fuse(defer(x) = take(x, iota(2) + 1, bounds::wrap));
     CHECK(to_host(wrap<B>(x.data(), {2})) == floats{2, 1});
+    CHECK(item(searchsorted(unique(sort(x, descending)), 1, side::right)) == 1);
 }
 
 namespace {

@@ -90,6 +90,10 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     (void)map_values(a, [&](auto v) { return sum(a * v); });
 #elif defined(joined_ranks)             // Joined operands have one rank
     (void)concatenate(m, x);
+#elif defined(sort_complex)             // Complex numbers have no order
+    (void)sort(cast<std::complex<float>>(x));
+#elif defined(search_matrix)            // searches a vector
+    (void)searchsorted(m, x);
 #elif defined(matrix_subscript)         // is for vectors on cpu
     m[0] = 1;
 #elif defined(unused_deferred)          // nodiscard
