@@ -57,6 +57,9 @@ struct keyed_routine : routine {
     /// What a routine that sorts writes: either, or both.
     enum { writes_values = 1, writes_positions = 2 };
 
+    /// Of a group: see select.hpp.
+    enum { members = 16 };
+
     /// Both zeros have one key, and every NaN has the last. Selections, and no branches, let it vectorize.
     WEFT_HELPER Index key_of(Index bits, int64_t flipped, int64_t infinity) {
         const Index sign = (Index)((Index)1 << (8 * sizeof(Index) - 1));

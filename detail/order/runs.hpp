@@ -9,17 +9,21 @@ namespace weft::detail {
 
 // clang-format off
 template <class Index>
-struct mark_runs : keyed_routine {
+struct mark_runs : routine {
     WEFT_ROUTINE(mark_runs,
     WEFT_SHARED void run(share own, WEFT_IN(Index) sorted, int64_t infinity, int64_t parts_nans,
                          WEFT_OUT(byte_mark) starts) {
-        const bool last_key_differs = parts_nans && infinity != 0;
-        Index before = key_of(sorted[own.first == 0 ? 0 : own.first - 1], 0, infinity);
+        // Reals of different bits are one value only if both are zeros or both NaN. This is quicker than keys.
+        const Index magnitude = (Index)((Index)~(Index)0 >> (infinity != 0));
+        const Index largest = infinity != 0 ? (Index)infinity : magnitude;
+        Index before = sorted[own.first == 0 ? 0 : own.first - 1];
         for (int64_t i = own.first; i < own.last; ++i) {
-            const Index key = key_of(sorted[i], 0, infinity);
-            starts[i] = (i == 0) | (key != before) | (last_key_differs & (key == (Index)~(Index)0));
-            before = key;
+            const Index bits = sorted[i];
+            const bool differs = (bits != before) & (((bits | before) & magnitude) != 0);
+            starts[i] = (before & magnitude) > largest ? parts_nans != 0 : differs;
+            before = bits;
         }
+        if (own.first == 0) starts[0] = 1;
     })
 };
 

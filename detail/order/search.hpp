@@ -11,24 +11,38 @@ namespace weft::detail {
 template <class Index, class T>
 struct bisect : routine {
     WEFT_ROUTINE(bisect,
-    WEFT_SHARED bool precedes(T a, T b) { return (a < b) | ((b != b) & (a == a)); }
+    /// Compilers warn of an integer that is compared with itself.
+    WEFT_SHARED bool differ(T a, T b) { return a != b; }
 
-    WEFT_SHARED bool is_passed(T element, T sought, int64_t passes_equals) {
-        return passes_equals ? !precedes(sought, element) : precedes(element, sought);
+    WEFT_SHARED int64_t first_nan(WEFT_IN(Index) rising, int64_t stride, int64_t length) {
+        int64_t low = 0;
+        while (low < length) {
+            const int64_t middle = low + (length - low) / 2;
+            const T element = (T)rising[middle * stride];
+            if (differ(element, element)) length = middle; else low = middle + 1;
+        }
+        return low;
     }
 
     WEFT_SHARED void run(share own, WEFT_IN(Index) rising, int64_t stride, int64_t length, WEFT_IN(T) sought,
                          int64_t passes_equals, WEFT_OUT(int64_t) places) {
         // Every search takes the same steps, so several take them together, and their loads overlap.
-        for (int64_t first = own.first; first < own.last; first += 16) {
-            const int64_t last = first + 16 < own.last ? first + 16 : own.last;
-            for (int64_t i = first; i < last; ++i) places[i] = 0;
+        for (int64_t first = own.first; first < own.last; first += 32) {
+            const int count = own.last - first < 32 ? (int)(own.last - first) : 32;
+            int64_t passed[32];
+            for (int i = 0; i < count; ++i) passed[i] = 0;
             for (int64_t open = length + 1; open > 1; open -= open / 2) {
                 const int64_t step = open / 2;
-                for (int64_t i = first; i < last; ++i) {
-                    const T element = (T)rising[(places[i] + step - 1) * stride];
-                    places[i] += step * is_passed(element, sought[i], passes_equals);
+                for (int i = 0; i < count; ++i) {
+                    const T element = (T)rising[(passed[i] + step - 1) * stride];
+                    const bool passes = passes_equals ? element <= sought[first + i] : element < sought[first + i];
+                    passed[i] += step & -(int64_t)passes;
                 }
+            }
+            for (int i = 0; i < count; ++i) {
+                if (differ(sought[first + i], sought[first + i]))
+                    passed[i] = passes_equals ? length : first_nan(rising, stride, length);
+                places[first + i] = passed[i];
             }
         }
     })
@@ -37,7 +51,7 @@ struct bisect : routine {
 
 /// Children: the sorted vector, and what is sought, in a type that holds the elements of both.
 struct sorted_search : opaque_operation {
-    static constexpr opaque_facts facts{.name = "searchsorted", .heading = "search", .positions = {"k"}};
+    static constexpr opaque_facts facts{.name = "searchsorted", .heading = "search", .positions = {"kk"}};
 
     bool passes_equals;
 

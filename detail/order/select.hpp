@@ -9,11 +9,10 @@
 namespace weft::detail {
 
 // clang-format off
+/// A full group's loops have a constant count, so that they vectorize on a CPU and unroll on a GPU.
 template <class Index>
 struct least_in_groups : keyed_routine {
     WEFT_ROUTINE(least_in_groups,
-    enum { members = 16 };  // a constant count lets the loop vectorize, or unroll
-
     WEFT_SHARED Index lesser(Index a, Index b) { return b < a ? b : a; }
 
     WEFT_SHARED void run(share own, WEFT_IN(Index) given, int64_t flipped, int64_t infinity, int64_t length,
@@ -44,25 +43,28 @@ template <class Index>
 struct list_members : keyed_routine {
     WEFT_ROUTINE(list_members,
     WEFT_SHARED void run(share own, WEFT_IN(Index) given, int64_t flipped, int64_t infinity, int64_t length,
-                         int64_t kept, int64_t members, WEFT_IN(int64_t) chosen, WEFT_IN(int64_t) order,
-                         WEFT_OUT(Index) keys) {
+                         int64_t kept, WEFT_IN(int64_t) chosen, WEFT_IN(int64_t) order, WEFT_OUT(Index) keys) {
         for (int64_t i = own.first; i < own.last; ++i) {
             const int64_t line = i / kept;
             const int64_t first = chosen[line * kept + order[i]] * members;
-            for (int64_t j = 0; j < members; ++j) {
-                keys[i * members + j] = (Index)~(Index)0;
-                if (first + j < length)
-                    keys[i * members + j] = key_of(given[line * length + first + j], flipped, infinity);
+            WEFT_IN(Index) group = given + line * length + first;
+            Index listed[members];
+            if (first + members <= length) {
+                for (int j = 0; j < members; ++j) listed[j] = key_of(group[j], flipped, infinity);
+            } else {
+                for (int j = 0; j < members; ++j)
+                    listed[j] = first + j < length ? key_of(group[j], flipped, infinity) : (Index)~(Index)0;
             }
+            for (int j = 0; j < members; ++j) keys[i * members + j] = listed[j];
         }
     })
 };
 
 /// Turns places in that list into positions in the line.
 template <class Index>
-struct locate_members : routine {
+struct locate_members : keyed_routine {
     WEFT_ROUTINE(locate_members,
-    WEFT_SHARED void run(share own, int64_t kept, int64_t members, WEFT_IN(Index) chosen, WEFT_IN(Index) order,
+    WEFT_SHARED void run(share own, int64_t kept, WEFT_IN(Index) chosen, WEFT_IN(Index) order,
                          WEFT_OUT(Index) places) {
         for (int64_t i = own.first; i < own.last; ++i) {
             const int64_t start = i - i % kept;
@@ -74,7 +76,7 @@ struct locate_members : routine {
 
 template <class B, class Bits>
 void select_first(const sort_job<Bits, int64_t>& job) {
-    constexpr int64_t members = least_in_groups<Bits>::members;
+    constexpr int64_t members = keyed_routine::members;
     const auto [given, code, lines, length, kept, results] = job;
     if (2 * members * kept > length) return sort_lines<B>(job);
 
@@ -91,10 +93,10 @@ void select_first(const sort_job<Bits, int64_t>& job) {
     sort_lines<B, std::uint32_t, int64_t>({borrow(numbers), {}, lines, kept, kept, borrow(order)});
 
     const auto keys = new_array<B, Bits>(count * members);
-    run_routine<B, list_members<Bits>>(count, given, code.flipped, code.infinity, length, kept, members,
-                                       chosen, order, keys);
+    run_routine<B, list_members<Bits>>(count, given, code.flipped, code.infinity, length, kept, chosen, order,
+                                       keys);
     sort_lines<B, Bits, int64_t>({borrow(keys), {}, lines, kept * members, kept, results});
-    run_routine<B, locate_members<int64_t>>(count, kept, members, chosen, order, results);
+    run_routine<B, locate_members<int64_t>>(count, kept, chosen, order, results);
 }
 
 }  // namespace weft::detail

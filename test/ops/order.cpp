@@ -138,6 +138,7 @@ TEST_CASE("searchsorted finds either end of a run") {
     const mat<float> sought{{nan_value, 5}, {-0.0F, 1}};
     CHECK(to_host(searchsorted(weft::flip<0>(falling), transpose(sought))) == longs{3, 1, 3, 2});
     CHECK(to_host(searchsorted(weft::flip<0>(falling), sought, weft::side::right)) == longs{5, 3, 2, 3});
+    CHECK_CONTAINS(explain(searchsorted(falling, 1.0F)), "searchsorted(a0[k], t0[0])");
     CHECK(item(searchsorted(vec<int>{1 << 24, (1 << 24) + 1}, 16'777'216.0F, weft::side::right)) == 1);
 }
 

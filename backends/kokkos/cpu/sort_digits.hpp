@@ -77,6 +77,16 @@ void sort_by_insertion(Word* words, int64_t count) {
     }
 }
 
+/// Calls `use(first, length)` for each run of several words that agree from bit `shift` up.
+template <class Word, class Part, class Use>
+void for_each_tie(Word* words, int64_t count, Part base, int shift, const Use& use) {
+    const auto upper = [&](int64_t i) { return (leading_part(words[i]) - base) >> shift; };
+    for (int64_t first = 0, last = 1; first < count; first = last++) {
+        while (last < count && upper(last) == upper(first)) ++last;
+        if (last - first > 1) use(words + first, last - first);
+    }
+}
+
 /// Wide keys are sorted by their leading digits, which leave few ties, and then each run of those.
 template <int Skipped, class Word>
 void sort_in_cache(Word* words, Word* spare, int64_t count) {
@@ -99,11 +109,8 @@ void sort_in_cache(Word* words, Word* spare, int64_t count) {
     if (digits == 3) sort_by_digits<3>(words, spare, count, base, shift, width);
     if (sorted_bits == bits) return;
 
-    const auto sorted_part = [&](int64_t i) { return (leading_part(words[i]) - base) >> shift; };
-    for (int64_t first = 0, last = 1; first < count; first = last++) {
-        while (last < count && sorted_part(last) == sorted_part(first)) ++last;
-        if (last - first > 1) sort_in_cache<Skipped>(words + first, spare, last - first);
-    }
+    for_each_tie(words, count, base, shift,
+                 [&](Word* tied, int64_t length) { sort_in_cache<Skipped>(tied, spare, length); });
 }
 
 }  // namespace weft::detail::kokkos

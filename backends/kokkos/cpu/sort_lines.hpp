@@ -40,7 +40,11 @@ private:
 
     using word = std::conditional_t<gives_values, std::conditional_t<is_wide, std::uint64_t, std::uint32_t>,
                                     std::conditional_t<is_wide, key_and_position, std::uint64_t>>;
-    using network = sorting_network<B, word>;
+    using network = sorting_network<B, decltype(leading_part(word{}))>;
+
+    [[nodiscard]] Bits key_of(Bits bits) const {
+        return keyed_routine::key_of(bits, job_.code.flipped, job_.code.infinity);
+    }
 
     /// Divides the lines among the threads, in multiples of `unit`.
     void for_each_share(int64_t unit, function_ref<void(int64_t first, int64_t last)> work) const {
@@ -53,22 +57,68 @@ private:
     }
 
     void sort_side_by_side(int64_t first, int64_t last) {
-        const int64_t length = job_.length;
-        const network sorter(length);
-        word* const words = sorter.words();
+        const network sorter(job_.length);
         for (; first < last; first += network::lines) {
             const int64_t lines = smaller<int64_t>(network::lines, last - first);
-            if constexpr (gives_values) {
-                encode(first, 0, lines * length, words);
+            if constexpr (std::same_as<word, key_and_position>) {
+                rank_by_leading_bits(sorter, first, lines);
             } else {
-                for (int64_t i = 0; i < lines; ++i) encode(first + i, 0, length, words + i * length);
+                sort_whole_words(sorter, first, lines);
             }
-            sorter.sort();
-            if (job_.kept == length) {
-                decode(first, 0, lines * length, words);
-            } else {
-                for (int64_t i = 0; i < lines; ++i) decode(first + i, 0, job_.kept, words + i * length);
+        }
+    }
+
+    void sort_whole_words(const network& sorter, int64_t first, int64_t lines) {
+        const int64_t length = job_.length;
+        word* const words = sorter.words();
+        if constexpr (gives_values) {
+            encode(first, 0, lines * length, words);
+        } else {
+            for (int64_t i = 0; i < lines; ++i) encode(first + i, 0, length, words + i * length);
+        }
+        sorter.sort();
+        if (job_.kept == length) return decode(first, 0, lines * length, words);
+        for (int64_t i = 0; i < lines; ++i) decode(first + i, 0, job_.kept, words + i * length);
+    }
+
+    /// A lane has no room for a wide key and a position, so keys may give up their last bits. The few that
+    /// then tie are sorted again.
+    void rank_by_leading_bits(const network& sorter, int64_t first, int64_t lines) const {
+        const int64_t length = job_.length;
+        const Bits* const given = given_ + first * length;
+        const key_code code = job_.code;
+        Bits* const words = sorter.words();
+        WEFT_SIMD(omp simd)
+        for (int64_t i = 0; i < lines * length; ++i)
+            words[i] = keyed_routine::key_of(given[i], code.flipped, code.infinity);
+        word_range<Bits> range;
+        range.add(words, lines * length);
+        const Bits least = range.least;
+        const int low_bits = routine::exponent_from(length);
+        const int dropped = larger(range.bits(0) + low_bits - 64, 0);
+        for (Bits* line = words; line < words + lines * length; line += length) {
+            WEFT_SIMD(omp simd)
+            for (int64_t i = 0; i < length; ++i)
+                line[i] = (line[i] - least) >> dropped << low_bits | static_cast<Bits>(i);
+        }
+        sorter.sort();
+
+        const Bits low_mask = (Bits{1} << low_bits) - 1;
+        for (int64_t i = 0; i < lines; ++i) {
+            Bits* const line = words + i * length;
+            const auto whole = [&](Bits each) {
+                return key_and_position{key_of((given + i * length)[each & low_mask]), each};
+            };
+            if (dropped > 0) {
+                for_each_tie(line, length, Bits{0}, low_bits, [&](Bits* tied, int64_t count) {
+                    std::sort(tied, tied + count, [&](Bits a, Bits b) { return whole(a) < whole(b); });
+                });
             }
+            const int64_t kept = job_.kept;
+            Result* const results = results_ + (first + i) * kept;
+            WEFT_SIMD(omp simd)
+            for (int64_t rank = 0; rank < kept; ++rank)
+                results[rank] = static_cast<int64_t>(line[rank] & low_mask);
         }
     }
 
@@ -133,9 +183,6 @@ private:
 
     /// Keys do not tell zeros apart, nor NaNs, so those are copied again in their first order.
     void restore(int64_t first_line, int64_t last_line) const {
-        const auto key_of = [&](Bits bits) {
-            return keyed_routine::key_of(bits, job_.code.flipped, job_.code.infinity);
-        };
         constexpr Bits of_nan = std::numeric_limits<Bits>::max();
         const int64_t length = job_.length;
         for (int64_t line = first_line; line < last_line; ++line) {

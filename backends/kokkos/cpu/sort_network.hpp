@@ -1,17 +1,18 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/sort_words.hpp>
 #include <weft/backends/kokkos/cpu/transpose.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <concepts>
+#include <vector>
 
 namespace weft::detail::kokkos {
 
 /// Sorts several short lines at once, one to a lane, with a bitonic network. Lines are transposed into rows
 /// of a register each, so a comparison needs no shuffle and no branch.
-template <class B, class Word>
+template <class B, std::unsigned_integral Word>
 class sorting_network {
     static constexpr int side = square_side<sizeof(Word)>;
     static constexpr int64_t in_register = register_bytes / sizeof(Word);
@@ -20,8 +21,7 @@ public:
     static constexpr int lines = static_cast<int>(larger<int64_t>(in_register, side));
 
     /// Of the lines for which it beats a radix sort. Its work for an element grows with their length.
-    static constexpr int64_t longest =
-        std::is_class_v<Word> ? 16 : 4 * in_register * in_register * in_register;
+    static constexpr int64_t longest = 4 * in_register * in_register * in_register;
 
     explicit sorting_network(int64_t length)
         : length_(length),
@@ -31,7 +31,7 @@ public:
           rows_(allocate<B, row>(padded_)),
           starts_(zeros_on_host<int64_t>(static_cast<std::size_t>(lines + columns_))) {
         std::fill_n(words(), lines * length + side, Word{});
-        std::fill_n(static_cast<Word*>(rows_.handle()), lines * padded_, last_word<Word>);
+        std::fill_n(static_cast<Word*>(rows_.handle()), lines * padded_, ~Word{0});
         int64_t* start = starts_.data();
         for (int64_t line = 0; line < lines; ++line) *start++ = line * length * int64_t{sizeof(Word)};
         for (int64_t column = 0; column < columns_; ++column) *start++ = column * int64_t{sizeof(row)};
@@ -47,7 +47,7 @@ public:
         const auto line_starts = std::span(starts_).first(lines);
         const auto row_starts = std::span(starts_).subspan(lines);
         transpose_into<sizeof(Word), side>(as_rows, as_lines, {line_starts, row_starts, sizeof(Word)}, 0);
-        std::fill_n(word_in_row(length_), lines * (columns_ - length_), last_word<Word>);
+        std::fill_n(word_in_row(length_), lines * (columns_ - length_), ~Word{0});
         sort_rows(0, padded_);
         transpose_into<sizeof(Word), side>(as_lines, as_rows, {row_starts, line_starts, sizeof(Word)}, 0);
     }
@@ -65,11 +65,10 @@ private:
     [[gnu::always_inline]] static void order(row& low, row& high) {
         const row a = low;
         const row b = high;
-        if constexpr (std::is_class_v<row>) {
+        if constexpr (!has_registers) {
             for (int lane = 0; lane < lines; ++lane) {
-                const bool swaps = b[lane] < a[lane];
-                low[lane] = (swaps ? b : a)[lane];
-                high[lane] = (swaps ? a : b)[lane];
+                low[lane] = smaller(a[lane], b[lane]);
+                high[lane] = larger(a[lane], b[lane]);
             }
         } else {
             low = b < a ? b : a;

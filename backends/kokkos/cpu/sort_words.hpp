@@ -35,10 +35,4 @@ Word leading_part(Word word) {
 
 inline std::uint64_t leading_part(const key_and_position& word) { return word.key; }
 
-template <class Word>
-inline constexpr Word last_word = ~Word{0};
-
-template <>
-inline constexpr key_and_position last_word<key_and_position>{~std::uint64_t{0}, ~std::uint64_t{0}};
-
 }  // namespace weft::detail::kokkos

@@ -139,6 +139,7 @@ private:
     }
 
     [[nodiscard]] std::string position(std::size_t axis, letters at) const {
+        if (axis >= rank_) return "k";  // of a vector that is searched for one value
         const std::size_t from_outside = rank_ - 1 - axis;
         return rank_ > 2 ? text("i", from_outside) : text(at[from_outside]);
     }
