@@ -57,7 +57,7 @@ struct keyed_routine : routine {
     /// What a routine that sorts writes: either, or both.
     enum { writes_values = 1, writes_positions = 2 };
 
-    /// Of a group: see select.hpp.
+    /// Of each group that a selection cuts a line into.
     enum { members = 16 };
 
     /// Both zeros have one key, and every NaN has the last. Selections, and no branches, let it vectorize.

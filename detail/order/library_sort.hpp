@@ -22,8 +22,8 @@ struct pair_with_positions : keyed_routine {
 template <class Index>
 struct follow_order : keyed_routine {
     WEFT_ROUTINE(follow_order,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) given, WEFT_IN(unsigned) order, int64_t length, int64_t kept,
-                         int64_t writes, WEFT_OUT(Index) values, WEFT_OUT(int64_t) positions) {
+    WEFT_SHARED void run(share own, WEFT_IN(Index) given, WEFT_IN(unsigned) order, int64_t length,
+                         int64_t kept, int64_t writes, WEFT_OUT(Index) values, WEFT_OUT(int64_t) positions) {
         for (int64_t i = own.first; i < own.last; ++i) {
             const int64_t line = i < kept ? 0 : i / kept;
             const int64_t position = order[line * length + i - line * kept];
@@ -39,7 +39,8 @@ template <class Index>
 struct move_nans_last : routine {
     WEFT_ROUTINE(move_nans_last,
     WEFT_SHARED void run(share own, int64_t workers, WEFT_OUT(Index) sorted, int64_t length, int64_t flipped,
-                         int64_t infinity, int64_t copies_back, WEFT_OUT(int64_t) moved, WEFT_OUT(Index) spare) {
+                         int64_t infinity, int64_t copies_back, WEFT_OUT(int64_t) moved,
+                         WEFT_OUT(Index) spare) {
         const Index first_infinity = (Index)((Index)1 << (8 * sizeof(Index) - 1) | (Index)infinity);
         int64_t count = copies_back ? moved[0] : 0;
         if (!copies_back && (sorted[0] ^ (Index)flipped) > first_infinity) {
@@ -51,7 +52,8 @@ struct move_nans_last : routine {
         if (!copies_back && own.first == 0) moved[0] = count;
         for (int64_t worker = own.first; worker < own.last && count > 0; ++worker) {
             for (int64_t i = worker; i < length; i += workers) {
-                if (copies_back) sorted[i] = spare[i]; else spare[i < count ? i + length - count : i - count] = sorted[i];
+                const int64_t rotated = i < count ? i + length - count : i - count;
+                if (copies_back) sorted[i] = spare[i]; else spare[rotated] = sorted[i];
             }
         }
     })

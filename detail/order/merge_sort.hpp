@@ -10,8 +10,9 @@
 namespace weft::detail {
 
 // clang-format off
-/// A team sorts a tile in shared memory with a bitonic network. The tile is one run of a long line, or several
-/// short lines that are padded to a power of two. Ties go to the earlier place, so padding stays last.
+/// A team sorts a tile in shared memory with a bitonic network. The tile is one run of a long line, or
+/// several short lines that are padded to a power of two. Ties go to the earlier place, so padding stays
+/// last.
 template <class Index>
 struct sort_tiles : keyed_routine {
     using word = unsigned;
@@ -43,9 +44,9 @@ struct sort_tiles : keyed_routine {
     }
 
     WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared,
-                         WEFT_IN(Index) given, int64_t flipped, int64_t infinity, int64_t lines, int64_t length,
-                         int64_t width_bits, int64_t kept, int64_t writes, WEFT_OUT(Index) values,
-                         WEFT_OUT(int64_t) positions) {
+                         WEFT_IN(Index) given, int64_t flipped, int64_t infinity, int64_t lines,
+                         int64_t length, int64_t width_bits, int64_t kept, int64_t writes,
+                         WEFT_OUT(Index) values, WEFT_OUT(int64_t) positions) {
         const int bits = (int)width_bits;
         const int width = 1 << bits;
         const int64_t tiles_in_line = (length + tile - 1) / tile;
@@ -137,8 +138,10 @@ struct merge_runs : keyed_routine {
             }
             int64_t right = middle + done - (left - start);
             for (int64_t rank = first; rank < first + piece && rank < kept; ++rank) {
-                const bool takes_left = right == end || (left < middle && key_of(given[left], flipped, infinity) <=
-                                                                          key_of(given[right], flipped, infinity));
+                bool takes_left = left < middle;
+                if (takes_left && right < end)
+                    takes_left = key_of(given[left], flipped, infinity) <=
+                                 key_of(given[right], flipped, infinity);
                 const int64_t from = takes_left ? left++ : right++;
                 if (writes & writes_values) values[line * kept + rank] = given[from];
                 if (writes & writes_positions) positions[line * kept + rank] = origins[from];

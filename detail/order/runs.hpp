@@ -13,7 +13,7 @@ struct mark_runs : routine {
     WEFT_ROUTINE(mark_runs,
     WEFT_SHARED void run(share own, WEFT_IN(Index) sorted, int64_t infinity, int64_t parts_nans,
                          WEFT_OUT(byte_mark) starts) {
-        // Reals of different bits are one value only if both are zeros or both NaN. This is quicker than keys.
+        // Quicker than keys: reals with different bits are one value only if both are zeros or both NaN.
         const Index magnitude = (Index)((Index)~(Index)0 >> (infinity != 0));
         const Index largest = infinity != 0 ? (Index)infinity : magnitude;
         Index before = sorted[own.first == 0 ? 0 : own.first - 1];
@@ -33,8 +33,9 @@ struct describe_runs : routine {
     static constexpr int64_t grain = 4;
 
     WEFT_ROUTINE(describe_runs,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) origins, int64_t length, WEFT_IN(Index) starts, int64_t runs,
-                         WEFT_OUT(Index) first, WEFT_OUT(Index) inverse, WEFT_OUT(Index) counts) {
+    WEFT_SHARED void run(share own, WEFT_IN(Index) origins, int64_t length, WEFT_IN(Index) starts,
+                         int64_t runs, WEFT_OUT(Index) first, WEFT_OUT(Index) inverse,
+                         WEFT_OUT(Index) counts) {
         int64_t number = row_holding(starts, runs, own.first);
         for (int64_t i = own.first; i < own.last; ++i) {
             if (number + 1 < runs && starts[number + 1] == i) ++number;

@@ -35,8 +35,8 @@ struct bisect : routine {
                 const int64_t step = open / 2;
                 for (int i = 0; i < count; ++i) {
                     const T element = (T)rising[(passed[i] + step - 1) * stride];
-                    const bool passes = passes_equals ? element <= sought[first + i] : element < sought[first + i];
-                    passed[i] += step & -(int64_t)passes;
+                    const T wanted = sought[first + i];
+                    passed[i] += step & -(int64_t)(passes_equals ? element <= wanted : element < wanted);
                 }
             }
             for (int i = 0; i < count; ++i) {

@@ -25,7 +25,8 @@ struct least_in_groups : keyed_routine {
             if (first + members <= length) {
                 for (int j = 0; j < members; ++j) best = lesser(best, key_of(group[j], flipped, infinity));
             } else {
-                for (int j = 0; j < length - first; ++j) best = lesser(best, key_of(group[j], flipped, infinity));
+                for (int j = 0; j < length - first; ++j)
+                    best = lesser(best, key_of(group[j], flipped, infinity));
             }
             least[i] = best;
             first += members;
@@ -43,7 +44,8 @@ template <class Index>
 struct list_members : keyed_routine {
     WEFT_ROUTINE(list_members,
     WEFT_SHARED void run(share own, WEFT_IN(Index) given, int64_t flipped, int64_t infinity, int64_t length,
-                         int64_t kept, WEFT_IN(int64_t) chosen, WEFT_IN(int64_t) order, WEFT_OUT(Index) keys) {
+                         int64_t kept, WEFT_IN(int64_t) chosen, WEFT_IN(int64_t) order,
+                         WEFT_OUT(Index) keys) {
         for (int64_t i = own.first; i < own.last; ++i) {
             const int64_t line = i / kept;
             const int64_t first = chosen[line * kept + order[i]] * members;
