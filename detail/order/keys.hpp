@@ -53,6 +53,7 @@ flat_load<As> flattened(const Array& array) {
 /// The base of the routines that compare elements. Their `Index` is the type of the bits.
 struct keyed_routine : routine {
     // clang-format off
+    // NOLINTBEGIN(modernize-use-auto): OpenCL C has no auto
     WEFT_ROUTINE(keys,
     /// What a routine that sorts writes: either, or both.
     enum { writes_values = 1, writes_positions = 2 };
@@ -70,6 +71,7 @@ struct keyed_routine : routine {
         const Index of_reals = (Index)(infinity != 0 ? ~(Index)0 : (Index)0);
         return (Index)(((of_number | of_nan) & of_reals) | (turned & ~of_reals));
     })
+    // NOLINTEND(modernize-use-auto)
     // clang-format on
 
     static constexpr std::string_view helpers = source;

@@ -10,6 +10,7 @@
 namespace weft::detail {
 
 // clang-format off
+// NOLINTBEGIN(modernize-use-auto): OpenCL C has no auto
 /// A team sorts a tile in shared memory with a bitonic network. The tile is one run of a long line, or
 /// several short lines that are padded to a power of two. Ties go to the earlier place, so padding stays
 /// last.
@@ -149,6 +150,7 @@ struct merge_runs : keyed_routine {
         }
     })
 };
+// NOLINTEND(modernize-use-auto)
 // clang-format on
 
 /// Where a pass puts the first `kept` places of each line.

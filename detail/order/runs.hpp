@@ -8,6 +8,7 @@
 namespace weft::detail {
 
 // clang-format off
+// NOLINTBEGIN(modernize-use-auto): OpenCL C has no auto
 template <class Index>
 struct mark_runs : routine {
     WEFT_ROUTINE(mark_runs,
@@ -46,6 +47,7 @@ struct describe_runs : routine {
         }
     })
 };
+// NOLINTEND(modernize-use-auto)
 // clang-format on
 
 /// The bits of a vector's elements, in its own storage.

@@ -7,6 +7,7 @@
 namespace weft::detail {
 
 // clang-format off
+// NOLINTBEGIN(modernize-use-auto): OpenCL C has no auto
 /// The vector's elements are `Index`, and are compared as T. NaN follows every number.
 template <class Index, class T>
 struct bisect : routine {
@@ -47,6 +48,7 @@ struct bisect : routine {
         }
     })
 };
+// NOLINTEND(modernize-use-auto)
 // clang-format on
 
 /// Children: the sorted vector, and what is sought, in a type that holds the elements of both.

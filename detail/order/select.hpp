@@ -9,6 +9,7 @@
 namespace weft::detail {
 
 // clang-format off
+// NOLINTBEGIN(modernize-use-auto): OpenCL C has no auto
 /// A full group's loops have a constant count, so that they vectorize on a CPU and unroll on a GPU.
 template <class Index>
 struct least_in_groups : keyed_routine {
@@ -74,6 +75,7 @@ struct locate_members : keyed_routine {
         }
     })
 };
+// NOLINTEND(modernize-use-auto)
 // clang-format on
 
 template <class B, class Bits>

@@ -59,7 +59,7 @@ private:
     void sort_side_by_side(int64_t first, int64_t last) {
         const network sorter(job_.length);
         for (; first < last; first += network::lines) {
-            const int64_t lines = smaller<int64_t>(network::lines, last - first);
+            const auto lines = smaller<int64_t>(network::lines, last - first);
             if constexpr (std::same_as<word, key_and_position>) {
                 rank_by_leading_bits(sorter, first, lines);
             } else {
