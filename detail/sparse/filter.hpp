@@ -104,7 +104,7 @@ device_array<Index> marked_places(const Marks& marks, const Require& require) {
         return new_array<B, Index>(found);
     };
     if constexpr (requires { engine<B>::works_in_teams(); }) {
-        if (engine<B>::works_in_teams()) {
+        if (prefers_teams_for<B, pack_marks<Index>>()) {
             const int64_t length = divide_up(count, 32);
             const int64_t teams = divide_up(length, team_size);
             const auto starts = new_counts<B>(teams);
