@@ -108,7 +108,8 @@ private:
         // A thread past the end reads what another may be about to overwrite.
         body_.add_line("barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);");
         for (std::size_t i = 0; i != values.size(); ++i)
-            body_.add_line(text("if (has_pack", i, ") *(global ", functions_.type(target.type, pack_), "*)(",
+            body_.add_line(text("if (has_line && has_pack", i, ") *(global ",
+                                functions_.type(target.type, pack_), "*)(",
                                 body_.address(target, text("j", i)), ") = ", values[i], ";"));
     }
 

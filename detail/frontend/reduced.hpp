@@ -89,8 +89,10 @@ auto with_unit_axes(Totals totals, shape_of_rank<Rank> shape, std::index_sequenc
 
 template <class Over, class Combine, class Finish = keep_total, class Terms>
 auto reduced(Terms&& terms) {
-    static_assert(elementwise_operation<Combine, value_of<Terms>>,
+    static_assert(elementwise_operation<Combine, value_of<Terms>> || !is_complex<value_of<Terms>>,
                   "Complex numbers have no order: take real(e) or abs(e) first.");
+    static_assert(elementwise_operation<Combine, value_of<Terms>> || is_complex<value_of<Terms>>,
+                  "This reduction does not take elements of this type: cast them first.");
     constexpr axis_set axes = Over::template among<rank_of<Terms>>();
     auto graph = access::graph(std::forward<Terms>(terms));
     const auto shape = graph.shape;

@@ -33,6 +33,9 @@ scalar_value describe_scalar(T value) {
 }
 
 template <class F, class T>
+concept has_real_quick_terms = std::floating_point<T> && std::same_as<decltype(F::quick::apply(T{})), T>;
+
+template <class F, class T>
 std::string form_of() {
     return F::template opencl<T>();
 }
@@ -44,8 +47,7 @@ operation_description describe_operation() {
     result.is_approximate = approximate<F, T>;
     if constexpr (elementwise_operation<F, T>) result.opencl = form_of<F, T>;
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
-    if constexpr (std::floating_point<T> &&
-                  requires { requires std::same_as<decltype(F::quick::apply(T{})), T>; })
+    if constexpr (has_real_quick_terms<F, T>)
         result.quick = {form_of<typename F::quick, T>, form_of<typename F::quick::completed, T>,
                         form_of<typename F::quick::range, T>};
     return result;

@@ -230,3 +230,18 @@ TEST_CASE("one line whose sum needs scaling gets it, among lines that do not") {
                                                       40, [](int64_t i) { return i == 17 ? 0x1p127F : 1; }));
     }
 }
+
+TEST_CASE("a line's total may be an index, however many threads have no line") {
+    const vec<float> table{0.5F, 1.5F, 2.5F, 3.5F};
+    for (const int64_t rows : {2, 129}) {
+        CAPTURE(rows);
+        const auto place = [](int64_t i) { return (i + i / 4) % 4; };
+        const mat<int> ids({rows, 4}, reference::tabulate<int>(
+                                          4 * rows, [&](int64_t i) { return 10 * (i / 4) + place(i); }));
+        CHECK_EQUAL_ELEMENTS(to_host(take(table, ids - min<1>(ids, weft::keepdims), weft::bounds::unchecked)),
+                             reference::tabulate<float>(
+                                 4 * rows, [&](int64_t i) { return static_cast<float>(place(i)) + 0.5F; }));
+        CHECK_EQUAL_ELEMENTS(to_host(ids - take_along_axis<1>(ids, argmax<1>(ids, weft::keepdims))),
+                             reference::tabulate<int>(4 * rows, [&](int64_t i) { return place(i) - 3; }));
+    }
+}

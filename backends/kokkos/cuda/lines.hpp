@@ -41,9 +41,8 @@ struct team_lines<N, Packs, Rank, ResultBytes, type_list<Kept...>, Definitions,
                                                (thread >> grid.sharer_bits));
         thread_state own{};
         own.first = (thread & ((1 << grid.sharer_bits) - 1)) * N;
-        // A thread past the last line opens the first, and reads nothing more.
+        // A thread past the last line joins the exchanges, but opens no line: its totals may be indices.
         own.length = line < grid.lines ? grid.length : 0;
-        line = line < grid.lines ? line : 0;
         for_axes<Rank - 2>(
             [&](std::size_t i) { own.position.corner[i + 1] = grid.bases[i].take_digit(line); });
         own.position.corner[Rank - 1] = line;
@@ -91,7 +90,7 @@ private:
     template <std::size_t K, bool IsDue>
     WEFT_KERNEL_FUNCTION void keep_value([[maybe_unused]] thread_state& own) const {
         if constexpr (IsDue) {
-            if (!item_of<K>(definitions).applies) return;
+            if (!item_of<K>(definitions).applies || own.length == 0) return;
             const auto line = open_line(item_of<K>(definitions).reader, own.position, own.fault);
             for_kept_packs(own, [&](int i, int j, const scope& values) {
                 item_of<K>(own.kept[i]) = line.template read<N>(j, own.fault, values);
@@ -107,13 +106,14 @@ private:
             store(own, stage);
         } else if (stage.runs) {
             const auto total = reduce(team, shared.of_warps[Stage], own, stage);
-            if (Stage != last_stage || (own.first == 0 && own.length > 0))
+            if (own.length > 0 && (Stage != last_stage || own.first == 0))
                 stage.plain.store(own.position, 0, total);
         }
     }
 
     template <class Writer, class Value>
     WEFT_KERNEL_FUNCTION void store(thread_state& own, const line_stage<Writer, Value>& stage) const {
+        if (own.length == 0) return;
         bundle<> no_totals;
         const auto line = stage.plain.open(own.position, own.fault);
         if (!stage.kept.applies)
@@ -140,19 +140,21 @@ private:
             sum = operation::apply(sum, combine_lanes<operation, Q, N>(quick_terms<T, Line>::template read<N>(
                                             line, j, own.fault, values)));
         };
-        if (!stage.kept.applies) {
+        if (own.length > 0 && !stage.kept.applies) {
             const auto line = open_line(stage.plain.value, own.position, own.fault);
             for_packs(own, [&](int j) { add(line, j, contiguous{}); });
         } else if constexpr (!std::is_same_v<Value, keeps_nothing>) {
-            const auto line = open_line(stage.kept.reader, own.position, own.fault);
-            for_kept_packs(own, [&](int /*i*/, int j, const scope& values) { add(line, j, values); });
+            if (own.length > 0) {
+                const auto line = open_line(stage.kept.reader, own.position, own.fault);
+                for_kept_packs(own, [&](int /*i*/, int j, const scope& values) { add(line, j, values); });
+            }
         }
         T total = quick::template completed<1>(combined_in_warp<operation>(team, sum));
         if constexpr (quick::may_fail) {
             if (team.any_in_warp(own.length > 0 && !quick::template hold<1>(total))) [[unlikely]] {
-                const auto line = open_line(stage.plain.value, own.position, own.fault);
                 T scaled = identity_of<operation, T>();
                 for_packs(own, [&](int j) {
+                    const auto line = open_line(stage.plain.value, own.position, own.fault);
                     scaled = operation::apply(scaled, combine_lanes<operation, T, N>(
                                                           line.template read<N>(j, own.fault, contiguous{})));
                 });

@@ -10,7 +10,7 @@ namespace weft::detail::opencl {
 inline constexpr std::string_view line_helpers = R"(
 typedef struct { long lines, teams; int length, sharer_bits, pack; divisor bases[8]; } line_grid;
 
-// A thread past the end reads its team's first line, or its line's first pack, and keeps nothing of it.
+// A thread past the last line computes its team's first, since totals may be indices, and stores nothing.
 #define START_LINE                                                                                     \
     index_fault own_fault = {0, 0, 0, 0}, *fault = &own_fault;                                         \
     const int thread = get_local_id(0), sharers = 1 << all->grid.sharer_bits, sharer = thread & (sharers - 1); \
@@ -18,8 +18,9 @@ typedef struct { long lines, teams; int length, sharer_bits, pack; divisor bases
     const bool has_line = first_line + (thread >> all->grid.sharer_bits) < all->grid.lines;            \
     uint line = first_line + (has_line ? thread >> all->grid.sharer_bits : 0);
 
+// A pack past the end of the line is read as the first, and counts for nothing.
 #define PLACE_PACK(n)                                                                                  \
-    const bool has_pack##n = has_line && (sharer + n * sharers) * PACK < all->grid.length;             \
+    const bool has_pack##n = (sharer + n * sharers) * PACK < all->grid.length;                         \
     const uint j##n = has_pack##n ? (sharer + n * sharers) * PACK : 0;
 
 // Leaves the total of the line with its first LINE_FAN threads.
