@@ -77,7 +77,7 @@ struct place_marks : routine {
             int64_t own[8];
             for (int i = 0; i < 8; ++i) own[i] = next + 8 * i < end ? words[first + next + 8 * i] : 0;
             for (int i = 0; i < 8; ++i) {
-                const unsigned bits = (unsigned)own[i];
+                const unsigned bits = own[i] & 0xFFFFFFFF;
                 if (bits >> lane & 1)
                     listed[(int)(own[i] >> 32) + count_bits(team, bits & ((1U << lane) - 1))] = (Index)(32 * first + (32 * (next + 8 * i) + lane));
             }
@@ -104,7 +104,7 @@ device_array<Index> marked_places(const Marks& marks, const Require& require) {
         return new_array<B, Index>(found);
     };
     if constexpr (requires { engine<B>::works_in_teams(); }) {
-        if (engine<B>::works_in_teams()) {
+        if (prefers_teams_for<B, pack_marks<Index>>()) {
             const int64_t length = divide_up(count, 32);
             const int64_t teams = divide_up(length, team_size);
             const auto starts = new_counts<B>(teams);

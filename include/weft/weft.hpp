@@ -31,6 +31,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/masks.hpp>
 #include <weft/ops/matmul.hpp>
 #include <weft/ops/multi_dot.hpp>
+#include <weft/ops/order.hpp>
 #include <weft/ops/parts.hpp>
 #include <weft/ops/random.hpp>
 #include <weft/ops/rearrange.hpp>
@@ -42,6 +43,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/staging.hpp>
 #include <weft/ops/triangles.hpp>
 #include <weft/ops/trigonometry.hpp>
+#include <weft/ops/unique.hpp>
 #include <weft/ops/user_combiners.hpp>
 #include <weft/ops/user_functions.hpp>
 #include <weft/ops/variance.hpp>

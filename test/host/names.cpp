@@ -47,6 +47,7 @@ TEST_CASE("the public names work under using namespace weft") {
     CHECK(item(reduce(einsum<"ii->i">(m), 1, std::multiplies{})) == 4);
     fuse(defer(x) = take(x, iota(2) + 1, bounds::wrap));
     CHECK(to_host(wrap<B>(x.data(), {2})) == floats{2, 1});
+    CHECK(item(searchsorted(unique(sort(x, descending)), 1, side::right)) == 1);
 }
 
 namespace {
