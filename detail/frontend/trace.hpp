@@ -82,13 +82,22 @@ inline constexpr bool is_traceable<argument_node<I, T>> = true;
 template <class F, class T, class... Operands>
 inline constexpr bool is_traceable<node<map<F>, T, 0, Operands...>> = (is_traceable<Operands> && ...);
 
+template <class F, class T, class... Operands>
+struct step_for : std::type_identity<call_step<F, T, Operands...>> {};
+
+template <class T, class Condition, class Then, class Else>
+    requires(calls_user_code<Then> || calls_user_code<Else>)
+struct step_for<where_operation, T, Condition, Then, Else>
+    : std::type_identity<branch_step<T, Condition, Then, Else>> {};
+
 template <class Part, std::size_t... I>
 auto steps_in(std::index_sequence<I...> /*children*/) {
     using graph = typename Part::graph;
     using T = typename graph::value_type;
     if constexpr (node_of<graph, node_kind::map>) {
-        return call_step<typename graph::op_type::operation, T,
-                         decltype(steps_in<part_of_call<Part, I>>(numbers_under<I, graph>{}))...>{};
+        return typename step_for<typename graph::op_type::operation, T,
+                                 decltype(steps_in<part_of_call<Part, I>>(
+                                     numbers_under<I, graph>{}))...>::type{};
     } else if constexpr (node_of<graph, node_kind::variable>) {
         return argument_step<(is_variable<argument_name<0>, graph> ? 0 : 1), T>{};
     } else if constexpr (is_complex<T>) {

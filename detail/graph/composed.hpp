@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/graph/map.hpp>
+#include <weft/detail/graph/where.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -85,6 +86,35 @@ struct call_step {
         return F::apply(First::of(a, b), Rest::of(a, b)...);
     }
 };
+
+template <class Step>
+inline constexpr bool calls_user_code = false;
+
+template <class Steps>
+struct composed;
+
+template <class F>
+inline constexpr bool runs_user_code = requires { F::is_from_user; };
+
+template <class Steps>
+inline constexpr bool runs_user_code<composed<Steps>> = calls_user_code<Steps>;
+
+template <class F, class T, class First, class... Rest>
+inline constexpr bool calls_user_code<call_step<F, T, First, Rest...>> =
+    runs_user_code<F> || (calls_user_code<First> || ... || calls_user_code<Rest>);
+
+/// A `where` that computes only the side that it takes. A user's C may divide by zero, or never end, on a
+/// value that only stands for no terms.
+template <class T, class Condition, class Then, class Else>
+struct branch_step : call_step<where_operation, T, Condition, Then, Else> {
+    template <class A, class B>
+    WEFT_KERNEL_FUNCTION static in_kernel<T> of(const A& a, const B& b) {
+        return Condition::of(a, b) ? Then::of(a, b) : Else::of(a, b);
+    }
+};
+
+template <class T, class Condition, class Then, class Else>
+inline constexpr bool calls_user_code<branch_step<T, Condition, Then, Else>> = true;
 
 template <class Steps>
 struct composed {

@@ -37,4 +37,11 @@ std::string spelled(call_step<F, T, First, Rest...> /*step*/, function_namer nam
     return text(name(describe_operation<F, typename First::type>(), type_of<T>, types), "(", operands, ")");
 }
 
+template <class T, class Condition, class Then, class Else>
+std::string spelled(branch_step<T, Condition, Then, Else> /*step*/, function_namer name) {
+    const std::string condition = spelled(Condition{}, name);
+    const std::string then = spelled(Then{}, name);
+    return text("(", condition, " ? ", then, " : ", spelled(Else{}, name), ")");
+}
+
 }  // namespace weft::detail

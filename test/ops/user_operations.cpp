@@ -29,6 +29,7 @@ WEFT_FUNCTION(convert, (local, global, half, kernel, PACK),
 // weft and the C library have these, and a body means the C library's.
 WEFT_FUNCTION(hypot, (a, b), return hypot(a, b) + 100;)
 WEFT_FUNCTION(sqrt, (n), return (T)sqrt(n);)
+WEFT_FUNCTION(lcm, (a, b), T multiple = a; while (multiple % b != 0) multiple += a; return multiple;)
 WEFT_FUNCTION(product, (a, b), return a * b;)
 
 using reference::at;
@@ -165,6 +166,8 @@ TEST_CASE("reduce leaves every value of a type to the user") {
     CHECK(item(weft::reduce(vec<int64_t>(factors), 1, times)) ==
           folded_rows<int64_t>(factors, 1, 1, times)[0]);
 
+    // It would divide by zero if it were given an empty total.
+    CHECK(item(weft::reduce(vec<int>{4, 6, 10}, 1, [](auto a, auto b) { return lcm(a, b); })) == 60);
     CHECK_REFUSED(weft::error, "reduce: the scalar -1 does not fit",
                   weft::reduce(vec<unsigned>(3), -1, std::plus{}));
 }

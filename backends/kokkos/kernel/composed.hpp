@@ -7,29 +7,41 @@
 
 namespace weft::detail::kokkos {
 
-template <int N, std::size_t I, class T, class A, class B>
-WEFT_KERNEL_FUNCTION pack<in_kernel<T>, N> step_on_packs(argument_step<I, T> /*step*/, const A& a,
-                                                         const B& b) {
-    return argument_step<I, T>::of(a, b);
-}
+/// The steps of an operation on packs of A and B.
+template <int N, class A, class B>
+struct steps_on_packs {
+    const pack<A, N>& a;
+    const pack<B, N>& b;
 
-template <int N, class T, uint64_t Real, uint64_t Imaginary, class A, class B>
-WEFT_KERNEL_FUNCTION pack<in_kernel<T>, N> step_on_packs(literal_step<T, Real, Imaginary> /*step*/,
-                                                         const A& a, const B& b) {
-    return splat<N>(literal_step<T, Real, Imaginary>::of(a, b));
-}
+    template <std::size_t I, class T>
+    [[nodiscard]] WEFT_KERNEL_FUNCTION pack<in_kernel<T>, N> of(argument_step<I, T> /*step*/) const {
+        return argument_step<I, T>::of(a, b);
+    }
 
-template <int N, class F, class T, class... Operands, class A, class B>
-WEFT_KERNEL_FUNCTION pack<in_kernel<T>, N> step_on_packs(call_step<F, T, Operands...> /*step*/, const A& a,
-                                                         const B& b) {
-    return on_packs<F, in_kernel<T>, N, in_kernel<typename Operands::type>...>::apply(
-        step_on_packs<N>(Operands{}, a, b)...);
-}
+    template <class T, uint64_t Real, uint64_t Imaginary>
+    [[nodiscard]] WEFT_KERNEL_FUNCTION pack<in_kernel<T>, N> of(
+        literal_step<T, Real, Imaginary> /*step*/) const {
+        return splat<N>(literal_step<T, Real, Imaginary>::of(a, b));
+    }
+
+    template <class F, class T, class... Operands>
+    [[nodiscard]] WEFT_KERNEL_FUNCTION pack<in_kernel<T>, N> of(call_step<F, T, Operands...> /*step*/) const {
+        return on_packs<F, in_kernel<T>, N, in_kernel<typename Operands::type>...>::apply(of(Operands{})...);
+    }
+
+    template <class T, class Condition, class Then, class Else>
+    [[nodiscard]] WEFT_KERNEL_FUNCTION pack<in_kernel<T>, N> of(
+        branch_step<T, Condition, Then, Else> /*step*/) const {
+        return make_pack<in_kernel<T>, N>([&](int lane) {
+            return branch_step<T, Condition, Then, Else>::of(lane_of<A, N>(a, lane), lane_of<B, N>(b, lane));
+        });
+    }
+};
 
 template <composed_operation F, class Result, int N, class A, class B>
 struct on_packs<F, Result, N, A, B> {
     WEFT_KERNEL_FUNCTION static pack<Result, N> apply(const pack<A, N>& a, const pack<B, N>& b) {
-        return step_on_packs<N>(typename F::steps{}, a, b);
+        return steps_on_packs<N, A, B>{a, b}.of(typename F::steps{});
     }
 };
 
