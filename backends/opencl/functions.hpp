@@ -82,7 +82,8 @@ public:
         while (!is_new(name)) name += "_other";
         functions_[key] = name;
 
-        std::string statements = aliases_in(body, types) + body;
+        std::string statements =
+            aliases_in(body, types) + with_sign_functions(body, component_of(types.operands[0]));
         if (length > 1) {
             const std::string scalar = call(operation, body, types, 1);
             statements =
@@ -173,6 +174,27 @@ private:
                         "\n#endif\n");
         }
         return call("rounded", body + "return a;", {element, {element}}, 1);
+    }
+
+    /// Defines those of math.hpp that a body calls, and gives it their names for this type.
+    std::string with_sign_functions(std::string body, element_type real) {
+        const auto provide = [&](std::string_view word, std::string_view plain, std::string_view instruction,
+                                 std::string_view mask) {
+            const std::string name = text(word, "_", name_of(real));
+            for (auto at = body.find(word); at != std::string::npos; at = body.find(word, at + name.size())) {
+                body.replace(at, word.size(), define(name, [&] {
+                                 return text("INLINE ", type(real), " ", name, "(", type(real),
+                                             " a) {\n#ifdef __NV_CL_C_VERSION\n    asm(\"", instruction,
+                                             8 * real.bytes, " %0, %0, 0x", mask.substr(0, 2 * real.bytes),
+                                             ";\" : \"+", real.bytes == sizeof(float) ? "f" : "d",
+                                             "\"(a));\n    return a;\n#else\n    return ", plain,
+                                             ";\n#endif\n}\n");
+                             }));
+            }
+        };
+        provide("with_sign_flipped", "-a", "xor.b", "8000000000000000");
+        provide("with_sign_cleared", "fabs(a)", "and.b", "7FFFFFFFFFFFFFFF");
+        return body;
     }
 
     static bool has_vectors(element_type element) {

@@ -131,6 +131,36 @@ WEFT_KERNEL_FUNCTION T rounded_product(T a, T b) {
 #endif
 }
 
+// NVIDIA's instructions for -a and |a| are arithmetic, which loses the sign of a NaN.
+
+template <class T>
+WEFT_KERNEL_FUNCTION T with_sign_flipped(T a) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (std::is_same_v<T, float>) {
+        asm("xor.b32 %0, %0, 0x80000000;" : "+f"(a));
+    } else {
+        asm("xor.b64 %0, %0, 0x8000000000000000;" : "+d"(a));
+    }
+    return a;
+#else
+    return -a;
+#endif
+}
+
+template <class T>
+WEFT_KERNEL_FUNCTION T with_sign_cleared(T a) {
+#if defined(__CUDA_ARCH__)
+    if constexpr (std::is_same_v<T, float>) {
+        asm("and.b32 %0, %0, 0x7FFFFFFF;" : "+f"(a));
+    } else {
+        asm("and.b64 %0, %0, 0x7FFFFFFFFFFFFFFF;" : "+d"(a));
+    }
+    return a;
+#else
+    return fabs(a);
+#endif
+}
+
 template <class R>
 WEFT_KERNEL_FUNCTION complex_number<R> complex_of(R x, R y) {
     return {x, y};

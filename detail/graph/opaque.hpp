@@ -35,7 +35,7 @@ struct opaque_operation {
 struct conjugate_operation {
     static constexpr std::string_view name = "conj";
     static constexpr int cost = 1;
-    WEFT_FORM(complexes, return complex_of(a.x, -a.y);)
+    WEFT_FORM(complexes, return complex_of(a.x, with_sign_flipped(a.y));)
 };
 
 template <class Node>

@@ -63,6 +63,14 @@ TEST_CASE("comparisons and logic, with NaN") {
         AS_IN_STD(isinf), AS_IN_STD(isfinite), FUNCTION(signbit(-x), std::signbit(-x)));
 }
 
+TEMPLATE_TEST_CASE("negation and abs change the sign of a NaN too", "", float, double) {
+    constexpr TestType nan = std::numeric_limits<TestType>::quiet_NaN();
+    const vec<TestType> x{std::copysign(nan, TestType{1}), std::copysign(nan, TestType{-1}), -2};
+    const auto signs = [](const vec<TestType>& stored) { return to_host(weft::cast<int>(signbit(stored))); };
+    CHECK(signs(-x) == ints{1, 0, 0});
+    CHECK(signs(abs(x)) == ints{0, 0, 0});
+}
+
 TEST_CASE("a mask of one width chooses between values of another") {
     const floats x = reference::small_values<float>(37, 1);
     const vec<bool> stored = vec<float>(x) < -2;

@@ -102,8 +102,9 @@ TEST_CASE("elementwise calls C++, with its captures") {
     CHECK_REFUSED(weft::error, "WEFT_FUNCTION", opencl_source(looked_up));
     CHECK_REFUSED(weft::shape_error, "(64,) and (3,)", weft::elementwise(table, ids, shift < 10));
 
+    // cuda refuses complex numbers at compile time.
     using number = std::complex<float>;
-    const vec<number> z{{1, 2}, {3, 4}};
+    const weft::vector<number, weft::backend::cpu> z{{1, 2}, {3, 4}};
     CHECK(to_host(weft::elementwise(
               WEFT_LAMBDA(number v) { return number(v.imag(), v.real()); }, z)) ==
           std::vector<number>{{2, 1}, {4, 3}});

@@ -19,10 +19,12 @@ std::vector<int64_t> stable_order(const std::vector<T>& values, int64_t length, 
     std::vector<int64_t> all;
     for (auto line = values.begin(); line != values.end(); line += length) {
         auto order = tabulate<int64_t>(length, [](int64_t i) { return i; });
-        std::stable_sort(order.begin(), order.end(), [&](int64_t i, int64_t j) {
+        const auto precedes = [&](int64_t i, int64_t j) {
             if (is_nan<T>(line[i]) || is_nan<T>(line[j])) return !is_nan<T>(line[i]);
             return falls ? line[i] > line[j] : line[i] < line[j];
-        });
+        };
+        std::sort(order.begin(), order.end(),
+                  [&](int64_t i, int64_t j) { return i < j ? !precedes(j, i) : precedes(i, j); });
         all.insert(all.end(), order.begin(), order.begin() + kept);
     }
     return all;

@@ -98,8 +98,8 @@ struct negate_operation {
     static constexpr bool takes_vectors = true;
     static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(integers, return (T)(0 - (U)a);)
-    WEFT_FORM(reals, return -a;)
-    WEFT_FORM(complexes, return complex_of(-a.x, -a.y);)
+    WEFT_FORM(reals, return with_sign_flipped(a);)
+    WEFT_FORM(complexes, return complex_of(with_sign_flipped(a.x), with_sign_flipped(a.y));)
 };
 
 /// Integers divide as in C++, except that dividing by 0 gives 0, and by -1 wraps. Complex numbers follow

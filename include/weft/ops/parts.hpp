@@ -20,7 +20,7 @@ struct abs_operation {
 
     WEFT_FORM(signed_integers, return a < 0 ? (T)(0 - (U)a) : a;)
     WEFT_FORM(unsigned_integers, return a;)
-    WEFT_FORM(reals, return fabs(a);)
+    WEFT_FORM(reals, return with_sign_cleared(a);)
     // clang-format off
     // CUDA's hypot overflows for the largest double, however small the other part is.
     WEFT_FORM(complexes,

@@ -46,6 +46,9 @@ auto elementwise(Function function, Xs&&... operands) {
     constexpr bool for_device = std::same_as<detail::or_default<B>, backend::cuda>;
     static_assert(!for_device || std::is_class_v<Function>,
                   "A GPU cannot call a pointer to a function: call it from a WEFT_LAMBDA.");
+    static_assert(
+        !for_device || !(detail::is_complex<T> || ... || detail::is_complex<detail::element_of<Xs>>),
+        "A GPU cannot run std::complex: give elementwise() real(e) and imag(e), and return a real.");
     return detail::make_expression<B>(detail::make_map<detail::call_operation<T, for_device>>(
         detail::make_callable(std::move(function)),
         detail::operand_as<detail::element_of<Xs>>("elementwise", std::forward<Xs>(operands))...));
