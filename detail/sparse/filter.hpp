@@ -77,9 +77,8 @@ struct place_marks : routine {
             int64_t own[8];
             for (int i = 0; i < 8; ++i) own[i] = next + 8 * i < end ? words[first + next + 8 * i] : 0;
             for (int i = 0; i < 8; ++i) {
-                const unsigned bits = own[i] & 0xFFFFFFFF;
-                if (bits >> lane & 1)
-                    listed[(int)(own[i] >> 32) + count_bits(team, bits & ((1U << lane) - 1))] = (Index)(32 * first + (32 * (next + 8 * i) + lane));
+                if ((unsigned)own[i] >> lane & 1)
+                    listed[(int)(own[i] >> 32) + count_bits(team, (unsigned)own[i] & ((1U << lane) - 1))] = (Index)(32 * first + (32 * (next + 8 * i) + lane));
             }
         }
     })
