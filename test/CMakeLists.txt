@@ -97,6 +97,9 @@ set_source_files_properties(host/names.cpp host/explain.cpp PROPERTIES SKIP_UNIT
 weft_add_suite(host ${host_tests})
 weft_add_suite(cpu ${suite} counts/kokkos_tools.cpp)
 weft_precompile(test_cpu)
+if(NOT WEFT_ALL_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_compile_options(test_cpu PRIVATE -O0)  # optimizing it would take a quarter of the whole run
+endif()
 weft_run_files(cpu_without_caches test_cpu WEFT_TEST_WITHOUT_CACHES=1 ${kernel_tests})
 weft_add_test_program(optimized cpu ops/rounding.cpp)
 target_compile_options(test_optimized PRIVATE -O3)

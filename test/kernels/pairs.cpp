@@ -56,11 +56,15 @@ TEMPLATE_TEST_CASE("sums over pairs of lines, in either order and of any length"
 
 #if !defined(__CUDACC__)
 TEST_CASE("explain names the loops for pairs and for whole lines") {
-#if defined(WEFT_TEST_ON_opencl)
-    if (weft::detail::opencl::current_device().prefers_solo) return;
-#endif
     const mat<float> m(8, 32);
     const auto d = m(weft::all, newaxis, weft::all) - m(newaxis, weft::all, weft::all);
+#if defined(WEFT_TEST_ON_opencl)
+    if (weft::detail::opencl::current_device().prefers_solo) {
+        CHECK(explain(sum<2>(d * d)).find("pairs") == std::string::npos);
+        CHECK_CONTAINS(explain(weft::softmax<1>(m)), "all stages on one slab");
+        return;
+    }
+#endif
     CHECK_CONTAINS(explain(sum<2>(d * d)), "strategy: several pairs of lines");
     CHECK_CONTAINS(explain(argmin<1>(sum<2>(d * d))), "at a time; several pairs of lines");
     CHECK_CONTAINS(explain(weft::softmax<1>(m)), "one line at a time");
