@@ -87,12 +87,34 @@ struct marked {
     }
 };
 
+/// Drops a NaN's payload, which might be the mark's.
+struct plain_nan_operation {
+    static constexpr std::string_view name = "plain_nan";
+    static constexpr int cost = 1;
+    WEFT_FORM(reals, return a != a ? copysign((R)NAN, a) : a;)
+    WEFT_FORM(complexes, return complex_of(a.x, a.y != a.y ? copysign((R)NAN, a.y) : a.y);)
+};
+
+/// Totals of at least one term, which must not be taken for the mark.
+template <class Totals>
+struct with_terms : Totals {};
+
+template <class T>
+    requires(!std::integral<T>)
+struct with_terms<marked<T>> {
+    template <class E>
+    static constexpr auto from_element(const E& element) {
+        return detail::elementwise<plain_nan_operation>(weft::cast<T>(element));
+    }
+};
+
 /// The operation F, for totals that hold elements.
 template <class F, class Totals>
 struct on_totals {
     template <class X, class Y>
     constexpr auto operator()(const X& a, const Y& b) const {
-        return Totals::from_element(detail::elementwise<F>(Totals::to_element(a), Totals::to_element(b)));
+        return with_terms<Totals>::from_element(
+            detail::elementwise<F>(Totals::to_element(a), Totals::to_element(b)));
     }
 };
 

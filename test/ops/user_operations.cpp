@@ -136,6 +136,7 @@ std::vector<T> folded_rows(const std::vector<T>& values, int64_t rows, T identit
 
 /// Its identity is -3, and no constant that a kernel knows.
 constexpr auto shifted_sum = [](auto a, auto b) { return a + b + 3; };
+constexpr auto uneven = [](auto a, auto b) { return a - 2 * b; };
 constexpr auto largest = [](auto a, auto b) { return maximum(a, b); };
 
 TEST_CASE("reduce combines with any function, from a run-time identity") {
@@ -167,6 +168,15 @@ TEST_CASE("reduce leaves every value of a type to the user") {
     CHECK(item(weft::reduce(vec<int64_t>(factors), 1, times)) ==
           folded_rows<int64_t>(factors, 1, 1, times)[0]);
 
+    // Kernels use the first NaN for "no terms", and arithmetic makes it of the second.
+    for (const std::uint32_t bits : {0x7fd7'3a95U, 0x7f97'3a95U}) {
+        const floats terms{1, std::bit_cast<float>(bits), 2};
+        const weft::csr<float, B> A(1, 3, {0, 3}, {0, 1, 2}, terms);
+        CHECK(std::isnan(item(weft::reduce(mat<float>(1, 3, terms), -3, shifted_sum))));
+        CHECK(std::isnan(to_host(weft::reduce<1>(A, -3, shifted_sum))[0]));
+        CHECK(std::isnan(to_host(matmul(A, mat<float>(3, 1), weft::semiring(shifted_sum, -3, uneven)))[0]));
+    }
+
     // It would divide by zero if it were given an empty total.
     CHECK(item(weft::reduce(vec<int>{4, 6, 10}, 1, [](auto a, auto b) { return lcm(a, b); })) == 60);
     CHECK_REFUSED(weft::error, "reduce: the scalar -1 does not fit",
@@ -182,7 +192,6 @@ TEST_CASE("reduce sees only the entries of a sparse matrix") {
 
 TEST_CASE("matmul takes a user's semiring, with its factors in order") {
     constexpr int64_t n = 40;
-    const auto uneven = [](auto a, auto b) { return a - 2 * b; };
     const auto operations = weft::semiring(shifted_sum, -3, uneven);
 
     // Row 0 is empty, and the others have every third entry.

@@ -85,7 +85,7 @@ auto reduce(const E& operand, Identity identity, const Function& /*function*/, K
     using monoid = detail::monoid_of<Function, T>;
     using over = detail::over<Keep, Axes...>;
     const T start = detail::checked_scalar<T>("reduce", identity);
-    const auto terms = detail::as_totals<typename monoid::totals>(operand);
+    const auto terms = detail::as_totals<detail::with_terms<typename monoid::totals>>(operand);
     if constexpr (detail::fits_a_word<T>) {
         return detail::reduced<over, typename monoid::combine, detail::finish_with_identity<monoid, T>>(
             terms, detail::as_word(start));
@@ -103,7 +103,7 @@ auto reduce(const S& matrix, Identity identity, const Function& /*function*/, Ke
     using combine = typename monoid::combine;
     const T start = detail::checked_scalar<T>("reduce", identity);
     return detail::reduced_matrix<detail::over<Keep, Axes...>>(
-        detail::as_totals<typename monoid::totals>(matrix),
+        detail::as_totals<detail::with_terms<typename monoid::totals>>(matrix),
         [&](const auto& whole) {
             if constexpr (detail::fits_a_word<T>) {
                 return detail::total_of_entries<combine, detail::finish_with_identity<monoid, T>>(
