@@ -54,7 +54,8 @@ constexpr auto operand_as(std::string_view operation, X&& operand) {
     if constexpr (dense_operand<X>) {
         return detail::convert_node<T>(access::graph(std::forward<X>(operand)));
     } else {
-        return detail::make_constant(detail::checked_scalar<T>(operation, operand));
+        return node<given_scalar<T>, T, 0>{
+            given_scalar<T>(detail::checked_scalar<T>(operation, operand)), {}, {}};
     }
 }
 

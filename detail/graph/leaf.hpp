@@ -54,6 +54,16 @@ struct constant {
     T value;
 };
 
+/// A constant while the user's expression is built. A trivial copy would load it with its padding just after
+/// it was stored, which stalls the processor for longer than a small array's work.
+template <class T>
+struct given_scalar : constant<T> {
+    constexpr explicit given_scalar(T given = {}) : constant<T>{given} {}
+    constexpr given_scalar(const given_scalar& other) : constant<T>{other.value} {}
+    constexpr given_scalar& operator=(const given_scalar&) = default;
+    ~given_scalar() = default;
+};
+
 template <class T, std::size_t Rank>
 using leaf_node = node<leaf<Rank>, T, Rank>;
 

@@ -48,6 +48,15 @@ struct borrowing<leaf_node<T, Rank>, std::index_sequence<>> {
     explicit operator result() const { return detail::borrow(owner); }
 };
 
+template <class T>
+struct borrowing<node<given_scalar<T>, T, 0>, std::index_sequence<>> {
+    using result = constant_node<T>;
+
+    const node<given_scalar<T>, T, 0>& owner;
+
+    explicit operator result() const { return {{owner.op.value}, {}, {}}; }
+};
+
 /// Leaves become loads. The user's graph outlives the evaluation, so later passes count no references.
 /// `rewrite` would copy each owner on the way.
 template <class Graph>
