@@ -86,14 +86,14 @@ void launch_with_totals(const total_plan& plan, int64_t teams, int rounds,
 }
 
 /// It leaves the target's offset and strides as they are to be in shared memory.
-inline bin_grid make_bin_grid(const kernel& work, int pack) {
+inline bin_grid make_bin_grid(const kernel& work, team_variant variant) {
     operand& target = target_in(work);
     const auto [first, last] = reach(footprint_of(target));
     const int64_t bins = last - first + 1;
-    const auto room = static_cast<std::uint64_t>(team_bin_bytes / (bins * target.element_bytes()));
+    const auto room = static_cast<std::uint64_t>(variant.bin_bytes() / (bins * target.element_bytes()));
     bin_grid grid{first, static_cast<int>(bins),
                   static_cast<int>(std::bit_floor(smaller<std::uint64_t>(room, warp_size))),
-                  make_element_grid(work.domain, {.pack = pack, .spaced = true}, false)};
+                  make_element_grid(work.domain, {.pack = variant.pack, .spaced = true}, false)};
     element_grid& elements = grid.elements;
     const int64_t teams =
         std::clamp<int64_t>(work.positions() / (least_additions_for_bin * larger<int64_t>(bins, team_size)),
@@ -114,14 +114,18 @@ template <class B>
 void launch_elements(kernel& work, const team_launcher& launcher, total_plan totals) {
     const team_variant variant = launcher.variant;
     if (variant.binned) {
-        const bin_grid grid = make_bin_grid(work, variant.pack);
+        const bin_grid grid = make_bin_grid(work, variant);
         return launch_with_totals<B>(totals, grid.elements.teams, 1,
                                      [&](team_step step) { launcher.bins(grid, counted<B>(step)); });
     }
-    const auto tiles = [&] { return make_tile_grid(work.domain, variant); };
+    const auto ordered = [&](auto grid) {
+        grid.order = team_order::of(grid.teams, parts_sharing_memory(work, variant.tiled ? 2 : 1));
+        return grid;
+    };
+    const auto tiles = [&] { return ordered(make_tile_grid(work.domain, variant)); };
     const auto elements = [&] {
         const element_grid grid = make_element_grid(work.domain, variant, work.type->totals > 0);
-        return variant.solo ? for_solo(grid) : grid;
+        return variant.solo ? for_solo(grid) : ordered(grid);
     };
     const auto start = [&](const team_step& step) {
         variant.tiled ? launcher.tiles(tiles(), counted<B>(step))

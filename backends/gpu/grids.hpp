@@ -21,6 +21,22 @@ inline int64_t power_of_two_from(int64_t n) {
     return static_cast<int64_t>(std::bit_ceil(static_cast<std::uint64_t>(n)));
 }
 
+/// Where distant parts of a domain read the same memory, consecutive teams take a piece of each in turn.
+struct team_order {
+    divisor ways;
+    std::uint32_t run = 0;  ///< the teams of each way. Those that are left over keep their numbers
+
+    static team_order of(int64_t teams, int64_t ways) {
+        return {divisor::of(ways), static_cast<std::uint32_t>(teams / ways)};
+    }
+
+    [[nodiscard]] WEFT_KERNEL_FUNCTION std::uint32_t piece_of(std::uint32_t team) const {
+        std::uint32_t step = team;
+        const std::uint32_t way = ways.take_digit(step);
+        return step < run ? way * run + step : team;
+    }
+};
+
 struct element_grid {
     int64_t length = 0;  ///< of a line, which runs along the innermost axis
     int64_t packs_per_line = 0;
@@ -29,6 +45,7 @@ struct element_grid {
     int64_t teams = 0;
     int64_t lane_step = 1;  ///< the columns from one of a pack's elements to the next
     int64_t is_interleaved = 0;
+    team_order order;
     /// A pack's number has a digit in each of these, from the innermost axis on.
     divisor bases[most_slab_rank];
 };
@@ -90,11 +107,12 @@ struct tile_grid {
     int64_t height = 0;  ///< the lines in a plane of the two innermost axes
     int64_t teams = 0;
     int64_t line_bits = 0;  ///< a tile has 2 to this power of lines: with fewer than its shape, longer ones
+    team_order order;
     divisor bases[most_slab_rank];  ///< of a tile's number, likewise
 };
 
 inline tile_grid make_tile_grid(any_shape domain, const team_variant& variant) {
-    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 1, 0, {}};
+    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 1, 0, {}, {}};
     int64_t lines = shape_of_tiles(variant.spaced).lines();
     if (variant.spaced && !variant.solo) {
         const auto idles = [&] { return 4 * grid.height < 3 * divide_up(grid.height, lines) * lines; };
@@ -156,11 +174,11 @@ inline axis_grid cut_for_scan(axis_grid grid) {
 
 /// `sharers` threads take a chunk of a line, a tile at a time. A line that is cut is read twice, so it is cut
 /// only to give a GPU enough teams.
-inline axis_grid cut_for_line_scan(axis_grid grid, int terms) {
+inline axis_grid cut_for_line_scan(axis_grid grid, int terms, int64_t most_tiles) {
     grid.sharers = std::min<int64_t>(power_of_two_from(divide_up(grid.extent, terms)), team_size);
     const int64_t tile = int64_t{team_size} * terms;
-    const int64_t chunk = tile * std::clamp<int64_t>(grid.strands * grid.extent / tile / teams_to_fill_gpu, 1,
-                                                     most_tiles_in_scan_chunk);
+    const int64_t chunk =
+        tile * std::clamp<int64_t>(grid.strands * grid.extent / tile / teams_to_fill_gpu, 1, most_tiles);
     grid.cut_into(grid.strands >= teams_to_fill_gpu / 4 ? grid.extent : std::min(grid.extent, chunk));
     return grid;
 }

@@ -4,7 +4,7 @@
 #include <weft/backends/gpu/merge_path_launch.hpp>
 #include <weft/backends/gpu/ordered_scatter.hpp>
 #include <weft/backends/gpu/slab_launch.hpp>
-#include <weft/detail/runtime/axis_rounds.hpp>
+#include <weft/backends/gpu/walk_launch.hpp>
 #include <weft/detail/runtime/gemm.hpp>
 #include <weft/detail/runtime/whole_lines.hpp>
 
@@ -17,29 +17,9 @@
 //     static bool keeps_lines();                whether it has loops for whole lines and pairs of lines
 //     static bool works_solo(const kernel&);    whether each team is one thread
 //     static bool ran_in_slabs<B, Statements...>(const slab_plan&, follow_up combine);
+//     static bool ran_together<Statements...>(std::span<const team_walk>);
 
 namespace weft::detail {
-
-template <class B>
-void launch_walk(kernel& work, const team_launcher& launcher, follow_up next_round) {
-    const team_variant variant = launcher.variant;
-    const bool scans = work.is(kernel_kind::scan);
-    const axis_grid grid =
-        launcher.scans_lines() ? cut_for_line_scan(uncut_grid(work), scanned_terms(work.type->sum_bytes))
-        : scans                ? cut_for_scan(uncut_grid(work))
-        : variant.solo         ? cut_for_solo_reduction(uncut_grid(work), variant.pack)
-                               : cut_for_reduction(uncut_grid(work), variant.pack, reads_across_lines(work));
-    const int64_t units = scans ? grid.totals() : grid.units();
-    const int64_t teams =
-        variant.solo ? solo_walkers(grid, units) : divide_up(units * grid.lanes * grid.sharers, team_size);
-    const auto walk = [&](void* totals, bool stores) {
-        launcher.walk(grid, counted<B>({.teams = teams,
-                                        .faults = fault_log<B>::slot_for(work),
-                                        .totals = totals,
-                                        .stores = stores}));
-    };
-    walk_in_rounds(work, grid, engine<B>::memory(), walk, next_round);
-}
 
 template <class B, template <class> class Launcher>
 class team_sequence {
@@ -49,7 +29,12 @@ public:
         if constexpr (folds<Statement> && !has_product<Statement>) {
             fold_by_sorting<B>(work.statement);
         } else if constexpr (walks_axis<Statement>) {
-            launch_walk<B>(work, launcher_for(work), launch_filled<team_sequence, next_round_of<Statement>>);
+            const auto launcher = launcher_for(work);
+            if constexpr (scans<Statement> && Launcher<Statement>::can_order_teams) {
+                if (launcher.scans_lines()) return launch_chained_scan<B>(work, launcher);
+            }
+            team_walk only{work, launcher.variant, launch_filled<team_sequence, next_round_of<Statement>>};
+            launch_walks<B>({&only, 1}, [&] { launcher.walk(only.grid, counted<B>(only.step)); });
         } else {
             total_plan totals{work, Launcher<Statement>::can_order_teams, nullptr};
             if constexpr (total_count<Statement> > 0)
@@ -64,6 +49,23 @@ public:
                 launch_elements<B>(work, launcher_for(work), totals);
             }
         }
+    }
+
+    template <class... Statements>
+    static void launch_together(bound_kernel<Statements>&... works) {
+        std::array walks{team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works)),
+                                   launch_filled<team_sequence, next_round_of<Statements>>}...};
+        launch_walks<B>(walks, [&] {
+            if (have_one_grid(walks) &&
+                Launcher<last_of<Statements...>>::template ran_together<Statements...>(walks)) {
+                counted<B>(walks[0].step);
+                return;
+            }
+            const team_walk* next = walks.data();
+            ((Launcher<Statements>(next->work, next->variant).walk(next->grid, counted<B>(next->step)),
+              ++next),
+             ...);
+        });
     }
 
     template <class Statement>

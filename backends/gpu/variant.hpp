@@ -19,9 +19,12 @@ struct team_variant {
     int items = 1;               ///< the packs, in different places, that a thread loads before it stores any
     bool solo = false;           ///< see solo_grids.hpp
     bool binned = false;         ///< see `bin_grid`
+    bool halves_bins = false;    ///< it takes half of their room, so that more teams fit beside it
     bool stages_values = false;  ///< see `largest_staged_task`
     bool stages_rows = false;
     bool guarded = false;  ///< see `fault_record`; only generated code depends on it
+
+    [[nodiscard]] int bin_bytes() const { return halves_bins ? team_bin_bytes / 2 : team_bin_bytes; }
 };
 
 constexpr int team_pack(const kernel_type& type, std::size_t rank) {

@@ -87,7 +87,7 @@ private:
             alias("bin_type", type),
             alias("bin_sum",
                   type.kind == element_kind::real ? type : element_type{type.kind, type.bytes, false}),
-            define("BIN_BYTES", team_bin_bytes),
+            define("BIN_BYTES", variant_.bin_bytes()),
             define("NOTHING", type.kind == element_kind::real ? "-0.0f" : "0"),
             define("ADD_AT", atomic_function(functions_, type)), bins_kernel);
     }
@@ -195,7 +195,8 @@ private:
             each_lane += text("use(", lane, ", ", lane_of("values", lane, variant_.pack), "); ");
         const std::string store = text(
             "\nINLINE void store_total(PARAMETERS, long line, long axis, long k, long j, sum_type total) {\n",
-            position(true), "    *(", reader_source(names_, functions_).address(kernel_.target(), "j"),
+            position_of_line(kernel_.shape.size(), true), "    *(",
+            reader_source(names_, functions_).address(kernel_.target(), "j"),
             ") = ", finished(kernel_, "total", names_, functions_), ";\n}\n");
         return text(
             sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
@@ -232,32 +233,21 @@ private:
             define("ARGUMENTS", uses + "from_host"), variant_.binned ? "#define TARGET_SPACE local\n" : "");
     }
 
-    /// Declares the position `i1`, `i2`, ... of `line`, and if it `walks`, `k` steps further along `axis`.
-    [[nodiscard]] std::string position(bool walks, std::string_view type = "long") const {
-        std::string statements;
-        for (std::size_t axis = 1; axis < kernel_.shape.size(); ++axis) {
-            const bool is_outermost = axis + 1 == kernel_.shape.size();
-            const std::string extent = text("(", type, ")extent", axis);
-            statements += text("    const ", type, " i", axis, " = line", is_outermost ? "" : " % " + extent,
-                               walks ? text(" + (axis == ", axis, " ? k : 0)") : "", ";\n",
-                               is_outermost ? "" : text("    line /= ", extent, ";\n"));
-        }
-        return statements;
-    }
-
     std::string reader(std::string_view name, const term& source, bool walks) {
         reader_source body(names_, functions_);
         const std::string value = body.read(source, variant_.pack);
         return text("\nINLINE sum_pack ", name, "(PARAMETERS, long line, ",
-                    walks ? "long axis, long k, " : "", "long j, index_fault* fault) {\n", position(walks),
-                    body.statements(), "    return ", value, ";\n}\n");
+                    walks ? "long axis, long k, " : "", "long j, index_fault* fault) {\n",
+                    position_of_line(kernel_.shape.size(), walks), body.statements(), "    return ", value,
+                    ";\n}\n");
     }
 
     std::string writer(std::string_view name, int length, std::string_view product) {
         // A GPU's elementwise launch counts in 32 bits.
         const std::string_view index = variant_.solo || product.starts_with("sum_pack") ? "long" : "uint";
         return text("\nINLINE void ", name, "(PARAMETERS, ", index, " line, ", index, " j, ", product,
-                    "running_totals* total, index_fault* fault) {\n", position(false, index),
+                    "running_totals* total, index_fault* fault) {\n",
+                    position_of_line(kernel_.shape.size(), false, index),
                     writer_source(kernel_, length, packs(), names_, functions_).statements(), "}\n");
     }
 

@@ -5,6 +5,7 @@
 #include <weft/backends/opencl/argument_layout.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/generate.hpp>
+#include <weft/backends/opencl/sibling_launcher.hpp>
 #include <weft/backends/opencl/slab_launcher.hpp>
 #include <weft/detail/kernel/describe.hpp>
 #include <weft/detail/runtime/memory/thread_faults.hpp>
@@ -19,20 +20,21 @@ struct program_family {
     describer of_type;
     argument_layout layout;
     leaf_table leaves;
-    std::array<char, 16> tags{};
+    std::array<char, 18> tags{};
     mutable variant_tags<std::pair<const void*, std::vector<leaf_facts>>> paired_tags;
 
     program_family(describer type, const term& first) : of_type(type), layout(first), leaves({&first, 1}) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.stages_rows && variant.pack > 1 ? 7
-                                 : variant.interleaved                   ? 6
-                                 : variant.binned                        ? 5
-                                 : variant.tiled                         ? (variant.spaced ? 3 : 2)
-                                 : variant.spaced                        ? 4
-                                                                         : (variant.pack > 1 ? 1 : 0);
-        return &tags[variant.guarded ? form + 8 : form];
+        const std::size_t form = variant.halves_bins                       ? 8
+                                 : variant.stages_rows && variant.pack > 1 ? 7
+                                 : variant.interleaved                     ? 6
+                                 : variant.binned                          ? 5
+                                 : variant.tiled                           ? (variant.spaced ? 3 : 2)
+                                 : variant.spaced                          ? 4
+                                                                           : (variant.pack > 1 ? 1 : 0);
+        return &tags[variant.guarded ? form + tags.size() / 2 : form];
     }
 };
 
@@ -72,7 +74,7 @@ public:
 
 protected:
     program_launcher(const program_family& family, const kernel& record, team_variant chosen)
-        : team_launcher(record, with_guard(chosen), can_order_teams),
+        : team_launcher(record, adapted(record, chosen), can_order_teams),
           target_(current_device()),
           layout_(family.layout),
           values_in_buffer_(argument_bytes(false) > target_.facts.argument_bytes),
@@ -88,7 +90,12 @@ protected:
     ~program_launcher() = default;
 
 private:
-    static team_variant with_guard(team_variant chosen) {
+    static team_variant adapted(const kernel& record, team_variant chosen) {
+        if (chosen.binned) {
+            const operand& target = target_in(record);
+            const auto [first, last] = reach(footprint_of(target));
+            chosen.halves_bins = (last - first + 1) * target.element_bytes() <= team_bin_bytes / 2;
+        }
         chosen.guarded = thread_faults<backend::opencl>::of_this_thread().guards();
         return chosen;
     }
@@ -185,6 +192,12 @@ public:
         static slab_family& family = *new slab_family({describe_type<Statements>...}, plan);
         return family.ran<B>(plan, may_take_whole_lines<Statements...> ? widest_line_pack<Statements...> : 0,
                              combine);
+    }
+
+    template <class... Statements>
+    static bool ran_together(std::span<const team_walk> walks) {
+        static const sibling_family& family = *new sibling_family({describe_type<Statements>...}, walks);
+        return family.ran(walks);
     }
 
 private:

@@ -55,4 +55,17 @@ inline std::string shorthands(const term& kernel, const names& identifiers, std:
     return macros;
 }
 
+/// Declares the position `i1`, `i2`, ... of `line`, and if it `walks`, `k` steps further along `axis`.
+inline std::string position_of_line(std::size_t rank, bool walks, std::string_view type = "long") {
+    std::string statements;
+    for (std::size_t axis = 1; axis < rank; ++axis) {
+        const bool is_outermost = axis + 1 == rank;
+        const std::string extent = text("(", type, ")extent", axis);
+        statements += text("    const ", type, " i", axis, " = line", is_outermost ? "" : " % " + extent,
+                           walks ? text(" + (axis == ", axis, " ? k : 0)") : "", ";\n",
+                           is_outermost ? "" : text("    line /= ", extent, ";\n"));
+    }
+    return statements;
+}
+
 }  // namespace weft::detail::opencl

@@ -134,21 +134,15 @@ struct root_finish {
         return sqrt(a.y) / WEFT_SMALL_SCALE;)
 };
 
-// `var` bins the squares of the deviations from the mean, `b`, in the same way. That mean was rounded, so w adds
-// up the deviations themselves, whose mean corrects it (Chan, Golub and LeVeque, 1983).
-#define WEFT_DEVIATION_IN_BIN(part, center, medium, small, large)                        \
-    WEFT_SQUARE_IN_BIN((part) - (center), medium, small, large)                          \
-    {                                                                                    \
-        const P zero = {0};                                                              \
-        const P shrunk = (part) * WEFT_LARGE_SCALE - (center) * WEFT_LARGE_SCALE;        \
-        large = large == zero ? zero : shrunk * shrunk;                                  \
-    }
+// `var` bins the squares of the deviations from a centre, `b`, in the same way. That is only near the mean, so w
+// adds up the deviations themselves, whose mean corrects it (Chan, Golub and LeVeque, 1983). Where z is not 0,
+// w is scaled as the large ones are.
 
 // It leaves the variance as `spread / scale^2`.
 #define WEFT_SCALED_SPREAD                                                               \
     const R scale = a.z != 0 ? WEFT_LARGE_SCALE : a.x != 0 ? (R)1 : WEFT_SMALL_SCALE;    \
     const R squares = a.z != 0 ? a.z + a.x * scale * scale : a.x != 0 ? a.x + a.y / WEFT_SMALL_SCALE / WEFT_SMALL_SCALE : a.y; \
-    const R shift = isfinite(a.w) ? a.w * scale / (R)b : (R)0;                           \
+    const R shift = (a.z != 0 ? a.w : a.w * scale) / (R)b;                               \
     const R excess = squares / (R)b - shift * shift;                                     \
     const R spread = excess < 0 ? (R)0 : excess;
 
@@ -161,10 +155,24 @@ struct binned_deviation_operation : scaled_operation {
     };
 
     static constexpr std::string_view name = "deviation_squared";
+    static constexpr bool takes_any_centre = true;
     WEFT_FORM(reals,
+        const T none = {0};
+        const T shrunk = a * WEFT_LARGE_SCALE - b * WEFT_LARGE_SCALE;
         T x, y, z;
-        WEFT_DEVIATION_IN_BIN(a, b, x, y, z)
-        return scaled_of(x, y, z, a - b);)
+        WEFT_SQUARE_IN_BIN(a - b, x, y, z)
+        return scaled_of(x, y, z == none ? none : shrunk * shrunk, z == none ? a - b : shrunk);)
+};
+
+struct add_deviations_operation : scaled_operation {
+    static constexpr std::string_view name = "add_deviations";
+    static constexpr bool is_addition = true;
+    WEFT_FORM(scaled_pairs, return pair_of(a.x + b.x, a.y + b.y);)
+    WEFT_FORM(scaled_values,
+        const P zero = {0};
+        const P z = a.z + b.z;
+        const P scale = z == zero ? zero + 1 : zero + WEFT_LARGE_SCALE;
+        return scaled_of(a.x + b.x, a.y + b.y, z, (a.z == zero ? a.w * scale : a.w) + (b.z == zero ? b.w * scale : b.w));)
 };
 
 struct variance_finish {
@@ -180,7 +188,6 @@ struct deviation_finish {
 };
 
 #undef WEFT_SCALED_SPREAD
-#undef WEFT_DEVIATION_IN_BIN
 #undef WEFT_SQUARE_IN_BIN
 #undef WEFT_LARGE_SCALE
 #undef WEFT_SMALL_SCALE

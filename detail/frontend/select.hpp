@@ -16,9 +16,23 @@ concept selector = detail::integer<S> || dense_operand<S> ||
 
 namespace detail {
 
-/// The positions where a mask is true, found at once. It is defined with the scans.
+/// The positions where a mask is true, found at once. Each is `low + weight * high`, so that they take 32
+/// bits in memory unless they need more.
+struct split_positions {
+    leaf_node<std::uint32_t, 1> low;
+    leaf_node<std::uint32_t, 1> high;
+    int64_t weight = 0;
+};
+
+/// It is defined with the scans.
 template <class B, class Mask>
-leaf_node<int64_t, 1> true_positions(const Mask& mask);
+split_positions true_positions(const Mask& mask);
+
+struct join_halves_operation {
+    static constexpr std::string_view name = "position";
+    static constexpr int cost = 1;
+    WEFT_FORM(integers, return (int64_t)a + (int64_t)b * c;)
+};
 
 /// The graph of `source(mask)`, for a mask over several leading axes. It is defined in ops/masks.hpp.
 template <class B, class Source, class Mask>
@@ -54,7 +68,9 @@ decltype(auto) graph_selector(const Selector& given, [[maybe_unused]] any_shape 
             throw index_error(text("a mask of ", given.size(), " elements does not fit axis ", Axis,
                                    " of shape ", shape_text(source)));
         }
-        return make_gather<trust_index>(true_positions<B>(given));
+        auto [low, high, weight] = true_positions<B>(given);
+        return make_gather<trust_index>(
+            detail::make_map<join_halves_operation>(std::move(low), std::move(high), make_constant(weight)));
     } else {
         static_assert(
             rank_of<Selector> <= 1 && integer<value_of<Selector>>,

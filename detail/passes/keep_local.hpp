@@ -24,6 +24,11 @@ template <class Node>
 concept slab_gemm = is_gemm<Node> && ordinary_semiring<typename Node::op_type::semiring> &&
                     std::floating_point<typename Node::value_type>;
 
+struct count_of_locals {
+    template <class Node>
+    static constexpr int of = local_load<Node> ? 1 : 0;
+};
+
 /// For each axis of a stage's domain, the axis of some node that moves with it one for one.
 struct axis_map {
     static constexpr std::size_t none = most_slab_rank;

@@ -36,6 +36,10 @@ bool collide(const operand& a, const operand& b);
 /// Whether a kernel reads any of what is stored in `target`.
 bool reads_from(const kernel& work, const operand& target);
 
+/// Points a kernel's target at where `copy` would move it. False, with nothing changed, if that copy also
+/// broadcasts, or overwrites what the kernel reads.
+bool writes_through(kernel& work, const kernel& copy);
+
 /// Whether its results would depend on the order in which it visits its positions.
 bool overlaps_itself(const kernel& work);
 
@@ -102,6 +106,23 @@ WEFT_OUT_OF_LINE bool reads_from(const kernel& work, const operand& target) {
         if (is_read(each) && collide(each, target, false)) return true;
     }
     return false;
+}
+
+WEFT_OUT_OF_LINE bool writes_through(kernel& work, const kernel& copy) {
+    operand& written = work.operands.back();
+    const operand& read = copy.operands.front();
+    const operand& target = copy.operands.back();
+    if (copy.positions() != written.elements() || copy.positions() == 0 || reads_from(work, target))
+        return false;
+    for (dimension& along : written.axes()) {
+        for (std::size_t axis = 0; axis != copy.rank() && along.stride != 0; ++axis) {
+            if (read.stride(axis) != along.stride) continue;
+            along.stride = target.stride(axis);
+            break;
+        }
+    }
+    written = {written.type, target.storage, target.offset, written.dimensions, target.why};
+    return true;
 }
 
 /// The usual case, in one pass: the last operand is the only target, and has a buffer of weft's to itself.

@@ -22,6 +22,8 @@ struct axis_grid {
     int64_t sharers = 1;        ///< threads that share a total
     int64_t strands_first = 0;  ///< whether neighbouring units take one chunk of different strands
 
+    friend bool operator==(const axis_grid&, const axis_grid&) = default;
+
     void cut_into(int64_t longest_chunk) {
         chunk = longest_chunk;
         chunks = larger<int64_t>(1, divide_up(extent, chunk));

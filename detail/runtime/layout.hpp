@@ -43,9 +43,17 @@ inline bool reads_across_lines(const kernel& work) {
     return false;
 }
 
+/// As `crosses_lines`, also with a step between the lines.
 inline bool crosses_any_lines(const kernel& work) {
-    return std::any_of(work.operands.begin(), work.operands.end(), crosses_lines);
+    return std::any_of(work.operands.begin(), work.operands.end(), [](const operand& each) {
+        return crosses_lines(each) || (each.is_load() && each.type->gathers == 0 &&
+                                       std::abs(each.stride(0)) > 2 && std::abs(each.stride(1)) == 2);
+    });
 }
+
+/// Where a large operand is broadcast along an outer axis, or has its neighbours there, the parts of the
+/// domain along that axis and those beyond it should be visited side by side. This counts them, or gives 1.
+int64_t parts_sharing_memory(const kernel& work, std::size_t first_axis);
 
 /// Whether a reduction of reals takes the lines of one array with those of another.
 inline bool reads_pairs_of_lines(const kernel& work) {
@@ -75,6 +83,24 @@ inline const operand& largest_operand(const kernel& work) {
 }
 
 #if WEFT_DEFINITIONS
+
+WEFT_OUT_OF_LINE int64_t parts_sharing_memory(const kernel& work, std::size_t first_axis) {
+    constexpr int64_t least_part_bytes = int64_t{4} << 20;  // smaller ones meet in the cache anyway
+    constexpr int64_t near_bytes = 64;
+    int64_t inner = 1;
+    for (std::size_t axis = 0; axis != work.rank() && !work.type->scatters; inner *= work.extent(axis++)) {
+        const int64_t part_bytes = inner * static_cast<int64_t>(work.type->widest_element);
+        if (axis < first_axis || work.extent(axis) < 2 || part_bytes < least_part_bytes) continue;
+        for (const operand& each : work.operands) {
+            if (!each.is_load() || std::abs(each.stride(axis)) * each.element_bytes() >= near_bytes) continue;
+            int64_t bytes = each.element_bytes();
+            for (std::size_t own = 0; own != axis; ++own)
+                bytes *= each.stride(own) == 0 ? 1 : work.extent(own);
+            if (each.type->gathers == 0 && 16 * bytes >= part_bytes) return work.positions() / inner;
+        }
+    }
+    return 1;
+}
 
 inline bool has_aligned_lines(const operand& load, int alignment) {
     bool aligned = (load.offset + load.storage->misalignment() / load.element_bytes()) % alignment == 0;

@@ -4,6 +4,7 @@
 #include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/kernel/record.hpp>
 
+#include <algorithm>
 #include <array>
 #include <cstdlib>
 #include <limits>
@@ -137,12 +138,20 @@ private:
         }
     }
 
+    static bool has_unit_stride(const operand& each) {
+        const auto axes = each.axes();
+        return std::any_of(axes.begin(), axes.end(),
+                           [](const dimension& along) { return std::abs(along.stride) == 1; });
+    }
+
     /// Tiles span the two innermost axes, so a transposed operand's contiguous axis must be one of them.
     void bring_crossing_axis_in() {
         for (const operand& each : work_.operands) {
             if (!each.is_load() || std::abs(stride(each, 0)) <= 1) continue;
             for (std::size_t axis = 1; axis != rank_; ++axis) {
-                if (std::abs(stride(each, axis)) == 1) return std::swap(loops_[1], loops_[axis]);
+                const int64_t apart = std::abs(stride(each, axis));
+                if (apart == 1 || (apart == 2 && std::abs(stride(each, 0)) > 2 && !has_unit_stride(each)))
+                    return std::swap(loops_[1], loops_[axis]);
             }
         }
     }

@@ -8,6 +8,7 @@
 //
 //     buffer temporary(std::size_t bytes);
 //     void run(bound_kernel<Statement>&);
+//     void run_together(bound_kernel<Statements>&...);    reductions that may share a pass
 //     slab_limits limits_of_slabs();
 //     bool ran_in_slabs<Statements...>(const slab_plan&);
 //     void within_next_kernel(work);    what `work` runs is the first part of the next kernel

@@ -45,6 +45,15 @@ public:
         run(work, launch_as<Statement>);
     }
 
+    /// They check no indices.
+    template <class... Statements>
+    void run_together(bound_kernel<Statements>&... walks) {
+        [[maybe_unused]] const keeping_subnormals scope;
+        engine<B>::launch_together(walks...);
+        if constexpr (!engine<B>::synchronous) (fault_log<B>::of_this_thread().mark_results(walks), ...);
+        ++counts_->kernels;
+    }
+
     /// Runs a small kernel without the scheduler's checks, if the back end can tell that it needs none.
     template <class Statement>
         requires requires(bound_kernel<Statement>& work) { engine<B>::ran_at_once(work); }

@@ -55,12 +55,6 @@ concept has_twin = !Stage::last && (int{std::same_as<Stage, Stages>} + ...) > 1 
                    (!is_opaque<typename Stage::statement_type> ||
                     std::is_empty_v<typename child_type<0, typename Stage::statement_type>::op_type>);
 
-template <class Stage, class... Stages>
-constexpr std::size_t first_of_type() {
-    const std::array same{std::same_as<Stage, Stages>...};
-    return static_cast<std::size_t>(std::find(same.begin(), same.end(), true) - same.begin());
-}
-
 template <class... Stages>
 void find_repeats_in(const hana::basic_tuple<Stages...>& plan, std::span<buffer*> places,
                      std::span<bool> repeats) {

@@ -3,6 +3,7 @@
 #include <weft/detail/passes/groups.hpp>
 #include <weft/detail/passes/stages.hpp>
 #include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/schedule/sibling_stages.hpp>
 #include <weft/detail/schedule/stage_alone.hpp>
 
 #include <algorithm>
@@ -11,6 +12,12 @@
 #include <utility>
 
 namespace weft::detail {
+
+template <class Statement, class Source = child_type<0, Statement>>
+concept copies_local =
+    node_of<Statement, node_kind::write> && std::is_void_v<typename Statement::op_type::operation> &&
+    local_load<Source> && Source::arity == 0 && !scatters<Statement> &&
+    std::same_as<typename Source::value_type, typename child_type<1, Statement>::value_type>;
 
 /// The stages of one kernel, of which all but the last fill local temporaries.
 template <destination_kind Into, class Executor, class... Stages>
@@ -39,6 +46,19 @@ private:
         last_stage::statement_type::rank == 2 && works_by_position<typename last_stage::statement_type> &&
         total_count<typename last_stage::statement_type> == 0 &&
         !has_scatter<typename last_stage::statement_type>;
+
+    /// With `keepdims`, a reduction's only user is a copy.
+    template <class First, class Last>
+    bool ran_without_copy([[maybe_unused]] const First& first, [[maybe_unused]] const Last& last) {
+        if constexpr (reduces_axis<First> && copies_local<Last>) {
+            bound_kernel<First> totals(first);
+            if (!writes_through(totals, bound_kernel<Last>(last))) return false;
+            executor_.run(totals);
+            return true;
+        } else {
+            return false;
+        }
+    }
 
     /// A library writes a large dense product to the destination, where its users then overwrite it.
     template <std::size_t Own>
@@ -78,20 +98,27 @@ private:
 
     template <std::size_t... I, std::size_t... Local>
     void run(std::index_sequence<I...> all, std::index_sequence<Local...> /*locals*/) {
+        if constexpr (count == 2 && !protects<Executor>) {
+            if (ran_without_copy(stage_at<0>().work, stage_at<1>().work)) return;
+        }
         if (ran_in_slabs(all, bound_kernel<typename Stages::statement_type>(stage_at<I>().work)...)) return;
 
         if constexpr (may_run_in_place) {
             if ((ran_in_place<Local>() || ...)) return;
         }
         const auto fill_temporaries = [&] {
+            std::array done{repeats_[I]...};
             ((repeats_[Local]
                   ? void()
                   : detail::allocate_temporary<(trusts_an_index<typename Stages::statement_type> || ...)>(
                         executor_, stage_at<Local>())),
              ...);
-            ((repeats_[Local]
-                  ? void()
-                  : detail::run_alone<destination_kind::fresh>(executor_, stage_at<Local>().work)),
+            if constexpr (may_save_passes<typename Stages::statement_type...>)
+                detail::run_early_stages(
+                    executor_, done.data(), all,
+                    bound_kernel<typename Stages::statement_type>(stage_at<I>().work)...);
+            ((done[Local] ? void()
+                          : detail::run_alone<destination_kind::fresh>(executor_, stage_at<Local>().work)),
              ...);
         };
         if (has_small_temporaries_) {

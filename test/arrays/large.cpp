@@ -13,6 +13,10 @@ TEST_CASE("more than 2^31 elements", "[.][large]") {
     CHECK(bytes.at(count - 1) == 7);
     CHECK(item(sum(bytes)) == count + 6);
     CHECK(item(argmax(bytes)) == count - 1);
+
+    vec<bool> marks(2 * count);
+    marks(slice(3, none, count)) = true;
+    CHECK(to_host(weft::iota(2 * count)(marks)) == std::vector<int64_t>{3, count + 3});
 }
 
 TEST_CASE("a product of more than 2^31 entries is refused", "[.][large]") {

@@ -154,3 +154,13 @@ TEST_CASE("very many narrow columns are summed, a thread to each") {
                              reference::sums_along(wide, shape, shape[1] == 5 ? 1 : 0));
     }
 }
+
+TEST_CASE("long lines that share an operand are all written") {
+    constexpr int64_t length = (1 << 20) + 20'004;
+    const floats values = reference::small_values<float>(3 * length, 1);
+    const mat<float> m(3, length, values);
+    const vec<float> first = m(0);
+    CHECK_EQUAL_ELEMENTS(to_host(m - first), reference::tabulate<float>(3 * length, [&](int64_t i) {
+                             return at(values, i) - at(values, i % length);
+                         }));
+}

@@ -57,6 +57,8 @@ public:
     /// Small, so that tests of modest size are past it.
     static std::size_t cache_bytes() { return 1 << 16; }
 
+    static unsigned next_ticket(unsigned* counter) { return (*counter)++; }
+
     static bool arrives_last(unsigned* counter, int teams) {
         *counter = (*counter + 1) % static_cast<unsigned>(teams);
         return *counter == 0;

@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/cpu/crossing.hpp>
 #include <weft/backends/kokkos/cpu/element_range.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
+#include <weft/detail/passes/keep_local.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/layout.hpp>
 
@@ -53,11 +54,6 @@ inline constexpr int short_pack =
             !kernel_type_of<Statement>.is_approximate
         ? element_pack<Statement> / static_cast<int>(register_bytes / 16)
         : 1;
-
-struct count_of_locals {
-    template <class Node>
-    static constexpr int of = local_load<Node> ? 1 : 0;
-};
 
 /// The last stage of a slab finds its operands in the cache, which would leave the memory idle.
 template <class Statement, int N, class Line>
@@ -215,13 +211,15 @@ WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code
     const int64_t count = work.positions();
     const element_range whole{0, count, has_contiguous_lines(work), habits,
                               fault_log<backend::cpu>::record_for(work)};
-    run_kernel_blocks("weft::elements", divide_up(count, block_size), work, code.results,
-                      [&](int64_t block, void* room) {
-                          element_range part = whole;
-                          part.first = block * block_size;
-                          part.count = smaller(block_size, count - part.first);
-                          run_paced(code.run, work, part, room);
-                      });
+    const int64_t blocks = divide_up(count, block_size);
+    const int64_t ways = parts_sharing_memory(work, 1);
+    run_kernel_blocks("weft::elements", blocks, work, code.results, [&](int64_t block, void* room) {
+        if (ways > 1 && block / ways < blocks / ways) block = block % ways * (blocks / ways) + block / ways;
+        element_range part = whole;
+        part.first = block * block_size;
+        part.count = smaller(block_size, count - part.first);
+        run_paced(code.run, work, part, room);
+    });
 }
 
 #endif

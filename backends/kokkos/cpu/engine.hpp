@@ -32,8 +32,7 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
             if (kokkos::scattered_in_parallel(work, code)) return;
         }
         if constexpr (walks_axis<Statement>) {
-            kokkos::launch_walk(work, kokkos::walk_code_of<Statement>,
-                                launch_filled<engine, next_round_of<Statement>>);
+            launch_together(work);
         } else if constexpr (has_product<Statement>) {
 #if defined(WEFT_WITH_MKL)
             if (kokkos::ran_on_mkl<Statement>(work)) return;
@@ -47,6 +46,13 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         } else {
             kokkos::launch_elements(work, kokkos::elementwise_code_of<Statement>, kokkos::habits_of(work));
         }
+    }
+
+    template <class... Statements>
+    static void launch_together(bound_kernel<Statements>&... works) {
+        const std::array walks{kokkos::host_walk{works, kokkos::walk_code_of<Statements>,
+                                                 launch_filled<engine, next_round_of<Statements>>}...};
+        kokkos::launch_walks(walks);
     }
 
     template <class Statement>

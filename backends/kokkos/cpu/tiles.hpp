@@ -29,7 +29,10 @@ WEFT_OUT_OF_LINE void launch_in_best_order(kernel& work, const elementwise_code&
     if (const tiling tiles(work, code.run_crossed != nullptr); tiles.pays()) {
         const element_range whole{0, 0, false, habits, fault_log<backend::cpu>::record_for(work)};
         const auto run = [&](const tile_work& tile) { run_on_tile(tiles, tile, code, whole); };
-        if (tiles.ran("weft::tiles", code.results, nullptr, run)) return;
+        const auto launch = [&](int64_t blocks, function_ref<void(int64_t, void*)> run_block) {
+            run_kernel_blocks("weft::tiles", blocks, work, code.results, run_block);
+        };
+        if (tiles.ran(launch, nullptr, run)) return;
     }
     launch_elements(work, code, habits);
 }

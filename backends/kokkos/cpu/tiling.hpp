@@ -18,6 +18,9 @@ struct tile_work {
     void* block_room;  ///< for the totals of whole reductions
 };
 
+/// Runs a kernel's blocks, as `run_kernel_blocks` does.
+using block_launch = function_ref<void(int64_t blocks, function_ref<void(int64_t, void*)> run)>;
+
 /// Runs the tiles of a plan: it fills each one's buffers, and copies out what was written to them.
 class tiling : public tile_plan {
 public:
@@ -25,8 +28,8 @@ public:
 
     /// `totals` are laid out as `axis_grid` says. A scan that `continues` starts each tile from those before
     /// it. False, with nothing done, if there is no room for buffers.
-    bool ran(std::string_view name, const block_results& results, void* totals,
-             function_ref<void(const tile_work&)> run, bool continues = false) const {
+    bool ran(block_launch launch, void* totals, function_ref<void(const tile_work&)> run,
+             bool continues = false) const {
         const int64_t tiles = tile_count();
         const int64_t last_tiles = rest_ == 0 ? 0 : tiles / axes_[walked_].pieces();
         const auto slots = smaller<int64_t>(worker_count(), tiles + last_tiles);
@@ -43,7 +46,7 @@ public:
         };
         for (int64_t slot = 0; slot != slots; ++slot) std::construct_at(flag_of(slot));
 
-        run_kernel_blocks(name, tiles + last_tiles, work_, results, [&](int64_t number, void* block_room) {
+        launch(tiles + last_tiles, [&](int64_t number, void* block_room) {
             thread_local int64_t slot = 0;  // the same again is still in this core's cache
             for (slot %= slots; flag_of(slot)->test_and_set(std::memory_order_acquire);)
                 slot = (slot + 1) % slots;

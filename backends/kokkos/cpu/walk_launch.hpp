@@ -93,7 +93,14 @@ inline constexpr walk_code walk_code_of = [] {
     return code;
 }();
 
-void launch_walk(kernel& work, const walk_code& code, follow_up next_round);
+struct host_walk {
+    kernel& work;
+    const walk_code& code;
+    follow_up next_round;
+};
+
+/// Several are reductions that may share a pass: see detail/runtime/sibling_walks.hpp.
+void launch_walks(std::span<const host_walk> walks);
 
 #if WEFT_DEFINITIONS
 
@@ -126,7 +133,7 @@ inline void walk_units(walk_code::loops run, const kernel& work, walk_range rang
     range.streams = habits.streams && work.is(kernel_kind::scan);
     if (habits.from_memory != 0 && range.grid.axis != 0) {
         const int64_t line_bytes = range.grid.width * static_cast<int64_t>(work.type->widest_element);
-        range.lines_ahead = larger(lines_in_batch, prefetched_bytes / line_bytes);
+        range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / line_bytes});
     }
     run(work, range);
 }
@@ -147,9 +154,19 @@ inline void walk_tile(const tiling& tiles, const tile_work& tile, const walk_cod
         habits);
 }
 
+/// The blocks of a round that reads the operands.
+struct walk_round {
+    int64_t blocks;
+    function_ref<void(int64_t, void*)> run;
+    bool stores;
+};
+
+using round_launch = function_ref<void(const walk_round&)>;
+
 /// False, with nothing done, unless tiles pay.
-inline bool walked_in_tiles(kernel& work, const walk_code& code, const memory_habits& habits,
-                            follow_up next_round) {
+inline bool walked_in_tiles(const host_walk& own, const memory_habits& habits, round_launch launch) {
+    kernel& work = own.work;
+    const walk_code& code = own.code;
     const tiling tiles(work, code.run_crossed != nullptr);
     if (!tiles.pays()) return false;
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
@@ -157,10 +174,13 @@ inline bool walked_in_tiles(kernel& work, const walk_code& code, const memory_ha
     grid.chunks = tiles.chunks();
     const auto walk = [&](void* totals, bool stores) {
         const auto run = [&](const tile_work& tile) { walk_tile(tiles, tile, code, faults, stores, habits); };
-        if (!tiles.ran("weft::tiles", {}, totals, run, stores))
+        const auto start = [&](int64_t blocks, function_ref<void(int64_t, void*)> run_block) {
+            launch({blocks, run_block, stores});
+        };
+        if (!tiles.ran(start, totals, run, stores))
             throw memory_error("cpu: no memory for the tiles of a reduction or a scan");
     };
-    walk_in_rounds(work, grid, host_memory::memory(), walk, next_round);
+    walk_in_rounds(work, grid, host_memory::memory(), walk, own.next_round);
     return true;
 }
 
@@ -180,11 +200,14 @@ inline void launch_pairs(const kernel& work, const walk_code& code) {
     });
 }
 
-WEFT_OUT_OF_LINE void launch_walk(kernel& work, const walk_code& code, follow_up next_round) {
+/// One that is `cached` finds each block's operands in the cache, and so asks for the next block's.
+inline void prepare_walk(const host_walk& own, bool is_cached, round_launch launch) {
+    kernel& work = own.work;
+    const walk_code& code = own.code;
     const memory_habits habits = habits_of(work);
     sort_loops(work);
     if (code.reduce_pairs != nullptr && code.reduce_pairs(work, false)) return launch_pairs(work, code);
-    if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(work, code, habits, next_round)) return;
+    if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(own, habits, launch)) return;
     const auto run = code.fitted_to(work);
     const axis_grid grid = cpu_axis_grid(work);
     const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
@@ -192,15 +215,50 @@ WEFT_OUT_OF_LINE void launch_walk(kernel& work, const walk_code& code, follow_up
     const bool is_contiguous = has_contiguous_lines(work, role::target);
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
     const auto walk = [&](void* totals, bool stores) {
-        run_kernel_blocks(work.is(kernel_kind::scan) ? "weft::scan" : "weft::reduce_axis",
-                          divide_up(grid.units(), units), work, {}, [&](int64_t block, void* /*room*/) {
-                              walk_units(run, work,
-                                         {grid, block * units, smaller(grid.units(), (block + 1) * units),
-                                          totals, stores, is_contiguous, faults},
-                                         habits);
-                          });
+        const auto run_block = [&](int64_t block, void* /*room*/) {
+            walk_units(run, work,
+                       {grid, block * units, smaller(grid.units(), (block + 1) * units), totals, stores,
+                        is_contiguous, faults, false, is_cached && grid.tiles == 1 ? grid.chunk : 0},
+                       habits);
+        };
+        launch({divide_up(grid.units(), units), run_block, stores});
     };
-    walk_in_rounds(work, grid, host_memory::memory(), walk, next_round);
+    walk_in_rounds(work, grid, host_memory::memory(), walk, own.next_round);
+}
+
+/// All visit their blocks in the order of memory, so equal shares of them cover the same elements.
+inline void launch_rounds(const kernel& work, std::span<const walk_round* const> rounds) {
+    int64_t shares = rounds.front()->blocks;
+    for (const walk_round* each : rounds) {
+        if (rounds.size() > 1 && each->stores) {
+            launch_rounds(work, rounds.first(1));
+            return launch_rounds(work, rounds.subspan(1));
+        }
+        shares = smaller(shares, each->blocks);
+    }
+    run_kernel_blocks(work.is(kernel_kind::scan) ? "weft::scan" : "weft::reduce_axis", shares, work, {},
+                      [&](int64_t share, void* room) {
+                          if (rounds.size() == 1) return rounds.front()->run(share, room);
+                          for (const walk_round* each : rounds) {
+                              for (int64_t block = share * each->blocks / shares;
+                                   block != (share + 1) * each->blocks / shares; ++block)
+                                  each->run(block, room);
+                          }
+                      });
+}
+
+inline void launch_walks_from(std::size_t number, std::span<const host_walk> walks,
+                              const walk_round** rounds) {
+    if (number == walks.size()) return launch_rounds(walks.front().work, {rounds, number});
+    prepare_walk(walks[number], number > 0 && number + 1 == walks.size(), [&](const walk_round& round) {
+        rounds[number] = &round;
+        launch_walks_from(number + 1, walks, rounds);
+    });
+}
+
+WEFT_OUT_OF_LINE void launch_walks(std::span<const host_walk> walks) {
+    std::array<const walk_round*, most_slab_stages> rounds;  // NOLINT(*-member-init)
+    launch_walks_from(0, walks, rounds.data());
 }
 
 #endif

@@ -67,6 +67,18 @@ WEFT_KERNEL_FUNCTION pack<T, N> add_terms(int first, int last, int step, bool is
     return total;
 }
 
+/// Where a thread works in a reduction.
+template <std::size_t Rank>
+struct axis_place {
+    per_axis<Rank> position;
+    int64_t column;
+    int64_t first;  ///< of its chunk's terms
+    int64_t piece;  ///< the number of that chunk among all strands'
+    int count;
+    int sharer;
+    bool active;
+};
+
 /// Each unit of work reduces one chunk of one strand, for a tile of columns. It has `lanes` threads across
 /// the columns by `sharers` along the axis, and a team holds as many units as fit.
 template <int N, class Walk>
@@ -90,66 +102,81 @@ struct team_reduce_axis {
     wide_divisor pieces = wide_divisor::of(grid.strands_first != 0 ? grid.strands : grid.chunks);
     line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
 
+    using place = axis_place<Walk::rank>;
+
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
-        const auto lanes = static_cast<int>(grid.lanes);
-        const auto sharers = static_cast<int>(grid.sharers);
-        const int lane = team.thread() & (lanes - 1);
-        const int sharer = (team.thread() >> lane_bits) & (sharers - 1);
+        const place own = place_of(team);
+        auto total = identity_of<operation, T, N>();
+        if (own.active) total = take_terms(own.position, own.column, own.first, own.count, own.sharer);
+        combine_and_finish(team, shared, own, total);
+    }
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION place place_of(const Team& team) const {
+        const int lane = team.thread() & (static_cast<int>(grid.lanes) - 1);
         int64_t outer = (number_from_end(team) * team_size + team.thread()) >> unit_bits;
         const int64_t column = ((tiles.take_digit(outer) << lane_bits) + lane) * N;
         const int64_t inner = pieces.take_digit(outer);
         const int64_t strand = grid.strands_first != 0 ? inner : outer;
         const int64_t chunk = grid.strands_first != 0 ? outer : inner;
-        const int64_t first = chunk * grid.chunk;
-        const int64_t piece = strand * grid.chunks + chunk;
-        const bool active = strand < grid.strands && chunk < grid.chunks && column < grid.width;
-        const auto position = strands.start_of(strand);
+        return {strands.start_of(strand),
+                column,
+                chunk * grid.chunk,
+                strand * grid.chunks + chunk,
+                static_cast<int>(smaller(grid.extent - chunk * grid.chunk, grid.chunk)),
+                (team.thread() >> lane_bits) & (static_cast<int>(grid.sharers) - 1),
+                strand < grid.strands && chunk < grid.chunks && column < grid.width};
+    }
 
-        auto total = identity_of<operation, T, N>();
-        if (active) total = take_terms(position, column, first, sharer);
+    /// Every thread of the team must call this.
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void combine_and_finish(const Team& team, shared_memory& shared, const place& own,
+                                                 pack<T, N> total) const {
+        const auto lanes = static_cast<int>(grid.lanes);
+        const auto sharers = static_cast<int>(grid.sharers);
         if (grid.axis == 0) {
             const T of_line = combine_sharers<operation>(team, reinterpret_cast<T*>(shared.totals), 0,
                                                          unit_bits, combine_lanes<operation, T, N>(total));
-            if (active && sharer == 0) finish(position, piece, 0, of_line);
+            if (own.active && own.sharer == 0) finish(own.position, own.piece, 0, of_line);
             return;
         }
         if (sharers > 1)
-            total = combine_across<operation, T, N>(team, shared.totals + team.thread() - sharer * lanes,
-                                                    sharer, sharers, lanes, total);
-        if (!active || sharer != 0) return;
+            total = combine_across<operation, T, N>(team, shared.totals + team.thread() - own.sharer * lanes,
+                                                    own.sharer, sharers, lanes, total);
+        if (!own.active || own.sharer != 0) return;
         WEFT_UNROLL
-        for (int i = 0; i < N; ++i) finish(position, piece, column + i, lane_of<T, N>(total, i));
+        for (int i = 0; i < N; ++i) finish(own.position, own.piece, own.column + i, lane_of<T, N>(total, i));
     }
 
-private:
+    /// This thread's share of `count` terms, from the `first` on.
     WEFT_KERNEL_FUNCTION pack<T, N> take_terms(const per_axis<Walk::rank>& position, int64_t column,
-                                               int64_t first, int sharer) const {
+                                               int64_t first, int count, int sharer) const {
         using step = per_axis<stepped_mark + Walk::rank>;
         fault_note fault;
         auto total = identity_of<operation, T, N>();
-        const auto count = static_cast<int>(smaller(grid.extent - first, grid.chunk));
         const auto sharers = static_cast<int>(grid.sharers);
         const auto axis = static_cast<int>(grid.axis);
         auto start = moved_along(position, axis, first);
         start[0] = axis == 0 ? first : column;
-        using place = term_place<line_of<decltype(walk.value), stepped_mark + Walk::rank>>;
+        using term = term_place<line_of<decltype(walk.value), stepped_mark + Walk::rank>>;
         if (axis != 0) {
             total = add_terms<operation, T, N>(
                 sharer, count, sharers, N == 1 || is_contiguous, fault, [&](int k) {
-                    return place{
+                    return term{
                         open_line(walk.value, step{start, axis, static_cast<std::uint32_t>(k)}, fault), 0};
                 });
         } else if (count > 0) {
             const auto line = open_line(walk.value, step{start, 0, 0}, fault);
             total =
                 add_terms<operation, T, N>(sharer * N, count, sharers * N, N == 1 || is_contiguous, fault,
-                                           [&](int k) { return place{line, static_cast<std::uint32_t>(k)}; });
+                                           [&](int k) { return term{line, static_cast<std::uint32_t>(k)}; });
         }
         fault.report(walk.faults);
         return total;
     }
 
+private:
     WEFT_KERNEL_FUNCTION void finish(const per_axis<Walk::rank>& position, int64_t piece, int64_t column,
                                      T total) const {
         if (walk.stores) {

@@ -49,6 +49,10 @@ struct cuda_team {
         return flag;
     }
 
+    WEFT_KERNEL_FUNCTION unsigned next_ticket(unsigned* counter) const {
+        return Kokkos::atomic_fetch_add(counter, 1U);
+    }
+
     /// Atomically counts this team as one of `teams`, and returns whether it is the last. The last sees what
     /// the others wrote before they arrived, and resets the counter to 0.
     WEFT_KERNEL_FUNCTION bool arrives_last([[maybe_unused]] unsigned* counter,

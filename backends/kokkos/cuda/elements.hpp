@@ -28,7 +28,7 @@ struct team_elements {
         team_writer<Output> writer(to);
         const auto share =
             static_cast<std::uint32_t>(threads_work_alone ? Items : grid.packs_per_thread) * team_size;
-        const std::uint32_t first = static_cast<std::uint32_t>(number_of(team)) * share;
+        const std::uint32_t first = grid.order.piece_of(static_cast<std::uint32_t>(number_of(team))) * share;
         const std::uint32_t end = smaller(static_cast<std::uint32_t>(grid.packs), first + share);
         std::uint32_t item = first + static_cast<std::uint32_t>(team.thread());
         if constexpr (threads_work_alone) {

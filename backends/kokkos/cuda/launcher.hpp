@@ -9,6 +9,7 @@
 #include <weft/backends/kokkos/cuda/lines.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/read_ahead.hpp>
+#include <weft/backends/kokkos/cuda/siblings.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
 #include <weft/backends/kokkos/cuda/spmm.hpp>
@@ -67,6 +68,19 @@ public:
         return true;
     }
 
+    template <class... Statements>
+    static bool ran_together([[maybe_unused]] std::span<const team_walk> walks) {
+        if constexpr (((team_pack(kernel_type_of<Statements>, Statements::rank) == widest) && ...)) {
+            using numbers = std::index_sequence_for<Statements...>;
+            walks[0].variant.pack > 1
+                ? run(team_siblings_of<widest, Statements...>(walks, numbers{}), walks[0].step)
+                : run(team_siblings_of<1, Statements...>(walks, numbers{}), walks[0].step);
+            return true;
+        } else {
+            return false;
+        }
+    }
+
     skeleton_launcher(const kernel& record, team_variant chosen)
         : team_launcher(record, chosen, can_order_teams) {}
 
@@ -84,7 +98,8 @@ public:
                 using packed = team_elements<widest, packs_side_by_side(kernel_type_of<Statement>, widest),
                                              false, widest, output>;
                 if (!variant.spaced) return run(packed{grid, to}, step);
-                run_ahead(spaced{grid, to}, step, work, spaced::threads_work_alone ? work.positions() : 0);
+                const bool is_in_order = spaced::threads_work_alone && grid.order.ways.value == 1;
+                run_ahead(spaced{grid, to}, step, work, is_in_order ? work.positions() : 0);
             }
         }
     }
@@ -116,8 +131,9 @@ public:
             using walk_type = std::remove_const_t<decltype(lowered)>;
             if constexpr (scans<Statement>) {
                 if (scans_lines())
-                    return run_ahead(team_line_scan<walk_type>{grid, lowered}, step, work,
-                                     step.stores ? grid.strands * grid.extent : 0);
+                    return run_ahead(
+                        team_line_scan<walk_type>{grid, lowered, static_cast<std::uint64_t*>(step.arrivals)},
+                        step, work, grid.strands * grid.extent);
                 if constexpr (Statement::rank > 1) run(team_scan<walk_type>{grid, lowered}, step);
             } else {
                 if constexpr (may_reduce_pairs<Statement>) {

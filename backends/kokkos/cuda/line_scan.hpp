@@ -2,6 +2,7 @@
 
 #include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/kokkos/cuda/digits.hpp>
+#include <weft/backends/kokkos/cuda/look_back.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 
 namespace weft::detail::kokkos {
@@ -31,10 +32,13 @@ struct team_line_scan {
         slot runs[team_size * (terms + 1)];  ///< padded against bank conflicts
         T of_warps[team_size / warp_size];
         T of_tile;
+        T of_levels[team_size / warp_size];
+        unsigned ticket;
     };
 
     axis_grid grid;
     Walk walk;
+    std::uint64_t* chain;  ///< where lines are cut: a counter of tickets, and then the published totals
     int sharer_bits = std::countr_zero(static_cast<unsigned>(grid.sharers));
     wide_divisor chunks = wide_divisor::of(grid.chunks);
     line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
@@ -43,11 +47,10 @@ struct team_line_scan {
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         const auto sharers = static_cast<int>(grid.sharers);
         const int sharer = team.thread() & (sharers - 1);
-        const int64_t unit =
-            ((walk.stores ? team.number() : number_from_end(team)) * team_size + team.thread()) >>
-            sharer_bits;
+        const int64_t unit = (number_of(team, shared) * team_size + team.thread()) >> sharer_bits;
         int64_t strand = unit;
-        const int64_t first = chunks.take_digit(strand) * grid.chunk;
+        const int64_t chunk = chunks.take_digit(strand);
+        const int64_t first = chunk * grid.chunk;
         const bool active = strand < grid.strands;
         const int64_t last = active ? smaller(grid.extent, first + grid.chunk) : 0;
         const auto position = strands.start_of(active ? strand : 0);
@@ -58,8 +61,9 @@ struct team_line_scan {
             start.start[0] = column;
             return start;
         };
-        if (!walk.stores) {
-            // A line is cut only if it takes the whole team.
+        T high = identity_of<operation, T>();
+        if (grid.chunks > 1) {
+            // A line is cut only if it takes the whole team. It then reads its chunk again from the cache.
             T total = identity_of<operation, T>();
             for (int64_t tile = first; tile < last; tile += team_size * terms) {
                 Q given[terms];
@@ -70,9 +74,11 @@ struct team_line_scan {
                 for (int i = 0; i < terms; ++i) own[i] = quick::template completed<1>(given[i]);
                 total = operation::apply(total, scanned(own));
             }
-            total = operation::apply(total_before(team, shared, total), total);
-            if (sharer == team_size - 1) walk.totals[unit] = total;
-            return fault.report(walk.faults);
+            total =
+                combine_sharers<operation>(team, reinterpret_cast<T*>(shared.runs), 0, sharer_bits, total);
+            high = looked_back<operation>(
+                team, reinterpret_cast<published_total<T>*>(chain + 2) + 2 * (unit - chunk), chunk, total,
+                shared.of_levels);
         }
 
         slot* const runs = shared.runs + (team.thread() - sharer) * (terms + 1);
@@ -82,7 +88,6 @@ struct team_line_scan {
             return runs[k + k / terms];
         };
         T low = identity_of<operation, T>();
-        T high = active && first > 0 ? walk.totals[unit - 1] : low;
         WEFT_NO_UNROLL
         for (int64_t own_first = first + sharer; own_first < first + sharer + grid.chunk;
              own_first += sharers * terms) {
@@ -120,6 +125,15 @@ struct team_line_scan {
     }
 
 private:
+    /// A team may wait only for those that have started, so they take their numbers as they do.
+    template <class Team>
+    WEFT_KERNEL_FUNCTION int64_t number_of(const Team& team, shared_memory& shared) const {
+        if (grid.chunks == 1) return team.number();
+        if (team.thread() == 0) shared.ticket = team.next_ticket(reinterpret_cast<unsigned*>(chain));
+        team.barrier();
+        return shared.ticket;
+    }
+
     WEFT_KERNEL_FUNCTION static int terms_left(int64_t first, int64_t last) {
         return static_cast<int>(smaller<int64_t>(larger<int64_t>(last - first, 0), team_size * terms));
     }

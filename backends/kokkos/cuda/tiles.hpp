@@ -31,7 +31,8 @@ struct team_tiles {
         const std::uint32_t packs = Spaced ? std::uint32_t{team_size} >> grid.line_bits : shape.packs;
 
         team_writer<Output> writer(to);
-        auto position = digits_of(static_cast<std::uint32_t>(team.number()), grid.bases, to.output.extents);
+        auto position = digits_of(grid.order.piece_of(static_cast<std::uint32_t>(team.number())), grid.bases,
+                                  to.output.extents);
         const std::uint32_t line =
             static_cast<std::uint32_t>(position[1]) * lines +
             (Spaced ? thread * lines / team_size : warp / warps_across * patch_lines + lane / patch_packs);

@@ -12,6 +12,23 @@ typedef struct { long axis, extent, width, strands, chunk, chunks, lanes, tiles,
 #define FINISH(offset, result)                                                        \
     if (stores) store_total(ARGUMENTS, strand, 0, 0, column + (offset), result);      \
     else CHUNK_TOTALS[piece * grid.width + column + (offset)] = result
+
+#define PLACE_IN_WALK \
+    const int thread = get_local_id(0); \
+    const int lanes = grid.lanes; \
+    const int sharers = grid.sharers; \
+    const int sharer = thread / lanes % sharers; \
+    const long unit = get_group_id(0) * (TEAM_SIZE / (lanes * sharers)) + thread / (lanes * sharers); \
+    const long number = unit / grid.tiles; \
+    const long chunk = grid.strands_first ? number / grid.strands : number % grid.chunks; \
+    const long strand = grid.strands_first ? number % grid.strands : number / grid.chunks; \
+    const long piece = strand * grid.chunks + chunk; \
+    const long column = ((unit - number * grid.tiles) * lanes + thread % lanes) * PACK; \
+    const bool active = strand < grid.strands && chunk < grid.chunks && column < grid.width; \
+    const long first = chunk * grid.chunk; \
+    const long last = active ? min(grid.extent, first + grid.chunk) : 0; \
+    const int step = grid.axis == 0 ? PACK : 1;
+#define FOR_OWN_TERMS _Pragma("unroll 4") for (long k = first + sharer * step; k < last; k += sharers * step)
 )";
 
 inline constexpr std::string_view reduce_axis_kernel = R"(
@@ -19,23 +36,9 @@ kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     local sum_pack shared[TEAM_SIZE];
     index_fault fault = {0, 0, 0, 0};
-    const int thread = get_local_id(0);
-    const int lanes = grid.lanes;
-    const int sharers = grid.sharers;
-    const int sharer = thread / lanes % sharers;
-    const long unit = get_group_id(0) * (TEAM_SIZE / (lanes * sharers)) + thread / (lanes * sharers);
-    const long number = unit / grid.tiles;
-    const long chunk = grid.strands_first ? number / grid.strands : number % grid.chunks;
-    const long strand = grid.strands_first ? number % grid.strands : number / grid.chunks;
-    const long piece = strand * grid.chunks + chunk;
-    const long column = ((unit - number * grid.tiles) * lanes + thread % lanes) * PACK;
-    const bool active = strand < grid.strands && chunk < grid.chunks && column < grid.width;
-    const long first = chunk * grid.chunk;
-    const long last = active ? min(grid.extent, first + grid.chunk) : 0;
-    const int step = grid.axis == 0 ? PACK : 1;
-
+    PLACE_IN_WALK
     sum_pack total = SPLAT(EMPTY);
-    for (long k = first + sharer * step; k < last; k += sharers * step)
+    FOR_OWN_TERMS
         total = PLUS(total, read_terms(ARGUMENTS, strand, grid.axis, k, grid.axis == 0 ? k : column, &fault));
     report(&fault, faults);
     COMBINE_ACROSS(PLUS, shared + thread - sharer * lanes, sharer, sharers, lanes, total)

@@ -8,8 +8,15 @@ namespace weft::detail::opencl {
 
 inline constexpr std::string_view element_helpers = R"(
 #define BASES (RANK < 1 ? 1 : RANK > 8 ? 8 : RANK)
-typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step, is_interleaved; divisor bases[BASES]; } element_grid;
-typedef struct { long length, height, teams, line_bits; divisor bases[BASES]; } tile_grid;
+typedef struct { divisor ways; uint run; } team_order;
+typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step, is_interleaved; team_order order; divisor bases[BASES]; } element_grid;
+typedef struct { long length, height, teams, line_bits; team_order order; divisor bases[BASES]; } tile_grid;
+
+INLINE uint own_piece(team_order order) {
+    uint step = get_group_id(0);
+    const uint way = take_digit(order.ways, &step);
+    return step < order.run ? way * order.run + step : get_group_id(0);
+}
 
 // Writes a pack, or as much of it as lies before `length`.
 INLINE void write_up_to(PARAMETERS, uint length, uint line, uint j, uint apart, running_totals* total, index_fault* fault) {
@@ -28,7 +35,7 @@ void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
     START_WRITING;
     const int thread = get_local_id(0);
     const uint share = (uint)grid.packs_per_thread * TEAM_SIZE;
-    const uint first = (uint)get_group_id(0) * share;
+    const uint first = own_piece(grid.order) * share;
     for (uint item = first + thread; item < min((uint)grid.packs, first + share); item += TEAM_SIZE) {
         uint line = RANK < 2 ? 0 : item;
         const uint number = RANK < 2 ? item : take_digit(grid.bases[0], &line);
@@ -82,7 +89,7 @@ void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     const int warps_across = TILE_PACKS / PATCH_PACKS;
     const int warp = thread / (PATCH_PACKS * PATCH_LINES);
     const int lane = thread % (PATCH_PACKS * PATCH_LINES);
-    uint tile = get_group_id(0);
+    uint tile = own_piece(grid.order);
     const uint left = take_digit(grid.bases[0], &tile), top = take_digit(grid.bases[1], &tile);
     const uint plane = tile * (uint)grid.height;
     const int line_bits = grid.line_bits, pack_bits = 31 - clz(TEAM_SIZE) - line_bits;

@@ -20,6 +20,7 @@ struct dry_kernel {
     bool continues;                    ///< the next is the rest of it
     bool may_take_lines = false;       ///< by its stages' types
     bool is_library_call = false;      ///< of `slab_limits::epilogue_library`
+    int siblings = 0;                  ///< how many of the reductions before it share a pass
 };
 
 /// An executor that shows its work to a listener, and neither allocates nor runs.
@@ -43,7 +44,20 @@ public:
     void run(bound_kernel<Statement>& work) {
         slab_stage only{&work, true};
         const describer type = describe_type<Statement>;
-        on_kernel_({{&only, 1}, {&type, 1}, nullptr, std::exchange(separated_, std::nullopt), continues_});
+        on_kernel_({{&only, 1},
+                    {&type, 1},
+                    nullptr,
+                    std::exchange(separated_, std::nullopt),
+                    continues_,
+                    false,
+                    false,
+                    continues_ ? 0 : std::exchange(siblings_, 0)});
+    }
+
+    template <class... Statements>
+    void run_together(bound_kernel<Statements>&... walks) {
+        (run(walks), ...);
+        siblings_ = sizeof...(Statements);
     }
 
     [[nodiscard]] slab_limits limits_of_slabs() const { return limits_(); }
@@ -81,6 +95,7 @@ private:
     slab_limits (*limits_)();
     std::optional<reason> separated_;
     bool continues_ = false;
+    int siblings_ = 0;
 };
 
 /// An array that the user does not have yet.

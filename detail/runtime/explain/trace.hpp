@@ -49,6 +49,10 @@ public:
                 shown.slabs == nullptr && earlier_.size() > 1
                     ? "strategy: a launch for each stage, since slabs do not suit these lines"
                     : remark_on_loops(shown, work.limits_of_slabs());
+            if (shown.siblings > 0)
+                placement =
+                    text("strategy: ", shown.siblings,
+                         " reductions in one pass and then their users, since slabs do not suit these lines");
             if (placement.empty() && work.place_kernel != nullptr)
                 placement = work.place_kernel(*shown.stages.back().work);
             term last = std::move(earlier_.back());

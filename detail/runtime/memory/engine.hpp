@@ -19,6 +19,7 @@ namespace weft::detail {
 ///     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes);
 ///     static void wait();
 ///     static void launch(bound_kernel<Statement>&);
+///     static void launch_together(bound_kernel<Statements>&...);   see detail/runtime/sibling_walks.hpp
 ///     static void launch_gemm(bound_kernel<Statement>&);
 ///     static slab_limits limits_of_slabs();
 ///     static bool ran_in_slabs<Statements...>(const slab_plan&);   it may decline

@@ -7,6 +7,9 @@
 #include <weft/ops/generators.hpp>
 #include <weft/ops/reductions.hpp>
 
+#include <bit>
+#include <limits>
+
 namespace weft {
 
 /// Running sums along an axis. Integers are added in 64 bits.
@@ -45,21 +48,37 @@ auto diff(const E& operand) {
 
 namespace detail {
 
-template <class B>
-leaf_node<int64_t, 1> positions_in(const vector<bool, B>& mask) {
+template <class B, class Index = int64_t>
+leaf_node<Index, 1> positions_in(const vector<bool, B>& mask) {
     if (mask.size() == 0) return {};
-    const auto places = marked_places<B, int64_t>(access::graph(mask), [](int64_t /*count*/) {});
+    const auto places = marked_places<B, Index>(access::graph(mask), [](int64_t /*count*/) {});
     fault_log<B>::of_this_thread().throw_if_any(access::graph(mask).op.storage.get());
     return places;
 }
 
 template <class B, class Mask>
-leaf_node<int64_t, 1> true_positions(const Mask& mask) {
+decltype(auto) stored_marks(const Mask& mask) {
     if constexpr (std::same_as<Mask, vector<bool, B>>) {
-        return positions_in<B>(mask);
+        return mask;
     } else {
-        return positions_in<B>(weft::cast<bool>(mask));
+        return vector<bool, B>(weft::cast<bool>(mask));
     }
+}
+
+template <class B, class Mask>
+split_positions true_positions(const Mask& mask) {
+    const auto words = [](const auto& places, int64_t offset, int64_t stride) {
+        return make_node<std::uint32_t>(
+            leaf<1>{places.op.storage, {offset, {places.shape[0] == 1 ? 0 : stride}}}, places.shape);
+    };
+    const auto& marks = stored_marks<B>(mask);
+    if (marks.size() <= std::numeric_limits<int>::max()) {
+        const auto places = words(positions_in<B, int>(marks), 0, 1);
+        return {places, places, 0};
+    }
+    const auto places = positions_in<B>(marks);
+    constexpr int64_t low = std::endian::native == std::endian::little ? 0 : 1;
+    return {words(places, low, 2), words(places, 1 - low, 2), int64_t{1} << 32};
 }
 
 }  // namespace detail
@@ -70,7 +89,8 @@ template <dense_operand E>
 vector<std::int64_t, typename E::backend_type> nonzero(const E& mask) {
     static_assert(detail::rank_of<E> == 1, "nonzero() takes a vector: reshape(e, -1) makes one.");
     using B = typename E::backend_type;
-    return detail::access::make<vector<std::int64_t, B>>(detail::true_positions<B>(mask));
+    return detail::access::make<vector<std::int64_t, B>>(
+        detail::positions_in<B>(detail::stored_marks<B>(mask)));
 }
 
 }  // namespace weft

@@ -23,7 +23,7 @@ namespace detail {
 
 template <class Finish, class Keep, int... Axes, class E>
 auto spread_of(const E& operand) {
-    return reduced<over<Keep, Axes...>, add_operation, Finish>(
+    return reduced<over<Keep, Axes...>, add_deviations_operation, Finish>(
         elementwise<binned_deviation_operation, as_floating>(operand,
                                                              weft::mean<Axes...>(operand, keepdims)));
 }

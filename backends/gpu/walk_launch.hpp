@@ -1,0 +1,77 @@
+#pragma once
+
+#include <weft/backends/gpu/launcher.hpp>
+#include <weft/backends/gpu/solo_grids.hpp>
+#include <weft/detail/runtime/axis_rounds.hpp>
+#include <weft/detail/runtime/faults.hpp>
+#include <weft/detail/runtime/memory/scratch.hpp>
+
+#include <span>
+
+// The launches of reductions and scans along an axis. See gpu/launch.hpp.
+
+namespace weft::detail {
+
+struct team_walk {
+    kernel& work;
+    team_variant variant;
+    follow_up next_round;
+
+    // Of the round that is to start.
+    axis_grid grid{};
+    team_step step{};
+};
+
+inline axis_grid grid_of_walk(const kernel& work, team_variant variant) {
+    const axis_grid whole = uncut_grid(work);
+    if (work.is(kernel_kind::scan))
+        return work.axis == 0 && !variant.solo
+                   ? cut_for_line_scan(whole, scanned_terms(work.type->sum_bytes), most_tiles_in_scan_chunk)
+                   : cut_for_scan(whole);
+    return variant.solo ? cut_for_solo_reduction(whole, variant.pack)
+                        : cut_for_reduction(whole, variant.pack, reads_across_lines(work));
+}
+
+/// Calls `start()` for each round that reads the operands, once each walk's grid and step are set for it.
+template <class B>
+void launch_walks(std::span<team_walk> walks, function_ref<void()> start) {
+    if (walks.empty()) return start();
+    team_walk& own = walks.front();
+    const axis_grid& grid = own.grid = grid_of_walk(own.work, own.variant);
+    const int64_t units = own.work.is(kernel_kind::scan) ? grid.totals() : grid.units();
+    const int64_t teams = own.variant.solo ? solo_walkers(grid, units)
+                                           : divide_up(units * grid.lanes * grid.sharers, team_size);
+    const auto round = [&](void* totals, bool stores) {
+        own.step = {
+            .teams = teams, .faults = fault_log<B>::slot_for(own.work), .totals = totals, .stores = stores};
+        launch_walks<B>(walks.subspan(1), start);
+    };
+    walk_in_rounds(own.work, grid, engine<B>::memory(), round, own.next_round);
+}
+
+/// A scan along lines in one launch, where teams can wait for one another: see kokkos/cuda/look_back.hpp.
+template <class B>
+void launch_chained_scan(kernel& work, const team_launcher& launcher) {
+    const axis_grid grid =
+        cut_for_line_scan(uncut_grid(work), scanned_terms(work.type->sum_bytes), most_tiles_in_chained_chunk);
+    const int64_t words = divide_up(static_cast<int64_t>(work.type->sum_bytes), 4);
+    const int64_t bytes = grid.chunks == 1 ? 0 : 16 * (1 + grid.totals() * words);
+    const scratch<B> chain(bytes);
+    if (bytes > 0) engine<B>::clear(chain.storage(), static_cast<std::size_t>(bytes));
+    work.extent_to_change(0) = 1;
+    launcher.walk(grid, counted<B>({.teams = divide_up(grid.totals() * grid.sharers, team_size),
+                                    .faults = fault_log<B>::slot_for(work),
+                                    .arrivals = chain.storage().handle()}));
+}
+
+/// Whether one launch can take these reductions, which then all leave totals for a second round.
+inline bool have_one_grid(std::span<const team_walk> walks) {
+    const team_walk& first = walks.front();
+    return std::all_of(walks.begin(), walks.end(), [&](const team_walk& each) {
+        return each.grid == first.grid && each.variant.pack == first.variant.pack && !each.variant.solo &&
+               !each.step.stores &&
+               std::equal(each.work.domain.begin(), each.work.domain.end(), first.work.domain.begin());
+    });
+}
+
+}  // namespace weft::detail
