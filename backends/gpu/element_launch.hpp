@@ -124,7 +124,9 @@ void launch_elements(kernel& work, const team_launcher& launcher, total_plan tot
     };
     const auto tiles = [&] { return ordered(make_tile_grid(work.domain, variant)); };
     const auto elements = [&] {
-        const element_grid grid = make_element_grid(work.domain, variant, work.type->totals > 0);
+        element_grid grid = make_element_grid(work.domain, variant, work.type->totals > 0);
+        grid.is_banded =
+            variant.interleaved && grid.packs_per_thread == 1 && reads_neighbouring_lines(work) ? 1 : 0;
         return variant.solo ? for_solo(grid) : ordered(grid);
     };
     const auto start = [&](const team_step& step) {

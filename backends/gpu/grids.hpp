@@ -44,7 +44,8 @@ struct element_grid {
     int64_t packs_per_thread = 0;
     int64_t teams = 0;
     int64_t lane_step = 1;  ///< the columns from one of a pack's elements to the next
-    int64_t is_interleaved = 0;
+    int is_interleaved = 0;
+    int is_banded = 0;  ///< the warps of a team take neighbouring lines, whose operands they share
     team_order order;
     /// A pack's number has a digit in each of these, from the innermost axis on.
     divisor bases[most_slab_rank];
@@ -135,7 +136,9 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     const int64_t terms = grid.axis == 0 ? grid.extent / pack : grid.extent;
     const int64_t packs = grid.axis == 0 ? 1 : grid.width / pack;
     constexpr int64_t patch_side = 8;
-    const int64_t least_lanes = power_of_two_from(std::min<int64_t>(packs, crosses ? patch_side : warp_size));
+    const bool is_small = grid.strands * packs * terms <= most_packs_of_small_reduction;
+    const int64_t least_lanes =
+        is_small ? 1 : power_of_two_from(std::min<int64_t>(packs, crosses ? patch_side : warp_size));
     grid.sharers = std::min(power_of_two_from(terms / 8 + 1), team_size / least_lanes);
     // Finding a line and combining its total would take longer than a few single terms.
     if (grid.axis == 0 && pack == 1)
@@ -174,11 +177,11 @@ inline axis_grid cut_for_scan(axis_grid grid) {
 
 /// `sharers` threads take a chunk of a line, a tile at a time. A line that is cut is read twice, so it is cut
 /// only to give a GPU enough teams.
-inline axis_grid cut_for_line_scan(axis_grid grid, int terms, int64_t most_tiles) {
+inline axis_grid cut_for_line_scan(axis_grid grid, int terms) {
     grid.sharers = std::min<int64_t>(power_of_two_from(divide_up(grid.extent, terms)), team_size);
     const int64_t tile = int64_t{team_size} * terms;
-    const int64_t chunk =
-        tile * std::clamp<int64_t>(grid.strands * grid.extent / tile / teams_to_fill_gpu, 1, most_tiles);
+    const int64_t chunk = tile * std::clamp<int64_t>(grid.strands * grid.extent / tile / teams_to_fill_gpu, 1,
+                                                     most_tiles_in_scan_chunk);
     grid.cut_into(grid.strands >= teams_to_fill_gpu / 4 ? grid.extent : std::min(grid.extent, chunk));
     return grid;
 }

@@ -29,6 +29,9 @@ public:
     virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
 
+    /// The terms of a team in a scan that `launch_chained_scan` cuts.
+    [[nodiscard]] virtual int64_t chained_chunk() const { return 0; }
+
     // SpMV and SpMM: finding where each task starts on the merge path, the tasks, and the rows that they
     // split.
     virtual void merge_path(const merge_path_grid& grid, const team_step& step) const = 0;

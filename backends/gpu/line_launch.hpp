@@ -24,10 +24,6 @@ constexpr int kept_packs(int pack, int widest) {
     return pack == widest ? packs_in_registers : packs_in_registers * smaller(widest, 4);
 }
 
-template <class... Stages>
-inline constexpr int widest_line_pack =
-    std::min({pack_length(kernel_type_of<Stages>, 2, team_pack_bytes)...});
-
 std::optional<line_grid> make_line_grid(const slab_plan& plan, int widest);
 
 #if WEFT_DEFINITIONS

@@ -53,7 +53,9 @@ constexpr int scanned_terms(std::size_t total_bytes) {
 }
 inline constexpr int scan_group = 16;
 inline constexpr int64_t most_tiles_in_scan_chunk = 8;
-inline constexpr int64_t most_tiles_in_chained_chunk = 4;  // which must stay in the cache
+
+/// Of the terms that a thread keeps in shared memory, in a scan of one pass.
+inline constexpr std::size_t chained_run_bytes = 128;
 
 /// An SpMM of an array's rows in order stages them only if they have this many packs. Narrower ones gain more
 /// from long tasks, and from the first-level cache that shared memory would take.
@@ -86,8 +88,8 @@ inline constexpr int64_t most_team_bytes_read_ahead = 32768;
 /// The packs that a thread of a reduction loads before it uses the first.
 inline constexpr int packs_in_flight = 4;
 
-/// The terms that a thread takes for one of several reductions before it turns to the next.
-inline constexpr int sibling_terms = 2 * packs_in_flight;
+/// A reduction of fewer packs stays in the cache, where threads matter more than whole cache lines.
+inline constexpr int64_t most_packs_of_small_reduction = int64_t{1} << 16;
 
 /// In a launch of up to this many teams, each increments an atomic counter, and the last to arrive finishes a
 /// reduction or a split row. With more, the counting and waiting take longer than a second launch.

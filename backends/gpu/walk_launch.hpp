@@ -25,9 +25,8 @@ struct team_walk {
 inline axis_grid grid_of_walk(const kernel& work, team_variant variant) {
     const axis_grid whole = uncut_grid(work);
     if (work.is(kernel_kind::scan))
-        return work.axis == 0 && !variant.solo
-                   ? cut_for_line_scan(whole, scanned_terms(work.type->sum_bytes), most_tiles_in_scan_chunk)
-                   : cut_for_scan(whole);
+        return work.axis == 0 && !variant.solo ? cut_for_line_scan(whole, scanned_terms(work.type->sum_bytes))
+                                               : cut_for_scan(whole);
     return variant.solo ? cut_for_solo_reduction(whole, variant.pack)
                         : cut_for_reduction(whole, variant.pack, reads_across_lines(work));
 }
@@ -42,7 +41,7 @@ void launch_walks(std::span<team_walk> walks, function_ref<void()> start) {
     const int64_t teams = own.variant.solo ? solo_walkers(grid, units)
                                            : divide_up(units * grid.lanes * grid.sharers, team_size);
     const auto round = [&](void* totals, bool stores) {
-        own.step = {
+        own.step = team_step{
             .teams = teams, .faults = fault_log<B>::slot_for(own.work), .totals = totals, .stores = stores};
         launch_walks<B>(walks.subspan(1), start);
     };
@@ -52,8 +51,11 @@ void launch_walks(std::span<team_walk> walks, function_ref<void()> start) {
 /// A scan along lines in one launch, where teams can wait for one another: see kokkos/cuda/look_back.hpp.
 template <class B>
 void launch_chained_scan(kernel& work, const team_launcher& launcher) {
-    const axis_grid grid =
-        cut_for_line_scan(uncut_grid(work), scanned_terms(work.type->sum_bytes), most_tiles_in_chained_chunk);
+    axis_grid grid = cut_for_line_scan(uncut_grid(work), scanned_terms(work.type->sum_bytes));
+    const int64_t chunk = launcher.chained_chunk();
+    const bool fills_chunks = 3 * grid.extent >= 2 * divide_up(grid.extent, chunk) * chunk;
+    grid.cut_into(fills_chunks ? chunk : grid.extent);
+    if (fills_chunks) grid.sharers = team_size;
     const int64_t words = divide_up(static_cast<int64_t>(work.type->sum_bytes), 4);
     const int64_t bytes = grid.chunks == 1 ? 0 : 16 * (1 + grid.totals() * words);
     const scratch<B> chain(bytes);

@@ -28,9 +28,10 @@ inline std::string pair_patch_source(term stage, std::span<const leaf_facts> fac
     const names identifiers = shared_names(stage, facts);
     const term& walk = stage.source();
     const term& terms = walk.children[0];
-    const auto sum_of = [&](const term& summed, const std::string& plus) {
+    const auto sum_of = [&](bool quickly, const std::string& plus) {
         reader_source body(identifiers, functions, {.in_slab = in_slab, .is_contiguous = true});
-        const std::string values = body.define(summed.type, pack, body.read(summed, pack));
+        const std::string values =
+            quickly ? body.read_quick(terms, pack) : body.define(terms.type, pack, body.read(terms, pack));
         return text(body.statements(), "    sum = ", plus, "(sum, ", pairwise(plus, values, pack, 0, pack),
                     ");\n");
     };
@@ -43,27 +44,21 @@ inline std::string pair_patch_source(term stage, std::span<const leaf_facts> fac
 
     const quick_description& quick = terms.operation.quick;
     const bool is_quick = quick.terms != nullptr && walk.operation.symbol == "+";
-    const element_type sum = is_quick ? terms.children[0].type : terms.type;
+    const element_type sum = is_quick ? quick.type : terms.type;
     std::string adding;
     std::string ending;
     if (is_quick) {
-        // The names are by address, so the node itself stands in for its quick form meanwhile.
-        term& changed = stage.children[0].children[0];
-        const auto form = std::exchange(changed.operation.opencl, quick.terms);
-        const element_type total = std::exchange(changed.type, sum);
-        adding = sum_of(changed, functions.call("add", "return a + b;", {sum, {sum, sum}}, 1));
-        changed.operation.opencl = form;
-        changed.type = total;
-        ending = text(
-            "    if (!", functions.call("holds", quick.holds(), {type_of<int>, {sum}}, 1),
-            "(sums[pair])) failed |= 1 << pair;\n",
-            store(text(functions.call("completed", quick.completed(), {total, {sum}}, 1), "(sums[pair])")),
-            "    } }\n    for (int pair = 0; failed >> pair != 0; ++pair) if (failed >> pair & 1) { {\n",
-            "    PLACE_PAIR\n    ", functions.type(total), " sum = ", empty,
-            ";\n    for (int j = 0; j < size0; j += ", pack, ") {\n", sum_of(terms, plus), "    }\n",
-            store("sum"));
+        const quick_functions plain(terms, 1, functions);
+        adding = sum_of(true, plain.plus);
+        ending =
+            text("    if (!", plain.holds, "(sums[pair])) failed |= 1 << pair;\n",
+                 store(plain.completed + "(sums[pair])"),
+                 "    } }\n    for (int pair = 0; failed >> pair != 0; ++pair) if (failed >> pair & 1) { {\n",
+                 "    PLACE_PAIR\n    ", functions.type(terms.type), " sum = ", empty,
+                 ";\n    for (int j = 0; j < size0; j += ", pack, ") {\n", sum_of(false, plus), "    }\n",
+                 store("sum"));
     } else {
-        adding = sum_of(terms, plus);
+        adding = sum_of(false, plus);
         ending = store("sums[pair]");
     }
     return text("    START_PATCH {\n    int failed = 0;\n    ", functions.type(sum),

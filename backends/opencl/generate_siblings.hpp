@@ -9,63 +9,98 @@
 
 namespace weft::detail::opencl {
 
-/// The first round of several reductions on one grid. A thread takes each term for all of them in turn.
-inline std::string generate_siblings(std::span<const term> walks, int pack) {
-    function_table functions;
-    std::string structs;  // before the macros that have their members' names
-    std::string readers;
-    std::string parameters;
-    std::string starts;
-    std::string steps;
-    std::string ends;
-    std::size_t widest = 0;
-    for (std::size_t number = 0; number != walks.size(); ++number) {
-        const term& work = walks[number];
+/// The first round of several reductions on one grid: see backends/kokkos/cuda/siblings.hpp.
+class sibling_generator {
+public:
+    explicit sibling_generator(int pack) : pack_(pack) {}
+
+    std::string program(std::span<const term> walks) {
+        for (std::size_t number = 0; number != walks.size(); ++number)
+            add(walks[number], text("walk", number, "_"));
+        return text(program_head(std::any_of(walks.begin(), walks.end(), uses_doubles), false),
+                    define("PACK", pack_), functions_.source(), axis_helpers, structs_, readers_,
+                    "\nkernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))\nvoid siblings(",
+                    parameters_, "axis_grid grid) {\n    local uchar room[TEAM_SIZE * ", widest_,
+                    "] __attribute__((aligned(128)));\n    PLACE_IN_WALK\n", starts_, "    FOR_OWN_TERMS {\n",
+                    steps_, "    }\n", ends_, "}\n");
+    }
+
+private:
+    /// Its names start with `own`.
+    void add(const term& work, const std::string& own) {
         const term& walk = work.source();
+        const term& terms = walk.children[0];
         const names identifiers(work);
-        const element_type sum = walk.children[0].type;
-        const std::string own = text("walk", number, "_");
-        const std::string packs = functions.type(sum, pack);
-        const std::string plus = functions.binary(walk.operation, sum, pack);
         std::string arrays;
         std::string arguments;
         for (const parameter& each : parameters_of(work)) {
             if (!each.is_array()) continue;
             arrays += text("global ", pointer_type(each), identifiers.of(each), ", ");
-            parameters += text("global ", pointer_type(each), own, identifiers.of(each), ", ");
+            parameters_ += text("global ", pointer_type(each), own, identifiers.of(each), ", ");
             arguments += text(own, identifiers.of(each), ", ");
         }
-        parameters +=
-            text(own, "values ", own, "given, global ", functions.type(sum), "* ", own, "totals,\n");
+        parameters_ +=
+            text(own, "values ", own, "given, global ", functions_.type(terms.type), "* ", own, "totals,\n");
+        structs_ += values_struct(work, identifiers, own + "values");
 
-        reader_source body(identifiers, functions);
-        const std::string terms = body.read(walk.children[0], pack);
-        structs += values_struct(work, identifiers, own + "values");
-        readers += text(shorthands(work, identifiers, "from_host."), "\nINLINE ", packs, " ", own, "terms(",
-                        arrays, own, "values from_host, long line, long axis, long k, long j) {\n",
-                        position_of_line(work.shape.size(), true), body.statements(), "    return ", terms,
-                        ";\n}\n\nINLINE ", packs, " ", own, "empty(", own, "values from_host) { return ",
-                        functions.splat(sum, pack, identifiers.of(walk) + "_empty"), "; }\n");
+        const std::string packs = functions_.type(terms.type, pack_);
+        readers_ += text(shorthands(work, identifiers, "from_host."), "\nINLINE ", packs, " ", own, "empty(",
+                         own, "values from_host) { return ",
+                         functions_.splat(terms.type, pack_, identifiers.of(walk) + "_empty"), "; }\n");
+        const auto step = [&](bool is_quick, const std::string& plus, const std::string& sum) {
+            reader_source body(identifiers, functions_);
+            const std::string value = is_quick ? body.read_quick(terms, pack_) : body.read(terms, pack_);
+            readers_ += text(
+                "\nINLINE ", is_quick ? functions_.type(terms.operation.quick.type, pack_) : packs, " ", sum,
+                "_terms(", arrays, own, "values from_host, long line, long axis, long k, long j) {\n",
+                position_of_line(work.shape.size(), true), body.statements(), "    return ", value, ";\n}\n");
+            return text("        ", sum, " = ", plus, "(", sum, ", ", sum, "_terms(", arguments, own,
+                        "given, strand, grid.axis, k, grid.axis == 0 ? k : column));\n");
+        };
+
         const std::string total = own + "total";
-        starts += text("    ", packs, " ", total, " = ", own, "empty(", own, "given);\n");
-        steps += text("        ", total, " = ", plus, "(", total, ", ", own, "terms(", arguments, own,
-                      "given, strand, grid.axis, k, grid.axis == 0 ? k : column));\n");
-        ends += text("    barrier(CLK_LOCAL_MEM_FENCE);\n    COMBINE_ACROSS(", plus, ", (local ", packs,
-                     "*)room + thread - sharer * lanes, sharer, sharers, lanes, ", total,
-                     ")\n    if (active && sharer == 0 && grid.axis == 0) ", own, "totals[piece] = ",
-                     pairwise(functions.binary(walk.operation, sum), total, pack, 0, pack), ";\n");
-        for (int lane = 0; lane != pack; ++lane)
-            ends += text("    if (active && sharer == 0 && grid.axis != 0) ", own,
-                         "totals[piece * grid.width + column + ", lane, "] = ", lane_of(total, lane, pack),
-                         ";\n");
-        widest = larger(widest, walk.operation.identity.size * static_cast<std::size_t>(pack));
+        const std::string start = text(total, " = ", own, "empty(", own, "given);\n");
+        const std::string careful = step(false, functions_.binary(walk.operation, terms.type, pack_), total);
+        starts_ += text("    ", packs, " ", start);
+        if (terms.operation.quick.terms == nullptr) {
+            steps_ += careful;
+        } else {
+            const quick_functions quick(terms, pack_, functions_);
+            starts_ +=
+                text("    ", functions_.type(terms.operation.quick.type, pack_), " ", own, "quick = {0};\n");
+            steps_ += step(true, quick.plus, own + "quick");
+            ends_ += text("    ", total, " = ", quick.completed, "(", own, "quick);\n    if (false");
+            for (int lane = 0; lane != pack_; ++lane)
+                ends_ += text(" || !", quick.holds, "(", lane_of(total, lane, pack_), ".x)");
+            ends_ += text(") {\n        ", start, "        FOR_OWN_TERMS\n", careful, "    }\n");
+        }
+        leave_total(walk, own);
     }
-    return text(program_head(std::any_of(walks.begin(), walks.end(), uses_doubles), false),
-                define("PACK", pack), functions.source(), axis_helpers, structs, readers,
-                "\nkernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))\nvoid siblings(", parameters,
-                "axis_grid grid) {\n    local uchar room[TEAM_SIZE * ", widest,
-                "] __attribute__((aligned(128)));\n    PLACE_IN_WALK\n", starts, "    FOR_OWN_TERMS {\n",
-                steps, "    }\n", ends, "}\n");
-}
+
+    void leave_total(const term& walk, const std::string& own) {
+        const element_type sum = walk.children[0].type;
+        const std::string total = own + "total";
+        ends_ += text("    barrier(CLK_LOCAL_MEM_FENCE);\n    COMBINE_ACROSS(",
+                      functions_.binary(walk.operation, sum, pack_), ", (local ", functions_.type(sum, pack_),
+                      "*)room + thread - sharer * lanes, sharer, sharers, lanes, ", total,
+                      ")\n    if (active && sharer == 0 && grid.axis == 0) ", own, "totals[piece] = ",
+                      pairwise(functions_.binary(walk.operation, sum), total, pack_, 0, pack_), ";\n");
+        for (int lane = 0; lane != pack_; ++lane)
+            ends_ += text("    if (active && sharer == 0 && grid.axis != 0) ", own,
+                          "totals[piece * grid.width + column + ", lane, "] = ", lane_of(total, lane, pack_),
+                          ";\n");
+        widest_ = larger(widest_, walk.operation.identity.size * static_cast<std::size_t>(pack_));
+    }
+
+    int pack_;
+    function_table functions_;
+    std::string structs_;  ///< they come before the macros that have their members' names
+    std::string readers_;
+    std::string parameters_;
+    std::string starts_;
+    std::string steps_;
+    std::string ends_;
+    std::size_t widest_ = 0;
+};
 
 }  // namespace weft::detail::opencl

@@ -190,8 +190,9 @@ public:
     template <class B, class... Statements>
     static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
         static slab_family& family = *new slab_family({describe_type<Statements>...}, plan);
-        return family.ran<B>(plan, may_take_whole_lines<Statements...> ? widest_line_pack<Statements...> : 0,
-                             combine);
+        return family.ran<B>(
+            plan, may_take_whole_lines<Statements...> ? line_pack<team_pack_bytes, Statements...> : 0,
+            combine);
     }
 
     template <class... Statements>

@@ -60,8 +60,16 @@ public:
             case node_kind::bound:
                 return define(source.type, 1, read_bound(source, column));
             default:
-                return define(source.type, length, read_map(source, length, column));
+                return define(source.type, length,
+                              read_map(source, source.operation, source.type, length, column));
         }
+    }
+
+    /// The same for a reduction's terms, in their quick form.
+    std::string read_quick(const term& terms, int length) {
+        operation_description form = terms.operation;
+        form.opencl = form.quick.terms;
+        return define(form.quick.type, length, read_map(terms, form, form.quick.type, length, "j"));
     }
 
     /// A term that is the same along the line is then read from this variable.
@@ -163,12 +171,13 @@ private:
                     ", fault)");
     }
 
-    std::string read_map(const term& mapped, int length, const std::string& column) {
-        function_table::signature types{mapped.type, {}};
+    std::string read_map(const term& mapped, const operation_description& operation, element_type result,
+                         int length, const std::string& column) {
+        function_table::signature types{result, {}};
         for (const term& operand : mapped.children) types.operands.push_back(operand.type);
         const std::string operands = listed(
             mapped.children.size(), [&](std::size_t i) { return read(mapped.children[i], length, column); });
-        return text(functions_.call(mapped.operation, types, length), "(", operands, ")");
+        return text(functions_.call(operation, types, length), "(", operands, ")");
     }
 
     const names& names_;

@@ -29,7 +29,7 @@ public:
 
         const team_walk& first = walks.front();
         program& built = target.programs.find(&tags_[first.variant.pack > 1 ? 1 : 0], [&] {
-            return generate_siblings(described(walks), first.variant.pack);
+            return sibling_generator(first.variant.pack).program(described(walks));
         });
         built.enqueue("siblings", first.step.teams, team_size, [&](kernel_object& entry) {
             for (std::size_t i = 0; i != walks.size(); ++i) {

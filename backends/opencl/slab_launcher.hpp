@@ -20,10 +20,10 @@ public:
         for (const term& stage : described(first)) layouts_.emplace_back(stage);
     }
 
-    /// False if the device has too little room for its arguments. `line_pack` is 0 unless the stages may take
-    /// whole lines.
+    /// False if the device has too little room for its arguments. `widest_pack` is 0 unless the stages may
+    /// take whole lines.
     template <class B>
-    bool ran(const slab_plan& plan, int line_pack, follow_up combine) {
+    bool ran(const slab_plan& plan, int widest_pack, follow_up combine) {
         open_device& target = current_device();
         const int64_t local_bytes =
             team_local_bytes + team_size * (largest_total_bytes + plan.last().type->bytes_of_totals);
@@ -32,7 +32,8 @@ public:
         variant.guarded = thread_faults<B>::of_this_thread().guards();
         if (target.facts.local_memory_bytes < team_local_bytes + 1024) return false;
 
-        const auto lines = line_pack == 0 || variant.solo ? std::nullopt : make_line_grid(plan, line_pack);
+        const auto lines =
+            widest_pack == 0 || variant.solo ? std::nullopt : make_line_grid(plan, widest_pack);
         if (lines) {
             choose_line_variant(plan, *lines, variant);
         } else {

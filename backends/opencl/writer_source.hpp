@@ -27,6 +27,20 @@ inline std::string finished(const term& store, const std::string& total, const n
     return functions.converted(result, source.type, store.target().type);
 }
 
+/// The functions for a reduction's quick terms: see detail/frontend/scaled_totals.hpp.
+struct quick_functions {
+    std::string plus;
+    std::string completed;
+    std::string holds;  ///< of the first part of one completed total
+
+    quick_functions(const term& terms, int length, function_table& functions) {
+        const quick_description& quick = terms.operation.quick;
+        plus = functions.call("add", "return a + b;", {quick.type, {quick.type, quick.type}}, length);
+        completed = functions.call("completed", quick.completed(), {terms.type, {quick.type}}, length);
+        holds = functions.call("holds", quick.holds(), {type_of<int>, {terms.children[0].type}}, 1);
+    }
+};
+
 /// Writes the statements that do a kernel's work for one pack. Reductions add to the fields of `*total`.
 class writer_source {
 public:

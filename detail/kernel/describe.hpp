@@ -33,7 +33,7 @@ scalar_value describe_scalar(T value) {
 }
 
 template <class F, class T>
-concept has_real_quick_terms = std::floating_point<T> && std::same_as<decltype(F::quick::apply(T{})), T>;
+concept has_real_quick_terms = std::floating_point<T> && requires { F::quick::apply(T{}); };
 
 template <class F, class T>
 std::string form_of() {
@@ -58,9 +58,11 @@ operation_description describe_operation() {
     result.is_from_user = requires { F::is_from_user; };
     if constexpr (elementwise_operation<F, T>) result.opencl = body_of<F, T>;
     if constexpr (requires { F::symbol; }) result.symbol = F::symbol;
-    if constexpr (has_real_quick_terms<F, T>)
-        result.quick = {body_of<typename F::quick, T>, form_of<typename F::quick::completed, T>,
-                        form_of<typename F::quick::range, T>};
+    if constexpr (has_real_quick_terms<F, T>) {
+        using Q = decltype(F::quick::apply(T{}));
+        result.quick = {body_of<typename F::quick, T>, form_of<typename F::quick::completed, Q>,
+                        form_of<typename F::quick::range, T>, type_of<Q>};
+    }
     return result;
 }
 

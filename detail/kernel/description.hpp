@@ -26,11 +26,13 @@ struct operation_description;
 using function_namer = function_ref<std::string(const operation_description&, element_type result,
                                                 std::span<const element_type> operands)>;
 
-/// The forms of a reduction's quick terms, where those are real: see detail/frontend/scaled_totals.hpp.
+/// The forms of a reduction's quick terms, where its elements are real: see
+/// detail/frontend/scaled_totals.hpp.
 struct quick_description {
     std::string (*terms)(function_namer) = nullptr;
     std::string (*completed)() = nullptr;
-    std::string (*holds)() = nullptr;
+    std::string (*holds)() = nullptr;  ///< of a completed total's first part
+    element_type type;                 ///< of those terms
 };
 
 struct operation_description {

@@ -13,7 +13,6 @@ namespace weft::detail {
 inline constexpr std::uint32_t epilogue_alignment = 16;
 
 struct gemm_epilogue {
-    bool has_bias = false;
     bool rectifies = false;
     bool is_known = false;  ///< a library has it
 };
@@ -30,14 +29,12 @@ inline constexpr gemm_epilogue epilogue_in{.is_known = stored_sums<Node, T>};
 
 template <class F, class T, class A, class B>
 inline constexpr gemm_epilogue epilogue_in<node<map<F>, T, 2, A, B>, T>{
-    .has_bias = true,
     .is_known = is_addition<F> &&
                 ((stored_sums<A, T> && stored_bias<B, T>) || (stored_bias<A, T> && stored_sums<B, T>))};
 
 template <class F, class T, class A>
     requires(F::rectifies)
-inline constexpr gemm_epilogue epilogue_in<node<map<F>, T, 2, A>, T>{epilogue_in<A, T>.has_bias, true,
-                                                                     epilogue_in<A, T>.is_known};
+inline constexpr gemm_epilogue epilogue_in<node<map<F>, T, 2, A>, T>{true, epilogue_in<A, T>.is_known};
 
 template <class Product, class Users, class T = typename child_type<0, Product>::value_type>
 concept gemm_and_epilogue =

@@ -51,6 +51,18 @@ inline bool crosses_any_lines(const kernel& work) {
     });
 }
 
+/// Whether it reads one array a few lines apart, as a stencil does.
+inline bool reads_neighbouring_lines(const kernel& work) {
+    for (const operand& a : work.operands) {
+        const int64_t pitch = std::abs(a.stride(1));
+        for (const operand& b : work.operands) {
+            const int64_t apart = b.offset - a.offset;
+            if (a.is_load() && a.storage == b.storage && 2 * apart > pitch && apart <= 3 * pitch) return true;
+        }
+    }
+    return false;
+}
+
 /// Where a large operand is broadcast along an outer axis, or has its neighbours there, the parts of the
 /// domain along that axis and those beyond it should be visited side by side. This counts them, or gives 1.
 int64_t parts_sharing_memory(const kernel& work, std::size_t first_axis);

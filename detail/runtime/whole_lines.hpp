@@ -23,6 +23,10 @@ template <class... Stages>
 inline constexpr int line_result_bytes =
     static_cast<int>(std::max({element_bytes<child_type<1, Stages>>...}));
 
+/// The longest pack that all stages can take in registers of this size.
+template <std::size_t Bytes, class... Stages>
+inline constexpr int line_pack = std::min({pack_length(kernel_type_of<Stages>, 2, Bytes)...});
+
 template <class... Stages>
 using last_of = typename decltype((void(), ..., std::type_identity<Stages>{}))::type;
 

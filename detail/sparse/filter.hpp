@@ -59,28 +59,26 @@ struct pack_marks : routine {
     })
 };
 
-/// A team then lists its words, with a mark of each to a thread, so that neighbours store together.
+/// A team then lists its marks in shared memory, so that neighbours can store them together.
 template <class Index>
 struct place_marks : routine {
-    using word = int;
-    static constexpr int shared_words = 1;
+    using word = std::uint16_t;
+    static constexpr int shared_words = 33 * team_size;  // padded against bank conflicts
 
     WEFT_ROUTINE(place_marks,
     WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared, WEFT_IN(int64_t) words, int64_t count,
                          WEFT_IN(int64_t) starts, WEFT_OUT(Index) places) {
-        (void)shared;
-        const int lane = thread & 31;
         const int64_t first = number * team_size;
-        const int end = count - first < team_size ? (int)(count - first) : team_size;
-        WEFT_OUT(Index) listed = places + starts[number];
-        for (int next = thread >> 5; next < end; next += 64) {
-            int64_t own[8];
-            for (int i = 0; i < 8; ++i) own[i] = next + 8 * i < end ? words[first + next + 8 * i] : 0;
-            for (int i = 0; i < 8; ++i) {
-                if ((unsigned)own[i] >> lane & 1)
-                    listed[(int)(own[i] >> 32) + count_bits(team, (unsigned)own[i] & ((1U << lane) - 1))] = (Index)(32 * first + (32 * (next + 8 * i) + lane));
-            }
+        const int64_t start = starts[number];
+        const int found = (int)(starts[number + 1] - start);
+        const int64_t own = first + thread < count ? words[first + thread] : 0;
+        int next = (int)(own >> 32);
+        for (int i = 0; i < 32; ++i) {
+            if ((unsigned)own >> i & 1) shared[next + (next >> 6 << 1)] = (word)(32 * thread + i);
+            next += (int)((unsigned)own >> i & 1);
         }
+        barrier_of(team);
+        for (int i = thread; i < found; i += team_size) places[start + i] = (Index)(32 * first + shared[i + (i >> 6 << 1)]);
     })
 };
 
@@ -103,7 +101,7 @@ device_array<Index> marked_places(const Marks& marks, const Require& require) {
         return new_array<B, Index>(found);
     };
     if constexpr (requires { engine<B>::works_in_teams(); }) {
-        if (prefers_teams_for<B, pack_marks<Index>>()) {
+        if (prefers_teams_for<B, place_marks<Index>>()) {
             const int64_t length = divide_up(count, 32);
             const int64_t teams = divide_up(length, team_size);
             const auto starts = new_counts<B>(teams);

@@ -164,3 +164,15 @@ TEST_CASE("long lines that share an operand are all written") {
                              return at(values, i) - at(values, i % length);
                          }));
 }
+
+TEST_CASE("a stencil writes each of its lines, in whole bands and after them") {
+    constexpr int64_t rows = 21;
+    constexpr int64_t cols = 391;
+    const floats values = reference::small_values<float>(rows * cols, 2);
+    const mat<float> m(rows, cols, values);
+    CHECK_EQUAL_ELEMENTS(to_host(m(slice(2, none), slice(1, none)) - m(slice(0, -2), slice(0, -1))),
+                         reference::tabulate<float>((rows - 2) * (cols - 1), [&](int64_t place) {
+                             const int64_t i = place + place / (cols - 1);
+                             return at(values, i + 2 * cols + 1) - at(values, i);
+                         }));
+}

@@ -14,9 +14,6 @@
 
 namespace weft::detail::kokkos {
 
-template <class... Stages>
-inline constexpr int line_pack = std::min({pack_length(kernel_type_of<Stages>, 2, register_bytes)...});
-
 /// Loading an array again takes no longer than loading a copy.
 template <class... Stages>
 using cpu_kept_values = kept_values_of<least_kept_cost, Stages...>;
@@ -26,7 +23,7 @@ concept has_simd_totals = !reduces_axis<Stage> || shuffles_lanes<quick_type_of<S
 
 template <class... Stages>
 concept cpu_takes_whole_lines =
-    may_take_whole_lines<Stages...> && (has_simd_totals<Stages, line_pack<Stages...>> && ...);
+    may_take_whole_lines<Stages...> && (has_simd_totals<Stages, line_pack<register_bytes, Stages...>> && ...);
 
 /// Lines have N elements or more, and their last pack overlaps the one before.
 template <int N, int ResultBytes, class Kept, class Lowered>
@@ -228,7 +225,7 @@ struct line_range {
 
 template <class... Statements>
 [[gnu::flatten, gnu::noinline]] bool run_lines(const slab_plan& plan, const line_range& range) {
-    constexpr int N = line_pack<Statements...>;
+    constexpr int N = line_pack<register_bytes, Statements...>;
     constexpr std::size_t rank = last_of<Statements...>::rank;
     const auto lowered = cpu_line_stages<Statements...>(plan);
     const auto extents = extents_of<rank>(plan.last());

@@ -108,7 +108,7 @@ struct team_reduce_axis {
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         const place own = place_of(team);
         auto total = identity_of<operation, T, N>();
-        if (own.active) total = take_terms(own.position, own.column, own.first, own.count, own.sharer);
+        if (own.active) total = take_terms(own);
         combine_and_finish(team, shared, own, total);
     }
 
@@ -149,16 +149,16 @@ struct team_reduce_axis {
         for (int i = 0; i < N; ++i) finish(own.position, own.piece, own.column + i, lane_of<T, N>(total, i));
     }
 
-    /// This thread's share of `count` terms, from the `first` on.
-    WEFT_KERNEL_FUNCTION pack<T, N> take_terms(const per_axis<Walk::rank>& position, int64_t column,
-                                               int64_t first, int count, int sharer) const {
+    WEFT_KERNEL_FUNCTION pack<T, N> take_terms(const place& own) const {
+        const int count = own.count;
+        const int sharer = own.sharer;
         using step = per_axis<stepped_mark + Walk::rank>;
         fault_note fault;
         auto total = identity_of<operation, T, N>();
         const auto sharers = static_cast<int>(grid.sharers);
         const auto axis = static_cast<int>(grid.axis);
-        auto start = moved_along(position, axis, first);
-        start[0] = axis == 0 ? first : column;
+        auto start = moved_along(own.position, axis, own.first);
+        start[0] = axis == 0 ? own.first : own.column;
         using term = term_place<line_of<decltype(walk.value), stepped_mark + Walk::rank>>;
         if (axis != 0) {
             total = add_terms<operation, T, N>(

@@ -31,7 +31,9 @@ struct team_elements {
         const std::uint32_t first = grid.order.piece_of(static_cast<std::uint32_t>(number_of(team))) * share;
         const std::uint32_t end = smaller(static_cast<std::uint32_t>(grid.packs), first + share);
         std::uint32_t item = first + static_cast<std::uint32_t>(team.thread());
-        if constexpr (threads_work_alone) {
+        if constexpr (threads_work_alone && Spaced && Output::rank > 1) {
+            if (item < end) write_one(writer, grid.is_banded != 0 ? in_band(item) : item);
+        } else if constexpr (threads_work_alone) {
             if (item < end) write_items(writer, item, end);
         } else {
             for (; item < end; item += Items * team_size) write_items(writer, item, end);
@@ -47,6 +49,17 @@ private:
         } else {
             return number_from_end(team);
         }
+    }
+
+    /// A band has a line for each of a team's warps. The lines that are left over stay as they are.
+    WEFT_KERNEL_FUNCTION std::uint32_t in_band(std::uint32_t item) const {
+        constexpr std::uint32_t warps = team_size / warp_size;
+        std::uint32_t band = item / team_size * warp_size;
+        const std::uint32_t column = grid.bases[0].take_digit(band) + item % warp_size;
+        const std::uint32_t length = grid.bases[0].value;
+        return (band + 1) * warps * std::uint64_t{length} <= static_cast<std::uint64_t>(grid.packs)
+                   ? (band * warps + item / warp_size % warps) * length + column
+                   : item;
     }
 
     WEFT_KERNEL_FUNCTION void write_items(team_writer<Output>& writer, std::uint32_t item,

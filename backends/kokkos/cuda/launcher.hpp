@@ -3,9 +3,9 @@
 #include <weft/backends/gpu/launcher.hpp>
 #include <weft/backends/kokkos/cuda/along_axis.hpp>
 #include <weft/backends/kokkos/cuda/bins.hpp>
+#include <weft/backends/kokkos/cuda/chained_scan.hpp>
 #include <weft/backends/kokkos/cuda/elements.hpp>
 #include <weft/backends/kokkos/cuda/gemm.hpp>
-#include <weft/backends/kokkos/cuda/line_scan.hpp>
 #include <weft/backends/kokkos/cuda/lines.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/read_ahead.hpp>
@@ -46,7 +46,7 @@ public:
     template <class B, class... Statements>
     static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
         if constexpr (may_take_whole_lines<Statements...>) {
-            constexpr int pack = widest_line_pack<Statements...>;
+            constexpr int pack = line_pack<team_pack_bytes, Statements...>;
             if (const auto grid = make_line_grid(plan, pack)) {
                 place_line_results(plan, team_size * line_result_bytes<Statements...>);
                 launch_slabs<B>(plan, grid->teams, can_order_teams, combine, [&](team_step step) {
@@ -130,10 +130,13 @@ public:
             const auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
             using walk_type = std::remove_const_t<decltype(lowered)>;
             if constexpr (scans<Statement>) {
+                const int64_t positions = grid.strands * grid.extent;
+                if (scans_lines() && grid.chunk == chained_chunk())
+                    return run_ahead(team_chained_scan<walk_type>{grid, lowered,
+                                                                  static_cast<std::uint64_t*>(step.arrivals)},
+                                     step, work, positions);
                 if (scans_lines())
-                    return run_ahead(
-                        team_line_scan<walk_type>{grid, lowered, static_cast<std::uint64_t*>(step.arrivals)},
-                        step, work, grid.strands * grid.extent);
+                    return run_ahead(team_line_scan<walk_type>{grid, lowered}, step, work, positions);
                 if constexpr (Statement::rank > 1) run(team_scan<walk_type>{grid, lowered}, step);
             } else {
                 if constexpr (may_reduce_pairs<Statement>) {
@@ -149,6 +152,15 @@ public:
                 run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
                     step, grid, lowered, has_contiguous_lines(work, role::target));
             }
+        }
+    }
+
+    [[nodiscard]] int64_t chained_chunk() const override {
+        if constexpr (scans<Statement>) {
+            return team_size *
+                   team_chained_scan<decltype(walk_of<Statement>(work, nullptr, true, nullptr))>::terms;
+        } else {
+            return 0;
         }
     }
 

@@ -2,13 +2,34 @@
 
 #include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/kokkos/cuda/digits.hpp>
-#include <weft/backends/kokkos/cuda/look_back.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 
 namespace weft::detail::kokkos {
 
-/// A scan along lines: see `cut_for_line_scan`. Neighbouring threads load and store neighbouring terms, and
-/// exchange them through shared memory, so that each scans a run of its own.
+/// Of the earlier threads that share this one's line. Every thread must call this. It leaves each warp's
+/// total.
+template <class Combine, class T, class Team>
+WEFT_KERNEL_FUNCTION T total_before(const Team& team, T* of_warps, int sharers, T total) {
+    const int thread = team.thread();
+    T in_warp = identity_of<Combine, T>();
+    WEFT_UNROLL
+    for (int bit = 1; bit < warp_size; bit *= 2) {
+        if (bit >= sharers) break;
+        const T other = team.from_lane(total, bit);
+        if ((thread & bit) != 0) in_warp = Combine::apply(other, in_warp);
+        total = Combine::apply(total, other);
+    }
+    if (thread % warp_size == 0) of_warps[thread / warp_size] = total;
+    team.barrier();
+    T before = identity_of<Combine, T>();
+    WEFT_NO_UNROLL
+    for (int warp = (thread & -sharers) / warp_size; warp < thread / warp_size; ++warp)
+        before = Combine::apply(before, of_warps[warp]);
+    return Combine::apply(before, in_warp);
+}
+
+/// A scan along whole lines: see `cut_for_line_scan`. Neighbouring threads load and store neighbouring terms,
+/// and exchange them through shared memory, so that each scans a run of its own.
 template <class Walk>
 struct team_line_scan {
     static constexpr const char* name = "weft::scan";
@@ -32,27 +53,20 @@ struct team_line_scan {
         slot runs[team_size * (terms + 1)];  ///< padded against bank conflicts
         T of_warps[team_size / warp_size];
         T of_tile;
-        T of_levels[team_size / warp_size];
-        unsigned ticket;
     };
 
     axis_grid grid;
     Walk walk;
-    std::uint64_t* chain;  ///< where lines are cut: a counter of tickets, and then the published totals
     int sharer_bits = std::countr_zero(static_cast<unsigned>(grid.sharers));
-    wide_divisor chunks = wide_divisor::of(grid.chunks);
     line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         const auto sharers = static_cast<int>(grid.sharers);
         const int sharer = team.thread() & (sharers - 1);
-        const int64_t unit = (number_of(team, shared) * team_size + team.thread()) >> sharer_bits;
-        int64_t strand = unit;
-        const int64_t chunk = chunks.take_digit(strand);
-        const int64_t first = chunk * grid.chunk;
+        const int64_t strand = (team.number() * team_size + team.thread()) >> sharer_bits;
         const bool active = strand < grid.strands;
-        const int64_t last = active ? smaller(grid.extent, first + grid.chunk) : 0;
+        const int64_t last = active ? grid.extent : 0;
         const auto position = strands.start_of(active ? strand : 0);
         fault_note fault;
         // Each tile's terms count from its own first, in 32 bits.
@@ -61,26 +75,6 @@ struct team_line_scan {
             start.start[0] = column;
             return start;
         };
-        T high = identity_of<operation, T>();
-        if (grid.chunks > 1) {
-            // A line is cut only if it takes the whole team. It then reads its chunk again from the cache.
-            T total = identity_of<operation, T>();
-            for (int64_t tile = first; tile < last; tile += team_size * terms) {
-                Q given[terms];
-                read_terms(open_line(walk.value, tile_at(tile + sharer), fault), tile + sharer, last,
-                           team_size, given, fault);
-                T own[terms];
-                WEFT_UNROLL
-                for (int i = 0; i < terms; ++i) own[i] = quick::template completed<1>(given[i]);
-                total = operation::apply(total, scanned(own));
-            }
-            total =
-                combine_sharers<operation>(team, reinterpret_cast<T*>(shared.runs), 0, sharer_bits, total);
-            high = looked_back<operation>(
-                team, reinterpret_cast<published_total<T>*>(chain + 2) + 2 * (unit - chunk), chunk, total,
-                shared.of_levels);
-        }
-
         slot* const runs = shared.runs + (team.thread() - sharer) * (terms + 1);
         slot* const own_run = runs + sharer * (terms + 1);
         const auto slot_at = [&](int i) -> slot& {
@@ -88,9 +82,9 @@ struct team_line_scan {
             return runs[k + k / terms];
         };
         T low = identity_of<operation, T>();
+        T high = low;
         WEFT_NO_UNROLL
-        for (int64_t own_first = first + sharer; own_first < first + sharer + grid.chunk;
-             own_first += sharers * terms) {
+        for (int64_t own_first = sharer; own_first < sharer + grid.extent; own_first += sharers * terms) {
             Q given[terms];
             read_terms(open_line(walk.value, tile_at(own_first), fault), own_first, last, sharers, given,
                        fault);
@@ -100,7 +94,7 @@ struct team_line_scan {
             T own[terms];
             WEFT_UNROLL
             for (int i = 0; i < terms; ++i) own[i] = quick::template completed<1>(own_run[i].term);
-            const T before = total_before(team, shared, scanned(own));
+            const T before = total_before<operation>(team, shared.of_warps, sharers, scanned(own));
             const T start = operation::apply(low, before);
             WEFT_UNROLL
             for (int i = 0; i < terms; ++i)
@@ -125,15 +119,6 @@ struct team_line_scan {
     }
 
 private:
-    /// A team may wait only for those that have started, so they take their numbers as they do.
-    template <class Team>
-    WEFT_KERNEL_FUNCTION int64_t number_of(const Team& team, shared_memory& shared) const {
-        if (grid.chunks == 1) return team.number();
-        if (team.thread() == 0) shared.ticket = team.next_ticket(reinterpret_cast<unsigned*>(chain));
-        team.barrier();
-        return shared.ticket;
-    }
-
     WEFT_KERNEL_FUNCTION static int terms_left(int64_t first, int64_t last) {
         return static_cast<int>(smaller<int64_t>(larger<int64_t>(last - first, 0), team_size * terms));
     }
@@ -162,28 +147,6 @@ private:
         WEFT_UNROLL
         for (int i = 1; i < terms; ++i) own[i] = operation::apply(own[i - 1], own[i]);
         return own[terms - 1];
-    }
-
-    /// Of the earlier threads that share this one's line. Every thread must call this.
-    template <class Team>
-    WEFT_KERNEL_FUNCTION T total_before(const Team& team, shared_memory& shared, T total) const {
-        const auto sharers = static_cast<int>(grid.sharers);
-        const int thread = team.thread();
-        T in_warp = identity_of<operation, T>();
-        WEFT_UNROLL
-        for (int bit = 1; bit < warp_size; bit *= 2) {
-            if (bit >= sharers) break;
-            const T other = team.from_lane(total, bit);
-            if ((thread & bit) != 0) in_warp = operation::apply(other, in_warp);
-            total = operation::apply(total, other);
-        }
-        if (thread % warp_size == 0) shared.of_warps[thread / warp_size] = total;
-        team.barrier();
-        T before = identity_of<operation, T>();
-        WEFT_NO_UNROLL
-        for (int warp = (thread & -sharers) / warp_size; warp < thread / warp_size; ++warp)
-            before = operation::apply(before, shared.of_warps[warp]);
-        return operation::apply(before, in_warp);
     }
 };
 

@@ -10,9 +10,9 @@
 
 namespace weft::detail::kokkos {
 
-/// Several `team_reduce_axis` on one grid: see detail/runtime/sibling_walks.hpp. A thread takes a few terms
-/// for each in turn, so that all but the first find them in the first-level cache.
-template <int N, class... Reductions>
+/// Several `team_reduce_axis` on one grid: see detail/runtime/sibling_walks.hpp. A thread takes each term
+/// for all of them in turn, so that the first-level cache joins their loads.
+template <int N, std::size_t Rank, class... Reductions>
 struct team_siblings {
     static constexpr const char* name = "weft::reduce_axis";
     static constexpr int resident_teams = sizeof...(Reductions) > 3 ? 2 : 3;
@@ -29,27 +29,54 @@ struct team_siblings {
     }
 
 private:
+    template <class Reduction>
+    using quick =
+        quick_terms<typename Reduction::T, line_of<decltype(Reduction::walk.value), stepped_mark + Rank>>;
+
     template <class Team, std::size_t... I>
     WEFT_KERNEL_FUNCTION void run(const Team& team, shared_memory& shared,
                                   std::index_sequence<I...> /*members*/) const {
         const axis_grid& grid = item_of<0>(members).grid;
         const auto own = item_of<0>(members).place_of(team);
-        const int step = sibling_terms * static_cast<int>(grid.sharers) * (grid.axis == 0 ? N : 1);
-        auto totals =
-            make_bundle(identity_of<typename Reductions::operation, typename Reductions::T, N>()...);
+        const int apart = static_cast<int>(grid.sharers) * (grid.axis == 0 ? N : 1);
+        const bool is_regular = own.active && own.count % (packs_in_flight * apart) == 0 &&
+                                (N == 1 || (item_of<I>(members).is_contiguous && ...));
+        per_axis<stepped_mark + Rank> at{moved_along(own.position, grid.axis, own.first),
+                                         static_cast<int>(grid.axis), 0};
+        at.start[0] = grid.axis == 0 ? own.first : own.column;
+
+        auto sums = make_bundle(
+            identity_of<typename Reductions::operation, typename quick<Reductions>::type, N>()...);
         WEFT_NO_UNROLL
-        for (int done = 0; own.active && done < own.count; done += step) {
-            ((item_of<I>(totals) = combine<typename Reductions::operation, typename Reductions::T, N>(
-                  item_of<I>(totals),
-                  item_of<I>(members).take_terms(own.position, own.column, own.first + done,
-                                                 smaller(step, own.count - done), own.sharer))),
-             ...);
+        for (int k = own.sharer * (grid.axis == 0 ? N : 1); is_regular && k < own.count;
+             k += packs_in_flight * apart) {
+            WEFT_UNROLL
+            for (int i = 0; i < packs_in_flight; ++i) {
+                at.steps = static_cast<std::uint32_t>(k + i * apart);
+                (add_term(item_of<I>(members), at, item_of<I>(sums)), ...);
+            }
         }
-        ((item_of<I>(members).combine_and_finish(
-              team, *reinterpret_cast<typename Reductions::shared_memory*>(shared.room), own,
-              item_of<I>(totals)),
-          team.barrier()),
-         ...);
+        (finish(team, shared, item_of<I>(members), own, is_regular, item_of<I>(sums)), ...);
+    }
+
+    template <class Reduction, class Sums>
+    WEFT_KERNEL_FUNCTION static void add_term(const Reduction& member,
+                                              const per_axis<stepped_mark + Rank>& at, Sums& sums) {
+        fault_note none;
+        sums = combine<typename Reduction::operation, typename quick<Reduction>::type, N>(
+            sums, quick<Reduction>::template read<N>(open_line(member.walk.value, at, none), 0, none,
+                                                     contiguous{}));
+    }
+
+    template <class Team, class Reduction, class Sums>
+    WEFT_KERNEL_FUNCTION static void finish(const Team& team, shared_memory& shared, const Reduction& member,
+                                            const axis_place<Rank>& own, bool is_regular, const Sums& sums) {
+        auto total = quick<Reduction>::template completed<N>(sums);
+        if (own.active && !(is_regular && quick<Reduction>::template hold<N>(total)))
+            total = member.take_terms(own);
+        member.combine_and_finish(team, *reinterpret_cast<typename Reduction::shared_memory*>(shared.room),
+                                  own, total);
+        team.barrier();
     }
 };
 
@@ -62,7 +89,8 @@ auto sibling_of(const team_walk& walk) {
 
 template <int N, class... Statements, std::size_t... I>
 auto team_siblings_of(std::span<const team_walk> walks, std::index_sequence<I...> /*walks*/) {
-    return team_siblings<N, decltype(sibling_of<N, Statements>(walks[I]))...>{
+    return team_siblings<N, std::max({Statements::rank...}),
+                         decltype(sibling_of<N, Statements>(walks[I]))...>{
         {{sibling_of<N, Statements>(walks[I])}...}};
 }
 

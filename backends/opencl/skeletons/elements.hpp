@@ -9,13 +9,20 @@ namespace weft::detail::opencl {
 inline constexpr std::string_view element_helpers = R"(
 #define BASES (RANK < 1 ? 1 : RANK > 8 ? 8 : RANK)
 typedef struct { divisor ways; uint run; } team_order;
-typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step, is_interleaved; team_order order; divisor bases[BASES]; } element_grid;
+typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step; int is_interleaved, is_banded; team_order order; divisor bases[BASES]; } element_grid;
 typedef struct { long length, height, teams, line_bits; team_order order; divisor bases[BASES]; } tile_grid;
 
 INLINE uint own_piece(team_order order) {
     uint step = get_group_id(0);
     const uint way = take_digit(order.ways, &step);
     return step < order.run ? way * order.run + step : get_group_id(0);
+}
+
+INLINE uint in_band(divisor length, long packs, uint item) {
+    const uint warps = TEAM_SIZE / 32;
+    uint band = item / TEAM_SIZE * 32;
+    const uint column = take_digit(length, &band) + item % 32;
+    return (band + 1) * warps * (long)length.value <= packs ? (band * warps + item / 32 % max(warps, 1U)) * length.value + column : item;
 }
 
 // Writes a pack, or as much of it as lies before `length`.
@@ -37,7 +44,7 @@ void elements(PARAMETERS, STEP_PARAMETERS, element_grid grid) {
     const uint share = (uint)grid.packs_per_thread * TEAM_SIZE;
     const uint first = own_piece(grid.order) * share;
     for (uint item = first + thread; item < min((uint)grid.packs, first + share); item += TEAM_SIZE) {
-        uint line = RANK < 2 ? 0 : item;
+        uint line = RANK < 2 ? 0 : LANE_STEP > 1 && grid.is_banded ? in_band(grid.bases[0], grid.packs, item) : item;
         const uint number = RANK < 2 ? item : take_digit(grid.bases[0], &line);
         const uint j = LANE_STEP == 0 ? number : number / max(LANE_STEP, 1) * LANE_STEP * PACK + number % max(LANE_STEP, 1);
         write_up_to(ARGUMENTS, grid.length, line, j, LANE_STEP == 0 ? grid.lane_step : LANE_STEP, &total, &fault);
