@@ -66,8 +66,10 @@ private:
             steps_ += careful;
         } else {
             const quick_functions quick(terms, pack_, functions_);
-            starts_ +=
-                text("    ", functions_.type(terms.operation.quick.type, pack_), " ", own, "quick = {0};\n");
+            const element_type sum = terms.operation.quick.type;
+            starts_ += text("    ", functions_.type(sum, pack_), " ", own,
+                            "quick = ", functions_.splat(sum, pack_, text("(", functions_.type(sum), ")(0)")),
+                            ";\n");
             steps_ += step(true, quick.plus, own + "quick");
             ends_ += text("    ", total, " = ", quick.completed, "(", own, "quick);\n    if (false");
             for (int lane = 0; lane != pack_; ++lane)
