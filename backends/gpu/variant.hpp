@@ -27,6 +27,8 @@ struct team_variant {
 constexpr int team_pack(const kernel_type& type, std::size_t rank) {
     if (type.kind == kernel_kind::scan || type.kind == kernel_kind::opaque) return 1;
     const int pack = pack_length(type, rank, team_pack_bytes);
+    // An SpMM's time goes to loading the dense rows, so those loads set the length, and not the sums.
+    if (type.has_half_rows && type.totals == 0 && type.widest_element == sizeof(float)) return 2 * pack;
     // Integers are summed in 64 bits, and would otherwise be loaded two at a time.
     return pack > 1 && type.widest_integer_term != 0
                ? std::clamp(static_cast<int>(team_pack_bytes / type.widest_integer_term), pack,
@@ -34,10 +36,12 @@ constexpr int team_pack(const kernel_type& type, std::size_t rank) {
                : pack;
 }
 
-/// A pack whose address comes from an index takes two trips to memory.
+/// A pack whose address comes from an index takes two trips to memory, and one of 16-bit reals is half as
+/// many bytes.
 constexpr int packs_side_by_side(const kernel_type& type, int pack) {
     return pack == 1                                 ? elements_side_by_side
            : type.checks_indices && type.totals == 0 ? larger(2, 8 / pack)
+           : type.uses_halves                        ? 2
                                                      : 1;
 }
 

@@ -149,19 +149,23 @@ private:
         return text(task_kernels, spmm_kernel);
     }
 
-    /// For an operand that is rows of an array: where one starts, and a pack of it.
-    std::string row_reader(const term& rows) {
+    /// For an operand that is rows of an array: where one starts, and a pack of it. Those of 16-bit reals
+    /// are under their conversion.
+    std::string row_reader(const term& factor) {
+        const term& rows = factor.kind == node_kind::map ? factor.children[0] : factor;
         reader_source body(names_, functions_);
         const std::string first = body.address(rows, "");
         const std::string stride = names_.of(rows) + "_stride0";
         return text(
-            "\nINLINE global const sum_type* operand_row(PARAMETERS, long i1, index_fault* fault) {\n",
+            alias("row_type", rows.type), alias("row_pack", rows.type, variant_.pack),
+            define("AS_SUMS(values)", functions_.converted("values", rows.type, factor.type, variant_.pack)),
+            "\nINLINE global const row_type* operand_row(PARAMETERS, long i1, index_fault* fault) {\n",
             body.statements(), "    return ", first, ";\n}\n",
-            define(
-                "READ_ROW(row, j)",
-                variant_.pack == 1
-                    ? text("(row)[(j) * ", stride, "]")
-                    : text("(", stride, " == 0 ? SPLAT(*(row)) : *(global const sum_pack*)((row) + (j)))")));
+            define("READ_ROW(row, j)",
+                   variant_.pack == 1
+                       ? text("(row)[(j) * ", stride, "]")
+                       : text("(", stride, " == 0 ? ", functions_.splat(rows.type, variant_.pack, "*(row)"),
+                              " : *(global const row_pack*)((row) + (j)))")));
     }
 
     /// The value of an entry in row `i1` and column `j`.

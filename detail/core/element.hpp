@@ -23,7 +23,7 @@ concept one_of = (std::same_as<T, Choices> || ...);
 template <class T>
 concept array_element = detail::one_of<T, bool, signed char, short, int, long, long long, unsigned char,
                                        unsigned short, unsigned, unsigned long, unsigned long long, float,
-                                       double, std::complex<float>, std::complex<double>>;
+                                       double, std::complex<float>, std::complex<double>, float16, bfloat16>;
 
 namespace detail {
 
@@ -46,12 +46,18 @@ struct element_type {
     bool is_signed = true;
     bool is_ranked = false;  ///< the fields above then describe its value
     int scaled_parts = 0;    ///< or each of these parts
+    bool is_bfloat = false;
+
+    [[nodiscard]] constexpr bool is_half() const { return kind == element_kind::real && bytes == 2; }
 
     friend bool operator==(const element_type&, const element_type&) = default;
 };
 
 template <class T>
 inline constexpr element_type type_of{kind_of<T>, sizeof(T), !std::is_unsigned_v<T>};
+
+template <>
+inline constexpr element_type type_of<bfloat16>{.bytes = 2, .is_bfloat = true};
 
 template <class T>
 inline constexpr element_type type_of<ranked<T>>{kind_of<T>, sizeof(T), !std::is_unsigned_v<T>, true};
@@ -63,7 +69,7 @@ inline constexpr element_type type_of<scaled_total<R, Parts>>{element_kind::real
 /// The real type inside a complex, ranked or scaled one.
 constexpr element_type component_of(element_type type) {
     if (type.kind == element_kind::complex) return {element_kind::real, type.bytes / 2};
-    return {type.kind, type.bytes, type.is_signed};
+    return {.kind = type.kind, .bytes = type.bytes, .is_signed = type.is_signed, .is_bfloat = type.is_bfloat};
 }
 
 std::string name_of(element_type type);
@@ -77,12 +83,14 @@ WEFT_OUT_OF_LINE std::string name_of(element_type type) {
     if (type.scaled_parts != 0) return text("scaled_", name_of(component_of(type)), type.scaled_parts);
     if (type.kind == element_kind::complex) return text("complex_", name_of(component_of(type)));
     if (type.kind == element_kind::boolean) return "bool";
+    if (type.is_half()) return type.is_bfloat ? "bfloat16" : "float16";
     if (type.kind == element_kind::real) return type.bytes == sizeof(float) ? "float" : "double";
     return text(type.is_signed ? "int" : "uint", 8 * type.bytes);
 }
 
 WEFT_OUT_OF_LINE std::string opencl_name_of(element_type type) {
     if (type.scaled_parts != 0) return text(name_of(component_of(type)), type.scaled_parts);
+    if (type.is_half()) return "ushort";  // `half` would need cl_khr_fp16
     if (type.is_ranked || type.kind == element_kind::real) return name_of(type);
     if (type.kind == element_kind::complex) return name_of(component_of(type)) + "2";
     const char* name = type.bytes == 1   ? "char"

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/half_floats.hpp>
 #include <weft/detail/core/integer.hpp>
 
 #include <complex>

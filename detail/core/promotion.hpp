@@ -36,14 +36,15 @@ constexpr auto promote() {
     }
 }
 
-/// Two arrays: as NumPy 2, except that integers meeting a floating array take its type.
+/// Two arrays: as NumPy 2, except that integers meeting a floating array take its type, and 16-bit reals
+/// count as floats.
 template <class A, class B>
-using promoted = decltype(promote<A, B>());
+using promoted = decltype(promote<as_computed<A>, as_computed<B>>());
 
 template <class First, class... Rest>
 auto promoted_together() {
     if constexpr (sizeof...(Rest) == 0) {
-        return First{};
+        return as_computed<First>{};
     } else {
         return promoted<First, decltype(promoted_together<Rest...>())>{};
     }
@@ -51,19 +52,19 @@ auto promoted_together() {
 
 /// Integers become doubles.
 template <class T>
-using as_floating = std::conditional_t<std::is_integral_v<T>, double, T>;
+using as_floating = std::conditional_t<std::is_integral_v<T>, double, as_computed<T>>;
 
 /// An array of T and a C++ scalar: the array's type, unless the scalar is of a higher kind.
 template <class T, class Scalar>
 using promoted_by_scalar = std::conditional_t<
-    (kind_of<Scalar> <= kind_of<T>), T,
+    (kind_of<Scalar> <= kind_of<T>), as_computed<T>,
     std::conditional_t<is_complex<Scalar>, std::complex<as_floating<real_part<T>>>,
                        std::conditional_t<std::is_integral_v<Scalar>, std::int64_t, double>>>;
 
 /// Sums of integers are 64 bits wide.
 template <class T>
 using as_total =
-    std::conditional_t<!std::is_integral_v<T>, T,
+    std::conditional_t<!std::is_integral_v<T>, as_computed<T>,
                        std::conditional_t<integer<T> && std::is_unsigned_v<T>, std::uint64_t, std::int64_t>>;
 
 /// Bools become bytes, for the operations that count.

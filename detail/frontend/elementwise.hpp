@@ -14,9 +14,9 @@ namespace weft::detail {
 template <class X>
 auto common_element() {
     if constexpr (dense_operand<X>) {
-        return value_of<X>{};
+        return as_computed<value_of<X>>{};
     } else {
-        return std::remove_cvref_t<X>{};
+        return as_computed<std::remove_cvref_t<X>>{};
     }
 }
 

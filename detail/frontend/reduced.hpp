@@ -90,12 +90,13 @@ auto with_unit_axes(Totals totals, shape_of_rank<Rank> shape, std::index_sequenc
 /// A `Finish` that has a `count_of` gets that of the count and `given`.
 template <class Over, class Combine, class Finish = keep_total, class Terms>
 auto reduced(Terms&& terms, [[maybe_unused]] int64_t given = 0) {
-    static_assert(elementwise_operation<Combine, value_of<Terms>> || !is_complex<value_of<Terms>>,
+    using T = as_computed<value_of<Terms>>;
+    static_assert(elementwise_operation<Combine, T> || !is_complex<T>,
                   "Complex numbers have no order: take real(e) or abs(e) first.");
-    static_assert(elementwise_operation<Combine, value_of<Terms>> || is_complex<value_of<Terms>>,
+    static_assert(elementwise_operation<Combine, T> || is_complex<T>,
                   "This reduction does not take elements of this type: cast them first.");
     constexpr axis_set axes = Over::template among<rank_of<Terms>>();
-    auto graph = access::graph(std::forward<Terms>(terms));
+    auto graph = detail::convert_node<T>(access::graph(std::forward<Terms>(terms)));
     const auto shape = graph.shape;
     auto totals = detail::reduce_axes<axes, Combine, Finish>(std::move(graph), count_along(shape, axes));
     if constexpr (requires { Finish::count_of; }) totals.op.count = Finish::count_of(totals.op.count, given);

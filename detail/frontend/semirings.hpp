@@ -17,6 +17,13 @@ struct plus_times_semiring {
     using element = T;
 };
 
+/// For tensor cores. It is not `ordinary`, since the kernels for that read factors of the sums' type.
+struct half_factors_semiring {
+    using add = add_operation;
+    using multiply = term_operation;
+    static constexpr bool has_half_factors = true;
+};
+
 /// The largest integer stands for infinity, and stays so. Sums stop at the smallest.
 struct extend_path_operation {
     static constexpr std::string_view name = "extend_path";

@@ -92,9 +92,10 @@ struct has_source {
 /// The same, where a source of -1 gives 0. It still reads the first entry.
 template <class Stored, class Sources>
 auto entries_or_zeros(const Stored& stored, const Sources& sources) {
-    return detail::make_map<where_operation>(make_map<has_source>(sources),
-                                             gathered_entries<source_or_first>(stored, sources),
-                                             make_constant(typename Stored::value_type{}));
+    using T = typename Stored::value_type;
+    return detail::convert_node<T>(detail::make_map<where_operation>(
+        make_map<has_source>(sources), gathered_entries<source_or_first>(stored, sources),
+        make_constant(T{})));
 }
 
 struct same_view {
@@ -139,12 +140,13 @@ struct sampling_view {
         if constexpr (is_gemm<Operand>) {
             using semiring = typename Operand::op_type::semiring;
             const shape_of_rank<2> terms{columns.shape[0], child<0>(operand).shape[1]};
-            const auto left =
-                make_node<T>(reindex<gathered<0>, follows<0>>{}, terms, worth_rereading(child<0>(operand)),
-                             index_along<1>(row_ids, source[0], terms));
-            const auto right =
-                make_node<T>(reindex<follows<0>, gathered<0>>{}, terms, worth_rereading(child<1>(operand)),
-                             index_along<1>(columns, source[1], terms));
+            using factor = typename child_type<0, Operand>::value_type;
+            const auto left = make_node<factor>(reindex<gathered<0>, follows<0>>{}, terms,
+                                                worth_rereading(child<0>(operand)),
+                                                index_along<1>(row_ids, source[0], terms));
+            const auto right = make_node<factor>(reindex<follows<0>, gathered<0>>{}, terms,
+                                                 worth_rereading(child<1>(operand)),
+                                                 index_along<1>(columns, source[1], terms));
             return make_axis_reduce<0, typename semiring::add, finish_of<semiring>>(
                 make_map<typename semiring::multiply>(left, right));
         } else {

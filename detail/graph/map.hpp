@@ -43,7 +43,7 @@ template <class F, class T>
 concept approximate = !std::integral<T> && requires { requires F::template is_approximate<T>; };
 
 template <class F, class... Operands>
-using result_of = in_graph<decltype(F::apply(in_kernel<Operands>{}...))>;
+using result_of = in_graph<decltype(F::apply(in_kernel<as_computed<Operands>>{}...))>;
 
 template <class F>
 struct map {
@@ -100,5 +100,22 @@ constexpr auto convert_node(Node operand) {
         return detail::make_map<convert_to<T>>(std::move(operand));
     }
 }
+
+template <class Node>
+using computed_by = as_computed<typename Node::value_type>;
+
+/// Only conversions take 16-bit reals. Any other operation reads them as floats.
+template <class F, class First, class... Rest>
+    requires(!is_conversion<F> &&
+             (is_half<typename First::value_type> || ... || is_half<typename Rest::value_type>))
+constexpr auto make_map(First first, Rest... rest) {
+    return detail::make_map<F>(detail::convert_node<computed_by<First>>(std::move(first)),
+                               detail::convert_node<computed_by<Rest>>(std::move(rest))...);
+}
+
+/// A node that converts a 16-bit real to a float.
+template <class Node>
+concept widens_halves = std::same_as<typename Node::op_type, map<convert_to<float>>> &&
+                        is_half<typename child_type<0, Node>::value_type>;
 
 }  // namespace weft::detail

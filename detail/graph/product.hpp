@@ -40,6 +40,10 @@ struct product {
 template <class Semiring>
 concept ordinary_semiring = requires { requires Semiring::is_ordinary; };
 
+/// The same, of dense factors that stay 16-bit reals while the sums are floats.
+template <class Semiring>
+concept takes_half_factors = requires { requires Semiring::has_half_factors; };
+
 /// The semiring for factors that have changed places. Only one whose `multiply` may not commute names it.
 template <class Semiring>
 struct swapped : std::type_identity<Semiring> {};
@@ -78,13 +82,13 @@ inline void require_matching_factors(any_shape left, any_shape right, std::strin
     if (left.back() != rows_of_factor(right)) refuse_factors(left, right, operation);
 }
 
-/// It is computed in the operand's type.
+/// It is computed in the type that the operand reads as.
 template <class Semiring, class Matrix, class Operand>
 auto make_product(Matrix matrix, Operand operand) {
     auto shape = operand.shape;
     shape[0] = matrix.shape[0];
-    return make_node<typename Operand::value_type>(product<Semiring>{}, shape, std::move(matrix),
-                                                   std::move(operand));
+    return make_node<computed_by<Operand>>(product<Semiring>{}, shape, std::move(matrix),
+                                           detail::convert_node<computed_by<Operand>>(std::move(operand)));
 }
 
 template <node_of<node_kind::product> Product>

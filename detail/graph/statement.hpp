@@ -101,6 +101,16 @@ concept fits = Value::rank == Target::rank && !scattered<Target> &&
                (!node_of<Value, node_kind::opaque> ||
                 std::same_as<typename Value::value_type, typename Target::value_type>);
 
+/// An addition that `folds`. No device adds a float to a 16-bit real atomically, with one rounding.
+template <class Add>
+struct added_in_order : Add {
+    static constexpr bool is_addition = false;
+};
+
+template <class Combine, class Target>
+using write_to = write<std::conditional_t<is_addition<Combine> && is_half<typename Target::value_type>,
+                                          added_in_order<Combine>, Combine>>;
+
 /// `target = value`, or a compound assignment. Unless it is `Alone`, its kernel holds other writes.
 template <class Combine = void, bool Alone = true, class Value, class Target>
 auto assignment(const Value& value, const Target& target) {
@@ -110,9 +120,9 @@ auto assignment(const Value& value, const Target& target) {
     } else if constexpr (ends_kernel<Value> && !(fits<Value, Target> && (Alone || whole_reduction<Value>))) {
         constexpr reason why =
             Value::rank != Target::rank ? reason::broadcast_result : reason::indirect_result;
-        return detail::make_write(write<Combine>{}, detail::store<why>(value), target);
+        return detail::make_write(write_to<Combine, Target>{}, detail::store<why>(value), target);
     } else {
-        return detail::make_write(write<Combine>{}, value, target);
+        return detail::make_write(write_to<Combine, Target>{}, value, target);
     }
 }
 

@@ -31,11 +31,12 @@ inline constexpr int bool_code = 6;
 
 template <class T>
 constexpr DLDataType type_for() {
-    constexpr int code = std::same_as<T, bool>         ? bool_code
-                         : is_complex<T>               ? int{kDLComplex}
-                         : std::is_floating_point_v<T> ? int{kDLFloat}
-                         : std::is_signed_v<T>         ? int{kDLInt}
-                                                       : int{kDLUInt};
+    constexpr int code = std::same_as<T, bool>              ? bool_code
+                         : is_complex<T>                    ? int{kDLComplex}
+                         : std::same_as<T, bfloat16>        ? int{kDLBfloat}
+                         : kind_of<T> == element_kind::real ? int{kDLFloat}
+                         : std::is_signed_v<T>              ? int{kDLInt}
+                                                            : int{kDLUInt};
     return {static_cast<std::uint8_t>(code), static_cast<std::uint8_t>(8 * sizeof(T)), 1};
 }
 

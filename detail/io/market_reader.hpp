@@ -50,7 +50,7 @@ host_vector<T> spread_market_entries(const host_entries<T, int64_t>& entries, co
             sums.try_emplace(place, element).first->second += entries.values[i];
         }
     }
-    for (const auto& [place, sum] : sums) elements[place] = static_cast<T>(sum);
+    for (const auto& [place, sum] : sums) elements[place] = rounded_sum<T>(sum);
     return elements;
 }
 

@@ -43,7 +43,7 @@ template <class T>
 bool values_agree(T a, T b) {
     if constexpr (is_complex<T>) {
         return values_agree(a.real(), b.real()) && values_agree(a.imag(), b.imag());
-    } else if constexpr (std::is_floating_point_v<T>) {
+    } else if constexpr (kind_of<T> == element_kind::real) {
         return has_nan_bits(a) || has_nan_bits(b) ? has_nan_bits(a) && has_nan_bits(b) : a == b;
     } else {
         return a == b;

@@ -39,8 +39,9 @@ private:
             put(number.imag());
         } else {
             std::array<char, 32> digits{};
-            pending_.append(digits.data(),
-                            std::to_chars(digits.data(), digits.data() + digits.size(), number).ptr);
+            pending_.append(
+                digits.data(),
+                std::to_chars(digits.data(), digits.data() + digits.size(), as_computed<T>{number}).ptr);
             pending_ += ' ';
         }
     }

@@ -24,7 +24,7 @@ inline npy_type parse_npy_type(std::string_view type, std::string_view origin) {
     for (const element_type known :
          {type_of<bool>, type_of<std::int8_t>, type_of<std::int16_t>, type_of<std::int32_t>, type_of<int64_t>,
           type_of<std::uint8_t>, type_of<std::uint16_t>, type_of<std::uint32_t>, type_of<std::uint64_t>,
-          element_type{element_kind::real, 2}, type_of<float>, type_of<double>, type_of<std::complex<float>>,
+          type_of<float16>, type_of<float>, type_of<double>, type_of<std::complex<float>>,
           type_of<std::complex<double>>}) {
         if (npy_type_text(known).substr(1) == code) return {known, is_swapped};
     }
@@ -52,16 +52,6 @@ inline void swap_byte_order(std::span<char> bytes, std::size_t width) {
     if (width == 8) swap_each([](std::uint64_t word) { return __builtin_bswap64(word); });
 }
 
-inline double from_float16(std::uint16_t bits) {
-    const int exponent = bits >> 10 & 0x1F;
-    const int fraction = bits & 0x3FF;
-    const double special = fraction == 0 ? std::numeric_limits<double>::infinity() : std::nan("");
-    const double magnitude = exponent == 0x1F ? special
-                             : exponent == 0  ? std::ldexp(fraction, -24)
-                                              : std::ldexp(0x400 + fraction, exponent - 25);
-    return (bits & 0x8000) != 0 ? -magnitude : magnitude;
-}
-
 /// Reals are rounded, and nothing overflows. `value` is of T's kind or a lower one.
 template <class T, class Stored>
 T fitted(Stored value, std::string_view origin) {
@@ -74,8 +64,8 @@ T fitted(Stored value, std::string_view origin) {
         bool fits = true;
         if constexpr (integer<T>) {
             fits = std::in_range<T>(value);
-        } else if constexpr (std::is_floating_point_v<Stored> && sizeof(Stored) > sizeof(T)) {
-            fits = has_finite_bits(result) || !has_finite_bits(value);
+        } else if constexpr (is_half<T> || (std::is_floating_point_v<Stored> && sizeof(Stored) > sizeof(T))) {
+            fits = has_finite_bits(result) || !has_finite_bits(static_cast<double>(value));
         }
         if (!fits) refuse_file(origin, "the value ", +value, " does not fit ", name_of(type_of<T>));
         return result;
@@ -87,7 +77,7 @@ void convert_from_one_of(const char* bytes, element_type stored, std::span<host_
                          std::string_view origin) {
     if constexpr (kind_of<First> <= kind_of<T>) {
         for (std::size_t i = 0, count = stored == type_of<First> ? out.size() : 0; i < count; ++i)
-            out[i] = fitted<T>(value_at<First>(bytes + i * sizeof(First)), origin);
+            out[i] = fitted<T, as_computed<First>>(value_at<First>(bytes + i * sizeof(First)), origin);
     }
     if constexpr (sizeof...(Others) > 0) convert_from_one_of<T, Others...>(bytes, stored, out, origin);
 }
@@ -98,14 +88,9 @@ void convert_npy_elements(const char* bytes, element_type stored, std::span<host
                           std::string_view origin) {
     if (stored.kind == element_kind::boolean) {
         for (std::size_t i = 0; i < out.size(); ++i) out[i] = static_cast<T>(bytes[i] != 0);
-    } else if (stored.kind == element_kind::real && stored.bytes == 2) {
-        if constexpr (kind_of<T> >= element_kind::real) {
-            for (std::size_t i = 0; i < out.size(); ++i)
-                out[i] = fitted<T>(from_float16(value_at<std::uint16_t>(bytes + 2 * i)), origin);
-        }
     } else {
         convert_from_one_of<T, std::int8_t, std::int16_t, std::int32_t, int64_t, std::uint8_t, std::uint16_t,
-                            std::uint32_t, std::uint64_t, float, double, std::complex<float>,
+                            std::uint32_t, std::uint64_t, float16, float, double, std::complex<float>,
                             std::complex<double>>(bytes, stored, out, origin);
     }
 }

@@ -7,10 +7,17 @@
 
 namespace weft::detail {
 
+template <class T>
+std::string npy_type_of() {
+    static_assert(!std::same_as<T, bfloat16>,
+                  "NumPy's files have no bfloat16: save cast<float>(e), which loads back exactly.");
+    return npy_type_text(type_of<T>);
+}
+
 /// Of a few elements on the host.
 template <class T>
 file_content npy_content(std::span<const int64_t> shape, host_vector<T> elements) {
-    return [header = npy_header_bytes(npy_type_text(type_of<T>), shape),
+    return [header = npy_header_bytes(npy_type_of<T>(), shape),
             elements = std::move(elements)](const byte_sink& sink) {
         sink(header);
         sink({reinterpret_cast<const char*>(elements.data()), std::span(elements).size_bytes()});
@@ -28,7 +35,7 @@ file_content npy_content_of_leaf(const leaf_node<T, Rank>& elements) {
         for (int64_t first = 0; first == 0 || first < count; first += larger<int64_t>(std::ssize(piece), 1)) {
             const auto length = smaller<int64_t>(std::ssize(piece), count - first);
             download_range<B>(piece.data(), elements, first, length);
-            if (first == 0) sink(npy_header_bytes(npy_type_text(type_of<T>), elements.shape));
+            if (first == 0) sink(npy_header_bytes(npy_type_of<T>(), elements.shape));
             sink({reinterpret_cast<const char*>(piece.data()), byte_count(length, sizeof(T))});
         }
     };

@@ -2,6 +2,7 @@
 
 #include <weft/detail/core/element.hpp>
 #include <weft/detail/io/line_reader.hpp>
+#include <weft/detail/io/special_values.hpp>
 
 #include <charconv>
 #include <limits>
@@ -87,13 +88,24 @@ template <class T>
     return parse_word(digits, value);
 }
 
+template <class T>
+    requires is_half<T>
+std::errc parse_real(std::string_view word, T& value) {
+    double wide = 0;
+    const std::errc status = parse_real(word, wide);
+    value = wide;
+    return status == std::errc{} && has_finite_bits(wide) && !has_finite_bits(value)
+               ? std::errc::result_out_of_range
+               : status;
+}
+
 /// The next word as a number. `what` names it in errors.
 template <class T>
 T read_number(line_reader& in, std::string_view what) {
     const std::string_view word = in.word(what);
     T value{};
     std::errc status{};
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (kind_of<T> == element_kind::real) {
         status = parse_real(word, value);
     } else {
         status = parse_word(word, value);
@@ -103,9 +115,9 @@ T read_number(line_reader& in, std::string_view what) {
         in.fail(what, " ", excerpt(word), " does not fit ", name_of(type_of<T>));
     if (status != std::errc{}) {
         in.fail(what, " ", excerpt(word), " is not ",
-                std::is_floating_point_v<T> ? "a number"
-                : std::is_signed_v<T>       ? "an integer"
-                                            : "an unsigned integer",
+                kind_of<T> == element_kind::real ? "a number"
+                : std::is_signed_v<T>            ? "an integer"
+                                                 : "an unsigned integer",
                 word.find(',') != std::string_view::npos
                     ? "; numbers take a decimal point, and blanks between them"
                     : "");

@@ -32,6 +32,12 @@ std::span<const placed_value<T>> first_run(std::span<const placed_value<T>> sort
     return sorted.first(length);
 }
 
+/// A 16-bit real is made from no more than a double.
+template <class T, class Sum>
+T rounded_sum(Sum sum) {
+    return static_cast<T>(static_cast<std::conditional_t<is_half<T>, double, T>>(sum));
+}
+
 /// Nothing if it does not fit T, though a partial sum need not. `part` gives a real or an integer.
 template <class T, class Entry, class Part>
 std::optional<T> fitting_sum(std::span<const Entry> run, const Part& part) {
@@ -45,10 +51,11 @@ std::optional<T> fitting_sum(std::span<const Entry> run, const Part& part) {
     } else {
         long double sum = -0.0L;  // 0 would lose the sign of -0
         for (const Entry& entry : run) sum += part(entry);
-        const bool overflows = !has_finite_bits(static_cast<T>(sum)) &&
+        const auto rounded = rounded_sum<T>(sum);
+        const bool overflows = !has_finite_bits(rounded) &&
                                std::all_of(run.begin(), run.end(),
                                            [&](const Entry& entry) { return has_finite_bits(part(entry)); });
-        return overflows ? std::nullopt : std::optional(static_cast<T>(sum));
+        return overflows ? std::nullopt : std::optional(rounded);
     }
 }
 
@@ -87,8 +94,8 @@ bool may_overflow(const host_entries<T, Index>& entries) {
     for (std::size_t i = 0; i < entries.values.size(); ++i) {
         const std::size_t place = static_cast<std::size_t>(entries.row_ids[i]) * row_factor +
                                   static_cast<std::size_t>(entries.columns[i]);
-        buckets[place & (buckets.size() - 1)] +=
-            std::abs(std::real(entries.values[i])) + std::abs(std::imag(entries.values[i]));
+        const as_computed<T> value = entries.values[i];
+        buckets[place & (buckets.size() - 1)] += std::abs(std::real(value)) + std::abs(std::imag(value));
     }
     return !std::all_of(buckets.begin(), buckets.end(), [](double bound) { return bound <= limit; });
 }

@@ -12,7 +12,7 @@ namespace weft::detail {
 template <class T>
 std::string print_scalar(const scalar_value& stored) {
     T typed{};
-    std::memcpy(&typed, stored.bytes.data(), sizeof typed);
+    std::memcpy(static_cast<void*>(&typed), stored.bytes.data(), sizeof typed);
     if constexpr (is_complex<T>) {
         return text("(", typed.x, ",", typed.y, ")");
     } else if constexpr (is_scaled<T>) {

@@ -101,9 +101,11 @@ struct kernel_type {
     bool is_compute_bound;
     bool is_approximate;  ///< back ends may differ in its last bits
     bool uses_doubles;
+    bool uses_halves;      ///< 16-bit reals
     bool computes_values;  ///< an entry's value takes its row, or much arithmetic
     bool takes_softmax;    ///< of each row's values
     bool stages_rows;      ///< an SpMM's dense factor is rows of an array, whose addresses a GPU finds once
+    bool has_half_rows;    ///< and those hold 16-bit reals
     bool may_read_transpose;  ///< see transposed_origin.hpp
 };
 

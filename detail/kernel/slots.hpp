@@ -74,7 +74,7 @@ struct slot_cursor {
     template <class T>
     [[nodiscard]] T scalar() const {
         T value;
-        std::memcpy(&value, scalars, sizeof value);
+        std::memcpy(static_cast<void*>(&value), scalars, sizeof value);
         return value;
     }
 

@@ -72,7 +72,7 @@ using totals_of = decltype(detail::list_totals(static_cast<const Statement*>(nul
 
 template <class T>
 inline constexpr std::size_t lane_bytes =
-    is_ranked<T> ? sizeof(int64_t) : sizeof(T) / larger(scaled_parts<T>, 1);
+    is_ranked<T> ? sizeof(int64_t) : sizeof(as_computed<T>) / larger(scaled_parts<T>, 1);
 
 /// The size of the widest element that a graph computes with. Indices and matrices are read singly.
 template <class Node>
@@ -133,8 +133,16 @@ concept array_rows =
     contains(strided_axes<typename Operand::op_type>, 0) &&
     (element_bytes<Operand> <= sizeof(double));  // beside wider values, a GPU has no room for the addresses
 
+/// The same, of 16-bit reals that are read as floats.
+template <class Operand>
+concept half_rows = widens_halves<Operand> && array_rows<child_type<0, Operand>>;
+
 template <class Statement>
-concept multiplies_array_rows = has_product<Statement> && array_rows<child_type<1, product_of<Statement>>>;
+concept multiplies_half_rows = has_product<Statement> && half_rows<child_type<1, product_of<Statement>>>;
+
+template <class Statement>
+concept multiplies_array_rows = multiplies_half_rows<Statement> ||
+                                (has_product<Statement> && array_rows<child_type<1, product_of<Statement>>>);
 
 template <class Values>
 concept takes_work =
@@ -152,19 +160,23 @@ struct node_summary {
     std::size_t sum_bytes = 0;
     bool is_approximate = false;
     bool uses_doubles = false;
+    bool uses_halves = false;
 
     friend constexpr node_summary operator+(const node_summary& a, const node_summary& b) {
         return {.bytes_of_totals = a.bytes_of_totals + b.bytes_of_totals,
                 .cost = a.cost + b.cost,
                 .sum_bytes = larger(a.sum_bytes, b.sum_bytes),
                 .is_approximate = a.is_approximate || b.is_approximate,
-                .uses_doubles = a.uses_doubles || b.uses_doubles};
+                .uses_doubles = a.uses_doubles || b.uses_doubles,
+                .uses_halves = a.uses_halves || b.uses_halves};
     }
 };
 
 template <class Op, class T, class First = T, class... Rest>
 consteval node_summary summarize() {
-    node_summary own{.cost = cost_of<Op>, .uses_doubles = one_of<T, double, std::complex<double>>};
+    node_summary own{.cost = cost_of<Op>,
+                     .uses_doubles = one_of<T, double, std::complex<double>>,
+                     .uses_halves = is_half<T>};
     if constexpr (Op::kind == node_kind::map) own.is_approximate = approximate<typename Op::operation, First>;
     if constexpr (Op::kind == node_kind::product || Op::kind == node_kind::opaque) own.sum_bytes = sizeof(T);
     if constexpr (Op::kind == node_kind::scan) own.sum_bytes = sizeof(First);
@@ -202,9 +214,11 @@ inline constexpr kernel_type kernel_type_of{
     .is_compute_bound = (summary_of<Statement>.cost > 4 * most_fused_cost),
     .is_approximate = summary_of<Statement>.is_approximate,
     .uses_doubles = summary_of<Statement>.uses_doubles,
+    .uses_halves = summary_of<Statement>.uses_halves,
     .computes_values = computes_values<Statement>,
     .takes_softmax = weighs_by_softmax<Statement>,
     .stages_rows = multiplies_array_rows<Statement>,
+    .has_half_rows = multiplies_half_rows<Statement>,
     .may_read_transpose = has_transposable_product<Statement>};
 
 }  // namespace weft::detail

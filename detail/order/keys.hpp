@@ -30,7 +30,7 @@ template <class T, bool Descends = false>
 constexpr key_code key_code_of() {
     using Bits = unsigned_like<T>;
     constexpr auto sign = static_cast<int64_t>(sign_bit<Bits>);
-    if constexpr (std::is_floating_point_v<T>) {
+    if constexpr (kind_of<T> == element_kind::real) {
         constexpr Bits lowest_exponent_bit = Bits{1} << (std::numeric_limits<T>::digits - 1);
         return {Descends ? sign : 0, sign_bit<Bits> - lowest_exponent_bit};
     } else {

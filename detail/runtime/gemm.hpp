@@ -105,11 +105,12 @@ bool as_gemm(const kernel& work, int64_t depth, bool conjugates_left, bool conju
 /// results are then added up pairwise.
 template <class Engine, class Add, class T>
 bool ran_in_slices(const gemm_call& whole) {
+    using sum = as_computed<T>;
     // The slices' results are then a small part of what is read.
     const auto depth =
         std::clamp<int64_t>(int64_t{16} * smaller(whole.m, whole.n), longest_run, deepest_gemm);
     const shape_of_rank<3> shape{divide_up(whole.k, depth), whole.n, whole.m};
-    const buffer results(Engine::memory(), byte_count(element_count(shape), sizeof(T)));
+    const buffer results(Engine::memory(), byte_count(element_count(shape), sizeof(sum)));
     const gemm_batch slices{
         static_cast<int>(whole.k / depth), whole.a.op == gemm_op::none ? depth * whole.a.leading : depth,
         whole.b.op == gemm_op::none ? depth : depth * whole.b.leading, shape[1] * shape[2]};
@@ -126,10 +127,11 @@ bool ran_in_slices(const gemm_call& whole) {
     rest.k = static_cast<int>(whole.k % depth);
     if (rest.k > 0 && !Engine::template gemm<T>(rest)) return false;
 
-    auto target = make_load<T>(*whole.c.storage, shape_of_rank<2>{whole.n, whole.m});
+    auto target = make_load<sum>(*whole.c.storage, shape_of_rank<2>{whole.n, whole.m});
     target.op.address.offset = whole.c.offset;
     if (whole.n > 1) target.op.address.strides[1] = whole.c.leading;
-    launch_on<Engine>(make_write(write<>{}, make_axis_reduce<2, Add>(make_load<T>(results, shape)), target));
+    launch_on<Engine>(
+        make_write(write<>{}, make_axis_reduce<2, Add>(make_load<sum>(results, shape)), target));
     return true;
 }
 
@@ -160,15 +162,15 @@ bool ran_in_batches(const gemm_batches& calls) {
 template <class Engine, is_opaque Statement>
 bool ran_on_library([[maybe_unused]] const bound_kernel<Statement>& work) {
     using sums = child_type<0, Statement>;
-    using T = typename sums::value_type;
+    using T = typename child_type<0, sums>::value_type;  // of the factors
     using semiring = typename sums::op_type::semiring;
-    if constexpr (ordinary_semiring<semiring> &&
+    if constexpr ((ordinary_semiring<semiring> || takes_half_factors<semiring>) &&
                   requires(gemm_call call) { Engine::template gemm<T>(call); }) {
         gemm_batches calls;
         if (!as_gemm(work, depth_of(work), is_conjugate<child_type<0, sums>>,
                      is_conjugate<child_type<1, sums>>, calls))
             return false;
-        if (calls.first.k > larger(deepest_gemm, longest_plain_sum<T>)) {
+        if (calls.first.k > larger(deepest_gemm, longest_plain_sum<as_computed<T>>)) {
             for (int64_t n = 0; n < calls.count(); ++n) {
                 if (!ran_in_slices<Engine, typename semiring::add, T>(calls.nth(n))) return false;
             }
@@ -182,8 +184,8 @@ bool ran_on_library([[maybe_unused]] const bound_kernel<Statement>& work) {
     return false;
 }
 
-/// GEMM. Children: two matrices of the product's own type, or batches of them whose outer axes broadcast.
-/// Where no library takes it, the back end's own kernel does.
+/// GEMM. Children: two matrices that read as the product's type, or batches of them whose outer axes
+/// broadcast. Where no library takes it, the back end's own kernel does.
 template <class Semiring>
 struct dense_product : opaque_operation {
     using semiring = Semiring;

@@ -105,15 +105,33 @@ private:
         if (!firsts) return with_repeats;
 
         const derived_pattern<Index> runs = filter_pattern<B>(*with_repeats.pattern, *firsts);
-        const int64_t count = runs.pattern->entries;
-        const auto sums = new_array<B, T>(count);
-        if constexpr (requires { engine<B>::add_repeats(Semiring{}, given, runs.sources, sums); }) {
-            engine<B>::add_repeats(Semiring{}, with_repeats.values, runs.sources, sums);
+        const auto sums =
+            sums_of_runs(values_as<as_computed<T>>(with_repeats.values), runs.sources, runs.pattern->entries);
+        return {runs.pattern, values_as<T>(sums)};
+    }
+
+    template <class Sum>
+    static device_array<Sum> sums_of_runs(const device_array<Sum>& values, const device_array<Index>& starts,
+                                          int64_t count) {
+        const auto sums = new_array<B, Sum>(count);
+        if constexpr (requires { engine<B>::add_repeats(Semiring{}, values, starts, sums); }) {
+            engine<B>::add_repeats(Semiring{}, values, starts, sums);
         } else {
-            run_routine<B, add_repeats<Index, in_kernel<T>, Semiring>>(
-                count, with_repeats.values, given.shape[0], runs.sources, count, sums);
+            run_routine<B, add_repeats<Index, in_kernel<Sum>, Semiring>>(count, values, values.shape[0],
+                                                                         starts, count, sums);
         }
-        return {runs.pattern, sums};
+        return sums;
+    }
+
+    template <class To, class From>
+    static device_array<To> values_as(const device_array<From>& values) {
+        if constexpr (std::same_as<To, From>) {
+            return values;
+        } else {
+            const auto converted = new_array<B, To>(values.shape[0]);
+            launch_on<engine<B>>(make_write(write<>{}, borrow(values), borrow(converted)));
+            return converted;
+        }
     }
 
     format_words words_;

@@ -65,8 +65,8 @@ void blas_copy(std::string_view name, blas::layout order, blas::op op, int64_t m
     const bool plain = op == blas::op::none;
     const blas_call call(name, order == blas::layout::row_major, plain ? m : n, plain ? n : m, batch);
     const auto result = detail::blas_result(call, b, to);
-    const auto scale = blas_coefficient<value_of<B>>(alpha);
-    if (scale == value_of<B>{}) {
+    const auto scale = blas_coefficient<element_of<B>>(alpha);
+    if (scale == element_of<B>{}) {
         result = scale;
     } else {
         result = detail::blas_term(call, scale, op, a, from);
@@ -77,7 +77,7 @@ template <class Alpha, class Beta, class A, class B, class C>
 void blas_add(std::string_view name, blas::layout order, blas::op opa, blas::op opb, int64_t m, int64_t n,
               int64_t batch, Alpha alpha, const A& a, const blas_operand& first, Beta beta, const B& b,
               const blas_operand& second, C&& c, const blas_operand& to) {
-    using T = value_of<C>;
+    using T = element_of<C>;
     const blas_call call(name, order == blas::layout::row_major, m, n, batch);
     const auto result = detail::blas_result(call, c, to);
     const T scale_a = blas_coefficient<T>(alpha);

@@ -5,6 +5,17 @@
 
 namespace weft::detail::kokkos {
 
+/// The array of a dense factor that is rows of one.
+template <class Operand>
+WEFT_KERNEL_FUNCTION const Operand& array_of_rows(const Operand& rows) {
+    return rows;
+}
+
+template <class Array>
+WEFT_KERNEL_FUNCTION const Array& array_of_rows(const map_reader<convert_to<float>, float, Array>& widened) {
+    return item_of<0>(widened.operands);
+}
+
 /// Merge path SpMM. A team divides its task evenly again, among its groups of lanes. Each group takes its
 /// entries in batches that ignore row ends, so that short rows keep as many loads in flight as long ones.
 /// Rows that cross from one group into the next are joined through shared memory.
@@ -17,10 +28,16 @@ struct team_spmm {
 
     static constexpr bool stages = StagesValues || StagesRows;
 
+    /// Staged rows of 16-bit reals are widened only as they are added, so that more loads fit the registers.
+    using loaded = std::conditional_t<
+        StagesRows,
+        typename std::remove_cvref_t<decltype(array_of_rows(std::declval<Factors>().operand))>::value_type,
+        T>;
+
     /// What each lane would otherwise find again for each of the task's entries.
     struct staged_task {
         T values[stages ? most_staged_steps + 1 : 1];
-        const T* rows[StagesRows ? most_staged_steps : 1];  ///< of the dense factor
+        const loaded* rows[StagesRows ? most_staged_steps : 1];  ///< of the dense factor
         softmax_room<T, Factors::weighs_by_softmax ? most_staged_steps : softmax_strip> softmax;
     };
 
@@ -79,7 +96,8 @@ private:
         const auto count = static_cast<int>(until.entry - from.entry);
         const auto keep = [&](int entry, [[maybe_unused]] int64_t column, T value) {
             if constexpr (StagesRows)
-                staged.rows[entry] = open_line(factors.operand, start_of_row(column), fault).first;
+                staged.rows[entry] =
+                    open_line(array_of_rows(factors.operand), start_of_row(column), fault).first;
             staged.values[entry] = value;
         };
         if constexpr (Factors::weighs_by_softmax) {
@@ -136,7 +154,7 @@ private:
         for (int entry = 0; entry < count; entry += entries_in_flight) {
             [[maybe_unused]] typename Factors::index_type inner[entries_in_flight];
             T value[entries_in_flight];
-            sums dense[entries_in_flight];
+            pack<loaded, N> dense[entries_in_flight];
             WEFT_UNROLL
             for (int i = 0; i < entries_in_flight; ++i) {
                 const int own = smaller(entry + i, count - 1);
@@ -157,9 +175,9 @@ private:
                     return line.template read<N>(column, writer.fault, unit_strides{});
                 };
                 if constexpr (StagesRows) {
-                    dense[i] = read(strided_line<const T*, true>{
+                    dense[i] = read(strided_line<const loaded*, true>{
                         {staged.rows[first_staged + smaller(entry + i, count - 1)],
-                         product.factors.operand.strides[0]}});
+                         array_of_rows(product.factors.operand).strides[0]}});
                 } else {
                     dense[i] = read(open_line(product.factors.operand, start_of_row(inner[i]), writer.fault));
                 }
@@ -168,7 +186,7 @@ private:
             for (int i = 0; i < entries_in_flight; ++i) {
                 if (entry + i >= count) break;
                 while (entry + i >= row_end) finish_row();
-                sum = Factors::template add_term<N>(sum, value[i], dense[i]);
+                sum = Factors::template add_term<N>(sum, value[i], convert_pack<T, loaded, N>(dense[i]));
             }
         }
         while (row < rows) finish_row();

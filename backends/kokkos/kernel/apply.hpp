@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/kernel/half_packs.hpp>
 #include <weft/backends/kokkos/kernel/pack.hpp>
 #include <weft/detail/core/convert.hpp>
 #include <weft/detail/core/long_sums.hpp>
@@ -123,6 +124,28 @@ private:
         }
     }
 };
+
+#if !defined(__CUDACC__)
+/// From 16-bit reals, by way of floats.
+template <class To, class Result, int N, int Digits>
+    requires fits_register<float, N>
+struct on_packs<convert_to<To>, Result, N, shell::half_float<Digits>> {
+    static pack<Result, N> apply(const pack<shell::half_float<Digits>, N>& values) {
+        const auto floats = widened_halves<shell::half_float<Digits>, N>(values);
+        if constexpr (std::is_same_v<To, float>) {
+            return floats;
+        } else {
+            return on_packs<convert_to<To>, Result, N, float>::apply(floats);
+        }
+    }
+};
+
+template <class Half, int N>
+    requires is_half<Half> && fits_register<float, N>
+struct on_packs<convert_to<Half>, Half, N, float> {
+    static pack<Half, N> apply(const pack<float, N>& values) { return narrowed_floats<Half, N>(values); }
+};
+#endif
 
 template <class To, class From, int N>
 WEFT_KERNEL_FUNCTION pack<To, N> convert_pack(const pack<From, N>& values) {

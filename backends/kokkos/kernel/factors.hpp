@@ -148,12 +148,22 @@ struct dense_factors : semiring_on<Semiring, typename Left::value_type> {
     Right right;
 };
 
+template <class Factor>
+auto factor_reader_of(slots_of<Factor, 0> slots) {
+    auto reader = kokkos::reader_of(slots);
+    if constexpr (is_half<typename Factor::value_type>) {
+        return map_reader<convert_to<float>, float, decltype(reader)>{{{reader}}};
+    } else {
+        return reader;
+    }
+}
+
 /// A dense product is its statement's whole value, so its slots come first.
 template <node_of<node_kind::opaque> Product>
 auto dense_factors_of(const kernel& work) {
     const slots_of<Product, 0> slots{first_slots(work)};
-    auto left = kokkos::reader_of(slots_under<0>(slots));
-    auto right = kokkos::reader_of(slots_under<1>(slots));
+    auto left = kokkos::factor_reader_of(slots_under<0>(slots));
+    auto right = kokkos::factor_reader_of(slots_under<1>(slots));
     return dense_factors<typename Product::op_type::semiring, decltype(left), decltype(right)>{
         {}, left, right};
 }

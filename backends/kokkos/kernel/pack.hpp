@@ -74,6 +74,14 @@ template <class T, int N>
     requires is_integer_vector<T, N>
 struct pack_for<T, N, false> : vector_of<T, N> {};
 
+/// So do the bits of 16-bit reals.
+template <class T, int N>
+inline constexpr bool is_half_vector = is_half<T> && is_integer_vector<std::uint16_t, N>;
+
+template <class T, int N>
+    requires is_half_vector<T, N>
+struct pack_for<T, N, false> : vector_of<std::uint16_t, N> {};
+
 /// A register whose lanes are elements as they lie in memory.
 template <class T, int N>
 inline constexpr bool is_plain_vector = (fits_register<T, N> && !is_mask<T, N>) || is_integer_vector<T, N>;
@@ -115,6 +123,8 @@ WEFT_KERNEL_FUNCTION T lane_of(const pack<T, N>& values, [[maybe_unused]] int la
         return {values.x[lane], values.y[lane]};
     } else if constexpr (is_split<T, N>) {
         return {values.x[lane], values.y[lane], values.z[lane], values.w[lane]};
+    } else if constexpr (is_half_vector<T, N>) {
+        return T::from_bits(values[lane]);
     } else {
         return static_cast<T>(values[lane]);
     }
@@ -145,6 +155,8 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
             }
         }
         return result;
+    } else if constexpr (is_half_vector<T, N>) {
+        return make_pack<std::uint16_t, N>([&](int lane) { return value_of(lane).bits(); });
     } else if constexpr (has_registers && !fits_register<T, N>) {
         // The compiler unrolls or vectorizes this where that pays. Forcing it doubles the time to compile.
         lanes<T, N> result;
@@ -300,7 +312,8 @@ __device__ __forceinline__ pack<T, N> load_in_words(const T* from, bool repeated
 template <class T>
 WEFT_KERNEL_FUNCTION T load_once(const T* address) {
 #if defined(__CUDA_ARCH__)
-    if constexpr (!std::is_same_v<T, bool> && !is_complex<T>) return __ldcs(address);
+    if constexpr (is_half<T>) return T::from_bits(__ldcs(reinterpret_cast<const std::uint16_t*>(address)));
+    if constexpr (std::is_arithmetic_v<T> && !std::is_same_v<T, bool>) return __ldcs(address);
 #endif
     return load_pack<1>(address);
 }
@@ -341,7 +354,7 @@ WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
     } else if constexpr (N == 1 && !is_complex<T>) {
         *to = values;
     } else {
-        std::memcpy(to, &values, sizeof values);
+        std::memcpy(static_cast<void*>(to), &values, sizeof values);
     }
 #endif
 }

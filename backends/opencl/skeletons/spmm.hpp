@@ -42,10 +42,11 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     local sum_type values[STAGED_VALUES + 1];
 #endif
 #if STAGES_ROWS
-    global const sum_type* local dense_rows[STAGED_VALUES];
+    global const row_type* local dense_rows[STAGED_VALUES];
 #define STAGE_ROW(number, inner) dense_rows[number] = operand_row(ARGUMENTS, inner, &fault)
 #else
 #define STAGE_ROW(number, inner)
+#define AS_SUMS(values) values
 #endif
     START_WRITING;
     FIND_LANE_PLACE;
@@ -77,8 +78,8 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
         int row_end = END_OF(0);
         for (int entry = 0; entry < count; entry += IN_FLIGHT) {
             sum_type value[IN_FLIGHT];
-            sum_pack dense[IN_FLIGHT];
 #if STAGES_ROWS
+            row_pack dense[IN_FLIGHT];
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 const int own = (int)(from.entry - this_task.entry) + min(entry + i, count - 1);
@@ -86,6 +87,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
                 dense[i] = READ_ROW(dense_rows[own], column);
             }
 #else
+            sum_pack dense[IN_FLIGHT];
             index_type inner[IN_FLIGHT];
             #pragma unroll
             for (int i = 0; i < IN_FLIGHT; ++i) {
@@ -105,7 +107,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
             for (int i = 0; i < IN_FLIGHT; ++i) {
                 if (entry + i < count) {
                     while (entry + i >= row_end) FINISH_ROW
-                    sum = PLUS(sum, TIMES(SPLAT(value[i]), dense[i]));
+                    sum = PLUS(sum, TIMES(SPLAT(value[i]), AS_SUMS(dense[i])));
                 }
             }
         }

@@ -90,7 +90,8 @@ template <class Executor, class Combine, class Finish, class Node>
 auto dense_value(workspace<Executor>& space, [[maybe_unused]] entry_total<Combine, Finish> op,
                  const Node& whole) {
     const auto found = found_entries(space, child<0>(whole));
-    auto total = make_reduce<Combine, Finish>(entries_of(space, found));
+    auto total = make_reduce<Combine, Finish>(
+        convert_node<computed_by<child_type<0, Node>>>(entries_of(space, found)));
     if constexpr (requires { Finish::count_of; })
         total.op.count = Finish::count_of(total.op.count, op.places);
     return after<decltype(found)::work>(store<reason::reduction>(total));

@@ -159,7 +159,7 @@ auto take_along_axis(E&& source, const Ids& ids) {
 /// reals are truncated.
 template <int Axis = 0, dense_operand E, dense_operand Ids>
 auto lookup(const E& source, const Ids& ids) {
-    using given = detail::value_of<Ids>;
+    using given = detail::element_of<Ids>;
     static_assert(detail::integer<given> || std::floating_point<given>,
                   "lookup() needs integer or real indices: cast them.");
     using index = std::conditional_t<detail::integer<given>, given, std::int64_t>;

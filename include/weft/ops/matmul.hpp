@@ -49,8 +49,8 @@ auto make_dense_product(Left left, Right right) {
     using multiply = typename Semiring::multiply;
     if constexpr (Left::rank > 1 && Right::rank > 1) {
         const auto shape = shape_of_product(left.shape, right.shape);
-        return make_node<typename Left::value_type>(dense_product<Semiring>{}, shape, std::move(left),
-                                                    std::move(right));
+        return make_node<computed_by<Left>>(dense_product<Semiring>{}, shape, std::move(left),
+                                            std::move(right));
     } else if constexpr (Left::rank > 1) {
         return make_axis_reduce<0, add, finish_of<Semiring>>(
             make_map<multiply>(std::move(left), worth_rereading(std::move(right))));
@@ -62,6 +62,12 @@ auto make_dense_product(Left left, Right right) {
         return make_reduce<add, finish_of<Semiring>>(make_map<multiply>(std::move(left), std::move(right)));
     }
 }
+
+/// Elsewhere, 16-bit factors are stored as floats first, since a tuned GEMM of those is the fastest there is.
+template <class Semiring, class X, class Y>
+concept suits_tensor_cores =
+    is_half<value_of<X>> && std::same_as<value_of<X>, value_of<Y>> && (rank_of<X> > 1) && (rank_of<Y> > 1) &&
+    ordinary_semiring<Semiring> && std::same_as<backend_of<X, Y>, backend::cuda>;
 
 /// A matrix whose values are the last two steps of a softmax: see weft/sparse/softmax.hpp.
 template <class Matrix>
@@ -124,6 +130,9 @@ template <array_operand X, array_operand Y, class Sealed = detail::seal<detail::
         return detail::make_expression<B>(
             detail::make_product_from_left<typename detail::swapped<semiring>::type>(
                 detail::convert_node<T>(std::move(left)), std::move(right)));
+    } else if constexpr (detail::suits_tensor_cores<semiring, X, Y>) {
+        return detail::make_expression<B>(
+            detail::make_dense_product<detail::half_factors_semiring>(std::move(left), std::move(right)));
     } else {
         return detail::make_expression<B>(detail::make_dense_product<semiring>(
             detail::convert_node<T>(std::move(left)), detail::convert_node<T>(std::move(right))));

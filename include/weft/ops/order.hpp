@@ -110,7 +110,8 @@ auto searchsorted(const Sorted& sorted, const X& sought, side end = side::left) 
     using B = detail::backend_of<Sorted, X>;
     const auto wanted = detail::convert_node<T>(detail::source_graph<detail::element_of<X>, B>(sought));
     return detail::make_expression<B>(detail::make_node<std::int64_t>(
-        detail::sorted_search{{}, end == side::right}, wanted.shape, detail::access::graph(sorted), wanted));
+        detail::sorted_search{{}, end == side::right}, wanted.shape,
+        detail::convert_node<detail::element_of<Sorted>>(detail::access::graph(sorted)), wanted));
 }
 
 }  // namespace weft

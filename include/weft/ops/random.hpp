@@ -62,6 +62,7 @@ template <class T, class Part>
 auto from_parts(const Part& part) {
     static_assert(kind_of<T> >= element_kind::real,
                   "Random values are real or complex: scale and cast them for integers.");
+    static_assert(!is_half<T>, "Random values have 32 bits or more: draw floats, and assign or cast them.");
     if constexpr (is_complex<T>) {
         return elementwise<complex_operation>(part(0), part(1));
     } else {
