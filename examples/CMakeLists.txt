@@ -1,7 +1,8 @@
 # As tests, the examples take far longer to compile than to run.
 option(WEFT_QUICK_EXAMPLES "Do not optimize the examples that time nothing" ${WEFT_BUILD_TESTS})
 
-set(examples black_scholes conjugate_gradients finite_elements graph_layer multigrid pagerank triangles wave)
+set(examples black_scholes clusters conjugate_gradients finite_elements graph_layer graph_network multigrid pagerank
+             triangles wave)
 foreach(example IN LISTS examples)
   add_executable(${example} ${example}.cpp)
   target_link_libraries(${example} PRIVATE weft_all_backends weft::compiled)

@@ -48,7 +48,7 @@ public:
             }
             if (word.starts_with("--") && usage.find('[' + word + ' ') != std::string::npos && i + 1 < argc) {
                 options_[word] = argv[++i];
-            } else if (!word.starts_with('-') && usage.find("[FILE") != std::string::npos && !file_) {
+            } else if (!word.starts_with('-') && usage.find("FILE") != std::string::npos && !file_) {
                 file_ = word;
             } else {
                 fail("usage: ", usage);

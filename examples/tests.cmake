@@ -6,11 +6,34 @@ if(WEFT_HAS_OPENCL)
   list(APPEND backends opencl)
 endif()
 
+set(WEFT_CORA "${WEFT_MATRICES}/../graphs/cora.npz" CACHE FILEPATH "The graph to train on, if present")
+set(clusters_arguments --points 20000)
+set(graph_network_arguments "${WEFT_CORA}" --epochs 60)
+
 foreach(example IN LISTS examples)
   foreach(backend IN LISTS backends)
-    add_test(NAME example.${example}.${backend} COMMAND ${example} --backend ${backend})
+    add_test(NAME example.${example}.${backend} COMMAND ${example} ${${example}_arguments} --backend ${backend})
   endforeach()
 endforeach()
+
+add_test(NAME example.graph_network.numpy
+         COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/graph_network.py" $<TARGET_FILE:graph_network>
+                 "${WEFT_CORA}" 60 --backend cpu)
+weft_python_has(has_scipy "import scipy")
+if(NOT has_scipy)
+  set_tests_properties(example.graph_network.numpy PROPERTIES DISABLED ON)
+endif()
+if(NOT EXISTS "${WEFT_CORA}" OR NOT WEFT_HAS_ZLIB)
+  foreach(test IN LISTS backends ITEMS numpy)
+    set_tests_properties(example.graph_network.${test} PROPERTIES DISABLED ON)
+  endforeach()
+endif()
+
+# These have many programs and little data, and PoCL takes most of its time to optimize them.
+if(WEFT_HAS_OPENCL)
+  set_tests_properties(example.clusters.opencl example.graph_network.opencl PROPERTIES
+                       ENVIRONMENT "POCL_WORK_GROUP_METHOD=loops;POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable")
+endif()
 
 if(NOT UNIX)
   return()
@@ -46,6 +69,7 @@ weft_expect(help "^usage: wave [^\n]*\nexit 0" wave --help)
 weft_expect(empty_batch "2 mini-batches.*exit 0" graph_layer wide.mtx)
 
 weft_expect_refusal(missing_file "absent.mtx" triangles absent.mtx)
+weft_expect_refusal(no_file "needs a citation graph" graph_network)
 weft_expect_refusal(not_finite "not finite" graph_layer infinite.mtx)
 weft_expect_refusal(not_square "not square" pagerank wide.mtx)
 weft_expect_refusal(no_convergence "no convergence" pagerank one_link.mtx --iterations 2)
