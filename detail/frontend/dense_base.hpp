@@ -42,6 +42,23 @@ public:
         return static_cast<value_type>(download<or_default<B>>(access::graph(element)).front());
     }
 
+    /// Refuses `if (e)` and `float(e)`, which would hide a wait for the back end. An implicit conversion
+    /// would catch `float v = e` too, but would make valid calls ambiguous.
+    template <array_element U>
+    explicit operator U() const {
+        static_assert(never<U> || rank != 0, "A scalar array is not a C++ value: read it with item(e).");
+        static_assert(never<U> || rank == 0,
+                      "An array is not one value: write item(all_of(e)), item(any_of(e)) or where(e, a, b).");
+        return {};
+    }
+
+    template <class Index>
+    auto operator[](const Index& /*index*/) const {
+        static_assert(never<Index>,
+                      "Views and expressions take parentheses: write e(i), or e.at(i) to read.");
+        return value_type{};
+    }
+
 protected:
     explicit dense_base(const Graph& graph) : graph_(graph) {}
     constexpr explicit dense_base(Graph&& graph) : graph_(std::move(graph)) {}

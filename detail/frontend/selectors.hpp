@@ -4,6 +4,7 @@
 #include <weft/detail/core/integer.hpp>
 
 #include <algorithm>
+#include <concepts>
 #include <optional>
 
 namespace weft {
@@ -25,6 +26,11 @@ struct slice_end {
 
     template <integer I>
     slice_end(I index) : position(widen(index)) {}  // NOLINT(*-explicit-*)
+
+    template <std::floating_point R>
+    slice_end(R /*index*/) {  // NOLINT(*-explicit-*)
+        static_assert(never<R>, "A slice's start, stop and step are integers: cast them.");
+    }
 
     std::optional<int64_t> position;
 };
@@ -55,6 +61,11 @@ public:
         : start_(start), stop_(stop), step_(step) {
         if (step == 0) throw index_error("slice: the step is 0");
     }
+
+    /// Refused, where C++ would truncate the step.
+    template <std::floating_point R>
+    slice(detail::slice_end start, detail::slice_end stop, R step)
+        : slice(start, stop, *detail::slice_end(step).position) {}  // NOLINT(*-unchecked-optional-access)
 
 private:
     friend detail::slice_resolver;

@@ -110,6 +110,18 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     (void)einsum<"ij,jk">(m, x);
 #elif defined(einsum_result)            // occurs there once, and also in an operand
     (void)einsum<"ij->ik">(m);
+#elif defined(array_as_condition)       // An array is not one value
+    if (x > 0 && x < 1) x = 0;
+#elif defined(scalar_as_condition)      // read it with item
+    while (norm(x) > 1) x /= 2;
+#elif defined(view_subscript)           // take parentheses
+    m(0)[1] = 2;
+#elif defined(real_step)                // start, stop and step are integers
+    (void)x(slice(0, 4, 1.5));
+#elif defined(missing_sort_axis)        // The operand has no such axis
+    (void)top_k<2>(m, 1);
+#elif defined(missing_join_axis)        // The operand has no such axis
+    (void)concatenate<2>(m, m);
 #elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;
