@@ -5,3 +5,6 @@ target_link_libraries(weft_everyday_loops PRIVATE weft_own_settings $<TARGET_NAM
 
 add_executable(weft_everyday EXCLUDE_FROM_ALL jobs.cpp ../matrices.cpp ../measure.cpp)
 target_link_libraries(weft_everyday PRIVATE weft_everyday_loops weft_all_backends weft::compiled)
+
+add_executable(weft_breadth EXCLUDE_FROM_ALL breadth.cpp ../measure.cpp)
+target_link_libraries(weft_breadth PRIVATE weft_all_backends weft::compiled)

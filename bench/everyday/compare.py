@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
-"""Row 14: runs weft_everyday, checks each result against PyTorch's, and times PyTorch on the same operands."""
+"""Runs weft_everyday (row 14) or weft_breadth (row 17), checks each result, and times the peers on the same operands."""
 
 import argparse
+import functools
 import json
 import math
 import statistics
@@ -13,6 +14,8 @@ from pathlib import Path
 import numpy as np
 import torch
 import torch.nn.functional as F
+
+import breadth
 
 
 def jobs_on(load, on_cpu):
@@ -112,14 +115,28 @@ def check(job, ours, theirs):
         raise SystemExit(f"{job}: weft and PyTorch differ by {difference}")
 
 
+def everyday_peers(job, load, on_cpu):
+    """Checks weft's result, and gives each peer's name and call."""
+    make_operands, plain, *calls = jobs_on(load, on_cpu)[job]
+    operands = make_operands()
+    check(job, load(job), plain(*operands))
+    ways = [("PyTorch", plain), *(("PyTorch's own call", call) for call in calls)]
+    if operands[0].layout == torch.strided:
+        ways.append(("torch.compile", torch.compile(plain, dynamic=False)))
+    return [(name, functools.partial(way, *operands)) for name, way in ways]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("program")
     parser.add_argument("jobs", nargs="*")
     parser.add_argument("--backend", default="cpu")
+    parser.add_argument("--row", type=int, choices=(14, 17), default=14)
     asked = parser.parse_intermixed_args()
     on_cpu = asked.backend == "cpu"
     wait = (lambda: None) if on_cpu else torch.cuda.synchronize
+    if asked.row == 17:
+        breadth.keep_heap_warm()
 
     with tempfile.TemporaryDirectory() as folder:
         lines = subprocess.run([asked.program, asked.backend, folder, *asked.jobs], check=True, stdout=subprocess.PIPE).stdout
@@ -127,19 +144,13 @@ def main():
         def load(name):
             return torch.from_numpy(np.load(Path(folder) / f"{name}.npy")).to("cpu" if on_cpu else "cuda")
 
-        jobs = jobs_on(load, on_cpu)
+        checked_peers = breadth.checked_peers if asked.row == 17 else everyday_peers
         print("| Work | Fastest peer | Peer, ms | weft, ms | Ratio |\n|---|---|--:|--:|--:|")
         for line in lines.splitlines():
             times = json.loads(line)
             job, ours = times.pop("job"), times.pop("weft")
-            make_operands, plain, *calls = jobs[job]
-            operands = make_operands()
-            check(job, load(job), plain(*operands))
-            ways = [("PyTorch", plain), *(("PyTorch's own call", call) for call in calls)]
-            if operands[0].layout == torch.strided:
-                ways.append(("torch.compile", torch.compile(plain, dynamic=False)))
-            for name, way in ways:
-                times[name] = min(times.get(name, math.inf), median_time(lambda: way(*operands), wait))
+            for name, way in checked_peers(job, load, on_cpu):
+                times[name] = min(times.get(name, math.inf), median_time(way, wait))
             peer = min(times, key=times.get)
             print(f"| {job} | {peer} | {1e3 * times[peer]:.3g} | {1e3 * ours:.3g} | **{times[peer] / ours:.2f}** |", flush=True)
 

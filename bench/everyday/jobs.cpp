@@ -1,37 +1,20 @@
-// Row 14, weft's side: weft_everyday BACK-END [FOLDER [JOB...]]
-// It prints a line of JSON for each job. Unless FOLDER is "-", it saves the operands and the result there,
-// for compare.py to check and to time PyTorch on.
+// Row 14, weft's side.
 
-#include <weft/io.hpp>
-#include <weft/weft.hpp>
-#if defined(WEFT_HAS_OPENCL)
-#include <weft/opencl.hpp>
-#endif
-
-#include <algorithm>
-#include <iostream>
 #include <string>
-#include <vector>
 
 #include "../matrices.hpp"
-#include "../measure.hpp"
+#include "harness.hpp"
 #include "loops.hpp"
 
 namespace bench {
 namespace {
 
-using std::int64_t;
 using weft::all, weft::keepdims, weft::newaxis, weft::slice;
 
-struct request {
-    std::string folder = "-";
-    std::vector<std::string> jobs;  ///< all if empty
-};
-
 template <class B>
-class everyday {
+class everyday : harness<B> {
 public:
-    explicit everyday(request asked) : asked_(std::move(asked)) {}
+    using harness<B>::harness;
 
     void run() {
         rows("1024", mebi / 8, 1024);
@@ -46,54 +29,11 @@ public:
     }
 
 private:
+    using base = harness<B>;
+    using base::data, base::measure, base::save, base::wants;
+    using base::log_mebi, base::mebi, base::on_cpu;
     using vector = weft::vector<float, B>;
     using matrix = weft::matrix<float, B>;
-
-    static constexpr bool on_cpu = std::is_same_v<B, weft::backend::cpu>;
-    static constexpr int log_mebi = on_cpu ? 16 : 20;
-    static constexpr int64_t mebi = int64_t{1} << log_mebi;
-
-    [[nodiscard]] bool wants(const std::string& job) const {
-        return asked_.jobs.empty() ||
-               std::find(asked_.jobs.begin(), asked_.jobs.end(), job) != asked_.jobs.end();
-    }
-
-    template <class Array>
-    void save(const std::string& name, const Array& values) const {
-        if (asked_.folder != "-") weft::save_npy(asked_.folder + "/" + name + ".npy", values);
-    }
-
-    /// The same numbers serve every job, in whatever shape.
-    template <class... Extents>
-    [[nodiscard]] auto data(Extents... extents) const {
-        const vector line = numbers_(slice(0, (int64_t{1} * ... * extents)));
-        return weft::array<float, sizeof...(Extents), B>(reshape(line, extents...));
-    }
-
-    /// `loop` writes the same result through a pointer. It runs only against `cpu`.
-    template <class Result>
-    void measure(const std::string& job, Result& result, const std::function<void()>& run_weft,
-                 const std::function<void(typename Result::value_type*)>& loop = {}) const {
-        if (!wants(job)) return;
-        result = typename Result::value_type{0};
-        run_weft();
-        save(job, result);
-        contenders field{{"weft", run_weft}};
-        weft::array<typename Result::value_type, Result::rank, weft::backend::cpu> theirs;
-        if constexpr (on_cpu) {
-            if (loop) {
-                theirs = Result(result.shape());
-                field.push_back({"OpenMP loop", [&] { loop(theirs.data()); }});
-                field.back().run();
-                if (!(item(norm(theirs - result)) <= 1e-2 * item(norm(result))))
-                    throw std::runtime_error(job + ": the loop and weft differ");
-            }
-        }
-        std::cout << R"({"job": ")" << job << '"';
-        for (const timing& each : median_times(field, weft::synchronize<B>))
-            std::cout << ", \"" << each.name << "\": " << each.seconds;
-        std::cout << "}\n" << std::flush;
-    }
 
     template <class Array>
     static const typename Array::value_type* host([[maybe_unused]] const Array& values) {
@@ -161,7 +101,7 @@ private:
             },
             [&](float* out) { loops::stencil(n, host(u), out); });
 
-        const vector& x = numbers_;
+        const vector& x = this->numbers();
         vector steps(x.size() - 1);
         measure(
             "differences", steps, [&] { steps = x(slice(1, x.size())) - x(slice(0, x.size() - 1)); },
@@ -189,7 +129,7 @@ private:
             "scatter-add rows", sums, [&] { sums(groups, all) += x; },
             [&](float* out) { loops::add_rows(2 * mebi, 64, host(groups), host(x), out); });
 
-        const weft::vector<int, B> bins = weft::cast<int>(clamp(32 * numbers_ + 128, 0, 255));
+        const weft::vector<int, B> bins = weft::cast<int>(clamp(32 * this->numbers() + 128, 0, 255));
         vector counts(256);
         measure(
             "histogram", counts, [&] { counts(bins) += 1; },
@@ -197,7 +137,7 @@ private:
     }
 
     void selecting() const {
-        const vector& x = numbers_;
+        const vector& x = this->numbers();
         vector kept = x(x > 0);
         measure("mask", kept, [&] { kept = x(x > 0); });
         vector totals(x.size());
@@ -238,41 +178,9 @@ private:
             y = relu(matmul(weft::softmax<1>(scores), x(ids, all)) + bias);
         });
     }
-
-    [[nodiscard]] vector saved_numbers() const {
-        vector numbers = weft::normal<float>(1, 128 * mebi);
-        save("numbers", numbers);
-        return numbers;
-    }
-
-    request asked_;
-    vector numbers_ = saved_numbers();
 };
-
-void run(const std::vector<std::string>& arguments) {
-    const std::string backend = arguments.empty() ? "" : arguments[0];
-    request asked;
-    if (arguments.size() > 1) asked = {arguments[1], {arguments.begin() + 2, arguments.end()}};
-#if defined(KOKKOS_ENABLE_CUDA)
-    if (backend == "cuda") return everyday<weft::backend::cuda>(asked).run();
-#else
-    if (backend == "cpu") return everyday<weft::backend::cpu>(asked).run();
-#if defined(WEFT_HAS_OPENCL)
-    if (backend == "opencl") return everyday<weft::backend::opencl>(asked).run();
-#endif
-#endif
-    throw std::invalid_argument(
-        "usage: weft_everyday BACK-END [FOLDER [JOB...]]\nA CUDA build has cuda, and any other cpu and "
-        "opencl");
-}
 
 }  // namespace
 }  // namespace bench
 
-int main(int argc, char** argv) try {
-    bench::run({argv + 1, argv + argc});
-    return 0;
-} catch (const std::exception& failure) {
-    std::cerr << failure.what() << '\n';
-    return 1;
-}
+int main(int argc, char** argv) { return bench::run_jobs<bench::everyday>(argc, argv); }
