@@ -17,12 +17,12 @@ struct mark_runs : routine {
         // Quicker than keys: reals with different bits are one value only if both are zeros or both NaN.
         const Index magnitude = (Index)((Index)~(Index)0 >> (infinity != 0));
         const Index largest = infinity != 0 ? (Index)infinity : magnitude;
-        Index before = sorted[own.first == 0 ? 0 : own.first - 1];
-        for (int64_t i = own.first; i < own.last; ++i) {
+        for (int64_t i = own.first == 0 ? 1 : own.first; i < own.last; ++i) {
+            const Index before = sorted[i - 1];
             const Index bits = sorted[i];
             const bool differs = (bits != before) & (((bits | before) & magnitude) != 0);
-            starts[i] = (before & magnitude) > largest ? parts_nans != 0 : differs;
-            before = bits;
+            const bool follows_nan = (before & magnitude) > largest;
+            starts[i] = (follows_nan & (parts_nans != 0)) | (differs & !follows_nan);
         }
         if (own.first == 0) starts[0] = 1;
     })

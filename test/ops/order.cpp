@@ -47,6 +47,18 @@ TEST_CASE("integers and bools are sorted") {
     }
 }
 
+TEST_CASE("a long line of integers in a narrow range is sorted, gaps and all") {
+    check_sorts<std::int8_t, true>(1, 140'001, spread::wide);
+    check_sorts<std::int8_t, false>(2, 140'001, spread::special);
+    auto elements = reference::random_integers<int64_t>(70'003, -150, 150, 1);
+    for (int64_t& each : elements) each = 3 * each + (int64_t{1} << 40);
+    const vec<int64_t> x(elements);
+    std::sort(elements.begin(), elements.end());
+    CHECK((to_host(sort(x)) == elements));
+    elements.erase(std::unique(elements.begin(), elements.end()), elements.end());
+    CHECK(to_host(unique(x)) == elements);
+}
+
 TEST_CASE("any view or expression is sorted along any axis, into any view") {
     mat<float> m{{3, 1, 2}, {0, 5, -4}};
     STATIC_REQUIRE(weft::plan_of<decltype(sort(m))>::kernels == 1);

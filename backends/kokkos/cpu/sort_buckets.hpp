@@ -97,6 +97,9 @@ private:
         base_ = range.base(Skipped);
         shift_ = Skipped + bits - bin_bits;
         bins_ = int64_t{1} << bin_bits;
+        if constexpr (std::integral<Word> && Skipped == 0) {
+            if (shift_ == 0) return write_counted(count_bins(), write);
+        }
         plan_buckets(count_bins());
         const buffer room = allocate<B, Word>(length_);
         move_to_buckets(static_cast<Word*>(room.handle()));
@@ -113,6 +116,33 @@ private:
             for (int64_t i = 0; i < count; ++i) ++own[(leading_part(words[i]) - base) >> shift];
         });
         return counts;
+    }
+
+    /// Where a bin holds only one word, the counts are all that the result needs, and nothing is moved.
+    void write_counted(const std::vector<std::uint32_t>& counts, writer write) const {
+        auto ends = zeros<int64_t>(bins_);
+        for (int64_t bin = 0, total = 0; bin < bins_; ++bin) {
+            for (int64_t part = 0; part < parts_; ++part) total += counts.data()[part * bins_ + bin];
+            ends.data()[bin] = total;
+        }
+        const int64_t share = divide_up(length_, parts_);
+        run_sort_blocks(in_parallel_, parts_, [&](int64_t part) {
+            Word words[piece_words];
+            const int64_t end = smaller(length_, (part + 1) * share);
+            int64_t bin = std::upper_bound(ends.begin(), ends.end(), part * share) - ends.begin();
+            for (int64_t first = part * share; first < end; first += piece_words) {
+                const int64_t count = smaller(piece_words, end - first);
+                for (int64_t filled = 0; filled < count;) {
+                    while (ends.data()[bin] <= first + filled) ++bin;
+                    const int64_t last = smaller(count, ends.data()[bin] - first);
+                    const auto word = static_cast<Word>(base_ + static_cast<Word>(bin));
+                    WEFT_SIMD(omp simd)
+                    for (int64_t i = filled; i < last; ++i) words[i] = word;
+                    filled = last;
+                }
+                write(first, count, words);
+            }
+        });
     }
 
     void plan_buckets(const std::vector<std::uint32_t>& counts) {

@@ -139,6 +139,11 @@ private:
         const int64_t flipped = job_.code.flipped;
         const int64_t infinity = job_.code.infinity;
         if constexpr (gives_values) {
+            if (infinity == 0) {
+                WEFT_SIMD(omp simd)
+                for (int64_t i = 0; i < count; ++i) words[i] = keyed_routine::key_of(given[i], flipped, 0);
+                return;
+            }
             unsigned lost = 0;
             WEFT_SIMD(omp simd reduction(| : lost))
             for (int64_t i = 0; i < count; ++i) {
@@ -146,7 +151,7 @@ private:
                 lost |= unsigned{given[i] == sign} | unsigned{key == std::numeric_limits<Bits>::max()};
                 words[i] = key;
             }
-            if (lost != 0 && infinity != 0 && !has_lost_bits_) has_lost_bits_ = true;
+            if (lost != 0 && !has_lost_bits_) has_lost_bits_ = true;
         } else {
             WEFT_SIMD(omp simd)
             for (int64_t i = 0; i < count; ++i) {
