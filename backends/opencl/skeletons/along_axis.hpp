@@ -13,17 +13,23 @@ typedef struct { long axis, extent, width, strands, chunk, chunks, lanes, tiles,
     if (stores) store_total(ARGUMENTS, strand, 0, 0, column + (offset), result);      \
     else CHUNK_TOTALS[piece * grid.width + column + (offset)] = result
 
+#define BITS(power_of_two) (31 - clz(power_of_two))
+
+// Dividing in 64 bits would take as long as summing a short line.
+INLINE long divided(long n, long by) { return by == 1 ? n : (n | by) >> 32 == 0 ? (uint)n / (uint)by : n / by; }
+
 #define PLACE_IN_WALK \
     const int thread = get_local_id(0); \
     const int lanes = grid.lanes; \
     const int sharers = grid.sharers; \
-    const int sharer = thread / lanes % sharers; \
-    const long unit = get_group_id(0) * (TEAM_SIZE / (lanes * sharers)) + thread / (lanes * sharers); \
-    const long number = unit / grid.tiles; \
-    const long chunk = grid.strands_first ? number / grid.strands : number % grid.chunks; \
-    const long strand = grid.strands_first ? number % grid.strands : number / grid.chunks; \
+    const int sharer = thread >> BITS(lanes) & (sharers - 1); \
+    const long unit = ((long)get_group_id(0) * TEAM_SIZE + thread) >> BITS(lanes * sharers); \
+    const long number = divided(unit, grid.tiles); \
+    const long pieces = grid.strands_first ? grid.strands : grid.chunks, outer = divided(number, pieces); \
+    const long chunk = grid.strands_first ? outer : number - outer * pieces; \
+    const long strand = grid.strands_first ? number - outer * pieces : outer; \
     const long piece = strand * grid.chunks + chunk; \
-    const long column = ((unit - number * grid.tiles) * lanes + thread % lanes) * PACK; \
+    const long column = ((unit - number * grid.tiles) * lanes + (thread & (lanes - 1))) * PACK; \
     const bool active = strand < grid.strands && chunk < grid.chunks && column < grid.width; \
     const long first = chunk * grid.chunk; \
     const long last = active ? min(grid.extent, first + grid.chunk) : 0; \
