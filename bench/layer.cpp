@@ -1,4 +1,5 @@
-// Rows 1, 1b and 2: relu(matmul(A, X(ids, all)) + bias), in float.
+// Rows 1, 1b and 2: relu(matmul(A, X(ids, all)) + bias), in float. Row 16: the same with bfloat16 X and
+// result.
 
 #include <memory>
 #include <span>
@@ -101,6 +102,31 @@ measurement measure_layer_in(const pattern& graph, const layer_case& layer) {
                   Arena::compete(run_weft, hidden, field, theirs, tolerance_of<float>(layer.epsilons)));
 }
 
+/// Its peer is weft in float.
+template <class Arena>
+measurement measure_bfloat16_layer_in(const pattern& graph) {
+    using B = typename Arena::backend;
+    constexpr int width = layer_case{}.width;
+    const int table_rows = 4 * graph.cols;
+
+    const auto A = with_random_values<float, B>(graph);
+    const std::vector<int> host_ids = random_indices(graph.cols, table_rows, 4);
+    const weft::vector<int, B> ids(host_ids);
+    const weft::matrix<float, B> wide_table = weft::uniform<float>(5, table_rows, width);
+    const weft::matrix<weft::bfloat16, B> table = wide_table;
+    const weft::vector<float, B> bias(random_values<float>(width, 6));
+    weft::matrix<float, B> wide_hidden(graph.rows, width);
+    weft::matrix<weft::bfloat16, B> hidden(graph.rows, width);
+
+    const auto layer = [&](auto& result, const auto& X) {
+        return [&] { result = relu(matmul(A, X(ids, weft::all)) + bias); };
+    };
+    return moving(
+        layer_bytes(graph, host_ids, width, sizeof(weft::bfloat16)),
+        Arena::compete(layer(hidden, table), hidden, {{"weft in float", layer(wide_hidden, wide_table)}},
+                       wide_hidden, tolerance_of<weft::bfloat16>(1)));
+}
+
 measurements sampled(const settings& chosen, peer_method method, const char* work) {
     return {named(work,
                   measure_layer(chosen, standard_sampled(runs_on_gpu(chosen), chosen), {.method = method}))};
@@ -118,6 +144,13 @@ measurements sampled_layer(const settings& chosen) {
 
 measurements sampled_layer_against_remap(const settings& chosen) {
     return sampled(chosen, peer_method::remap_columns, "layer, sampled; peer remaps");
+}
+
+measurements layer_in_bfloat16(const settings& chosen) {
+    const pattern graph = standard_sampled(runs_on_gpu(chosen), chosen);
+    return {named("layer, sampled, bfloat16", in_arena(chosen, [&]<class Arena>(Arena) {
+                      return measure_bfloat16_layer_in<Arena>(graph);
+                  }))};
 }
 
 measurements power_law_layer(const settings& chosen) {

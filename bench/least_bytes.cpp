@@ -41,8 +41,9 @@ std::int64_t gathered_product_bytes(const pattern& a, std::span<const int> ids, 
            (std::ssize(distinct(used_ids)) + a.rows) * width * value_bytes;
 }
 
-std::int64_t layer_bytes(const pattern& a, std::span<const int> ids, int width) {
-    return gathered_product_bytes(a, ids, float_bytes, width) + width * float_bytes;
+std::int64_t layer_bytes(const pattern& a, std::span<const int> ids, int width, std::int64_t feature_bytes) {
+    return gathered_product_bytes(a, ids, feature_bytes, width) +
+           (float_bytes - feature_bytes) * std::ssize(a.columns) + width * float_bytes;
 }
 
 std::int64_t transposed_product_bytes(const pattern& a) {

@@ -24,8 +24,9 @@ std::int64_t product_bytes(const pattern& a, std::int64_t value_bytes, int width
 std::int64_t gathered_product_bytes(const pattern& a, std::span<const int> ids, std::int64_t value_bytes,
                                     int width = 1);
 
-/// Of relu(A * X(ids, all) + bias), in float.
-std::int64_t layer_bytes(const pattern& a, std::span<const int> ids, int width);
+/// Of relu(A * X(ids, all) + bias), where A and the bias are floats.
+std::int64_t layer_bytes(const pattern& a, std::span<const int> ids, int width,
+                         std::int64_t feature_bytes = float_bytes);
 
 /// Of transpose(A) * x, in double.
 std::int64_t transposed_product_bytes(const pattern& a);

@@ -42,7 +42,8 @@ constexpr std::array all_rows{row{"1", sampled_layer},
                               row{"12c", layer_at_odd_widths},
                               row{"12d", uneven_rows},
                               row{"12e", sparse_product_with_heavy_row},
-                              row{"13", reading}};
+                              row{"13", reading},
+                              row{"16", layer_in_bfloat16}};
 
 std::string default_matrices() {
     const char* named = std::getenv("WEFT_MATRICES");

@@ -24,6 +24,7 @@ using measurements = std::vector<measurement>;
 measurements sampled_layer(const settings& chosen);
 measurements sampled_layer_against_remap(const settings& chosen);
 measurements power_law_layer(const settings& chosen);
+measurements layer_in_bfloat16(const settings& chosen);
 measurements matrix_vector(const settings& chosen);
 measurements gathered_vector(const settings& chosen);
 measurements transposed_vector(const settings& chosen);

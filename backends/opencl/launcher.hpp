@@ -114,11 +114,11 @@ private:
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());
         if (record.is(kernel_kind::sparse_product))
-            bytes += record.rank() == 1
-                         ? (staged_entries + 2 * staged_entries / strip_length) * widest
-                         : 3 * pack_for_each + (record.type->computes_values || record.type->stages_rows
-                                                    ? most_staged_steps * widest
-                                                    : 0);
+            bytes += record.rank() == 1 ? (staged_entries + 2 * staged_entries / strip_length) * widest
+                                        : (record.type->has_half_rows ? 5 : 3) * pack_for_each +
+                                              (record.type->computes_values || record.type->stages_rows
+                                                   ? most_staged_steps * widest
+                                                   : 0);
         if (record.type->stages_rows) bytes += most_staged_steps * int64_t{sizeof(void*)};
         if (record.type->takes_softmax) bytes += staged_entries * (2 + widest / 4);
         return bytes;

@@ -167,11 +167,11 @@ public:
                     step);
             } else {
                 constexpr bool values = computes_values<Statement>;
-                using T = typename factors::value_type;
+                using array = array_of_rows_in<factors>;
                 constexpr bool addresses =
                     multiplies_array_rows<Statement> &&
-                    std::same_as<line_of<decltype(factors::operand), 2>, strided_line<const T*, true>>;
-                constexpr bool always = addresses && child_type<1, product_of<Statement>>::arity > 0;
+                    std::same_as<line_of<array, 2>, strided_line<const typename array::value_type*, true>>;
+                constexpr bool always = addresses && gathers_rows<array>;
                 const auto start = [&]<class Skeleton>(std::type_identity<Skeleton> /*skeleton*/) {
                     run(Skeleton{tasks_in(grid, step), team_output_of<Statement>(work, step)}, step);
                 };

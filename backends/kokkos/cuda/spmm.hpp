@@ -16,6 +16,15 @@ WEFT_KERNEL_FUNCTION const Array& array_of_rows(const map_reader<convert_to<floa
     return item_of<0>(widened.operands);
 }
 
+template <class Factors>
+using array_of_rows_in = std::remove_cvref_t<decltype(array_of_rows(std::declval<Factors>().operand))>;
+
+template <class Array>
+inline constexpr bool gathers_rows = false;
+
+template <class Cursor, axis_set Axes, class... Indices>
+inline constexpr bool gathers_rows<access<Cursor, Axes, Indices...>> = sizeof...(Indices) > 0;
+
 /// Merge path SpMM. A team divides its task evenly again, among its groups of lanes. Each group takes its
 /// entries in batches that ignore row ends, so that short rows keep as many loads in flight as long ones.
 /// Rows that cross from one group into the next are joined through shared memory.
@@ -29,10 +38,7 @@ struct team_spmm {
     static constexpr bool stages = StagesValues || StagesRows;
 
     /// Staged rows of 16-bit reals are widened only as they are added, so that more loads fit the registers.
-    using loaded = std::conditional_t<
-        StagesRows,
-        typename std::remove_cvref_t<decltype(array_of_rows(std::declval<Factors>().operand))>::value_type,
-        T>;
+    using loaded = std::conditional_t<StagesRows, typename array_of_rows_in<Factors>::value_type, T>;
 
     /// What each lane would otherwise find again for each of the task's entries.
     struct staged_task {
