@@ -11,6 +11,12 @@
 
 namespace weft::detail {
 
+/// std::bit_cast, for kernels too.
+template <class To, class From>
+WEFT_KERNEL_FUNCTION constexpr To same_bits(const From& value) {
+    return __builtin_bit_cast(To, value);
+}
+
 // A format converts between its bits and a float's. `Word` is a uint32_t, or one of the compiler's vectors
 // of them, and `Real` has as many floats.
 
@@ -22,7 +28,7 @@ struct binary16_format {
     template <class Real, class Word>
     WEFT_KERNEL_FUNCTION static constexpr Word widened(Word bits) {
         const Word size = bits & 0x7FFFU;
-        const Word subnormal = __builtin_bit_cast(Word, __builtin_bit_cast(Real, size + one_half) - 0.5F);
+        const Word subnormal = same_bits<Word>(same_bits<Real>(size + one_half) - 0.5F);
         const Word normal = (size << 13U) + other_bias;
         return (bits ^ size) << 16U | (size < 0x400U    ? subnormal
                                        : size < 0x7C00U ? normal
@@ -33,7 +39,7 @@ struct binary16_format {
     WEFT_KERNEL_FUNCTION static constexpr Word narrowed(Word bits) {
         const Word size = bits & 0x7FFF'FFFFU;
         const Word small = size < least_normal ? size : Word{};
-        const Word subnormal = __builtin_bit_cast(Word, __builtin_bit_cast(Real, small) + 0.5F) - one_half;
+        const Word subnormal = same_bits<Word>(same_bits<Real>(small) + 0.5F) - one_half;
         const Word normal = (size - other_bias + 0xFFFU + (size >> 13U & 1U)) >> 13U;
         const Word special = (size > 0x7F80'0000U ? (size >> 13U & 0x3FFU) | 0x200U : Word{}) | 0x7C00U;
         return (bits ^ size) >> 16U | (size < least_normal ? subnormal : size < too_large ? normal : special);
@@ -72,8 +78,8 @@ WEFT_KERNEL_FUNCTION constexpr float before_narrowing(Number number) {
     if constexpr (std::is_same_v<Number, double>) {
         constexpr std::uint64_t cut =
             (std::uint64_t{1} << 40U) - 1;  // leaves 13, which a subnormal float holds
-        const auto bits = __builtin_bit_cast(std::uint64_t, number);
-        return static_cast<float>(__builtin_bit_cast(double, (bits | ((bits & cut) + cut)) & ~cut));
+        const auto bits = same_bits<std::uint64_t>(number);
+        return static_cast<float>(same_bits<double>((bits | ((bits & cut) + cut)) & ~cut));
     } else if constexpr (std::is_integral_v<Number> && sizeof(Number) == sizeof(double)) {
         constexpr Number cut = 0x7FF;  // leaves 53, which a double holds
         const bool is_exact = number / (Number{1} << 53U) == 0;
@@ -109,12 +115,12 @@ public:
         if constexpr (Digits == binary16_format::digits) {
             if (!__builtin_is_constant_evaluated()) return widened_at_run_time();
         }
-        return __builtin_bit_cast(float, format::template widened<float>(std::uint32_t{bits_}));
+        return same_bits<float>(format::template widened<float>(std::uint32_t{bits_}));
     }
     // NOLINTEND(*-explicit-*)
 
     WEFT_KERNEL_FUNCTION static constexpr half_float from_bits(std::uint16_t bits) {
-        return __builtin_bit_cast(half_float, bits);
+        return same_bits<half_float>(bits);
     }
 
     [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr std::uint16_t bits() const { return bits_; }
@@ -132,10 +138,10 @@ private:
         return value;
 #elif defined(__F16C__)
         float value = 0;
-        asm("vcvtph2ps %1, %0" : "=x"(value) : "x"(__builtin_bit_cast(float, std::uint32_t{bits_})));
+        asm("vcvtph2ps %1, %0" : "=x"(value) : "x"(same_bits<float>(std::uint32_t{bits_})));
         return value;
 #else
-        return __builtin_bit_cast(float, format::template widened<float>(std::uint32_t{bits_}));
+        return same_bits<float>(format::template widened<float>(std::uint32_t{bits_}));
 #endif
     }
 
@@ -143,8 +149,7 @@ private:
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800
         if (!__builtin_is_constant_evaluated()) return narrowed_on_gpu(value);
 #endif
-        return static_cast<std::uint16_t>(
-            format::template narrowed<float>(__builtin_bit_cast(std::uint32_t, value)));
+        return static_cast<std::uint16_t>(format::template narrowed<float>(same_bits<std::uint32_t>(value)));
     }
 
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 800

@@ -19,7 +19,7 @@ T block_element(int i) {
         return i % 3 == 0;
     } else if constexpr (std::is_integral_v<T>) {
         return static_cast<T>(5 * i - (std::is_signed_v<T> ? 60 : 0));
-    } else if constexpr (std::is_floating_point_v<T>) {
+    } else if constexpr (std::is_convertible_v<T, float>) {
         return static_cast<T>(i - 12) / 4;
     } else {
         return {block_element<typename T::value_type>(i), static_cast<T::value_type>(i)};
@@ -28,7 +28,7 @@ T block_element(int i) {
 
 template <class T, class Stored>
 T as_element(Stored value) {
-    if constexpr (std::is_integral_v<Stored> && !std::is_integral_v<T>) {
+    if constexpr (std::is_convertible_v<Stored, float> && !std::is_convertible_v<T, float>) {
         return static_cast<double>(value);
     } else {
         return value;
@@ -68,6 +68,7 @@ TEST_CASE("NumPy's files of each type, order and byte order") {
     exchange_block<std::uint16_t>("u2");
     exchange_block<std::uint32_t>("u4");
     exchange_block<std::uint64_t>("u8");
+    exchange_block<weft::float16>("f2");
     exchange_block<float>("f4");
     exchange_block<double>("f8");
     exchange_block<std::complex<float>>("c8");

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.io
 import scipy.sparse as sp
 
-TYPES = ["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f4", "f8", "c8", "c16"]
+TYPES = ["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8", "c8", "c16"]
 MATRIX = np.array([[1.5, 0, 0, 2, 0, 0], [0, 0, 0, 0, 0, 0], [0, -3, 0.1, 0, 0, 4], [5, 0, 0, 0, 0, 6]])
 
 
@@ -22,7 +22,7 @@ def block(code):
 
 
 def write_dense(folder):
-    for code in TYPES + ["f2"]:
+    for code in TYPES:
         for ending, mark in [("little", "<"), ("big", ">")]:
             for order in "CF":
                 np.save(folder / f"{code}-{ending}-{order}.npy", block(code).astype(mark + code, order=order))

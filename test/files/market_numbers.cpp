@@ -25,6 +25,16 @@ TEST_CASE("many repeats keep their digits") {
     CHECK(std::abs(sparse_from<float>(file).values().at(0) - 10'000) < 0.1F);
 }
 
+TEST_CASE("16-bit values are rounded once, and must fit") {
+    using weft::float16;
+    CHECK(sum_of<float16>({"2049.00001"}, "real general") == 2050);
+    CHECK(sum_of<float16>({"2048", "1", "1"}) == 2050);
+    CHECK_REFUSED(format_error, "'65520' does not fit float16", sum_of<float16>({"65520"}));
+    CHECK_REFUSED(format_error, "2 entries at (2, 1) does not fit float16",
+                  sum_of<float16>({"60000", "60000"}));
+    CHECK(market_text(vec<float16>{0.1}) == banner("array real general") + "1 1\n0.099975586\n");
+}
+
 TEST_CASE("the sum of repeats must fit the type") {
     CHECK_REFUSED(format_error, "the sum of the 2 entries at (2, 1) does not fit int32",
                   sum_of<int>({"2000000000", "2000000000"}));

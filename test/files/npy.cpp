@@ -38,6 +38,9 @@ TEST_CASE(".npy elements convert upwards, where they fit") {
     CHECK(loaded(npy_of(">i2", "(2,)", "\1\2\xFF\xFE")) == ints{258, -2});
     CHECK(loaded<float>(npy_of("<u2", "(1,)", "\xFF\xFF")) == floats{65535});
     CHECK(loaded(npy_of("|b1", "(1,)", "\7")) == ints{1});
+    CHECK(loaded<weft::bfloat16>(npy_of("<f2", "(1,)", "\xFF\x7B")).at(0) == 65536);
+    CHECK_REFUSED(format_error, "the value 65535 does not fit float16",
+                  loaded<weft::float16>(npy_of("<u2", "(1,)", "\xFF\xFF")));
     CHECK(loaded<bool>(npy_of("|b1", "(1,)", "\7")) == std::vector<bool>{true});
     CHECK_REFUSED(format_error, "the value 4294967295 does not fit int32",
                   loaded(npy_of("<u4", "(1,)", "\xFF\xFF\xFF\xFF")));

@@ -195,8 +195,17 @@ TEST_CASE("each kind of element has DLPack's code") {
     CHECK(exported_type<bool>() == std::array{6, 8, 1});
     CHECK(exported_type<signed char>() == std::array{0, 8, 1});
     CHECK(exported_type<std::uint64_t>() == std::array{1, 64, 1});
+    CHECK(exported_type<weft::float16>() == std::array{2, 16, 1});
+    CHECK(exported_type<weft::bfloat16>() == std::array{4, 16, 1});
     CHECK(exported_type<double>() == std::array{2, 64, 1});
     CHECK(exported_type<std::complex<double>>() == std::array{5, 128, 1});
+}
+
+TEST_CASE("DLPack's two reals of 16 bits are told apart") {
+    vec<weft::bfloat16> x{1.5, -3};
+    CHECK(weft::wrap<B, weft::bfloat16, 1>(weft::as_dlpack<DLManagedTensor>(x)).at(1) == -3);
+    CHECK_REFUSED(weft::error, "bfloat16",
+                  weft::wrap<B, weft::float16, 1>(weft::as_dlpack<DLManagedTensor>(x)));
 }
 
 #if defined(DLPACK_MAJOR_VERSION)
