@@ -136,7 +136,7 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     const int64_t terms = grid.axis == 0 ? grid.extent / pack : grid.extent;
     const int64_t packs = grid.axis == 0 ? 1 : grid.width / pack;
     constexpr int64_t patch_side = 8;
-    const bool is_small = grid.strands * packs * terms <= most_packs_of_small_reduction;
+    const bool is_small = grid.strands * grid.width * grid.extent <= most_terms_of_small_reduction;
     const int64_t least_lanes =
         is_small ? 1 : power_of_two_from(std::min<int64_t>(packs, crosses ? patch_side : warp_size));
     grid.sharers = std::min(power_of_two_from(terms / 8 + 1), team_size / least_lanes);

@@ -88,8 +88,11 @@ inline constexpr int64_t most_team_bytes_read_ahead = 32768;
 /// The packs that a thread of a reduction loads before it uses the first.
 inline constexpr int packs_in_flight = 4;
 
-/// A reduction of fewer packs stays in the cache, where threads matter more than whole cache lines.
-inline constexpr int64_t most_packs_of_small_reduction = int64_t{1} << 16;
+/// The same for each of several reductions that share a pass.
+inline constexpr int sibling_terms = 8;
+
+/// A reduction of fewer terms stays in the cache, where threads matter more than whole cache lines.
+inline constexpr int64_t most_terms_of_small_reduction = int64_t{1} << 18;
 
 /// In a launch of up to this many teams, each increments an atomic counter, and the last to arrive finishes a
 /// reduction or a split row. With more, the counting and waiting take longer than a second launch.

@@ -109,7 +109,12 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool ad
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     // The other skeletons have no way to finish a line's last few elements.
     if (!work.is(kernel_kind::elementwise)) {
-        const int whole = work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1;
+        // Packs of a later round's totals would leave it too few threads.
+        const bool has_few_totals = work.is(kernel_kind::axis_reduction) && !solo &&
+                                    work.positions() <= most_terms_of_small_reduction &&
+                                    pack * work.operands[0].element_bytes() > int64_t{team_pack_bytes};
+        const int whole =
+            !has_few_totals && work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1;
         const bool stages_rows = !solo && is_worth_staging_rows(work, whole);
         return {.pack = whole,
                 .solo = solo,

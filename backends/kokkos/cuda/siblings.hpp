@@ -10,8 +10,8 @@
 
 namespace weft::detail::kokkos {
 
-/// Several `team_reduce_axis` on one grid: see detail/runtime/sibling_walks.hpp. A thread takes each term
-/// for all of them in turn, so that the first-level cache joins their loads.
+/// Several `team_reduce_axis` on one grid: see detail/runtime/sibling_walks.hpp. A thread takes a few terms
+/// for each in turn, so that all but the first find them in the first-level cache.
 template <int N, std::size_t Rank, class... Reductions>
 struct team_siblings {
     static constexpr const char* name = "weft::reduce_axis";
@@ -39,7 +39,7 @@ private:
         const axis_grid& grid = item_of<0>(members).grid;
         const auto own = item_of<0>(members).place_of(team);
         const int apart = static_cast<int>(grid.sharers) * (grid.axis == 0 ? N : 1);
-        const bool is_regular = own.active && own.count % (packs_in_flight * apart) == 0 &&
+        const bool is_regular = own.active && own.count % (sibling_terms * apart) == 0 &&
                                 (N == 1 || (item_of<I>(members).is_contiguous && ...));
         per_axis<stepped_mark + Rank> at{moved_along(own.position, grid.axis, own.first),
                                          static_cast<int>(grid.axis), 0};
@@ -49,23 +49,22 @@ private:
             identity_of<typename Reductions::operation, typename quick<Reductions>::type, N>()...);
         WEFT_NO_UNROLL
         for (int k = own.sharer * (grid.axis == 0 ? N : 1); is_regular && k < own.count;
-             k += packs_in_flight * apart) {
-            WEFT_UNROLL
-            for (int i = 0; i < packs_in_flight; ++i) {
-                at.steps = static_cast<std::uint32_t>(k + i * apart);
-                (add_term(item_of<I>(members), at, item_of<I>(sums)), ...);
-            }
-        }
+             k += sibling_terms * apart)
+            (add_terms_of(item_of<I>(members), at, k, apart, item_of<I>(sums)), ...);
         (finish(team, shared, item_of<I>(members), own, is_regular, item_of<I>(sums)), ...);
     }
 
     template <class Reduction, class Sums>
-    WEFT_KERNEL_FUNCTION static void add_term(const Reduction& member,
-                                              const per_axis<stepped_mark + Rank>& at, Sums& sums) {
+    WEFT_KERNEL_FUNCTION static void add_terms_of(const Reduction& member, per_axis<stepped_mark + Rank> at,
+                                                  int first, int apart, Sums& sums) {
         fault_note none;
-        sums = combine<typename Reduction::operation, typename quick<Reduction>::type, N>(
-            sums, quick<Reduction>::template read<N>(open_line(member.walk.value, at, none), 0, none,
-                                                     contiguous{}));
+        WEFT_UNROLL
+        for (int i = 0; i < sibling_terms; ++i) {
+            at.steps = static_cast<std::uint32_t>(first + i * apart);
+            sums = combine<typename Reduction::operation, typename quick<Reduction>::type, N>(
+                sums, quick<Reduction>::template read<N>(open_line(member.walk.value, at, none), 0, none,
+                                                         contiguous{}));
+        }
     }
 
     template <class Team, class Reduction, class Sums>

@@ -16,7 +16,7 @@ namespace weft::detail::kokkos {
 template <class Combine, class T, int N, class Team>
 WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* values, int place, int count,
                                                int stride, pack<T, N> own) {
-    constexpr int fan_in = 16;
+    const int fan_in = count <= 16 ? 4 : 16;
     values[place * stride] = own;
     team.barrier();
     if (place < fan_in) {
@@ -27,7 +27,7 @@ WEFT_KERNEL_FUNCTION pack<T, N> combine_across(const Team& team, pack<T, N>* val
     }
     team.barrier();
     if (place == 0) {
-        for (int other = 1; other < smaller(count, int{fan_in}); ++other)
+        for (int other = 1; other < smaller(count, fan_in); ++other)
             own = combine<Combine, T, N>(own, values[other * stride]);
     }
     return own;

@@ -157,21 +157,25 @@ struct gathering_line {
     template <int N, class Scope>
     WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
         const int64_t step = lane_step_in(scope);
-#if !defined(__CUDACC__)
         if constexpr (N > 1 && std::is_pointer_v<Cursor> && !Strided && access_in<Scope>.lane_step == 1 &&
                       (int{IndexLines::varies} + ...) == 1 &&
                       ((!IndexLines::varies || position_mover<IndexLines>) && ...)) {
             const int64_t apart = step_of_pack<N>(j, std::index_sequence_for<IndexLines...>{});
-            if (apart == 1) return load_pack<N>(at(j, fault));
-            if (apart == 0) return splat<N>(value_at(at(j, fault)));
-        }
+            const Cursor first = at(j, fault);
+#if defined(__CUDA_ARCH__)
+            // A GPU loads only aligned packs whole.
+            if (apart == 1 && reinterpret_cast<std::uintptr_t>(first) % sizeof(pack<T, N>) != 0)
+                return make_pack<T, N>([&](int lane) { return value_at(first + lane); });
 #endif
+            if (apart == 1) return load_pack<N>(first);
+            if (apart == 0) return splat<N>(value_at(first));
+        }
         return make_pack<T, N>([&](int lane) { return value_at(at(j + lane * step, fault)); });
     }
 
     /// The same as its one varying index's, in elements.
     template <int N, std::size_t... I>
-    int64_t step_of_pack(int64_t j, std::index_sequence<I...> /*indices*/) const {
+    WEFT_KERNEL_FUNCTION int64_t step_of_pack(int64_t j, std::index_sequence<I...> /*indices*/) const {
         const auto own = [&]<class Index>([[maybe_unused]] const Index& index,
                                           [[maybe_unused]] int64_t stride) -> int64_t {
             if constexpr (Index::varies) {

@@ -65,7 +65,7 @@ struct bound_line {
 
     /// 1 if the N indices from `j` on are consecutive, 0 if they are equal, and otherwise -1.
     template <int N>
-    int step_of_pack(int64_t j) const {
+    WEFT_KERNEL_FUNCTION int step_of_pack(int64_t j) const {
         const int64_t first = index.element(j);
         if (index.stride != 1) return -1;
         if (Rule::is_constant_outside && (first + N <= 1 || first >= extent - 1)) return 0;
