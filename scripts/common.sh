@@ -59,4 +59,5 @@ configure() {
     cmake -S "$root" -B "$build" --preset "$preset" --log-level=WARNING "$@" >/dev/null
 }
 
-build_target() { cmake --build "$build" --parallel "$jobs" --target "$@" >&2; }
+# Compilers touch much memory, and huge pages spare them its faults.
+build_target() { GLIBC_TUNABLES=glibc.malloc.hugetlb=1 cmake --build "$build" --parallel "$jobs" --target "$@" >&2; }

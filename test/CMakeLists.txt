@@ -95,12 +95,19 @@ file(GLOB host_tests CONFIGURE_DEPENDS host/*.cpp optimize/*.cpp)
 set_source_files_properties(host/names.cpp host/explain.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
 weft_add_suite(host ${host_tests})
-weft_add_suite(cpu ${suite} counts/kokkos_tools.cpp)
+# Optimizing them would take a quarter of the whole run, so only CI does, and only the kernels' own tests.
+set(interface_tests ${suite})
+list(REMOVE_ITEM interface_tests ${kernel_tests})
+weft_add_suite(cpu ${interface_tests} counts/kokkos_tools.cpp)
+weft_add_test_program(cpu_kernels cpu ${kernel_tests})
+weft_run_files(cpu test_cpu_kernels "")
+weft_run_files(cpu_without_caches test_cpu_kernels WEFT_TEST_WITHOUT_CACHES=1)
 weft_precompile(test_cpu)
-if(NOT WEFT_ALL_TESTS AND NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
-  target_compile_options(test_cpu PRIVATE -O0)  # optimizing it would take a quarter of the whole run
+weft_precompile(test_cpu_kernels)
+if(NOT CMAKE_CXX_FLAGS MATCHES "-fsanitize")
+  target_compile_options(test_cpu PRIVATE -O0)
+  target_compile_options(test_cpu_kernels PRIVATE $<$<NOT:$<BOOL:${WEFT_ALL_TESTS}>>:-O0>)
 endif()
-weft_run_files(cpu_without_caches test_cpu WEFT_TEST_WITHOUT_CACHES=1 ${kernel_tests})
 weft_add_test_program(optimized cpu ops/rounding.cpp)
 target_compile_options(test_optimized PRIVATE -O3)
 weft_run_files(optimized test_optimized "")
@@ -114,15 +121,29 @@ if(WEFT_HAS_OPENCL AND WEFT_ALL_TESTS)
   weft_add_test_program(opencl opencl ${suite} counts/opencl_calls.cpp)
   weft_precompile(test_opencl)
   target_compile_options(test_opencl PRIVATE -O0)  # the driver optimizes its kernels
-  # PoCL's vectorizer slows this run, whose kernels only a GPU gets by default.
-  weft_run_files(opencl_gpu_kernels test_opencl
-                 "WEFT_OPENCL_KERNELS=gpu;WEFT_OPENCL_CPU_OFFLOAD=0;POCL_WORK_GROUP_METHOD=loops")
-  # These have many programs and little data, and PoCL takes most of its time to optimize them.
-  foreach(file extremes pairs slabs statistics)
-    set_property(TEST opencl_gpu_kernels.${file} APPEND PROPERTY ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
-  endforeach()
-  weft_run_files(opencl_cpu_kernels test_opencl "WEFT_OPENCL_KERNELS=cpu;WEFT_OPENCL_CPU_OFFLOAD=0")
-  weft_run_files(opencl_offload test_opencl "WEFT_OPENCL_CPU_OFFLOAD=1")
+
+  # PoCL takes a third of its time to optimize programs, which pays only with much data. The tests of rounding
+  # are about what an optimizer may do, as the random programs are.
+  set(optimized_tests ${suite})
+  list(FILTER optimized_tests INCLUDE REGEX
+       "/(real_|long_|large_|matrix_|sparse_products|hubs|huge_shapes|streaming|siblings|rounding|layouts|order)")
+  function(weft_run_on_opencl name environment)
+    foreach(source IN LISTS ARGN)
+      set(own "${environment};POCL_WORK_GROUP_METHOD=loops")
+      if(NOT source IN_LIST optimized_tests)
+        list(APPEND own POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable)
+      endif()
+      weft_run_files(${name} test_opencl "${own}" ${source})
+    endforeach()
+  endfunction()
+
+  # A GPU's kernels get the tests of the skeletons, and of the operations that have routines or forms of their own.
+  set(gpu_tests ${suite} counts/opencl_calls.cpp)
+  list(FILTER gpu_tests INCLUDE REGEX
+       "(kernels|patterns|counts)/[a-z_]*[.]cpp$|/(order|contractions|statistics|half_floats|user_operations|rounding|range)[.]")
+  weft_run_on_opencl(opencl_gpu_kernels "WEFT_OPENCL_KERNELS=gpu;WEFT_OPENCL_CPU_OFFLOAD=0" ${gpu_tests})
+  weft_run_on_opencl(opencl_cpu_kernels "WEFT_OPENCL_KERNELS=cpu;WEFT_OPENCL_CPU_OFFLOAD=0" ${suite} counts/opencl_calls.cpp)
+  weft_run_on_opencl(opencl_offload WEFT_OPENCL_CPU_OFFLOAD=1 ${suite} counts/opencl_calls.cpp)
 endif()
 if(WEFT_HAS_OPENCL)
   file(GLOB device_tests CONFIGURE_DEPENDS opencl/*.cpp)
