@@ -33,26 +33,26 @@ public:
         const int64_t tiles = tile_count();
         const int64_t last_tiles = rest_ == 0 ? 0 : tiles / axes_[walked_].pieces();
         const auto slots = smaller<int64_t>(worker_count(), tiles + last_tiles);
-        const int64_t slot_bytes = cache_line + buffer_bytes();
+        const int64_t slot_bytes = int64_t{sizeof(slot_head)} + buffer_bytes();
         buffer room;
         try {
             room = buffer(host_memory::memory(), static_cast<std::size_t>(slots * slot_bytes));
         } catch (const memory_error&) {
             return false;  // a `fuse` counts on elementwise work's needing no memory
         }
-        const auto flag_of = [&](int64_t slot) {
-            return reinterpret_cast<std::atomic_flag*>(static_cast<std::byte*>(room.handle()) +
-                                                       slot * slot_bytes);
+        const auto head_of = [&](int64_t slot) {
+            return reinterpret_cast<slot_head*>(static_cast<std::byte*>(room.handle()) + slot * slot_bytes);
         };
-        for (int64_t slot = 0; slot != slots; ++slot) std::construct_at(flag_of(slot));
+        for (int64_t slot = 0; slot != slots; ++slot) std::construct_at(head_of(slot));
 
         launch(tiles + last_tiles, [&](int64_t number, void* block_room) {
             thread_local int64_t slot = 0;  // the same again is still in this core's cache
-            for (slot %= slots; flag_of(slot)->test_and_set(std::memory_order_acquire);)
+            for (slot %= slots; head_of(slot)->is_taken.test_and_set(std::memory_order_acquire);)
                 slot = (slot + 1) % slots;
-            run_tile(place_of(number < tiles ? number : number - tiles, number >= tiles), room,
-                     slot * slot_bytes + cache_line, {totals, block_room, continues}, run);
-            flag_of(slot)->clear(std::memory_order_release);
+            run_tile(place_of(number < tiles ? number : number - tiles, number >= tiles), head_of(slot)->last,
+                     room, slot * slot_bytes + int64_t{sizeof(slot_head)}, {totals, block_room, continues},
+                     run);
+            head_of(slot)->is_taken.clear(std::memory_order_release);
         });
         return true;
     }
@@ -63,8 +63,9 @@ public:
         if (chunks() > 1 || work_.type->totals > 0 || buffer_bytes() > most_local_bytes) return false;
         const buffer room =
             borrow_address(__builtin_alloca_with_align(static_cast<std::size_t>(buffer_bytes()), 512));
+        tile_place last;
         for (int64_t number = 0, tiles = tile_count(); number != tiles; ++number)
-            run_tile(place_of(number, false), room, 0, {}, run);
+            run_tile(place_of(number, false), last, room, 0, {}, run);
         return true;
     }
 
@@ -72,6 +73,12 @@ private:
     struct tile_place {
         std::array<int64_t, most_axes> first{};
         std::array<int64_t, most_axes> count{};
+    };
+
+    /// It comes before the buffers that one thread uses at a time.
+    struct alignas(cache_line) slot_head {
+        std::atomic_flag is_taken;
+        tile_place last;  ///< whose operands they hold
     };
 
     struct total_rooms {
@@ -154,8 +161,17 @@ private:
         return copy;
     }
 
-    void run_tile(const tile_place& place, const buffer& room, int64_t first_byte, const total_rooms& totals,
-                  function_ref<void(const tile_work&)> run) const {
+    /// A broadcast operand is often the same from tile to tile.
+    [[nodiscard]] bool is_unchanged(const operand& whole, const tile_place& place,
+                                    const tile_place& last) const {
+        bool is_same = !whole.is(role::target) && place.count == last.count;
+        for (std::size_t each = 0; each != count_; ++each)
+            is_same = is_same && (place.first[each] == last.first[each] || axes_[each].stride_in(whole) == 0);
+        return is_same;
+    }
+
+    void run_tile(const tile_place& place, tile_place& last, const buffer& room, int64_t first_byte,
+                  const total_rooms& totals, function_ref<void(const tile_work&)> run) const {
         kernel_part part(work_, __builtin_alloca(kernel_part::bytes_for(work_)));
         for (int64_t& extent : part.domain) extent = 1;
         for (std::size_t each = 0; each != count_; ++each)
@@ -176,7 +192,7 @@ private:
                 strided_copy copy = buffered(part.operands[number], whole, place, room, own);
                 std::byte* array = static_cast<std::byte*>(whole.storage->handle()) +
                                    offset_of(whole) * whole.element_bytes();
-                if (whole.is(role::target) == of_targets)
+                if (whole.is(role::target) == of_targets && !is_unchanged(whole, place, last))
                     of_targets ? copy.run(array, start + own)
                                : copy.run(start + own, array, bytes_to_next_tile(whole));
             }
@@ -190,6 +206,7 @@ private:
                 own.dimensions[work_.axis].stride *= folded_rows_;
         }
         for_buffers(false);
+        last = place;
         const bool has_totals =
             totals.of_chunks != nullptr && (!totals.continues || place.first[walked_] > 0);
         if (has_totals && totals.continues) copy_totals(place, start + first_byte, totals);
