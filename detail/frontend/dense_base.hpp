@@ -35,8 +35,9 @@ public:
     }
 
     /// Reads one element on the host, checked. It waits for the back end.
-    template <integer... Indices>
-    [[nodiscard]] value_type at(Indices... indices) const {
+    template <class... Indices>
+    [[nodiscard]] auto at(Indices... indices) const {
+        static_assert((integer<Indices> && ...), "at() takes integers: cast a real number, or write e(i).");
         static_assert(sizeof...(Indices) == rank, "at() reads one element: give one index for each axis.");
         const auto element = reindexed<dense_base, B>(subscript(graph_, indices...));
         return static_cast<value_type>(download<or_default<B>>(access::graph(element)).front());

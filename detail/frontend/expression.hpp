@@ -33,7 +33,7 @@ public:
     expression(expression&&) noexcept = default;
     ~expression() = default;
 
-    template <selector... Selectors>
+    template <detail::meant_as_selector... Selectors>
     auto operator()(const Selectors&... selectors) const {
         return detail::select(*this, selectors...);
     }
@@ -59,7 +59,7 @@ public:
     selection(const selection&) = default;
     ~selection() = default;
 
-    template <selector... Selectors>
+    template <detail::meant_as_selector... Selectors>
     auto operator()(const Selectors&... selectors) const {
         return detail::select(*this, selectors...);
     }

@@ -3,6 +3,8 @@
 #include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/frontend/subscript.hpp>
 
+#include <iterator>
+#include <type_traits>
 #include <utility>
 
 // Indexing the public types.
@@ -15,6 +17,11 @@ concept selector = detail::integer<S> || dense_operand<S> ||
                    detail::one_of<S, slice, detail::all_selector, detail::newaxis_selector>;
 
 namespace detail {
+
+/// Also the likely mistakes, so that `select` can refuse them in a sentence.
+template <class S>
+concept meant_as_selector =
+    selector<S> || std::is_arithmetic_v<S> || requires(const S& list) { std::begin(list); };
 
 /// The positions where a mask is true, found at once. Each is `low + weight * high`, so that they take 32
 /// bits in memory unless they need more.
@@ -89,6 +96,14 @@ auto select(X& source, const Selectors&... selectors) {
             graph,
             graph_selector<B, selected_axes<Selectors...>::source_axis(I)>(selectors, graph.shape)...));
     }(std::index_sequence_for<Selectors...>{});
+}
+
+template <class X, class... Selectors>
+    requires(!(selector<Selectors> && ...))
+auto select(X& /*source*/, const Selectors&... /*selectors*/) {
+    static_assert(never<X>,
+                  "An index is an integer, a slice or a weft array: cast a real number, and copy a list into "
+                  "a weft::vector.");
 }
 
 template <class X, mask_selector Mask>

@@ -143,12 +143,12 @@ public:
     /// Exchanges storage. Views and expressions follow it.
     void swap(array& other) noexcept { std::swap(this->graph_, other.graph_); }
 
-    template <selector... Selectors>
+    template <detail::meant_as_selector... Selectors>
     auto operator()(const Selectors&... selectors) {
         return detail::select(*this, selectors...);
     }
 
-    template <selector... Selectors>
+    template <detail::meant_as_selector... Selectors>
     auto operator()(const Selectors&... selectors) const {
         return detail::select(*this, selectors...);
     }
@@ -180,22 +180,20 @@ public:
     }
 
     /// Unchecked.
-    template <detail::integer I>
-    T& operator[](I index) {
-        require_subscript<I>();
-        return data()[index];
+    template <detail::meant_as_selector I>
+    auto& operator[](I index) {
+        return data()[as_subscript(index)];
     }
 
-    template <detail::integer I>
-    const T& operator[](I index) const {
-        require_subscript<I>();
-        return data()[index];
+    template <detail::meant_as_selector I>
+    const auto& operator[](I index) const {
+        return data()[as_subscript(index)];
     }
 
     /// One checked element. On `cpu`, that of a named array can be assigned to.
-    template <detail::integer... Indices>
-    [[nodiscard]] T at(Indices... indices) const& {
-        if constexpr (on_host && sizeof...(Indices) == Rank) {
+    template <class... Indices>
+    [[nodiscard]] auto at(Indices... indices) const& {
+        if constexpr (on_host && sizeof...(Indices) == Rank && (detail::integer<Indices> && ...)) {
             return data()[place_of(indices...)];
         } else {
             return base::at(indices...);
@@ -209,10 +207,14 @@ public:
     }
 
 private:
+    /// With `auto` here and in the callers, these errors come before any that follow from them.
     template <class I>
-    static constexpr void require_subscript() {
+    static auto as_subscript(I index) {
         static_assert(detail::never<I> || (on_host && Rank == 1),
                       "x[i] is for vectors on cpu: write M.at(i, j) for an element, or M(i) for a view.");
+        static_assert(detail::integer<I>,
+                      "x[i] takes an integer: write x(i) for a slice, a mask or an index array.");
+        return index;
     }
 
     template <class... Indices>
@@ -226,9 +228,9 @@ private:
 
     template <detail::destination_kind Into = detail::destination_kind::fresh, class E>
     static leaf evaluated(const E& source) {
-        static_assert(
-            detail::rank_of<E> == Rank,
-            "The ranks differ: use an array of the expression's rank, or assign to a view to broadcast.");
+        static_assert(detail::rank_of<E> == Rank,
+                      "The ranks differ: use an array of the expression's rank, assign to a view to "
+                      "broadcast, or write matmul(A, x) if A * x was meant as a product.");
         return detail::evaluate<B, T, Into>(detail::source_graph<T, B>(source));
     }
 

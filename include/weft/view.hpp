@@ -81,7 +81,7 @@ public:
     // NOLINTEND(*-unconventional-assign-operator, *-copy-assignment-signature, *-self-assignment,
     // cert-oop54-cpp)
 
-    template <selector... Selectors>
+    template <detail::meant_as_selector... Selectors>
     auto operator()(const Selectors&... selectors) const {
         return detail::select(*this, selectors...);
     }

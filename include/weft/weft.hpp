@@ -39,6 +39,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/ops/repeat.hpp>
 #include <weft/ops/rounding.hpp>
 #include <weft/ops/scans.hpp>
+#include <weft/ops/slips.hpp>
 #include <weft/ops/softmax.hpp>
 #include <weft/ops/staging.hpp>
 #include <weft/ops/triangles.hpp>

@@ -22,6 +22,12 @@ int update(X&& /*destination*/, const Y& /*value*/) {
     return 2;
 }
 
+// weft has a function of this form, only to refuse it.
+template <class X>
+int mean(const X& /*operand*/, long axis) {
+    return static_cast<int>(axis);
+}
+
 }  // namespace
 
 TEST_CASE("weft's internal functions do not compete with a user's") {
@@ -29,6 +35,7 @@ TEST_CASE("weft's internal functions do not compete with a user's") {
     CHECK(describe(x) + describe(x(0)) + describe(x + x) + describe(csr<float, B>()) == 4);
     CHECK(update(x, x + x) == 2);
     CHECK(subscript(x, weft::all, newaxis, none) == 3);
+    CHECK(mean(x, 5) == 5);
 }
 
 TEST_CASE("the public names work under using namespace weft") {

@@ -75,7 +75,7 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
 #elif defined(values_as_numbers)        // declare its parameter auto
     (void)map_values(a, [](float v) { return v * v; });
 #elif defined(sparse_times_vector)      // write matmul.S, x. for the product, or S . d.all, newaxis.
-    (void)(a * x);
+    vector<float> wrong = a * x;
 #elif defined(sparse_plus_scalar)       // Adding a scalar would fill a sparse matrix
     (void)(a + 1);
 #elif defined(sparse_row_number)        // A sparse matrix keeps both axes
@@ -95,7 +95,7 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
 #elif defined(search_matrix)            // searches a vector
     (void)searchsorted(m, x);
 #elif defined(matrix_subscript)         // is for vectors on cpu
-    m[0] = 1;
+    m[0][1] = 1;
 #elif defined(callable_on_opencl)       // define the function with WEFT_FUNCTION
     (void)elementwise([](float v) { return v; }, *static_cast<view<float, 1, backend::opencl>*>(nullptr));
 #elif defined(callable_of_two)          // takes one element of each operand
@@ -122,6 +122,20 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     (void)top_k<2>(m, 1);
 #elif defined(missing_join_axis)        // The operand has no such axis
     (void)concatenate<2>(m, m);
+#elif defined(real_index)               // An index is an integer
+    m(0, 1.5) = 1;
+#elif defined(mask_in_brackets)         // takes an integer
+    x[x > 0] = 0;
+#elif defined(too_few_indices)          // give one index for each axis
+    m.at(1) = 2;
+#elif defined(star_as_product)          // was meant as a product
+    x = m * x;
+#elif defined(axis_as_argument)         // An axis is a template argument: write sum<1>
+    x = sum(m, 1);
+#elif defined(max_of_two)               // or maximum.a, b.
+    x = max(x, 0);
+#elif defined(join_in_braces)           // takes its axis first, and no braces
+    m = concatenate({m, m}, 1);
 #elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;

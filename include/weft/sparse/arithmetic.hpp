@@ -25,8 +25,9 @@ auto merged(const X& a, const Y& b) {
                                                                  convert_matrix<T>(access::graph(b))));
 }
 
+/// With `auto`, this error comes before any that follows from it.
 template <class X>
-constexpr void require_scale() {
+constexpr auto require_scale() {
     if constexpr (dense_operand<X>) {
         static_assert(rank_of<X> == 0 || rank_of<X> == 2,
                       "A sparse matrix does not meet a vector elementwise: write matmul(S, x) for the "
