@@ -80,6 +80,12 @@ struct strided_line : line_place<Cursor, Narrow> {
         if constexpr (how.lane_step > 1 && !how.may_repeat && Strided && std::is_pointer_v<Cursor>) {
             return make_pack<T, N>(
                 [&](int lane) { return value_at(this->neighbour(j) + lane * how.lane_step); });
+#if !defined(__CUDACC__)
+        } else if constexpr (!std::is_pointer_v<Cursor> && Strided && is_integer_vector<T, N>) {
+            // Lane by lane, GCC keeps a counter for each, and runs out of registers.
+            const auto numbers = make_pack<T, N>([](int lane) { return lane; });
+            return at(j, fault) + numbers * (stride * lane_step_in(scope));
+#endif
         } else if constexpr (N == 1 || !std::is_pointer_v<Cursor> || how.lane_step != 1) {
             return make_pack<T, N>(singly);
 #if defined(__CUDA_ARCH__)
