@@ -119,6 +119,15 @@ TEST_CASE("unique and unique_all describe the repeats") {
     CHECK(to_host(unique(mat<float>{{9, 9, 9}, {2, 1, 2}}(1))) == floats{1, 2});
 }
 
+TEST_CASE("unique takes many 64-bit integers that span 32 bits, or just more") {
+    for (const int64_t span : {(int64_t{1} << 32) - 1, int64_t{1} << 32}) {
+        const longs wanted{-7'000'000'000, -7'000'000'000 + span / 2 + 1, -7'000'000'000 + span};
+        const vec<int64_t> x(reference::tabulate<int64_t>(
+            70'000, [&](int64_t i) { return reference::at(wanted, 2 - i % 3); }));
+        CHECK(to_host(unique(x)) == wanted);
+    }
+}
+
 TEST_CASE("as in NumPy, zeros are one value, and NaNs are one only to unique") {
     const floats elements{nan_value, -0.0F, 2, -nan_value, 0};
     const vec<float> x(elements);

@@ -257,7 +257,7 @@ inline void launch_walks_from(std::size_t number, std::span<const host_walk> wal
 }
 
 WEFT_OUT_OF_LINE void launch_walks(std::span<const host_walk> walks) {
-    std::array<const walk_round*, most_slab_stages> rounds;  // NOLINT(*-member-init)
+    std::array<const walk_round*, most_slab_stages> rounds{};
     launch_walks_from(0, walks, rounds.data());
 }
 

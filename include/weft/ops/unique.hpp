@@ -1,7 +1,10 @@
 #pragma once
 
 #include <weft/detail/order/runs.hpp>
+#include <weft/fuse.hpp>
+#include <weft/host.hpp>
 #include <weft/ops/order.hpp>
+#include <weft/ops/reductions.hpp>
 
 // The sizes of these results depend on the elements, so they are evaluated at once, and wait for the back
 // end.
@@ -29,10 +32,23 @@ array<T, Rank, B> adopted(const device_array<Stored>& elements, const shape_of_r
 
 /// The distinct elements of an operand of any rank, in rising order. All NaNs count as one.
 template <dense_operand E>
-auto unique(const E& operand) {
+auto unique(const E& operand) -> vector<detail::value_of<E>, typename E::backend_type> {
     using T = detail::value_of<E>;
     using B = typename E::backend_type;
-    vector<T, B> sorted = weft::sort(detail::as_one_line<B>(operand));
+    const auto line = detail::as_one_line<B>(operand);
+    if constexpr (std::integral<T> && sizeof(T) == sizeof(std::uint64_t) && !std::same_as<B, backend::cpu>) {
+        // Ids seldom span more than 32 bits, and those are sorted with a quarter of the traffic.
+        constexpr std::int64_t least_narrowed = 1 << 16;
+        if (line.size() >= least_narrowed) {
+            scalar<T, B> least;
+            scalar<T, B> most;
+            weft::fuse(weft::defer(least) = weft::min(line), weft::defer(most) = weft::max(line));
+            const T low = weft::item(least);
+            if ((static_cast<std::uint64_t>(weft::item(most)) - static_cast<std::uint64_t>(low)) >> 32 == 0)
+                return weft::cast<T>(weft::unique(weft::cast<std::uint32_t>(line - low))) + low;
+        }
+    }
+    vector<T, B> sorted = weft::sort(line);
     if (sorted.size() == 0) return sorted;
     const auto heads =
         detail::heads_of_runs<B>(detail::bits_in(detail::access::graph(sorted)), detail::key_code_of<T>());
