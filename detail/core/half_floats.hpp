@@ -7,7 +7,7 @@
 #include <type_traits>
 
 // The two reals of 16 bits. They are storage: each reads as a float, and is rounded to nearest even from any
-// number. The conversions work on bits, so flags such as -ffast-math do not change them.
+// number.
 
 namespace weft::detail {
 
@@ -193,7 +193,7 @@ using as_computed = std::conditional_t<is_half<T>, float, T>;
 }  // namespace detail
 }  // namespace weft
 
-template <int Digits>
+template <int Digits>  // NOLINTNEXTLINE(cert-dcl58-cpp): the standard allows it for a program's own type
 class std::numeric_limits<weft::detail::shell::half_float<Digits>> : public std::numeric_limits<float> {
     using type = weft::detail::shell::half_float<Digits>;
     static constexpr bool is_binary16 = std::is_same_v<type, weft::float16>;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/core/element.hpp>
 #include <weft/detail/graph/leaf.hpp>
 #include <weft/detail/sparse/routine.hpp>
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/detail/graph/statement.hpp>
+#include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/sparse/adopt.hpp>
 #include <weft/detail/sparse/filter.hpp>
 #include <weft/detail/sparse/hypersparse.hpp>

@@ -83,6 +83,7 @@ patterns bits_of(const std::vector<T>& elements) {
 template <class T>
 std::vector<T> every_pattern() {
     std::vector<T> elements;
+    elements.reserve(0x10000);
     for (int bits = 0; bits < 0x10000; ++bits)
         elements.push_back(std::bit_cast<T>(static_cast<std::uint16_t>(bits)));
     return elements;
