@@ -98,7 +98,7 @@ class Dense:
         if len(shape) == 1 and kind in NARROWER and is_ordered(kind) and draft.chance(0.1):
             counted = Term(f"(iota({draft.number(shape[0])}) % 3)", np.arange(shape[0]) % 3)
             return self.binary_of(converted(counted, kind), draft.array(draft.random_values(shape, kind)), kind)
-        return draft.array(draft.random_values(shape, kind))
+        return draft.random_array(shape, kind)
 
     def broadcast(self, shape, kind, depth):
         """An operand with fewer axes, with new ones, or with some that a trial may give the extent 1."""

@@ -57,6 +57,7 @@ class Draft:
         self.form = random.Random(seed)
         self.data = random.Random(f"{seed} {data_seed}")
         self.bulk = np.random.default_rng([seed, data_seed])
+        self.widths = random.Random(f"{seed} widths")
         self.sizes = sizes
         self.numbers = []
         self.declarations = []
@@ -103,7 +104,16 @@ class Draft:
         self.declarations.append(f"const auto {name} = {text};")
         return name
 
-    def array(self, values):
+    def array(self, values, element=None):
         values = np.asarray(values)
         self.inputs.append(values)
-        return Term(self.declare("a", f"next_array<{CPP_TYPES[values.dtype.name]}, {values.ndim}>(t)"), values)
+        element = element or CPP_TYPES[values.dtype.name]
+        return Term(self.declare("a", f"next_array<{element}, {values.ndim}>(t)"), values)
+
+    def random_array(self, shape, kind):
+        """Some floats are stored in 16 bits, which hold such small numbers exactly."""
+        values = self.random_values(shape, kind)
+        if kind != "float32" or self.widths.random() < 0.6:
+            return self.array(values)
+        stored = self.array(values, self.widths.choice(["weft::float16", "weft::bfloat16"]))
+        return Term(f"cast<float>({stored.text})", values)
