@@ -8,7 +8,7 @@ namespace weft::detail::kokkos {
 /// The array of a dense factor that is rows of one.
 template <class Operand>
 WEFT_KERNEL_FUNCTION const Operand& array_of_rows(const Operand& rows) {
-    return rows;
+    return rows;  // NOLINT(bugprone-return-const-ref-from-parameter)
 }
 
 template <class Array>
