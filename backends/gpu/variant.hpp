@@ -32,9 +32,9 @@ constexpr int team_pack(const kernel_type& type, std::size_t rank) {
     const int pack = pack_length(type, rank, team_pack_bytes);
     // An SpMM's time goes to loading the dense rows, so those loads set the length, and not the sums.
     if (type.has_half_rows && type.totals == 0 && type.widest_element == sizeof(float)) return 2 * pack;
-    // Integers are summed in 64 bits, and would otherwise be loaded two at a time.
-    return pack > 1 && type.widest_integer_term != 0
-               ? std::clamp(static_cast<int>(team_pack_bytes / type.widest_integer_term), pack,
+    // Integer sums and a join's positions have 64 bits, so elements would otherwise be loaded two at a time.
+    return pack > 1 && type.widest_narrow_load != 0
+               ? std::clamp(static_cast<int>(team_pack_bytes / type.widest_narrow_load), pack,
                             larger(pack, 8))
                : pack;
 }

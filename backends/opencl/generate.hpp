@@ -249,10 +249,12 @@ private:
     std::string writer(std::string_view name, int length, std::string_view product) {
         // A GPU's elementwise launch counts in 32 bits.
         const std::string_view index = variant_.solo || product.starts_with("sum_pack") ? "long" : "uint";
+        pack_layout layout = packs();
+        layout.is_narrow = index == "uint";
         return text("\nINLINE void ", name, "(PARAMETERS, ", index, " line, ", index, " j, ", product,
                     "running_totals* total, index_fault* fault) {\n",
                     position_of_line(kernel_.shape.size(), false, index),
-                    writer_source(kernel_, length, packs(), names_, functions_).statements(), "}\n");
+                    writer_source(kernel_, length, layout, names_, functions_).statements(), "}\n");
     }
 
     const term& kernel_;

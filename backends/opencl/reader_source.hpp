@@ -15,6 +15,7 @@ struct pack_layout {
     bool in_slab = false;        ///< local temporaries are in local memory
     bool binned = false;         ///< so is the target: see `bin_grid`
     bool is_contiguous = false;  ///< every array has stride 1 along the lines
+    bool is_narrow = false;      ///< no array's lines span 2^31 elements
     bool shares_values = false;  ///< the statements are in one block, so that equal values take one variable
 };
 
@@ -90,14 +91,21 @@ public:
     std::string address(const term& array, const std::string& column) {
         const std::string& name = names_.of(array);
         std::string sum = text(array.kind == node_kind::load ? name + " + " : "", name, "_offset");
+        std::string narrow;  // a GPU multiplies in 32 bits
         for (std::size_t axis = array.strides.size(); axis-- > 0;) {
             if (!contains(array.axes, axis) || (axis == 0 && column.empty())) continue;
+            if (axis > 0 && packs_.is_narrow && array.kind == node_kind::load) {
+                narrow +=
+                    text(narrow.empty() ? "" : " + ", "(int)i", axis, " * (int)", name, "_stride", axis);
+                continue;
+            }
             if (axis == 0 && packs_.is_contiguous && array.kind == node_kind::load) {
                 sum += text(" + ", column);
                 continue;
             }
             sum += text(" + ", axis == 0 ? column : text("i", axis), " * ", name, "_stride", axis);
         }
+        if (!narrow.empty()) sum += text(" + (", narrow, ")");
         for (std::size_t i = 0; i < array.children.size(); ++i) {
             sum += text(" + ", read(array.children[i], 1, column.empty() ? "j" : column), " * ", name,
                         "_gather_stride", i);

@@ -88,11 +88,11 @@ enum class kernel_kind { elementwise, axis_reduction, scan, sparse_product, opaq
 /// What a statement's type says of its kernel.
 struct kernel_type {
     kernel_kind kind;
-    int totals;                       ///< the whole reductions that it stores when it ends
-    int bytes_of_totals;              ///< of one value of each
-    std::size_t widest_element;       ///< in bytes; it sets the length of a SIMD pack
-    std::size_t sum_bytes;            ///< of what a product, an axis reduction or a scan adds up
-    std::size_t widest_integer_term;  ///< of the arrays that a reduction of integers loads; otherwise 0
+    int totals;                      ///< the whole reductions that it stores when it ends
+    int bytes_of_totals;             ///< of one value of each
+    std::size_t widest_element;      ///< in bytes; it sets the length of a SIMD pack
+    std::size_t sum_bytes;           ///< of what a product, an axis reduction or a scan adds up
+    std::size_t widest_narrow_load;  ///< where only sums or positions may be wider; otherwise 0
     bool scatters;
     bool only_adds;  ///< it is one scatter-add, of reals or of integers that fill a word
     bool folds;      ///< it scatters, and must apply repeats in order

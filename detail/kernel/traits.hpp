@@ -94,13 +94,24 @@ template <class Op, class T, std::size_t Rank, class... Children>
 inline constexpr std::size_t widest_load<node<Op, T, Rank, Children...>> =
     Op::kind == node_kind::load ? sizeof(T) : std::max({std::size_t{0}, widest_load<Children>...});
 
+/// A join or a pad brings positions into an axis.
+struct count_of_moved_positions {
+    template <class Node>
+    static constexpr int of = requires {
+        Node::op_type::rule::is_constant_outside;
+        requires node_of<child_type<0, Node>, node_kind::position>;
+    } ? 1 : 0;
+};
+
 template <class Statement>
-inline constexpr std::size_t widest_integer_term = 0;
+inline constexpr std::size_t widest_narrow_load =
+    !has_product<Statement> && kernel_total<count_of_moved_positions, Statement> > 0 ? widest_load<Statement>
+                                                                                     : 0;
 
 template <class Write>
     requires node_of<Write, node_kind::write> && node_of<child_type<0, Write>, node_kind::reduce> &&
                  integer<term_type<Write>>
-inline constexpr std::size_t widest_integer_term<Write> = widest_load<child_type<0, Write>>;
+inline constexpr std::size_t widest_narrow_load<Write> = widest_load<child_type<0, Write>>;
 
 /// How many elements make a SIMD pack of `bytes`. A GPU finishes an SpMV's rows one by one.
 constexpr int pack_length(const kernel_type& type, std::size_t rank, std::size_t bytes) {
@@ -205,7 +216,7 @@ inline constexpr kernel_type kernel_type_of{
     .bytes_of_totals = summary_of<Statement>.bytes_of_totals,
     .widest_element = widest_element<Statement>,
     .sum_bytes = summary_of<Statement>.sum_bytes,
-    .widest_integer_term = widest_integer_term<Statement>,
+    .widest_narrow_load = widest_narrow_load<Statement>,
     .scatters = has_scatter<Statement>,
     .only_adds = only_adds<Statement>,
     .folds = folds<Statement>,

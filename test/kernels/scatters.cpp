@@ -57,7 +57,7 @@ TEST_CASE("a bad scatter index is an error, and touches nothing outside the dest
 TEMPLATE_TEST_CASE("large scatter-adds lose nothing, into few bins or many rows", "", int, double) {
     using T = TestType;
     for (const auto& sizes : std::vector<std::array<int64_t, 3>>{
-             {70'001, 1, 1}, {70'001, 300, 1}, {9001, 7, 9}, {2500, 2000, 33}}) {
+             {70'001, 1, 1}, {70'001, 300, 1}, {9001, 7, 9}, {2500, 2000, 33}, {2501, 300, 33}}) {
         CAPTURE(sizes);
         const int64_t width = sizes[2];
         const ints places = reference::random_integers<int>(sizes[0], 0, sizes[1] - 1, 1);

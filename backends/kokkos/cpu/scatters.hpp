@@ -36,7 +36,7 @@ template <class Statement>
     const bool streams = whole.habits.streams;
     fault_note fault;
     block_totals<N> no_totals{};
-    per_axis<Statement::rank> position{};
+    auto position = start_of_line(whole.first / length, output.extents);
     std::array<per_axis<Statement::rank>, 256> owned;  // NOLINT(*-member-init)
     for (int64_t left = whole.count / length; left != 0;) {
         std::size_t count = 0;
@@ -125,7 +125,7 @@ WEFT_OUT_OF_LINE bool added_to_copies(const kernel& work, const scatter_code& co
     const auto copies = static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(
         std::min({most_target_copies, count / block_size,
                   count / least_additions_for_copy / (span.last - span.first + 1)}))));
-    if (copies < (may_own_lines(work, code) ? most_target_copies : 2)) return false;
+    if (copies < 2) return false;
 
     const element_range whole = whole_range_of(work);
     const int64_t length = span.last - span.first + 1;
@@ -140,10 +140,18 @@ WEFT_OUT_OF_LINE bool added_to_copies(const kernel& work, const scatter_code& co
     const auto element = [&](const buffer& storage, int64_t place) {
         return static_cast<std::byte*>(storage.handle()) + place * size;
     };
-    const int64_t share = divide_up(whole.count, copies);
-    counters<backend::cpu>().launches += 2;
-    run_blocks("weft::scatter", copies, [&](int64_t number) {
-        code.clear(element(sums, number * pitch), length);
+    // With more threads than copies, each copy's lines have several owners.
+    const bool owns_lines = may_own_lines(work, code) && copies < most_target_copies;
+    const int64_t owners = owns_lines ? divide_up(worker_count(), copies) : 1;
+    const int64_t unit = owns_lines ? work.extent(0) : 1;
+    const int64_t share = divide_up(whole.count, copies * unit) * unit;
+    const bool is_shared = owners > 1;
+    const auto clear = [&](int64_t number) { code.clear(element(sums, number * pitch), length); };
+    counters<backend::cpu>().launches += is_shared ? 3 : 2;
+    if (is_shared) run_blocks("weft::scatter", copies, clear);
+    run_blocks("weft::scatter", is_shared ? copies * owners : copies, [&](int64_t block) {
+        const int64_t number = block % copies;
+        if (!is_shared) clear(number);
         kernel_part part(work, __builtin_alloca(kernel_part::bytes_for(work)));
         operand& own = target_in(part);
         own.storage = &sums;
@@ -151,7 +159,10 @@ WEFT_OUT_OF_LINE bool added_to_copies(const kernel& work, const scatter_code& co
         element_range range = whole;
         range.first = number * share;
         range.count = smaller(share, whole.count - range.first);
-        code.loops->run(part, range, nullptr);
+        if (range.count <= 0) return;
+        is_shared ? code.owned_lines(part, range,
+                                     {static_cast<unsigned>(block / copies), static_cast<unsigned>(owners)})
+                  : code.loops->run(part, range, nullptr);
     });
     if (whole.faults != nullptr && whole.faults->found != 0) return true;
     run_blocks("weft::add_copies", divide_up(length, block_size), [&](int64_t block) {

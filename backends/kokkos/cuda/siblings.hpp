@@ -15,7 +15,7 @@ namespace weft::detail::kokkos {
 template <int N, std::size_t Rank, class... Reductions>
 struct team_siblings {
     static constexpr const char* name = "weft::reduce_axis";
-    static constexpr int resident_teams = sizeof...(Reductions) > 3 ? 2 : 3;
+    static constexpr int resident_teams = 2;  // with more, a variance's sums leave the registers
 
     struct shared_memory {
         alignas(32) std::byte room[std::max({sizeof(typename Reductions::shared_memory)...})];
