@@ -33,10 +33,10 @@ constexpr int team_pack(const kernel_type& type, std::size_t rank) {
     // An SpMM's time goes to loading the dense rows, so those loads set the length, and not the sums.
     if (type.has_half_rows && type.totals == 0 && type.widest_element == sizeof(float)) return 2 * pack;
     // Integer sums and a join's positions have 64 bits, so elements would otherwise be loaded two at a time.
-    return pack > 1 && type.widest_narrow_load != 0
-               ? std::clamp(static_cast<int>(team_pack_bytes / type.widest_narrow_load), pack,
-                            larger(pack, 8))
-               : pack;
+    // A join finds its operand once for each pack, which takes as long as loading two.
+    if (pack == 1 || type.widest_narrow_load == 0 || (type.joins && type.is_compute_bound)) return pack;
+    const std::size_t bytes = type.joins ? 2 * team_pack_bytes : team_pack_bytes;
+    return std::clamp(static_cast<int>(bytes / type.widest_narrow_load), pack, larger(pack, 8));
 }
 
 /// A pack whose address comes from an index takes two trips to memory, and one of 16-bit reals is half as

@@ -93,6 +93,7 @@ struct kernel_type {
     std::size_t widest_element;      ///< in bytes; it sets the length of a SIMD pack
     std::size_t sum_bytes;           ///< of what a product, an axis reduction or a scan adds up
     std::size_t widest_narrow_load;  ///< where only sums or positions may be wider; otherwise 0
+    bool joins;
     bool scatters;
     bool only_adds;  ///< it is one scatter-add, of reals or of integers that fill a word
     bool folds;      ///< it scatters, and must apply repeats in order

@@ -104,9 +104,11 @@ struct count_of_moved_positions {
 };
 
 template <class Statement>
-inline constexpr std::size_t widest_narrow_load =
-    !has_product<Statement> && kernel_total<count_of_moved_positions, Statement> > 0 ? widest_load<Statement>
-                                                                                     : 0;
+concept joins_operands = works_by_position<Statement> && !has_product<Statement> &&
+                         kernel_total<count_of_moved_positions, Statement> > 0;
+
+template <class Statement>
+inline constexpr std::size_t widest_narrow_load = joins_operands<Statement> ? widest_load<Statement> : 0;
 
 template <class Write>
     requires node_of<Write, node_kind::write> && node_of<child_type<0, Write>, node_kind::reduce> &&
@@ -217,6 +219,7 @@ inline constexpr kernel_type kernel_type_of{
     .widest_element = widest_element<Statement>,
     .sum_bytes = summary_of<Statement>.sum_bytes,
     .widest_narrow_load = widest_narrow_load<Statement>,
+    .joins = joins_operands<Statement>,
     .scatters = has_scatter<Statement>,
     .only_adds = only_adds<Statement>,
     .folds = folds<Statement>,

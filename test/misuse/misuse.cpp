@@ -136,6 +136,8 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     x = max(x, 0);
 #elif defined(join_in_braces)           // takes its axis first, and no braces
     m = concatenate({m, m}, 1);
+#elif defined(random_halves)            // Random values have 32 bits or more
+    (void)uniform<float16>(1, 3);
 #elif defined(unused_deferred)          // nodiscard
 #pragma GCC diagnostic error "-Wunused-result"
     defer(x) += 1;

@@ -263,6 +263,8 @@ TEMPLATE_TEST_CASE("a dense product of 16-bit factors has float sums", "", float
     const mat<TestType> L(rows, depth, left);
     const mat<TestType> R(depth, cols, right);
     CHECK(to_host(matmul(L, R)) == sums);
+    const weft::array<TestType, 3, B> twice = weft::broadcast_to(R, 2, depth, cols);
+    CHECK(to_host(eval(matmul(reshape(L, 2, rows / 2, depth), twice))) == sums);
 
     // No library takes a negative stride.
     std::reverse(sums.begin(), sums.end());
