@@ -42,13 +42,13 @@ struct element_grid {
     int64_t packs_per_line = 0;
     int64_t packs = 0;
     int64_t packs_per_thread = 0;
-    int64_t teams = 0;
-    int64_t lane_step = 1;  ///< the columns from one of a pack's elements to the next
-    int is_interleaved = 0;
-    int is_banded = 0;  ///< the warps of a team take neighbouring lines, whose operands they share
+    int lane_step = 1;  ///< the columns from one of a pack's elements to the next
+    std::int16_t is_interleaved = 0;
+    std::int16_t is_banded = 0;  ///< the warps of a team take neighbouring lines, whose operands they share
     team_order order;
     /// A pack's number has a digit in each of these, from the innermost axis on.
     divisor bases[most_slab_rank];
+    int64_t teams = 0;  ///< last, since an OpenCL kernel is not given it
 };
 
 /// The elements of a `spaced` pack are spread evenly over its line. Each is then loaded alone, at any offset
@@ -63,7 +63,7 @@ inline element_grid make_element_grid(any_shape domain, const team_variant& vari
     grid.length = extent_of(domain, 0);
     grid.packs_per_line = divide_up(grid.length, pack);
     if (interleaved) grid.packs_per_line = divide_up(grid.packs_per_line, warp_size) * warp_size;
-    if (variant.spaced) grid.lane_step = interleaved ? warp_size : grid.packs_per_line;
+    if (variant.spaced) grid.lane_step = interleaved ? warp_size : static_cast<int>(grid.packs_per_line);
     grid.is_interleaved = interleaved ? 1 : 0;
     grid.packs = count == 0 ? 0 : count / grid.length * grid.packs_per_line;
     // A reduction's threads take several, to amortize combining their totals. A small one is bound by the
@@ -104,16 +104,16 @@ WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) {
 }
 
 struct tile_grid {
-    int64_t length = 0;  ///< of a line
-    int64_t height = 0;  ///< the lines in a plane of the two innermost axes
-    int64_t teams = 0;
+    int64_t length = 0;     ///< of a line
+    int64_t height = 0;     ///< the lines in a plane of the two innermost axes
     int64_t line_bits = 0;  ///< a tile has 2 to this power of lines: with fewer than its shape, longer ones
     team_order order;
     divisor bases[most_slab_rank];  ///< of a tile's number, likewise
+    int64_t teams = 1;
 };
 
 inline tile_grid make_tile_grid(any_shape domain, const team_variant& variant) {
-    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 1, 0, {}, {}};
+    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 0, {}, {}};
     int64_t lines = shape_of_tiles(variant.spaced).lines();
     if (variant.spaced && !variant.solo) {
         const auto idles = [&] { return 4 * grid.height < 3 * divide_up(grid.height, lines) * lines; };

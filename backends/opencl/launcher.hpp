@@ -145,7 +145,8 @@ private:
     [[nodiscard]] std::size_t bytes_of() const {
         if (!one_of<Grid, element_grid, bin_grid, tile_grid>) return sizeof(Grid);
         const std::size_t unused = most_slab_rank - std::clamp<std::size_t>(work.rank(), 1, most_slab_rank);
-        return sizeof(Grid) - unused * sizeof(divisor) / alignof(Grid) * alignof(Grid);
+        return sizeof(Grid) - sizeof(element_grid::teams) -
+               unused * sizeof(divisor) / alignof(Grid) * alignof(Grid);
     }
 
     void require_room_for_arguments() const {

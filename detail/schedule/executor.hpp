@@ -8,6 +8,7 @@
 //
 //     buffer temporary(std::size_t bytes);
 //     void run(bound_kernel<Statement>&);
+//     void run_on_sample(bound_kernel<Statement>&);    the same, for a record that is narrowed to one
 //     void run_together(bound_kernel<Statements>&...);    reductions that may share a pass
 //     slab_limits limits_of_slabs();
 //     bool ran_in_slabs<Statements...>(const slab_plan&);

@@ -45,6 +45,11 @@ public:
         run(work, launch_as<Statement>);
     }
 
+    template <class Statement>
+    void run_on_sample(bound_kernel<Statement>& work) {
+        run(work);
+    }
+
     /// They check no indices.
     template <class... Statements>
     void run_together(bound_kernel<Statements>&... walks) {

@@ -85,7 +85,7 @@ void run_early_stages(Executor& executor, bool* done, std::index_sequence<I...> 
         if constexpr (independent_walk<Statement>) {
             bound_kernel<Statement> part(whole.statement);
             narrow_to_sample(part);
-            executor.run(part);
+            executor.run_on_sample(part);
         }
     };
     ((stages[I].is_sampled ? sample(records) : void()), ...);

@@ -52,6 +52,7 @@ TEST_CASE("a mean and a deviation of long columns share one pass") {
         const auto either = where(of_mean > 0, mean<0>(X), stddev<0>(X));
         static_assert(weft::plan_of<decltype(either)>::kernels == 1);
         CHECK_CONTAINS(explain(either), "2 reductions in one pass");
+        CHECK_CONTAINS(explain(stddev<0>(X)), "centred on the mean of the middle eighth");
         weft::reset_stats<B>();
         const floats means = to_host(either);
         CHECK(weft::stats<B>().kernels == 1);

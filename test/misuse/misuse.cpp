@@ -132,6 +132,8 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     x = m * x;
 #elif defined(axis_as_argument)         // An axis is a template argument: write sum<1>
     x = sum(m, 1);
+#elif defined(ddof_as_number)           // or with an option var<1>.e, ddof
+    x = var<0>(m, 1);
 #elif defined(max_of_two)               // or maximum.a, b.
     x = max(x, 0);
 #elif defined(join_in_braces)           // takes its axis first, and no braces

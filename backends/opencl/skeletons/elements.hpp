@@ -9,8 +9,8 @@ namespace weft::detail::opencl {
 inline constexpr std::string_view element_helpers = R"(
 #define BASES (RANK < 1 ? 1 : RANK > 8 ? 8 : RANK)
 typedef struct { divisor ways; uint run; } team_order;
-typedef struct { long length, packs_per_line, packs, packs_per_thread, teams, lane_step; int is_interleaved, is_banded; team_order order; divisor bases[BASES]; } element_grid;
-typedef struct { long length, height, teams, line_bits; team_order order; divisor bases[BASES]; } tile_grid;
+typedef struct { long length, packs_per_line, packs, packs_per_thread; int lane_step; short is_interleaved, is_banded; team_order order; divisor bases[BASES]; } element_grid;
+typedef struct { long length, height, line_bits; team_order order; divisor bases[BASES]; } tile_grid;
 
 INLINE uint own_piece(team_order order) {
     uint step = get_group_id(0);

@@ -11,6 +11,12 @@
 
 namespace weft::detail {
 
+/// By the stages before a kernel's last: see sibling_walks.hpp.
+struct saved_passes {
+    int siblings = 0;
+    bool has_sample = false;
+};
+
 /// A kernel, as a listener is shown it. It may change the records.
 struct dry_kernel {
     std::span<slab_stage> stages;
@@ -20,7 +26,7 @@ struct dry_kernel {
     bool continues;                    ///< the next is the rest of it
     bool may_take_lines = false;       ///< by its stages' types
     bool is_library_call = false;      ///< of `slab_limits::epilogue_library`
-    int siblings = 0;                  ///< how many of the reductions before it share a pass
+    saved_passes saved{};
 };
 
 /// An executor that shows its work to a listener, and neither allocates nor runs.
@@ -51,13 +57,19 @@ public:
                     continues_,
                     false,
                     false,
-                    continues_ ? 0 : std::exchange(siblings_, 0)});
+                    continues_ ? saved_passes{} : std::exchange(saved_, {})});
+    }
+
+    template <class Statement>
+    void run_on_sample(bound_kernel<Statement>& work) {
+        run(work);
+        saved_.has_sample = true;
     }
 
     template <class... Statements>
     void run_together(bound_kernel<Statements>&... walks) {
         (run(walks), ...);
-        siblings_ = sizeof...(Statements);
+        saved_.siblings = sizeof...(Statements);
     }
 
     [[nodiscard]] slab_limits limits_of_slabs() const { return limits_(); }
@@ -95,7 +107,7 @@ private:
     slab_limits (*limits_)();
     std::optional<reason> separated_;
     bool continues_ = false;
-    int siblings_ = 0;
+    saved_passes saved_;
 };
 
 /// An array that the user does not have yet.

@@ -5,6 +5,7 @@
 #include <weft/detail/runtime/explain/dense_strategy.hpp>
 #include <weft/detail/runtime/explain/dry_run.hpp>
 
+#include <algorithm>
 #include <optional>
 #include <string>
 #include <utility>
@@ -49,10 +50,12 @@ public:
                 shown.slabs == nullptr && earlier_.size() > 1
                     ? "strategy: a launch for each stage, since slabs do not suit these lines"
                     : remark_on_loops(shown, work.limits_of_slabs());
-            if (shown.siblings > 0)
+            if (shown.saved.siblings > 0)
                 placement =
-                    text("strategy: ", shown.siblings,
+                    text("strategy: ", shown.saved.siblings,
                          " reductions in one pass and then their users, since slabs do not suit these lines");
+            if (shown.saved.has_sample)
+                placement += "; a variance is centred on the mean of the middle eighth";
             if (placement.empty() && work.place_kernel != nullptr)
                 placement = work.place_kernel(*shown.stages.back().work);
             term last = std::move(earlier_.back());
@@ -78,7 +81,10 @@ private:
             std::erase_if(work.children, [](const term& each) { return !each.runs; });
         // A later temporary may have the address of an earlier one, so each kernel keeps its own names.
         for (const term* store : terms_of(work, node_kind::write)) {
-            if (store->why != reason::result)
+            const auto wrote_it = [&](const term& stage) {
+                return stage.target().storage == store->target().storage;
+            };
+            if (store->why != reason::result && std::none_of(earlier_.begin(), earlier_.end(), wrote_it))
                 names_[store->target().storage] =
                     is_local ? text("l", local_count_++) : text("t", temporary_count_++);
         }

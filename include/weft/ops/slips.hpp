@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/frontend/operand.hpp>
+#include <weft/detail/frontend/reduced.hpp>
 
 #include <initializer_list>
 #include <utility>
@@ -40,9 +41,14 @@ using some_operands = std::initializer_list<some_operand>;
     }
 // NOLINTEND(bugprone-macro-parentheses)
 
-#define WEFT_REFUSE_AXIS(name)                                                                               \
-    WEFT_REFUSE(name, "An axis is a template argument: write " #name "<1>(e).", detail::shell::some_operand, \
-                detail::shell::some_number)
+#define WEFT_REFUSE_AXIS(name, options)                                                    \
+    WEFT_REFUSE(name, "An axis is a template argument: write " #name "<1>(e)" options ".", \
+                detail::shell::some_operand, detail::shell::some_number)
+
+#define WEFT_REFUSE_AXES(name, option)                                                    \
+    WEFT_REFUSE_AXIS(name, ", or with an option " #name "<1>(e, " option ")")             \
+    WEFT_REFUSE(name, "An axis is a template argument: write " #name "<1>(e, keepdims).", \
+                detail::shell::some_operand, detail::shell::some_number, detail::keep_axes)
 
 #define WEFT_REFUSE_SECOND(name, Second)                                                                    \
     WEFT_REFUSE(name,                                                                                       \
@@ -52,23 +58,27 @@ using some_operands = std::initializer_list<some_operand>;
 #define WEFT_REFUSE_JOIN(name, ...) \
     WEFT_REFUSE(name, "A join takes its axis first, and no braces: write " #name "<1>(a, b).", __VA_ARGS__)
 
-WEFT_REFUSE_AXIS(all_of)
-WEFT_REFUSE_AXIS(any_of)
-WEFT_REFUSE_AXIS(argmax)
-WEFT_REFUSE_AXIS(argmin)
-WEFT_REFUSE_AXIS(argsort)
-WEFT_REFUSE_AXIS(cumprod)
-WEFT_REFUSE_AXIS(cumsum)
-WEFT_REFUSE_AXIS(flip)
-WEFT_REFUSE_AXIS(log_softmax)
-WEFT_REFUSE_AXIS(logsumexp)
-WEFT_REFUSE_AXIS(mean)
-WEFT_REFUSE_AXIS(prod)
-WEFT_REFUSE_AXIS(softmax)
-WEFT_REFUSE_AXIS(sort)
-WEFT_REFUSE_AXIS(stddev)
-WEFT_REFUSE_AXIS(sum)
-WEFT_REFUSE_AXIS(var)
+WEFT_REFUSE_AXIS(argsort, "")
+WEFT_REFUSE_AXIS(cumprod, "")
+WEFT_REFUSE_AXIS(cumsum, "")
+WEFT_REFUSE_AXIS(diff, "")
+WEFT_REFUSE_AXIS(flip, "")
+WEFT_REFUSE_AXIS(log_softmax, "")
+WEFT_REFUSE_AXIS(softmax, "")
+WEFT_REFUSE_AXIS(sort, "")
+
+WEFT_REFUSE_AXES(all_of, "keepdims")
+WEFT_REFUSE_AXES(any_of, "keepdims")
+WEFT_REFUSE_AXES(argmax, "keepdims")
+WEFT_REFUSE_AXES(argmin, "keepdims")
+WEFT_REFUSE_AXES(count_nonzero, "keepdims")
+WEFT_REFUSE_AXES(logsumexp, "keepdims")
+WEFT_REFUSE_AXES(mean, "keepdims")
+WEFT_REFUSE_AXES(norm, "keepdims")
+WEFT_REFUSE_AXES(prod, "keepdims")
+WEFT_REFUSE_AXES(sum, "keepdims")
+WEFT_REFUSE_AXES(stddev, "ddof{1}")
+WEFT_REFUSE_AXES(var, "ddof{1}")
 
 WEFT_REFUSE_SECOND(max, some_number)
 WEFT_REFUSE_SECOND(max, some_operand)
@@ -89,6 +99,7 @@ auto einsum(detail::shell::some_text /*subscripts*/, const Es&... /*operands*/) 
 
 #undef WEFT_REFUSE_JOIN
 #undef WEFT_REFUSE_SECOND
+#undef WEFT_REFUSE_AXES
 #undef WEFT_REFUSE_AXIS
 #undef WEFT_REFUSE
 
