@@ -12,7 +12,7 @@ struct moments {
 };
 
 moments of_columns(const floats& values, int64_t cols) {
-    const auto rows = static_cast<long double>(std::ssize(values) / cols);
+    const auto rows = static_cast<long double>(values.size()) / static_cast<long double>(cols);
     std::vector<long double> mean(static_cast<std::size_t>(cols));
     std::vector<long double> deviation = mean;
     for (std::size_t i = 0; i != values.size(); ++i) mean[i % mean.size()] += values[i];
@@ -29,10 +29,11 @@ floats columns(int64_t rows, int64_t cols) {
     const floats small = reference::small_values<float>(rows * cols, 1);
     return reference::tabulate<float>(rows * cols, [&](int64_t i) {
         const float noise = at(small, i);
-        const bool is_middle = std::abs(i / cols - rows / 2) < rows / 16;
+        const int64_t row = i / cols;
+        const bool is_middle = std::abs(row - rows / 2) < rows / 16;
         const std::array kinds{noise,
                                0x1p23F + noise,
-                               static_cast<float>(i / cols),
+                               static_cast<float>(row),
                                is_middle ? 1000 + noise : noise,
                                is_middle ? 0.0F : 3e38F,
                                (is_middle ? 9 + noise : noise) * 1e-37F,
