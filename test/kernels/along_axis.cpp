@@ -77,19 +77,20 @@ TEST_CASE("every axis of rank 4") {
 }
 
 TEST_CASE("totals with their axis kept go straight to a destination of that shape") {
-    const std::array<int64_t, 3> shape{3, 40, 5};
-    const floats values = small_values<float>(600, 1);
+    const std::array<int64_t, 3> shape{3, 20, 5};
+    const floats values = small_values<float>(300, 1);
     const floats sums = reference::sums_along(values, shape, 1);
     weft::array<float, 3, B> a(shape, values);
     weft::array<float, 3, B> flipped(5, 1, 3);
     weft::reset_stats<B>();
     transpose(flipped) = sum<1>(a, weft::keepdims);
     CHECK(weft::stats<B>().launches == 1);
+    CHECK_CONTAINS(explain(sum<1>(a, weft::keepdims)), "kernel 1: reduction along an axis");
     CHECK(to_host(transpose(flipped)) == sums);
     a(weft::all, slice(7, 8)) = sum<1>(a, weft::keepdims);
     CHECK(to_host(a(weft::all, 7)) == sums);
     a() = sum<1>(weft::array<float, 3, B>(shape, values), weft::keepdims);
-    CHECK(to_host(a(weft::all, 39)) == sums);
+    CHECK(to_host(a(weft::all, 19)) == sums);
 }
 
 TEST_CASE("a gather feeds a sum along an axis, and its indices are checked") {
