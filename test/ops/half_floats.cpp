@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <list>
 #include <sstream>
 
 #include "support/backend.hpp"
@@ -202,11 +203,14 @@ TEST_CASE("16-bit elements are gathered, scattered and joined") {
 TEMPLATE_TEST_CASE("every 16-bit pattern sorts by its value", "", float16, bfloat16) {
     auto elements = halves::every_pattern<TestType>();
     const vec<TestType> x(elements);
-    std::stable_sort(elements.begin(), elements.end(), [](TestType a, TestType b) {
+    // A list's sort is stable, and Clang warns inside GCC 12's std::stable_sort.
+    std::list<TestType> sorted(elements.begin(), elements.end());
+    sorted.sort([](TestType a, TestType b) {
         const double right = halves::format<TestType>::value_of(std::bit_cast<std::uint16_t>(b));
         const double left = halves::format<TestType>::value_of(std::bit_cast<std::uint16_t>(a));
         return left < right || (!std::isnan(left) && std::isnan(right));
     });
+    elements.assign(sorted.begin(), sorted.end());
     CHECK(halves::difference(to_host(sort(x)), halves::bits_of(elements)) == -1);
 }
 
