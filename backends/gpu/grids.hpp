@@ -116,8 +116,14 @@ inline tile_grid make_tile_grid(any_shape domain, const team_variant& variant) {
     tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 0, {}, {}};
     int64_t lines = shape_of_tiles(variant.spaced).lines();
     if (variant.spaced && !variant.solo) {
-        const auto idles = [&] { return 4 * grid.height < 3 * divide_up(grid.height, lines) * lines; };
-        while (lines > 1 && (lines >= 2 * grid.height || (lines > 4 && idles()))) lines /= 2;
+        const auto tiles_of = [&](int64_t high) {
+            return divide_up(grid.height, high) * divide_up(grid.length, team_size / high * variant.pack);
+        };
+        // A flatter tile reads less of each sector, so it must save a quarter of the teams.
+        for (int64_t flatter = lines / 2; flatter >= smaller<int64_t>(grid.height, 4) && flatter > 0;
+             flatter /= 2) {
+            if (4 * tiles_of(flatter) < 3 * tiles_of(lines)) lines = flatter;
+        }
     }
     grid.line_bits = std::countr_zero(static_cast<std::uint64_t>(lines));
     for (std::size_t axis = 0; axis != domain.size(); ++axis) {
@@ -147,16 +153,41 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     if (grid.strands_first != 0) grid.sharers = std::min(grid.sharers, patch_side);
     grid.lanes = std::min(power_of_two_from(packs), team_size / grid.sharers);
     const bool idles = 8 * packs < 7 * divide_up(packs, grid.lanes) * grid.lanes;
-    // Narrow lines that follow one another in memory fill a warp's loads together.
-    const bool works_alone =
-        grid.axis != 0 &&
-        ((grid.width < 8 && grid.axis > 1) ||
-         ((grid.width >= 8 || terms <= 8) && (idles || terms <= most_terms_of_lone_thread))) &&
-        grid.strands * packs * divide_up(terms, most_terms_of_lone_thread) >= threads_to_fill_gpu / 2;
+    // Narrow lines that follow one another in memory fill a warp's loads together, so long walks across them
+    // are cut finely enough to give each thread its own.
+    const bool has_narrow_lines = grid.width < 8 && grid.axis > 1;
+    const int64_t lone_terms =
+        has_narrow_lines && terms > most_terms_of_lone_thread
+            ? std::clamp(power_of_two_from(grid.strands * packs * terms / threads_to_fill_gpu),
+                         most_terms_of_lone_thread / 4, most_terms_of_lone_thread)
+            : most_terms_of_lone_thread;
+    const bool works_alone = grid.axis != 0 &&
+                             (has_narrow_lines || ((grid.width >= 8 || terms <= 8) &&
+                                                   (idles || terms <= most_terms_of_lone_thread))) &&
+                             grid.strands * packs * divide_up(terms, lone_terms) >= threads_to_fill_gpu / 2;
     if (works_alone) grid.lanes = grid.sharers = 1;
     if (works_alone && grid.axis > 1) grid.strands_first = 1;
     grid.tiles = divide_up(packs, grid.lanes);
-    grid.cut_into(works_alone ? most_terms_of_lone_thread : 32 * grid.sharers * (grid.axis == 0 ? pack : 1));
+    grid.cut_into(works_alone ? lone_terms : 32 * grid.sharers * (grid.axis == 0 ? pack : 1));
+    return grid;
+}
+
+/// For reductions and scans of a few terms. A walk's number has a digit for each axis, which is 0 for the
+/// walked one.
+struct short_walk_grid {
+    std::uint32_t axis = 0;
+    std::uint32_t extent = 0;
+    std::uint32_t count = 0;  ///< of the walks
+    divisor bases[most_slab_rank];
+};
+
+inline short_walk_grid make_short_walk_grid(const kernel& work) {
+    short_walk_grid grid{static_cast<std::uint32_t>(work.axis),
+                         static_cast<std::uint32_t>(work.extent(work.axis)),
+                         static_cast<std::uint32_t>(work.positions() / work.extent(work.axis)),
+                         {}};
+    for (std::size_t axis = 0; axis != work.rank(); ++axis)
+        grid.bases[axis] = divisor::of(axis == work.axis ? 1 : work.extent(axis));
     return grid;
 }
 

@@ -6,6 +6,7 @@
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/gpu/walk_launch.hpp>
 #include <weft/detail/runtime/gemm.hpp>
+#include <weft/detail/runtime/sibling_walks.hpp>
 #include <weft/detail/runtime/whole_lines.hpp>
 
 // The launches that make up one kernel on a device that runs teams of threads. `cuda` and `opencl` differ
@@ -30,6 +31,7 @@ public:
             fold_by_sorting<B>(work.statement);
         } else if constexpr (walks_axis<Statement>) {
             const auto launcher = launcher_for(work);
+            if (launcher.variant.has_short_walks) return launch_short_walks<B>(work, launcher);
             if constexpr (scans<Statement> && Launcher<Statement>::can_order_teams) {
                 if (launcher.scans_lines()) return launch_chained_scan<B>(work, launcher);
             }
@@ -53,6 +55,7 @@ public:
 
     template <class... Statements>
     static void launch_together(bound_kernel<Statements>&... works) {
+        static_assert(most_short_terms < shortest_sibling_walk);
         std::array walks{team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works)),
                                    launch_filled<team_sequence, next_round_of<Statements>>}...};
         launch_walks<B>(walks, [&] {

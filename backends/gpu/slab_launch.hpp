@@ -21,6 +21,8 @@ inline slab_limits team_slab_limits(bool keeps_lines) {
             .least_slabs = least_team_slabs,
             .most_positions = most_team_slab_positions,
             .longest_column = most_team_slab_positions,
+            .most_column_bytes = 2 * team_slab_bytes,
+            .least_columns = least_team_slab_columns,
             .longest_line_bytes = keeps_lines ? team_size * packs_in_registers * int64_t{team_pack_bytes} : 0,
             .takes_pairs = keeps_lines,
             .factor_bytes = most_team_factor_bytes,

@@ -35,6 +35,21 @@ inline constexpr int64_t least_solo_tile_side = 8;
 /// The most terms of a total that one thread takes, where it shares that with no other.
 inline constexpr int64_t most_terms_of_lone_thread = 128;
 
+/// The most terms of a short walk: see `short_walk_grid`. Where they are neighbours in memory, a warp's
+/// loads spread over that many more cache lines, and a scan's stores each fill only part of a sector.
+inline constexpr int64_t most_short_terms = 16;
+inline constexpr int64_t most_short_terms_in_line = 11;
+inline constexpr int64_t most_short_terms_across_layouts = 4;
+inline constexpr int64_t most_short_scanned_terms_in_line = 3;
+
+/// Fewer such walks would leave threads idle. Tests lower it.
+inline int64_t& least_short_walks() {
+    static int64_t least = threads_to_fill_gpu;
+    return least;
+}
+
+constexpr int short_walks_side_by_side(std::size_t total_bytes) { return total_bytes <= 8 ? 4 : 2; }
+
 /// The packs of a line that a thread keeps in registers through all of a kernel's stages.
 inline constexpr int packs_in_registers = 4;
 
@@ -54,6 +69,9 @@ constexpr int scanned_terms(std::size_t total_bytes) {
 inline constexpr int scan_group = 16;
 inline constexpr int64_t most_tiles_in_scan_chunk = 8;
 
+/// A line with no more threads than this is stored by its whole team.
+inline constexpr int most_sharers_of_short_line = 4;
+
 /// Of the terms that a thread keeps in shared memory, in a scan of one pass.
 inline constexpr std::size_t chained_run_bytes = 128;
 
@@ -66,6 +84,7 @@ inline constexpr int64_t least_staged_packs = 16;
 inline constexpr int64_t team_slab_bytes = 32768;
 inline constexpr int64_t team_slab_run_bytes = 128;
 inline constexpr int team_local_bytes = 16384 + 512;  // with room to align each temporary
+inline constexpr int64_t least_team_slab_columns = 16;
 inline constexpr int64_t least_team_slabs = 256;
 inline constexpr int64_t most_team_slab_positions = 65536;
 

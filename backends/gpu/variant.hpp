@@ -14,8 +14,9 @@ namespace weft::detail {
 struct team_variant {
     int pack = 1;
     bool tiled = false;
-    bool spaced = false;         ///< see `make_element_grid` and `shape_of_tiles`
-    bool interleaved = false;    ///< likewise
+    bool spaced = false;           ///< see `make_element_grid` and `shape_of_tiles`
+    bool interleaved = false;      ///< likewise
+    bool has_short_walks = false;  ///< see `short_walk_grid`
     int items = 1;               ///< the packs, in different places, that a thread loads before it stores any
     bool solo = false;           ///< see solo_grids.hpp
     bool binned = false;         ///< see `bin_grid`
@@ -40,12 +41,13 @@ constexpr int team_pack(const kernel_type& type, std::size_t rank) {
 }
 
 /// A pack whose address comes from an index takes two trips to memory, and one of 16-bit reals is half as
-/// many bytes.
+/// many bytes. A reduction has fewer threads to hide its loads' latency.
 constexpr int packs_side_by_side(const kernel_type& type, int pack) {
-    return pack == 1                                 ? elements_side_by_side
-           : type.checks_indices && type.totals == 0 ? larger(2, 8 / pack)
-           : type.uses_halves                        ? 2
-                                                     : 1;
+    if (pack == 1) return elements_side_by_side;
+    if (type.checks_indices && type.totals == 0) return larger(2, 8 / pack);
+    const bool only_reduces =
+        type.totals == 1 && !type.is_sequence && !type.checks_indices && !type.is_compute_bound;
+    return type.uses_halves || (only_reduces && pack <= 4) ? 2 : 1;
 }
 
 /// Whether a kernel uses packs only if no operand is broadcast, and so need not test strides. Those tests are
@@ -94,6 +96,17 @@ inline bool adds_to_few_bins(const kernel& work) {
            work.positions() >= 4 * least_additions_for_bin * larger<int64_t>(bins, team_size);
 }
 
+inline bool suits_short_walks(const kernel& work) {
+    if (!work.walks_axis() || work.rank() < 2 || work.rank() > most_slab_rank) return false;
+    const int64_t terms = work.extent(work.axis);
+    const int64_t most_along =
+        work.is(kernel_kind::scan) ? most_short_scanned_terms_in_line : most_short_terms_in_line;
+    const int64_t most_across = reads_across_lines(work) ? most_short_terms_across_layouts : most_short_terms;
+    return terms > 0 && terms <= (work.axis == 0 ? most_along : most_across) &&
+           work.positions() / terms >= least_short_walks() && !reads_pairs_of_lines(work) &&
+           fits_one_launch(work);
+}
+
 inline bool is_worth_staging_rows(const kernel& work, int pack) {
     if (!work.type->stages_rows) return false;
     const auto is_gathered = [](const operand& each) {
@@ -107,6 +120,7 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool ad
     const int pack = team_pack(*work.type, work.rank());
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
+    if (!solo && suits_short_walks(work)) return {.has_short_walks = true};
     // The other skeletons have no way to finish a line's last few elements.
     if (!work.is(kernel_kind::elementwise)) {
         // Packs of a later round's totals would leave it too few threads.

@@ -206,13 +206,15 @@ private:
             sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
             define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
             define("EACH_LANE(use, values)", each_lane), reader("read_terms", walk.children[0], true), store,
-            variant_.solo ? define("COLUMNS_TOGETHER", solo_columns) : "", axis_helpers,
-            walk.kind == node_kind::scan
-                ? scans(walk)
-                : std::string(skeleton(reduce_axis_kernel, solo::reduce_axis_kernel)));
+            variant_.solo ? define("COLUMNS_TOGETHER", solo_columns) : "", axis_helpers, walk_skeleton(walk));
     }
 
-    [[nodiscard]] std::string scans(const term& walk) const {
+    [[nodiscard]] std::string walk_skeleton(const term& walk) const {
+        if (variant_.has_short_walks)
+            return text(define("WALKS", short_walks_side_by_side(walk.operation.identity.size)),
+                        define("SCANS", walk.kind == node_kind::scan), short_walks_kernel);
+        if (walk.kind != node_kind::scan)
+            return std::string(skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
         if (variant_.solo) return std::string(scan_kernel);
         return text(define("SCANNED_TERMS", scanned_terms(walk.operation.identity.size)),
                     define("SCAN_GROUP", scan_group), scan_kernel, line_scan_kernel);

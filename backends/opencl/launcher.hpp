@@ -27,13 +27,13 @@ struct program_family {
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.halves_bins                       ? 8
-                                 : variant.stages_rows && variant.pack > 1 ? 7
-                                 : variant.interleaved                     ? 6
-                                 : variant.binned                          ? 5
-                                 : variant.tiled                           ? (variant.spaced ? 3 : 2)
-                                 : variant.spaced                          ? 4
-                                                                           : (variant.pack > 1 ? 1 : 0);
+        const std::size_t form = variant.halves_bins || variant.has_short_walks ? 8
+                                 : variant.stages_rows && variant.pack > 1      ? 7
+                                 : variant.interleaved                          ? 6
+                                 : variant.binned                               ? 5
+                                 : variant.tiled                                ? (variant.spaced ? 3 : 2)
+                                 : variant.spaced                               ? 4
+                                                                                : (variant.pack > 1 ? 1 : 0);
         return &tags[variant.guarded ? form + tags.size() / 2 : form];
     }
 };
@@ -58,10 +58,14 @@ public:
     void bins(const bin_grid& grid, const team_step& step) const final { enqueue("bins", grid, step); }
     void tiles(const tile_grid& grid, const team_step& step) const final { enqueue("tiles", grid, step); }
     void walk(const axis_grid& grid, const team_step& step) const final {
-        if (paired_.empty()) return enqueue(scans_lines() ? "scan_lines" : "walk", grid, step);
+        if (scans_lines()) return enqueue(step.stores ? "scan_lines" : "total_chunks", grid, step);
+        if (paired_.empty()) return enqueue("walk", grid, step);
         team_step own = step;
         own.teams = divide_up(pair_patches(work.extent(2), work.extent(1)), team_size);
         enqueue("pairs", grid, own);
+    }
+    void short_walks(const short_walk_grid& grid, const team_step& step) const final {
+        enqueue("short_walks", grid, step);
     }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
     void merge_path(const merge_path_grid& grid, const team_step& step) const final {

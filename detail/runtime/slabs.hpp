@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <limits>
 #include <span>
 #include <string>
 #include <string_view>
@@ -28,6 +29,11 @@ struct slab_limits {
     int64_t least_slabs = 0;      ///< to keep the device busy, unless the work is small
     int64_t most_positions = 0;
     int64_t longest_column = 0;  ///< the most terms of a total that is taken across memory
+
+    // Where totals are taken across memory, launches of their own are faster than a slab that is larger than
+    // the first, or whose lines are shorter than the second.
+    int64_t most_column_bytes = std::numeric_limits<int64_t>::max();
+    int64_t least_columns = 0;
 
     // For `explain`: which other loops the back end has.
     int64_t longest_line_bytes = 0;       ///< see whole_lines.hpp
@@ -263,12 +269,12 @@ WEFT_OUT_OF_LINE void slab_plan::choose_steps(const slab_limits& limits) {
 
 WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
     constexpr int64_t slabs_in_small_work = 4;  // which one thread or team ends sooner than several launches
-    // Slabs follow one layout, and a kernel's own tiles follow both.
-    const bool may_yield_to_tiles = has_small_temporaries_ && slabs_ >= limits.least_slabs;
+    const bool may_yield = has_small_temporaries_ && slabs_ >= limits.least_slabs;
     for (const slab_stage& stage : stages_) {
         const kernel& work = *stage.work;
         if (!stage.runs) continue;
-        if (may_yield_to_tiles && !work.is(kernel_kind::opaque) && transposes(work)) return false;
+        // Slabs follow one layout, and a kernel's own tiles follow both.
+        if (may_yield && !work.is(kernel_kind::opaque) && transposes(work)) return false;
         int64_t positions = 1;
         for (const slab_axis& axis : stage.axes) positions *= axis.step;
         if (positions > limits.most_positions) return false;
@@ -279,11 +285,14 @@ WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
                 span += (stage.axes[axis].step - 1) * std::abs(each.stride(axis));
             if (!each.is(role::local) && span > std::numeric_limits<int>::max()) return false;
         }
-        if (slabs_ < limits.least_slabs &&
-            positions * static_cast<int64_t>(work.type->widest_element) > slabs_in_small_work * limits.bytes)
-            return false;
+        const int64_t bytes = positions * static_cast<int64_t>(work.type->widest_element);
+        if (slabs_ < limits.least_slabs && bytes > slabs_in_small_work * limits.bytes) return false;
         const bool lies_along = work.axis == 0 && std::abs(stage.largest_operand().stride(0)) == 1;
-        if (work.walks_axis() && !lies_along && work.extent(work.axis) > limits.longest_column) return false;
+        if (!work.walks_axis() || lies_along) continue;
+        if (work.extent(work.axis) > limits.longest_column) return false;
+        const bool has_short_lines = work.axis != 0 && std::abs(stage.largest_operand().stride(0)) == 1 &&
+                                     work.extent(0) < limits.least_columns;
+        if (may_yield && (has_short_lines || bytes > limits.most_column_bytes)) return false;
     }
     return slabs_ < std::numeric_limits<int>::max();
 }
@@ -292,6 +301,8 @@ WEFT_OUT_OF_LINE bool slab_plan::suits_product(const kernel& work, const slab_li
     constexpr int64_t terms_of_small_work = int64_t{1} << 24;
     const slab_product product(work);
     const int64_t bytes = product.right.element_bytes();
+    if ((product.depth - 1) * std::abs(product.right.stride(1)) > std::numeric_limits<int>::max())
+        return false;
     if (product.depth > limits.deepest_product || product.right.elements() > limits.factor_bytes / bytes)
         return false;
     return limits.pack_bytes == 0 ||

@@ -75,7 +75,9 @@ private:
         } else if constexpr (N == 1) {
             writer.template write_together<N, Items>(scope{}, place_of);
         } else {
-            if (grid.length % N == 0) return writer.template write_together<N, Items>(scope{}, place_of);
+            // A vector's only short pack is its last.
+            const bool are_whole = grid.length % N == 0 || (Output::rank == 1 && end < grid.packs);
+            if (are_whole) return writer.template write_together<N, Items>(scope{}, place_of);
             WEFT_NO_UNROLL
             for (int i = 0; i < Items && item < end; ++i, item += team_size) write_one(writer, item);
         }

@@ -9,6 +9,7 @@
 #include <weft/backends/kokkos/cuda/lines.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/read_ahead.hpp>
+#include <weft/backends/kokkos/cuda/short_walks.hpp>
 #include <weft/backends/kokkos/cuda/siblings.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
@@ -152,6 +153,14 @@ public:
                 run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
                     step, grid, lowered, has_contiguous_lines(work, role::target));
             }
+        }
+    }
+
+    void short_walks([[maybe_unused]] const short_walk_grid& grid,
+                     [[maybe_unused]] const team_step& step) const override {
+        if constexpr (walks_axis<Statement> && Statement::rank > 1) {
+            auto lowered = walk_of<Statement>(work, nullptr, true, step.faults.address());
+            run(team_short_walks<decltype(lowered), scans<Statement>>{grid, lowered}, step);
         }
     }
 

@@ -53,11 +53,13 @@ struct team_line_scan {
         slot runs[team_size * (terms + 1)];  ///< padded against bank conflicts
         T of_warps[team_size / warp_size];
         T of_tile;
+        result_type* short_lines[team_size];  ///< where their results go
     };
 
     axis_grid grid;
     Walk walk;
     int sharer_bits = std::countr_zero(static_cast<unsigned>(grid.sharers));
+    divisor length = divisor::of(smaller<int64_t>(grid.extent, team_size));
     line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
 
     template <class Team>
@@ -102,9 +104,16 @@ struct team_line_scan {
                     walk.result.template finished<1>(operation::apply(high, operation::apply(start, own[i])));
             // Only a whole team has a next tile.
             if (team.thread() == team_size - 1) shared.of_tile = operation::apply(start, own[terms - 1]);
-            team.barrier();
-
             const auto results = walk.target.place_of(tile_at(own_first));
+            const bool is_short = sharers <= most_sharers_of_short_line;
+            if (is_short && sharer == 0)
+                shared.short_lines[team.thread() >> sharer_bits] = active ? results.element(0) : nullptr;
+            team.barrier();
+            if (is_short) {
+                store_short_lines(team, shared, results.stride);
+                break;
+            }
+
             const int count = terms_left(own_first, last);
             WEFT_UNROLL
             for (int i = 0; i < terms; ++i) {
@@ -119,6 +128,21 @@ struct team_line_scan {
     }
 
 private:
+    /// A line's own few threads would each fill part of a sector, which the memory must read first. So all
+    /// the team's threads go through its lines together.
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void store_short_lines(const Team& team, const shared_memory& shared,
+                                                int64_t stride) const {
+        const std::uint32_t count = (std::uint32_t{team_size} >> sharer_bits) * length.value;
+        for (auto place = static_cast<std::uint32_t>(team.thread()); place < count; place += team_size) {
+            std::uint32_t line = place;
+            const std::uint32_t k = length.take_digit(line);
+            if (result_type* const first = shared.short_lines[line])
+                store_pack<1>(advanced(first, k, stride),
+                              shared.runs[(line << sharer_bits) * (terms + 1) + k + k / terms].result);
+        }
+    }
+
     WEFT_KERNEL_FUNCTION static int terms_left(int64_t first, int64_t last) {
         return static_cast<int>(smaller<int64_t>(larger<int64_t>(last - first, 0), team_size * terms));
     }

@@ -263,6 +263,10 @@ struct access {
             } else {
                 return {corner + distance_in_slab<int64_t>(position), strides[0]};
             }
+        } else if constexpr ((Rank & stepped_mark) != 0 && counts_narrowly<Rank>) {
+            const int start = distance<int, 0>([&](std::size_t axis) { return position.start[axis]; });
+            return {first, start + static_cast<int>(position.steps) * stride_along<int>(position.axis),
+                    static_cast<int>(strides[0])};
         } else if constexpr ((Rank & stepped_mark) != 0) {
             const Cursor start =
                 first + distance<int64_t, 0>([&](std::size_t axis) { return position.start[axis]; });

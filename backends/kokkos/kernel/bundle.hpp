@@ -74,8 +74,12 @@ struct per_axis<in_slab> {
 /// Added to a rank, it marks a position in a launch where no operand spans 2^31 elements.
 inline constexpr std::size_t narrow_mark = 128;
 
+/// Added to either, it marks a position some steps along an axis. A loop over those finds each operand's
+/// start only once.
+inline constexpr std::size_t stepped_mark = 256;
+
 template <std::size_t Marked>
-    requires((Marked & narrow_mark) != 0)
+    requires((Marked & (narrow_mark | stepped_mark)) == narrow_mark)
 struct per_axis<Marked> {
     int values[Marked - narrow_mark];
 
@@ -85,10 +89,6 @@ struct per_axis<Marked> {
 
 template <std::size_t Rank>
 using narrow_position = per_axis<Rank == 0 ? 0 : narrow_mark + Rank>;
-
-/// Added to a rank, it marks a position some steps along an axis. A loop over those finds each operand's
-/// start only once.
-inline constexpr std::size_t stepped_mark = 256;
 
 template <std::size_t Marked>
     requires((Marked & stepped_mark) != 0)

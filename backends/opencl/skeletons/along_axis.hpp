@@ -83,6 +83,25 @@ inline constexpr std::string_view line_scan_kernel = R"(
 #define OWN_TERM (sharer + i * sharers)
 #define TERM_AT runs[(uint)OWN_TERM + (uint)OWN_TERM / SCANNED_TERMS]
 
+// A chunk's total needs no scan. A line is cut only where a whole team shares it.
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+void total_chunks(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
+    local sum_type of_threads[TEAM_SIZE];
+    index_fault fault = {0, 0, 0, 0};
+    const int thread = get_local_id(0);
+    const long strand = divided(get_group_id(0), grid.chunks);
+    const long first = (get_group_id(0) - strand * grid.chunks) * grid.chunk;
+    const int count = min(grid.extent - first, grid.chunk);
+    sum_type total = EMPTY;
+    _Pragma("unroll 8") for (int k = thread; k < count; k += TEAM_SIZE)
+        total = PLUS(total, read_terms(ARGUMENTS, strand, 0, 0, first + k, &fault));
+    report(&fault, faults);
+    COMBINE_ACROSS(PLUS, of_threads, thread, TEAM_SIZE, 1, total)
+    if (thread == 0) CHUNK_TOTALS[get_group_id(0)] = total;
+}
+
+#define TERMS_FROM(tile) (int)clamp(last - (tile), 0L, (long)sharers * SCANNED_TERMS)
+
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     local sum_type all_runs[TEAM_SIZE * (SCANNED_TERMS + 1)];
@@ -92,8 +111,8 @@ void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     const int thread = get_local_id(0), group = thread / SCAN_GROUP;
     const int sharers = grid.sharers;
     const int sharer = thread & (sharers - 1);
-    const long unit = get_group_id(0) * (TEAM_SIZE / sharers) + thread / sharers;
-    const long strand = grid.chunks == 1 ? unit : unit / grid.chunks;
+    const long unit = ((long)get_group_id(0) * TEAM_SIZE + thread) >> BITS(sharers);
+    const long strand = divided(unit, grid.chunks);
     const bool active = strand < grid.strands;
     const long first = (unit - strand * grid.chunks) * grid.chunk;
     const long last = active ? min(grid.extent, first + grid.chunk) : 0;
@@ -101,29 +120,24 @@ void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     local sum_type* own_run = runs + sharer * (SCANNED_TERMS + 1);
 
     sum_type low = EMPTY;
-    sum_type high = stores && active && first > 0 ? CHUNK_TOTALS[unit - 1] : low;
-    // A chunk's total needs no scan, so each thread first adds up its terms of all tiles but the last.
-    const long skipped = stores ? 0 : grid.chunk - sharers * SCANNED_TERMS;
-    sum_type earlier = EMPTY;
-    _Pragma("unroll 8") for (long k = first + sharer; k < min(last, first + skipped); k += sharers)
-        earlier = PLUS(earlier, read_terms(ARGUMENTS, strand, 0, 0, k, &fault));
-    for (long done = skipped; done < grid.chunk; done += sharers * SCANNED_TERMS) {
+    sum_type high = active && first > 0 ? CHUNK_TOTALS[unit - 1] : low;
+    /*A*/
+    for (long done = 0; done < grid.chunk; done += sharers * SCANNED_TERMS) {
         const long tile = first + done;
-        const int count = clamp(last - tile, 0L, (long)sharers * SCANNED_TERMS);
+        const int count = TERMS_FROM(tile);
         sum_type own[SCANNED_TERMS];
         FOR_TERMS own[i] = OWN_TERM < count ? read_terms(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, &fault) : EMPTY;
-        if (stores) { FOR_TERMS TERM_AT = own[i]; }
+        FOR_TERMS TERM_AT = own[i];
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (stores) { FOR_TERMS own[i] = own_run[i]; }
+        FOR_TERMS own[i] = own_run[i];
         FOR_TERMS if (i > 0) own[i] = PLUS(own[i - 1], own[i]);
-        const sum_type own_total = stores ? own[SCANNED_TERMS - 1] : PLUS(earlier, own[SCANNED_TERMS - 1]);
-        of_threads[thread] = own_total;
+        of_threads[thread] = own[SCANNED_TERMS - 1];
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type in_group = EMPTY;
         _Pragma("unroll") for (int back = SCAN_GROUP - 1; back > 0; --back) {
             if (back <= sharer % SCAN_GROUP) in_group = PLUS(in_group, of_threads[thread - back]);
         }
-        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[group] = PLUS(in_group, own_total);
+        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[group] = PLUS(in_group, own[SCANNED_TERMS - 1]);
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type before = EMPTY, whole = EMPTY;
         _Pragma("unroll") for (int other = 0; other < TEAM_SIZE / SCAN_GROUP; ++other) {
@@ -132,13 +146,39 @@ void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
             whole = PLUS(whole, of_groups[other]);
         }
         const sum_type start = PLUS(low, PLUS(before, in_group));
-        if (stores) { FOR_TERMS own_run[i] = PLUS(high, PLUS(start, own[i])); }
+        FOR_TERMS own_run[i] = PLUS(high, PLUS(start, own[i]));
         barrier(CLK_LOCAL_MEM_FENCE);
-        if (stores) { FOR_TERMS if (OWN_TERM < count) store_total(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, TERM_AT); }
+        FOR_TERMS if (OWN_TERM < count) store_total(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, TERM_AT);
         low = PLUS(low, whole);
         CARRY(high, low)
     }
-    if (!stores && active && sharer == 0) CHUNK_TOTALS[unit] = PLUS(high, low);
+    report(&fault, faults);
+}
+)";
+
+/// See backends/kokkos/cuda/short_walks.hpp.
+inline constexpr std::string_view short_walks_kernel = R"(
+typedef struct { uint axis, extent, count; divisor bases[8]; } short_walk_grid;
+#define FOR_WALKS _Pragma("unroll") for (int i = 0; i < WALKS; ++i)
+#define TERM(k) strands[i], grid.axis, k, grid.axis == 0 ? k : columns[i]
+
+kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
+void short_walks(PARAMETERS, STEP_PARAMETERS, short_walk_grid grid) {
+    index_fault fault = {0, 0, 0, 0};
+    const uint first = get_group_id(0) * WALKS * TEAM_SIZE + get_local_id(0);
+    if (first >= grid.count) return;
+    uint strands[WALKS], columns[WALKS];
+    sum_type sums[WALKS];
+    FOR_WALKS {
+        strands[i] = first + i * TEAM_SIZE < grid.count ? first + i * TEAM_SIZE : first;
+        columns[i] = take_digit(grid.bases[0], &strands[i]);
+        sums[i] = EMPTY;
+    }
+    for (uint k = 0; k < grid.extent; ++k) {
+        FOR_WALKS sums[i] = PLUS(sums[i], read_terms(ARGUMENTS, TERM(k), &fault));
+        FOR_WALKS if (SCANS && first + i * TEAM_SIZE < grid.count) store_total(ARGUMENTS, TERM(k), sums[i]);
+    }
+    FOR_WALKS if (!SCANS && first + i * TEAM_SIZE < grid.count) store_total(ARGUMENTS, TERM(0), sums[i]);
     report(&fault, faults);
 }
 )";

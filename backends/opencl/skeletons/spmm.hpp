@@ -6,8 +6,9 @@ namespace weft::detail::opencl {
 
 /// Merge path SpMM: see backends/kokkos/cuda/spmm.hpp. Three entries are in flight, not four: without launch
 /// bounds, NVIDIA's compiler would take so many registers for four that one team fewer is resident.
+/// A softmax takes those registers anyway.
 inline constexpr std::string_view spmm_kernel = R"(
-#define IN_FLIGHT 3
+#define IN_FLIGHT (SOFTMAX_STEPS ? 4 : 3)
 INLINE task_start start_of_group(int group, int groups, task_start task, task_start next_task,
                                  global const index_type* offsets) {
     const long first = task.row + task.entry;

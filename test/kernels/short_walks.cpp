@@ -1,0 +1,62 @@
+#include <utility>
+
+#include "support/padded.hpp"
+
+using reference::small_values;
+
+namespace {
+
+/// While it lives, a GPU takes the kernel of many short walks for any number of them.
+class few_walks_suffice {
+public:
+    few_walks_suffice() = default;
+    few_walks_suffice(const few_walks_suffice&) = delete;
+    few_walks_suffice& operator=(const few_walks_suffice&) = delete;
+
+#if !defined(WEFT_TEST_ON_cpu)
+    ~few_walks_suffice() { weft::detail::least_short_walks() = least_; }
+
+private:
+    int64_t least_ = std::exchange(weft::detail::least_short_walks(), 1);
+#endif
+};
+
+}  // namespace
+
+TEST_CASE("sums and running sums of a few terms, along each axis and in any layout") {
+    [[maybe_unused]] const few_walks_suffice lowered;
+    for (const std::array<int64_t, 3> shape : {std::array<int64_t, 3>{2, 3, 1031},
+                                               {521, 2, 3},
+                                               {16, 131, 2},
+                                               {97, 17, 11},
+                                               {1, 5, 12},
+                                               {3, 300, 1},
+                                               {7, 70, 31}}) {
+        CAPTURE(shape);
+        const floats values = small_values<float>(reference::count_of(shape), 3);
+        padded<float, 3> inside(shape, 1, values);
+        const weft::array<float, 3, B> flipped = transpose(*inside);
+        padded<float, 3> result(shape, 1);
+        using view = weft::view<const float, 3, B>;
+        for (const view& a : {view(*inside), view(transpose(flipped))}) {
+            CHECK_EQUAL_ELEMENTS(to_host(sum<0>(a)), reference::sums_along(values, shape, 0));
+            CHECK_EQUAL_ELEMENTS(to_host(sum<1>(a)), reference::sums_along(values, shape, 1));
+            CHECK_EQUAL_ELEMENTS(to_host(sum<2>(a)), reference::sums_along(values, shape, 2));
+            *result = cumsum<0>(a);
+            CHECK_EQUAL_ELEMENTS(result.contents(), reference::running_sums_along(values, shape, 0));
+            *result = cumsum<2>(a);
+            CHECK_EQUAL_ELEMENTS(result.contents(), reference::running_sums_along(values, shape, 2));
+        }
+        *inside = cumsum<2>(*inside);
+        CHECK_EQUAL_ELEMENTS(inside.contents(), result.contents());
+    }
+}
+
+TEST_CASE("short walks keep their positions, and check their indices") {
+    [[maybe_unused]] const few_walks_suffice lowered;
+    const mat<float> m{{1, 7, 7}, {nan_value, 2, nan_value}, {3, 2, 9}};
+    CHECK(to_host(argmax<1>(m)) == std::vector<int64_t>{1, 0, 2});
+    const mat<float> rows{{1, 2}, {10, 20}, {100, 200}};
+    CHECK(to_host(sum<0>(rows(vec<int>{2, 0, 2}))) == floats{201, 402});
+    CHECK_REFUSED(weft::index_error, "index 3 is outside", to_host(sum<0>(rows(vec<int>{2, 0, 3}))));
+}
