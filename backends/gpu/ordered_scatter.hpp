@@ -2,19 +2,13 @@
 
 #include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/schedule/listed_over.hpp>
 #include <weft/detail/sparse/fold_repeats.hpp>
 
 // A scatter that `folds`, on a device with many threads. Atomic operations would keep no order, and their
 // retries take time in the square of the repeats. So a stable sort brings each element's repeats together.
 
 namespace weft::detail {
-
-template <class B, class T, class Value, std::size_t Rank>
-device_array<T> listed_over(const shape_of_rank<Rank>& domain, const Value& value) {
-    const auto list = new_array<B, T>(element_count(domain));
-    launch_on<engine<B>>(make_write(write<>{}, value, make_load<T>(*list.op.storage, domain)));
-    return list;
-}
 
 template <class B, folds Statement>
 void fold_by_sorting(const Statement& work) {

@@ -77,11 +77,22 @@ struct count_of_scatters {
 template <class Statement>
 concept has_scatter = kernel_total<count_of_scatters, Statement> > 0;
 
+template <class Node>
+concept combines_repeats =
+    node_of<Node, node_kind::write> && !std::is_void_v<typename Node::op_type::operation>;
+
 /// A scatter that applies its repeats in the order of their indices, each in the value's type. Additions take
 /// any order.
 template <class Node>
-concept folds = node_of<Node, node_kind::write> && !std::is_void_v<typename Node::op_type::operation> &&
-                !Node::op_type::adds;
+concept folds = combines_repeats<Node> && !Node::op_type::adds;
+
+/// One that rounds to 16 bits only after its last repeat: see schedule/half_updates.hpp.
+template <class Node>
+concept updates_halves = combines_repeats<Node> && is_half<typename child_type<1, Node>::value_type>;
+
+/// Both compute in their value's type, and may take launches and memory of their own.
+template <class Node>
+concept scatters_in_steps = folds<Node> || updates_halves<Node>;
 
 template <class Combine, class Value, class Target>
 auto make_write(write<Combine> op, const Value& value, const Target& target) {
@@ -101,16 +112,6 @@ concept fits = Value::rank == Target::rank && !scattered<Target> &&
                (!node_of<Value, node_kind::opaque> ||
                 std::same_as<typename Value::value_type, typename Target::value_type>);
 
-/// An addition that `folds`. No device adds a float to a 16-bit real atomically, with one rounding.
-template <class Add>
-struct added_in_order : Add {
-    static constexpr bool is_addition = false;
-};
-
-template <class Combine, class Target>
-using write_to = write<std::conditional_t<is_addition<Combine> && is_half<typename Target::value_type>,
-                                          added_in_order<Combine>, Combine>>;
-
 /// `target = value`, or a compound assignment. Unless it is `Alone`, its kernel holds other writes.
 template <class Combine = void, bool Alone = true, class Value, class Target>
 auto assignment(const Value& value, const Target& target) {
@@ -120,9 +121,9 @@ auto assignment(const Value& value, const Target& target) {
     } else if constexpr (ends_kernel<Value> && !(fits<Value, Target> && (Alone || whole_reduction<Value>))) {
         constexpr reason why =
             Value::rank != Target::rank ? reason::broadcast_result : reason::indirect_result;
-        return detail::make_write(write_to<Combine, Target>{}, detail::store<why>(value), target);
+        return detail::make_write(write<Combine>{}, detail::store<why>(value), target);
     } else {
-        return detail::make_write(write_to<Combine, Target>{}, value, target);
+        return detail::make_write(write<Combine>{}, value, target);
     }
 }
 

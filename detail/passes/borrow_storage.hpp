@@ -73,7 +73,7 @@ auto borrowed_assignment(const Value& value, const Target& target) {
     } else {
         using from = typename borrowing<Value>::result;
         using to = typename borrowing<Target>::result;
-        return node<write_to<Combine, to>, nothing, Target::rank, from, to>{
+        return node<write<Combine>, nothing, Target::rank, from, to>{
             {},
             target.shape,
             hana::basic_tuple<from, to>{borrowing<Value>{value}, borrowing<Target>{target}}};

@@ -44,11 +44,11 @@ public:
     /// `run` is given the statement with temporaries for its targets.
     template <statement Statement, class Run>
     [[gnu::noinline]] void take(Statement work, reason why, const Run& run) {
-        // A temporary has its destination's type, so that both routes share one compiled kernel. A fold
-        // still has to compute in its value's.
+        // A temporary has its destination's type, so that both routes share one compiled kernel. Some
+        // scatters still have to compute in their value's.
         const auto redirected =
             rewrite<node_kind::write>(work, [&]<node_of<node_kind::write> Write>(const Write& store) {
-                using T = typename child_type<(folds<Write> ? 0 : 1), Write>::value_type;
+                using T = typename child_type<(scatters_in_steps<Write> ? 0 : 1), Write>::value_type;
                 auto shape = target_of(store).shape;
                 if constexpr (keeps_its_shape<Statement>) shape = source_of(store).shape;
                 return detail::make_write(write<>{why}, source_of(store), allocate<T>(shape));

@@ -6,6 +6,7 @@
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/runtime/slabs.hpp>
 #include <weft/detail/schedule/executor.hpp>
+#include <weft/detail/schedule/half_updates.hpp>
 #include <weft/detail/schedule/index_checks.hpp>
 #include <weft/detail/schedule/undo_log.hpp>
 
@@ -70,7 +71,8 @@ public:
 
     /// Runs an update without first checking its indices, if the back end can leave it undone at a bad one.
     template <class Statement>
-        requires requires(bound_kernel<Statement>& work) { engine<B>::ran_all_or_nothing(work); }
+        requires(!updates_halves<Statement>) &&
+                requires(bound_kernel<Statement>& work) { engine<B>::ran_all_or_nothing(work); }
     bool ran_all_or_nothing(bound_kernel<Statement>& work) {
         if (!work.has_work() || overlaps_itself(work)) return false;
         [[maybe_unused]] const keeping_subnormals scope;
@@ -136,6 +138,8 @@ protected:
         auto& record = static_cast<bound_kernel<Statement>&>(work);
         if constexpr (is_opaque<Statement>) {
             child_type<0, Statement>::op_type::template run<B>(record);
+        } else if constexpr (updates_halves<Statement>) {
+            detail::update_halves<B>(record.statement);
         } else {
             engine<B>::launch(record);
         }

@@ -53,8 +53,8 @@ private:
     /// False if the back end allocates as it goes.
     template <class Statement>
     bool reserved_for([[maybe_unused]] const bound_kernel<Statement>& work) {
-        if constexpr (has_product<Statement> || !works_by_position<Statement> || folds<Statement> ||
-                      writes_local<Statement>) {
+        if constexpr (has_product<Statement> || !works_by_position<Statement> ||
+                      scatters_in_steps<Statement> || writes_local<Statement>) {
             return false;
         } else if constexpr (has_scatter<Statement>) {
             return !reason_for_detour(work);

@@ -64,7 +64,7 @@ private:
     }
 
     /// A statement's indices can be checked, or a scatter's elements saved, only when those before it are
-    /// done. A fold has launches of its own. So one kernel may take several steps.
+    /// done. Some scatters have launches of their own. So one kernel may take several steps.
     template <class Outlook>
     void run_in_steps(std::size_t first, std::size_t last, std::optional<reason> detoured,
                       [[maybe_unused]] const Outlook& may_fail_from) {
@@ -72,7 +72,7 @@ private:
             if constexpr (protects<Executor>) {
                 constexpr std::array checks{has_check<Statements>...};
                 constexpr std::array scatters{has_scatter<Statements>...};
-                constexpr std::array alone{folds<Statements>...};
+                constexpr std::array alone{scatters_in_steps<Statements>...};
                 const auto ends_before = [&](std::size_t next) {
                     return checks[next] || alone[next] || alone[next - 1] ||
                            (scatters[next] && (executor_.patterns_follow || may_fail_from(next)));
@@ -92,7 +92,7 @@ private:
     }
 
     template <class Statement>
-    static constexpr bool runs_alone = folds<Statement> && protects<Executor>;
+    static constexpr bool runs_alone = scatters_in_steps<Statement> && protects<Executor>;
 
     template <std::size_t First>
     void run_from(std::size_t last, std::optional<reason> detoured) {

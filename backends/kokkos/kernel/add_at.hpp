@@ -62,7 +62,7 @@ WEFT_KERNEL_FUNCTION void add_alone(T* address, T value) {
 
 template <class T>
 WEFT_KERNEL_FUNCTION void add_at(T* address, T value) {
-    static_assert(!is_half<T>, "Additions to 16-bit reals fold: see `added_in_order`.");
+    static_assert(!is_half<T>, "16-bit reals are added to in an image: see `update_halves`.");
     if constexpr (is_complex<T>) {
         add_at(&address->x, value.x);
         add_at(&address->y, value.y);
