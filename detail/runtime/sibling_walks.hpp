@@ -20,12 +20,19 @@ inline constexpr int64_t least_bytes_of_shared_pass = int64_t{4} << 20;
 /// loses at most three bits.
 inline constexpr int64_t parts_to_a_sample = 8;
 
+/// What a stage's type says of it. Neither kind of reduction checks an index.
+enum class walk_kind {
+    other,
+    independent,  ///< a reduction along an axis without local operands. Only these are sampled
+    centred,      ///< one whose only local operand is a centre, the last before its target
+};
+
 /// A stage of a kernel that does not run in slabs.
 struct early_stage {
     kernel* work;
     bool runs;
     bool is_sibling;  ///< as far as its type can tell
-    bool has_centre;  ///< which is its last operand before the target
+    walk_kind kind;
 
     bool is_sampled = false;  ///< it first runs on a sample
     bool is_done = false;     ///< it then need not run by itself
@@ -50,7 +57,8 @@ inline bool walk_one_array(const kernel& a, const kernel& b) {
 }
 
 inline const operand* centre_of(const early_stage& stage) {
-    return stage.has_centre ? &stage.work->operands[stage.work->operands.size() - 2] : nullptr;
+    const auto& operands = stage.work->operands;
+    return stage.kind == walk_kind::centred ? &operands[operands.size() - 2] : nullptr;
 }
 
 /// What reads a stage's totals.
@@ -75,11 +83,8 @@ WEFT_OUT_OF_LINE bool plan_early_stages(std::span<early_stage> stages) {
     int wanted = 0;
     bool is_shared = true;
     for (early_stage& stage : stages.first(stages.size() - 1)) {
-        const auto& operands = stage.work->operands;
         const readers_of_totals readers(*stage.work, stages);
-        stage.is_sampled = stage.runs && readers.centres &&
-                           std::none_of(operands.begin(), operands.end() - 1,
-                                        [](const operand& each) { return each.is(role::local); });
+        stage.is_sampled = stage.runs && stage.kind == walk_kind::independent && readers.centres;
         stage.is_done = stage.is_sampled && !readers.others;
         if (!stage.is_sibling) continue;
         wanted += stage.is_done ? 0 : 1;
@@ -87,8 +92,9 @@ WEFT_OUT_OF_LINE bool plan_early_stages(std::span<early_stage> stages) {
             return other.is_sampled && (other.is_sibling || other.is_done) &&
                    other.work->operands.back().storage == centre_of(stage)->storage;
         };
-        is_shared = is_shared && stage.runs && walk_one_array(*first->work, *stage.work) &&
-                    (!stage.has_centre || std::any_of(stages.begin(), stages.end(), gives_centre));
+        is_shared =
+            is_shared && stage.runs && walk_one_array(*first->work, *stage.work) &&
+            (stage.kind != walk_kind::centred || std::any_of(stages.begin(), stages.end(), gives_centre));
     }
     is_shared = is_shared && wanted > 1;
     for (early_stage& stage : stages) {

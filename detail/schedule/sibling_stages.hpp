@@ -11,24 +11,26 @@
 
 namespace weft::detail {
 
-template <class Statement>
-using terms_of_walk = child_type<0, child_type<0, Statement>>;
-
-/// A reduction whose only local operand is a centre.
-template <class Statement>
-concept centred_walk = reduces_axis<Statement> && !has_check<Statement> && requires {
-    requires terms_of_walk<Statement>::op_type::operation::takes_any_centre;
-    requires local_load<child_type<1, terms_of_walk<Statement>>>;
-    requires kernel_total<count_of_locals, terms_of_walk<Statement>> == 1;
+template <class Terms>
+concept takes_local_centre = requires {
+    requires Terms::op_type::operation::takes_any_centre;
+    requires local_load<child_type<1, Terms>>;
 };
 
 template <class Statement>
-concept independent_walk = reduces_axis<Statement> && !has_check<Statement> &&
-                           kernel_total<count_of_locals, terms_of_walk<Statement>> == 0;
+constexpr walk_kind kind_of_walk() {
+    if constexpr (reduces_axis<Statement> && !has_check<Statement>) {
+        using terms = child_type<0, child_type<0, Statement>>;
+        constexpr int locals = kernel_total<count_of_locals, terms>;
+        if (locals == 0) return walk_kind::independent;
+        if (locals == 1 && takes_local_centre<terms>) return walk_kind::centred;
+    }
+    return walk_kind::other;
+}
 
 template <class Statement>
 constexpr std::size_t walked_axis() {
-    if constexpr (centred_walk<Statement> || independent_walk<Statement>) {
+    if constexpr (kind_of_walk<Statement>() != walk_kind::other) {
         return Statement::rank * most_slab_rank + child_type<0, Statement>::op_type::along;
     } else {
         return 0;
@@ -59,12 +61,12 @@ inline constexpr auto siblings_among = [] {
     constexpr std::size_t count = sizeof...(Statements);
     constexpr std::array axes{walked_axis<Statements>()...};
     constexpr std::array firsts{first_of_type<Statements, Statements...>()...};
-    constexpr std::array centred{centred_walk<Statements>...};
+    constexpr std::array kinds{kind_of_walk<Statements>()...};
     const auto lead = std::find_if(axes.begin(), axes.end(), [](std::size_t axis) { return axis != 0; });
     sibling_list<count> list;
-    for (const bool has_centre : {true, false}) {
+    for (const walk_kind kind : {walk_kind::centred, walk_kind::independent}) {
         for (std::size_t own = 0; lead != axes.end() && own + 1 != count; ++own) {
-            if (axes[own] == *lead && firsts[own] == own && centred[own] == has_centre)
+            if (axes[own] == *lead && firsts[own] == own && kinds[own] == kind)
                 list.stages[list.count++] = own;
         }
     }
@@ -72,17 +74,18 @@ inline constexpr auto siblings_among = [] {
 }();
 
 template <class... Statements>
-concept may_save_passes = siblings_among<Statements...>.count > 1 || (centred_walk<Statements> || ...);
+concept may_save_passes =
+    siblings_among<Statements...>.count > 1 || ((kind_of_walk<Statements>() == walk_kind::centred) || ...);
 
 /// Runs the stages that take a sample or share a pass, and marks those that are then `done`.
 template <class Executor, class... Statements, std::size_t... I>
 void run_early_stages(Executor& executor, bool* done, std::index_sequence<I...> /*stages*/,
                       bound_kernel<Statements>&&... records) {
     constexpr const auto& siblings = siblings_among<Statements...>;
-    std::array stages{early_stage{&records, !done[I], siblings.has(I), centred_walk<Statements>}...};
+    std::array stages{early_stage{&records, !done[I], siblings.has(I), kind_of_walk<Statements>()}...};
     [[maybe_unused]] const bool is_shared = plan_early_stages(stages);
     const auto sample = [&]<class Statement>([[maybe_unused]] const bound_kernel<Statement>& whole) {
-        if constexpr (independent_walk<Statement>) {
+        if constexpr (kind_of_walk<Statement>() == walk_kind::independent) {
             bound_kernel<Statement> part(whole.statement);
             narrow_to_sample(part);
             executor.run_on_sample(part);
