@@ -2,8 +2,8 @@
 
 #include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
-#include <weft/detail/schedule/listed_over.hpp>
 #include <weft/detail/sparse/fold_repeats.hpp>
+#include <weft/detail/sparse/listed_over.hpp>
 
 // A scatter that `folds`, on a device with many threads. Atomic operations would keep no order, and their
 // retries take time in the square of the repeats. So a stable sort brings each element's repeats together.

@@ -11,12 +11,6 @@
 
 namespace weft::detail {
 
-/// std::bit_cast, for kernels too.
-template <class To, class From>
-WEFT_KERNEL_FUNCTION constexpr To same_bits(const From& value) {
-    return __builtin_bit_cast(To, value);
-}
-
 // A format converts between its bits and a float's. `Word` is a uint32_t, or one of the compiler's vectors
 // of them, and `Real` has as many floats.
 

@@ -50,6 +50,12 @@ inline constexpr bool address_sanitizer = __has_feature(address_sanitizer);
 inline constexpr bool address_sanitizer = false;
 #endif
 
+/// std::bit_cast, for kernels too.
+template <class To, class From>
+WEFT_KERNEL_FUNCTION constexpr To same_bits(const From& value) {
+    return __builtin_bit_cast(To, value);
+}
+
 /// Delays a static_assert until its template is used.
 template <class...>
 inline constexpr bool never = false;

@@ -5,7 +5,6 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
@@ -26,10 +25,7 @@ struct reinterpret_as {
 
     template <class From>
     WEFT_KERNEL_FUNCTION static in_kernel<To> apply(From a) {
-        static_assert(sizeof(To) == sizeof(From));
-        in_kernel<To> result{};
-        memcpy(&result, &a, sizeof result);
-        return result;
+        return same_bits<in_kernel<To>>(a);
     }
 
     template <class From>

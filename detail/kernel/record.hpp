@@ -134,6 +134,13 @@ struct kernel {
     [[nodiscard]] bool is(kernel_kind kind) const { return type->kind == kind; }
     [[nodiscard]] bool walks_axis() const { return is(kernel_kind::axis_reduction) || is(kernel_kind::scan); }
 
+    /// Keeps `count` positions of an axis, from `first` on. Operands with an `unmoved` role keep their
+    /// offsets.
+    void narrow(std::size_t of_axis, int64_t first, int64_t count, unsigned unmoved = 0) const {
+        extent_to_change(of_axis) = count;
+        for (operand& each : operands) each.offset += each.is(unmoved) ? 0 : first * each.stride(of_axis);
+    }
+
     /// An empty domain still has totals, and an empty axis still has sums.
     [[nodiscard]] bool has_work() const {
         if (type->totals > 0) return true;

@@ -29,13 +29,6 @@ public:
                 copy_of(std::span(each.dimensions, each.type->rank + each.type->gathers)).data();
     }
 
-    /// Keeps `count` positions of an axis, from `first` on. Operands with an `unmoved` role keep their
-    /// offsets.
-    void narrow(std::size_t of_axis, int64_t first, int64_t count, unsigned unmoved = 0) {
-        extent_to_change(of_axis) = count;
-        for (operand& each : operands) each.offset += each.is(unmoved) ? 0 : first * each.stride(of_axis);
-    }
-
 private:
     template <class T>
     std::span<T> copy_of(std::span<T> items) {

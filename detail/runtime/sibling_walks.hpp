@@ -108,11 +108,10 @@ WEFT_OUT_OF_LINE void narrow_to_sample(kernel& work) {
     constexpr int64_t unit = 16;  // so that packs stay aligned
     const int64_t extent = work.extent(work.axis);
     const int64_t count = divide_up(extent, parts_to_a_sample * unit) * unit;
-    work.extent_to_change(work.axis) = work.reductions[0].count = count;
+    work.narrow(work.axis, (extent - count) / 2 / unit * unit, count);
+    work.reductions[0].count = count;
     for (operand& each : work.operands) {
-        if (each.stride(work.axis) == 0) continue;
-        each.offset += (extent - count) / 2 / unit * unit * each.stride(work.axis);
-        each.dimensions[work.axis].extent = count;
+        if (each.stride(work.axis) != 0) each.dimensions[work.axis].extent = count;
     }
 }
 

@@ -2,8 +2,8 @@
 
 #include <weft/detail/graph/bound.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
-#include <weft/detail/schedule/listed_over.hpp>
 #include <weft/detail/sparse/key_slots.hpp>
+#include <weft/detail/sparse/listed_over.hpp>
 
 // A scatter that `updates_halves` runs on an image of the elements that it touches, in its value's type, so
 // that each is rounded once. No back end's kernel combines into 16-bit reals.

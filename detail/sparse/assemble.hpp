@@ -1,10 +1,9 @@
 #pragma once
 
-#include <weft/detail/graph/statement.hpp>
-#include <weft/detail/kernel/bind.hpp>
 #include <weft/detail/sparse/adopt.hpp>
 #include <weft/detail/sparse/filter.hpp>
 #include <weft/detail/sparse/hypersparse.hpp>
+#include <weft/detail/sparse/listed_over.hpp>
 
 // From a user's parts to a canonical matrix. The parts are never written to.
 
@@ -130,9 +129,7 @@ private:
         if constexpr (std::same_as<To, From>) {
             return values;
         } else {
-            const auto converted = new_array<B, To>(values.shape[0]);
-            launch_on<engine<B>>(make_write(write<>{}, borrow(values), borrow(converted)));
-            return converted;
+            return listed_over<B, To>(values.shape, borrow(values));
         }
     }
 
