@@ -138,6 +138,10 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     x = max(x, 0);
 #elif defined(join_in_braces)           // takes its axis first, and no braces
     m = concatenate({m, m}, 1);
+#elif defined(pad_without_axis)         // An axis is a template argument: write pad<0>
+    x = pad(x, 1, 1);
+#elif defined(extents_in_braces)        // Extents take no braces
+    m = zeros<float>({2, 3});
 #elif defined(random_halves)            // Random values have 32 bits or more
     (void)uniform<float16>(1, 3);
 #elif defined(unused_deferred)          // nodiscard
