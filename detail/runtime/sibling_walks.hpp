@@ -19,6 +19,7 @@ inline constexpr int64_t least_bytes_of_shared_pass = int64_t{4} << 20;
 /// A sample is this part of each line. Its mean is then within three deviations of the line's, so a variance
 /// loses at most three bits.
 inline constexpr int64_t parts_to_a_sample = 8;
+inline constexpr int64_t shortest_sibling_walk = 8 * parts_to_a_sample;
 
 /// What a stage's type says of it. Neither kind of reduction checks an index.
 enum class walk_kind {
@@ -50,7 +51,7 @@ inline bool walk_one_array(const kernel& a, const kernel& b) {
     const operand& large = largest_operand(a);
     return a.is(kernel_kind::axis_reduction) && b.is(kernel_kind::axis_reduction) && a.axis == b.axis &&
            std::equal(a.domain.begin(), a.domain.end(), b.domain.begin(), b.domain.end()) &&
-           a.extent(a.axis) >= 8 * parts_to_a_sample && !reads_pairs_of_lines(a) &&
+           a.extent(a.axis) >= shortest_sibling_walk && !reads_pairs_of_lines(a) &&
            !reads_pairs_of_lines(b) && bytes_in_memory(large) >= least_bytes_of_shared_pass &&
            std::any_of(b.operands.begin(), b.operands.end(),
                        [&](const operand& each) { return each.storage == large.storage; });
