@@ -3,6 +3,7 @@
 #include <weft/backends/gpu/element_launch.hpp>
 #include <weft/backends/gpu/merge_path_launch.hpp>
 #include <weft/backends/gpu/ordered_scatter.hpp>
+#include <weft/backends/gpu/row_totals_launch.hpp>
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/gpu/walk_launch.hpp>
 #include <weft/detail/runtime/gemm.hpp>
@@ -19,6 +20,8 @@
 //     static bool works_solo(const kernel&);    whether each team is one thread
 //     static bool ran_in_slabs<B, Statements...>(const slab_plan&, follow_up combine);
 //     static bool ran_together<Statements...>(std::span<const team_walk>);
+//     static bool shares_rows(std::span<const slab_stage>);
+//     static auto with_totals<Statements...>(std::span<const slab_stage>, team_variant);    a launcher too
 
 namespace weft::detail {
 
@@ -38,9 +41,7 @@ public:
             team_walk only{work, launcher.variant, launch_filled<team_sequence, next_round_of<Statement>>};
             launch_walks<B>({&only, 1}, [&] { launcher.walk(only.grid, counted<B>(only.step)); });
         } else {
-            total_plan totals{work, Launcher<Statement>::can_order_teams, nullptr};
-            if constexpr (total_count<Statement> > 0)
-                totals.combine = launch_filled<team_sequence, combining_of<Statement>>;
+            const total_plan totals = totals_in(work);
             if constexpr (has_product<Statement>) {
                 using matrix = child_type<0, product_of<Statement>>;
                 if (work.positions() == 0)
@@ -79,7 +80,21 @@ public:
     }
 
     static slab_limits limits_of_slabs() {
-        return team_slab_limits(Launcher<node<together, nothing, 0>>::keeps_lines());
+        using any_launcher = Launcher<node<together, nothing, 0>>;
+        slab_limits limits = team_slab_limits(any_launcher::keeps_lines());
+        limits.shares_rows = any_launcher::shares_rows;
+        return limits;
+    }
+
+    template <class... Statements>
+    static void launch_by_rows(std::span<const slab_stage> stages) {
+        using last = last_of<Statements...>;
+        using matrix = child_type<0, product_of<last>>;
+        auto& work = static_cast<bound_kernel<last>&>(*stages.back().work);
+        const team_variant variant = prepare_for_teams(work, Launcher<last>::works_solo(work));
+        launch_after_totals<B, typename child_type<csr_part::offsets, matrix>::value_type>(
+            stages, Launcher<last>::template with_totals<Statements...>(stages, variant), totals_in(work),
+            has_shifted_rows<matrix>);
     }
 
     template <class... Statements>
@@ -96,6 +111,14 @@ public:
     }
 
 private:
+    template <class Statement>
+    static total_plan totals_in(bound_kernel<Statement>& work) {
+        total_plan totals{work, Launcher<Statement>::can_order_teams, nullptr};
+        if constexpr (total_count<Statement> > 0)
+            totals.combine = launch_filled<team_sequence, combining_of<Statement>>;
+        return totals;
+    }
+
     template <class Statement>
     static Launcher<Statement> launcher_for(bound_kernel<Statement>& work) {
         return {work, prepare_for_teams(work, Launcher<Statement>::works_solo(work),

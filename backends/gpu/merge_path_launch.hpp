@@ -18,6 +18,18 @@ inline strategy gpu_strategy(const kernel& work, bool solo, std::size_t cache_by
                                                                        : strategy::merge_path;
 }
 
+inline merge_path_grid grid_of(const kernel& work, const team_variant& variant) {
+    const pattern_facts& matrix = *work.matrix;
+    return make_merge_path_grid(matrix.rows, matrix.entries, matrix.longest_row,
+                                work.rank() == 1 ? 0 : work.extent(0), variant.pack, variant.stages_values);
+}
+
+inline void take_tasks(team_step& step, const task_table& tasks) {
+    step.task_starts = tasks.starts.handle();
+    step.pages = tasks.pages->handle();
+    step.codes = tasks.codes->handle();
+}
+
 /// Where each task starts, cached with the pattern.
 template <class B, class Index>
 const task_table& tasks_of(const team_launcher& launcher, const merge_path_grid& grid, bool may_page) {
@@ -44,9 +56,7 @@ void launch_tasks(const team_launcher& launcher, const total_plan& totals, const
     const buffer row_pieces(engine<B>::memory(),
                             byte_count(grid.splits_rows() ? piece_values : 0, type.sum_bytes));
     launch_with_totals<B>(totals, teams, rounds, [&](team_step step) {
-        step.task_starts = tasks.starts.handle();
-        step.pages = tasks.pages->handle();
-        step.codes = tasks.codes->handle();
+        take_tasks(step, tasks);
         step.row_pieces = row_pieces.handle();
         if (last_piece_finishes) step.row_arrivals = arrival_counters<B>();
         launcher.rows(grid, counted<B>(step));
@@ -79,11 +89,8 @@ void launch_by_columns(const team_launcher& launcher, const total_plan& totals, 
 template <class B, class Index>
 void launch_sparse_product(const team_launcher& launcher, const total_plan& totals, bool has_shifted_rows) {
     const kernel& work = launcher.work;
-    const pattern_facts& matrix = *work.matrix;
     const bool is_spmv = work.rank() == 1;
-    const merge_path_grid grid =
-        make_merge_path_grid(matrix.rows, matrix.entries, matrix.longest_row, is_spmv ? 0 : work.extent(0),
-                             launcher.variant.pack, launcher.variant.stages_values);
+    const merge_path_grid grid = grid_of(work, launcher.variant);
     const strategy chosen = gpu_strategy(work, launcher.variant.solo, launcher.cache_bytes());
     if (chosen == strategy::rows) {
         const merge_path_grid alone = for_solo(grid, launcher.variant.pack);

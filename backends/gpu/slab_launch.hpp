@@ -65,10 +65,7 @@ slab_grid make_slab_grid(const slab_stage& cut, bool sharing);
 template <class B>
 void launch_slabs(const slab_plan& plan, int64_t teams, bool orders_teams, follow_up combine,
                   function_ref<void(team_step)> start) {
-    fault_record faults{};
-    for (const slab_stage& stage : plan.stages()) {
-        if (faults.page == nullptr) faults = fault_log<B>::slot_for(*stage.work);
-    }
+    const fault_record faults = fault_log<B>::slot_for(plan.stages());
     launch_with_totals<B>({plan.last(), orders_teams, combine}, teams, 1, [&](team_step step) {
         step.faults = faults;
         start(counted<B>(step));

@@ -26,13 +26,28 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
         require_source_text<has_callable<Statement>>();
         // A kernel that only checks indices must leave what it finds on the device.
         if constexpr (has_product<Statement> && has_kind<node_kind::write, Statement>) {
-            if (offload::ran_on_cpu<backend::opencl>(work, [&] { engine<backend::cpu>::launch(work); }))
+            const slab_stage only{&work, true};
+            if (offload::ran_on_cpu<backend::opencl>({&only, 1}, [&] { engine<backend::cpu>::launch(work); }))
                 return;
         }
         for (const operand& each : work.operands) {
             if (each.is(role::added_to)) opencl::require_whole_words(each.type->element, *each.storage);
         }
         team_sequence::launch(work);
+    }
+
+    static slab_limits limits_of_slabs() {
+        slab_limits limits = team_sequence::limits_of_slabs();
+        limits.shares_rows = offload::shares_rows;
+        return limits;
+    }
+
+    template <class... Statements>
+    static void launch_by_rows(std::span<const slab_stage> stages) {
+        require_source_text<(has_callable<Statements> || ...)>();
+        const auto on_cpu = [&] { engine<backend::cpu>::launch_by_rows<Statements...>(stages); };
+        if (!offload::ran_on_cpu<backend::opencl>(stages, on_cpu))
+            team_sequence::launch_by_rows<Statements...>(stages);
     }
 
     static bool is_sure_to_run(const kernel& work) { return opencl::is_within_limits(work); }

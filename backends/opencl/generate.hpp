@@ -22,23 +22,31 @@
 
 namespace weft::detail::opencl {
 
+/// How a product's skeleton is joined to those of its row totals: see generate_row_totals.hpp.
+struct row_totals_link {
+    bool is_totals = false;
+    bool is_first = true;
+    std::string parameters{};  ///< that the product's kernel takes for them
+    std::string calls{};
+};
+
 /// A program is a fixed skeleton around the generated functions that it calls to read and to write.
 class generator {
 public:
     generator(const term& kernel, team_variant variant, bool values_in_buffer,
-              std::span<const leaf_facts> paired)
+              std::span<const leaf_facts> paired, function_table& functions, row_totals_link link = {})
         : kernel_(kernel),
           variant_(variant),
           values_in_buffer_(values_in_buffer),
           paired_(paired),
-          names_(kernel) {}
+          names_(kernel),
+          functions_(functions),
+          link_(std::move(link)) {}
 
-    std::string program() {
-        // This fills the function table, which the program needs before it.
-        const std::string work = fused_work();
-        return text(program_head(uses_doubles(kernel_), variant_.solo), define("PACK", variant_.pack),
-                    define("RANK", kernel_.shape.size()), "\n", functions_.source(), parameter_lists(), "\n",
-                    work);
+    /// This fills the function table, which the program needs before it.
+    std::string source() {
+        return text(define("PACK", variant_.pack), define("RANK", kernel_.shape.size()), parameter_lists(),
+                    "\n", fused_work());
     }
 
 private:
@@ -121,8 +129,11 @@ private:
                     define("STAGES_ROWS", variant_.stages_rows),
                     variant_.stages_rows ? row_reader(product.children[1])
                                          : reader("read_operand", product.children[1], false),
-                    writer("write_pack", variant_.pack, "sum_pack product, "), product_helpers,
-                    softmax(product), product_skeleton());
+                    writer("write_pack", variant_.pack, "sum_pack product, "),
+                    define("IS_ROW_TOTALS", link_.is_totals),
+                    define("ROW_TOTALS_PARAMETERS", link_.parameters), define("FIND_ROW_TOTALS", link_.calls),
+                    link_.is_first ? product_structs : "", product_helpers, softmax(product),
+                    product_skeleton());
     }
 
     [[nodiscard]] std::string softmax(const term& product) const {
@@ -139,14 +150,14 @@ private:
             if (variant_.solo) return text(solo::matrix_vector_row, solo::rows_kernel);
             return text(define("STAGED_ENTRIES", staged_entries), define("STRIP", strip_length),
                         define("PAGE_BITS", page_bits), define("PAGES_PER_TASK", pages_per_task),
-                        define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips), task_kernels,
-                        spmv_kernel);
+                        define("LONGEST_ROW_WITHOUT_STRIPS", longest_row_without_strips), task_helpers,
+                        link_.is_totals ? "" : task_kernels, spmv_kernel);
         }
         if (variant_.solo) {
             return text(define("COLUMNS_TOGETHER", solo_product_columns), solo::matrix_matrix_row,
                         solo::rows_kernel);
         }
-        return text(task_kernels, spmm_kernel);
+        return text(task_helpers, task_kernels, spmm_kernel);
     }
 
     /// For an operand that is rows of an array: where one starts, and a pack of it. Those of 16-bit reals
@@ -264,12 +275,15 @@ private:
     bool values_in_buffer_;
     std::span<const leaf_facts> paired_;  ///< empty unless it reduces pairs of lines
     names names_;
-    function_table functions_;
+    function_table& functions_;
+    row_totals_link link_;
 };
 
 inline std::string generate(const term& kernel, team_variant variant, bool values_in_buffer = false,
                             std::span<const leaf_facts> paired = {}) {
-    return generator(kernel, variant, values_in_buffer, paired).program();
+    function_table functions;
+    const std::string source = generator(kernel, variant, values_in_buffer, paired, functions).source();
+    return text(program_head(uses_doubles(kernel), variant.solo), "\n", functions.source(), source);
 }
 
 }  // namespace weft::detail::opencl

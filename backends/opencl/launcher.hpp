@@ -5,6 +5,8 @@
 #include <weft/backends/opencl/argument_layout.hpp>
 #include <weft/backends/opencl/contexts.hpp>
 #include <weft/backends/opencl/generate.hpp>
+#include <weft/backends/opencl/generate_row_totals.hpp>
+#include <weft/backends/opencl/row_totals_family.hpp>
 #include <weft/backends/opencl/sibling_launcher.hpp>
 #include <weft/backends/opencl/slab_launcher.hpp>
 #include <weft/detail/kernel/describe.hpp>
@@ -52,6 +54,22 @@ public:
         return target.prefers_solo || !has_room_for_teams(target.facts, most_local_bytes(record));
     }
 
+    static bool shares_rows(std::span<const slab_stage> stages) {
+        const kernel& product = *stages.back().work;
+        const opencl_device& facts = current_device().facts;
+        std::size_t widest = 0;
+        std::size_t words = step_words;
+        for (const slab_stage& stage : stages) {
+            widest = larger(widest, stage.work->type->sum_bytes);
+            words += stage.work->operands.size() + 1;
+        }
+        const bool solo = works_solo(product);
+        return static_cast<int64_t>(words * sizeof(cl_mem) + sizeof(merge_path_grid)) <=
+                   facts.argument_bytes &&
+               (solo || has_room_for_teams(facts, most_local_bytes(product) + spmv_local_bytes(widest))) &&
+               teams_share_rows(stages, solo, 0);
+    }
+
     void elements(const element_grid& grid, const team_step& step) const final {
         enqueue("elements", grid, step);
     }
@@ -71,29 +89,39 @@ public:
     void merge_path(const merge_path_grid& grid, const team_step& step) const final {
         enqueue("partition", grid, step);
     }
-    void rows(const merge_path_grid& grid, const team_step& step) const final { enqueue("rows", grid, step); }
+    void rows(const merge_path_grid& grid, const team_step& step) const final {
+        enqueue("rows", grid, step, totals_ != nullptr);
+    }
     void split_rows(const merge_path_grid& grid, const team_step& step) const final {
         enqueue("split_rows", grid, step);
     }
 
 protected:
-    program_launcher(const program_family& family, const kernel& record, team_variant chosen)
+    program_launcher(const program_family& family, const kernel& record, team_variant chosen,
+                     const row_totals_family* totals = nullptr, std::span<const slab_stage> stages = {})
         : team_launcher(record, adapted(record, chosen), can_order_teams),
           target_(current_device()),
           layout_(family.layout),
+          totals_(totals),
+          stages_(stages),
           values_in_buffer_(argument_bytes(false) > target_.facts.argument_bytes),
           paired_(paired_leaves(family)),
           program_(target_.programs.find(
-              paired_.empty() ? family.tag_of(variant)
-                              : family.paired_tags.of({family.tag_of(variant), paired_}),
+              totals != nullptr ? totals->tag_of(stages, family.tag_of(variant))
+              : paired_.empty() ? family.tag_of(variant)
+                                : family.paired_tags.of({family.tag_of(variant), paired_}),
               [&] {
                   require_room_for_arguments();
+                  if (totals != nullptr)
+                      return generate_with_row_totals(totals->described(stages), variant, values_in_buffer_);
                   return generate(describe(record, family.of_type), variant, values_in_buffer_, paired_);
               })) {}
 
     ~program_launcher() = default;
 
 private:
+    static constexpr std::size_t step_words = 9;  ///< the most that `enqueue` adds, beside the grid
+
     static team_variant adapted(const kernel& record, team_variant chosen) {
         if (chosen.binned) {
             const operand& target = target_in(record);
@@ -125,7 +153,7 @@ private:
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());
         if (record.is(kernel_kind::sparse_product))
-            bytes += record.rank() == 1 ? (staged_entries + 2 * staged_entries / strip_length) * widest
+            bytes += record.rank() == 1 ? spmv_local_bytes(record.type->widest_element)
                                         : (record.type->has_half_rows ? 5 : 3) * pack_for_each +
                                               (record.type->computes_values || record.type->stages_rows
                                                    ? most_staged_steps * widest
@@ -136,11 +164,12 @@ private:
     }
 
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
-        constexpr std::size_t step_words = 9;  // the most that `enqueue` adds, beside the grid
         const std::size_t grid = variant.binned                      ? bytes_of<bin_grid>()
                                  : work.is(kernel_kind::elementwise) ? bytes_of<element_grid>()
                                                                      : sizeof(merge_path_grid);
-        return static_cast<int64_t>(layout_.bytes(in_buffer) + grid + step_words * sizeof(int64_t));
+        return static_cast<int64_t>(layout_.bytes(in_buffer) +
+                                    (totals_ != nullptr ? totals_->bytes(in_buffer) : 0) + grid +
+                                    step_words * sizeof(int64_t));
     }
 
     /// Arguments are scarce, so a grid that ends in a divisor for each axis has no more than the kernel
@@ -162,12 +191,17 @@ private:
     }
 
     template <class Grid>
-    void enqueue(std::string_view name, const Grid& grid, const team_step& step) const {
-        std::vector<std::byte> values = layout_.values(work);
-        const cl::Buffer in_buffer = values_in_buffer_ ? buffer_of(target_, values) : cl::Buffer();
+    void enqueue(std::string_view name, const Grid& grid, const team_step& step,
+                 bool with_totals = false) const {
+        std::vector<cl::Buffer> in_buffers;
         program_.enqueue(name, step.teams, variant.solo ? 1 : step.threads, [&](kernel_object& entry) {
-            layout_.pass_arrays(work, entry);
-            values_in_buffer_ ? entry.pass_unpooled(in_buffer()) : entry.pass_bytes(values);
+            const auto pass_stage = [&](const argument_layout& layout, const kernel& record) {
+                std::vector<std::byte> values = layout.values(record);
+                layout.pass_arrays(record, entry);
+                values_in_buffer_ ? entry.pass_unpooled(in_buffers.emplace_back(buffer_of(target_, values))())
+                                  : entry.pass_bytes(values);
+            };
+            pass_stage(layout_, work);
             pass_step(step, entry);
             entry.pass_bytes(std::as_bytes(std::span(&grid, 1)).first(bytes_of<Grid>()));
             if constexpr (std::same_as<Grid, merge_path_grid>) {
@@ -175,12 +209,15 @@ private:
                 entry.pass_pooled(step.row_pieces);
                 entry.pass_pooled(step.pages);
                 entry.pass_pooled(step.codes);
+                if (with_totals) totals_->for_each(stages_, pass_stage);
             }
         });
     }
 
     open_device& target_;
     const argument_layout& layout_;
+    const row_totals_family* totals_;  ///< null unless the launch of a product also finds its row totals
+    std::span<const slab_stage> stages_;
     bool values_in_buffer_;
     std::vector<leaf_facts> paired_;
     program& program_;
@@ -206,7 +243,17 @@ public:
         return family.ran(walks);
     }
 
+    template <class... Statements>
+    static launcher with_totals(std::span<const slab_stage> stages, team_variant chosen) {
+        static const row_totals_family& totals =
+            *new row_totals_family({describe_type<Statements>...}, stages);
+        return {totals, stages, chosen};
+    }
+
 private:
+    launcher(const row_totals_family& totals, std::span<const slab_stage> stages, team_variant chosen)
+        : program_launcher(family_of(*stages.back().work), *stages.back().work, chosen, &totals, stages) {}
+
     static const program_family& family_of(const kernel& first) {
         // Never destroyed: static objects may evaluate until the program ends.
         static const program_family& family =

@@ -5,7 +5,9 @@
 #include <string>
 
 #if WEFT_DEFINITIONS
+#include <weft/backends/gpu/row_totals_launch.hpp>
 #include <weft/backends/opencl/generate.hpp>
+#include <weft/backends/opencl/generate_row_totals.hpp>
 #include <weft/backends/opencl/generate_slabs.hpp>
 #include <weft/detail/runtime/explain/as_dot.hpp>
 #include <weft/detail/runtime/explain/as_text.hpp>
@@ -38,6 +40,22 @@ inline std::string program_of_slabs(const dry_kernel& shown) {
     return opencl::slab_generator(stages, variant).program();
 }
 
+inline std::string program_of_rows(const dry_kernel& shown) {
+    std::vector<term> stages;
+    for (std::size_t i = 0; i != shown.stages.size(); ++i) {
+        if (shown.stages[i].runs) stages.push_back(describe(*shown.stages[i].work, shown.types[i]));
+    }
+    return opencl::generate_with_row_totals(stages, prepare_for_teams(*shown.stages.back().work));
+}
+
+inline slab_limits limits_of_any_gpu() {
+    slab_limits limits = team_slab_limits(false);
+    limits.shares_rows = [](std::span<const slab_stage> stages) {
+        return teams_share_rows(stages, false, 0);
+    };
+    return limits;
+}
+
 WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
     std::string programs;
     int number = 0;
@@ -49,6 +67,10 @@ WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
         number -= shown.continues ? 1 : 0;
         if (shown.slabs != nullptr) {
             programs += text("reductions along lines, and their users\n", program_of_slabs(shown));
+            return;
+        }
+        if (shown.stages.size() > 1) {
+            programs += text("totals along sparse rows, and their product\n", program_of_rows(shown));
             return;
         }
         kernel& record = *shown.stages[0].work;
@@ -66,7 +88,7 @@ WEFT_OUT_OF_LINE std::string programs_of(const dry_run& work) {
         start_program();
         programs += text(step.what, ", with programs that no expression changes\n");
     };
-    dry_executor executor(on_kernel, on_step, [] { return team_slab_limits(false); });
+    dry_executor executor(on_kernel, on_step, limits_of_any_gpu);
     work.run(executor);
     return programs;
 }

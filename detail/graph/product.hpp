@@ -104,6 +104,15 @@ const auto& operand_of(const Product& product) {
 template <class Node>
 concept has_product = computes<Node, node_kind::product>;
 
+struct count_of_row_totals {
+    template <class Node>
+    static constexpr int of = requires { requires Node::op_type::semiring::adds_pairwise; } ? 1 : 0;
+};
+
+/// Whether a kernel's product only reduces each row's entries, and reads no operand.
+template <class Node>
+concept has_row_totals = kernel_total<count_of_row_totals, Node> > 0;
+
 /// Whether some of a graph will be computed in a kernel before the one that uses it.
 template <class Node>
 concept needs_kernels = has_any_kind<Node, node_kind::stored, node_kind::reduce, node_kind::scan,

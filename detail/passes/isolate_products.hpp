@@ -66,11 +66,18 @@ struct isolate_products_rule {
     template <combines_in_place Op, class T, std::size_t Rank, class... Operands>
         requires(has_product<Operands> || ...)
     auto operator()(const node<Op, T, Rank, Operands...>& parent) const {
-        // The last product that spans all of the parent's axes keeps its place.
+        // The last product that spans all of the parent's axes keeps its place. Row totals give way to any
+        // other, whose kernel can still take them in: see row_stages.hpp.
         constexpr std::size_t keeper = [] {
-            const std::array eligible{(has_product<Operands> && Operands::rank == Rank)...};
-            std::size_t last = eligible.size();
-            for (std::size_t i = 0; i < eligible.size(); ++i) last = eligible[i] ? i : last;
+            const std::array claims{
+                (has_product<Operands> && Operands::rank == Rank ? 2 - int{has_row_totals<Operands>} : 0)...};
+            std::size_t last = claims.size();
+            int strongest = 1;
+            for (std::size_t i = 0; i < claims.size(); ++i) {
+                if (claims[i] < strongest) continue;
+                strongest = claims[i];
+                last = i;
+            }
             return last;
         }();
         return [&]<std::size_t... I>(std::index_sequence<I...>) {

@@ -5,6 +5,7 @@
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/graph/reindex.hpp>
 #include <weft/detail/graph/statement.hpp>
+#include <weft/detail/passes/row_stages.hpp>
 
 #include <array>
 #include <cstddef>
@@ -15,7 +16,8 @@ namespace weft::detail {
 
 // Fuses a reduction along an axis with what uses it. If each line's total is used only along that line, the
 // stages can run one after another on a slab of whole lines, while it is in the cache. The temporaries
-// between them are then local: they exist for one slab only. A dense product's rows are such lines too.
+// between them are then local: they exist for one slab only. A dense product's rows are such lines too,
+// and so are those of a sparse matrix, for its row totals and the product that uses them.
 
 inline constexpr std::size_t most_slab_stages = 32;
 
@@ -98,6 +100,14 @@ public:
         add_stage<Statement>(Cuts, names);
     }
 
+    constexpr stage_graph& with_rows(const std::array<row_stage, Cuts + 1>& rows) {
+        for (std::size_t own = 0; own <= Cuts; ++own) {
+            stages_[own].rows = rows[own];
+            stages_[own].may_be_local |= rows[own].is_totals;
+        }
+        return *this;
+    }
+
     /// Each stage joins the kernel of its readers if some axis can still be cut into slabs.
     [[nodiscard]] constexpr local_cuts<Cuts> locals() {
         // Products that may be one value stay whole if their kernels differ, so as to be computed once.
@@ -105,8 +115,7 @@ public:
         trial.join_all();
         for (std::size_t a = 0; a != Cuts; ++a) {
             for (std::size_t b = 0; b != Cuts; ++b) {
-                if (stages_[a].is_gemm && stages_[b].is_gemm && stages_[a].cuts == stages_[b].cuts &&
-                    trial.stages_[a].last != trial.stages_[b].last)
+                if (stages_[a].may_equal(stages_[b]) && trial.stages_[a].last != trial.stages_[b].last)
                     stages_[a].may_be_local = false;
             }
         }
@@ -133,6 +142,13 @@ private:
         bool reduces = false;
         bool is_gemm = false;
         std::size_t cuts = 0;  ///< under it
+        std::size_t rank = 0;
+        row_stage rows;
+
+        [[nodiscard]] constexpr bool may_equal(const stage& other) const {
+            return (is_gemm && other.is_gemm && cuts == other.cuts) ||
+                   (rows.is_totals && other.rows.is_totals && rows.type == other.rows.type);
+        }
     };
 
     struct use {
@@ -148,6 +164,17 @@ private:
                 joined |= std::uint64_t{1} << own;
         }
         return joined;
+    }
+
+    /// Without a reduction, slabs would only get in the way of a let's own best order.
+    static constexpr bool takes_lines(const stage& kernel, const stage& joining, const axis_map& axes) {
+        return (kernel.free & axes.axes()) != 0 && kernel.members != most_slab_stages &&
+               (kernel.members > 1 || joining.reduces || joining.is_gemm);
+    }
+
+    /// Each row must read only its own total.
+    static constexpr bool takes_totals(const stage& kernel, const axis_map& axes) {
+        return kernel.rows.takes_totals && kernel.members != most_row_stages && axes.to[kernel.rank - 1] == 0;
     }
 
     constexpr bool joined_readers(std::size_t own) {
@@ -170,9 +197,7 @@ private:
         if (joining.is_gemm)
             agreed = agreed.then([](std::size_t axis) { return axis == 1 ? axis : axis_map::none; });
         stage& kernel = stages_[last];
-        // Without a reduction, slabs would only get in the way of a let's own best order.
-        if ((kernel.free & agreed.axes()) == 0 || kernel.members == most_slab_stages ||
-            (kernel.members == 1 && !joining.reduces && !joining.is_gemm))
+        if (joining.rows.is_totals ? !takes_totals(kernel, agreed) : !takes_lines(kernel, joining, agreed))
             return false;
         kernel.free &= agreed.axes();
         ++kernel.members;
@@ -189,8 +214,10 @@ private:
         constexpr bool takes_slabs = !has_product<Work> && !computes<Work, node_kind::scan> &&
                                      !computes<Work, node_kind::opaque> && !has_scatter<Work>;
         stages_[own].free = takes_slabs ? all_axes(most_slab_rank) : 0;
-        add_uses<Work>(own, takes_slabs ? axis_map::identity(Work::rank) : axis_map{}, names,
-                       typename Work::child_numbers{});
+        stages_[own].rank = Work::rank;
+        if constexpr (whole_reduction<Work>) stages_[own].rank = child_type<0, Work>::rank;
+        add_uses<Work>(own, takes_slabs || has_product<Work> ? axis_map::identity(Work::rank) : axis_map{},
+                       names, typename Work::child_numbers{});
     }
 
     template <class Node, std::size_t... I>
@@ -221,6 +248,12 @@ private:
             add_uses_in<child_type<0, Node>>(own, axis_map::identity(child_type<0, Node>::rank), names);
         } else if constexpr (node_of<Node, node_kind::reindex>) {
             (add_uses_in<child_type<I, Node>>(own, I == 0 ? through_view<op>(at) : at, names), ...);
+        } else if constexpr (node_of<Node, node_kind::product>) {
+            const axis_map rows =
+                at.then([](std::size_t axis) { return axis + 1 == Node::rank ? 1 : axis_map::none; });
+            (add_uses_in<child_type<I, Node>>(own, I == 0 ? rows : axis_map{}, names), ...);
+        } else if constexpr (node_of<Node, node_kind::csr>) {
+            (add_uses_in<child_type<I, Node>>(own, I == csr_part::values ? at : axis_map{}, names), ...);
         } else {
             (add_uses_in<child_type<I, Node>>(own, at, names), ...);
         }
@@ -265,10 +298,17 @@ inline constexpr bool cuts_after_lines<node<Op, T, Rank, First, Rest...>> =
     (cuts_after_lines<Rest> || ...);
 
 template <class Statement>
-inline constexpr local_cuts<cuts_in<Statement>> locals_of =
+using stage_graph_of =
     stage_graph<cuts_in<Statement>, cuts_in<Statement> + nodes_in<node_kind::variable, Statement>,
-                static_cast<std::size_t>(highest_let<Statement>) + 1>(std::type_identity<Statement>{})
-        .locals();
+                static_cast<std::size_t>(highest_let<Statement>) + 1>;
+
+template <class Statement, bool AlongRows>
+inline constexpr local_cuts<cuts_in<Statement>> locals_of =
+    stage_graph_of<Statement>(std::type_identity<Statement>{}).locals();
+
+template <class Statement>
+inline constexpr local_cuts<cuts_in<Statement>> locals_of<Statement, true> =
+    stage_graph_of<Statement>(std::type_identity<Statement>{}).with_rows(row_stages_of<Statement>()).locals();
 
 template <class Node, std::size_t... I>
 constexpr std::size_t cuts_before(std::size_t child, std::index_sequence<I...> /*children*/) {

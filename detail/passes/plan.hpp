@@ -31,7 +31,7 @@ auto make_plan(buffer* const* temporaries, const Statements&... statements) {
     if constexpr (sizeof...(Statements) == 1) {
         return split_into_stages(detail::with_cuts(statements)..., temporaries);
     } else {
-        return detail::join(split_into_stages(detail::with_cuts(statements), temporaries)...);
+        return detail::join(split_into_stages<false>(detail::with_cuts(statements), temporaries)...);
     }
 }
 

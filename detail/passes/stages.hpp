@@ -15,11 +15,11 @@ template <class Statement>
 concept writes_local = node_of<Statement, node_kind::write> && local_load<child_type<1, Statement>>;
 
 /// A statement without cuts or views. All stages of a user's statement but the last fill a temporary.
-template <class Statement, bool Last>
+template <class Statement, bool Last, bool Local = false>
 struct stage {
     using statement_type = Statement;
     static constexpr bool last = Last;
-    static constexpr bool is_local = writes_local<Statement>;
+    static constexpr bool is_local = Local;
 
     Statement work;
     buffer* temporary;  ///< null if `Last`
@@ -30,20 +30,22 @@ auto without_views(const Statement& uncut) {
     return mark_adaptive(sink_views(uncut));
 }
 
-template <bool Last, class Statement>
+template <bool Last, bool Local = false, class Statement>
 auto make_stage(const Statement& work, buffer* temporary) {
     if constexpr (has_kind<node_kind::reindex, Statement>) {
-        return stage<decltype(detail::without_views(work)), Last>{detail::without_views(work), temporary};
+        return stage<decltype(detail::without_views(work)), Last, Local>{detail::without_views(work),
+                                                                         temporary};
     } else {
-        return stage<Statement, Last>{work, temporary};
+        return stage<Statement, Last, Local>{work, temporary};
     }
 }
 
+/// Local row totals lie in their kernel's scratch, where ordinary loads reach them.
 template <node_of<node_kind::stored> Cut>
 auto temporary_of(const Cut& cut) {
+    constexpr bool is_in_slab = Cut::op_type::is_local && !has_product<child_type<0, Cut>>;
     return make_node<typename Cut::value_type>(
-        load<all_axes(Cut::rank), 0, Cut::op_type::is_local>{cut.op.temporary, row_major(cut.shape)},
-        cut.shape);
+        load<all_axes(Cut::rank), 0, is_in_slab>{cut.op.temporary, row_major(cut.shape)}, cut.shape);
 }
 
 template <class Node>
@@ -84,7 +86,7 @@ auto until_cuts(const Node& root) {
 
 template <node_of<node_kind::stored> Cut>
 auto stage_filling(const Cut& cut) {
-    return make_stage<false>(
+    return make_stage<false, Cut::op_type::is_local>(
         detail::make_write(write<>{Cut::op_type::why}, until_cuts(child<0>(cut)), temporary_of(cut)),
         cut.op.temporary);
 }
@@ -98,18 +100,22 @@ auto stages_in_order(const Statement& whole, buffer* const*& next, std::index_se
         stage_filling(*hana::at_c<Order>(cuts))..., make_stage<true>(until_cuts(root), nullptr)};
 }
 
-template <class Statement, std::size_t... I>
-std::index_sequence<locals_of<Statement>.order[I]...> order_of_cuts(std::index_sequence<I...> /*cuts*/);
+template <class Statement, bool AlongRows, std::size_t... I>
+std::index_sequence<locals_of<Statement, AlongRows>.order[I]...> order_of_cuts(
+    std::index_sequence<I...> /*cuts*/);
 
 /// Splits a statement at its cuts into a tuple of stages, in the order that they run. Each cut takes the
-/// `next` of an array of buffers; nothing is allocated here.
-template <statement Statement>
+/// `next` of an array of buffers; nothing is allocated here. Unless it is `Alone`, its product's kernel is
+/// left for the statements beside it to share, and takes no row totals.
+template <bool Alone = true, statement Statement>
 auto split_into_stages(const Statement& whole, buffer* const*& next) {
     using cuts = std::make_index_sequence<cuts_in<Statement>>;
-    if constexpr (cuts_after_lines<Statement>) {
-        return detail::stages_in_order(
-            detail::keep_local<locals_of<Statement>.mask>(whole, typename Statement::child_numbers{}), next,
-            decltype(detail::order_of_cuts<Statement>(cuts{})){});
+    constexpr bool along_rows = Alone && cuts_after_rows<Statement>;
+    if constexpr (cuts_after_lines<Statement> || along_rows) {
+        return detail::stages_in_order(detail::keep_local<locals_of<Statement, along_rows>.mask>(
+                                           whole, typename Statement::child_numbers{}),
+                                       next,
+                                       decltype(detail::order_of_cuts<Statement, along_rows>(cuts{})){});
     } else {
         return detail::stages_in_order(whole, next, cuts{});
     }

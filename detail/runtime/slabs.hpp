@@ -20,6 +20,8 @@ namespace weft::detail {
 
 // Cutting a kernel of several stages into slabs of whole lines: see passes/keep_local.hpp.
 
+struct slab_stage;
+
 /// What a back end asks of slabs. Sizes count the elements of the largest stage.
 struct slab_limits {
     int64_t bytes = 0;            ///< that a slab should have
@@ -46,6 +48,9 @@ struct slab_limits {
     int64_t product_terms = 0;  ///< that a slab should not exceed
     int64_t pack_bytes =
         0;  ///< if not 0, a large product needs aligned packs of this size along both factors' rows
+
+    /// Whether it can run a sparse product and its row totals in one launch: see row_totals.hpp.
+    bool (*shares_rows)(std::span<const slab_stage>) = nullptr;
 };
 
 /// How one axis of a stage is cut. Slab number n takes piece `n / period % pieces`.

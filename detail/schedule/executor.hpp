@@ -12,6 +12,7 @@
 //     void run_together(bound_kernel<Statements>&...);    reductions that may share a pass
 //     slab_limits limits_of_slabs();
 //     bool ran_in_slabs<Statements...>(const slab_plan&);
+//     void run_by_rows<Statements...>(std::span<const slab_stage>);    row totals, and their product
 //     void within_next_kernel(work);    what `work` runs is the first part of the next kernel
 //     void separate(reason why);    the next kernel was planned as part of the one before it
 //     void built(const matrix_step&);

@@ -118,6 +118,14 @@ public:
         return ran_in_slabs(plan, engine<B>::template ran_with_epilogue<Statements...>);
     }
 
+    template <class... Statements>
+    void run_by_rows(std::span<const slab_stage> stages) {
+        ran_stages(stages, [&] {
+            engine<B>::template launch_by_rows<Statements...>(stages);
+            return true;
+        });
+    }
+
     void separate(reason /*why*/) { ++counts_->cuts; }
 
     void built(const matrix_step& step) {
@@ -168,19 +176,23 @@ private:
     }
 
     [[gnu::noinline]] bool ran_in_slabs(const slab_plan& plan, bool (*start)(const slab_plan&)) {
+        return ran_stages(plan.stages(), [&] { return start(plan); });
+    }
+
+    bool ran_stages(std::span<const slab_stage> stages, function_ref<bool()> start) {
         [[maybe_unused]] const keeping_subnormals scope;
         auto& faults = fault_log<B>::of_this_thread();
         if constexpr (engine<B>::synchronous) faults.take();  // of a kernel that threw something else
-        if (!start(plan)) return false;
+        if (!start()) return false;
         if constexpr (engine<B>::synchronous) {
             faults.throw_if_any();
         } else {
-            for (const slab_stage& stage : plan.stages()) {
+            for (const slab_stage& stage : stages) {
                 if (stage.runs) faults.mark_results(*stage.work);
             }
         }
         ++counts_->kernels;
-        counts_->cuts += plan.last().cuts;
+        counts_->cuts += stages.back().work->cuts;
         return true;
     }
 
@@ -244,6 +256,16 @@ public:
             return base::template ran_in_slabs<Statements...>(plan);
         } else {
             return base::template ran_in_slabs<Statements...>(plan);
+        }
+    }
+
+    template <class... Statements>
+    void run_by_rows(std::span<const slab_stage> stages) {
+        if constexpr (guards_on_device) {
+            const typename thread_faults<B>::guard guard(checks_first());
+            base::template run_by_rows<Statements...>(stages);
+        } else {
+            base::template run_by_rows<Statements...>(stages);
         }
     }
 

@@ -14,6 +14,12 @@ inline bool storing_gather_pays(int64_t entries, int64_t columns) {
     return entries >= least_reads_to_store_gather && entries / least_reuse_to_store_gather >= columns;
 }
 
+template <node_of<node_kind::product> Product>
+bool stores_gather(const Product& fused) {
+    const auto& matrix = matrix_of(fused);
+    return Product::op_type::adaptive && storing_gather_pays(matrix.op.facts->entries, matrix.shape[1]);
+}
+
 /// Whether a product meets an operand of its own rank, which may have more rows than it has.
 template <class Node>
 inline constexpr bool may_stretch_product = false;
@@ -63,11 +69,10 @@ void run_bound(Executor& executor, bound_kernel<Statement>& record) {
             }
         }
         if constexpr (op::adaptive) {
-            const auto& matrix = matrix_of(fused);
-            if (storing_gather_pays(matrix.op.facts->entries, matrix.shape[1])) {
+            if (stores_gather(fused)) {
                 buffer storage;
                 const auto plain = make_node<typename product_of<Statement>::value_type>(
-                    product<typename op::semiring>{}, fused.shape, matrix,
+                    product<typename op::semiring>{}, fused.shape, matrix_of(fused),
                     store_now(storage, executor, operand_of(fused), reason::reused_gather));
                 return detail::run_kernel(executor, replace_product(work, plain));
             }

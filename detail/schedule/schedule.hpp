@@ -5,6 +5,7 @@
 #include <weft/detail/schedule/detour.hpp>
 #include <weft/detail/schedule/later_stages.hpp>
 #include <weft/detail/schedule/repeated_products.hpp>
+#include <weft/detail/schedule/row_kernel.hpp>
 #include <weft/detail/schedule/shared_kernel.hpp>
 #include <weft/detail/schedule/slab_kernel.hpp>
 #include <weft/detail/schedule/stage_alone.hpp>
@@ -21,7 +22,16 @@ void run_stages(Executor& executor, const Plan& plan, const bool* repeats,
     const auto& first = hana::at_c<First>(plan);
     using first_stage = std::remove_cvref_t<decltype(first)>;
     constexpr std::size_t end = First + sizeof...(I);
-    if constexpr (first_stage::is_local) {
+    if constexpr (first_stage::is_local && has_product<typename first_stage::statement_type>) {
+        if (repeats[end - 1]) return;
+        const auto& last = hana::at_c<end - 1>(plan);
+        constexpr destination_kind into =
+            std::remove_cvref_t<decltype(last)>::last ? Into : destination_kind::fresh;
+        [&]<std::size_t... Total>(std::index_sequence<Total...>) {
+            detail::run_row_kernel<into>(executor, repeats + First, last.work,
+                                         hana::at_c<First + Total>(plan)...);
+        }(std::make_index_sequence<sizeof...(I) - 1>{});
+    } else if constexpr (first_stage::is_local) {
         if (repeats[end - 1]) return;
         const bool may_fail_later = hana::at_c<end - 1>(plan).last && later.may_fail_from(end);
         slab_kernel<Into, Executor, std::remove_cvref_t<decltype(hana::at_c<First + I>(plan))>...>(

@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/cpu/clear.hpp>
 #include <weft/backends/kokkos/cpu/gemm.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/row_totals.hpp>
 #include <weft/backends/kokkos/cpu/scatters.hpp>
 #include <weft/backends/kokkos/cpu/slabs.hpp>
 #include <weft/backends/kokkos/cpu/sort_entries.hpp>
@@ -37,10 +38,7 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
 #if defined(WEFT_WITH_MKL)
             if (kokkos::ran_on_mkl<Statement>(work)) return;
 #endif
-            using product = product_of<Statement>;
-            constexpr auto pack = static_cast<int>(kokkos::register_bytes / widest_element<Statement>);
-            kokkos::launch_sparse_product<product>(
-                work, kokkos::epilogue_code_of<Statement, kokkos::kernel_element<product>, pack>);
+            kokkos::launch_sparse_product<product_of<Statement>>(work, kokkos::epilogue_after<Statement>);
         } else if constexpr (Statement::rank > 1) {
             kokkos::launch_in_best_order(work, kokkos::elementwise_code_of<Statement>);
         } else {
@@ -67,7 +65,16 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
                                tiles);
     }
 
-    static slab_limits limits_of_slabs() { return kokkos::cpu_slab_limits(); }
+    static slab_limits limits_of_slabs() {
+        slab_limits limits = kokkos::cpu_slab_limits();
+        limits.shares_rows = kokkos::cpu_shares_rows;
+        return limits;
+    }
+
+    template <class... Statements>
+    static void launch_by_rows(std::span<const slab_stage> stages) {
+        kokkos::launch_after_totals<Statements...>(stages);
+    }
 
     template <class... Statements>
     static bool ran_in_slabs(const slab_plan& plan) {

@@ -76,18 +76,31 @@ template <class Statement, class T, int N>
 inline constexpr epilogue_code epilogue_code_of{run_epilogue<Statement, T, N>,
                                                 results_of(totals_of<Statement>{})};
 
+/// What a thread does before it takes a block of the product: see row_totals.hpp.
+using block_prologue = function_ref<void(int64_t block)>;
+
+epilogue_call call_of(const kernel& work, const block_of_product& product, index_fault* faults);
+
 void launch_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
-                    const block_of_product& product);
+                    const block_of_product& product, const block_prologue* prologue = nullptr);
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work,
-                                     const epilogue_code& code, const block_of_product& product) {
+WEFT_OUT_OF_LINE epilogue_call call_of(const kernel& work, const block_of_product& product,
+                                       index_fault* faults) {
     const bool has_long_lines = work.rank() > 1 || work.domain[0] >= least_rows_for_packs;
-    const epilogue_call call{product, has_long_lines && allows_packs(work, 1),
-                             fault_log<backend::cpu>::record_for(work)};
+    return {product, has_long_lines && allows_packs(work, 1), faults};
+}
+
+WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work,
+                                     const epilogue_code& code, const block_of_product& product,
+                                     const block_prologue* prologue) {
+    const epilogue_call call = call_of(work, product, fault_log<backend::cpu>::record_for(work));
     run_kernel_blocks(name, work.domain.front() == 0 || work.domain.back() == 0 ? 0 : blocks, work,
-                      code.results, [&](int64_t block, void* room) { code.run(work, call, block, room); });
+                      code.results, [&](int64_t block, void* room) {
+                          if (prologue != nullptr) (*prologue)(block);
+                          code.run(work, call, block, room);
+                      });
 }
 
 #endif

@@ -29,13 +29,15 @@ inline strategy cpu_strategy(const kernel& work) {
 
 /// It is compiled once for all the epilogues that may follow a `Product`.
 template <class Product>
-[[gnu::noinline]] void launch_sparse_product(const kernel& work, const epilogue_code& code) {
+[[gnu::noinline]] void launch_sparse_product(const kernel& work, const epilogue_code& code,
+                                             const block_prologue* prologue = nullptr) {
     using factors_type = factors_for<Product>;
     const factors_type factors = factors_of<Product>(work);
     const pattern_facts& facts = *work.matrix;
     if constexpr (Product::rank == 1 && factors_type::weighs_by_softmax) {
         const row_blocks rows(facts.rows, facts.entries, 1);
-        launch_product("weft::spmv", rows.count(), work, code, cpu_softmax_spmv<factors_type>{factors, rows});
+        launch_product("weft::spmv", rows.count(), work, code, cpu_softmax_spmv<factors_type>{factors, rows},
+                       prologue);
     } else if constexpr (Product::rank == 1) {
         if constexpr (may_read_transpose<Product>) {
             const auto& pattern = static_cast<const csr_pattern<typename factors_type::index_type>&>(facts);
@@ -45,7 +47,7 @@ template <class Product>
                 return;
         }
         const cpu_spmv product(factors, facts);
-        launch_product("weft::spmv", product.blocks(), work, code, product);
+        launch_product("weft::spmv", product.blocks(), work, code, product, prologue);
     } else {
         const int64_t width = work.extent(0);
         const row_blocks rows(facts.rows, facts.entries, width);
@@ -53,13 +55,20 @@ template <class Product>
                       !factors_type::weighs_by_softmax) {
             if (cpu_strategy(work) == strategy::narrow_rows)
                 return launch_product("weft::spmm", rows.count(), work, code,
-                                      cpu_narrow_spmm<factors_type>{factors, rows, facts.cols, width});
+                                      cpu_narrow_spmm<factors_type>{factors, rows, facts.cols, width},
+                                      prologue);
         }
         constexpr auto pack = static_cast<int>(register_bytes / widest_element<Product>);
         launch_product(
             "weft::spmm", rows.count(), work, code,
-            cpu_spmm<factors_type, pack>{factors, rows, facts.entries, width, allows_packs(work, 1)});
+            cpu_spmm<factors_type, pack>{factors, rows, facts.entries, width, allows_packs(work, 1)},
+            prologue);
     }
 }
+
+template <class Statement>
+inline constexpr const epilogue_code& epilogue_after =
+    epilogue_code_of<Statement, kernel_element<product_of<Statement>>,
+                     static_cast<int>(register_bytes / widest_element<Statement>)>;
 
 }  // namespace weft::detail::kokkos

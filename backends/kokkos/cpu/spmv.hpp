@@ -24,9 +24,10 @@ std::vector<repeating_rows> runs_of_blocks(const Index* offsets, const Index* co
 template <class Factors>
 class cpu_spmv {
 public:
-    cpu_spmv(const Factors& factors, const pattern_facts& facts)
+    /// Row totals take the blocks of the product that uses them, which is `width` wide.
+    cpu_spmv(const Factors& factors, const pattern_facts& facts, int64_t width = 1)
         : factors_(factors),
-          rows_(facts.rows, facts.entries, 1),
+          rows_(facts.rows, facts.entries, width),
           cols_(facts.cols),
           is_large_(comes_from_memory<Factors>(facts.rows + facts.entries)),
           longest_row_(facts.longest_row) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/gpu/launcher.hpp>
+#include <weft/backends/gpu/row_totals_launch.hpp>
 #include <weft/backends/kokkos/cuda/along_axis.hpp>
 #include <weft/backends/kokkos/cuda/bins.hpp>
 #include <weft/backends/kokkos/cuda/chained_scan.hpp>
@@ -9,6 +10,7 @@
 #include <weft/backends/kokkos/cuda/lines.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/read_ahead.hpp>
+#include <weft/backends/kokkos/cuda/row_totals.hpp>
 #include <weft/backends/kokkos/cuda/short_walks.hpp>
 #include <weft/backends/kokkos/cuda/siblings.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
@@ -35,14 +37,19 @@ struct guarded : Skeleton {
     }
 };
 
-/// Builds the skeleton for each launch, and hands it to `Device::run(skeleton, step)`.
-template <class Device, class Statement>
+/// Builds the skeleton for each launch, and hands it to `Device::run(skeleton, step)`. If a product's launch
+/// also finds row totals, `Stages` are those and then the `Statement`.
+template <class Device, class Statement, class... Stages>
 class skeleton_launcher final : public team_launcher {
 public:
     static constexpr bool can_order_teams = true;
     static constexpr bool adds_packs = Device::adds_packs;
     static bool keeps_lines() { return true; }
     static bool works_solo(const kernel& /*work*/) { return false; }
+
+    static bool shares_rows(std::span<const slab_stage> stages) {
+        return teams_share_rows(stages, false, Device::cache_bytes());
+    }
 
     template <class B, class... Statements>
     static bool ran_in_slabs(const slab_plan& plan, follow_up combine) {
@@ -82,8 +89,14 @@ public:
         }
     }
 
-    skeleton_launcher(const kernel& record, team_variant chosen)
-        : team_launcher(record, chosen, can_order_teams) {}
+    template <class... Statements>
+    static auto with_totals(std::span<const slab_stage> stages, team_variant chosen) {
+        return skeleton_launcher<Device, Statement, Statements...>(*stages.back().work, chosen,
+                                                                   stages.data());
+    }
+
+    skeleton_launcher(const kernel& record, team_variant chosen, const slab_stage* stages = nullptr)
+        : team_launcher(record, chosen, can_order_teams), stages_(stages) {}
 
     void elements([[maybe_unused]] const element_grid& grid,
                   [[maybe_unused]] const team_step& step) const override {
@@ -194,30 +207,27 @@ public:
 
     void rows([[maybe_unused]] const merge_path_grid& grid,
               [[maybe_unused]] const team_step& step) const override {
-        if constexpr (has_product<Statement>) {
+        if constexpr (has_product<Statement> && Statement::rank == 1) {
+            run_rows(team_spmv_of<Statement>(work, grid, step), grid, step);
+        } else if constexpr (has_product<Statement>) {
             using factors = factors_for<product_of<Statement>>;
             using output = output_for<Statement>;
-            if constexpr (Statement::rank == 1) {
-                run(team_spmv<factors, output>{tasks_in(grid, step), static_cast<const int*>(step.pages),
-                                               static_cast<const column_code*>(step.codes),
-                                               team_output_of<Statement>(work, step)},
-                    step);
-            } else {
-                constexpr bool values = computes_values<Statement>;
-                using array = array_of_rows_in<factors>;
-                constexpr bool addresses =
-                    multiplies_array_rows<Statement> &&
-                    std::same_as<line_of<array, 2>, strided_line<const typename array::value_type*, true>>;
-                constexpr bool always = addresses && gathers_rows<array>;
-                const auto start = [&]<class Skeleton>(std::type_identity<Skeleton> /*skeleton*/) {
-                    run(Skeleton{tasks_in(grid, step), team_output_of<Statement>(work, step)}, step);
-                };
-                if (variant.pack == 1)
-                    return start(std::type_identity<team_spmm<1, factors, output, values, always>>{});
-                if (variant.stages_rows)
-                    return start(std::type_identity<team_spmm<widest, factors, output, values, addresses>>{});
-                start(std::type_identity<team_spmm<widest, factors, output, values, always>>{});
-            }
+            constexpr bool values = computes_values<Statement>;
+            using array = array_of_rows_in<factors>;
+            constexpr bool addresses =
+                multiplies_array_rows<Statement> &&
+                std::same_as<line_of<array, 2>, strided_line<const typename array::value_type*, true>>;
+            constexpr bool always = addresses && gathers_rows<array>;
+            const auto start = [&]<class Skeleton>(std::type_identity<Skeleton> /*skeleton*/) {
+                run_rows(Skeleton{team_product_of<Statement>(work, grid, step),
+                                  team_output_of<Statement>(work, step)},
+                         grid, step);
+            };
+            if (variant.pack == 1)
+                return start(std::type_identity<team_spmm<1, factors, output, values, always>>{});
+            if (variant.stages_rows)
+                return start(std::type_identity<team_spmm<widest, factors, output, values, addresses>>{});
+            start(std::type_identity<team_spmm<widest, factors, output, values, always>>{});
         }
     }
 
@@ -227,7 +237,7 @@ public:
             using factors = factors_for<product_of<Statement>>;
             using output = output_for<Statement>;
             run_either<team_split_rows<widest, factors, output>, team_split_rows<1, factors, output>>(
-                step, tasks_in(grid, step), team_output_of<Statement>(work, step));
+                step, team_product_of<Statement>(work, grid, step), team_output_of<Statement>(work, step));
         }
     }
 
@@ -293,14 +303,17 @@ private:
         }
     }
 
-    [[nodiscard]] auto tasks_in(const merge_path_grid& grid, const team_step& step) const {
-        using factors = factors_for<product_of<Statement>>;
-        return team_product<factors>{grid,
-                                     factors_of<product_of<Statement>>(work),
-                                     static_cast<const task_start*>(step.task_starts),
-                                     {static_cast<typename factors::value_type*>(step.row_pieces), grid.width,
-                                      static_cast<unsigned*>(step.row_arrivals)}};
+    template <class Skeleton>
+    void run_rows(const Skeleton& product, [[maybe_unused]] const merge_path_grid& grid,
+                  const team_step& step) const {
+        if constexpr (sizeof...(Stages) == 0) {
+            run(product, step);
+        } else {
+            run(after_totals<Stages...>(stages_, grid, step, product), step);
+        }
     }
+
+    const slab_stage* stages_;
 };
 
 }  // namespace weft::detail::kokkos

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/engine.hpp>
+#include <weft/backends/opencl/launcher.hpp>
 #include <weft/backends/opencl/offload/policy.hpp>
 #include <weft/detail/kernel/describe.hpp>
 #include <weft/detail/runtime/faults.hpp>
@@ -22,34 +23,48 @@ private:
     statistics before_ = counters<backend::cpu>();
 };
 
-/// While it lives, a kernel's operands are the host's views of its buffers.
+/// While it lives, the operands of a kernel's stages are the host's views of their buffers.
 class mapped_operands {
 public:
-    explicit mapped_operands(kernel& work)
-        : work_(work), own_(work.operands.begin(), work.operands.end()), memory_(buffers_of(work)) {
-        for (operand& each : work.operands) {
-            if (each.is_load()) each.storage = memory_.on_host(each.storage);
+    explicit mapped_operands(std::span<const slab_stage> stages) : memory_(buffers_of(stages)) {
+        for (const slab_stage& stage : stages) {
+            for (operand& each : stage.work->operands) {
+                if (each.is_load()) own_.emplace_back(&each, each.storage);
+            }
         }
+        for (const auto& [each, storage] : own_) each->storage = memory_.on_host(storage);
     }
     mapped_operands(const mapped_operands&) = delete;
     mapped_operands& operator=(const mapped_operands&) = delete;
-    ~mapped_operands() { std::copy(own_.begin(), own_.end(), work_.operands.begin()); }
+    ~mapped_operands() {
+        for (const auto& [each, storage] : own_) each->storage = storage;
+    }
 
 private:
-    kernel& work_;
-    std::vector<operand> own_;
+    std::vector<std::pair<operand*, const buffer*>> own_;
     mapping memory_;
 };
 
+/// Stages that would each be faster in a different place stay apart.
+inline bool shares_rows(std::span<const slab_stage> stages) {
+    const auto is_offloaded = [](const slab_stage& stage) { return offloads(verdict_on(*stage.work)); };
+    if (!is_offloaded(stages.back()))
+        return std::none_of(stages.begin(), stages.end(), is_offloaded) &&
+               opencl::program_launcher::shares_rows(stages);
+    const auto may_follow = [](const slab_stage& stage) { return !stage.work->type->is_approximate; };
+    return std::all_of(stages.begin(), stages.end(), may_follow) && can_map(buffers_of(stages)) &&
+           kokkos::cpu_shares_rows(stages);
+}
+
 /// Runs a whole kernel with a sparse product on `cpu`, if the policy says so.
 template <class B>
-bool ran_on_cpu(kernel& work, function_ref<void()> launch_on_cpu) {
-    if (!offloads(verdict_on(work))) return false;
+bool ran_on_cpu(std::span<const slab_stage> stages, function_ref<void()> launch_on_cpu) {
+    if (!offloads(verdict_on(*stages.back().work))) return false;
     if (fault_log<B>::of_this_thread().is_stopped()) return true;
 
     const counted_offload<B> counted;
     {
-        const mapped_operands on_host(work);
+        const mapped_operands on_host(stages);
         launch_on_cpu();
     }
     fault_log<B>::of_this_thread().hold(fault_log<backend::cpu>::of_this_thread().take());

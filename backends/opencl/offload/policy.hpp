@@ -6,6 +6,7 @@
 #include <weft/backends/opencl/routines.hpp>
 #include <weft/backends/opencl/tuning.hpp>
 #include <weft/detail/kernel/description.hpp>
+#include <weft/detail/runtime/slabs.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
 #include <algorithm>
@@ -88,6 +89,14 @@ inline std::vector<buffer_use> buffers_of(const kernel& work) {
     std::vector<buffer_use> uses;
     for (const operand& each : work.operands) {
         if (each.is_load()) uses.push_back({each.storage, each.is(role::target)});
+    }
+    return uses;
+}
+
+inline std::vector<buffer_use> buffers_of(std::span<const slab_stage> stages) {
+    std::vector<buffer_use> uses;
+    for (const slab_stage& stage : stages) {
+        for (const buffer_use& each : buffers_of(*stage.work)) uses.push_back(each);
     }
     return uses;
 }

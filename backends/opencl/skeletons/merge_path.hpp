@@ -7,12 +7,14 @@
 
 namespace weft::detail::opencl {
 
-inline constexpr std::string_view product_helpers = R"(
+inline constexpr std::string_view product_structs = R"(
 typedef struct { long row, entry; } task_start;
 typedef struct {
     long rows, entries, width, longest_row, longest_whole_row, task_size, tasks, lanes, tiles;
 } merge_path_grid;
+)";
 
+inline constexpr std::string_view product_helpers = R"(
 #define PRODUCT_PARAMETERS merge_path_grid grid, global task_start* starts, global sum_type* pieces, \
                            global const int* pages, global const ushort* codes
 
@@ -27,8 +29,7 @@ INLINE task_start place_after(long steps, global const index_type* offsets, long
 }
 )";
 
-/// The kernels before and after an SpMV or an SpMM. Those in solo.hpp need neither.
-inline constexpr std::string_view task_kernels = R"(
+inline constexpr std::string_view task_helpers = R"(
 #define CLOSING_PIECE(task, column) (*(global sum_pack*)(pieces + 2 * (task) * grid.width + (column)))
 #define OPEN_PIECE(task, column) (*(global sum_pack*)(pieces + (2 * (task) + 1) * grid.width + (column)))
 #define IS_INSIDE_ROW(place) ((place).entry > OFFSETS[(place).row])
@@ -51,7 +52,10 @@ INLINE task_start locate(PARAMETERS, long entry, long low, long high) {
     const task_start place = {low, entry + SHIFT(low)};
     return place;
 }
+)";
 
+/// The kernels before and after an SpMV or an SpMM. Those in solo.hpp need neither.
+inline constexpr std::string_view task_kernels = R"(
 kernel void partition(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
     const long task = get_global_id(0);
     if (task > grid.tasks) return;

@@ -120,8 +120,13 @@ KERNEL dense(PARAMETERS, STEP_PARAMETERS, gemm_grid grid) {
 /// SpMV and SpMM. Each thread searches the merge path for its own task, rounded to whole rows, so nothing is
 /// partitioned beforehand.
 inline constexpr std::string_view rows_kernel = R"(
-KERNEL rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
+#if IS_ROW_TOTALS
+INLINE void row_totals(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
+#else
+KERNEL rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS ROW_TOTALS_PARAMETERS) {
+#endif
     START_WRITING;
+    FIND_ROW_TOTALS
     const int thread = 0;
     const long task = get_group_id(0) / grid.tiles;
     const long left = get_group_id(0) % grid.tiles * grid.lanes * PACK;

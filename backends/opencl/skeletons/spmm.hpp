@@ -35,7 +35,7 @@ INLINE sum_pack join(int row, int thread, int lanes, sum_pack sum, local const s
 }
 
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
-void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
+void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS ROW_TOTALS_PARAMETERS) {
     local sum_pack closing[TEAM_SIZE];
     local sum_pack open[TEAM_SIZE];
     local int open_row[TEAM_SIZE];
@@ -50,6 +50,7 @@ void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
 #define AS_SUMS(values) values
 #endif
     START_WRITING;
+    FIND_ROW_TOTALS
     FIND_LANE_PLACE;
     const task_start this_task = starts[task];
     const task_start next_task = starts[task + 1];

@@ -30,11 +30,17 @@ INLINE sum_type add_strips(sum_type sum, int first, int last, local const sum_ty
     return add_terms(sum, last_strip * STRIP, last, terms);
 }
 
+#if IS_ROW_TOTALS
+INLINE void row_totals(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS, local sum_type* terms) {
+    local sum_type* strips = terms + STAGED_ENTRIES + STAGED_ENTRIES / STRIP;
+#else
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
-void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS) {
+void rows(PARAMETERS, STEP_PARAMETERS, PRODUCT_PARAMETERS ROW_TOTALS_PARAMETERS) {
     local sum_type terms[STAGED_ENTRIES + STAGED_ENTRIES / STRIP];
     local sum_type strips[STAGED_ENTRIES / STRIP];
+#endif
     START_WRITING;
+    FIND_ROW_TOTALS
     const int thread = get_local_id(0);
     const long task = get_group_id(0);
     const task_start from = starts[task];

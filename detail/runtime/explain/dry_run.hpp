@@ -19,9 +19,9 @@ struct saved_passes {
 
 /// A kernel, as a listener is shown it. It may change the records.
 struct dry_kernel {
-    std::span<slab_stage> stages;
+    std::span<const slab_stage> stages;
     std::span<const describer> types;  ///< of each stage
-    const slab_plan* slabs;            ///< null unless there are several
+    const slab_plan* slabs;            ///< null unless there are several, and they are dense
     std::optional<reason> separated;   ///< why it is not part of the one before it, as was planned
     bool continues;                    ///< the next is the rest of it
     bool may_take_lines = false;       ///< by its stages' types
@@ -80,6 +80,12 @@ public:
         on_kernel_({plan.stages(), types, &plan, std::exchange(separated_, std::nullopt), false,
                     may_take_whole_lines<Statements...>});
         return true;
+    }
+
+    template <class... Statements>
+    void run_by_rows(std::span<const slab_stage> stages) {
+        const std::array<describer, sizeof...(Statements)> types{describe_type<Statements>...};
+        on_kernel_({stages, types, nullptr, std::exchange(separated_, std::nullopt), false});
     }
 
     template <class Product, class Users>

@@ -42,6 +42,7 @@ inline std::string heading(const traced_kernel& kernel) {
             before += text(work, ", and then ");
     };
     add(node_kind::opaque, "dense matrix product");
+    add(node_kind::product, "totals along sparse rows");
     add(node_kind::reduce, "reductions along lines");
     return before + heading(kernel.work);
 }
@@ -117,9 +118,10 @@ inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
 
     const term& work = kernel.work;
     std::vector<std::string> lines;
+    std::string earlier;
+    for (const term& stage : kernel.earlier) list_work(stage, earlier);
     const auto add_work = [&](std::string_view label, const term& root) {
-        std::string list;
-        for (const term& stage : kernel.earlier) list_work(stage, list);
+        std::string list = std::exchange(earlier, {});
         list_work(root, list);
         if (!list.empty()) lines.push_back(text(label, ": ", list));
     };

@@ -46,8 +46,11 @@ public:
                     add_stage(describe(*shown.stages[i].work, shown.types[i]), is_local);
             }
             if (shown.continues) return;
+            const bool has_totals =
+                earlier_.size() > 1 && find_term(earlier_[0], node_kind::product) != nullptr;
             std::string placement =
-                shown.slabs == nullptr && earlier_.size() > 1
+                has_totals ? ""
+                : shown.slabs == nullptr && earlier_.size() > 1
                     ? "strategy: a launch for each stage, since slabs do not suit these lines"
                     : remark_on_loops(shown, work.limits_of_slabs());
             if (shown.saved.siblings > 0)
@@ -58,6 +61,10 @@ public:
                 placement += "; a variance is centred on the mean of the middle eighth";
             if (placement.empty() && work.place_kernel != nullptr)
                 placement = work.place_kernel(*shown.stages.back().work);
+            if (has_totals)
+                placement += text(placement.empty() ? "strategy: " : "; ",
+                                  shown.stages.size() > 1 ? "all stages on one block of rows at a time"
+                                                          : "a launch for each stage");
             term last = std::move(earlier_.back());
             earlier_.pop_back();
             kernels_.push_back(

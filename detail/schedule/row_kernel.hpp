@@ -1,0 +1,54 @@
+#pragma once
+
+#include <weft/detail/runtime/row_totals.hpp>
+#include <weft/detail/schedule/stage_alone.hpp>
+
+#include <array>
+#include <cstddef>
+#include <utility>
+
+// The stages of one kernel along a sparse matrix's rows: row totals, and last the product that uses them.
+
+namespace weft::detail {
+
+/// False, with nothing done, if each stage needs a launch of its own.
+template <destination_kind Into, class Executor, class Last, class... Statements>
+bool ran_by_rows(Executor& executor, const bool* repeats, const Last& last,
+                 bound_kernel<Statements>&&... records) {
+    const std::array stages{slab_stage{&records, !*repeats++}...};
+    if (!may_share_rows(stages) || stores_gather(product_in(last))) return false;
+    if constexpr (Into == destination_kind::any) {
+        if (reason_for_detour(static_cast<const bound_kernel<Last>&>(*stages.back().work))) return false;
+    }
+    if constexpr (protects<Executor>) {
+        // An update's indices are checked before it writes, and may come from the totals.
+        if ((has_check<Statements> || ...) && executor.checks_first()) return false;
+    }
+    if (!executor.limits_of_slabs().shares_rows(stages)) return false;
+    if constexpr (protects<Executor>) executor.protect(last, false);
+    executor.template run_by_rows<Statements...>(stages);
+    return true;
+}
+
+/// `repeats` says which stages need not run.
+template <destination_kind Into, class Executor, class Last, class... Totals>
+void run_row_kernel(Executor& executor, const bool* repeats, const Last& last, const Totals&... totals) {
+    const auto for_each_total = [&](const auto& use) {
+        executor.within_next_kernel([&] {
+            const bool* repeated = repeats;
+            ((*repeated++ ? void() : use(totals)), ...);
+        });
+    };
+    constexpr bool trusts =
+        (trusts_an_index<Last> || ... || trusts_an_index<typename Totals::statement_type>);
+    for_each_total([&](const auto& stage) { detail::allocate_temporary<trusts>(executor, stage); });
+    if (detail::ran_by_rows<Into>(executor, repeats, last,
+                                  bound_kernel<typename Totals::statement_type>(totals.work)...,
+                                  bound_kernel<Last>(last)))
+        return;
+    for_each_total(
+        [&](const auto& stage) { detail::run_alone<destination_kind::fresh>(executor, stage.work); });
+    detail::run_alone<Into>(executor, last);
+}
+
+}  // namespace weft::detail
