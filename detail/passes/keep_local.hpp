@@ -97,6 +97,7 @@ public:
     constexpr explicit stage_graph(std::type_identity<Statement> /*whole*/) {
         stored_as names{};
         names.fill(unstored);
+        stages_.fill(stage{});  // GCC 12 would start from what an earlier graph of this size left
         add_stage<Statement>(Cuts, names);
     }
 
@@ -249,9 +250,8 @@ private:
         } else if constexpr (node_of<Node, node_kind::reindex>) {
             (add_uses_in<child_type<I, Node>>(own, I == 0 ? through_view<op>(at) : at, names), ...);
         } else if constexpr (node_of<Node, node_kind::product>) {
-            const axis_map rows =
-                at.then([](std::size_t axis) { return axis + 1 == Node::rank ? 1 : axis_map::none; });
-            (add_uses_in<child_type<I, Node>>(own, I == 0 ? rows : axis_map{}, names), ...);
+            at = at.then([](std::size_t axis) { return axis + 1 == Node::rank ? 1 : axis_map::none; });
+            (add_uses_in<child_type<I, Node>>(own, I == 0 ? at : axis_map{}, names), ...);
         } else if constexpr (node_of<Node, node_kind::csr>) {
             (add_uses_in<child_type<I, Node>>(own, I == csr_part::values ? at : axis_map{}, names), ...);
         } else {

@@ -75,3 +75,14 @@ TEST_CASE("explain quotes the strategy of each sparse product") {
     CHECK_CONTAINS(explain(matmul(large, mat<float>(side, 2))), "strategy: SpMM by narrow rows\n");
     CHECK_CONTAINS(explain(matmul(large, mat<float>(side, 17))), "strategy: SpMM by rows\n");
 }
+
+TEST_CASE_METHOD(layer_operands, "explain names the row totals in a product's kernel") {
+    const vec<float> x(3);
+    const std::string text = explain(matmul(A, x) / sum<1>(A));
+    CHECK_CONTAINS(text, "kernel 1: totals along sparse rows, and then sparse matrix-vector product");
+    CHECK_CONTAINS(text, "strategy: SpMV by rows; all stages on one block of rows at a time\n");
+    CHECK_CONTAINS(opencl_source(matmul(A, x) / sum<1>(A)), "stage0_row_totals(");
+    const csr<float, B> other{2, 3, {0, 1, 1}, {0}, {1}};
+    CHECK_CONTAINS(explain(matmul(A, x) / sum<1>(other)),
+                   "strategy: SpMV by rows; a launch for each stage\n");
+}

@@ -69,6 +69,10 @@ TEST_CASE("row totals share the kernel of the product that uses them") {
         const auto s = upload<float>(a);
         const floats x = reference::small_values<float>(a.cols, 1);
         check_one_kernel(by_totals(s, s, vec<float>(x)), normalized(a, a, x, 1));
+        // So narrow a product has tasks that must shrink.
+        const floats narrow = reference::small_values<float>(a.cols * 4, 3);
+        check_one_kernel(matmul(s, mat<float>(a.cols, 4, narrow)) / maximum(sum<1>(s, keepdims), 1),
+                         normalized(a, a, narrow, 4));
         for (const int64_t width : {3, 32, 132}) {
             CAPTURE(a.rows, width);
             const floats rows = reference::small_values<float>(a.cols * width, 2);
@@ -98,6 +102,7 @@ TEST_CASE("nested row totals take one launch with a gathered product and its epi
     check_one_kernel(layer, expected);
     CHECK(launches_of(layer) == 1);
     static_assert(weft::plan_of<decltype(sum(layer))>::kernels == 1);
+    static_assert(weft::plan_of<decltype(matmul(s, vec<float>()) / norm<1>(s))>::kernels == 1);
     static_assert(weft::plan_of<decltype(matmul(s / norm<1>(s, keepdims), vec<float>()))>::kernels == 1);
     static_assert(weft::plan_of<decltype(matmul(s / sum<1>(s)(newaxis, weft::all), vec<float>()))>::kernels ==
                   2);

@@ -140,6 +140,7 @@ class Sparse:
         rank = len(shape)
         ways = {self.times_dense: 8 * (rank > 0), self.summed: rank < 2, self.plus_dense: rank == 2}
         ways[self.attention] = 2 * (rank > 0 and is_real(kind))
+        ways[self.with_row_totals] = 3 * (rank > 0)
         return self.draft.one_of(ways)(shape, kind, depth)
 
     def times_dense(self, shape, kind, depth):
@@ -155,6 +156,18 @@ class Sparse:
         scores, b = self.term((shape[0], inner), kind, depth), clamped(self.dense.term((inner, *shape[1:]), kind, depth), 9)
         weights = softmax(scores.value.astype(float), 1, scores.entries)
         return rounded(f"matmul(softmax<1>({scores.text}), {b.text})", weights @ b.value, kind)
+
+    def with_row_totals(self, shape, kind, depth):
+        """A product with its own matrix's totals in its values, or after it."""
+        inner = self.inner_extent(shape)
+        a, b = self.term((shape[0], inner), kind, depth), self.dense.term((inner, *shape[1:]), kind, depth)
+        totals = converted(self.dense.total("<1>", 1, a), kind)
+        column = Term(f"{totals.text}(all, newaxis)", totals.value[:, None])
+        if self.draft.chance(0.5):
+            require_exact(a.value.astype(complex) * column.value)
+            return Term(f"matmul({a.text} * {column.text}, {b.text})", exact_product(a.value * column.value, b.value))
+        after = column if len(shape) == 2 else totals
+        return Term(f"(matmul({a.text}, {b.text}) - {after.text})", exact_product(a.value, b.value) - after.value)
 
     def summed(self, shape, kind, depth):
         if not shape:
