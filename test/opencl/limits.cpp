@@ -145,6 +145,19 @@ TEST_CASE("sizes and scalars that do not fit a kernel's arguments go in a buffer
                   eval(m + m + m + m + m + m + m + m));
 }
 
+TEST_CASE("row totals share their product's launch as far as its arguments allow") {
+    const with_offload generated(weft::cpu_offload::never);
+    const with_variable shape("WEFT_OPENCL_KERNELS", GENERATE("cpu", "gpu"));
+    const std::size_t bytes = GENERATE(200U, 280U);
+    const pretend small(CL_DEVICE_MAX_PARAMETER_SIZE, bytes);
+    const csr_of<> a(2, 2, {0, 2, 3}, {0, 1, 0}, {1, 3, -2});
+    const auto means = matmul(a, vec<float>{4, 8}) / sum<1>(a);
+    CHECK(to_host(means) == floats{7, 4});
+    weft::reset_stats<B>();
+    (void)eval(means);
+    CHECK(weft::stats<B>().launches == (bytes == 200 ? 2 : 1));
+}
+
 TEST_CASE("the versions of PoCL that miscompile barriers get those programs unoptimized") {
     const auto is_optimized = [](const char* version, const std::string& statement) {
         const pretend driver(CL_DRIVER_VERSION, version);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cuda/spmv.hpp>
+#include <weft/detail/runtime/slabs.hpp>
 
 namespace weft::detail::kokkos {
 
