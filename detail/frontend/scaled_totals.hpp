@@ -26,6 +26,7 @@ struct scaled_operation {
 
 /// In this range, nothing has overflowed, and many such sums can still be added.
 struct plain_terms : scaled_operation {
+    static constexpr bool takes_parts = true;
     WEFT_FORM(anything, return a;)
 
     struct range {

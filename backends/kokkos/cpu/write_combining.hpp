@@ -19,8 +19,8 @@ inline int64_t bytes_into_cache_line(const void* address) {
 /// Whether the kernel's own loops store registers, which go past the cache wherever they are aligned.
 inline bool stores_registers(const kernel& work, const operand& target) {
     const element_kind kind = target.type->element.kind;
-    return kind != element_kind::boolean && kind != element_kind::complex && target.stride(0) == 1 &&
-           !target.type->gathers_elements &&
+    return kind != element_kind::boolean && work.type->widest_element < register_bytes &&
+           target.stride(0) == 1 && !target.type->gathers_elements &&
            static_cast<std::size_t>(target.element_bytes()) * register_bytes >=
                16 * work.type->widest_element;
 }
@@ -37,6 +37,11 @@ inline bool streams_directly(const kernel& work, const operand& target) {
         does &= work.extent(axis) == 1 || is_whole(target.stride(axis));
     for (const dimension& along : target.gathers()) does &= is_whole(along.stride);
     return does;
+}
+
+/// Part of a cache line takes far longer to store past the cache than into it.
+inline bool may_stream_to(const kernel& work, const operand& target) {
+    return streams_directly(work, target) || operand_runs(work, target, 0).bytes() >= least_streamed_run;
 }
 
 /// Whether a kernel whose results are to go past the cache should write them to a buffer first.

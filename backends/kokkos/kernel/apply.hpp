@@ -21,6 +21,13 @@ concept takes_integer_vectors = requires { requires F::takes_integer_vectors; };
 template <class F>
 concept takes_masks = requires { requires F::takes_masks; };
 
+/// On complex numbers, it does to each part what it does to a real.
+template <class F>
+concept takes_parts = requires { requires F::takes_parts; };
+
+template <class F>
+concept multiplies = requires { requires F::is_multiplication; };
+
 template <class F, int N, class... Ts>
 inline constexpr bool applies_to_registers =
     (fits_register<Ts, N> && ...) && ((std::is_same_v<Ts, bool> && ...) ? takes_masks<F> : takes_vectors<F>);
@@ -57,6 +64,14 @@ pack<To, N> converted_lanes(const pack<From, N>& values) {
         return __builtin_convertvector(values, pack<To, N>);
     }
 }
+
+/// Of the parts of complex numbers, rounded as one at a time would be unless it is not finite.
+template <class Parts, int... Part>
+Parts product_parts(const Parts& a, const Parts& b, std::integer_sequence<int, Part...> /*parts*/) {
+    const Parts straight = math::rounded(shuffled<(Part & ~1)...>(a, a) * b);
+    const Parts across = math::rounded(shuffled<(Part | 1)...>(a, a) * shuffled<(Part ^ 1)...>(b, b));
+    return shuffled<(Part + Part % 2 * int{sizeof...(Part)})...>(straight - across, straight + across);
+}
 #endif
 
 template <class F, class... Ts>
@@ -84,6 +99,16 @@ struct on_packs {
                 [&](int i) { return on_packs<F, Result, N / 3, Ts...>::apply(operands.parts[i]...); });
         } else if constexpr (is_split<Result, N> && !(is_complex<Ts> || ...)) {
             return F::apply(operands...);
+        } else if constexpr (takes_parts<F> && is_complex_vector<Result, N> &&
+                             (std::is_same_v<Ts, Result> && ...)) {
+            return {F::apply(operands.parts...)};
+        } else if constexpr (multiplies<F> && is_complex_vector<Result, N> &&
+                             (std::is_same_v<Ts, Result> && ...)) {
+            const auto parts = product_parts(operands.parts..., std::make_integer_sequence<int, 2 * N>{});
+            if (!any_lane<2 * N>(parts * 0 != 0)) [[likely]] {
+                return {parts};
+            }
+            return make_pack<Result, N>([&](int lane) { return F::apply(operands[lane]...); });
         } else if constexpr (std::is_same_v<F, convert_to<float>> && fits_register<float, N> &&
                              ((std::is_same_v<Ts, double> && fits_register<Ts, N>) && ...)) {
             return math::rounded((__builtin_convertvector(operands, pack<float, N>), ...));

@@ -99,6 +99,26 @@ struct pack_for<scaled_total<R, Parts>, N, false> {
     using type = scaled_total<typename vector_of<R, N>::type, Parts>;
 };
 
+/// Complex numbers in one register, with their parts in turn, as in memory.
+template <class T, int N>
+inline constexpr bool is_complex_vector = false;
+
+template <class R, int N>
+inline constexpr bool is_complex_vector<complex_number<R>, N> =
+    N > 1 && N % 3 != 0 && fits_register<R, 2 * N>;
+
+template <class R, int N>
+struct complex_lanes {
+    typename vector_of<R, 2 * N>::type parts;
+    complex_number<R> operator[](int lane) const { return {parts[2 * lane], parts[2 * lane + 1]}; }
+};
+
+template <class R, int N>
+    requires is_complex_vector<complex_number<R>, N>
+struct pack_for<complex_number<R>, N, false> {
+    using type = complex_lanes<R, N>;
+};
+
 template <int N>
 inline constexpr bool is_triple = N % 3 == 0;
 
@@ -135,6 +155,25 @@ WEFT_KERNEL_FUNCTION pack<T, N> from_parts(const Part& part) {
     return {{part(0), part(1), part(2)}};
 }
 
+#if !defined(__CUDACC__)
+/// GCC takes a register that is filled lane by lane for unset, so these two list the lanes.
+template <class T, int N, int... Lane>
+pack<T, N> split_lanes(const lanes<T, N>& values, std::integer_sequence<int, Lane...> /*lanes*/) {
+    using part = pack<decltype(T::x), N>;
+    if constexpr (scaled_parts<T> == 2) {
+        return {part{values[Lane].x...}, part{values[Lane].y...}};
+    } else {
+        return {part{values[Lane].x...}, part{values[Lane].y...}, part{values[Lane].z...},
+                part{values[Lane].w...}};
+    }
+}
+
+template <class T, int N, int... Part>
+pack<T, N> parts_in_turn(const lanes<T, N>& values, std::integer_sequence<int, Part...> /*parts*/) {
+    return {pack<real_part<T>, 2 * N>{(Part % 2 == 0 ? values[Part / 2].x : values[Part / 2].y)...}};
+}
+#endif
+
 template <class T, int N, class Lane>
 WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
     if constexpr (N == 1) {
@@ -142,19 +181,17 @@ WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
     } else if constexpr (is_triple<N>) {
         return from_parts<T, N>(
             [&](int i) { return make_pack<T, N / 3>([&](int lane) { return value_of(i * N / 3 + lane); }); });
+#if !defined(__CUDACC__)
     } else if constexpr (is_split<T, N>) {
-        pack<T, N> result{};
+        lanes<T, N> values;
         WEFT_UNROLL
-        for (int lane = 0; lane < N; ++lane) {
-            const T value = value_of(lane);
-            result.x[lane] = value.x;
-            result.y[lane] = value.y;
-            if constexpr (scaled_parts<T> == 4) {
-                result.z[lane] = value.z;
-                result.w[lane] = value.w;
-            }
-        }
-        return result;
+        for (int lane = 0; lane < N; ++lane) values[lane] = value_of(lane);
+        return split_lanes(values, std::make_integer_sequence<int, N>{});
+    } else if constexpr (is_complex_vector<T, N>) {
+        lanes<T, N> values;
+        for (int lane = 0; lane < N; ++lane) values[lane] = value_of(lane);
+        return parts_in_turn(values, std::make_integer_sequence<int, 2 * N>{});
+#endif
     } else if constexpr (is_half_vector<T, N>) {
         return make_pack<std::uint16_t, N>([&](int lane) { return value_of(lane).bits(); });
     } else if constexpr (has_registers && !fits_register<T, N>) {
@@ -246,6 +283,10 @@ Pack swapped_lanes(const Pack& values, std::integer_sequence<int, Lane...> /*lan
 template <int N, class Mask>
 bool any_lane([[maybe_unused]] const Mask& mask) {
     std::uint64_t found = 0;
+#if defined(__AVX__) && !defined(__CUDACC__)
+    if constexpr (sizeof mask == 32 && N <= 8)
+        return __builtin_ia32_movmskps256(__builtin_bit_cast(vector_of<float, 8>::type, mask)) != 0;
+#endif
 #if !defined(__CUDACC__)
     const auto bytes = __builtin_convertvector(mask, typename vector_of<signed char, N>::type);
     std::uint64_t words[(N + 7) / 8] = {};
@@ -274,6 +315,8 @@ WEFT_KERNEL_FUNCTION pack<T, N> load_pack(const T* from) {
         typename vector_of<signed char, N>::type bytes;
         std::memcpy(&bytes, from, sizeof bytes);
         return -__builtin_convertvector(bytes, pack<T, N>);
+    } else if constexpr (is_complex_vector<T, N>) {
+        return {load_pack<2 * N>(reinterpret_cast<const real_part<T>*>(from))};
     } else if constexpr (N == 1 && !is_complex<T>) {
         return *from;
     } else {
@@ -351,6 +394,8 @@ WEFT_KERNEL_FUNCTION void store_pack(T* to, const pack<T, N>& values) {
     } else if constexpr (is_mask<T, N>) {
         const auto bytes = __builtin_convertvector(-values, typename vector_of<signed char, N>::type);
         std::memcpy(to, &bytes, sizeof bytes);
+    } else if constexpr (is_complex_vector<T, N>) {
+        store_pack<2 * N>(reinterpret_cast<real_part<T>*>(to), values.parts);
     } else if constexpr (N == 1 && !is_complex<T>) {
         *to = values;
     } else {

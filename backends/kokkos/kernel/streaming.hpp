@@ -18,9 +18,11 @@ inline constexpr bool can_stream = false;
 template <int N, class T>
 bool store_past_cache([[maybe_unused]] T* to, [[maybe_unused]] const pack<T, N>& values) {
 #if defined(__x86_64__) && !defined(__CUDACC__)
-    if constexpr (((fits_register<T, N> && !is_mask<T, N>) ||
-                   ((is_integer_vector<T, N> || is_half_vector<T, N>) && sizeof values >= 16)) &&
-                  !address_sanitizer) {
+    if constexpr (is_complex_vector<T, N>) {
+        return store_past_cache<2 * N>(reinterpret_cast<real_part<T>*>(to), values.parts);
+    } else if constexpr (((fits_register<T, N> && !is_mask<T, N>) ||
+                          ((is_integer_vector<T, N> || is_half_vector<T, N>) && sizeof values >= 16)) &&
+                         !address_sanitizer) {
         if (reinterpret_cast<std::uintptr_t>(to) % sizeof values != 0) return false;
 #if defined(__AVX__)
         asm("vmovntps %1, %0" : "=m"(*reinterpret_cast<pack<T, N>*>(to)) : "v"(values));

@@ -17,6 +17,7 @@ struct add_operation {
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
     static constexpr bool takes_integer_vectors = true;
+    static constexpr bool takes_parts = true;
 
     template <class T>
     static constexpr T identity{};
@@ -34,6 +35,7 @@ struct subtract_operation {
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
     static constexpr bool takes_integer_vectors = true;
+    static constexpr bool takes_parts = true;
     WEFT_FORM(integers, return (T)((U)a - (U)b);)
     WEFT_FORM(reals, return a - b;)
     WEFT_FORM(complexes, return complex_of(a.x - b.x, a.y - b.y);)
@@ -42,6 +44,7 @@ struct subtract_operation {
 struct multiply_operation {
     static constexpr std::string_view name = "multiply";
     static constexpr std::string_view symbol = "*";
+    static constexpr bool is_multiplication = true;
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
     static constexpr bool takes_integer_vectors = true;
@@ -67,6 +70,7 @@ struct square_operation {
 /// A term of a product's sum, which the compiler may contract with its addition.
 struct term_operation : multiply_operation {
     static constexpr std::string_view name = "times";
+    static constexpr bool is_multiplication = false;  // its complex form rounds otherwise
     WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)product;)
     WEFT_FORM(reals, return a * b;)
     WEFT_FORM(complexes, return complex_of(a.x * b.x - a.y * b.y, a.x* b.y + a.y * b.x);)
@@ -97,6 +101,7 @@ struct negate_operation {
     static constexpr int cost = 1;
     static constexpr bool takes_vectors = true;
     static constexpr bool takes_integer_vectors = true;
+    static constexpr bool takes_parts = true;
     WEFT_FORM(integers, return (T)(0 - (U)a);)
     WEFT_FORM(reals, return with_sign_flipped(a);)
     WEFT_FORM(complexes, return complex_of(with_sign_flipped(a.x), with_sign_flipped(a.y));)
