@@ -16,10 +16,11 @@ namespace weft::detail::kokkos {
 
 /// How a kernel treats memory, given the sizes of its whole operands.
 struct memory_habits {
-    bool streams = false;           ///< it stores past the cache
-    bool may_repeat = false;        ///< visiting a position twice changes nothing
-    bool gathers_far = false;       ///< it gathers or scatters lines that the hardware cannot foresee
-    std::uint64_t from_memory = 0;  ///< a bit for each operand that it reads from there, without a gather
+    bool streams = false;               ///< it stores past the cache
+    bool may_repeat = false;            ///< visiting a position twice changes nothing
+    bool gathers_far = false;           ///< it gathers or scatters lines that the hardware cannot foresee
+    bool gathers_far_elements = false;  ///< it gathers single elements from more than the cache holds
+    std::uint64_t from_memory = 0;      ///< a bit for each operand that it reads from there, without a gather
 };
 
 /// Consecutive positions of a kernel, which may start and end in the middle of a line.
@@ -42,28 +43,33 @@ memory_habits habits_of(const kernel& work);
 
 #if WEFT_DEFINITIONS
 
-inline bool gathers_far(const operand& each) {
+inline bool gathers_beyond(const operand& each, int64_t bytes) {
     const auto gathers = each.gathers();
-    return each.is_load() && !each.type->gathers_elements &&
-           std::any_of(gathers.begin(), gathers.end(), [&](const dimension& along) {
-               return std::abs(along.stride) * along.extent * each.element_bytes() > farthest_near_gather;
+    return each.is_load() && std::any_of(gathers.begin(), gathers.end(), [&](const dimension& along) {
+               return std::abs(along.stride) * along.extent * each.element_bytes() > bytes;
            });
 }
 
 WEFT_OUT_OF_LINE memory_habits habits_of(const kernel& work) {
     const int64_t count = work.positions();
     if (count == 0) return {};
+    const int64_t results = work.is(kernel_kind::axis_reduction) ? count / work.extent(work.axis) : count;
     memory_habits habits{.may_repeat = !work.type->is_sequence && work.type->totals == 0};
     std::uint64_t bit = 1;
     for (const operand& each : work.operands) {
         if (each.is(role::target)) {
             habits.may_repeat = habits.may_repeat && !reads_from(work, each);
-            habits.streams |= count >= caches().least_streamed_bytes / each.element_bytes();
+            habits.streams |= results >= caches().least_streamed_bytes / each.element_bytes();
         } else if (each.type->gathers == 0 &&
                    bytes_in_memory(each) > static_cast<int64_t>(caches().last_cache_bytes)) {
             habits.from_memory |= bit;
         }
-        habits.gathers_far |= gathers_far(each);
+        if (each.type->gathers_elements) {
+            habits.gathers_far_elements |=
+                gathers_beyond(each, static_cast<int64_t>(caches().last_cache_bytes));
+        } else {
+            habits.gathers_far |= gathers_beyond(each, farthest_near_gather);
+        }
         bit <<= 1U;
     }
     // Where arithmetic is the limit, stores past the cache only slow it.

@@ -2,6 +2,8 @@
 
 #include <weft/backends/kokkos/cpu/crossing.hpp>
 #include <weft/backends/kokkos/cpu/element_range.hpp>
+#include <weft/backends/kokkos/cpu/far_elements.hpp>
+#include <weft/backends/kokkos/cpu/narrow_integers.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/passes/keep_local.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
@@ -55,6 +57,9 @@ inline constexpr int short_pack =
         ? element_pack<Statement> / static_cast<int>(register_bytes / 16)
         : 1;
 
+/// Narrow elements take one more length of pack there.
+inline constexpr int shortest_pack = 4;
+
 /// The last stage of a slab finds its operands in the cache, which would leave the memory idle.
 template <class Statement, int N, class Line>
 void prefetch_next_slab([[maybe_unused]] const Line& line, [[maybe_unused]] int64_t j,
@@ -75,6 +80,12 @@ void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& positi
         if (!streams) later.target.target.prefetch(0, smaller(length, most_elements));
     }
     later.value.prefetch(0, smaller(length, most_elements));
+    // A short line may end in one more cache line than its length suggests.
+    if (length > most_elements) return;
+    if constexpr (scatters_lines<Statement>) {
+        if (!streams) later.target.target.prefetch(length - 1, 1);
+    }
+    later.value.prefetch(length - 1, 1);
 }
 
 /// The loops of an elementwise kernel, with every reader and operation inlined into them.
@@ -116,6 +127,26 @@ template <class Statement, std::size_t Crossed = 0>
                 to_next_line(ahead, output.extents);
             }
         }
+        if constexpr (writes_total<Statement>) {
+            using narrow =
+                narrow_integers<typename reduction_for<Statement>::operation, decltype(line.value), N>;
+            if constexpr (constexpr int M = narrow::length; M > 0) {
+                for (; j + M <= last; j += M) totals.template add<0, N>(narrow::along(line.value, j, fault));
+            }
+        }
+        if constexpr (node_of<Statement, node_kind::write> && Statement::rank > 0 &&
+                      !scatters_elements<Statement> &&
+                      kernel_total<count_of_element_gathers, Statement> > 0) {
+            if (range.habits.gathers_far_elements && last - j > far_elements_ahead &&
+                has_scattered_elements(line.value, j)) {
+                for (; j + far_elements_ahead + N <= last; j += N) {
+                    for (int lane = 0; lane < N; ++lane)
+                        for_gathered(line.value, j + far_elements_ahead + lane,
+                                     [](const void* each) { prefetch_cache_line(each); });
+                    line.template write<N>(j, fault, totals, any_scope);
+                }
+            }
+        }
         if constexpr (triples) {
             for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
                 line.template write<3 * N>(j, fault, totals, contiguous{});
@@ -139,6 +170,13 @@ template <class Statement, std::size_t Crossed = 0>
             const bool overlaps = range.habits.may_repeat && last - j >= M;
             for (const int64_t end = overlaps ? last : last - M + 1; range.is_contiguous && j < end; j += M)
                 line.template write<M>(smaller(j, last - M), fault, totals, contiguous{});
+            if constexpr (M > shortest_pack) {
+                const bool repeats = range.habits.may_repeat && last - j >= shortest_pack;
+                for (const int64_t end = repeats ? last : last - shortest_pack + 1;
+                     range.is_contiguous && j < end; j += shortest_pack)
+                    line.template write<shortest_pack>(smaller(j, last - shortest_pack), fault, totals,
+                                                       contiguous{});
+            }
         }
         if constexpr (scatters_elements<Statement>) {
             for (; range.is_contiguous && j + 4 <= last; j += 4) {

@@ -40,6 +40,8 @@ inline void run_aligned(element_loops run, const kernel& work, element_range ran
         prefetched |= std::uint64_t{needs_prefetching(work, each)} << (&each - work.operands.data());
     });
     const bool combines = range.habits.streams && combines_writes(work);
+    range.habits.streams =
+        range.habits.streams && (work.type->scatters || may_stream_to(work, work.operands.back()));
     if (prefetched == 0 && !combines) return run(work, range, totals);
 
     const int64_t last = range.first + range.count;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/extremes.hpp>
+#include <weft/backends/kokkos/cpu/narrow_integers.hpp>
 #include <weft/backends/kokkos/cpu/walk.hpp>
 
 #include <array>
@@ -42,6 +43,7 @@ private:
     using quick = quick_terms<T, line>;
     using Q = typename quick::type;
     using search = extreme_search<combine_op, line, N>;
+    using narrow = narrow_integers<combine_op, line, N>;
 
     static constexpr int64_t tile_width = cpu_walk<N, Walk>::tile_width;
     using totals_type = column_totals<T, tile_width>;
@@ -66,23 +68,32 @@ private:
             for (int64_t own = k + on_.lines_ahead;
                  on_.lines_ahead > 0 && asked != batch && own < on_.grid.extent; ++own)
                 next[asked++] = line_at(part, own, ignored);
-            for_packs<N>(0, part.columns, is_quick, [&]<class Scope>(int64_t j, auto length, Scope scope) {
-                constexpr int m = length();
-                for (std::size_t i = 0; m > 1 && i < asked; ++i) next[i].prefetch(part.column + j, 1);
-                auto sum = identity_of<combine_op, T, m>();
-                if constexpr (m > 1 && std::is_same_v<Scope, contiguous>) {
-                    auto plain = identity_of<combine_op, Q, m>();
-                    for (std::size_t i = 0; i < count; ++i)
-                        plain = combine<combine_op, Q, m>(
-                            plain, quick::template read<m>(lines[i], part.column + j, fault, scope));
-                    sum = quick::template completed<m>(plain);
-                } else {
-                    for (std::size_t i = 0; i < count; ++i)
-                        sum = combine<combine_op, T, m>(
-                            sum, lines[i].template read<m>(part.column + j, fault, scope));
+            int64_t first = 0;
+            if constexpr (constexpr int M = narrow::width; M > 0) {
+                for (; first + M <= part.columns; first += M) {
+                    for (std::size_t i = 0; i < asked && first % cache_line == 0; ++i)
+                        next[i].prefetch(part.column + first, cache_line);
+                    narrow::across({lines.data(), count}, part.column + first, fault, totals.from(first));
                 }
-                totals.template set<m>(j, combine<combine_op, T, m>(totals.template get<m>(j), sum));
-            });
+            }
+            for_packs<N>(
+                first, part.columns, is_quick, [&]<class Scope>(int64_t j, auto length, Scope scope) {
+                    constexpr int m = length();
+                    for (std::size_t i = 0; m > 1 && i < asked; ++i) next[i].prefetch(part.column + j, 1);
+                    auto sum = identity_of<combine_op, T, m>();
+                    if constexpr (m > 1 && std::is_same_v<Scope, contiguous>) {
+                        auto plain = identity_of<combine_op, Q, m>();
+                        for (std::size_t i = 0; i < count; ++i)
+                            plain = combine<combine_op, Q, m>(
+                                plain, quick::template read<m>(lines[i], part.column + j, fault, scope));
+                        sum = quick::template completed<m>(plain);
+                    } else {
+                        for (std::size_t i = 0; i < count; ++i)
+                            sum = combine<combine_op, T, m>(
+                                sum, lines[i].template read<m>(part.column + j, fault, scope));
+                    }
+                    totals.template set<m>(j, combine<combine_op, T, m>(totals.template get<m>(j), sum));
+                });
         }
     }
 

@@ -2,6 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/across_lanes.hpp>
 #include <weft/backends/kokkos/cpu/extremes.hpp>
+#include <weft/backends/kokkos/cpu/narrow_integers.hpp>
 #include <weft/backends/kokkos/cpu/walk.hpp>
 
 namespace weft::detail::kokkos {
@@ -40,8 +41,15 @@ public:
 
         pairwise_total<combine_op, T> runs;
         int64_t rest = part.first;
-        if constexpr (N > 1) {
-            // One core draws more from memory with two streams than with one.
+        // One core draws more from memory with two streams than with one.
+        if constexpr (constexpr int M = narrow::length; M > 0) {
+            const int64_t half = (part.last - part.first) / (2 * M) * M;
+            auto sums = identity_of<combine_op, T, N>();
+            for (int64_t j = part.first; j != part.first + half; j += M)
+                sums += narrow::along(terms, j, fault) + narrow::along(terms, j + half, fault);
+            runs.add(combine_lanes<combine_op, T, N>(sums));
+            rest += 2 * half;
+        } else if constexpr (N > 1) {
             const int64_t half = on_.is_contiguous ? (part.last - part.first) / (2 * N) * N : 0;
             const auto read = [&](int64_t j) {
                 return quick::template read<N>(terms, j, fault, contiguous{});
@@ -68,6 +76,7 @@ private:
     using quick = quick_terms<T, line>;
     using Q = typename quick::type;
     using search = extreme_search<combine_op, line, N>;
+    using narrow = narrow_integers<combine_op, line, N>;
 
     /// The hardware follows a gathered line only after its first few misses.
     void prefetch_after([[maybe_unused]] int64_t row, [[maybe_unused]] int64_t first) const {
@@ -97,6 +106,9 @@ private:
         const int64_t last_pack = on_.grid.extent - N;
         auto sums = nothing;
         int64_t j = 0;
+        if constexpr (constexpr int M = narrow::length; M > 0) {
+            for (; j + M <= on_.grid.extent; j += M) sums += narrow::along(terms, j, fault);
+        }
         for (; on_.is_contiguous && j <= last_pack; j += N)
             sums = combine<combine_op, Q, N>(sums, quick::template read<N>(terms, j, fault, contiguous{}));
         for (; j < on_.grid.extent; j += N) {

@@ -197,13 +197,11 @@ inline bool scattered_in_parts(const kernel& work, const scatter_code& code, con
     return false;
 }
 
-WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& code) {
-    if (work.positions() < least_shared_scatter) return false;
-    if (added_to_copies(work, code)) return true;
+/// False if one thread should take it. `span` is what the target reaches.
+inline bool scattered_by_owners(const kernel& work, const scatter_code& code, const element_range& whole,
+                                interval span) {
     const operand& target = target_in(work);
-    const interval span = reach(footprint_of(target));
     const bool owns_lines = may_own_lines(work, code);
-    const element_range whole = whole_range_of(work);
     if (scattered_in_parts(work, code, whole)) return true;
     // In the cache, a store costs no more than looking at its index.
     const auto bytes = static_cast<std::uintptr_t>((span.last - span.first + 1) * target.element_bytes());
@@ -224,6 +222,18 @@ WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& co
         code.loops->run(work, range, nullptr);
     });
     return true;
+}
+
+WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& code) {
+    if (work.positions() < least_shared_scatter) return false;
+    if (added_to_copies(work, code)) return true;
+    const interval span = reach(footprint_of(target_in(work)));
+    element_range whole = whole_range_of(work);
+    // A copy, since the operands' extents go stale and the caller may still need them.
+    kernel_part sorted(work, __builtin_alloca(kernel_part::bytes_for(work)));
+    sort_loops(sorted);
+    whole.is_contiguous = has_contiguous_lines(sorted);
+    return scattered_by_owners(sorted, code, whole, span);
 }
 
 #endif

@@ -103,6 +103,7 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
         return run_paced(across != nullptr ? across : code.elements->run, part, range, slab.totals);
     }
     if (code.walk->reduce_pairs != nullptr && code.walk->reduce_pairs(part, true)) return;
+    const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     if (part.axis != 0) {
         if (const tiling tiles(part, code.walk->run_crossed != nullptr, false);
             tiles.pays() && tiles.ran_here([&](const tile_work& tile) {
@@ -110,7 +111,6 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
             }))
             return;
     }
-    const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     axis_grid grid = cpu_axis_grid(part);
     grid.cut_into(grid.extent);
     walk_units(run, part,

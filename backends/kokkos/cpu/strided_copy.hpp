@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/shuffled_copy.hpp>
 #include <weft/backends/kokkos/cpu/transpose.hpp>
 #include <weft/detail/core/function_ref.hpp>
 
@@ -34,6 +35,8 @@ public:
     [[gnu::noinline]] void run(std::byte* to, const std::byte* from, int64_t next = 0) {
         merge_axes();
         if (transposed(to, from, next)) return;
+        if constexpr (shuffled_copy::exists) shuffle_most(to, from, next);
+        if (axes_[0].count == 0) return;
         const plane_function copy_plane = choose_plane();
         for_planes(2, to, from, next, [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
             copy_plane(plane_to, plane_from, axes_[0], axes_[1], bytes_, later);
@@ -185,6 +188,41 @@ private:
         return true;
     }
 
+    /// Where short axes and a long one make a dense row of the destination, copies all but the end of the
+    /// long one. It moves the pointers to what is left.
+    void shuffle_most(std::byte*& to, const std::byte*& from, int64_t next) {
+        constexpr int64_t least_patterns = 32;
+        constexpr auto longest = int64_t{shuffled_copy::longest_pattern};
+        row_axes pattern;
+        for (; pattern.count != rank_; pattern.length *= axes_[pattern.count++].count) {
+            const axis& own = pattern.parts[pattern.count] = axes_[pattern.count];
+            if (own.to != pattern.length * bytes_ || own.to > longest || own.from < 0) return;
+            if (own.count >= least_patterns) break;
+        }
+        if (pattern.count == rank_ || axes_[pattern.count].from == 0 || bytes_ >= shuffled_copy::width)
+            return;
+        axis& along = axes_[pattern.count];
+        std::array<int64_t, longest> sources;  // NOLINT(*-member-init)
+        pattern.find(std::span(sources).first(static_cast<std::size_t>(pattern.length)), 0, &axis::from);
+        for (int64_t byte = along.to; bytes_ > 1 && byte-- != 0;)
+            sources[static_cast<std::size_t>(byte)] =
+                sources[static_cast<std::size_t>(byte / bytes_)] + byte % bytes_;
+        const shuffled_copy rows({sources.data(), static_cast<std::size_t>(along.to)}, along.from,
+                                 along.count);
+        if (!rows.beats_moves_of(bytes_)) return;
+        const int64_t span = smaller(along.count * along.from, longest_prefetched_run);
+        for_planes(pattern.count + 1, to, from, next,
+                   [&](std::byte* row_to, const std::byte* row_from, int64_t later) {
+                       for (int64_t byte = 0; later > span && byte < span; byte += cache_line)
+                           prefetch_cache_line(row_from, static_cast<std::size_t>(later + byte));
+                       rows.run(row_to, row_from);
+                   });
+        to += rows.patterns() * along.to;
+        from += rows.patterns() * along.from;
+        along.count -= rows.patterns();
+        if (along.count == 0) axes_[0].count = 0;
+    }
+
     /// Puts the two axes that it takes first.
     plane_function choose_plane() {
         // Whole cache lines may be written in any order, and are best read in the source's.
@@ -196,17 +234,18 @@ private:
         for (std::size_t each = 1; each < rank_ && axes_[0].count < long_enough; ++each) {
             if (axes_[each].count > axes_[0].count) std::swap(axes_[0], axes_[each]);
         }
-        return bytes_ <= 1    ? copy_elements<1, false>
-               : bytes_ == 2  ? copy_elements<2, false>
-               : bytes_ == 4  ? copy_elements<4, false>
-               : bytes_ == 8  ? copy_elements<8, false>
-               : bytes_ == 3  ? copy_elements<2, true>
-               : bytes_ < 8   ? copy_elements<4, true>
-               : bytes_ < 16  ? copy_elements<8, true>
-               : bytes_ == 16 ? copy_elements<16, false>
-               : bytes_ <= 32 ? copy_elements<16, true>
-               : bytes_ <= 64 ? copy_elements<32, true>
-                              : copy_elements<0, false>;
+        return bytes_ <= 1     ? copy_elements<1, false>
+               : bytes_ == 2   ? copy_elements<2, false>
+               : bytes_ == 4   ? copy_elements<4, false>
+               : bytes_ == 8   ? copy_elements<8, false>
+               : bytes_ == 3   ? copy_elements<2, true>
+               : bytes_ < 8    ? copy_elements<4, true>
+               : bytes_ < 16   ? copy_elements<8, true>
+               : bytes_ == 16  ? copy_elements<16, false>
+               : bytes_ <= 32  ? copy_elements<16, true>
+               : bytes_ <= 64  ? copy_elements<32, true>
+               : bytes_ <= 128 ? copy_elements<64, true>
+                               : copy_elements<0, false>;
     }
 
     /// Each element is one piece, or two that overlap, so that its size is known. A `Piece` of 0 is any size.

@@ -83,6 +83,11 @@ protected:
         return axes_[axes_[0].extent == 1 && line_ > 1 ? 1 : 0].stride_in(each);
     }
 
+    [[nodiscard]] bool varies_along_line(const operand& each) const {
+        return std::any_of(axes_.begin(), axes_.begin() + line_,
+                           [&](const tile_axis& along) { return along.stride_in(each) != 0; });
+    }
+
     [[nodiscard]] int64_t positions_in(std::size_t axes) const {
         int64_t positions = 1;
         for (std::size_t each = 0; each != axes; ++each) positions *= axes_[each].step;
@@ -108,7 +113,7 @@ private:
         const int64_t bytes = work_.extent(0) * widest();
         constexpr auto pack = static_cast<int64_t>(register_bytes);
         if (work_.walks_axis()) return work_.axis != 0 && bytes < least_column_bytes;
-        return bytes < 2 * pack && bytes != pack;
+        return bytes < smaller(4 * pack, least_unjoined_line) && bytes % pack != 0;
     }
 
     /// Lists the axes, those of the line first, and finds the operands to buffer. False if some operand is in
@@ -123,13 +128,11 @@ private:
             const bool is_unwritten = each.is(role::target) && (each.is(role::total) || (folded_rows_ > 1));
             if (is_unwritten) continue;
             bool is_even = true;
-            bool varies = false;
             for (int64_t span = 1; const tile_axis& along : std::span(axes_).first(line_)) {
                 is_even &= along.extent == 1 || along.stride_in(each) == line_stride(each) * span;
-                varies |= along.stride_in(each) != 0;
                 span *= along.extent;
             }
-            varies_line_constants_ |= varies && !contains(each.type->axes, 0);
+            varies_line_constants_ |= varies_along_line(each) && !contains(each.type->axes, 0);
             const bool may_buffer =
                 each.is_load() && each.type->gathers == 0 && !(work_.type->is_sequence && is_written(each));
             if (!is_even && !may_buffer) return false;
@@ -180,7 +183,11 @@ private:
 
     /// Whether its neighbours in memory lie in other lines.
     [[nodiscard]] bool crosses(const operand& each) const {
-        const int64_t apart = std::abs(line_stride(each));
+        int64_t apart = std::abs(line_stride(each));
+        // One element for each of many short lines is as bad, if they lie far apart.
+        if (apart == 0 && line_ != count_ && axes_[line_].extent > longest_tiled_column &&
+            positions_in(line_) * widest() < tile_run_bytes && exceeds(each, caches().cached_bytes))
+            apart = std::abs(axes_[line_].stride_in(each));
         return apart > 2 &&
                std::any_of(axes_.begin() + line_, axes_.begin() + count_, [&](const tile_axis& along) {
                    return along.extent > 1 && along.stride_in(each) != 0 &&
@@ -231,6 +238,9 @@ private:
             cut.step = 1;
             grow(cut, divide_up(divide_up(bytes, widest() * positions_in(line_)), 16) * 16);
         }
+        // Short lines are taken several at a time, so that the operands that follow them lie in long runs.
+        for (std::size_t axis = line_; axis != count_ && walked_ == none; ++axis)
+            grow(axes_[axis], tile_run_bytes / (positions_in(axis) * widest()));
         // Each buffered operand should be read in long runs.
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
             const operand& each = work_.operands[number];

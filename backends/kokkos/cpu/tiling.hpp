@@ -90,6 +90,7 @@ private:
     /// The elements from one line of a buffer to the next: an odd number of cache lines, so that a column's
     /// elements fall into different sets of the cache.
     [[nodiscard]] int64_t pitch_of(const operand& each) const {
+        if (!varies_along_line(each)) return 1;
         return (divide_up(positions_in(line_) * each.element_bytes(), 2 * cache_line) * 2 + 1) * cache_line /
                each.element_bytes();
     }
@@ -98,7 +99,7 @@ private:
         int64_t bytes = pitch_of(each) * each.element_bytes();
         for (std::size_t axis = line_; axis != count_; ++axis)
             bytes *= axes_[axis].stride_in(each) == 0 ? 1 : axes_[axis].step;
-        return bytes;
+        return divide_up(bytes, cache_line) * cache_line;
     }
 
     [[nodiscard]] int64_t bytes_of_totals() const {
@@ -150,7 +151,7 @@ private:
         for (std::size_t each = 0; each != count_; ++each) {
             const int64_t in_array = axes_[each].stride_in(whole);
             if (each == line_) stride = pitch_of(whole);
-            if (each >= line_ && in_array == 0) continue;
+            if (in_array == 0 && (each >= line_ || !varies_along_line(whole))) continue;
             whole.is(role::target) ? copy.add_axis(place.count[each], in_array, stride)
                                    : copy.add_axis(place.count[each], stride, in_array);
             if (each == 0 || each >= line_) own.dimensions[axes_[each].of].stride = stride;

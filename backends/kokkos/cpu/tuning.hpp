@@ -92,6 +92,9 @@ inline constexpr int64_t tile_run_bytes = 1024;
 inline constexpr int64_t least_tile_bytes = 16384;
 inline constexpr int64_t most_tile_bytes = int64_t{512} << 10;
 
+/// Opening a line of fewer bytes, with a last pack that it does not fill, takes longer than copying it.
+inline constexpr int64_t least_unjoined_line = 128;
+
 /// How far ahead a transposition, a reduction of columns, or a kernel of whole lines prefetches.
 inline constexpr int64_t prefetched_bytes = 4096;
 
@@ -128,6 +131,9 @@ inline constexpr int64_t least_crossed_lines = 32;
 
 /// How many gathered or scattered lines ahead a kernel asks for one.
 inline constexpr int64_t lines_ahead = 12;
+
+/// The same for single elements: see far_elements.hpp.
+inline constexpr int64_t far_elements_ahead = 32;
 
 /// It does not where they all lie within this many bytes.
 inline constexpr int64_t farthest_near_gather = 1024;

@@ -46,6 +46,9 @@ public:
         }
     }
 
+    /// Unless they are split.
+    T* from(int64_t j) { return totals_.data() + j; }
+
 private:
     alignas(64) std::array<T, Width> totals_;
 };

@@ -130,10 +130,15 @@ WEFT_OUT_OF_LINE walk_code::loops walk_code::fitted_to(kernel& work, bool lies_a
 /// Runs some units, as the sizes of the whole operands suggest.
 inline void walk_units(walk_code::loops run, const kernel& work, walk_range range,
                        const memory_habits& habits) {
-    range.streams = habits.streams && work.is(kernel_kind::scan);
+    const operand& target = work.operands.back();
+    const int64_t line_bytes =
+        (work.is(kernel_kind::scan) && work.axis == 0 ? range.grid.extent : range.grid.width) *
+        target.element_bytes();
+    range.streams = habits.streams &&
+                    (line_bytes >= least_streamed_run || (work.axis != 0 && streams_directly(work, target)));
     if (habits.from_memory != 0 && range.grid.axis != 0) {
-        const int64_t line_bytes = range.grid.width * static_cast<int64_t>(work.type->widest_element);
-        range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / line_bytes});
+        const int64_t read_bytes = range.grid.width * static_cast<int64_t>(work.type->widest_element);
+        range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / read_bytes});
     }
     run(work, range);
 }
@@ -207,8 +212,8 @@ inline void prepare_walk(const host_walk& own, bool is_cached, round_launch laun
     const memory_habits habits = habits_of(work);
     sort_loops(work);
     if (code.reduce_pairs != nullptr && code.reduce_pairs(work, false)) return launch_pairs(work, code);
-    if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(own, habits, launch)) return;
     const auto run = code.fitted_to(work);
+    if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(own, habits, launch)) return;
     const axis_grid grid = cpu_axis_grid(work);
     const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
     const int64_t units = divide_up(block_size, unit_size + 1);

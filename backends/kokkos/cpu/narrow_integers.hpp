@@ -1,0 +1,92 @@
+#pragma once
+
+#include <weft/backends/kokkos/kernel/readers.hpp>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+// Integers are summed in 64 bits, of which a register holds few. Narrow ones are therefore computed in longer
+// packs, and added in pairs at twice their width before they meet the totals.
+
+namespace weft::detail::kokkos {
+
+template <class Line>
+inline constexpr std::size_t widest_operand = 1;
+
+template <class F, class Result, class... Ts, class Numbers, class... Lines>
+inline constexpr std::size_t widest_operand<map_line<F, Result, types<Ts...>, bundle_of<Numbers, Lines...>>> =
+    std::max({sizeof(as_computed<Ts>)..., widest_operand<Lines>...});
+
+template <int Name, class T, class Definition, class Body>
+inline constexpr std::size_t widest_operand<let_line<Name, T, Definition, Body>> =
+    std::max({sizeof(as_computed<T>), widest_operand<Definition>, widest_operand<Body>});
+
+/// For the terms that a line gives to totals in packs of N.
+template <class Combine, class Line, int N>
+struct narrow_integers {
+    static constexpr int length = 0;  ///< of the packs that `along` reads, or 0 if it does not apply
+    static constexpr int width = 0;   ///< likewise for `across`
+};
+
+#if !defined(__CUDACC__)
+template <class T>
+using twice_as_wide =
+    std::conditional_t<std::is_signed_v<T>, std::conditional_t<sizeof(T) == 1, std::int16_t, std::int32_t>,
+                       std::conditional_t<sizeof(T) == 1, std::uint16_t, std::uint32_t>>;
+
+template <class Combine, integer Wide, integer T, class Operands, int N>
+    requires(is_addition<Combine> && sizeof(Wide) == 8 && is_integer_vector<Wide, N> &&
+             2 * N * widest_operand<map_line<convert_to<Wide>, Wide, types<T>, Operands>> <= register_bytes)
+struct narrow_integers<Combine, map_line<convert_to<Wide>, Wide, types<T>, Operands>, N> {
+    using line = map_line<convert_to<Wide>, Wide, types<T>, Operands>;
+    static constexpr int length = static_cast<int>(register_bytes / widest_operand<line>);
+    static constexpr int width = sizeof(T) > 2 ? 0 : smaller<int>(length, register_bytes / (2 * sizeof(T)));
+
+    /// N sums, which together have `length` terms from `j` on.
+    static pack<Wide, N> along(const line& terms, int64_t j, fault_note& fault) {
+        return folded<T, length>(item_of<0>(terms.operands).template read<length>(j, fault, any_strides{}));
+    }
+
+    /// Adds the terms of up to 255 lines to the `width` totals that are given, which start at column `j`.
+    static void across(std::span<const line> lines, int64_t j, fault_note& fault, Wide* totals) {
+        using middle = twice_as_wide<T>;
+        pack<middle, width> sums{};
+        for (const line& terms : lines)
+            sums += converted_lanes<middle, width, T>(
+                item_of<0>(terms.operands).template read<width>(j, fault, any_strides{}));
+        [&]<int... Part>(std::integer_sequence<int, Part...>) {
+            (store_pack<N>(totals + Part * N,
+                           combine<Combine, Wide, N>(load_pack<N>(totals + Part * N), part_of<Part>(sums))),
+             ...);
+        }(std::make_integer_sequence<int, width / N>{});
+    }
+
+private:
+    using lane_numbers = std::make_integer_sequence<int, N>;
+
+    template <int Part, class Vector>
+    static pack<Wide, N> part_of(const Vector& values) {
+        // GCC widens only a register's first lanes in one instruction.
+        constexpr int count = sizeof values / sizeof values[0];
+        return widened_lanes<Wide>(swapped_lanes<Part * N>(values, std::make_integer_sequence<int, count>{}),
+                                   lane_numbers{});
+    }
+
+    template <class Narrow, int Count>
+    static pack<Wide, N> folded(const pack<Narrow, Count>& values) {
+        if constexpr (Count == 2 * N) {
+            return part_of<0>(values) + part_of<1>(values);
+        } else {
+            using pairs = pack<twice_as_wide<Narrow>, Count / 2>;
+            constexpr int bits = 8 * sizeof(Narrow);
+            const auto shifted =
+                __builtin_bit_cast(pairs, __builtin_bit_cast(wrapping<pairs>, values) << bits);
+            return folded<twice_as_wide<Narrow>, Count / 2>((shifted >> bits) +
+                                                            (__builtin_bit_cast(pairs, values) >> bits));
+        }
+    }
+};
+#endif
+
+}  // namespace weft::detail::kokkos
