@@ -11,11 +11,13 @@ namespace weft::detail {
 
 /// The numbers of the positions along one axis, for broadcasting against the others.
 template <std::size_t Axis>
-auto positions_along(int64_t extent) {
+auto positions_along(int64_t extent, int64_t first = 0) {
     shape_of_rank<Axis + 1> shape{};
     shape.fill(1);
     shape[0] = extent;
-    return detail::generated(detail::laid_out<Axis>(make_position(shape_of_rank<1>{extent}), shape));
+    auto numbers = make_position(shape_of_rank<1>{extent});
+    numbers.op.address.offset = first;
+    return detail::generated(detail::laid_out<Axis>(numbers, shape));
 }
 
 /// Position `i` along the axis reads the source's `i - start`, as `Rule` brings that inside.

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/element_range.hpp>
 #include <weft/backends/kokkos/cpu/far_elements.hpp>
 #include <weft/backends/kokkos/cpu/narrow_integers.hpp>
+#include <weft/backends/kokkos/cpu/stretches.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/passes/keep_local.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
@@ -47,12 +48,15 @@ inline constexpr int element_pack =
         ? 1
         : pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
 
+template <takes_stretches Statement>
+inline constexpr int element_pack<Statement> = static_cast<int>(register_bytes / widest_in_stretch<Statement>);
+
 /// Tiles cannot join lines that are gathered or scattered, so short ones take packs of 16 bytes. Functions
 /// that are approximate might round those differently.
 template <class Statement>
 inline constexpr int short_pack =
     has_registers && register_bytes > 16 && Statement::rank > 1 &&
-            has_kind<node_kind::bound, Statement>&& total_count<Statement> == 0 &&
+            (has_kind<node_kind::bound, Statement> || takes_stretches<Statement>) && total_count<Statement> == 0 &&
             !kernel_type_of<Statement>.is_approximate
         ? element_pack<Statement> / static_cast<int>(register_bytes / 16)
         : 1;
@@ -68,6 +72,15 @@ void prefetch_next_slab([[maybe_unused]] const Line& line, [[maybe_unused]] int6
                   kernel_total<count_of_locals, Statement> > 0)
         line.value.prefetch(j + range.next_slab, N);
 }
+
+struct count_of_read_indices {
+    template <class Node>
+    static constexpr int of = (node_of<Node, node_kind::bound> ? 1 : 0) - count_of_moved_positions::of<Node>;
+};
+
+/// Otherwise its lines are in order, but for a few jumps.
+template <class Statement>
+concept reads_indices = has_kind<node_kind::bound, Statement> && (kernel_total<count_of_read_indices, Statement> > 0);
 
 /// The hardware follows a line at a random place only after its first few misses.
 template <class Statement, class Writer>
@@ -105,10 +118,11 @@ template <class Statement, std::size_t Crossed = 0>
     const int64_t length = Statement::rank < 2 ? range.first + range.count : output.extents[0];
     auto position = start_of_line(Statement::rank < 2 ? 0 : range.first / length, output.extents);
     int64_t j = Statement::rank < 2 ? range.first : range.first % length;
-    constexpr bool looks_ahead = Statement::rank > 1 && has_kind<node_kind::bound, Statement> &&
+    constexpr bool looks_ahead = Statement::rank > 1 && reads_indices<Statement> &&
                                  node_of<Statement, node_kind::write> && !writes_total<Statement>;
     [[maybe_unused]] auto ahead = position;
-    for (int64_t lines = 0; looks_ahead && lines != lines_ahead; ++lines) to_next_line(ahead, output.extents);
+    const bool is_short = length * int64_t{widest_element<Statement>} <= cache_line;
+    for (int64_t lines = is_short ? far_elements_ahead : lines_ahead; looks_ahead && lines != 0; --lines) to_next_line(ahead, output.extents);
     alignas(16) [[maybe_unused]] std::array<std::byte, 16> spare{};
     const auto any_scope = [&] {
         if constexpr (scatters_elements<Statement>) {
@@ -127,6 +141,9 @@ template <class Statement, std::size_t Crossed = 0>
                 to_next_line(ahead, output.extents);
             }
         }
+        if constexpr (takes_stretches<Statement>) {
+            write_stretches<N, short_pack<Statement>>(line, j, last, range.habits.may_repeat, fault, totals, any_scope);
+        } else {
         if constexpr (writes_total<Statement>) {
             using narrow =
                 narrow_integers<typename reduction_for<Statement>::operation, decltype(line.value), N>;
@@ -189,6 +206,7 @@ template <class Statement, std::size_t Crossed = 0>
         } else {
             for (; j < last; ++j) line.template write<1>(j, fault, totals, contiguous{});
         }
+}
         if (Statement::rank < 2 || left <= 0) break;
         to_next_line(position, output.extents);
     }

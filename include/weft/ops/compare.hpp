@@ -30,6 +30,7 @@ struct not_equal_operation : comparison {
 struct less_operation : comparison {
     static constexpr std::string_view name = "less";
     static constexpr std::string_view symbol = "<";
+    static constexpr bool is_threshold = true;
     static constexpr bool takes_integer_vectors = true;
     WEFT_FORM(ordered, return a < b;)
 };

@@ -39,6 +39,7 @@ struct mirror_index {
 
 struct is_inside_operation {
     static constexpr std::string_view name = "is_inside";
+    static constexpr bool is_threshold = true;
     static constexpr int cost = 1;
     WEFT_FORM(integers, return (uint64_t)a < (uint64_t)b;)
 };

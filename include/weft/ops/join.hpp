@@ -173,7 +173,7 @@ auto pad(const E& operand, std::int64_t before, std::int64_t after,
     const std::int64_t length = detail::padded_extent(operand.shape(), axis, before, after);
     return weft::where(
         detail::elementwise_as_given<detail::is_inside_operation>(
-            detail::positions_along<axis>(length) - before, detail::extent_of(operand.shape(), axis)),
+            detail::positions_along<axis>(length, -before), detail::extent_of(operand.shape(), axis)),
         detail::placed<axis>(operand, before, length),
         detail::checked_scalar<detail::value_of<E>>("pad", rule.value));
 }
