@@ -88,7 +88,7 @@ void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& positi
                    [[maybe_unused]] bool streams) {
     constexpr int64_t most_elements = 512 / kernel_type_of<Statement>.widest_element;
     fault_note ignored;
-    const auto later = writer.open(position, ignored);
+    auto later = writer.open(position, ignored);
     if constexpr (scatters_lines<Statement>) {
         if (!streams) later.target.target.prefetch(0, smaller(length, most_elements));
     }
@@ -134,7 +134,7 @@ template <class Statement, std::size_t Crossed = 0>
     for (int64_t left = range.count;; j = 0) {
         const int64_t last = smaller(length, j + left);
         left -= last - j;
-        const auto line = output.writer.open(position, fault);
+        auto line = output.writer.open(position, fault);
         if constexpr (looks_ahead) {
             if (range.habits.gathers_far) {
                 prefetch_line<Statement>(output.writer, ahead, length, range.habits.streams);

@@ -129,11 +129,11 @@ private:
     template <std::size_t Stage, class Lowering>
     void store_line(const Lowering& stage, const per_axis<in_slab>& position, kept_bundle* kept,
                     fault_note& fault) const {
-        const auto at_pack = keeper<Stage>(position, kept, fault, std::index_sequence_for<Kept...>{});
-        const auto value = open_line(stage.kept.reader, position, fault);
-        const auto ask_for = asking_ahead<Stage>(position, fault);
+        auto at_pack = keeper<Stage>(position, kept, fault, std::index_sequence_for<Kept...>{});
+        auto value = open_line(stage.kept.reader, position, fault);
+        auto ask_for = asking_ahead<Stage>(position, fault);
         const int last = (length_ - 1) / N;
-        const auto target = stage.plain.open(position, fault).target;
+        auto target = stage.plain.open(position, fault).target;
         const auto read = [&](int j, const scope& values) {
             ask_for(j);
             return value.template read<N>(j, fault, values);
@@ -159,11 +159,11 @@ private:
         const int last = lines.packs - 1;
         pack<Q, N> packs[N];
         for (int line = 0; line < lines.count; ++line) {
-            const auto position = lines.position_of(line);
-            const auto at_pack = keeper<Stage>(position, lines.kept + line * lines.packs, fault,
+            auto position = lines.position_of(line);
+            auto at_pack = keeper<Stage>(position, lines.kept + line * lines.packs, fault,
                                                std::index_sequence_for<Kept...>{});
-            const auto value = open_line(stage.kept.reader, position, fault);
-            const auto ask_for = asking_ahead<Stage>(position, fault);
+            auto value = open_line(stage.kept.reader, position, fault);
+            auto ask_for = asking_ahead<Stage>(position, fault);
             const auto read = [&](int j, const scope& values) {
                 ask_for(j);
                 return quick::template read<N>(value, j, fault, values);
@@ -190,7 +190,7 @@ private:
             return;
         }
         for (int line = 0; line < lines.count; ++line) {
-            const auto position = lines.position_of(line);
+            auto position = lines.position_of(line);
             if (!quick::template hold<1>(lane_of<T, N>(totals, line)))
                 stage.plain.store(position, 0,
                                   scaled_sum<operation, T, N>(open_line(stage.plain.value, position, fault),

@@ -26,7 +26,7 @@ public:
         }
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {
             prefetch_after(first, 0);
-            const line terms = open_line(on_.walk.value, position, fault);
+            line terms = open_line(on_.walk.value, position, fault);
             on_.finish({position, 0, 0, 0, 1, first}, 0,
                        searches(on_.grid.extent) ? searched(terms, 0, on_.grid.extent, fault)
                                                  : short_total(terms, on_.grid.extent, fault));
@@ -35,7 +35,7 @@ public:
 
     void reduce_line(const axis_unit<Walk::rank>& part, fault_note& fault) const {
         if constexpr (Walk::rank == 2) prefetch_after(part.position[1], part.first);
-        const line terms = open_line(on_.walk.value, part.position, fault);
+        line terms = open_line(on_.walk.value, part.position, fault);
         if (searches(part.last - part.first))
             return on_.finish(part, 0, searched(terms, part.first, part.last, fault));
 

@@ -18,7 +18,7 @@ public:
     void scan_short_lines(int64_t first, int64_t last, fault_note& fault) const {
         auto position = start_of_line(first, on_.walk.strand_extents);
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {
-            const line terms = open_line(on_.walk.value, position, fault);
+            line terms = open_line(on_.walk.value, position, fault);
             T total = identity_of<combine_op, T>();
             for (int64_t j = 0; j < on_.grid.extent; ++j) {
                 total = combine_op::apply(total, terms.template read<1>(j, fault, any_strides{}));
@@ -28,7 +28,7 @@ public:
     }
 
     void scan_line(const axis_unit<Walk::rank>& part, fault_note& fault) const {
-        const line terms = open_line(on_.walk.value, part.position, fault);
+        line terms = open_line(on_.walk.value, part.position, fault);
         T high = carried(part, 0);
         T low = identity_of<combine_op, T>();
         int64_t j = part.first;
@@ -52,10 +52,10 @@ public:
             lows.template set<M>(j, identity_of<combine_op, T, M>());
         });
         for (int64_t k = part.first; k < part.last; ++k) {
-            const auto position = moved_along(part.position, on_.grid.axis, k);
-            const line terms = open_line(on_.walk.value, position, fault);
+            auto position = moved_along(part.position, on_.grid.axis, k);
+            line terms = open_line(on_.walk.value, position, fault);
             // The hardware follows a line only after its first few misses.
-            const line next = open_line(
+            line next = open_line(
                 on_.walk.value, moved_along(position, on_.grid.axis, k + 1 < part.last ? 1 : 0), fault);
             const bool carries = (k + 1) % longest_scanned_run == 0;
             const bool finishes = on_.walk.stores || k + 1 == part.last;

@@ -47,7 +47,7 @@ template <class Statement>
         for (std::size_t i = 0; i != count; ++i) {
             prefetch_line<Statement>(output.writer, owned[smaller(i + lines_ahead, count - 1)], length,
                                      streams);
-            const auto line = output.writer.open(owned[i], fault);
+            auto line = output.writer.open(owned[i], fault);
             for_packs<N>(0, length, is_contiguous, [&]<class Scope>(int64_t j, auto lanes, Scope scope) {
                 if constexpr (std::is_same_v<Scope, contiguous>) {
                     line.template write<lanes()>(j, fault, no_totals, may_stream{streams});

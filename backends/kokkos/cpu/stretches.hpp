@@ -157,7 +157,7 @@ void write_stretches(const Line& line, int64_t j, int64_t last, bool may_repeat,
                      const Scope& scope) {
     while (j < last) {
         stretch next{j, last};
-        const auto plain = next.of(line);
+        auto plain = next.of(line);
         const int64_t end = next.end;
         if constexpr (N > 1) {
             // The last pack may overlap the one before.

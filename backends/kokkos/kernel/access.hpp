@@ -295,13 +295,13 @@ struct access {
     template <std::size_t Rank>
     WEFT_KERNEL_FUNCTION auto open(const per_axis<Rank>& position, [[maybe_unused]] fault_note& fault) const {
         constexpr bool strided = (Axes & innermost_axis) != 0;
-        const strided_line<Cursor, strided, counts_narrowly<Rank>> base{place_of(position)};
+        strided_line<Cursor, strided, counts_narrowly<Rank>> base{place_of(position)};
         if constexpr (sizeof...(Indices) == 0) {
             return base;
         } else {
             using line_type =
                 gathering_line<Cursor, strided, counts_narrowly<Rank>, line_of<Indices, Rank>...>;
-            const line_type line{base, gather_strides, open_lines(indices, position, fault)};
+            line_type line{base, gather_strides, open_lines(indices, position, fault)};
             if constexpr (line_type::varies) {
                 return line;
             } else {

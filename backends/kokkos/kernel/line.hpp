@@ -150,7 +150,8 @@ struct uniform : no_prefetch {
 
 template <class Reader, std::size_t Rank>
 WEFT_KERNEL_FUNCTION auto open_line(const Reader& reader, const per_axis<Rank>& position, fault_note& fault) {
-    const auto line = reader.open(position, fault);
+    // Lines are never const: GCC would keep them in memory, and copying one would then wait for its stores.
+    auto line = reader.open(position, fault);
     if constexpr (decltype(line)::varies) {
         return line;
     } else {
