@@ -79,7 +79,9 @@ private:
             for_packs<N>(
                 first, part.columns, is_quick, [&]<class Scope>(int64_t j, auto length, Scope scope) {
                     constexpr int m = length();
-                    for (std::size_t i = 0; m > 1 && i < asked; ++i) next[i].prefetch(part.column + j, 1);
+                    if (m > 1 && j % larger<int64_t>(N, cache_line * N / int64_t{register_bytes}) == 0) {
+                        for (std::size_t i = 0; i < asked; ++i) next[i].prefetch(part.column + j, 1);
+                    }
                     auto sum = identity_of<combine_op, T, m>();
                     if constexpr (m > 1 && std::is_same_v<Scope, contiguous>) {
                         auto plain = identity_of<combine_op, Q, m>();

@@ -90,6 +90,8 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
     for (operand& each : part.operands) each.storage = each.is(role::local) ? &slab.room : each.storage;
 
     const bool lies_across = crosses_lines(stage.largest_operand()) && part.extent(1) >= least_crossed_lines;
+    // The axes that slabs cut have merged with no other yet.
+    if (part.extent(0) * part.extent(1) < least_crossed_lines) sort_loops(part);
     if (code.elements != nullptr) {
         element_range range{0,           part.positions(), false,
                             slab.habits, slab.faults,      distance_to_next_slab(stage)};

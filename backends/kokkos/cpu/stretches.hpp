@@ -19,10 +19,12 @@ concept threshold = requires { requires F::is_threshold; };
 template <class Node>
 inline constexpr bool chooses_by_position = false;
 
-template <threshold F, class T, std::size_t Rank, std::size_t Own, class Position, class Limit, class A, class B>
-inline constexpr bool chooses_by_position<node<map<where_operation>, T, Rank, node<map<F>, bool, Own, Position, Limit>, A, B>> =
-    node_of<Position, node_kind::position> && Position::arity == 0 && node_of<Limit, node_kind::constant> &&
-    std::is_same_v<typename Limit::value_type, int64_t>;
+template <threshold F, class T, std::size_t Rank, std::size_t Own, class Position, class Limit, class A,
+          class B>
+inline constexpr bool
+    chooses_by_position<node<map<where_operation>, T, Rank, node<map<F>, bool, Own, Position, Limit>, A, B>> =
+        node_of<Position, node_kind::position> && Position::arity == 0 &&
+        node_of<Limit, node_kind::constant> && std::is_same_v<typename Limit::value_type, int64_t>;
 
 struct count_of_choices {
     template <class Node>
@@ -31,9 +33,10 @@ struct count_of_choices {
 
 /// An operand that is not chosen is not read, so it may have no index to check.
 template <class Statement>
-concept takes_stretches = node_of<Statement, node_kind::write> && (Statement::rank > 0) && !has_check<Statement> &&
-                          !scatters<Statement> && !has_kind<node_kind::let, Statement> &&
-                          (kernel_total<count_of_choices, Statement> > 0);
+concept takes_stretches =
+    node_of<Statement, node_kind::write> && (Statement::rank > 0) && !has_check<Statement> &&
+    !scatters<Statement> && !has_kind<node_kind::let, Statement> &&
+    (kernel_total<count_of_choices, Statement> > 0);
 
 /// As `widest_element`, without the positions that those choices compare.
 template <class Node>
@@ -44,7 +47,8 @@ template <class Op, class T, std::size_t Rank, class First, class... Rest>
 inline constexpr std::size_t widest_in_stretch<node<Op, T, Rank, First, Rest...>> =
     Op::kind == node_kind::reduce || writes_total<node<Op, T, Rank, First, Rest...>>
         ? widest_in_stretch<First>
-        : std::max({lane_bytes<T>, chooses_by_position<node<Op, T, Rank, First, Rest...>> ? 1 : widest_in_stretch<First>,
+        : std::max({lane_bytes<T>,
+                    chooses_by_position<node<Op, T, Rank, First, Rest...>> ? 1 : widest_in_stretch<First>,
                     widest_in_stretch<Rest>...});
 
 template <class T, class A, class B>
@@ -83,18 +87,15 @@ struct stretch {
 
     template <class F, class Result, class Types, std::size_t... I, class... Lines>
     auto of(const map_line<F, Result, Types, bundle_of<std::index_sequence<I...>, Lines...>>& line) {
-        if constexpr (std::is_same_v<F, where_operation> && requires { this->holds(item_of<0>(line.operands)); }) {
-            const bool is_first = holds(item_of<0>(line.operands));
-            // The other operand's changes do not end the stretch.
-            stretch of_a{first, end};
-            stretch of_b{first, end};
-            auto a = of_a.of(item_of<1>(line.operands));
-            auto b = of_b.of(item_of<2>(line.operands));
-            end = is_first ? of_a.end : of_b.end;
-            if constexpr (is_strided_line<decltype(a)> && std::is_same_v<decltype(a), decltype(b)>) {
-                return decltype(a){{is_first ? a.first : b.first, is_first ? a.stride : b.stride}};
+        if constexpr (std::is_same_v<F, where_operation> &&
+                      requires { this->holds(item_of<0>(line.operands)); }) {
+            const auto& a = item_of<1>(line.operands);
+            const auto& b = item_of<2>(line.operands);
+            if constexpr (std::is_same_v<decltype(of(a)), decltype(of(b))>) {
+                return holds(item_of<0>(line.operands)) ? of(a) : of(b);
             } else {
-                return chosen_line<Result, decltype(a), decltype(b)>{is_first, a, b};
+                using chosen = chosen_line<Result, decltype(of(a)), decltype(of(b))>;
+                return holds(item_of<0>(line.operands)) ? chosen{true, of(a), {}} : chosen{false, {}, of(b)};
             }
         } else {
             return map_line<F, Result, Types, bundle<decltype(of(item_of<I>(line.operands)))...>>{
@@ -107,7 +108,8 @@ struct stretch {
     strided_line<Cursor, true> of(const gathering_line<Cursor, Strided, false, Indices...>& line) {
         int64_t stride = Strided ? line.base.stride : 0;
         std::size_t gather = 0;
-        line.indices.for_each([&](const auto& index) { stride += step_of(index) * line.gather_strides[gather++]; });
+        line.indices.for_each(
+            [&](const auto& index) { stride += step_of(index) * line.gather_strides[gather++]; });
         fault_note none;
         return {{line.at(first, none) - first * stride, stride}};
     }
@@ -117,17 +119,22 @@ private:
 
     /// For a value that starts at `value`, and moves by `step`.
     void end_where_passed(int64_t limit, int64_t value, int64_t step) {
-        if (value < limit ? step <= 0 : step >= 0) return;
         const auto unsigned_of = [](int64_t number) { return static_cast<std::uint64_t>(number); };
-        std::uint64_t steps = step > 0 ? unsigned_of(limit) - unsigned_of(value) - 1 : unsigned_of(value) - unsigned_of(limit);
-        if (step != 1) steps /= step > 0 ? unsigned_of(step) : 0 - unsigned_of(step);
+        std::uint64_t steps = unsigned_of(limit) - unsigned_of(value) - 1;
+        if (step == 1) [[likely]] {
+            if (value >= limit) return;
+        } else {
+            if (value < limit ? step <= 0 : step >= 0) return;
+            steps = step > 0 ? steps / unsigned_of(step) : ~steps / (0 - unsigned_of(step));
+        }
         if (steps < unsigned_of(end - first)) end = first + static_cast<int64_t>(steps) + 1;
     }
 
     static bool holds(const uniform<bool>& condition) { return condition.value; }
 
     template <threshold F, class Numbers>
-    bool holds(const map_line<F, bool, types<int64_t, int64_t>, bundle_of<Numbers, position_line, uniform<int64_t>>>& condition) {
+    bool holds(const map_line<F, bool, types<int64_t, int64_t>,
+                              bundle_of<Numbers, position_line, uniform<int64_t>>>& condition) {
         const position_line& positions = item_of<0>(condition.operands);
         const int64_t value = positions.element(first);
         const int64_t limit = item_of<1>(condition.operands).value;
@@ -153,8 +160,8 @@ private:
 
 /// Writes a line from `j` up to `last`, in packs of N and then of M.
 template <int N, int M, class Line, class Totals, class Scope>
-void write_stretches(const Line& line, int64_t j, int64_t last, bool may_repeat, fault_note& fault, Totals& totals,
-                     const Scope& scope) {
+void write_stretches(const Line& line, int64_t j, int64_t last, bool may_repeat, fault_note& fault,
+                     Totals& totals, const Scope& scope) {
     while (j < last) {
         stretch next{j, last};
         auto plain = next.of(line);
