@@ -59,14 +59,20 @@ private:
             part, [&]<int M>(int64_t j) { totals.template set<M>(j, identity_of<combine_op, T, M>()); });
         std::array<line, batch> lines{};
         std::array<line, batch> next;  // NOLINT(*-member-init)
-        for (int64_t k = part.first; k < part.last; k += batch) {
+        // An odd distance keeps a batch's lines in different sets of the cache.
+        const int64_t apart = on_.spreads_batches && part.last - part.first >= batch
+                                  ? ((part.last - part.first) / batch - 1) | 1
+                                  : 0;
+        for (int64_t number = 0; part.first + number * batch < part.last; ++number) {
+            const int64_t k = part.first + (number < apart ? number : number * batch);
+            const int64_t step = number < apart ? apart : 1;
             std::size_t count = 0;
-            for (int64_t own = k; own < smaller(part.last, k + batch); ++own)
+            for (int64_t own = k; own < smaller(part.last, k + batch * step); own += step)
                 lines[count++] = line_at(part, own, fault);
             std::size_t asked = 0;
             fault_note ignored;
             for (int64_t own = k + on_.lines_ahead;
-                 on_.lines_ahead > 0 && asked != batch && own < on_.grid.extent; ++own)
+                 on_.lines_ahead > 0 && asked != batch && own < on_.grid.extent; own += step)
                 next[asked++] = line_at(part, own, ignored);
             int64_t first = 0;
             if constexpr (constexpr int M = narrow::width; M > 0) {

@@ -64,7 +64,8 @@ struct cpu_walk {
     axis_grid grid;
     bool is_contiguous;
     bool streams;
-    int64_t lines_ahead;  ///< how far down its columns a reduction prefetches; 0 for not at all
+    int64_t lines_ahead;   ///< how far down its columns a reduction prefetches; 0 for not at all
+    bool spreads_batches;  ///< the lines that it adds together come from different parts of a chunk
 
     template <class Use>
     void for_units(int64_t first, int64_t last, const Use& use) const {

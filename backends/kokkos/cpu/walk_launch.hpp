@@ -28,6 +28,7 @@ struct walk_range {
     index_fault* faults;
     bool streams = false;
     int64_t lines_ahead = 0;
+    bool spreads_batches = false;
 };
 
 /// An element's index needs no lane: see extremes.hpp.
@@ -48,8 +49,12 @@ template <class Write, std::size_t Crossed = 0>
                      : static_cast<int>(register_bytes / widest_term<child_type<0, child_type<0, Write>>>);
     using walk_type = decltype(walk_of<Write, Crossed>(work, nullptr, false, nullptr));
     const cpu_walk<pack, walk_type> on{
-        walk_of<Write, Crossed>(work, range.totals, range.stores, range.faults), range.grid,
-        range.is_contiguous, range.streams, range.lines_ahead};
+        walk_of<Write, Crossed>(work, range.totals, range.stores, range.faults),
+        range.grid,
+        range.is_contiguous,
+        range.streams,
+        range.lines_ahead,
+        range.spreads_batches};
     const line_reduction<pack, has_kind<node_kind::bound, Write>, walk_type> lines(on);
     const bool follows_lines = Crossed == 0 && on.grid.axis == 0;
     fault_note fault;
@@ -127,6 +132,15 @@ WEFT_OUT_OF_LINE walk_code::loops walk_code::fitted_to(kernel& work, bool lies_a
     return across;
 }
 
+/// Whether each array's lines follow one another along the walked axis, if it varies there.
+inline bool has_adjacent_lines(const kernel& work) {
+    return std::all_of(work.operands.begin(), work.operands.end(), [&](const operand& each) {
+        const int64_t gap = std::abs(each.stride(work.axis)) - work.extent(0) * std::abs(each.stride(0));
+        return !each.is_load() ||
+               (each.type->gathers == 0 && gap * each.element_bytes() <= longest_followed_gap);
+    });
+}
+
 /// Runs some units, as the sizes of the whole operands suggest.
 inline void walk_units(walk_code::loops run, const kernel& work, walk_range range,
                        const memory_habits& habits) {
@@ -136,9 +150,13 @@ inline void walk_units(walk_code::loops run, const kernel& work, walk_range rang
         target.element_bytes();
     range.streams = habits.streams &&
                     (line_bytes >= least_streamed_run || (work.axis != 0 && streams_directly(work, target)));
-    if (habits.from_memory != 0 && range.grid.axis != 0) {
+    if (work.is(kernel_kind::axis_reduction) && work.axis != 0) {
+        // The hardware follows several runs through memory faster than one, and faster than prefetches do.
         const int64_t read_bytes = range.grid.width * static_cast<int64_t>(work.type->widest_element);
-        range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / read_bytes});
+        range.spreads_batches = range.grid.tiles == 1 && has_adjacent_lines(work);
+        if (habits.from_memory != 0 && !range.spreads_batches && read_bytes < prefetched_bytes)
+            range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / read_bytes});
+        if (range.spreads_batches) range.lines_ahead = 0;
     }
     run(work, range);
 }
