@@ -95,3 +95,23 @@ TEMPLATE_TEST_CASE("rows of every short length are gathered, scattered and added
             }));
     }
 }
+
+TEST_CASE("scattered elements and short rows of bytes are gathered whole") {
+    constexpr int64_t rows = 3001;
+    const ints places = reference::random_integers<int>(777, 0, rows - 1, 3);
+    vec<int> ids(places);
+    for (const int64_t width : {3, 5, 12, 23}) {
+        CAPTURE(width);
+        const auto values = reference::small_values<std::int8_t>(rows * width, 4);
+        const mat<std::int8_t> m({rows, width}, values);
+        CHECK_EQUAL_ELEMENTS(to_host(m(ids, weft::all)),
+                             reference::tabulate<std::int8_t>(777 * width, [&](int64_t i) {
+                                 return at(values, at(places, i / width) * width + i % width);
+                             }));
+        CHECK_EQUAL_ELEMENTS(to_host(m(ids, 1)), reference::tabulate<std::int8_t>(777, [&](int64_t i) {
+                                 return at(values, at(places, i) * width + 1);
+                             }));
+    }
+    ids(400) = -1;
+    CHECK_THROWS_AS(to_host(mat<std::int8_t>(rows, 5)(ids, 1)), weft::index_error);
+}

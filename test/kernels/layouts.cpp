@@ -176,3 +176,16 @@ TEST_CASE("a stencil writes each of its lines, in whole bands and after them") {
                              return at(values, i + 2 * cols + 1) - at(values, i);
                          }));
 }
+
+TEST_CASE("a transposed operand that is the same along short lines") {
+    const box shape{5, 301, 32};
+    const floats a = reference::small_values<float>(reference::count_of(shape), 1);
+    const floats b = reference::small_values<float>(shape[0] * shape[1], 2);
+    const weft::array<float, 3, B> lines(shape, a);
+    const weft::array<float, 3, B> across({1, shape[1], shape[0]}, b);
+    CHECK_EQUAL_ELEMENTS(to_host(lines - transpose(across)),
+                         reference::tabulate<float>(reference::count_of(shape), [&](int64_t i) {
+                             const box index = reference::index_of(i, shape);
+                             return at(a, i) - at(b, index[1] * shape[0] + index[0]);
+                         }));
+}

@@ -97,3 +97,20 @@ TEST_CASE("scatters of elements beyond the cache, and along the rows of a matrix
         CHECK_EQUAL_ELEMENTS(to_host(target), assigned);
     }
 }
+
+TEST_CASE("a scatter of blocks whose inner axes merge") {
+    constexpr int64_t blocks = 41;
+    constexpr int64_t size = int64_t{401} * 5;
+    const auto values = reference::small_values<std::int8_t>(blocks * size, 1);
+    const weft::array<std::int8_t, 3, B> source({blocks, 401, 5}, values);
+    weft::array<std::int8_t, 3, B> moved(source.shape());
+    vec<int> ids = weft::cast<int>(weft::iota(blocks) * 2 % blocks);
+    const auto wanted = reference::tabulate<std::int8_t>(blocks * size, [&](int64_t i) {
+        return reference::at(values, i / size * 21 % blocks * size + i % size);
+    });
+    weft::take<0>(moved, ids) = source;
+    CHECK_EQUAL_ELEMENTS(to_host(moved), wanted);
+    ids(40) = 41;
+    CHECK_THROWS_AS((weft::take<0>(moved, ids) = -source, weft::synchronize<B>()), weft::index_error);
+    CHECK_EQUAL_ELEMENTS(to_host(moved), wanted);
+}

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/element_range.hpp>
 #include <weft/backends/kokkos/cpu/far_elements.hpp>
 #include <weft/backends/kokkos/cpu/narrow_integers.hpp>
+#include <weft/backends/kokkos/cpu/side_by_side.hpp>
 #include <weft/backends/kokkos/cpu/stretches.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/passes/keep_local.hpp>
@@ -49,15 +50,16 @@ inline constexpr int element_pack =
         : pack_length(kernel_type_of<Statement>, Statement::rank, register_bytes);
 
 template <takes_stretches Statement>
-inline constexpr int element_pack<Statement> = static_cast<int>(register_bytes / widest_in_stretch<Statement>);
+inline constexpr int element_pack<Statement> =
+    static_cast<int>(register_bytes / widest_in_stretch<Statement>);
 
 /// Tiles cannot join lines that are gathered or scattered, so short ones take packs of 16 bytes. Functions
 /// that are approximate might round those differently.
 template <class Statement>
 inline constexpr int short_pack =
     has_registers && register_bytes > 16 && Statement::rank > 1 &&
-            (has_kind<node_kind::bound, Statement> || takes_stretches<Statement>) && total_count<Statement> == 0 &&
-            !kernel_type_of<Statement>.is_approximate
+            (has_kind<node_kind::bound, Statement> || takes_stretches<Statement>) &&
+            total_count<Statement> == 0 && !kernel_type_of<Statement>.is_approximate
         ? element_pack<Statement> / static_cast<int>(register_bytes / 16)
         : 1;
 
@@ -80,7 +82,8 @@ struct count_of_read_indices {
 
 /// Otherwise its lines are in order, but for a few jumps.
 template <class Statement>
-concept reads_indices = has_kind<node_kind::bound, Statement> && (kernel_total<count_of_read_indices, Statement> > 0);
+concept reads_indices =
+    has_kind<node_kind::bound, Statement> && (kernel_total<count_of_read_indices, Statement> > 0);
 
 /// The hardware follows a line at a random place only after its first few misses.
 template <class Statement, class Writer>
@@ -99,6 +102,31 @@ void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& positi
         if (!streams) later.target.target.prefetch(length - 1, 1);
     }
     later.value.prefetch(length - 1, 1);
+}
+
+template <class Statement>
+concept sums_plainly =
+    writes_total<Statement> && is_addition<typename reduction_for<Statement>::operation> &&
+    !kernel_type_of<Statement>.is_compute_bound && kernel_total<count_of_element_gathers, Statement> == 0;
+
+/// Takes most terms of a whole sum where another order or another pack is faster. Returns where it stopped.
+template <class Statement, int N, class Line, class Totals>
+int64_t add_long_line(const Line& line, int64_t first, int64_t last, const element_range& range,
+                      fault_note& fault, Totals& totals) {
+    using narrow = narrow_integers<typename reduction_for<Statement>::operation, decltype(line.value), N>;
+    if constexpr (constexpr int M = narrow::length; M > 0) {
+        for (; first + M <= last; first += M)
+            totals.template add<0, N>(narrow::along(line.value, first, fault));
+        return first;
+    } else {
+        if (range.habits.from_memory == 0 || last - first < least_packs_apart * N) return first;
+        const side_by_side order(last - first, N);
+        for (int64_t j = first; j != first + order.end; j += order.step) {
+            for (int run = 0; run != side_by_side::runs; ++run)
+                line.template write<N>(j + run * order.apart, fault, totals, any_strides{});
+        }
+        return first + order.covered;
+    }
 }
 
 /// The loops of an elementwise kernel, with every reader and operation inlined into them.
@@ -122,7 +150,8 @@ template <class Statement, std::size_t Crossed = 0>
                                  node_of<Statement, node_kind::write> && !writes_total<Statement>;
     [[maybe_unused]] auto ahead = position;
     const bool is_short = length * int64_t{widest_element<Statement>} <= cache_line;
-    for (int64_t lines = is_short ? far_elements_ahead : lines_ahead; looks_ahead && lines != 0; --lines) to_next_line(ahead, output.extents);
+    for (int64_t lines = is_short ? far_elements_ahead : lines_ahead; looks_ahead && lines != 0; --lines)
+        to_next_line(ahead, output.extents);
     alignas(16) [[maybe_unused]] std::array<std::byte, 16> spare{};
     const auto any_scope = [&] {
         if constexpr (scatters_elements<Statement>) {
@@ -142,71 +171,59 @@ template <class Statement, std::size_t Crossed = 0>
             }
         }
         if constexpr (takes_stretches<Statement>) {
-            write_stretches<N, short_pack<Statement>>(line, j, last, range.habits.may_repeat, fault, totals, any_scope);
+            write_stretches<N, short_pack<Statement>>(line, j, last, range.habits.may_repeat, fault, totals,
+                                                      any_scope);
         } else {
-        if constexpr (writes_total<Statement>) {
-            using narrow =
-                narrow_integers<typename reduction_for<Statement>::operation, decltype(line.value), N>;
-            if constexpr (constexpr int M = narrow::length; M > 0) {
-                for (; j + M <= last; j += M) totals.template add<0, N>(narrow::along(line.value, j, fault));
+            if constexpr (sums_plainly<Statement> && N > 1)
+                j = add_long_line<Statement, N>(line, j, last, range, fault, totals);
+            if constexpr (may_gather_far_elements<Statement>) {
+                if (range.habits.gathers_far_elements)
+                    j = write_far_elements<N>(line, j, last, fault, totals, any_scope);
             }
-        }
-        if constexpr (node_of<Statement, node_kind::write> && Statement::rank > 0 &&
-                      !scatters_elements<Statement> &&
-                      kernel_total<count_of_element_gathers, Statement> > 0) {
-            if (range.habits.gathers_far_elements && last - j > far_elements_ahead &&
-                has_scattered_elements(line.value, j)) {
-                for (; j + far_elements_ahead + N <= last; j += N) {
-                    for (int lane = 0; lane < N; ++lane)
-                        for_gathered(line.value, j + far_elements_ahead + lane,
-                                     [](const void* each) { prefetch_cache_line(each); });
-                    line.template write<N>(j, fault, totals, any_scope);
-                }
+            if constexpr (triples) {
+                for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
+                    line.template write<3 * N>(j, fault, totals, contiguous{});
             }
-        }
-        if constexpr (triples) {
-            for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
-                line.template write<3 * N>(j, fault, totals, contiguous{});
-        }
-        if constexpr (N > 1) {
-            // A line's last pack may overlap the one before.
-            const bool overlaps = range.habits.may_repeat && last - j >= N;
-            for (const int64_t end = overlaps ? last : last - N + 1; j < end; j += N) {
-                if constexpr (!triples && Crossed == 0) {
-                    for (; range.is_contiguous && j + N <= last; j += N) {
-                        prefetch_next_slab<Statement, N>(line, j, range);
-                        line.template write<N>(j, fault, totals, may_stream{range.habits.streams});
+            if constexpr (N > 1) {
+                // A line's last pack may overlap the one before.
+                const bool overlaps = range.habits.may_repeat && last - j >= N;
+                for (const int64_t end = overlaps ? last : last - N + 1; j < end; j += N) {
+                    if constexpr (!triples && Crossed == 0) {
+                        for (; range.is_contiguous && j + N <= last; j += N) {
+                            prefetch_next_slab<Statement, N>(line, j, range);
+                            line.template write<N>(j, fault, totals, may_stream{range.habits.streams});
+                        }
+                        if (j >= end) break;
                     }
-                    if (j >= end) break;
+                    prefetch_next_slab<Statement, N>(line, j, range);
+                    line.template write<N>(smaller(j, last - N), fault, totals, any_scope);
                 }
-                prefetch_next_slab<Statement, N>(line, j, range);
-                line.template write<N>(smaller(j, last - N), fault, totals, any_scope);
+            }
+            if constexpr (constexpr int M = short_pack<Statement>; M > 1) {
+                const bool overlaps = range.habits.may_repeat && last - j >= M;
+                for (const int64_t end = overlaps ? last : last - M + 1; range.is_contiguous && j < end;
+                     j += M)
+                    line.template write<M>(smaller(j, last - M), fault, totals, contiguous{});
+                if constexpr (M > shortest_pack) {
+                    const bool repeats = range.habits.may_repeat && last - j >= shortest_pack;
+                    for (const int64_t end = repeats ? last : last - shortest_pack + 1;
+                         range.is_contiguous && j < end; j += shortest_pack)
+                        line.template write<shortest_pack>(smaller(j, last - shortest_pack), fault, totals,
+                                                           contiguous{});
+                }
+            }
+            if constexpr (scatters_elements<Statement>) {
+                for (; range.is_contiguous && j + 4 <= last; j += 4) {
+                    WEFT_UNROLL
+                    for (int i = 0; i < 4; ++i) line.template write<1>(j + i, fault, totals, contiguous{});
+                }
+                for (; range.is_contiguous && j < last; ++j)
+                    line.template write<1>(j, fault, totals, contiguous{});
+                for (; j < last; ++j) line.template write<1>(j, fault, totals, any_scope);
+            } else {
+                for (; j < last; ++j) line.template write<1>(j, fault, totals, contiguous{});
             }
         }
-        if constexpr (constexpr int M = short_pack<Statement>; M > 1) {
-            const bool overlaps = range.habits.may_repeat && last - j >= M;
-            for (const int64_t end = overlaps ? last : last - M + 1; range.is_contiguous && j < end; j += M)
-                line.template write<M>(smaller(j, last - M), fault, totals, contiguous{});
-            if constexpr (M > shortest_pack) {
-                const bool repeats = range.habits.may_repeat && last - j >= shortest_pack;
-                for (const int64_t end = repeats ? last : last - shortest_pack + 1;
-                     range.is_contiguous && j < end; j += shortest_pack)
-                    line.template write<shortest_pack>(smaller(j, last - shortest_pack), fault, totals,
-                                                       contiguous{});
-            }
-        }
-        if constexpr (scatters_elements<Statement>) {
-            for (; range.is_contiguous && j + 4 <= last; j += 4) {
-                WEFT_UNROLL
-                for (int i = 0; i < 4; ++i) line.template write<1>(j + i, fault, totals, contiguous{});
-            }
-            for (; range.is_contiguous && j < last; ++j)
-                line.template write<1>(j, fault, totals, contiguous{});
-            for (; j < last; ++j) line.template write<1>(j, fault, totals, any_scope);
-        } else {
-            for (; j < last; ++j) line.template write<1>(j, fault, totals, contiguous{});
-        }
-}
         if (Statement::rank < 2 || left <= 0) break;
         to_next_line(position, output.extents);
     }

@@ -17,6 +17,11 @@ struct count_of_element_gathers {
     static constexpr int of = node_of<Node, node_kind::load> && gathers_elements<Node> ? 1 : 0;
 };
 
+template <class Statement>
+concept may_gather_far_elements =
+    node_of<Statement, node_kind::write> && (Statement::rank > 0) && !scatters<Statement> &&
+    (kernel_total<count_of_element_gathers, Statement> > 0);
+
 /// Calls `use(address)` for the element at `j` of each gather in a line.
 template <class Line, class Use>
 void for_gathered(const Line& /*line*/, int64_t /*j*/, const Use& /*use*/) {}
@@ -47,6 +52,20 @@ bool has_scattered_elements(const Line& line, int64_t j) {
         far += sample > 0 && std::abs(apart) > farthest_near_gather ? 1 : 0;
     }
     return 2 * far > samples;
+}
+
+/// Writes most of a line from `j` on, if its elements are scattered. Returns where it stopped.
+template <int N, class Line, class Totals, class Scope>
+int64_t write_far_elements(const Line& line, int64_t j, int64_t last, fault_note& fault, Totals& totals,
+                           const Scope& scope) {
+    if (last - j <= far_elements_ahead || !has_scattered_elements(line.value, j)) return j;
+    for (; j + far_elements_ahead + N <= last; j += N) {
+        for (int lane = 0; lane < N; ++lane)
+            for_gathered(line.value, j + far_elements_ahead + lane,
+                         [](const void* each) { prefetch_cache_line(each); });
+        line.template write<N>(j, fault, totals, scope);
+    }
+    return j;
 }
 
 }  // namespace weft::detail::kokkos

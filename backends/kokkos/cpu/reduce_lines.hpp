@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/cpu/across_lanes.hpp>
 #include <weft/backends/kokkos/cpu/extremes.hpp>
 #include <weft/backends/kokkos/cpu/narrow_integers.hpp>
+#include <weft/backends/kokkos/cpu/side_by_side.hpp>
 #include <weft/backends/kokkos/cpu/walk.hpp>
 
 namespace weft::detail::kokkos {
@@ -41,26 +42,32 @@ public:
 
         pairwise_total<combine_op, T> runs;
         int64_t rest = part.first;
-        // One core draws more from memory with two streams than with one.
         if constexpr (constexpr int M = narrow::length; M > 0) {
-            const int64_t half = (part.last - part.first) / (2 * M) * M;
+            const side_by_side order(part.last - part.first, M);
             auto sums = identity_of<combine_op, T, N>();
-            for (int64_t j = part.first; j != part.first + half; j += M)
-                sums += narrow::along(terms, j, fault) + narrow::along(terms, j + half, fault);
+            for (int64_t j = part.first; j != part.first + order.end; j += order.step) {
+                for (int run = 0; run != side_by_side::runs; ++run)
+                    sums += narrow::along(terms, j + run * order.apart, fault);
+            }
             runs.add(combine_lanes<combine_op, T, N>(sums));
-            rest += 2 * half;
+            rest += order.covered;
         } else if constexpr (N > 1) {
-            const int64_t half = on_.is_contiguous ? (part.last - part.first) / (2 * N) * N : 0;
-            const auto read = [&](int64_t j) {
-                return quick::template read<N>(terms, j, fault, contiguous{});
-            };
+            const side_by_side order(part.last - part.first, N);
             pairwise_total<combine_op, Q> quick_runs;
-            running_total<combine_op, Q, N> both(quick_runs);
-            for (int64_t j = part.first; j != part.first + half; j += N)
-                both.template add<N>(combine<combine_op, Q, N>(read(j), read(j + half)));
-            if (const T total = quick::template completed<1>(both.take()); quick::template hold<1>(total)) {
+            running_total<combine_op, Q, N> all(quick_runs);
+            const auto add_runs = [&](auto scope) {
+                for (int64_t j = part.first; j != part.first + order.end; j += order.step) {
+                    auto sums = identity_of<combine_op, Q, N>();
+                    for (int run = 0; run != side_by_side::runs; ++run)
+                        sums = combine<combine_op, Q, N>(
+                            sums, quick::template read<N>(terms, j + run * order.apart, fault, scope));
+                    all.template add<N>(sums);
+                }
+            };
+            on_.is_contiguous ? add_runs(contiguous{}) : add_runs(any_strides{});
+            if (const T total = quick::template completed<1>(all.take()); quick::template hold<1>(total)) {
                 runs.add(total);
-                rest += 2 * half;
+                rest += order.covered;
             }
         }
         for (; rest < part.last; rest += longest_short_line)

@@ -34,8 +34,10 @@ public:
     /// the source is in the cache.
     [[gnu::noinline]] void run(std::byte* to, const std::byte* from, int64_t next = 0) {
         merge_axes();
-        if (transposed(to, from, next)) return;
-        if constexpr (shuffled_copy::exists) shuffle_most(to, from, next);
+        const bool repeats = axes_[0].from == 0;
+        if (!(repeats && shuffled_copy::exists) && transposed(to, from, next)) return;
+        if (shuffled_copy::exists && !shuffled_most(to, from, next) && repeats && transposed(to, from, next))
+            return;
         if (axes_[0].count == 0) return;
         const plane_function copy_plane = choose_plane();
         for_planes(2, to, from, next, [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
@@ -189,18 +191,18 @@ private:
     }
 
     /// Where short axes and a long one make a dense row of the destination, copies all but the end of the
-    /// long one. It moves the pointers to what is left.
-    void shuffle_most(std::byte*& to, const std::byte*& from, int64_t next) {
+    /// long one. It moves the pointers to what is left. False, with nothing done, unless that pays.
+    bool shuffled_most(std::byte*& to, const std::byte*& from, int64_t next) {
         constexpr int64_t least_patterns = 32;
         constexpr auto longest = int64_t{shuffled_copy::longest_pattern};
         row_axes pattern;
         for (; pattern.count != rank_; pattern.length *= axes_[pattern.count++].count) {
             const axis& own = pattern.parts[pattern.count] = axes_[pattern.count];
-            if (own.to != pattern.length * bytes_ || own.to > longest || own.from < 0) return;
+            if (own.to != pattern.length * bytes_ || own.to > longest || own.from < 0) return false;
             if (own.count >= least_patterns) break;
         }
         if (pattern.count == rank_ || axes_[pattern.count].from == 0 || bytes_ >= shuffled_copy::width)
-            return;
+            return false;
         axis& along = axes_[pattern.count];
         std::array<int64_t, longest> sources;  // NOLINT(*-member-init)
         pattern.find(std::span(sources).first(static_cast<std::size_t>(pattern.length)), 0, &axis::from);
@@ -209,7 +211,7 @@ private:
                 sources[static_cast<std::size_t>(byte / bytes_)] + byte % bytes_;
         const shuffled_copy rows({sources.data(), static_cast<std::size_t>(along.to)}, along.from,
                                  along.count);
-        if (!rows.beats_moves_of(bytes_)) return;
+        if (!rows.beats_moves_of(bytes_)) return false;
         const int64_t span = smaller(along.count * along.from, longest_prefetched_run);
         for_planes(pattern.count + 1, to, from, next,
                    [&](std::byte* row_to, const std::byte* row_from, int64_t later) {
@@ -221,6 +223,7 @@ private:
         from += rows.patterns() * along.from;
         along.count -= rows.patterns();
         if (along.count == 0) axes_[0].count = 0;
+        return true;
     }
 
     /// Puts the two axes that it takes first.

@@ -98,6 +98,9 @@ inline constexpr int64_t least_unjoined_line = 128;
 /// How far ahead a transposition, a reduction of columns, or a kernel of whole lines prefetches.
 inline constexpr int64_t prefetched_bytes = 4096;
 
+/// See side_by_side.hpp.
+inline constexpr int64_t least_packs_apart = 512;
+
 /// The lines that such a reduction combines in registers.
 inline constexpr int64_t lines_in_batch = 8;
 
