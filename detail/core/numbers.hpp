@@ -105,6 +105,9 @@ struct parts_of<V> {
     using real = std::remove_reference_t<decltype(std::declval<V&>()[0])>;
 };
 
+template <vector_of_reals V>
+struct parts_of<complex_number<V>> : parts_of<V> {};
+
 template <class P, int Parts>
 struct parts_of<scaled_total<P, Parts>> : parts_of<P> {};
 

@@ -48,6 +48,7 @@ struct plain_terms : scaled_operation {
 
 struct with_headroom_operation : scaled_operation {
     static constexpr std::string_view name = "headroom";
+    static constexpr bool takes_complex_vectors = true;
     static constexpr int cost = 1;
     struct quick : plain_terms {
         using completed = with_headroom_operation;
@@ -58,11 +59,12 @@ struct with_headroom_operation : scaled_operation {
 
 struct times_with_headroom_operation : scaled_operation {
     static constexpr std::string_view name = "times";
+    static constexpr bool takes_complex_vectors = true;
     static constexpr int cost = 2;
     WEFT_FORM(reals, return pair_of(a * b, a * WEFT_HEADROOM * b);)
     WEFT_FORM(complexes,
-        const R x = a.x * WEFT_HEADROOM, y = a.y * WEFT_HEADROOM;
-        return scaled_of(a.x * b.x - a.y * b.y, x * b.x - y * b.y, a.x * b.y + a.y * b.x, x * b.y + y * b.x);)
+        return scaled_of(a.x * b.x - a.y * b.y, a.x * WEFT_HEADROOM * b.x - a.y * WEFT_HEADROOM * b.y,
+                         a.x * b.y + a.y * b.x, a.x * WEFT_HEADROOM * b.y + a.y * WEFT_HEADROOM * b.x);)
 };
 
 struct sum_finish {

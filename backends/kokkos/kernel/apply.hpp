@@ -25,6 +25,10 @@ concept takes_masks = requires { requires F::takes_masks; };
 template <class F>
 concept takes_parts = requires { requires F::takes_parts; };
 
+/// It takes a register of real parts and one of imaginary parts.
+template <class F>
+concept takes_complex_vectors = requires { requires F::takes_complex_vectors; };
+
 template <class F>
 concept multiplies = requires { requires F::is_multiplication; };
 
@@ -65,6 +69,13 @@ pack<To, N> converted_lanes(const pack<From, N>& values) {
     }
 }
 
+template <class R, int N, int... Lane>
+complex_number<pack<R, N>> parts_apart(const complex_lanes<R, N>& values,
+                                       std::integer_sequence<int, Lane...> /*lanes*/) {
+    const auto sorted = shuffled<(2 * Lane)..., (2 * Lane + 1)...>(values.parts, values.parts);
+    return {pack<R, N>{sorted[Lane]...}, pack<R, N>{sorted[N + Lane]...}};
+}
+
 /// Of the parts of complex numbers, rounded as one at a time would be unless it is not finite.
 template <class Parts, int... Part>
 Parts product_parts(const Parts& a, const Parts& b, std::integer_sequence<int, Part...> /*parts*/) {
@@ -99,6 +110,9 @@ struct on_packs {
                 [&](int i) { return on_packs<F, Result, N / 3, Ts...>::apply(operands.parts[i]...); });
         } else if constexpr (is_split<Result, N> && !(is_complex<Ts> || ...)) {
             return F::apply(operands...);
+        } else if constexpr (takes_complex_vectors<F> && is_split<Result, N> &&
+                             (is_complex_vector<Ts, N> && ...)) {
+            return F::apply(parts_apart(operands, std::make_integer_sequence<int, N>{})...);
         } else if constexpr (takes_parts<F> && is_complex_vector<Result, N> &&
                              (std::is_same_v<Ts, Result> && ...)) {
             return {F::apply(operands.parts...)};

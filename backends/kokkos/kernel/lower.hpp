@@ -157,6 +157,11 @@ struct reduction {
             return convert_pack<Out, std::remove_const_t<decltype(result)>, 1>(result);
         } else if constexpr (takes_vectors<Finish> && is_split<T, N> && scaled_parts<T> == 2) {
             return convert_pack<Out, decltype(T::x), N>(Finish::apply(totals, count));
+        } else if constexpr (takes_vectors<Finish> && is_split<T, N> && is_complex_vector<Out, N>) {
+            const auto parts = Finish::apply(totals, count);
+            using number = complex_number<decltype(T::x)>;
+            return convert_pack<Out, number, N>(
+                make_pack<number, N>([&](int lane) { return number{parts.x[lane], parts.y[lane]}; }));
         } else {
             if constexpr (is_split<T, N> && scaled_parts<T> == 2 &&
                           requires { Finish::divides_ordinary_sums; }) {

@@ -70,7 +70,6 @@ struct square_operation {
 /// A term of a product's sum, which the compiler may contract with its addition.
 struct term_operation : multiply_operation {
     static constexpr std::string_view name = "times";
-    static constexpr bool is_multiplication = false;  // its complex form rounds otherwise
     WEFT_FORM(integers, const U product = (U)a * (U)b; return (T)product;)
     WEFT_FORM(reals, return a * b;)
     WEFT_FORM(complexes, return complex_of(a.x * b.x - a.y * b.y, a.x* b.y + a.y * b.x);)
