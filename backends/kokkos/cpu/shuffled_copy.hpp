@@ -21,7 +21,7 @@ public:
     shuffled_copy(std::span<const int64_t> sources, int64_t step,
                   int64_t patterns) {  // NOLINT(*-member-init)
         const int64_t size = std::ssize(sources);
-        const int64_t together = larger<int64_t>(1, width / size);
+        const auto together = larger<int64_t>(1, width / size);
         to_step_ = together * size;
         from_step_ = together * step;
         int64_t reach = 0;

@@ -59,7 +59,7 @@ struct chosen_line {
     B second;
 
     template <int N, class Scope>
-    pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
+    WEFT_KERNEL_FUNCTION pack<T, N> read(int64_t j, fault_note& fault, const Scope& scope) const {
         return is_first ? first.template read<N>(j, fault, scope) : second.template read<N>(j, fault, scope);
     }
 };
