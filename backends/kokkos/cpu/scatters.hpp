@@ -182,7 +182,8 @@ inline bool scattered_in_parts(const kernel& work, const scatter_code& code, con
         const int64_t extent = work.extent(axis);
         if (apart == 0) continue;
         const int64_t step =
-            larger(divide_up(least_slab_run_bytes, apart), block_size / (whole.count / extent));
+            std::max({divide_up(least_slab_run_bytes, apart), block_size / (whole.count / extent),
+                      smaller(roomy_scattered_run / apart, extent / (ample_blocks * worker_count()))});
         if (divide_up(extent, step) < worker_count()) continue;
         ++counters<backend::cpu>().launches;
         run_blocks("weft::scatter", divide_up(extent, step), [&](int64_t number) {

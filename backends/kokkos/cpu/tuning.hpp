@@ -145,6 +145,10 @@ inline constexpr int64_t farthest_near_gather = 1024;
 inline constexpr int64_t least_owned_line_bytes = 32;
 inline constexpr int64_t least_shared_scatter = 4 * block_size;
 
+/// A thread's part of an axis that is not scattered has runs of up to this many bytes, if there are enough
+/// parts.
+inline constexpr int64_t roomy_scattered_run = 65536;
+
 /// A scatter-add may give its threads this many copies of the target, each of which takes this many additions
 /// for each of its elements.
 inline constexpr int64_t most_target_copies = 32;
