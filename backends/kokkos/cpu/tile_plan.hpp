@@ -218,6 +218,12 @@ private:
         });
     }
 
+    /// What a position takes of the cache. A sum of narrow integers is wider only in registers.
+    [[nodiscard]] int64_t position_bytes() const {
+        const auto narrow = static_cast<int64_t>(work_.type->widest_narrow_load);
+        return narrow != 0 && !work_.type->joins && (walked_ == 0 || walked_ == none) ? narrow : widest();
+    }
+
     void choose_steps() {
         const auto grow = [&](tile_axis& along, int64_t step) {
             along.step = std::clamp(step, along.step, along.extent);
@@ -236,7 +242,7 @@ private:
                                       ? larger(least_column_bytes, least_tile_bytes / axes_[walked_].step)
                                       : tile_line_bytes;
             cut.step = 1;
-            grow(cut, divide_up(divide_up(bytes, widest() * positions_in(line_)), 16) * 16);
+            grow(cut, divide_up(divide_up(bytes, position_bytes() * positions_in(line_)), 16) * 16);
         }
         // Short lines are taken several at a time, so that the operands that follow them lie in long runs.
         for (std::size_t axis = line_; axis != count_ && walked_ == none; ++axis)
@@ -255,7 +261,7 @@ private:
             if (!walks_columns || axis != walked_)
                 grow(axes_[axis], axes_[axis].step * (least_tile_bytes / (positions_in(count_) * widest())));
         }
-        while (buffered_ != 0 && positions_in(count_) * widest() > most_tile_bytes) {
+        while (buffered_ != 0 && positions_in(count_) * position_bytes() > most_tile_bytes) {
             std::size_t longest = none;
             for (std::size_t axis = 0; axis != count_; ++axis) {
                 if (!is_fixed(axis) && axes_[axis].step > (longest == none ? 1 : axes_[longest].step))
