@@ -161,7 +161,7 @@ private:
         for (int line = 0; line < lines.count; ++line) {
             auto position = lines.position_of(line);
             auto at_pack = keeper<Stage>(position, lines.kept + line * lines.packs, fault,
-                                               std::index_sequence_for<Kept...>{});
+                                         std::index_sequence_for<Kept...>{});
             auto value = open_line(stage.kept.reader, position, fault);
             auto ask_for = asking_ahead<Stage>(position, fault);
             const auto read = [&](int j, const scope& values) {

@@ -55,8 +55,8 @@ public:
             auto position = moved_along(part.position, on_.grid.axis, k);
             line terms = open_line(on_.walk.value, position, fault);
             // The hardware follows a line only after its first few misses.
-            line next = open_line(
-                on_.walk.value, moved_along(position, on_.grid.axis, k + 1 < part.last ? 1 : 0), fault);
+            line next = open_line(on_.walk.value,
+                                  moved_along(position, on_.grid.axis, k + 1 < part.last ? 1 : 0), fault);
             const bool carries = (k + 1) % longest_scanned_run == 0;
             const bool finishes = on_.walk.stores || k + 1 == part.last;
             on_.for_columns(part, [&]<int M>(int64_t j) {
