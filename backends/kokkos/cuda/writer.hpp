@@ -102,11 +102,14 @@ public:
             WEFT_UNROLL
             for (int i = 0; i < Count; ++i) {
                 const place at = place_of(i);
-                values[i] = at.line.value.template read<N>(at.column, fault, scope);
                 lines[i] = at.line;
                 columns[i] = at.column;
                 are_wanted[i] = at.is_wanted;
             }
+            // Reading a pack may branch, which would hold back the next line's index.
+            WEFT_UNROLL
+            for (int i = 0; i < Count; ++i)
+                values[i] = lines[i].value.template read<N>(columns[i], fault, scope);
             WEFT_UNROLL
             for (int i = 0; i < Count; ++i) {
                 if (are_wanted[i]) lines[i].template put<N>(columns[i], fault, totals_, scope, values[i]);
