@@ -125,7 +125,7 @@ private:
     std::string dense_product(std::size_t number, const names& identifiers) {
         const term& product = stages_[number].source();
         const int pack = variant_.packs[number];
-        reader_source arrays(identifiers, functions_, {.is_contiguous = pack > 1, .is_narrow = true});
+        reader_source arrays(identifiers, functions_, {.is_contiguous = pack > 1});
         return text("    MULTIPLY_SLAB(", functions_.type(product.type), ", ",
                     functions_.type(product.type, pack), ", ", pack, ", ",
                     arrays.address(product.children[0], "j"), ", ", arrays.address(product.children[1], "j"),
