@@ -306,8 +306,6 @@ WEFT_OUT_OF_LINE bool slab_plan::suits_product(const kernel& work, const slab_li
     constexpr int64_t terms_of_small_work = int64_t{1} << 24;
     const slab_product product(work);
     const int64_t bytes = product.right.element_bytes();
-    if ((product.depth - 1) * std::abs(product.right.stride(1)) > std::numeric_limits<int>::max())
-        return false;
     if (product.depth > limits.deepest_product || product.right.elements() > limits.factor_bytes / bytes)
         return false;
     return limits.pack_bytes == 0 ||

@@ -15,6 +15,8 @@
 #include <weft/backends/kokkos/cpu/pacing.hpp>
 #endif
 
+#include <bit>
+
 namespace weft::detail::kokkos {
 
 struct count_outside_registers {
@@ -119,7 +121,9 @@ int64_t add_long_line(const Line& line, int64_t first, int64_t last, const eleme
             totals.template add<0, N>(narrow::along(line.value, first, fault));
         return first;
     } else {
-        if (range.habits.from_memory == 0 || last - first < least_packs_apart * N) return first;
+        // Several arrays are already several runs, and more would be slower.
+        if (!std::has_single_bit(range.habits.from_memory) || last - first < least_packs_apart * N)
+            return first;
         const side_by_side order(last - first, N);
         for (int64_t j = first; j != first + order.end; j += order.step) {
             for (int run = 0; run != side_by_side::runs; ++run)
