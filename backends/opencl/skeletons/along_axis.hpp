@@ -100,8 +100,6 @@ void total_chunks(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     if (thread == 0) CHUNK_TOTALS[get_group_id(0)] = total;
 }
 
-#define TERMS_FROM(tile) (int)clamp(last - (tile), 0L, (long)sharers * SCANNED_TERMS)
-
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     local sum_type all_runs[TEAM_SIZE * (SCANNED_TERMS + 1)];
@@ -121,10 +119,9 @@ void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 
     sum_type low = EMPTY;
     sum_type high = active && first > 0 ? CHUNK_TOTALS[unit - 1] : low;
-    /*A*/
     for (long done = 0; done < grid.chunk; done += sharers * SCANNED_TERMS) {
         const long tile = first + done;
-        const int count = TERMS_FROM(tile);
+        const int count = clamp(last - tile, 0L, (long)sharers * SCANNED_TERMS);
         sum_type own[SCANNED_TERMS];
         FOR_TERMS own[i] = OWN_TERM < count ? read_terms(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, &fault) : EMPTY;
         FOR_TERMS TERM_AT = own[i];
