@@ -107,6 +107,14 @@ inline bin_grid make_bin_grid(const kernel& work, team_variant variant) {
     return grid;
 }
 
+inline int steps_in_box(const kernel& work) {
+    if (work.positions() < 2 * most_box_steps * least_box_threads()) return elements_side_by_side;
+    const int bytes =
+        work.rank() == 2 && has_crossing_layouts(work) ? box_thread_bytes / 2 : box_thread_bytes;
+    return std::clamp(bytes / static_cast<int>(work.type->widest_element), elements_side_by_side,
+                      most_box_steps);
+}
+
 /// Calls `use()` with the record narrowed to each part of its domain that one launch can take.
 void for_launch_parts(kernel& work, function_ref<void()> use);
 
@@ -129,23 +137,31 @@ void launch_elements(kernel& work, const team_launcher& launcher, total_plan tot
             variant.interleaved && grid.packs_per_thread == 1 && reads_neighbouring_lines(work) ? 1 : 0;
         return variant.solo ? for_solo(grid) : ordered(grid);
     };
-    const auto start = [&](const team_step& step) {
-        variant.tiled ? launcher.tiles(tiles(), counted<B>(step))
-                      : launcher.elements(elements(), counted<B>(step));
+    // Calls `use(teams, start)` for the domain as it then is.
+    const auto with_grid = [&](function_ref<void(int64_t, function_ref<void(team_step)>)> use) {
+        const auto offer = [&](const auto& grid, auto form) {
+            use(grid.teams, [&](team_step step) { (launcher.*form)(grid, counted<B>(step)); });
+        };
+        variant.boxed
+            ? offer(make_box_grid(work, elements_side_by_side, steps_in_box(work)), &team_launcher::boxes)
+        : variant.tiled ? offer(tiles(), &team_launcher::tiles)
+                        : offer(elements(), &team_launcher::elements);
     };
-    const auto teams = [&] { return variant.tiled ? tiles().teams : elements().teams; };
-    if (fits_one_launch(work)) return launch_with_totals<B>(totals, teams(), 1, start);
+    if (fits_one_launch(work))
+        return with_grid([&](int64_t teams, auto start) { launch_with_totals<B>(totals, teams, 1, start); });
 
     // Refuses at once what would take days.
     teams_of<B>({.teams = work.positions() / (team_size * int64_t{team_pack_bytes})});
     int64_t all_teams = 0;
-    for_launch_parts(work, [&] { all_teams += teams(); });
+    for_launch_parts(work, [&] { with_grid([&](int64_t teams, auto /*start*/) { all_teams += teams; }); });
     totals.orders_teams = false;
     launch_with_totals<B>(totals, all_teams, 1, [&](team_step step) {
         for_launch_parts(work, [&] {
-            step.teams = teams();
-            start(step);
-            step.first_total += step.teams;
+            with_grid([&](int64_t teams, auto start) {
+                step.teams = teams;
+                start(step);
+                step.first_total += teams;
+            });
         });
     });
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/gpu/divisor.hpp>
+#include <weft/backends/gpu/merge_path_grid.hpp>
 #include <weft/backends/gpu/tuning.hpp>
 #include <weft/backends/gpu/variant.hpp>
 #include <weft/detail/core/shape.hpp>
@@ -87,45 +88,22 @@ struct bin_grid {
     element_grid elements;
 };
 
-/// For transposed operands. A team takes a tile in one pass, a pack to a thread. A warp takes a 2-D patch of
-/// it, so that its accesses fill whole cache sectors along either axis.
-struct tile_shape {
-    int patch_packs;
-    int packs;
-
-    [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr int patch_lines() const { return warp_size / patch_packs; }
-    [[nodiscard]] WEFT_KERNEL_FUNCTION constexpr int lines() const { return team_size / packs; }
-};
-
-/// `spaced` is for lines that do not start on a sector, which is two packs. A pack's elements are then
-/// strided across the tile, so accesses still coalesce, and each thread has as many loads in flight.
-WEFT_KERNEL_FUNCTION constexpr tile_shape shape_of_tiles(bool spaced) {
-    return spaced ? tile_shape{16, 16} : tile_shape{4, 4};
-}
+/// For transposed operands. A team takes a tile in one pass, a pack to a thread. A warp takes several of its
+/// lines, so that its accesses fill whole cache sectors along either axis. `spaced` is for a thread that
+/// works solo, on lines that allow no packs. A pack's elements are then strided across the tile.
+WEFT_KERNEL_FUNCTION constexpr int packs_across_tile(bool spaced) { return spaced ? 16 : 4; }
 
 struct tile_grid {
-    int64_t length = 0;     ///< of a line
-    int64_t height = 0;     ///< the lines in a plane of the two innermost axes
-    int64_t line_bits = 0;  ///< a tile has 2 to this power of lines: with fewer than its shape, longer ones
+    int64_t length = 0;  ///< of a line
+    int64_t height = 0;  ///< the lines in a plane of the two innermost axes
     team_order order;
     divisor bases[most_slab_rank];  ///< of a tile's number, likewise
     int64_t teams = 1;
 };
 
 inline tile_grid make_tile_grid(any_shape domain, const team_variant& variant) {
-    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), 0, {}, {}};
-    int64_t lines = shape_of_tiles(variant.spaced).lines();
-    if (variant.spaced && !variant.solo) {
-        const auto tiles_of = [&](int64_t high) {
-            return divide_up(grid.height, high) * divide_up(grid.length, team_size / high * variant.pack);
-        };
-        // A flatter tile reads less of each sector, so it must save a quarter of the teams.
-        for (int64_t flatter = lines / 2; flatter >= smaller<int64_t>(grid.height, 4) && flatter > 0;
-             flatter /= 2) {
-            if (4 * tiles_of(flatter) < 3 * tiles_of(lines)) lines = flatter;
-        }
-    }
-    grid.line_bits = std::countr_zero(static_cast<std::uint64_t>(lines));
+    tile_grid grid{extent_of(domain, 0), extent_of(domain, 1), {}, {}};
+    const int64_t lines = team_size / packs_across_tile(variant.spaced);
     for (std::size_t axis = 0; axis != domain.size(); ++axis) {
         const int64_t side = axis == 0 ? team_size / lines * variant.pack : axis == 1 ? lines : 1;
         const int64_t tiles = divide_up(extent_of(domain, axis), side);
@@ -172,25 +150,6 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     return grid;
 }
 
-/// For reductions and scans of a few terms. A walk's number has a digit for each axis, which is 0 for the
-/// walked one.
-struct short_walk_grid {
-    std::uint32_t axis = 0;
-    std::uint32_t extent = 0;
-    std::uint32_t count = 0;  ///< of the walks
-    divisor bases[most_slab_rank];
-};
-
-inline short_walk_grid make_short_walk_grid(const kernel& work) {
-    short_walk_grid grid{static_cast<std::uint32_t>(work.axis),
-                         static_cast<std::uint32_t>(work.extent(work.axis)),
-                         static_cast<std::uint32_t>(work.positions() / work.extent(work.axis)),
-                         {}};
-    for (std::size_t axis = 0; axis != work.rank(); ++axis)
-        grid.bases[axis] = divisor::of(axis == work.axis ? 1 : work.extent(axis));
-    return grid;
-}
-
 /// Of `pair_side` by `pair_side` pairs of lines, in bands of four patches.
 inline int64_t pair_patches(int64_t down, int64_t across) {
     return divide_up(down, 4 * pair_side) * 4 * divide_up(across, pair_side);
@@ -232,28 +191,6 @@ inline gemm_grid make_gemm_grid(any_shape result, int64_t depth) {
     return {
         extent_of(result, 1), extent_of(result, 0), depth, across, down, across * down * matrices_in(result)};
 }
-
-/// A point on the merge path, which is a matrix's entries and row ends in storage order. The path is cut into
-/// tasks of equal size. A cut then moves back to the start of its row, unless the row is longer than
-/// `longest_whole_row`: such a row is split between tasks.
-struct task_start {
-    int64_t row = 0;
-    int64_t entry = 0;
-};
-
-struct merge_path_grid {
-    int64_t rows = 0;
-    int64_t entries = 0;
-    int64_t width = 1;  ///< of the dense operand
-    int64_t longest_row = 0;
-    int64_t longest_whole_row = 0;
-    int64_t task_size = 0;
-    int64_t tasks = 0;
-    int64_t lanes = 1;  ///< threads that share a row, one pack each
-    int64_t tiles = 1;  ///< teams that share a task, side by side across the width
-
-    [[nodiscard]] bool splits_rows() const { return longest_row > longest_whole_row; }
-};
 
 /// `width` is 0 for an SpMV.
 inline merge_path_grid make_merge_path_grid(int64_t rows, int64_t entries, int64_t longest_row, int64_t width,

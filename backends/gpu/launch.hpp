@@ -34,7 +34,7 @@ public:
             fold_by_sorting<B>(work.statement);
         } else if constexpr (walks_axis<Statement>) {
             const auto launcher = launcher_for(work);
-            if (launcher.variant.has_short_walks) return launch_short_walks<B>(work, launcher);
+            if (launcher.variant.boxed) return launch_short_walks<B>(work, launcher);
             if constexpr (scans<Statement> && Launcher<Statement>::can_order_teams) {
                 if (launcher.scans_lines()) return launch_chained_scan<B>(work, launcher);
             }
@@ -56,7 +56,7 @@ public:
 
     template <class... Statements>
     static void launch_together(bound_kernel<Statements>&... works) {
-        static_assert(most_short_terms < shortest_sibling_walk);
+        static_assert(most_short_terms_across_layouts < shortest_sibling_walk);
         std::array walks{team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works)),
                                    launch_filled<team_sequence, next_round_of<Statements>>}...};
         launch_walks<B>(walks, [&] {

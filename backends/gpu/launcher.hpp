@@ -27,7 +27,7 @@ public:
     virtual void bins(const bin_grid& grid, const team_step& step) const = 0;
     virtual void tiles(const tile_grid& grid, const team_step& step) const = 0;
     virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
-    virtual void short_walks(const short_walk_grid& grid, const team_step& step) const = 0;
+    virtual void boxes(const box_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
 
     /// The terms of a team in a scan that `launch_chained_scan` cuts.

@@ -23,6 +23,7 @@ inline slab_limits team_slab_limits(bool keeps_lines) {
             .longest_column = most_team_slab_positions,
             .most_column_bytes = 2 * team_slab_bytes,
             .least_columns = least_team_slab_columns,
+            .longest_kept_column_bytes = keeps_lines ? longest_kept_column_bytes : 0,
             .longest_line_bytes = keeps_lines ? team_size * packs_in_registers * int64_t{team_pack_bytes} : 0,
             .takes_pairs = keeps_lines,
             .factor_bytes = most_team_factor_bytes,
@@ -40,7 +41,7 @@ struct team_slab_axis {
     int step = 1;
 };
 
-/// A stage walks one axis: the one that it reduces, or else the innermost. A unit is one such walk, of a pack
+/// A stage walks one axis: the one that it reduces, or else a long one. A unit is one such walk, of a pack
 /// of columns unless it follows a line. A thread's number holds, from its lowest bits, its lane among
 /// neighbouring units, its place among the threads that share a unit, and the rest of its unit.
 struct team_slab_stage {
@@ -96,14 +97,25 @@ inline slab_grid make_product_grid(const slab_stage& cut) {
         {team_axis(cut.axes[0], across), team_axis(cut.axes[1], down)}};
 }
 
+/// In a stage that works by position, short lines would leave a thread too little for each unit that it
+/// finds.
+inline std::size_t axis_to_walk(const slab_stage& cut, int pack) {
+    const int64_t packs = cut.axes[0].step / pack;
+    if (packs >= (pack > 1 ? least_team_slab_columns : 2 * warp_size)) return 0;
+    std::size_t longest = 0;
+    for (std::size_t axis = 1; axis < cut.work->rank(); ++axis)
+        longest = cut.axes[axis].step > cut.axes[longest].step ? axis : longest;
+    return longest;
+}
+
 WEFT_OUT_OF_LINE slab_grid make_slab_grid(const slab_stage& cut, bool sharing) {
     slab_grid grid;
     if (!cut.runs) return grid;
     const kernel& work = *cut.work;
     if (work.is(kernel_kind::opaque)) return make_product_grid(cut);
-    const std::size_t walked = work.walks_axis() ? work.axis : 0;
     int pack = team_pack(*work.type, work.rank());
     if (cut.axes[0].step % pack != 0 || cut.axes[0].extent % pack != 0 || !allows_packs(work, pack)) pack = 1;
+    const std::size_t walked = work.walks_axis() ? work.axis : sharing ? axis_to_walk(cut, pack) : 0;
 
     int64_t units = 1;
     for (std::size_t axis = 0; axis != work.rank(); ++axis) {

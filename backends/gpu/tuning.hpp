@@ -23,11 +23,26 @@ inline int64_t& most_positions_in_launch() {
     return most;
 }
 
-/// Shorter lines that allow no packs are taken an element at a time, this many to a thread.
+/// Shorter lines that allow no packs are taken in boxes.
 inline constexpr int64_t shortest_spaced_line = 32;
+
+/// The single elements that a thread loads before it stores any.
 inline constexpr int elements_side_by_side = 4;
 
-/// With fewer lines in a plane, a tile is only as high as that. A thread that works solo needs this many both
+/// Where operands cross, this many neighbouring threads of a box follow the totals of a walk, and the others
+/// its terms. Twice as many follow an elementwise result, since stores of partial sectors cost more than
+/// loads.
+inline constexpr int64_t least_box_run = 8;
+
+/// In a large domain, a box gives each thread this many bytes of results, in up to so many steps. Finding its
+/// place takes a thread little in a transposed matrix, which is faster with half of them.
+inline constexpr int box_thread_bytes = 32;
+inline constexpr int most_box_steps = 16;
+
+/// Shorter lines leave a permuted operand's sectors partly used, even with packs.
+inline constexpr int64_t least_packed_line_bytes = 64;
+
+/// With fewer lines in a plane, a tile would idle many threads. One that works solo needs this many both
 /// ways.
 inline constexpr int64_t least_patched_height = 48;
 inline constexpr int64_t least_solo_tile_side = 8;
@@ -35,15 +50,16 @@ inline constexpr int64_t least_solo_tile_side = 8;
 /// The most terms of a total that one thread takes, where it shares that with no other.
 inline constexpr int64_t most_terms_of_lone_thread = 128;
 
-/// The most terms of a short walk: see `short_walk_grid`. Where they are neighbours in memory, a warp's
-/// loads spread over that many more cache lines, and a scan's stores each fill only part of a sector.
+/// The most terms of a short walk, which a thread of a box takes alone. Where they are neighbours in memory,
+/// a warp's loads spread over that many more cache lines, and a scan's stores each fill only part of a
+/// sector.
 inline constexpr int64_t most_short_terms = 16;
 inline constexpr int64_t most_short_terms_in_line = 11;
-inline constexpr int64_t most_short_terms_across_layouts = 4;
+inline constexpr int64_t most_short_terms_across_layouts = 63;
 inline constexpr int64_t most_short_scanned_terms_in_line = 3;
 
-/// Fewer such walks would leave threads idle. Tests lower it.
-inline int64_t& least_short_walks() {
+/// Fewer short walks would leave a GPU idle, and so would longer steps in fewer boxes. Tests lower it.
+inline int64_t& least_box_threads() {
     static int64_t least = threads_to_fill_gpu;
     return least;
 }
@@ -52,6 +68,9 @@ constexpr int short_walks_side_by_side(std::size_t total_bytes) { return total_b
 
 /// The packs of a line that a thread keeps in registers through all of a kernel's stages.
 inline constexpr int packs_in_registers = 4;
+
+/// Where such lines lie across memory, longer ones would leave a team less than a sector of each row.
+inline constexpr int64_t longest_kept_column_bytes = 2048;
 
 /// Without shuffles, each thread adds up this many of its line's totals.
 inline constexpr int line_fan = 8;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/gpu/box_grid.hpp>
 #include <weft/backends/gpu/tuning.hpp>
 #include <weft/detail/kernel/traits.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
@@ -14,9 +15,9 @@ namespace weft::detail {
 struct team_variant {
     int pack = 1;
     bool tiled = false;
-    bool spaced = false;           ///< see `make_element_grid` and `shape_of_tiles`
-    bool interleaved = false;      ///< likewise
-    bool has_short_walks = false;  ///< see `short_walk_grid`
+    bool spaced = false;         ///< see `make_element_grid` and `packs_across_tile`
+    bool interleaved = false;    ///< likewise
+    bool boxed = false;          ///< see box_grid.hpp
     int items = 1;               ///< the packs, in different places, that a thread loads before it stores any
     bool solo = false;           ///< see solo_grids.hpp
     bool binned = false;         ///< see `bin_grid`
@@ -101,10 +102,12 @@ inline bool suits_short_walks(const kernel& work) {
     const int64_t terms = work.extent(work.axis);
     const int64_t most_along =
         work.is(kernel_kind::scan) ? most_short_scanned_terms_in_line : most_short_terms_in_line;
-    const int64_t most_across = reads_across_lines(work) ? most_short_terms_across_layouts : most_short_terms;
-    return terms > 0 && terms <= (work.axis == 0 ? most_along : most_across) &&
-           work.positions() / terms >= least_short_walks() && !reads_pairs_of_lines(work) &&
-           fits_one_launch(work);
+    if (terms == 0 || terms > most_short_terms_across_layouts ||
+        work.positions() / terms < least_box_threads() || reads_pairs_of_lines(work) ||
+        !fits_one_launch(work))
+        return false;
+    if (terms <= (work.axis == 0 ? most_along : most_short_terms)) return true;
+    return work.axis != 0 && has_crossing_layouts(work);
 }
 
 inline bool is_worth_staging_rows(const kernel& work, int pack) {
@@ -120,7 +123,7 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool ad
     const int pack = team_pack(*work.type, work.rank());
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
-    if (!solo && suits_short_walks(work)) return {.has_short_walks = true};
+    if (!solo && suits_short_walks(work)) return {.boxed = true};
     // The other skeletons have no way to finish a line's last few elements.
     if (!work.is(kernel_kind::elementwise)) {
         // Packs of a later round's totals would leave it too few threads.
@@ -139,15 +142,22 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool ad
     const bool is_spread_out =
         work.rank() > 0 && widest_span(work, 0, smaller<int64_t>(work.extent(0), 2 * team_size)) >
                                most_positions_in_launch() / 2;
+    const bool may_take_boxes =
+        !solo && work.rank() > 1 && work.rank() <= most_slab_rank && work.positions() > 0;
+    const team_variant in_boxes{.pack = elements_side_by_side, .boxed = true};
+    const bool has_short_lines = work.extent(0) < shortest_spaced_line;
     if (!is_spread_out && crosses_any_lines(work)) {
         const bool has_packs = allows_packs(work, 2 * pack, true);
-        if (solo ? smaller(work.extent(0), work.extent(1)) >= least_solo_tile_side
-                 : work.extent(0) >= (has_packs && pack == 1 ? least_solo_tile_side : shortest_spaced_line))
-            return {.pack = pack,
-                    .tiled = true,
-                    .spaced = !has_packs || (!solo && work.extent(1) < least_patched_height),
-                    .solo = solo};
+        if (solo && smaller(work.extent(0), work.extent(1)) >= least_solo_tile_side)
+            return {.pack = pack, .tiled = true, .spaced = !has_packs, .solo = true};
+        if (!solo && has_packs && !has_short_lines && work.extent(1) >= least_patched_height)
+            return {.pack = pack, .tiled = true};
+        if (may_take_boxes) return in_boxes;
     }
+    if (may_take_boxes &&
+        work.extent(0) * static_cast<int64_t>(work.type->widest_element) < least_packed_line_bytes &&
+        has_crossing_layouts(work))
+        return in_boxes;
     const bool suits_lines =
         !has_contiguous_packs(work.rank(), work.type->totals > 0) || has_contiguous_lines(work);
     // Where atomic additions take one element at a time, only spaced ones coalesce.
@@ -160,8 +170,7 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool ad
     if (suits_lines && !adds_rows && !is_spread_out && allows_packs(work, pack))
         return {.pack = pack, .items = solo ? 1 : packs_side_by_side(*work.type, pack), .solo = solo};
     if (solo) return {.solo = true};
-    if (work.rank() > 1 && work.extent(0) < shortest_spaced_line && pack > 1)
-        return {.items = elements_side_by_side};
+    if (may_take_boxes && has_short_lines && pack > 1) return in_boxes;
     const bool has_long_lines = work.extent(0) >= 2 * warp_size * spaced_pack(pack);
     return {.pack = spaced_pack(pack),
             .spaced = true,

@@ -50,11 +50,10 @@ void launch_walks(std::span<team_walk> walks, function_ref<void()> start) {
 
 template <class B>
 void launch_short_walks(kernel& work, const team_launcher& launcher) {
-    const short_walk_grid grid = make_short_walk_grid(work);
-    const int64_t share = int64_t{team_size} * short_walks_side_by_side(work.type->sum_bytes);
+    const int together = short_walks_side_by_side(work.type->sum_bytes);
+    const box_grid grid = make_box_grid(work, together, together);
     work.extent_to_change(work.axis) = 1;
-    launcher.short_walks(
-        grid, counted<B>({.teams = divide_up(grid.count, share), .faults = fault_log<B>::slot_for(work)}));
+    launcher.boxes(grid, counted<B>({.teams = grid.teams, .faults = fault_log<B>::slot_for(work)}));
 }
 
 /// A scan along lines in one launch, where teams can wait for one another: see kokkos/cuda/look_back.hpp.

@@ -6,6 +6,7 @@
 #include <weft/backends/opencl/generate_pairs.hpp>
 #include <weft/backends/opencl/program_head.hpp>
 #include <weft/backends/opencl/skeletons/along_axis.hpp>
+#include <weft/backends/opencl/skeletons/boxes.hpp>
 #include <weft/backends/opencl/skeletons/common.hpp>
 #include <weft/backends/opencl/skeletons/elements.hpp>
 #include <weft/backends/opencl/skeletons/gemm.hpp>
@@ -46,7 +47,7 @@ public:
     /// This fills the function table, which the program needs before it.
     std::string source() {
         return text(define("PACK", variant_.pack), define("RANK", kernel_.shape.size()), parameter_lists(),
-                    "\n", fused_work());
+                    "\n", variant_.boxed ? box_helpers : "", fused_work());
     }
 
 private:
@@ -59,7 +60,8 @@ private:
     }
 
     [[nodiscard]] pack_layout packs() const {
-        const int apart = variant_.tiled ? shape_of_tiles(true).packs : variant_.interleaved ? warp_size : 0;
+        if (variant_.boxed) return {.lane_step = 0, .in_box = true};
+        const int apart = variant_.tiled ? packs_across_tile(true) : variant_.interleaved ? warp_size : 0;
         return {.any_strides = variant_.tiled,
                 .lane_step = variant_.spaced ? apart : 1,
                 .binned = variant_.binned,
@@ -80,13 +82,13 @@ private:
 
         const std::string writers = text(define("LANE_STEP", packs().lane_step), totals,
                                          writer("write_pack", variant_.pack, "uint apart, "),
-                                         writer("write_one", 1, ""), element_helpers);
+                                         writer("write_one", 1, ""), variant_.boxed ? "" : element_helpers);
+        if (variant_.boxed) return text(writers, boxes_kernel);
         if (variant_.binned) return writers + bins();
         if (!variant_.tiled) return text(writers, skeleton(elements_kernel, solo::elements_kernel));
-        const tile_shape tile = shape_of_tiles(variant_.spaced);
-        return text(define("PATCH_PACKS", tile.patch_packs), define("PATCH_LINES", tile.patch_lines()),
-                    define("TILE_PACKS", tile.packs), define("TILE_LINES", tile.lines()), writers,
-                    skeleton(tiles_kernel, solo::tiles_kernel));
+        const int packs_across = packs_across_tile(variant_.spaced);
+        return text(define("TILE_PACKS", packs_across), define("TILE_LINES", team_size / packs_across),
+                    writers, skeleton(tiles_kernel, solo::tiles_kernel));
     }
 
     std::string bins() {
@@ -208,11 +210,10 @@ private:
         std::string each_lane;
         for (int lane = 0; lane < variant_.pack; ++lane)
             each_lane += text("use(", lane, ", ", lane_of("values", lane, variant_.pack), "); ");
-        const std::string store = text(
-            "\nINLINE void store_total(PARAMETERS, long line, long axis, long k, long j, sum_type total) {\n",
-            position_of_line(kernel_.shape.size(), true), "    *(",
-            reader_source(names_, functions_).address(kernel_.target(), "j"),
-            ") = ", finished(kernel_, "total", names_, functions_), ";\n}\n");
+        const std::string store =
+            text("\nINLINE void store_total(PARAMETERS, ", place_parameters(true), ", sum_type total) {\n",
+                 position(true), "    *(", reading_source().address(kernel_.target(), "j"),
+                 ") = ", finished(kernel_, "total", names_, functions_), ";\n}\n");
         return text(
             sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
             define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
@@ -221,7 +222,7 @@ private:
     }
 
     [[nodiscard]] std::string walk_skeleton(const term& walk) const {
-        if (variant_.has_short_walks)
+        if (variant_.boxed)
             return text(define("WALKS", short_walks_side_by_side(walk.operation.identity.size)),
                         define("SCANS", walk.kind == node_kind::scan), short_walks_kernel);
         if (walk.kind != node_kind::scan)
@@ -250,12 +251,23 @@ private:
             define("ARGUMENTS", uses + "from_host"), variant_.binned ? "#define TARGET_SPACE local\n" : "");
     }
 
+    [[nodiscard]] std::string place_parameters(bool walks, std::string_view index = "long") const {
+        if (variant_.boxed) return "box_place at, uint j";
+        return text(index, " line, ", walks ? "long axis, long k, " : "", index, " j");
+    }
+
+    [[nodiscard]] std::string position(bool walks, std::string_view index = "long") const {
+        const std::size_t rank = kernel_.shape.size();
+        return variant_.boxed ? position_in_box(rank) : position_of_line(rank, walks, index);
+    }
+
+    reader_source reading_source() { return {names_, functions_, variant_.boxed ? packs() : pack_layout{}}; }
+
     std::string reader(std::string_view name, const term& source, bool walks) {
-        reader_source body(names_, functions_);
+        reader_source body = reading_source();
         const std::string value = body.read(source, variant_.pack);
-        return text("\nINLINE sum_pack ", name, "(PARAMETERS, long line, ",
-                    walks ? "long axis, long k, " : "", "long j, index_fault* fault) {\n",
-                    position_of_line(kernel_.shape.size(), walks), body.statements(), "    return ", value,
+        return text("\nINLINE sum_pack ", name, "(PARAMETERS, ", place_parameters(walks),
+                    ", index_fault* fault) {\n", position(walks), body.statements(), "    return ", value,
                     ";\n}\n");
     }
 
@@ -264,9 +276,8 @@ private:
         const std::string_view index = variant_.solo || product.starts_with("sum_pack") ? "long" : "uint";
         pack_layout layout = packs();
         layout.is_narrow = index == "uint";
-        return text("\nINLINE void ", name, "(PARAMETERS, ", index, " line, ", index, " j, ", product,
-                    "running_totals* total, index_fault* fault) {\n",
-                    position_of_line(kernel_.shape.size(), false, index),
+        return text("\nINLINE void ", name, "(PARAMETERS, ", place_parameters(false, index), ", ", product,
+                    "running_totals* total, index_fault* fault) {\n", position(false, index),
                     writer_source(kernel_, length, layout, names_, functions_).statements(), "}\n");
     }
 

@@ -20,14 +20,19 @@ public:
           declared_(whole_),
           shared_(shared_names(whole_, variant.leaves)),
           pack_(variant.packs.back()),
-          body_(shared_, functions_, {.is_contiguous = pack_ > 1, .shares_values = true}) {}
+          body_(shared_, functions_,
+                {.is_contiguous = pack_ > 1, .in_box = variant.line_axis != 0, .shares_values = true}) {}
 
     std::string program() {
         const std::size_t rank = whole_.children.back().shape.size();
-        for (std::size_t axis = 1; axis != rank; ++axis)
-            body_.add_line(text(
-                "const uint i", axis, " = ",
-                axis + 1 == rank ? "line" : text("take_digit(all->grid.bases[", axis - 1, "], &line)"), ";"));
+        const std::size_t outermost = rank - (variant_.line_axis + 1 == rank ? 2 : 1);
+        body_.add_line("const uint along = LINE_AXIS;");
+        for (std::size_t axis = 0; axis != rank; ++axis)
+            body_.add_line(text("const uint i", axis, " = ",
+                                axis == variant_.line_axis ? "0"
+                                : axis == outermost ? "line"
+                                                    : text("take_digit(all->grid.bases[", axis, "], &line)"),
+                                ";"));
         for (int i = 0; i != variant_.kept_packs; ++i) body_.add_line(text("PLACE_PACK(", i, ")"));
         std::size_t leaf = 0;
         for (std::size_t number = 0; number != whole_.children.size(); ++number) {
@@ -37,14 +42,14 @@ public:
             });
             if (variant_.packs[number] != 0) add_stage(number);
         }
-        return text(program_head(uses_doubles(whole_), false), define("PACK", pack_),
-                    define("LINE_FAN", line_fan), functions_.source(), line_helpers, declarations_,
-                    slab_kernel_head(members_ + "    line_grid grid;\n", arrays_, variant_),
-                    "    local long room0[TEAM_SIZE * ", exchanged_bytes_ / 8,
-                    "] __attribute__((aligned(32)));\n    local long room1[TEAM_SIZE * ",
-                    exchanged_bytes_ / 8, "] __attribute__((aligned(32)));\n",
-                    variant_.guarded ? "    if (faults->found) return;\n" : "", "    START_LINE\n",
-                    body_.statements(), "    report(fault, faults);\n}\n");
+        return text(
+            program_head(uses_doubles(whole_), false), define("PACK", pack_), define("LINE_FAN", line_fan),
+            define("LINE_AXIS", variant_.line_axis), functions_.source(), line_helpers, declarations_,
+            slab_kernel_head(members_ + "    line_grid grid;\n", arrays_, variant_),
+            "    local long room0[TEAM_SIZE * ", exchanged_bytes_ / 8,
+            "] __attribute__((aligned(32)));\n    local long room1[TEAM_SIZE * ", exchanged_bytes_ / 8,
+            "] __attribute__((aligned(32)));\n", variant_.guarded ? "    if (faults->found) return;\n" : "",
+            "    START_LINE\n", body_.statements(), "    report(fault, faults);\n}\n");
     }
 
 private:
@@ -94,7 +99,7 @@ private:
             return body_.add_line(
                 text("const ", functions_.type(stage.target().type), " result", number, " = ", result, ";"));
         body_.add_line(
-            text("if (has_line && sharer == 0) *(", body_.address(stage.target(), ""), ") = ", result, ";"));
+            text("if (has_line && sharer == 0) *(", body_.address(stage.target(), "0"), ") = ", result, ";"));
     }
 
     void store(const term& stage) {

@@ -21,6 +21,7 @@ struct slab_variant {
     std::vector<std::vector<leaf_facts>> paired;  ///< for each stage, empty unless it takes pairs of lines
 
     // Where threads keep lines in registers: see generate_lines.hpp.
+    std::size_t line_axis = 0;
     int kept_packs = 0;
     bool has_wide_lines = false;  ///< more than `line_fan` threads share each
     std::vector<leaf_facts> leaves;
@@ -142,12 +143,18 @@ private:
     std::string elements(std::size_t number, const names& identifiers) {
         const int pack = variant_.packs[number];
         const term& stage = stages_[number];
-        return text(line_of_unit(stage),
-                    "        running_totals* const of_slab = total;\n        for (int j = sharer * ", pack,
-                    "; j < terms;) {\n        running_totals part = NO_TOTALS, *total = &part;\n",
-                    "        for (const int end = min(terms, j + 256 * sharers * ", pack,
-                    "); j < end; j += sharers * ", pack, ") {\n",
-                    writer_source(stage, pack, in_slab, identifiers, functions_).statements(), "        }\n",
+        const char* walked = variant_.solo ? "0" : "stage.axis";
+        std::string position;
+        for (std::size_t axis = 0; axis != stage.shape.size(); ++axis)
+            position += text("        const int ", axis == 0 ? text("j") : text("i", axis), " = ", walked,
+                             " == ", axis, " ? k : at", axis, ";\n");
+        return text("        running_totals* const of_slab = total;\n        const int unit = ", walked,
+                    " == 0 ? ", pack, " : 1", ";\n        for (int k = sharer * unit; k < terms;) {\n",
+                    "        running_totals part = NO_TOTALS, *total = &part;\n",
+                    "        for (const int end = min(terms, k + 256 * sharers * unit); k < end; k += "
+                    "sharers * unit) {\n",
+                    position, writer_source(stage, pack, in_slab, identifiers, functions_).statements(),
+                    "        }\n",
                     number + 1 == stages_.size() ? "        ADD_TOTALS(*of_slab, part);\n" : "",
                     "        }\n");
     }

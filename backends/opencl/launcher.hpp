@@ -22,20 +22,21 @@ struct program_family {
     describer of_type;
     argument_layout layout;
     leaf_table leaves;
-    std::array<char, 18> tags{};
+    std::array<char, 20> tags{};
     mutable variant_tags<std::pair<const void*, std::vector<leaf_facts>>> paired_tags;
 
     program_family(describer type, const term& first) : of_type(type), layout(first), leaves({&first, 1}) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.halves_bins || variant.has_short_walks ? 8
-                                 : variant.stages_rows && variant.pack > 1      ? 7
-                                 : variant.interleaved                          ? 6
-                                 : variant.binned                               ? 5
-                                 : variant.tiled                                ? (variant.spaced ? 3 : 2)
-                                 : variant.spaced                               ? 4
-                                                                                : (variant.pack > 1 ? 1 : 0);
+        const std::size_t form = variant.boxed                             ? 9
+                                 : variant.halves_bins                     ? 8
+                                 : variant.stages_rows && variant.pack > 1 ? 7
+                                 : variant.interleaved                     ? 6
+                                 : variant.binned                          ? 5
+                                 : variant.tiled                           ? (variant.spaced ? 3 : 2)
+                                 : variant.spaced                          ? 4
+                                                                           : (variant.pack > 1 ? 1 : 0);
         return &tags[variant.guarded ? form + tags.size() / 2 : form];
     }
 };
@@ -82,9 +83,7 @@ public:
         own.teams = divide_up(pair_patches(work.extent(2), work.extent(1)), team_size);
         enqueue("pairs", grid, own);
     }
-    void short_walks(const short_walk_grid& grid, const team_step& step) const final {
-        enqueue("short_walks", grid, step);
-    }
+    void boxes(const box_grid& grid, const team_step& step) const final { enqueue("boxes", grid, step); }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
     void merge_path(const merge_path_grid& grid, const team_step& step) const final {
         enqueue("partition", grid, step);
@@ -165,6 +164,7 @@ private:
 
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         const std::size_t grid = variant.binned                      ? bytes_of<bin_grid>()
+                                 : variant.boxed                     ? bytes_of<box_grid>()
                                  : work.is(kernel_kind::elementwise) ? bytes_of<element_grid>()
                                                                      : sizeof(merge_path_grid);
         return static_cast<int64_t>(layout_.bytes(in_buffer) +
@@ -172,10 +172,10 @@ private:
                                     step_words * sizeof(int64_t));
     }
 
-    /// Arguments are scarce, so a grid that ends in a divisor for each axis has no more than the kernel
-    /// needs.
+    /// Arguments are scarce, so a grid that ends in a part for each axis has no more than the kernel needs.
     template <class Grid>
     [[nodiscard]] std::size_t bytes_of() const {
+        if (std::same_as<Grid, box_grid>) return sizeof(box_steps) + work.rank() * sizeof(box_axis);
         if (!one_of<Grid, element_grid, bin_grid, tile_grid>) return sizeof(Grid);
         const std::size_t unused = most_slab_rank - std::clamp<std::size_t>(work.rank(), 1, most_slab_rank);
         return sizeof(Grid) - sizeof(element_grid::teams) -

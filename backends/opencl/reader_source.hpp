@@ -16,6 +16,7 @@ struct pack_layout {
     bool binned = false;         ///< so is the target: see `bin_grid`
     bool is_contiguous = false;  ///< every array has stride 1 along the lines
     bool is_narrow = false;      ///< no array's lines span 2^31 elements
+    bool in_box = false;         ///< columns count steps along the axis `along`, from (`i0`, `i1`, ...)
     bool shares_values = false;  ///< the statements are in one block, so that equal values take one variable
 };
 
@@ -92,7 +93,15 @@ public:
         const std::string& name = names_.of(array);
         std::string sum = text(array.kind == node_kind::load ? name + " + " : "", name, "_offset");
         std::string narrow;  // a GPU multiplies in 32 bits
+        std::string stride_along;
         for (std::size_t axis = array.strides.size(); axis-- > 0;) {
+            if (packs_.in_box && contains(array.axes, axis)) {
+                const std::string stride =
+                    text(array.kind == node_kind::load ? "(int)" : "", name, "_stride", axis);
+                narrow += text("(int)i", axis, " * ", stride, " + ");
+                stride_along += text("along == ", axis, " ? ", stride, " : ");
+                continue;
+            }
             if (!contains(array.axes, axis) || (axis == 0 && column.empty())) continue;
             if (axis > 0 && packs_.is_narrow && array.kind == node_kind::load) {
                 narrow +=
@@ -105,6 +114,7 @@ public:
             }
             sum += text(" + ", axis == 0 ? column : text("i", axis), " * ", name, "_stride", axis);
         }
+        if (!stride_along.empty()) narrow += text("(int)", column, " * (", stride_along, "0)");
         if (!narrow.empty()) sum += text(" + (", narrow, ")");
         for (std::size_t i = 0; i < array.children.size(); ++i) {
             sum += text(" + ", read(array.children[i], 1, column.empty() ? "j" : column), " * ", name,

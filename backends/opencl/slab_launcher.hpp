@@ -76,6 +76,7 @@ private:
         const int64_t packs = divide_up(grid.length / grid.pack, int64_t{1} << grid.sharer_bits);
         variant.kept_packs =
             static_cast<int>(larger<int64_t>(power_of_two_from(packs), grid.pack > 1 ? 2 : 4));
+        variant.line_axis = axis_of_lines(plan);
         variant.has_wide_lines = 1 << grid.sharer_bits > line_fan;
         variant.leaves = leaves_.facts(plan.stages(), 0, types_.size(), 0);
     }

@@ -37,6 +37,9 @@ struct slab_limits {
     int64_t most_column_bytes = std::numeric_limits<int64_t>::max();
     int64_t least_columns = 0;
 
+    /// The same does not hold up to this many bytes in each column, which then stays in registers.
+    int64_t longest_kept_column_bytes = 0;
+
     // For `explain`: which other loops the back end has.
     int64_t longest_line_bytes = 0;       ///< see whole_lines.hpp
     bool takes_pairs = false;             ///< see backends/kokkos/kernel/pairs.hpp
@@ -68,6 +71,16 @@ struct slab_stage {
     axis_map from_last{};  ///< the axes of the last stage that are cut, in this one
 
     [[nodiscard]] const operand& largest_operand() const { return detail::largest_operand(*work); }
+
+    /// Whether each slab is one range of the positions in row-major order.
+    [[nodiscard]] bool is_cut_in_order() const {
+        bool is_cut = false;
+        for (const slab_axis& axis : axes) {
+            if (is_cut && axis.step > 1) return false;
+            is_cut |= axis.pieces > 1;
+        }
+        return true;
+    }
 };
 
 /// The operands of a stage that is a dense product. Slabs cut only its rows.
@@ -297,7 +310,10 @@ WEFT_OUT_OF_LINE bool slab_plan::suits(const slab_limits& limits) const {
         if (work.extent(work.axis) > limits.longest_column) return false;
         const bool has_short_lines = work.axis != 0 && std::abs(stage.largest_operand().stride(0)) == 1 &&
                                      work.extent(0) < limits.least_columns;
-        if (may_yield && (has_short_lines || bytes > limits.most_column_bytes)) return false;
+        const bool is_kept =
+            work.axis != 0 && work.extent(work.axis) * static_cast<int64_t>(work.type->widest_element) <=
+                                  limits.longest_kept_column_bytes;
+        if (may_yield && !is_kept && (has_short_lines || bytes > limits.most_column_bytes)) return false;
     }
     return slabs_ < std::numeric_limits<int>::max();
 }

@@ -23,7 +23,7 @@ bool is_contiguous(const leaf_node<T, 1>& line) {
     return line.shape[0] < 2 || line.op.address.strides[0] == 1;
 }
 
-/// A division of a pattern's rows into tasks. See gpu/grids.hpp and paged_columns.hpp.
+/// A division of a pattern's rows into tasks. See gpu/merge_path_grid.hpp and paged_columns.hpp.
 struct task_table {
     buffer starts;
     shared_buffer pages = no_storage();

@@ -68,7 +68,10 @@ TEST_CASE("explain names the loops for pairs and for whole lines") {
     CHECK_CONTAINS(explain(sum<2>(d * d)), "strategy: several pairs of lines");
     CHECK_CONTAINS(explain(argmin<1>(sum<2>(d * d))), "at a time; several pairs of lines");
     CHECK_CONTAINS(explain(weft::softmax<1>(m)), "one line at a time");
-    CHECK(explain(weft::softmax<0>(m)).find("one line") == std::string::npos);
+    // A GPU also keeps short lines that lie across memory.
+    CHECK((explain(weft::softmax<0>(m)).find("one line") == std::string::npos) ==
+          std::is_same_v<B, weft::backend::cpu>);
+    CHECK(explain(weft::softmax<0>(mat<float>(600, 8))).find("one line") == std::string::npos);
 }
 #endif
 

@@ -69,6 +69,30 @@ TEST_CASE("reductions along either axis are one kernel with their users, at any 
     }
 }
 
+TEST_CASE("a middle axis is reduced with its users, however many threads share it") {
+    using box = std::array<int64_t, 3>;
+    for (const box& shape : {box{9, 2, 67},
+                             {5, 16, 33},
+                             {3, 17, 40},
+                             {41, 70, 3},
+                             {2, 129, 9},
+                             {7, 300, 4},
+                             {1, 512, 11},
+                             {2, 513, 10}}) {
+        CAPTURE(shape);
+        const floats values = small_values<float>(reference::count_of(shape), 5);
+        floats expected;
+        for (auto plane = values.begin(); plane != values.end(); plane += shape[1] * shape[2]) {
+            const floats own =
+                below_spread(floats(plane, plane + shape[1] * shape[2]), {shape[1], shape[2]}, 0);
+            expected.insert(expected.end(), own.begin(), own.end());
+        }
+        padded<float, 3> m(shape, 1, values);
+        check_one_kernel([&] { *m = lazy_below_spread<1>(*m); });
+        CHECK_EQUAL_ELEMENTS(m.contents(), expected);
+    }
+}
+
 TEST_CASE("lines that fit a slab take one launch, and repeat no reduction") {
     const mat<float> m({300, 64}, small_values<float>(300 * 64, 2));
     mat<float> result(300, 64);

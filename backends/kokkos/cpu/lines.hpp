@@ -22,8 +22,8 @@ template <class Stage, int N>
 concept has_simd_totals = !reduces_axis<Stage> || shuffles_lanes<quick_type_of<Stage>, N>;
 
 template <class... Stages>
-concept cpu_takes_whole_lines =
-    may_take_whole_lines<Stages...> && (has_simd_totals<Stages, line_pack<register_bytes, Stages...>> && ...);
+concept cpu_takes_whole_lines = may_take_whole_lines<Stages...> && line_axis<Stages...> == 0 &&
+                                (has_simd_totals<Stages, line_pack<register_bytes, Stages...>> && ...);
 
 /// Lines have N elements or more, and their last pack overlaps the one before.
 template <int N, int ResultBytes, class Kept, class Lowered>

@@ -4,6 +4,7 @@
 #include <weft/backends/gpu/row_totals_launch.hpp>
 #include <weft/backends/kokkos/cuda/along_axis.hpp>
 #include <weft/backends/kokkos/cuda/bins.hpp>
+#include <weft/backends/kokkos/cuda/boxes.hpp>
 #include <weft/backends/kokkos/cuda/chained_scan.hpp>
 #include <weft/backends/kokkos/cuda/elements.hpp>
 #include <weft/backends/kokkos/cuda/gemm.hpp>
@@ -58,20 +59,27 @@ public:
             if (const auto grid = make_line_grid(plan, pack)) {
                 place_line_results(plan, team_size * line_result_bytes<Statements...>);
                 launch_slabs<B>(plan, grid->teams, can_order_teams, combine, [&](team_step step) {
+                    constexpr int axis = line_axis<Statements...>;
+                    const bool is_in_order = takes_lines_in_order(plan);
                     const auto start = [&](auto length) {
                         run_ahead(
                             team_lines_of<length(), pack, Statements...>(plan, *grid, step.faults.address()),
-                            step, *plan.stages().front().work, plan.last().positions());
+                            step, *plan.stages().front().work, is_in_order ? plan.last().positions() : 0);
                     };
-                    grid->pack > 1 ? start(std::integral_constant<int, pack>{})
+                    grid->pack > 1 ? start(std::integral_constant<int, axis == 0 ? pack : 1>{})
                                    : start(std::integral_constant<int, 1>{});
                 });
                 return true;
             }
         }
+        const slab_stage& first = plan.stages().front();
+        const read_ahead ahead =
+            read_ahead::of(*first.work, first.is_cut_in_order() ? first.work->positions() : 0, plan.slabs(),
+                           Device::cache_bytes());
         plan.narrow_records();
         launch_slabs<B>(plan, plan.slabs(), can_order_teams, combine, [&](team_step step) {
-            run(team_slabs_of<Statements...>(plan, step, std::index_sequence_for<Statements...>{}), step);
+            auto slabs = team_slabs_of<Statements...>(plan, step, std::index_sequence_for<Statements...>{});
+            run(reading_ahead<decltype(slabs)>{slabs, ahead}, step);
         });
         return true;
     }
@@ -102,12 +110,10 @@ public:
                   [[maybe_unused]] const team_step& step) const override {
         if constexpr (kind == kernel_kind::elementwise) {
             using output = output_for<Statement>;
-            using singly = team_elements<1, elements_side_by_side, false, widest, output>;
             const auto to = team_output_of<Statement>(work, step);
-            if constexpr (widest == 1 || Statement::rank > 1) {
-                if (variant.pack == 1) return run(singly{grid, to}, step);
-            }
-            if constexpr (widest > 1) {
+            if constexpr (widest == 1) {
+                run(team_elements<1, elements_side_by_side, false, widest, output>{grid, to}, step);
+            } else {
                 using spaced = team_elements<spaced_pack(widest), 1, true, widest, output>;
                 using packed = team_elements<widest, packs_side_by_side(kernel_type_of<Statement>, widest),
                                              false, widest, output>;
@@ -133,9 +139,7 @@ public:
     void tiles([[maybe_unused]] const tile_grid& grid,
                [[maybe_unused]] const team_step& step) const override {
         if constexpr (kind == kernel_kind::elementwise && Statement::rank > 1) {
-            using output = output_for<Statement>;
-            run_either<team_tiles<widest, false, output>, team_tiles<widest, true, output>>(
-                step, grid, team_output_of<Statement>(work, step));
+            run(team_tiles<widest, output_for<Statement>>{grid, team_output_of<Statement>(work, step)}, step);
         }
     }
 
@@ -169,11 +173,17 @@ public:
         }
     }
 
-    void short_walks([[maybe_unused]] const short_walk_grid& grid,
-                     [[maybe_unused]] const team_step& step) const override {
-        if constexpr (walks_axis<Statement> && Statement::rank > 1) {
-            auto lowered = walk_of<Statement>(work, nullptr, true, step.faults.address());
-            run(team_short_walks<decltype(lowered), scans<Statement>>{grid, lowered}, step);
+    void boxes([[maybe_unused]] const box_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (Statement::rank > 1 && Statement::rank <= most_slab_rank) {
+            using own_grid = team_box_grid<Statement::rank>;
+            if constexpr (walks_axis<Statement>) {
+                auto lowered = walk_of<Statement>(work, nullptr, true, step.faults.address());
+                run(team_short_walks<decltype(lowered), scans<Statement>>{own_grid::of(grid), lowered}, step);
+            } else if constexpr (kind == kernel_kind::elementwise) {
+                run(team_boxes<widest, output_for<Statement>>{own_grid::of(grid),
+                                                              team_output_of<Statement>(work, step)},
+                    step);
+            }
         }
     }
 
@@ -296,7 +306,7 @@ private:
 
     template <class WithPacks, class WithoutPacks, class... Members>
     void run_either(const team_step& step, const Members&... members) const {
-        if (!variant.spaced && (variant.pack > 1 || kind == kernel_kind::elementwise)) {
+        if (variant.pack > 1) {
             run(WithPacks{members...}, step);
         } else {
             run(WithoutPacks{members...}, step);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/gpu/line_launch.hpp>
+#include <weft/backends/kokkos/cuda/along_axis.hpp>
 #include <weft/backends/kokkos/kernel/line_stages.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 
@@ -11,13 +12,23 @@
 
 namespace weft::detail::kokkos {
 
-/// A thread takes `Packs` packs of N. `Definitions` are the readers of the `Kept` values.
-template <int N, int Packs, std::size_t Rank, int ResultBytes, class Kept, class Definitions, class Stages>
+/// nvcc otherwise saves a register by computing such a value again at each use.
+WEFT_KERNEL_FUNCTION int computed_once(int value) {
+#if defined(__CUDA_ARCH__)
+    asm volatile("" : "+r"(value));
+#endif
+    return value;
+}
+
+/// A thread takes `Packs` packs of N, of a line along `Axis`. `Definitions` are the readers of the `Kept`
+/// values.
+template <int N, int Packs, std::size_t Rank, int Axis, int ResultBytes, class Kept, class Definitions,
+          class Stages>
 struct team_lines;
 
-template <int N, int Packs, std::size_t Rank, int ResultBytes, class... Kept, class Definitions,
+template <int N, int Packs, std::size_t Rank, int Axis, int ResultBytes, class... Kept, class Definitions,
           std::size_t... S, class... Stages>
-struct team_lines<N, Packs, Rank, ResultBytes, type_list<Kept...>, Definitions,
+struct team_lines<N, Packs, Rank, Axis, ResultBytes, type_list<Kept...>, Definitions,
                   bundle_of<std::index_sequence<S...>, Stages...>> {
     static constexpr const char* name = "weft::lines";
     static constexpr int resident_teams = 4;
@@ -26,7 +37,9 @@ struct team_lines<N, Packs, Rank, ResultBytes, type_list<Kept...>, Definitions,
 
     struct shared_memory {
         alignas(32) std::byte results[last_stage * team_size * ResultBytes];
-        alignas(32) std::byte of_warps[sizeof...(Stages)][warps * largest_total_bytes];
+        /// Across memory, a warp has totals of several lines, and the stages take turns with the room.
+        alignas(32) std::byte of_warps[Axis == 0 ? sizeof...(Stages) : 1]
+                                      [(Axis == 0 ? warps : team_size) * largest_total_bytes];
     };
 
     line_grid grid;
@@ -37,15 +50,30 @@ struct team_lines<N, Packs, Rank, ResultBytes, type_list<Kept...>, Definitions,
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         const int thread = team.thread();
-        auto line = static_cast<std::uint32_t>(team.number() * (team_size >> grid.sharer_bits) +
-                                               (thread >> grid.sharer_bits));
+        const int own_line =
+            (thread >> (lane_bits() + grid.sharer_bits) << lane_bits()) | (thread & (lanes() - 1));
+        auto line = static_cast<std::uint32_t>(team.number() * (team_size >> grid.sharer_bits) + own_line);
         thread_state own{};
-        own.first = (thread & ((1 << grid.sharer_bits) - 1)) * N;
+        own.first = (thread >> lane_bits() & ((1 << grid.sharer_bits) - 1)) * N;
         // A thread past the last line joins the exchanges, but opens no line: its totals may be indices.
         own.length = line < grid.lines ? grid.length : 0;
-        for_axes<Rank - 2>(
-            [&](std::size_t i) { own.position.corner[i + 1] = grid.bases[i].take_digit(line); });
-        own.position.corner[Rank - 1] = line;
+        own.step = N << grid.sharer_bits;
+        if constexpr (Axis != 0) {
+            own.step = computed_once(own.step);
+            own.packs = computed_once((own.length - own.first + own.step - 1) >> grid.sharer_bits);
+        }
+        for_axes<Rank>([&](std::size_t i) {
+            constexpr std::size_t outermost = Axis + 1 == Rank ? Rank - 2 : Rank - 1;
+            if (i == std::size_t{Axis}) return;
+            const std::uint32_t digit = i == outermost ? line : grid.bases[i].take_digit(line);
+            // Across memory each term finds its own address, so that must count in 32 bits.
+            if constexpr (Axis == 0) {
+                own.position.corner[i] = digit;
+            } else {
+                own.position.within[i] = computed_once(static_cast<int>(digit));
+            }
+        });
+        own.position.axis = Axis;
         own.position.room = shared.results + thread * ResultBytes;
         (run_stage<S>(team, shared, own), ...);
         own.fault.report(faults);
@@ -59,9 +87,36 @@ private:
         per_axis<in_slab> position;
         int first;
         int length;
+        int step;
+        int packs;  ///< across memory, the terms that it has
         kept_bundle kept[Packs];
         fault_note fault;
     };
+
+    WEFT_KERNEL_FUNCTION int lane_bits() const { return Axis == 0 ? 0 : grid.lane_bits; }
+    WEFT_KERNEL_FUNCTION int lanes() const { return 1 << lane_bits(); }
+
+    /// A function that gives the `term_place` of each j. Readers' own lines follow the innermost axis, so
+    /// along any other each term has one.
+    template <class Open>
+    WEFT_KERNEL_FUNCTION static auto places_by(const thread_state& own, const Open& open) {
+        using place = term_place<decltype(open(own.position))>;
+        if constexpr (Axis == 0) {
+            return [line = open(own.position)](int j) { return place{line, static_cast<std::uint32_t>(j)}; };
+        } else {
+            return [&own, open](int j) {
+                per_axis<in_slab> position = own.position;
+                position.steps = j;
+                return place{open(position), static_cast<std::uint32_t>(position.within[0])};
+            };
+        }
+    }
+
+    template <class Reader>
+    WEFT_KERNEL_FUNCTION static auto places_in(thread_state& own, const Reader& reader) {
+        return places_by(
+            own, [&own, &reader](const per_axis<in_slab>& at) { return open_line(reader, at, own.fault); });
+    }
 
     /// Calls `use(pack number, column, scope)` for each of a thread's packs.
     template <class Use>
@@ -69,8 +124,8 @@ private:
         const contiguous root;
         WEFT_UNROLL
         for (int i = 0; i < Packs; ++i) {
-            const int j = own.first + i * (N << grid.sharer_bits);
-            if (j >= own.length) break;
+            const int j = own.first + i * own.step;
+            if (Axis == 0 ? j >= own.length : i >= own.packs) break;
             use(i, j, scope{own.kept[i], root});
         }
     }
@@ -78,7 +133,7 @@ private:
     template <class Use>
     WEFT_KERNEL_FUNCTION void for_packs(const thread_state& own, const Use& use) const {
         WEFT_NO_UNROLL
-        for (int j = own.first; j < own.length; j += N << grid.sharer_bits) use(j);
+        for (int j = own.first; j < own.length; j += own.step) use(j);
     }
 
     template <std::size_t Stage, std::size_t... K>
@@ -91,9 +146,10 @@ private:
     WEFT_KERNEL_FUNCTION void keep_value([[maybe_unused]] thread_state& own) const {
         if constexpr (IsDue) {
             if (!item_of<K>(definitions).applies || own.length == 0) return;
-            const auto line = open_line(item_of<K>(definitions).reader, own.position, own.fault);
+            const auto place_of = places_in(own, item_of<K>(definitions).reader);
             for_kept_packs(own, [&](int i, int j, const scope& values) {
-                item_of<K>(own.kept[i]) = line.template read<N>(j, own.fault, values);
+                const auto at = place_of(j);
+                item_of<K>(own.kept[i]) = at.line.template read<N>(at.column, own.fault, values);
             });
         }
     }
@@ -105,9 +161,9 @@ private:
         if constexpr (std::is_void_v<typename decltype(stage.plain)::value_type>) {
             store(own, stage);
         } else if (stage.runs) {
-            const auto total = reduce(team, shared.of_warps[Stage], own, stage);
+            const auto total = reduce(team, shared.of_warps[Axis == 0 ? Stage : 0], own, stage);
             if (own.length > 0 && (Stage != last_stage || own.first == 0))
-                stage.plain.store(own.position, 0, total);
+                stage.plain.store(own.position, own.position.within[0], total);
         }
     }
 
@@ -115,14 +171,19 @@ private:
     WEFT_KERNEL_FUNCTION void store(thread_state& own, const line_stage<Writer, Value>& stage) const {
         if (own.length == 0) return;
         bundle<> no_totals;
-        const auto line = stage.plain.open(own.position, own.fault);
-        if (!stage.kept.applies)
-            return for_packs(own,
-                             [&](int j) { line.template write<N>(j, own.fault, no_totals, contiguous{}); });
-        const auto value = open_line(stage.kept.reader, own.position, own.fault);
+        const auto target_of = places_by(
+            own, [&own, &stage](const per_axis<in_slab>& at) { return stage.plain.open(at, own.fault); });
+        if (!stage.kept.applies) {
+            return for_packs(own, [&](int j) {
+                const auto to = target_of(j);
+                to.line.template write<N>(to.column, own.fault, no_totals, contiguous{});
+            });
+        }
+        const auto place_of = places_in(own, stage.kept.reader);
         for_kept_packs(own, [&](int /*i*/, int j, const scope& values) {
-            line.template put<N>(j, own.fault, no_totals, values,
-                                 value.template read<N>(j, own.fault, values));
+            const auto at = place_of(j);
+            target_of(j).line.template put<N>(at.column, own.fault, no_totals, values,
+                                              at.line.template read<N>(at.column, own.fault, values));
         });
     }
 
@@ -136,17 +197,17 @@ private:
         using Q = typename quick::type;
 
         Q sum = identity_of<operation, Q>();
-        const auto add = [&]<class Line>(const Line& line, int j, const auto& values) {
+        const auto add = [&]<class Line>(const term_place<Line>& at, const auto& values) {
             sum = operation::apply(sum, combine_lanes<operation, Q, N>(quick_terms<T, Line>::template read<N>(
-                                            line, j, own.fault, values)));
+                                            at.line, at.column, own.fault, values)));
         };
         if (own.length > 0 && !stage.kept.applies) {
-            const auto line = open_line(stage.plain.value, own.position, own.fault);
-            for_packs(own, [&](int j) { add(line, j, contiguous{}); });
+            const auto place_of = places_in(own, stage.plain.value);
+            for_packs(own, [&](int j) { add(place_of(j), contiguous{}); });
         } else if constexpr (!std::is_same_v<Value, keeps_nothing>) {
             if (own.length > 0) {
-                const auto line = open_line(stage.kept.reader, own.position, own.fault);
-                for_kept_packs(own, [&](int /*i*/, int j, const scope& values) { add(line, j, values); });
+                const auto place_of = places_in(own, stage.kept.reader);
+                for_kept_packs(own, [&](int /*i*/, int j, const scope& values) { add(place_of(j), values); });
             }
         }
         T total = quick::template completed<1>(combined_in_warp<operation>(team, sum));
@@ -154,38 +215,39 @@ private:
             if (team.any_in_warp(own.length > 0 && !quick::template hold<1>(total))) [[unlikely]] {
                 T scaled = identity_of<operation, T>();
                 for_packs(own, [&](int j) {
-                    const auto line = open_line(stage.plain.value, own.position, own.fault);
-                    scaled = operation::apply(scaled, combine_lanes<operation, T, N>(
-                                                          line.template read<N>(j, own.fault, contiguous{})));
+                    const auto at = places_in(own, stage.plain.value)(j);
+                    scaled = operation::apply(scaled, combine_lanes<operation, T, N>(at.line.template read<N>(
+                                                          at.column, own.fault, contiguous{})));
                 });
                 scaled = combined_in_warp<operation>(team, scaled);
                 // A line's bits must not depend on its neighbours.
                 if (!quick::template hold<1>(total)) total = scaled;
             }
         }
-        if (const int sharing_warps = (1 << grid.sharer_bits) / warp_size; sharing_warps > 1) {
-            T* const totals = reinterpret_cast<T*>(of_warps);
+        if (const int sharing_warps = (lanes() << grid.sharer_bits) / warp_size; sharing_warps > 1) {
+            T* const totals = reinterpret_cast<T*>(of_warps) + (team.thread() & (lanes() - 1));
             const int warp = team.thread() / warp_size;
-            if (team.thread() % warp_size == 0) totals[warp] = total;
+            if (team.thread() % warp_size < lanes()) totals[warp * lanes()] = total;
             team.barrier();
-            total = totals[warp & -sharing_warps];
+            total = totals[(warp & -sharing_warps) * lanes()];
             WEFT_NO_UNROLL
             for (int i = 1; i < sharing_warps; ++i)
-                total = operation::apply(total, totals[(warp & -sharing_warps) + i]);
+                total = operation::apply(total, totals[((warp & -sharing_warps) + i) * lanes()]);
+            if constexpr (Axis != 0) team.barrier();
         }
         return total;
     }
 
     template <class Combine, class Team, class T>
     WEFT_KERNEL_FUNCTION T combined_in_warp(const Team& team, T own) const {
-        const int sharers = smaller(1 << grid.sharer_bits, int{warp_size});
+        const int end = smaller(lanes() << grid.sharer_bits, int{warp_size});
         WEFT_UNROLL
         for (int bit = 1; bit < warp_size; bit *= 2) {
-            if (bit >= sharers) break;
-            own = Combine::apply(own, team.from_lane(own, bit));
+            if (bit >= end) break;
+            if (bit >= lanes()) own = Combine::apply(own, team.from_lane(own, bit));
         }
         // The maximum of two zeros depends on their order.
-        return is_addition<Combine> ? own : team.from_lane(own, team.thread() & (sharers - 1));
+        return is_addition<Combine> ? own : team.from_lane(own, team.thread() & (end - lanes()));
     }
 };
 
@@ -193,7 +255,7 @@ template <int N, int Widest, class... Statements>
 auto team_lines_of(const slab_plan& plan, const line_grid& grid, index_fault* faults) {
     auto lowered = kokkos::line_stages_of<Statements...>(plan, kept_values_of<0, Statements...>{},
                                                          std::index_sequence_for<Statements...>{});
-    return team_lines<N, kept_packs(N, Widest), last_of<Statements...>::rank,
+    return team_lines<N, kept_packs(N, Widest), last_of<Statements...>::rank, line_axis<Statements...>,
                       line_result_bytes<Statements...>, kept_values_of<0, Statements...>,
                       decltype(lowered.definitions), decltype(lowered.stages)>{grid, lowered.definitions,
                                                                                lowered.stages, faults};

@@ -34,8 +34,12 @@ struct read_ahead {
                                static_cast<std::uintptr_t>(each.offset * each.element_bytes());
             const auto own =
                 static_cast<std::uint32_t>(divide_up(bytes / teams, int64_t{sector}) + 1) * sector;
-            if (start + bytes_read_ahead > best.first)
-                best = {start + bytes_read_ahead, start + static_cast<std::uintptr_t>(bytes) - own,
+            // Wider results take more of the time and of the cache.
+            const std::uintptr_t ahead =
+                start + bytes_read_ahead * static_cast<std::uintptr_t>(each.element_bytes()) /
+                            larger(work.type->widest_element, static_cast<std::size_t>(each.element_bytes()));
+            if (ahead > best.first)
+                best = {ahead, start + static_cast<std::uintptr_t>(bytes) - own,
                         static_cast<std::uint32_t>((bytes << fraction_bits) / teams),
                         static_cast<std::uint32_t>(own)};
         }

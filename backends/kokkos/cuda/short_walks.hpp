@@ -1,13 +1,12 @@
 #pragma once
 
-#include <weft/backends/gpu/grids.hpp>
-#include <weft/backends/kokkos/cuda/digits.hpp>
+#include <weft/backends/kokkos/cuda/boxes.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
 
 namespace weft::detail::kokkos {
 
 /// A reduction or a scan of a few terms. One walk keeps too few loads in flight, so a thread takes several
-/// side by side. Neighbouring threads take neighbouring results, however short the lines are.
+/// side by side.
 template <class Walk, bool Scans>
 struct team_short_walks {
     static constexpr const char* name = Scans ? "weft::scan" : "weft::reduce_axis";
@@ -20,30 +19,33 @@ struct team_short_walks {
 
     struct shared_memory {};
 
-    short_walk_grid grid;
+    team_box_grid<Walk::rank> grid;
     Walk walk;
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& /*shared*/) const {
-        const auto first = static_cast<std::uint32_t>(team.number() * walks * team_size + team.thread());
-        if (first >= grid.count) return;
+        const auto own = grid.part_of(team);
+        if (own.reach == 0) return;
         position places[walks];
         bool are_wanted[walks];
         T totals[walks];
         WEFT_UNROLL
         for (int i = 0; i < walks; ++i) {
-            const std::uint32_t number = first + static_cast<std::uint32_t>(i) * team_size;
-            are_wanted[i] = number < grid.count;
-            places[i] = {digits_of(are_wanted[i] ? number : first, grid.bases, walk.strand_extents),
-                         static_cast<int>(grid.axis), 0};
+            const std::uint32_t steps = static_cast<std::uint32_t>(i) * grid.step;
+            are_wanted[i] = steps < own.reach;
+            places[i] = {own.first, static_cast<int>(grid.walked_axis), 0};
+            for_axes<Walk::rank>([&](std::size_t axis) {
+                places[i].start[axis] +=
+                    axis == grid.step_axis && are_wanted[i] ? static_cast<int>(steps) : 0;
+            });
             totals[i] = identity_of<operation, T>();
         }
 
         fault_note fault;
         WEFT_NO_UNROLL
-        for (std::uint32_t k = 0; k < grid.extent; k += 2) {
+        for (std::uint32_t k = 0; k < grid.terms; k += 2) {
             // The last of an odd number is read twice, since a branch would hold back the next load.
-            const bool has_second = k + 1 < grid.extent;
+            const bool has_second = k + 1 < grid.terms;
             T terms[walks][2];
             WEFT_UNROLL
             for (int i = 0; i < walks; ++i) {

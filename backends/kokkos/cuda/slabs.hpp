@@ -80,20 +80,28 @@ struct slab_elements {
     WEFT_KERNEL_FUNCTION void run(const Team& team, std::byte* room, std::byte* exchange) const {
         team_writer<Output> writer(to);
         grid.for_units(team, room, [&](const slab_walk& walk) {
-            if (walk.terms == 0) return;
-            const auto line = writer.open(walk.position);
-            const auto step = static_cast<std::uint32_t>(grid.pack << grid.sharer_bits);
-            const auto length = static_cast<std::uint32_t>(walk.terms);
-            auto j = static_cast<std::uint32_t>(walk.sharer * grid.pack);
-            if (N > 1 && grid.pack > 1) {
-                WEFT_NO_UNROLL
-                for (; j < length; j += step) writer.template write_on<N>(line, j, unit_strides{});
-            } else {
-                WEFT_NO_UNROLL
-                for (; j < length; j += step) writer.template write_on<1>(line, j, unit_strides{});
-            }
+            N > 1 && grid.pack > 1 ? write_walk<N>(writer, walk) : write_walk<1>(writer, walk);
         });
         writer.finish(team, *reinterpret_cast<typename team_output<Output>::shared_memory*>(exchange));
+    }
+
+private:
+    template <int M>
+    WEFT_KERNEL_FUNCTION void write_walk(team_writer<Output>& writer, const slab_walk& walk) const {
+        constexpr int together = M == 1 ? elements_side_by_side : 2;
+        const int unit = grid.axis == 0 ? M : 1;
+        const int step = unit << grid.sharer_bits;
+        per_axis<in_slab> position = walk.position;
+        position.axis = grid.axis;
+        WEFT_NO_UNROLL
+        for (int done = walk.sharer * unit; done < walk.terms; done += together * step) {
+            writer.template write_together<M, together, M == 1>(unit_strides{}, [&](int i) {
+                const bool is_inside = done + i * step < walk.terms;
+                position.steps = is_inside ? done + i * step : done;
+                return pack_place<decltype(writer.open(position))>{writer.open(position), position.within[0],
+                                                                   is_inside};
+            });
+        }
     }
 };
 

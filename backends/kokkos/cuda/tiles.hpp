@@ -7,7 +7,7 @@ namespace weft::detail::kokkos {
 
 /// Elementwise work with transposed operands. Each warp takes a patch of several short lines, so that it uses
 /// whole sectors of every operand. The cache does the rest, and nothing passes through shared memory.
-template <int N, bool Spaced, class Output>
+template <int N, class Output>
 struct team_tiles {
     static constexpr const char* name = "weft::tiles";
     static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
@@ -19,31 +19,18 @@ struct team_tiles {
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
-        constexpr tile_shape shape = shape_of_tiles(Spaced);
-        constexpr std::uint32_t patch_lines = shape.patch_lines();
-        constexpr std::uint32_t patch_packs = shape.patch_packs;
-        constexpr std::uint32_t lane_step = Spaced ? shape.packs : 1;
-        constexpr std::uint32_t warps_across = shape.packs / shape.patch_packs;
+        constexpr std::uint32_t packs = packs_across_tile(false);
         const auto thread = static_cast<std::uint32_t>(team.thread());
-        const std::uint32_t warp = thread / warp_size;
-        const std::uint32_t lane = thread % warp_size;
-        const std::uint32_t lines = Spaced ? 1U << grid.line_bits : shape.lines();
-        const std::uint32_t packs = Spaced ? std::uint32_t{team_size} >> grid.line_bits : shape.packs;
 
         team_writer<Output> writer(to);
         auto position = digits_of(grid.order.piece_of(static_cast<std::uint32_t>(team.number())), grid.bases,
                                   to.output.extents);
         const std::uint32_t line =
-            static_cast<std::uint32_t>(position[1]) * lines +
-            (Spaced ? thread * lines / team_size : warp / warps_across * patch_lines + lane / patch_packs);
-        const std::uint32_t pack =
-            static_cast<std::uint32_t>(position[0]) * packs +
-            (Spaced ? thread & (packs - 1) : warp % warps_across * patch_packs + lane % patch_packs);
-        const std::uint32_t j = pack / lane_step * lane_step * N + pack % lane_step;
+            static_cast<std::uint32_t>(position[1]) * (team_size / packs) + thread / packs;
+        const std::uint32_t pack = static_cast<std::uint32_t>(position[0]) * packs + thread % packs;
         position[1] = static_cast<int>(line);
-        using scope = std::conditional_t<Spaced, spaced_lanes<shape.packs>, any_strides>;
         if (line < grid.height)
-            writer.template write_up_to<N>(static_cast<int>(grid.length), position, j, scope{});
+            writer.template write_up_to<N>(static_cast<int>(grid.length), position, pack * N, any_strides{});
         writer.finish(team, shared);
     }
 };

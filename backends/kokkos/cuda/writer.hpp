@@ -89,9 +89,9 @@ public:
         }
     }
 
-    /// Writes the pack at each `place_of(i)` that is wanted. Where the statement is one write, all the loads
-    /// come first, so that they are in flight together.
-    template <int N, int Count, class Scope, class PlaceOf>
+    /// Writes the pack at each `place_of(i)`, up to the first that is not wanted. Where the statement is one
+    /// write, all the loads come first, so that they are in flight together.
+    template <int N, int Count, bool ExpectsAll = false, class Scope, class PlaceOf>
     WEFT_KERNEL_FUNCTION void write_together(const Scope& scope, const PlaceOf& place_of) {
         using place = decltype(place_of(0));
         if constexpr (requires(place at) { at.line.value; }) {
@@ -110,9 +110,18 @@ public:
             WEFT_UNROLL
             for (int i = 0; i < Count; ++i)
                 values[i] = lines[i].value.template read<N>(columns[i], fault, scope);
+            const auto put = [&](int i) {
+                lines[i].template put<N>(columns[i], fault, totals_, scope, values[i]);
+            };
+            // Under a branch of its own, each store would work out its address from the start.
+            if (ExpectsAll && are_wanted[Count - 1]) {
+                WEFT_UNROLL
+                for (int i = 0; i < Count; ++i) put(i);
+                return;
+            }
             WEFT_UNROLL
-            for (int i = 0; i < Count; ++i) {
-                if (are_wanted[i]) lines[i].template put<N>(columns[i], fault, totals_, scope, values[i]);
+            for (int i = 0; i < (ExpectsAll ? Count - 1 : Count); ++i) {
+                if (are_wanted[i]) put(i);
             }
         } else {
             WEFT_NO_UNROLL

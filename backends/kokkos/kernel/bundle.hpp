@@ -67,7 +67,7 @@ struct per_axis<in_slab> {
     int64_t corner[most_slab_rank];  ///< of the slab. Columns count from there too
     int within[most_slab_rank];
     std::byte* room;  ///< for the slab's local temporaries
-    int axis;         ///< along which it lies `steps` further; not the innermost
+    int axis;         ///< along which it lies `steps` further
     int steps;
 };
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/gpu/grids.hpp>
+#include <weft/backends/gpu/merge_path_grid.hpp>
 #include <weft/backends/kokkos/kernel/lower.hpp>
 #include <weft/detail/sparse/routine.hpp>
 

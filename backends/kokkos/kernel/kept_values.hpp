@@ -4,6 +4,7 @@
 #include <weft/detail/graph/cost.hpp>
 #include <weft/detail/kernel/traits.hpp>
 #include <weft/detail/runtime/repeated_stages.hpp>
+#include <weft/detail/runtime/whole_lines.hpp>
 
 #include <tuple>
 
@@ -32,10 +33,10 @@ template <class Wanted, class F, class T, std::size_t Rank, class... Children>
 inline constexpr bool computes_from<Wanted, node<map<F>, T, Rank, Children...>> =
     std::same_as<Wanted, node<map<F>, T, Rank, Children...>> || (computes_from<Wanted, Children> || ...);
 
-template <class Node, int LeastCost>
+template <class Node, int LeastCost, std::size_t Axis>
 concept worth_keeping = kernel_total<arithmetic_cost, Node> >= LeastCost &&
-                        array_element<typename Node::value_type> && contains(loaded_axes<Node>, 0) &&
-                        (loaded_axes<Node> > innermost_axis) && !has_kind<node_kind::variable, Node>;
+                        array_element<typename Node::value_type> && contains(loaded_axes<Node>, Axis) &&
+                        (loaded_axes<Node> != 1U << Axis) && !has_kind<node_kind::variable, Node>;
 
 /// The first node of a type, and where its slots start in its stage's record.
 template <class Node, std::size_t Stage, std::size_t Operands, std::size_t Scalars>
@@ -58,14 +59,14 @@ constexpr std::size_t number_of() {
 }
 
 /// Adds the largest parts of a stage that one of the `Later` graphs has too.
-template <int LeastCost, std::size_t Stage, class... Later>
+template <int LeastCost, std::size_t Axis, std::size_t Stage, class... Later>
 struct kept_finder {
     template <class Node, std::size_t Operands, std::size_t Scalars, std::size_t Child = 0, class... Kept>
     static auto in(type_list<Kept...> kept) {
         if constexpr ((std::same_as<Node, typename Kept::node_type> || ...) ||
                       sizeof...(Kept) == most_kept_values) {
             return kept;
-        } else if constexpr (worth_keeping<Node, LeastCost> && (computes_from<Node, Later> || ...)) {
+        } else if constexpr (worth_keeping<Node, LeastCost, Axis> && (computes_from<Node, Later> || ...)) {
             return type_list<Kept..., kept_value<Node, Stage, Operands, Scalars>>{};
         } else if constexpr (node_of<Node, node_kind::map> && Child < Node::arity) {
             return in<Node, Operands, Scalars, Child + 1>(
@@ -82,7 +83,7 @@ auto find_kept_values(Kept kept, std::index_sequence<I...> all) {
     if constexpr (Stage == sizeof...(Stages)) {
         return kept;
     } else {
-        using finder = kept_finder<LeastCost, Stage,
+        using finder = kept_finder<LeastCost, line_axis<Stages...>, Stage,
                                    std::conditional_t<(I > Stage && number_of<Stages, Stages...>() == I),
                                                       typename computed_in<Stages>::type, void>...>;
         using own = std::tuple_element_t<Stage, std::tuple<Stages...>>;

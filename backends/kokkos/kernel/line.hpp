@@ -54,9 +54,6 @@ struct owned_bytes {
     }
 };
 
-template <int Step>
-struct spaced_lanes {};
-
 /// Lanes that lie a warp apart, in lines that are contiguous.
 struct interleaved {};
 
@@ -92,9 +89,6 @@ inline constexpr pack_access access_in<strided_may_stream> = access_in<any_strid
 
 template <>
 inline constexpr pack_access access_in<owned_bytes> = access_in<any_strides>;
-
-template <int Step>
-inline constexpr pack_access access_in<spaced_lanes<Step>>{true, true, Step};
 
 template <>
 inline constexpr pack_access access_in<interleaved>{false, false, warp_size};

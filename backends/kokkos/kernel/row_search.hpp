@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/gpu/grids.hpp>
+#include <weft/backends/gpu/merge_path_grid.hpp>
 #include <weft/detail/core/integer.hpp>
 
 namespace weft::detail::kokkos {

@@ -153,31 +153,4 @@ void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 }
 )";
 
-/// See backends/kokkos/cuda/short_walks.hpp.
-inline constexpr std::string_view short_walks_kernel = R"(
-typedef struct { uint axis, extent, count; divisor bases[8]; } short_walk_grid;
-#define FOR_WALKS _Pragma("unroll") for (int i = 0; i < WALKS; ++i)
-#define TERM(k) strands[i], grid.axis, k, grid.axis == 0 ? k : columns[i]
-
-kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
-void short_walks(PARAMETERS, STEP_PARAMETERS, short_walk_grid grid) {
-    index_fault fault = {0, 0, 0, 0};
-    const uint first = get_group_id(0) * WALKS * TEAM_SIZE + get_local_id(0);
-    if (first >= grid.count) return;
-    uint strands[WALKS], columns[WALKS];
-    sum_type sums[WALKS];
-    FOR_WALKS {
-        strands[i] = first + i * TEAM_SIZE < grid.count ? first + i * TEAM_SIZE : first;
-        columns[i] = take_digit(grid.bases[0], &strands[i]);
-        sums[i] = EMPTY;
-    }
-    for (uint k = 0; k < grid.extent; ++k) {
-        FOR_WALKS sums[i] = PLUS(sums[i], read_terms(ARGUMENTS, TERM(k), &fault));
-        FOR_WALKS if (SCANS && first + i * TEAM_SIZE < grid.count) store_total(ARGUMENTS, TERM(k), sums[i]);
-    }
-    FOR_WALKS if (!SCANS && first + i * TEAM_SIZE < grid.count) store_total(ARGUMENTS, TERM(0), sums[i]);
-    report(&fault, faults);
-}
-)";
-
 }  // namespace weft::detail::opencl

@@ -10,7 +10,7 @@ inline constexpr std::string_view element_helpers = R"(
 #define BASES (RANK < 1 ? 1 : RANK > 8 ? 8 : RANK)
 typedef struct { divisor ways; uint run; } team_order;
 typedef struct { long length, packs_per_line, packs, packs_per_thread; int lane_step; short is_interleaved, is_banded; team_order order; divisor bases[BASES]; } element_grid;
-typedef struct { long length, height, line_bits; team_order order; divisor bases[BASES]; } tile_grid;
+typedef struct { long length, height; team_order order; divisor bases[BASES]; } tile_grid;
 
 INLINE uint own_piece(team_order order) {
     uint step = get_group_id(0);
@@ -93,17 +93,11 @@ kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void tiles(PARAMETERS, STEP_PARAMETERS, tile_grid grid) {
     START_WRITING;
     const int thread = get_local_id(0);
-    const int warps_across = TILE_PACKS / PATCH_PACKS;
-    const int warp = thread / (PATCH_PACKS * PATCH_LINES);
-    const int lane = thread % (PATCH_PACKS * PATCH_LINES);
     uint tile = own_piece(grid.order);
     const uint left = take_digit(grid.bases[0], &tile), top = take_digit(grid.bases[1], &tile);
     const uint plane = tile * (uint)grid.height;
-    const int line_bits = grid.line_bits, pack_bits = 31 - clz(TEAM_SIZE) - line_bits;
-    const uint line = (top << line_bits) + (LANE_STEP == 1 ? warp / warps_across * PATCH_LINES + lane / PATCH_PACKS : thread >> pack_bits);
-    const uint pack = (left << pack_bits) + (LANE_STEP == 1 ? warp % warps_across * PATCH_PACKS + lane % PATCH_PACKS : thread & ((1 << pack_bits) - 1));
-    const uint j = pack / LANE_STEP * LANE_STEP * PACK + pack % LANE_STEP;
-    if (line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + line, j, LANE_STEP, &total, &fault);
+    const uint line = top * TILE_LINES + thread / TILE_PACKS, pack = left * TILE_PACKS + thread % TILE_PACKS;
+    if (line < grid.height) write_up_to(ARGUMENTS, grid.length, plane + line, pack * PACK, 1, &total, &fault);
     FINISH_WRITING;
 }
 )";

@@ -21,8 +21,11 @@ inline std::string remark_on_loops(const dry_kernel& shown, const slab_limits& l
     constexpr std::string_view pairs = "several pairs of lines together, or else one total at a time";
     if (shown.slabs == nullptr) return has_pairs ? text("strategy: ", pairs) : "";
     const kernel& last = shown.slabs->last();
-    if (shown.may_take_lines && has_whole_lines(*shown.slabs) &&
-        last.extent(0) * static_cast<int64_t>(last.type->widest_element) <= limits.longest_line_bytes)
+    const auto fits_registers = [&](std::size_t axis) {
+        return last.extent(axis) * static_cast<int64_t>(last.type->widest_element) <=
+               (axis == 0 ? limits.longest_line_bytes : limits.longest_kept_column_bytes);
+    };
+    if (shown.may_take_lines && has_whole_lines(*shown.slabs) && fits_registers(axis_of_lines(*shown.slabs)))
         return text("strategy: all stages on one line at a time, or else on one slab of ",
                     shown.slabs->shape());
     return text("strategy: all stages on one slab of ", shown.slabs->shape(), " at a time",

@@ -6,25 +6,25 @@ using reference::small_values;
 
 namespace {
 
-/// While it lives, a GPU takes the kernel of many short walks for any number of them.
-class few_walks_suffice {
+/// While it lives, a GPU takes boxes as it would for very large arrays.
+class few_threads_suffice {
 public:
-    few_walks_suffice() = default;
-    few_walks_suffice(const few_walks_suffice&) = delete;
-    few_walks_suffice& operator=(const few_walks_suffice&) = delete;
+    few_threads_suffice() = default;
+    few_threads_suffice(const few_threads_suffice&) = delete;
+    few_threads_suffice& operator=(const few_threads_suffice&) = delete;
 
 #if !defined(WEFT_TEST_ON_cpu)
-    ~few_walks_suffice() { weft::detail::least_short_walks() = least_; }
+    ~few_threads_suffice() { weft::detail::least_box_threads() = least_; }
 
 private:
-    int64_t least_ = std::exchange(weft::detail::least_short_walks(), 1);
+    int64_t least_ = std::exchange(weft::detail::least_box_threads(), 1);
 #endif
 };
 
 }  // namespace
 
 TEST_CASE("sums and running sums of a few terms, along each axis and in any layout") {
-    [[maybe_unused]] const few_walks_suffice lowered;
+    [[maybe_unused]] const few_threads_suffice lowered;
     for (const std::array<int64_t, 3> shape : {std::array<int64_t, 3>{2, 3, 1031},
                                                {521, 2, 3},
                                                {16, 131, 2},
@@ -52,8 +52,25 @@ TEST_CASE("sums and running sums of a few terms, along each axis and in any layo
     }
 }
 
+TEST_CASE("operands of four axes, each permuted in its own way") {
+    [[maybe_unused]] const few_threads_suffice lowered;
+    using sizes = std::array<int64_t, 4>;
+    for (const sizes& shape : {sizes{41, 5, 7, 3}, {2, 67, 3, 19}, {3, 2, 130, 8}, {33, 20, 1, 35}}) {
+        CAPTURE(shape);
+        const floats values = small_values<float>(reference::count_of(shape), 4);
+        padded<float, 4> plain(shape, 1, values);
+        const weft::array<float, 4, B> flipped = transpose(*plain);
+        const weft::array<float, 4, B> rolled = weft::permute<2, 3, 0, 1>(*plain);
+        const auto terms = transpose(flipped) + 2 * weft::permute<2, 3, 0, 1>(rolled) - 2 * *plain;
+        padded<float, 4> result(shape, 1);
+        *result = terms;
+        CHECK_EQUAL_ELEMENTS(result.contents(), values);
+        CHECK_EQUAL_ELEMENTS(to_host(sum<1>(terms)), reference::sums_along(values, shape, 1));
+    }
+}
+
 TEST_CASE("short walks keep their positions, and check their indices") {
-    [[maybe_unused]] const few_walks_suffice lowered;
+    [[maybe_unused]] const few_threads_suffice lowered;
     const mat<float> m{{1, 7, 7}, {nan_value, 2, nan_value}, {3, 2, 9}};
     CHECK(to_host(argmax<1>(m)) == std::vector<int64_t>{1, 0, 2});
     const mat<float> rows{{1, 2}, {10, 20}, {100, 200}};

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <weft/detail/core/integer.hpp>
+
+#include <cstdint>
+
+namespace weft::detail {
+
+/// A point on the merge path, which is a matrix's entries and row ends in storage order. The path is cut into
+/// tasks of equal size. A cut then moves back to the start of its row, unless the row is longer than
+/// `longest_whole_row`: such a row is split between tasks.
+struct task_start {
+    int64_t row = 0;
+    int64_t entry = 0;
+};
+
+struct merge_path_grid {
+    int64_t rows = 0;
+    int64_t entries = 0;
+    int64_t width = 1;  ///< of the dense operand
+    int64_t longest_row = 0;
+    int64_t longest_whole_row = 0;
+    int64_t task_size = 0;
+    int64_t tasks = 0;
+    int64_t lanes = 1;  ///< threads that share a row, one pack each
+    int64_t tiles = 1;  ///< teams that share a task, side by side across the width
+
+    [[nodiscard]] bool splits_rows() const { return longest_row > longest_whole_row; }
+};
+
+}  // namespace weft::detail
