@@ -101,6 +101,15 @@ TEST_CASE("a scatter-add keeps subnormal addends, elements and sums, and the sig
     for (std::size_t i = 0; i < sums.size(); ++i)
         CHECK(std::bit_cast<unsigned>(sums[i]) == std::bit_cast<unsigned>(start[i] + addends[i]));
 
+    // The same where a GPU adds four at once.
+    const floats kept{1e-40F, -1e-40F, -0.0F, 2, -0.0F, 1e-40F, 0, -least_normal};
+    const floats with_zeros{0, -0.0F, 0, 3, -0.0F, 0, 1, 0};
+    mat<float> row(1, 8, kept);
+    row(vec<int>(50), weft::all) += vec<float>(with_zeros);
+    const floats in_row = to_host(row);
+    for (std::size_t i = 0; i < in_row.size(); ++i)
+        CHECK(std::bit_cast<unsigned>(in_row[i]) == std::bit_cast<unsigned>(kept[i] + 50 * with_zeros[i]));
+
     constexpr int crowd = 30'000;
     vec<float> one(1);
     one(vec<int>(crowd)) += vec<float>(floats(crowd, tiny));

@@ -18,6 +18,10 @@ __device__ inline bool adds_unflushed(float value) {
     return (__float_as_uint(value) << 1) >= (127U - 100U) << 24;
 }
 
+__device__ inline bool is_subnormal(float value) {
+    return (__float_as_uint(value) << 1) - 1 < (1U << 24) - 1;
+}
+
 __device__ inline void add_float_at(float* address, float value) {
     constexpr unsigned negative_zero = 0x8000'0000;
     unsigned carried = __float_as_uint(value);
@@ -41,17 +45,35 @@ __device__ inline bool added_pack_at([[maybe_unused]] float* address,
                                      [[maybe_unused]] const float (&values)[4]) {
 #if __CUDA_ARCH__ >= 900 && \
     (__CUDACC_VER_MAJOR__ > 12 || __CUDACC_VER_MINOR__ >= 1 && __CUDACC_VER_MAJOR__ == 12)
-    if (adds_unflushed(values[0]) && adds_unflushed(values[1]) && adds_unflushed(values[2]) &&
-        adds_unflushed(values[3])) {
+    const auto place = __cvta_generic_to_global(address);
+    bool are_large = true;
+    bool are_large_or_zero = true;
+    for (const float value : values) {
+        are_large &= adds_unflushed(value);
+        are_large_or_zero &= adds_unflushed(value) || __float_as_uint(value) << 1 == 0;
+    }
+    if (are_large) {
         asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};"
                      :
-                     : "l"(__cvta_generic_to_global(address)), "f"(values[0]), "f"(values[1]), "f"(values[2]),
-                       "f"(values[3])
+                     : "l"(place), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3])
                      : "memory");
-        return true;
+    } else if (are_large_or_zero) {
+        // Zeros are common, as after a relu. One that meets a subnormal wipes it out, so that is added again.
+        float found[4];
+        asm volatile("atom.global.add.v4.f32 {%0, %1, %2, %3}, [%4], {%5, %6, %7, %8};"
+                     : "=f"(found[0]), "=f"(found[1]), "=f"(found[2]), "=f"(found[3])
+                     : "l"(place), "f"(values[0]), "f"(values[1]), "f"(values[2]), "f"(values[3])
+                     : "memory");
+        for (int i = 0; i < 4; ++i) {
+            if (is_subnormal(found[i]) && !adds_unflushed(values[i])) [[unlikely]] {
+                add_float_at(address + i, found[i]);
+            }
+        }
     }
-#endif
+    return are_large_or_zero;
+#else
     return false;
+#endif
 }
 #endif
 
