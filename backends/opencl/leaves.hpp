@@ -2,7 +2,7 @@
 
 #include <weft/backends/opencl/parameters.hpp>
 #include <weft/detail/runtime/repeated_stages.hpp>
-#include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/slab_stage.hpp>
 
 #include <span>
 #include <vector>

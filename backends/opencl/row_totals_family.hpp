@@ -3,7 +3,7 @@
 #include <weft/backends/opencl/argument_layout.hpp>
 #include <weft/backends/opencl/program.hpp>
 #include <weft/detail/kernel/describe.hpp>
-#include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/slab_stage.hpp>
 
 #include <span>
 #include <utility>

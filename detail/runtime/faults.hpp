@@ -2,7 +2,7 @@
 
 #include <weft/detail/kernel/record.hpp>
 #include <weft/detail/runtime/memory/thread_faults.hpp>
-#include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/slab_stage.hpp>
 
 namespace weft::detail {
 

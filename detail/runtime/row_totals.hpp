@@ -1,7 +1,8 @@
 #pragma once
 
 #include <weft/detail/core/compiled.hpp>
-#include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/runtime/slab_stage.hpp>
 
 #include <algorithm>
 #include <span>

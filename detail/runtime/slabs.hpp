@@ -6,6 +6,7 @@
 #include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/layout.hpp>
 #include <weft/detail/runtime/loop_order.hpp>
+#include <weft/detail/runtime/slab_stage.hpp>
 
 #include <algorithm>
 #include <array>
@@ -19,8 +20,6 @@
 namespace weft::detail {
 
 // Cutting a kernel of several stages into slabs of whole lines: see passes/keep_local.hpp.
-
-struct slab_stage;
 
 /// What a back end asks of slabs. Sizes count the elements of the largest stage.
 struct slab_limits {
@@ -54,33 +53,6 @@ struct slab_limits {
 
     /// Whether it can run a sparse product and its row totals in one launch: see row_totals.hpp.
     bool (*shares_rows)(std::span<const slab_stage>) = nullptr;
-};
-
-/// How one axis of a stage is cut. Slab number n takes piece `n / period % pieces`.
-struct slab_axis {
-    int64_t extent = 1;
-    int64_t step = 1;  ///< the positions in a piece
-    int64_t pieces = 1;
-    int64_t period = 1;
-};
-
-struct slab_stage {
-    kernel* work;
-    bool runs;  ///< false if it repeats an earlier one
-    std::array<slab_axis, most_slab_rank> axes{};
-    axis_map from_last{};  ///< the axes of the last stage that are cut, in this one
-
-    [[nodiscard]] const operand& largest_operand() const { return detail::largest_operand(*work); }
-
-    /// Whether each slab is one range of the positions in row-major order.
-    [[nodiscard]] bool is_cut_in_order() const {
-        bool is_cut = false;
-        for (const slab_axis& axis : axes) {
-            if (is_cut && axis.step > 1) return false;
-            is_cut |= axis.pieces > 1;
-        }
-        return true;
-    }
 };
 
 /// The operands of a stage that is a dense product. Slabs cut only its rows.

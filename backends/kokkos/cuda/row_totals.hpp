@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cuda/spmv.hpp>
-#include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/slab_stage.hpp>
 
 namespace weft::detail::kokkos {
 

@@ -6,7 +6,7 @@
 #include <weft/backends/opencl/routines.hpp>
 #include <weft/backends/opencl/tuning.hpp>
 #include <weft/detail/kernel/description.hpp>
-#include <weft/detail/runtime/slabs.hpp>
+#include <weft/detail/runtime/slab_stage.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
 #include <algorithm>
