@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/last_level_cache.hpp>
 #include <weft/detail/core/integer.hpp>
 
 #include <unistd.h>
@@ -78,10 +79,9 @@ inline cache_sizes sizes_for_caches(long second_level, long last_level) {
 
 inline cache_sizes& caches() {
 #if defined(__GLIBC__)
-    static cache_sizes sizes =
-        sizes_for_caches(sysconf(_SC_LEVEL2_CACHE_SIZE), sysconf(_SC_LEVEL3_CACHE_SIZE));
+    static cache_sizes sizes = sizes_for_caches(sysconf(_SC_LEVEL2_CACHE_SIZE), last_level_cache_bytes());
 #else
-    static cache_sizes sizes;
+    static cache_sizes sizes = sizes_for_caches(0, last_level_cache_bytes());
 #endif
     return sizes;
 }
