@@ -1,113 +1,273 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/across_lanes.hpp>
+#include <weft/backends/kokkos/cpu/result_stream.hpp>
 #include <weft/backends/kokkos/cpu/walk.hpp>
 
 namespace weft::detail::kokkos {
 
+/// How many of a scan's results, in the order in which it finds them, lie side by side in memory.
+inline int64_t scanned_run(const kernel& work, const axis_grid& grid) {
+    const operand& target = work.operands.back();
+    const int64_t line = work.axis == 0 ? grid.extent : grid.width;
+    if (target.stride(larger<std::size_t>(1, work.axis)) != line) return line;
+    return line * (work.axis == 0 ? work.extent(1) : grid.extent);
+}
+
+/// As a line's `prefetch`, for elements that may lie past its end. A gather would have to read an index
+/// there.
+template <class Line>
+void prefetch_arrays([[maybe_unused]] const Line& line, [[maybe_unused]] int64_t j,
+                     [[maybe_unused]] int64_t count) {
+    if constexpr (is_strided_line<Line>) {
+        line.prefetch(j, count);
+    } else if constexpr (requires { line.operands; }) {
+        line.operands.for_each([&](const auto& each) { prefetch_arrays(each, j, count); });
+    }
+}
+
 template <int N, class Walk>
 class cpu_scan {
 public:
-    explicit cpu_scan(const cpu_walk<N, Walk>& shared) : on_(shared) {}
+    cpu_scan(const cpu_walk<N, Walk>& shared, result_stream& stream) : on_(shared), stream_(stream) {}
 
     /// Integers may be added in any order, and so in packs.
-    static constexpr int64_t shortest_long_line =
-        std::is_integral_v<typename Walk::value_type> && N > 1 ? 4 * N : longest_scanned_run;
+    static constexpr int64_t shortest_long_line = std::is_integral_v<typename Walk::value_type> && N > 1
+                                                      ? smaller<int64_t>(4 * N, longest_scanned_run)
+                                                      : longest_scanned_run;
 
     /// Whole lines that are shorter. Each is a unit, which must cost little beside those.
     void scan_short_lines(int64_t first, int64_t last, fault_note& fault) const {
         auto position = start_of_line(first, on_.walk.strand_extents);
+        const int64_t length = on_.grid.extent;
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {
             line terms = open_line(on_.walk.value, position, fault);
-            T total = identity_of<combine_op, T>();
-            for (int64_t j = 0; j < on_.grid.extent; ++j) {
-                total = combine_op::apply(total, terms.template read<1>(j, fault, any_strides{}));
-                on_.walk.store(position, j, total);
+            const destination results = place_for<false>(position, 0, length);
+            prefetch_arrays(terms, terms_ahead, length);
+            std::array<Q, longest_scanned_run> kept;  // NOLINT(*-member-init): the target may be the operand
+            Q total = identity_of<combine_op, Q>();
+            for (int64_t j = 0; j < length; ++j) {
+                const Q term = quick::template read<1>(terms, j, fault, any_strides{});
+                if constexpr (quick::may_fail) kept[static_cast<std::size_t>(j)] = term;
+                total = combine_op::apply(total, term);
+                results.template put<1>(j, finished<1>(total));
+            }
+            // A sum that has overflowed stays so.
+            if (holds<1>(total)) continue;
+            T scaled = identity_of<combine_op, T>();
+            for (int64_t j = 0; j < length; ++j) {
+                scaled = combine_op::apply(scaled,
+                                           quick::template completed<1>(kept[static_cast<std::size_t>(j)]));
+                results.template put<1>(j, on_.walk.result.template finished<1>(scaled));
             }
         }
     }
 
+    /// A sum that rescales goes without for as long as its totals are ordinary.
     void scan_line(const axis_unit<Walk::rank>& part, fault_note& fault) const {
         line terms = open_line(on_.walk.value, part.position, fault);
-        T high = carried(part, 0);
-        T low = identity_of<combine_op, T>();
-        int64_t j = part.first;
-        if constexpr (shuffles_lanes<T, N>) {
-            if (std::is_integral_v<T> || on_.grid.extent >= least_reordered_scan)
-                j = scan_packs(part, terms, high, low, fault);
-        }
-        for (; j < part.last; carry<combine_op, T, 1>(high, low)) {
-            for (const int64_t end = smaller(part.last, j + longest_scanned_run); j < end; ++j) {
-                low = combine_op::apply(low, terms.template read<1>(j, fault, any_strides{}));
-                on_.walk.store(part.position, j, combine_op::apply(high, low));
+        const T* const earlier = carried(part);
+        running<T> scaled{earlier == nullptr ? identity_of<combine_op, T>() : *earlier,
+                          identity_of<combine_op, T>()};
+        running<Q> plain{unscaled(scaled.high), identity_of<combine_op, Q>()};
+        bool is_quick = quick::template hold<1>(scaled.high);
+        for (int64_t first = part.first; first < part.last; first += piece) {
+            const int64_t last = smaller(part.last, first + piece);
+            const destination results = place_for<shuffles_lanes<Q, N>>(part.position, first, last - first);
+            int64_t j = first;
+            if (is_quick) {
+                if constexpr (shuffles_lanes<Q, N>) j = scan_packs(terms, j, last, results, plain, fault);
+                j = scan_singly(terms, j, last, results, plain, fault);
+                if (j == last) continue;
+                is_quick = false;
+                scaled = {quick::template completed<1>(plain.high), quick::template completed<1>(plain.low)};
             }
+            if constexpr (quick::may_fail) scan_scaled(terms, j, last, results, scaled, fault);
         }
     }
 
     void scan_columns(const axis_unit<Walk::rank>& part, fault_note& fault) const {
-        column_totals<T, cpu_walk<N, Walk>::tile_width> highs;
-        column_totals<T, cpu_walk<N, Walk>::tile_width> lows;
+        column_packs highs;
+        column_packs lows;
+        const T* const earlier = carried(part);
+        // Without them, the rest has more of the cache.
+        const bool has_highs =
+            rounds<combine_op, T> && (earlier != nullptr || part.last - part.first > longest_scanned_run);
         on_.for_columns(part, [&]<int M>(int64_t j) {
-            highs.template set<M>(j, make_pack<T, M>([&](int lane) { return carried(part, j + lane); }));
-            lows.template set<M>(j, identity_of<combine_op, T, M>());
+            const auto nothing = identity_of<combine_op, T, M>();
+            (has_highs ? highs : lows).template at<M>(j) =
+                earlier == nullptr ? nothing : load_pack<M>(earlier + j);
+            if (has_highs) lows.template at<M>(j) = nothing;
         });
+        const auto total_at = [&]<int M>(int64_t j, const pack<T, M>& low) {
+            return has_highs ? combine<combine_op, T, M>(highs.template at<M>(j), low) : low;
+        };
         for (int64_t k = part.first; k < part.last; ++k) {
             auto position = moved_along(part.position, on_.grid.axis, k);
             line terms = open_line(on_.walk.value, position, fault);
             // The hardware follows a line only after its first few misses.
             line next = open_line(on_.walk.value,
                                   moved_along(position, on_.grid.axis, k + 1 < part.last ? 1 : 0), fault);
-            const bool carries = (k + 1) % longest_scanned_run == 0;
-            const bool finishes = on_.walk.stores || k + 1 == part.last;
-            on_.for_columns(part, [&]<int M>(int64_t j) {
-                if (M > 1) next.prefetch(part.column + j, 1);
-                auto high = highs.template get<M>(j);
-                auto low = combine<combine_op, T, M>(
-                    lows.template get<M>(j), terms.template read<M>(part.column + j, fault, any_strides{}));
-                if (finishes)
-                    on_.template finish_columns<M>(part, position, j, combine<combine_op, T, M>(high, low));
-                if (carries) {
-                    carry<combine_op, T, M>(high, low);
-                    highs.template set<M>(j, high);
+            const bool carries = has_highs && (k + 1) % longest_scanned_run == 0;
+            for (int64_t first = 0; first < part.columns; first += widest_piece) {
+                const int64_t last = smaller(part.columns, first + widest_piece);
+                const destination results =
+                    on_.walk.stores ? place_for<(N > 1)>(position, part.column + first, last - first)
+                                    : destination{};
+                const auto add = [&]<int M>(int64_t j) {
+                    auto& low = lows.template at<M>(j);
+                    low = combine<combine_op, T, M>(
+                        low, terms.template read<M>(part.column + j, fault, any_strides{}));
+                    if (on_.walk.stores)
+                        results.template put<M>(
+                            part.column + j,
+                            on_.walk.result.template finished<M>(total_at.template operator()<M>(j, low)));
+                    if (carries) carry<combine_op, T, M>(highs.template at<M>(j), low);
+                };
+                int64_t j = first;
+                for (; N > 1 && j + N <= last; j += N) {
+                    next.prefetch(part.column + j, 1);
+                    add.template operator()<N>(j);
                 }
-                lows.template set<M>(j, low);
-            });
+                for (; j < last; ++j) add.template operator()<1>(j);
+            }
         }
+        if (on_.walk.stores) return;
+        on_.for_columns(part, [&]<int M>(int64_t j) {
+            store_pack<M>(on_.walk.totals + part.total + j,
+                          total_at.template operator()<M>(j, lows.template at<M>(j)));
+        });
     }
 
 private:
     using T = typename Walk::value_type;
+    using Out = typename decltype(Walk::result)::result_type;
+    using destination = result_piece<Out>;
     using combine_op = typename Walk::operation;
     using unit = axis_unit<Walk::rank>;
     using line = line_of<decltype(Walk::value), Walk::rank>;
+    using quick = quick_terms<T, line>;
+    using Q = typename quick::type;
 
-    /// A tile is one chunk, and has only the totals that it starts from.
-    [[nodiscard]] T carried(const unit& part, int64_t offset) const {
-        const bool is_tile = on_.grid.chunks == 1;
-        if (!on_.walk.stores || on_.walk.totals == nullptr || (!is_tile && part.first == 0))
-            return identity_of<combine_op, T>();
-        return on_.walk.totals[part.total - (is_tile ? 0 : on_.grid.width) + offset];
+    static constexpr int64_t widest_piece = result_stream::longest_piece / sizeof(Out);
+
+    /// The hardware's prefetcher falls behind a loop that has this much to do.
+    static constexpr int64_t terms_ahead = prefetched_bytes / 2 / sizeof(Q);
+
+    /// Of a line. Its packs are added to the low part in turn, which is then carried.
+    static constexpr int64_t piece = smaller<int64_t>(widest_piece, longest_scanned_run* N);
+
+    /// See long_sums.hpp.
+    template <class Total>
+    struct running {
+        Total high;
+        Total low;
+    };
+
+    /// For a tile's packs of columns, and for the single ones after those.
+    struct column_packs {
+        pack<T, N> packs[cpu_walk<N, Walk>::tile_width / N];
+        T singles[N];
+
+        template <int M>
+        pack<T, M>& at(int64_t j) {
+            if constexpr (M == N) {
+                return packs[static_cast<std::size_t>(j) / N];
+            } else {
+                return singles[static_cast<std::size_t>(j) % N];
+            }
+        }
+    };
+
+    /// For `count` results of a line, from `j` on.
+    template <bool InPacks>
+    [[nodiscard]] destination place_for(const per_axis<Walk::rank>& position, int64_t j,
+                                        int64_t count) const {
+        const int64_t stride = on_.walk.target.strides[0];
+        Out* const first = on_.walk.target.line_at(position) + j * stride;
+        if (!can_stream || !on_.streams || stride != 1) return {first, j, stride, false};
+        if (InPacks && fills_cache_lines<N>(first, count)) return {first, j, 1, true};
+        return {stream_.place_for(first, count), j, 1, false};
     }
 
-    /// Returns where it stopped.
-    int64_t scan_packs(const unit& part, const line& terms, T& high, T& low, fault_note& fault) const {
-        auto highs = splat<N>(high);
-        auto lows = splat<N>(low);
-        int64_t j = part.first;
-        for (; j + N <= part.last; j += N) {
-            const auto running =
-                scanned_lanes<combine_op, T, N>(terms.template read<N>(j, fault, any_strides{}));
-            on_.template store_results<N>(
-                part.position, j, combine<combine_op, T, N>(highs, combine<combine_op, T, N>(lows, running)));
-            lows = combine<combine_op, T, N>(lows, last_lane_everywhere<N>(running));
-            if ((j - part.first + N) % (4 * N) == 0) carry<combine_op, T, N>(highs, lows);
+    template <int M>
+    static bool holds(const pack<Q, M>& totals) {
+        return quick::template hold<M>(quick::template completed<M>(totals));
+    }
+
+    /// Of totals that hold.
+    template <int M>
+    [[nodiscard]] pack<Out, M> finished(const pack<Q, M>& totals) const {
+        if constexpr (quick::may_fail) {
+            return convert_pack<Out, Q, M>(totals);
+        } else {
+            return on_.walk.result.template finished<M>(totals);
         }
-        high = lane_of<T, N>(highs, 0);
-        low = lane_of<T, N>(lows, 0);
+    }
+
+    static Q unscaled(const T& total) {
+        if constexpr (!quick::may_fail) {
+            return total;
+        } else if constexpr (is_complex<Q>) {
+            return {total.x, total.z};
+        } else {
+            return total.x;
+        }
+    }
+
+    /// The totals before a unit, or null. A tile is one chunk, and has only those that it starts from.
+    [[nodiscard]] const T* carried(const unit& part) const {
+        const bool is_tile = on_.grid.chunks == 1;
+        if (!on_.walk.stores || on_.walk.totals == nullptr || (!is_tile && part.first == 0)) return nullptr;
+        return on_.walk.totals + part.total - (is_tile ? 0 : on_.grid.width);
+    }
+
+    /// Stops before totals that do not hold, and returns where.
+    int64_t scan_packs(const line& terms, int64_t j, int64_t last, const destination& results,
+                       running<Q>& total, fault_note& fault) const {
+        const auto highs = splat<N>(total.high);
+        auto lows = splat<N>(total.low);
+        for (; j + N <= last; j += N) {
+            prefetch_arrays(terms, j + terms_ahead, 1);
+            const auto own =
+                scanned_lanes<combine_op, Q, N>(quick::template read<N>(terms, j, fault, any_strides{}));
+            const auto totals = combine<combine_op, Q, N>(highs, combine<combine_op, Q, N>(lows, own));
+            if (!holds<N>(totals)) break;
+            results.template put<N>(j, finished<N>(totals));
+            lows = combine<combine_op, Q, N>(lows, last_lane_everywhere<N>(own));
+        }
+        total.low = lane_of<Q, N>(lows, 0);
+        carry<combine_op, Q, 1>(total.high, total.low);
         return j;
     }
 
+    /// Likewise.
+    int64_t scan_singly(const line& terms, int64_t j, int64_t last, const destination& results,
+                        running<Q>& total, fault_note& fault) const {
+        for (; j < last; ++j) {
+            const Q low =
+                combine_op::apply(total.low, quick::template read<1>(terms, j, fault, any_strides{}));
+            const Q sum = combine_op::apply(total.high, low);
+            if (!holds<1>(sum)) break;
+            results.template put<1>(j, finished<1>(sum));
+            total.low = low;
+            if ((j + 1) % longest_scanned_run == 0) carry<combine_op, Q, 1>(total.high, total.low);
+        }
+        return j;
+    }
+
+    void scan_scaled(const line& terms, int64_t j, int64_t last, const destination& results,
+                     running<T>& total, fault_note& fault) const {
+        for (; j < last; ++j) {
+            total.low = combine_op::apply(total.low, terms.template read<1>(j, fault, any_strides{}));
+            results.template put<1>(
+                j, on_.walk.result.template finished<1>(combine_op::apply(total.high, total.low)));
+            if ((j + 1) % longest_scanned_run == 0) carry<combine_op, T, 1>(total.high, total.low);
+        }
+    }
+
     const cpu_walk<N, Walk>& on_;
+    result_stream& stream_;
 };
 
 }  // namespace weft::detail::kokkos
