@@ -125,9 +125,6 @@ inline constexpr int64_t longest_prefetched_run = 8192;
 /// How many runs it can follow at once.
 inline constexpr int64_t followed_streams = 8;
 
-/// A shorter scan of reals takes its terms one by one, as a plain loop would.
-inline constexpr int64_t least_reordered_scan = 256;
-
 /// Shorter lines are taken side by side, if there are this many: see crossing.hpp.
 inline constexpr int64_t least_line_bytes = 32;
 inline constexpr int64_t least_crossed_lines = 32;

@@ -59,7 +59,8 @@ template <class Write, std::size_t Crossed = 0>
     const bool follows_lines = Crossed == 0 && on.grid.axis == 0;
     fault_note fault;
     if constexpr (scans<Write>) {
-        const cpu_scan<pack, walk_type> scan(on);
+        result_stream stream;
+        const cpu_scan<pack, walk_type> scan(on, stream);
         if (follows_lines && range.totals == nullptr && on.grid.extent < scan.shortest_long_line) {
             scan.scan_short_lines(range.first, range.last, fault);
         } else {
@@ -69,6 +70,7 @@ template <class Write, std::size_t Crossed = 0>
                                : lines.reduce_line(part, fault);
             });
         }
+        stream.finish();
     } else if (follows_lines && on.grid.extent <= lines.longest_short_line) {
         lines.reduce_short_lines(range.first, range.last, fault);
     } else {
@@ -146,7 +148,7 @@ inline void walk_units(walk_code::loops run, const kernel& work, walk_range rang
                        const memory_habits& habits) {
     const operand& target = work.operands.back();
     const int64_t line_bytes =
-        (work.is(kernel_kind::scan) && work.axis == 0 ? range.grid.extent : range.grid.width) *
+        (work.is(kernel_kind::scan) ? scanned_run(work, range.grid) : range.grid.width) *
         target.element_bytes();
     range.streams = habits.streams &&
                     (line_bytes >= least_streamed_run || (work.axis != 0 && streams_directly(work, target)));
