@@ -115,3 +115,26 @@ TEST_CASE("scattered elements and short rows of bytes are gathered whole") {
     ids(400) = -1;
     CHECK_THROWS_AS(to_host(mat<std::int8_t>(rows, 5)(ids, 1)), weft::index_error);
 }
+
+TEMPLATE_TEST_CASE("a bad index is found in any lane of a pack", "", std::int8_t, int64_t) {
+    using Index = TestType;
+    constexpr int64_t count = 37;
+    // Taken as unsigned, a negative byte would be inside the longer rows.
+    for (const int64_t cols : {100, 300}) {
+        const floats values = reference::small_values<float>(3 * cols, 5);
+        const auto places = reference::random_integers<Index>(count, 0, 99, 6);
+        const mat<float> m(3, cols, values);
+        const auto gathered = [&](const std::vector<Index>& ids) {
+            return to_host(-m(weft::all, vec<Index>(ids)));
+        };
+        CHECK_EQUAL_ELEMENTS(gathered(places), reference::tabulate<float>(3 * count, [&](int64_t i) {
+                                 return -at(values, i / count * cols + at(places, i % count));
+                             }));
+        for (std::size_t lane = 0; lane != places.size(); ++lane) {
+            CAPTURE(cols, lane);
+            auto bad = places;
+            bad[lane] = cols == 100 ? Index{100} : Index{-128};
+            CHECK_THROWS_AS(gathered(bad), weft::index_error);
+        }
+    }
+}

@@ -114,3 +114,33 @@ TEST_CASE("a scatter of blocks whose inner axes merge") {
     CHECK_THROWS_AS((weft::take<0>(moved, ids) = -source, weft::synchronize<B>()), weft::index_error);
     CHECK_EQUAL_ELEMENTS(to_host(moved), wanted);
 }
+
+#if defined(WEFT_TEST_ON_cpu)
+TEST_CASE("elements that go all over a large target arrive in order") {
+    // The first is past the cache. In the run without caches so is the second, which takes two rounds.
+    for (const auto& sizes : std::vector<std::array<int64_t, 2>>{{150'001, 2'200'003}, {100'003, 20'011}}) {
+        CAPTURE(sizes);
+        const auto [count, length] = sizes;
+        ints places = reference::random_integers<int>(count, 0, length - 1, 1);
+        std::fill_n(places.begin(), 1000, static_cast<int>(length - 1));
+        const floats values = reference::rounding_values<float>(count);
+        floats assigned(static_cast<std::size_t>(length));
+        floats added = assigned;
+        for (int64_t i = 0; i < count; ++i) {
+            const auto place = static_cast<std::size_t>(at(places, i));
+            assigned[place] = at(values, i);
+            added[place] += at(values, i);
+        }
+        vec<int> ids(places);
+        const vec<float> given(values);
+        auto target = padded_vector(floats(added.size()), 1);
+        (*target)(ids) += given;
+        CHECK(target.contents() == added);
+        (*target)(ids) = given;
+        CHECK(target.contents() == assigned);
+        ids(count - 1) = -1;
+        CHECK_THROWS_AS((*target)(ids) += given, weft::index_error);
+        CHECK(target.contents() == assigned);
+    }
+}
+#endif

@@ -75,3 +75,45 @@ TEST_CASE("scattered rows of whole cache lines reach their places") {
     CHECK(x == reference::tabulate<float>(
                    rows * cols, [&](int64_t i) { return at(found, at(ids, i / cols) * cols + i % cols); }));
 }
+
+TEST_CASE("so do rows that start and end inside cache lines, short or long") {
+    for (const auto& shape : std::vector<std::array<int64_t, 2>>{{503, 141}, {17, 5003}, {5, 150}}) {
+        const int64_t rows = shape[0];
+        const int64_t cols = shape[1];
+        const floats x = reference::small_values<float>(rows * cols, 4);
+        const mat<float> m(shape, x);
+        const vec<int> ids(reference::tabulate<int>(rows, [&](int64_t i) { return rows - 1 - i; }));
+        check_framed<float>(
+            rows, cols, [&](const auto& out) { out(ids, weft::all) = m; },
+            [&](int64_t row, int64_t col) { return at(x, (rows - 1 - row) * cols + col); });
+    }
+}
+
+TEST_CASE("running sums of short lines fill cache lines together") {
+    const std::array<int64_t, 2> shape{1001, 13};
+    const floats x = reference::small_values<float>(shape[0] * shape[1], 5);
+    const floats sums = reference::running_sums_along(x, shape, 1);
+    check_framed<float>(
+        shape[0], shape[1], [&](const auto& out) { out = weft::cumsum<1>(mat<float>(shape, x)); },
+        [&](int64_t row, int64_t col) { return at(sums, row * shape[1] + col); });
+}
+
+TEST_CASE("a running sum that overflows on the way recovers, wherever that is, also in place") {
+    constexpr float big = 0x1p127F;
+    for (const int64_t length : {7, 45, 300}) {
+        CAPTURE(length);
+        // Row i overflows at column i + 1, and only there.
+        const int64_t rows = length - 2;
+        const auto table = [&](const floats& steps, float after) {
+            return reference::tabulate<float>(rows * length, [&](int64_t place) {
+                const int64_t step = place % length - place / length;
+                return step < 0 ? 0 : step < 3 ? at(steps, step) : after;
+            });
+        };
+        const floats wanted = table({big, std::numeric_limits<float>::infinity(), big}, big);
+        mat<float> m(rows, length, table({big, big, -big}, 0));
+        CHECK(to_host(weft::cumsum<1>(m)) == wanted);
+        m = weft::cumsum<1>(m);
+        CHECK(to_host(m) == wanted);
+    }
+}

@@ -10,9 +10,13 @@
 #if WEFT_DEFINITIONS
 #include <weft/backends/kokkos/cpu/write_combining.hpp>
 #include <weft/detail/runtime/layout.hpp>
+
+#include <bit>
 #endif
 
 namespace weft::detail::kokkos {
+
+class element_bins;
 
 /// How a kernel treats memory, given the sizes of its whole operands.
 struct memory_habits {
@@ -31,6 +35,8 @@ struct element_range {
     memory_habits habits;
     index_fault* faults;
     int64_t next_slab = 0;           ///< how many elements further on its operands' next slab lies
+    int64_t next_row = 0;            ///< see `bytes_to_next_row`
+    element_bins* bins = nullptr;    ///< if given, they take a scatter's elements in place of its target
     std::uintptr_t first_owned = 0;  ///< of a scatter's elements, it writes only those in these bytes
     std::uintptr_t bytes_owned = std::numeric_limits<std::uintptr_t>::max();
 };
@@ -42,6 +48,23 @@ using element_loops = void (*)(const kernel&, const element_range&, void* room_f
 memory_habits habits_of(const kernel& work);
 
 #if WEFT_DEFINITIONS
+
+/// Where each line gathers or scatters most elements of its own row of a large array, how far ahead to ask
+/// for a later row. Otherwise 0. The loops are in order.
+inline int64_t bytes_to_next_row(const kernel& work) {
+    int64_t found = 0;
+    for (const operand& each : work.operands) {
+        if (!each.is_load() || !each.type->gathers_elements) continue;
+        const int64_t pitch = each.stride(1) * each.element_bytes();
+        const int64_t taken = work.extent(0) * each.element_bytes();
+        if (pitch <= 0 || pitch > 2 * taken || taken > 2 * pitch ||
+            pitch > static_cast<int64_t>(caches().cached_bytes) ||
+            work.positions() * each.element_bytes() <= static_cast<int64_t>(caches().last_cache_bytes))
+            return 0;
+        found = larger(found, pitch * divide_up(prefetched_bytes / 2, pitch));
+    }
+    return found;
+}
 
 inline bool gathers_beyond(const operand& each, int64_t bytes) {
     const auto gathers = each.gathers();
@@ -72,11 +95,14 @@ WEFT_OUT_OF_LINE memory_habits habits_of(const kernel& work) {
         }
         bit <<= 1U;
     }
-    // Where arithmetic is the limit, stores past the cache only slow it.
+    // Where arithmetic is the limit, stores past the cache only slow it. So does a buffer among many loads.
     habits.streams &= habits.may_repeat && !work.type->is_compute_bound;
+    if (habits.streams && std::popcount(habits.from_memory) > most_loads_beside_buffer)
+        habits.streams = !combines_writes(work);
     if (work.type->scatters) {
         const operand& target = target_in(work);
-        habits.streams &= !target.is(role::added_to) && !work.type->folds && streams_directly(work, target);
+        habits.streams &= !target.is(role::added_to) && !work.type->folds && stores_registers(work, target) &&
+                          may_stream_to(work, target);
         habits.may_repeat = false;
     }
     return habits;

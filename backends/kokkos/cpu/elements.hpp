@@ -1,9 +1,12 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/crossing.hpp>
+#include <weft/backends/kokkos/cpu/element_bins.hpp>
 #include <weft/backends/kokkos/cpu/element_range.hpp>
 #include <weft/backends/kokkos/cpu/far_elements.hpp>
+#include <weft/backends/kokkos/cpu/line_rest.hpp>
 #include <weft/backends/kokkos/cpu/narrow_integers.hpp>
+#include <weft/backends/kokkos/cpu/near_elements.hpp>
 #include <weft/backends/kokkos/cpu/side_by_side.hpp>
 #include <weft/backends/kokkos/cpu/stretches.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
@@ -55,6 +58,14 @@ template <takes_stretches Statement>
 inline constexpr int element_pack<Statement> =
     static_cast<int>(register_bytes / widest_in_stretch<Statement>);
 
+/// A fold has no entries to make, since it reads its target as it goes.
+template <class Statement>
+concept may_fill_bins =
+    scatters_elements<Statement> && element_pack<Statement> == 1 && !kernel_type_of<Statement>.folds;
+
+template <class Statement>
+concept assigns_lines = scatters_lines<Statement> && std::is_void_v<typename Statement::op_type::operation>;
+
 /// Tiles cannot join lines that are gathered or scattered, so short ones take packs of 16 bytes. Functions
 /// that are approximate might round those differently.
 template <class Statement>
@@ -69,13 +80,9 @@ inline constexpr int short_pack =
 inline constexpr int shortest_pack = 4;
 
 /// The last stage of a slab finds its operands in the cache, which would leave the memory idle.
-template <class Statement, int N, class Line>
-void prefetch_next_slab([[maybe_unused]] const Line& line, [[maybe_unused]] int64_t j,
-                        [[maybe_unused]] const element_range& range) {
-    if constexpr (stores_plainly<Statement> && !has_kind<node_kind::bound, Statement> &&
-                  kernel_total<count_of_locals, Statement> > 0)
-        line.value.prefetch(j + range.next_slab, N);
-}
+template <class Statement>
+concept asks_for_next_slab = stores_plainly<Statement> && !has_kind<node_kind::bound, Statement> &&
+                             (kernel_total<count_of_locals, Statement> > 0);
 
 struct count_of_read_indices {
     template <class Node>
@@ -87,15 +94,29 @@ template <class Statement>
 concept reads_indices =
     has_kind<node_kind::bound, Statement> && (kernel_total<count_of_read_indices, Statement> > 0);
 
+/// A cache line that a streamed line fills only in part is stored as usual, and so is read.
+inline void prefetch_if_inside_cache_line(const void* end) {
+    if (reinterpret_cast<std::uintptr_t>(end) % cache_line != 0) prefetch_cache_line(end);
+}
+
 /// The hardware follows a line at a random place only after its first few misses.
+template <class Statement>
+inline constexpr int64_t prefetched_of_line = 512 / kernel_type_of<Statement>.widest_element;
+
 template <class Statement, class Writer>
 void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& position, int64_t length,
                    [[maybe_unused]] bool streams) {
-    constexpr int64_t most_elements = 512 / kernel_type_of<Statement>.widest_element;
+    constexpr int64_t most_elements = prefetched_of_line<Statement>;
     fault_note ignored;
     auto later = writer.open(position, ignored);
     if constexpr (scatters_lines<Statement>) {
-        if (!streams) later.target.target.prefetch(0, smaller(length, most_elements));
+        const auto& target = later.target.target;
+        if (streams) {
+            prefetch_if_inside_cache_line(target.first);
+            prefetch_if_inside_cache_line(target.first + length);
+        } else {
+            target.prefetch(0, smaller(length, most_elements));
+        }
     }
     later.value.prefetch(0, smaller(length, most_elements));
     // A short line may end in one more cache line than its length suggests.
@@ -133,12 +154,63 @@ int64_t add_long_line(const Line& line, int64_t first, int64_t last, const eleme
     }
 }
 
+/// The loops of `for_packs`, written out: a lambda would cost each kernel four more functions to compile.
+template <class Statement, std::size_t Crossed, class Line, class Totals, class Scope>
+void write_line(const Line& line, line_rest rest, const element_range& range, bool streams, fault_note& fault,
+                Totals& totals, const Scope& any_scope) {
+    constexpr int N = element_pack<Statement>;
+    const may_stream plain_scope{streams};
+    const int64_t last = rest.last;
+    int64_t& j = rest.next;
+    if constexpr (sums_plainly<Statement> && N > 1)
+        j = add_long_line<Statement, N>(line, j, last, range, fault, totals);
+    if constexpr (may_gather_far_elements<Statement>) {
+        if (range.habits.gathers_far_elements)
+            j = write_far_elements<N>(line, j, last, fault, totals, any_scope);
+    }
+    if constexpr (may_fill_bins<Statement>) {
+        if (range.bins != nullptr)
+            return range.bins->deal<kernel_element<child_type<0, Statement>>>(line, j, last, fault);
+    }
+    if (range.is_contiguous) {
+        if constexpr (takes_triples<Statement> && Crossed == 0) {
+            for (; j + 3 * N <= last; j += 3 * N) line.template write<3 * N>(j, fault, totals, contiguous{});
+        } else if constexpr (Crossed == 0 && has_near_gathers<Line, N>) {
+            j = write_near_elements<N>(line, j, last, range.next_row, fault, totals, plain_scope);
+        } else if constexpr (Crossed == 0 && N > 1) {
+            for (; j + N <= last; j += N) {
+                if constexpr (asks_for_next_slab<Statement>) line.value.prefetch(j + range.next_slab, N);
+                line.template write<N>(j, fault, totals, plain_scope);
+            }
+        }
+        if (j == last) return;
+    }
+    if constexpr (N > 1)
+        rest.write_packs<N, asks_for_next_slab<Statement>>(line, fault, totals, any_scope, range.next_slab);
+    if constexpr (constexpr int M = short_pack<Statement>; M > 1) {
+        if (range.is_contiguous) {
+            rest.write_packs<M>(line, fault, totals, contiguous{});
+            if constexpr (M > shortest_pack)
+                rest.write_packs<shortest_pack>(line, fault, totals, contiguous{});
+        }
+    }
+    if constexpr (scatters_elements<Statement>) {
+        for (; range.is_contiguous && j + 4 <= last; j += 4) {
+            prefetch_next_row(line.target.target.base.first, j, range.next_row);
+            WEFT_UNROLL
+            for (int i = 0; i < 4; ++i) line.template write<1>(j + i, fault, totals, contiguous{});
+        }
+        for (; j < last; ++j) line.template write<1>(j, fault, totals, any_scope);
+    } else {
+        for (; j < last; ++j) line.template write<1>(j, fault, totals, contiguous{});
+    }
+}
+
 /// The loops of an elementwise kernel, with every reader and operation inlined into them.
 template <class Statement, std::size_t Crossed = 0>
 [[gnu::flatten, gnu::noinline]] void run_elements(const kernel& work, const element_range& asked,
                                                   void* room) {
     constexpr int N = element_pack<Statement>;
-    constexpr bool triples = takes_triples<Statement> && Crossed == 0;
     // No store can change these copies, so they stay in registers.
     const element_range range = asked;
     const auto output = output_of<Statement, Crossed>(work, range.faults, totals_of<Statement>{});
@@ -146,7 +218,6 @@ template <class Statement, std::size_t Crossed = 0>
     typename decltype(output)::template with_totals<pairwise_totals> runs;
     auto totals = start_totals<N>(runs);
 
-    // The loops of `for_packs`, written out: a lambda would cost each kernel four more functions to compile.
     const int64_t length = Statement::rank < 2 ? range.first + range.count : output.extents[0];
     auto position = start_of_line(Statement::rank < 2 ? 0 : range.first / length, output.extents);
     int64_t j = Statement::rank < 2 ? range.first : range.first % length;
@@ -164,72 +235,41 @@ template <class Statement, std::size_t Crossed = 0>
             return strided_may_stream{range.habits.streams};
         }
     }();
-    for (int64_t left = range.count;; j = 0) {
-        const int64_t last = smaller(length, j + left);
-        left -= last - j;
-        auto line = output.writer.open(position, fault);
-        if constexpr (looks_ahead) {
-            if (range.habits.gathers_far) {
-                prefetch_line<Statement>(output.writer, ahead, length, range.habits.streams);
-                to_next_line(ahead, output.extents);
+    for (int64_t left = range.count;;) {
+        // Neither position leaves axis 1 in the inner loop, so what the outer axes add is found once.
+        int64_t lines = 1;
+        if constexpr (Statement::rank > 1)
+            lines = output.extents[1] - (looks_ahead ? larger(position[1], ahead[1]) : position[1]);
+        for (;; j = 0) {
+            line_rest rest(j, smaller(length, j + left), range.habits.may_repeat);
+            left -= rest.last - j;
+            auto line = output.writer.open(position, fault);
+            if constexpr (looks_ahead) {
+                if (range.habits.gathers_far)
+                    prefetch_line<Statement>(output.writer, ahead, length, range.habits.streams);
             }
-        }
-        if constexpr (takes_stretches<Statement>) {
-            write_stretches<N, short_pack<Statement>>(line, j, last, range.habits.may_repeat, fault, totals,
-                                                      any_scope);
-        } else {
-            if constexpr (sums_plainly<Statement> && N > 1)
-                j = add_long_line<Statement, N>(line, j, last, range, fault, totals);
-            if constexpr (may_gather_far_elements<Statement>) {
-                if (range.habits.gathers_far_elements)
-                    j = write_far_elements<N>(line, j, last, fault, totals, any_scope);
-            }
-            if constexpr (triples) {
-                for (; range.is_contiguous && j + 3 * N <= last; j += 3 * N)
-                    line.template write<3 * N>(j, fault, totals, contiguous{});
-            }
-            if constexpr (N > 1) {
-                // A line's last pack may overlap the one before.
-                const bool overlaps = range.habits.may_repeat && last - j >= N;
-                for (const int64_t end = overlaps ? last : last - N + 1; j < end; j += N) {
-                    if constexpr (!triples && Crossed == 0) {
-                        for (; range.is_contiguous && j + N <= last; j += N) {
-                            prefetch_next_slab<Statement, N>(line, j, range);
-                            line.template write<N>(j, fault, totals, may_stream{range.habits.streams});
-                        }
-                        if (j >= end) break;
-                    }
-                    prefetch_next_slab<Statement, N>(line, j, range);
-                    line.template write<N>(smaller(j, last - N), fault, totals, any_scope);
+            if constexpr (takes_stretches<Statement>) {
+                write_stretches<N, short_pack<Statement>>(line, j, rest.last, range.habits.may_repeat, fault,
+                                                          totals, any_scope);
+            } else if constexpr (assigns_lines<Statement>) {
+                for (const int64_t last = rest.last; j < last; j = rest.last) {
+                    const line_part part = next_part(line.target.target.first, j, last, range.habits.streams);
+                    rest = {j, part.end, false};
+                    write_line<Statement, Crossed>(line, rest, range, part.streams, fault, totals,
+                                                   strided_may_stream{part.streams});
                 }
-            }
-            if constexpr (constexpr int M = short_pack<Statement>; M > 1) {
-                const bool overlaps = range.habits.may_repeat && last - j >= M;
-                for (const int64_t end = overlaps ? last : last - M + 1; range.is_contiguous && j < end;
-                     j += M)
-                    line.template write<M>(smaller(j, last - M), fault, totals, contiguous{});
-                if constexpr (M > shortest_pack) {
-                    const bool repeats = range.habits.may_repeat && last - j >= shortest_pack;
-                    for (const int64_t end = repeats ? last : last - shortest_pack + 1;
-                         range.is_contiguous && j < end; j += shortest_pack)
-                        line.template write<shortest_pack>(smaller(j, last - shortest_pack), fault, totals,
-                                                           contiguous{});
-                }
-            }
-            if constexpr (scatters_elements<Statement>) {
-                for (; range.is_contiguous && j + 4 <= last; j += 4) {
-                    WEFT_UNROLL
-                    for (int i = 0; i < 4; ++i) line.template write<1>(j + i, fault, totals, contiguous{});
-                }
-                for (; range.is_contiguous && j < last; ++j)
-                    line.template write<1>(j, fault, totals, contiguous{});
-                for (; j < last; ++j) line.template write<1>(j, fault, totals, any_scope);
             } else {
-                for (; j < last; ++j) line.template write<1>(j, fault, totals, contiguous{});
+                write_line<Statement, Crossed>(line, rest, range, range.habits.streams, fault, totals,
+                                               any_scope);
             }
+            if (--lines == 0 || left <= 0) break;
+            if constexpr (Statement::rank > 1) ++position[1];
+            if constexpr (looks_ahead) ++ahead[1];
         }
         if (Statement::rank < 2 || left <= 0) break;
+        j = 0;
         to_next_line(position, output.extents);
+        if constexpr (looks_ahead) to_next_line(ahead, output.extents);
     }
     fault.report(range.faults);
     leave_totals(totals, room);
@@ -286,8 +326,11 @@ WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_cod
 WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code& code,
                                       memory_habits habits) {
     const int64_t count = work.positions();
-    const element_range whole{0, count, has_contiguous_lines(work), habits,
-                              fault_log<backend::cpu>::record_for(work)};
+    element_range whole{0, count, has_contiguous_lines(work), habits,
+                        fault_log<backend::cpu>::record_for(work)};
+    whole.next_slab =
+        prefetched_bytes / static_cast<int64_t>(work.type->widest_element);  // there are no slabs
+    whole.next_row = bytes_to_next_row(work);
     const int64_t blocks = divide_up(count, block_size);
     const int64_t ways = parts_sharing_memory(work, 1);
     run_kernel_blocks("weft::elements", blocks, work, code.results, [&](int64_t block, void* room) {

@@ -7,6 +7,8 @@
 
 #include <algorithm>
 #include <bit>
+#include <limits>
+#include <memory>
 
 namespace weft::detail::kokkos {
 
@@ -33,7 +35,7 @@ template <class Statement>
     const auto output = output_of<Statement>(work, whole.faults);
     const int64_t length = output.extents[0];
     const bool is_contiguous = whole.is_contiguous;
-    const bool streams = whole.habits.streams;
+    const bool streams = assigns_lines<Statement> && whole.habits.streams;
     fault_note fault;
     block_totals<N> no_totals{};
     auto position = start_of_line(whole.first / length, output.extents);
@@ -48,13 +50,22 @@ template <class Statement>
             prefetch_line<Statement>(output.writer, owned[smaller(i + lines_ahead, count - 1)], length,
                                      streams);
             auto line = output.writer.open(owned[i], fault);
-            for_packs<N>(0, length, is_contiguous, [&]<class Scope>(int64_t j, auto lanes, Scope scope) {
-                if constexpr (std::is_same_v<Scope, contiguous>) {
-                    line.template write<lanes()>(j, fault, no_totals, may_stream{streams});
-                } else {
-                    line.template write<lanes()>(j, fault, no_totals, scope);
-                }
-            });
+            // The rest of a long line is asked for while an earlier one is written.
+            auto next = output.writer.open(owned[smaller(i + 2, count - 1)], fault);
+            for (int64_t first = 0; first < length;) {
+                const line_part part = next_part(line.target.target.first, first, length, streams);
+                for_packs<N>(std::exchange(first, part.end), part.end, is_contiguous,
+                             [&]<class Scope>(int64_t j, auto lanes, Scope scope) {
+                                 if constexpr (std::is_same_v<Scope, contiguous>) {
+                                     if (lanes() > 1 && j >= prefetched_of_line<Statement>)
+                                         next.value.prefetch(j, 1);
+                                     line.template write<lanes()>(j, fault, no_totals,
+                                                                  may_stream{part.streams});
+                                 } else {
+                                     line.template write<lanes()>(j, fault, no_totals, scope);
+                                 }
+                             });
+            }
         }
     }
     fault.report(whole.faults);
@@ -69,6 +80,9 @@ struct scatter_code {
     /// some to others.
     void (*clear)(void* sums, int64_t count);
     void (*add)(void* sums, const void* more, int64_t count);
+
+    /// Null unless it `may_fill_bins`.
+    void (*put)(void* origin, const std::byte* entries, int64_t count) = nullptr;
 };
 
 template <class T>
@@ -94,6 +108,8 @@ constexpr scatter_code scatter_code_of() {
         code.clear = clear_sums<kernel_element<child_type<1, Statement>>>;
         code.add = add_sums<kernel_element<child_type<1, Statement>>>;
     }
+    if constexpr (may_fill_bins<Statement>)
+        code.put = put_entries<kernel_element<child_type<1, Statement>>, Statement::op_type::adds>;
     return code;
 }
 
@@ -146,12 +162,16 @@ WEFT_OUT_OF_LINE bool added_to_copies(const kernel& work, const scatter_code& co
     const int64_t unit = owns_lines ? work.extent(0) : 1;
     const int64_t share = divide_up(whole.count, copies * unit) * unit;
     const bool is_shared = owners > 1;
-    const auto clear = [&](int64_t number) { code.clear(element(sums, number * pitch), length); };
     counters<backend::cpu>().launches += is_shared ? 3 : 2;
-    if (is_shared) run_blocks("weft::scatter", copies, clear);
+    if (is_shared) {
+        run_blocks("weft::scatter", divide_up(copies * pitch, block_size), [&](int64_t block) {
+            code.clear(element(sums, block * block_size),
+                       smaller(block_size, copies * pitch - block * block_size));
+        });
+    }
     run_blocks("weft::scatter", is_shared ? copies * owners : copies, [&](int64_t block) {
         const int64_t number = block % copies;
-        if (!is_shared) clear(number);
+        if (!is_shared) code.clear(element(sums, number * pitch), length);
         kernel_part part(work, __builtin_alloca(kernel_part::bytes_for(work)));
         operand& own = target_in(part);
         own.storage = &sums;
@@ -181,9 +201,11 @@ inline bool scattered_in_parts(const kernel& work, const scatter_code& code, con
         const int64_t apart = std::abs(target.stride(axis)) * target.element_bytes();
         const int64_t extent = work.extent(axis);
         if (apart == 0) continue;
-        const int64_t step =
+        const int64_t least_step =
             std::max({divide_up(least_slab_run_bytes, apart), block_size / (whole.count / extent),
                       smaller(roomy_scattered_run / apart, extent / (ample_blocks * worker_count()))});
+        const int64_t unit = divide_up(cache_line, apart);
+        const int64_t step = divide_up(least_step, unit) * unit;
         if (divide_up(extent, step) < worker_count()) continue;
         ++counters<backend::cpu>().launches;
         run_blocks("weft::scatter", divide_up(extent, step), [&](int64_t number) {
@@ -198,12 +220,87 @@ inline bool scattered_in_parts(const kernel& work, const scatter_code& code, con
     return false;
 }
 
+/// Whether a sample of a scatter's elements goes to many bins. Otherwise the hardware follows them.
+inline bool fills_many_bins(const kernel& work, const scatter_code& code, element_range range,
+                            element_bins& bins) {
+    constexpr int64_t sample = 256;
+    range.first = (range.count - sample) / 2;
+    range.count = sample;
+    range.bins = &bins;
+    code.loops->run(work, range, nullptr);
+    return bins.used() > followed_streams;
+}
+
+/// See element_bins.hpp. False, with nothing done, unless that pays.
+inline bool scattered_through_bins(const kernel& work, const scatter_code& code, const element_range& whole,
+                                   interval span) {
+    const operand& target = target_in(work);
+    const int64_t size = target.element_bytes();
+    const int64_t length = span.last - span.first + 1;
+    if (code.put == nullptr || length > std::numeric_limits<element_bins::place>::max() ||
+        static_cast<std::size_t>(length * size) <= caches().last_cache_bytes ||
+        whole.count < length * size / cache_line)
+        return false;
+
+    auto* const origin = static_cast<std::byte*>(target.storage->handle()) + span.first * size;
+    const int64_t parts = smaller<int64_t>(worker_count(), whole.count / block_size);
+    element_bins::layout sizes{.origin = origin,
+                               .shift = 0,
+                               .bins = length,
+                               .entry_bytes = size + int64_t{sizeof(element_bins::place)},
+                               .most_entries = 0};
+    while (sizes.bins > element_bins::most_bins) sizes.bins = ((length - 1) >> ++sizes.shift) + 1;
+    // The entries of a round take about twice the target's bytes at most.
+    const int64_t rounds =
+        divide_up(whole.count, larger(least_shared_scatter, 2 * length * size / sizes.entry_bytes));
+    sizes.most_entries = divide_up(whole.count, rounds * parts);
+    constexpr int64_t head = divide_up(int64_t{sizeof(element_bins)}, cache_line) * cache_line;
+    const int64_t pitch = head + sizes.bytes();
+    buffer room;
+    try {
+        room = buffer(host_memory::memory(), static_cast<std::size_t>(parts * pitch));
+    } catch (const memory_error&) {
+        return false;  // a `fuse` counts on a scatter's needing no memory
+    }
+    const auto bins_of = [&](int64_t part) {
+        return reinterpret_cast<element_bins*>(static_cast<std::byte*>(room.handle()) + part * pitch);
+    };
+    const auto emptied = [&](int64_t part) {
+        return std::construct_at(bins_of(part), sizes, reinterpret_cast<std::byte*>(bins_of(part)) + head);
+    };
+    if (!fills_many_bins(work, code, whole, *emptied(0))) return false;
+
+    for (int64_t round = 0; round != rounds; ++round) {
+        counters<backend::cpu>().launches += 2;
+        run_blocks("weft::scatter", parts, [&](int64_t part) {
+            element_range range = whole;
+            range.first = (round * parts + part) * sizes.most_entries;
+            range.count = smaller(sizes.most_entries, whole.count - range.first);
+            range.bins = emptied(part);
+            if (range.count > 0) code.loops->run(work, range, nullptr);
+        });
+        run_blocks("weft::empty_bins", sizes.bins, [&](int64_t bin) {
+            int64_t entries = 0;
+            for (int64_t part = 0; part != parts; ++part) entries += bins_of(part)->entries_in(bin);
+            // Cache lines come from memory much faster in order.
+            const int64_t bytes = size << sizes.shift;
+            for (int64_t byte = 0; entries >= bytes / cache_line && byte < bytes; byte += cache_line)
+                prefetch_cache_line(origin, static_cast<std::size_t>(bin * bytes + byte));
+            for (int64_t part = 0; part != parts; ++part)
+                bins_of(part)->for_entries(
+                    bin, [&](const std::byte* first, int64_t count) { code.put(origin, first, count); });
+        });
+    }
+    return true;
+}
+
 /// False if one thread should take it. `span` is what the target reaches.
 inline bool scattered_by_owners(const kernel& work, const scatter_code& code, const element_range& whole,
                                 interval span) {
     const operand& target = target_in(work);
     const bool owns_lines = may_own_lines(work, code);
     if (scattered_in_parts(work, code, whole)) return true;
+    if (scattered_through_bins(work, code, whole, span)) return true;
     // In the cache, a store costs no more than looking at its index.
     const auto bytes = static_cast<std::uintptr_t>((span.last - span.first + 1) * target.element_bytes());
     if (!owns_lines && (!code.has_owned_elements || bytes <= caches().cached_bytes)) return false;
@@ -234,6 +331,7 @@ WEFT_OUT_OF_LINE bool scattered_in_parallel(kernel& work, const scatter_code& co
     kernel_part sorted(work, __builtin_alloca(kernel_part::bytes_for(work)));
     sort_loops(sorted);
     whole.is_contiguous = has_contiguous_lines(sorted);
+    whole.next_row = bytes_to_next_row(sorted);
     return scattered_by_owners(sorted, code, whole, span);
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/line_rest.hpp>
 #include <weft/backends/kokkos/kernel/readers.hpp>
 #include <weft/backends/kokkos/kernel/writers.hpp>
 #include <weft/detail/graph/where.hpp>
@@ -165,18 +166,11 @@ void write_stretches(const Line& line, int64_t j, int64_t last, bool may_repeat,
     while (j < last) {
         stretch next{j, last};
         auto plain = next.of(line);
-        const int64_t end = next.end;
-        if constexpr (N > 1) {
-            // The last pack may overlap the one before.
-            for (const int64_t stop = may_repeat && end - j >= N ? end : end - N + 1; j < stop; j += N)
-                plain.template write<N>(smaller(j, end - N), fault, totals, scope);
-        }
-        if constexpr (M > 1) {
-            for (const int64_t stop = may_repeat && end - j >= M ? end : end - M + 1; j < stop; j += M)
-                plain.template write<M>(smaller(j, end - M), fault, totals, scope);
-        }
-        for (; j < end; ++j) plain.template write<1>(j, fault, totals, scope);
-        j = end;
+        line_rest rest(j, next.end, may_repeat);
+        if constexpr (N > 1) rest.write_packs<N>(plain, fault, totals, scope);
+        if constexpr (M > 1) rest.write_packs<M>(plain, fault, totals, scope);
+        for (j = rest.next; j < rest.last; ++j) plain.template write<1>(j, fault, totals, scope);
+        j = rest.last;
     }
 }
 

@@ -12,6 +12,9 @@
 
 namespace weft::detail::kokkos {
 
+/// A kernel with more loads from memory loses more time to the buffer than it saves.
+inline constexpr int most_loads_beside_buffer = 4;
+
 inline int64_t bytes_into_cache_line(const void* address) {
     return static_cast<int64_t>(reinterpret_cast<std::uintptr_t>(address) % cache_line);
 }
