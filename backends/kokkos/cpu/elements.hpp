@@ -235,41 +235,31 @@ template <class Statement, std::size_t Crossed = 0>
             return strided_may_stream{range.habits.streams};
         }
     }();
-    for (int64_t left = range.count;;) {
-        // Neither position leaves axis 1 in the inner loop, so what the outer axes add is found once.
-        int64_t lines = 1;
-        if constexpr (Statement::rank > 1)
-            lines = output.extents[1] - (looks_ahead ? larger(position[1], ahead[1]) : position[1]);
-        for (;; j = 0) {
-            line_rest rest(j, smaller(length, j + left), range.habits.may_repeat);
-            left -= rest.last - j;
-            auto line = output.writer.open(position, fault);
-            if constexpr (looks_ahead) {
-                if (range.habits.gathers_far)
-                    prefetch_line<Statement>(output.writer, ahead, length, range.habits.streams);
+    for (int64_t left = range.count;; j = 0) {
+        line_rest rest(j, smaller(length, j + left), range.habits.may_repeat);
+        left -= rest.last - j;
+        auto line = output.writer.open(position, fault);
+        if constexpr (looks_ahead) {
+            if (range.habits.gathers_far) {
+                prefetch_line<Statement>(output.writer, ahead, length, range.habits.streams);
+                to_next_line(ahead, output.extents);
             }
-            if constexpr (takes_stretches<Statement>) {
-                write_stretches<N, short_pack<Statement>>(line, j, rest.last, range.habits.may_repeat, fault,
-                                                          totals, any_scope);
-            } else if constexpr (assigns_lines<Statement>) {
-                for (const int64_t last = rest.last; j < last; j = rest.last) {
-                    const line_part part = next_part(line.target.target.first, j, last, range.habits.streams);
-                    rest = {j, part.end, false};
-                    write_line<Statement, Crossed>(line, rest, range, part.streams, fault, totals,
-                                                   strided_may_stream{part.streams});
-                }
-            } else {
-                write_line<Statement, Crossed>(line, rest, range, range.habits.streams, fault, totals,
-                                               any_scope);
+        }
+        if constexpr (takes_stretches<Statement>) {
+            write_stretches<N, short_pack<Statement>>(line, j, rest.last, range.habits.may_repeat, fault,
+                                                      totals, any_scope);
+        } else if constexpr (assigns_lines<Statement>) {
+            for (const int64_t last = rest.last; j < last; j = rest.last) {
+                const line_part part = next_part(line.target.target.first, j, last, range.habits.streams);
+                rest = {j, part.end, false};
+                write_line<Statement, Crossed>(line, rest, range, part.streams, fault, totals,
+                                               strided_may_stream{part.streams});
             }
-            if (--lines == 0 || left <= 0) break;
-            if constexpr (Statement::rank > 1) ++position[1];
-            if constexpr (looks_ahead) ++ahead[1];
+        } else {
+            write_line<Statement, Crossed>(line, rest, range, range.habits.streams, fault, totals, any_scope);
         }
         if (Statement::rank < 2 || left <= 0) break;
-        j = 0;
         to_next_line(position, output.extents);
-        if constexpr (looks_ahead) to_next_line(ahead, output.extents);
     }
     fault.report(range.faults);
     leave_totals(totals, room);
@@ -328,8 +318,8 @@ WEFT_OUT_OF_LINE void launch_elements(const kernel& work, const elementwise_code
     const int64_t count = work.positions();
     element_range whole{0, count, has_contiguous_lines(work), habits,
                         fault_log<backend::cpu>::record_for(work)};
-    whole.next_slab =
-        prefetched_bytes / static_cast<int64_t>(work.type->widest_element);  // there are no slabs
+    // A stage that runs alone has no next slab, and asks for its own operands instead.
+    whole.next_slab = prefetched_bytes / static_cast<int64_t>(work.type->widest_element);
     whole.next_row = bytes_to_next_row(work);
     const int64_t blocks = divide_up(count, block_size);
     const int64_t ways = parts_sharing_memory(work, 1);
