@@ -243,7 +243,7 @@ inline bool scattered_through_bins(const kernel& work, const scatter_code& code,
         return false;
 
     auto* const origin = static_cast<std::byte*>(target.storage->handle()) + span.first * size;
-    const int64_t parts = smaller<int64_t>(worker_count(), whole.count / block_size);
+    const auto parts = smaller<int64_t>(worker_count(), whole.count / block_size);
     element_bins::layout sizes{.origin = origin,
                                .shift = 0,
                                .bins = length,
