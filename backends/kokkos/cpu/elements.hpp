@@ -100,13 +100,10 @@ inline void prefetch_if_inside_cache_line(const void* end) {
 }
 
 /// The hardware follows a line at a random place only after its first few misses.
-template <class Statement>
-inline constexpr int64_t prefetched_of_line = 512 / kernel_type_of<Statement>.widest_element;
-
 template <class Statement, class Writer>
 void prefetch_line(const Writer& writer, const per_axis<Statement::rank>& position, int64_t length,
                    [[maybe_unused]] bool streams) {
-    constexpr int64_t most_elements = prefetched_of_line<Statement>;
+    constexpr int64_t most_elements = 512 / kernel_type_of<Statement>.widest_element;
     fault_note ignored;
     auto later = writer.open(position, ignored);
     if constexpr (scatters_lines<Statement>) {

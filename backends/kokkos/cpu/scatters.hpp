@@ -50,15 +50,11 @@ template <class Statement>
             prefetch_line<Statement>(output.writer, owned[smaller(i + lines_ahead, count - 1)], length,
                                      streams);
             auto line = output.writer.open(owned[i], fault);
-            // The rest of a long line is asked for while an earlier one is written.
-            auto next = output.writer.open(owned[smaller(i + 2, count - 1)], fault);
             for (int64_t first = 0; first < length;) {
                 const line_part part = next_part(line.target.target.first, first, length, streams);
                 for_packs<N>(std::exchange(first, part.end), part.end, is_contiguous,
                              [&]<class Scope>(int64_t j, auto lanes, Scope scope) {
                                  if constexpr (std::is_same_v<Scope, contiguous>) {
-                                     if (lanes() > 1 && j >= prefetched_of_line<Statement>)
-                                         next.value.prefetch(j, 1);
                                      line.template write<lanes()>(j, fault, no_totals,
                                                                   may_stream{part.streams});
                                  } else {
