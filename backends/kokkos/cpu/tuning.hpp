@@ -1,6 +1,5 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/last_level_cache.hpp>
 #include <weft/detail/core/integer.hpp>
 
 #include <unistd.h>
@@ -79,9 +78,13 @@ inline cache_sizes sizes_for_caches(long second_level, long last_level) {
 
 inline cache_sizes& caches() {
 #if defined(__GLIBC__)
-    static cache_sizes sizes = sizes_for_caches(sysconf(_SC_LEVEL2_CACHE_SIZE), last_level_cache_bytes());
+    // A virtual machine with a few of a socket's cores is told of its whole cache.
+    constexpr long most_for_core = 8L << 20;
+    static cache_sizes sizes = sizes_for_caches(
+        sysconf(_SC_LEVEL2_CACHE_SIZE),
+        smaller(sysconf(_SC_LEVEL3_CACHE_SIZE), most_for_core * sysconf(_SC_NPROCESSORS_ONLN)));
 #else
-    static cache_sizes sizes = sizes_for_caches(0, last_level_cache_bytes());
+    static cache_sizes sizes;
 #endif
     return sizes;
 }
