@@ -96,13 +96,22 @@ struct strided_line : line_place<Cursor, Narrow> {
         } else {
             if constexpr (how.may_stride) {
 #if !defined(__CUDACC__)
+                // Each jump that is taken costs as much as a load.
+                if (stride == 1) [[likely]] {
+                    return load_pack<N>(this->neighbour(j));
+                }
+                if (stride == 0) [[likely]] {
+                    return repeated();
+                }
                 if constexpr (is_plain_vector<T, N>) {
                     if (stride == 2)
                         return load_every_other<N>(this->neighbour(2 * j),
                                                    std::make_integer_sequence<int, N>{});
                 }
-#endif
+                return make_pack<T, N>(singly);
+#else
                 if (stride != 1) return stride == 0 ? repeated() : make_pack<T, N>(singly);
+#endif
             } else if constexpr (how.may_repeat) {
                 if (stride == 0) [[unlikely]] {
                     return repeated();
