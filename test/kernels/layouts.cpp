@@ -116,6 +116,50 @@ TEMPLATE_TEST_CASE("reductions and scans in any layout", "", std::int16_t, float
     }
 }
 
+TEMPLATE_TEST_CASE("short axes are transposed and filled, up to an array's last element", "", std::int8_t,
+                   std::int16_t, float, double) {
+    constexpr int64_t length = 1031;
+    for (const int64_t side : {2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 31, 33, 65}) {
+        CAPTURE(side);
+        const auto values = reference::small_values<TestType>(length * side, 1);
+        const mat<TestType> tall(length, side, values);
+        const mat<TestType> wide = transpose(tall);
+        CHECK_EQUAL_ELEMENTS(to_host(wide), reference::tabulate<TestType>(length * side, [&](int64_t i) {
+                                 return at(values, i % length * side + i / length);
+                             }));
+        CHECK_EQUAL_ELEMENTS(to_host(transpose(wide) + tall(weft::all, slice(1, 2))),
+                             reference::tabulate<TestType>(length * side, [&](int64_t i) {
+                                 return at(values, i) + at(values, i - i % side + 1);
+                             }));
+    }
+}
+
+TEST_CASE("short sums are stored in another order than their terms lie in") {
+    for (const box& shape : {box{3, 170, 301}, box{2, 2100, 5}, box{11, 9, 1100}}) {
+        CAPTURE(shape);
+        const auto values = reference::small_values<std::int16_t>(reference::count_of(shape), 1);
+        const weft::array<std::int16_t, 3, B> terms(shape, values);
+        const auto sums = reference::sums_along(reference::as<int64_t>(values), shape, 0);
+        CHECK_EQUAL_ELEMENTS(to_host(weft::sum<2>(transpose(terms))),
+                             reference::tabulate<int64_t>(std::ssize(sums), [&](int64_t i) {
+                                 return at(sums, i % shape[1] * shape[2] + i / shape[1]);
+                             }));
+    }
+}
+
+TEST_CASE("a column whose plain sum overflows is added again, after those before it are stored") {
+    constexpr int64_t cols = 333;
+    constexpr float huge = 0x1p127F;
+    for (const int64_t rows : {4, 19}) {
+        floats values = reference::small_values<float>(rows * cols, 1);
+        floats expected = reference::sums_along(values, reference::shape<2>{rows, cols}, 0);
+        for (int64_t row = 0; row != rows; ++row)
+            values.at(static_cast<std::size_t>(row * cols + 200)) = row < 2 ? huge : row == 3 ? -huge : 0;
+        expected.at(200) = huge;
+        CHECK_EQUAL_ELEMENTS(to_host(weft::sum<0>(mat<float>(rows, cols, values))), expected);
+    }
+}
+
 TEST_CASE("a long scan of a transposed operand, along either axis") {
     for (const auto& shape : std::vector<std::array<int64_t, 2>>{{700, 90}, {70, 1300}, {530, 1030}}) {
         CAPTURE(shape);

@@ -41,7 +41,7 @@ template <class Combine, integer Wide, integer T, class Operands, int N>
 struct narrow_integers<Combine, map_line<convert_to<Wide>, Wide, types<T>, Operands>, N> {
     using line = map_line<convert_to<Wide>, Wide, types<T>, Operands>;
     static constexpr int length = static_cast<int>(register_bytes / widest_operand<line>);
-    static constexpr int width = sizeof(T) > 2 ? 0 : smaller<int>(length, register_bytes / (2 * sizeof(T)));
+    static constexpr int width = sizeof(T) > 2 ? 0 : length;
 
     /// N sums, which together have `length` terms from `j` on.
     static pack<Wide, N> along(const line& terms, int64_t j, fault_note& fault) {
@@ -50,20 +50,44 @@ struct narrow_integers<Combine, map_line<convert_to<Wide>, Wide, types<T>, Opera
 
     /// Adds the terms of up to 255 lines to the `width` totals that are given, which start at column `j`.
     static void across(std::span<const line> lines, int64_t j, fault_note& fault, Wide* totals) {
-        using middle = twice_as_wide<T>;
-        pack<middle, width> sums{};
-        for (const line& terms : lines)
-            sums += converted_lanes<middle, width, T>(
-                item_of<0>(terms.operands).template read<width>(j, fault, any_strides{}));
-        [&]<int... Part>(std::integer_sequence<int, Part...>) {
-            (store_pack<N>(totals + Part * N,
-                           combine<Combine, Wide, N>(load_pack<N>(totals + Part * N), part_of<Part>(sums))),
+        constexpr int half = width / 2;
+        pack<twice_as_wide<T>, half> even{};
+        pack<twice_as_wide<T>, half> odd{};
+        for (const line& terms : lines) {
+            const auto values = item_of<0>(terms.operands).template read<width>(j, fault, any_strides{});
+            even += even_lanes<T, width>(values);
+            odd += odd_lanes<T, width>(values);
+        }
+        const auto add_to = [&]<int... Part>(Wide* own, const auto& sums,
+                                             std::integer_sequence<int, Part...>) {
+            (store_pack<N>(own + Part * N,
+                           combine<Combine, Wide, N>(load_pack<N>(own + Part * N), part_of<Part>(sums))),
              ...);
-        }(std::make_integer_sequence<int, width / N>{});
+        };
+        [&]<int... Lane>(std::integer_sequence<int, Lane...>) {
+            constexpr std::make_integer_sequence<int, half / N> parts;
+            add_to(totals, shuffled<(Lane % 2 * half + Lane / 2)...>(even, odd), parts);
+            add_to(totals + half, shuffled<(Lane % 2 * half + (half + Lane) / 2)...>(even, odd), parts);
+        }(std::make_integer_sequence<int, half>{});
     }
 
 private:
     using lane_numbers = std::make_integer_sequence<int, N>;
+
+    template <class Narrow, int Count>
+    using pairs_of = pack<twice_as_wide<Narrow>, Count / 2>;
+
+    template <class Narrow, int Count>
+    static pairs_of<Narrow, Count> odd_lanes(const pack<Narrow, Count>& values) {
+        return __builtin_bit_cast(pairs_of<Narrow, Count>, values) >> (8 * sizeof(Narrow));
+    }
+
+    template <class Narrow, int Count>
+    static pairs_of<Narrow, Count> even_lanes(const pack<Narrow, Count>& values) {
+        using pairs = pairs_of<Narrow, Count>;
+        constexpr int bits = 8 * sizeof(Narrow);
+        return __builtin_bit_cast(pairs, __builtin_bit_cast(wrapping<pairs>, values) << bits) >> bits;
+    }
 
     template <int Part, class Vector>
     static pack<Wide, N> part_of(const Vector& values) {
@@ -78,12 +102,8 @@ private:
         if constexpr (Count == 2 * N) {
             return part_of<0>(values) + part_of<1>(values);
         } else {
-            using pairs = pack<twice_as_wide<Narrow>, Count / 2>;
-            constexpr int bits = 8 * sizeof(Narrow);
-            const auto shifted =
-                __builtin_bit_cast(pairs, __builtin_bit_cast(wrapping<pairs>, values) << bits);
-            return folded<twice_as_wide<Narrow>, Count / 2>((shifted >> bits) +
-                                                            (__builtin_bit_cast(pairs, values) >> bits));
+            return folded<twice_as_wide<Narrow>, Count / 2>(even_lanes<Narrow, Count>(values) +
+                                                            odd_lanes<Narrow, Count>(values));
         }
     }
 };

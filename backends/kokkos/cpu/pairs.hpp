@@ -30,8 +30,7 @@ template <int N, class T>
     for (; k + side <= length; k += side) {
         for (int i = 0; i < N; i += side)
             transpose_square<sizeof(T), side>(reinterpret_cast<const std::byte*>(first + k), from_rows + i,
-                                              false, reinterpret_cast<std::byte*>(panel + k * N + i),
-                                              to_rows);
+                                              reinterpret_cast<std::byte*>(panel + k * N + i), to_rows);
     }
     for (; k < length; ++k) {
         for (int i = 0; i < N; ++i) panel[k * N + i] = first[from_rows[i] / size + k];

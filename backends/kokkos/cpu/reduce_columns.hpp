@@ -5,11 +5,12 @@
 #include <weft/backends/kokkos/cpu/walk.hpp>
 
 #include <array>
+#include <span>
 
 namespace weft::detail::kokkos {
 
-/// A reduction across the lines.
-template <int N, class Walk>
+/// A reduction across the lines. It `IsLong` if its terms take gathers or much arithmetic.
+template <int N, bool IsLong, class Walk>
 class column_reduction {
 public:
     explicit column_reduction(const cpu_walk<N, Walk>& shared) : on_(shared) {}
@@ -21,17 +22,28 @@ public:
                 part.column, part.columns, fault, [&](int64_t j, T found) { on_.finish(part, j, found); });
         } else {
             totals_type totals;
-            for (bool is_quick = on_.is_contiguous, is_done = false; !is_done; is_quick = false) {
-                add_lines(part, is_quick, totals, fault);
-                is_done = true;
-                if (!is_quick) break;
-                on_.for_columns(part, [&]<int M>(int64_t j) {
-                    is_done &= M == 1 || quick::template hold<M>(totals.template get<M>(j));
-                });
+            unit rest = part;
+            for (bool is_quick = on_.is_contiguous;; is_quick = false) {
+                const int64_t finished = add_lines(rest, is_quick, totals, fault);
+                bool hold = true;
+                on_.for_columns(
+                    rest,
+                    [&]<int M>(int64_t j) {
+                        hold &= M == 1 || quick::template hold<M>(totals.template get<M>(j));
+                    },
+                    is_quick ? finished : rest.columns);
+                if (hold) {
+                    return on_.for_columns(
+                        rest,
+                        [&]<int M>(int64_t j) {
+                            on_.template finish_columns<M>(rest, rest.position, j, totals.template get<M>(j));
+                        },
+                        finished);
+                }
+                rest.column += finished;
+                rest.columns -= finished;
+                rest.total += finished;
             }
-            on_.for_columns(part, [&]<int M>(int64_t j) {
-                on_.template finish_columns<M>(part, part.position, j, totals.template get<M>(j));
-            });
         }
     }
 
@@ -52,18 +64,25 @@ private:
         return open_line(on_.walk.value, moved_along(part.position, on_.grid.axis, k), fault);
     }
 
+    /// The packs that are taken together from contiguous lines, which share the cost of finding each line.
+    static constexpr int together = IsLong ? 1 : 4;
+
     /// A few lines are combined in registers before they meet the totals, which rounds less and stores less.
-    void add_lines(const unit& part, bool is_quick, totals_type& totals, fault_note& fault) const {
+    /// Returns how many columns it has finished as well.
+    int64_t add_lines(const unit& part, bool is_quick, totals_type& totals, fault_note& fault) const {
         constexpr int64_t batch = lines_in_batch;
+        constexpr int64_t block = together * N;
+        const int64_t terms = part.last - part.first;
+        const int64_t in_blocks = N > 1 && narrow::width == 0 && is_quick ? part.columns / block * block : 0;
         on_.for_columns(
-            part, [&]<int M>(int64_t j) { totals.template set<M>(j, identity_of<combine_op, T, M>()); });
-        std::array<line, batch> lines{};
-        std::array<line, batch> next;  // NOLINT(*-member-init)
+            part, [&]<int M>(int64_t j) { totals.template set<M>(j, identity_of<combine_op, T, M>()); },
+            terms > 0 ? in_blocks : 0);
+        std::array<line, batch> lines;  // NOLINT(*-member-init)
+        std::array<line, batch> next;   // NOLINT(*-member-init)
         // An odd distance keeps a batch's lines in different sets of the cache.
-        const int64_t apart = on_.spreads_batches && part.last - part.first >= batch
-                                  ? ((part.last - part.first) / batch - 1) | 1
-                                  : 0;
-        for (int64_t number = 0; part.first + number * batch < part.last; ++number) {
+        const int64_t apart = on_.spreads_batches && terms >= batch ? (terms / batch - 1) | 1 : 0;
+        int64_t finished = 0;
+        for (int64_t number = 0; number * batch < terms; ++number) {
             const int64_t k = part.first + (number < apart ? number : number * batch);
             const int64_t step = number < apart ? apart : 1;
             std::size_t count = 0;
@@ -74,35 +93,72 @@ private:
             for (int64_t own = k + on_.lines_ahead;
                  on_.lines_ahead > 0 && asked != batch && own < on_.grid.extent; own += step)
                 next[asked++] = line_at(part, own, ignored);
-            int64_t first = 0;
-            if constexpr (constexpr int M = narrow::width; M > 0) {
-                for (; first + M <= part.columns; first += M) {
-                    for (std::size_t i = 0; i < asked && first % cache_line == 0; ++i)
-                        next[i].prefetch(part.column + first, cache_line);
-                    narrow::across({lines.data(), count}, part.column + first, fault, totals.from(first));
+            const std::span<const line> own(lines.data(), count);
+            const bool finishes =
+                (number + 1) * batch >= terms && on_.walk.stores && on_.walk.target.strides[0] == 1;
+            for (int64_t j = 0; j != part.columns;) {
+                const int64_t last = smaller(part.columns, j + on_.columns_between_asks);
+                on_.ahead.passed(std::ssize(own) * (last - j) * on_.term_bytes);
+                for (std::size_t i = 0; i < asked; ++i) next[i].prefetch(part.column + j, last - j);
+                if constexpr (constexpr int M = narrow::width; M > 0) {
+                    for (; j + M <= last; j += M) narrow::across(own, part.column + j, fault, totals.from(j));
+                } else if constexpr (N > 1) {
+                    auto* const results =
+                        finishes ? on_.walk.target.line_at(part.position) + part.column : nullptr;
+                    for (const int64_t end = smaller(last, in_blocks); j < end; j += block) {
+                        if (added_block(own, part.column + j, fault, number == 0, totals, j,
+                                        finished == j ? results : nullptr))
+                            finished += block;
+                    }
                 }
+                if constexpr (N > 1) {
+                    for (; j + N <= last; j += N)
+                        add_pack<N>(own, part.column, j, fault, totals, any_strides{});
+                }
+                for (; j < last; ++j) add_pack<1>(own, part.column, j, fault, totals, contiguous{});
             }
-            for_packs<N>(
-                first, part.columns, is_quick, [&]<class Scope>(int64_t j, auto length, Scope scope) {
-                    constexpr int m = length();
-                    if (m > 1 && j % larger<int64_t>(N, cache_line * N / int64_t{register_bytes}) == 0) {
-                        for (std::size_t i = 0; i < asked; ++i) next[i].prefetch(part.column + j, 1);
-                    }
-                    auto sum = identity_of<combine_op, T, m>();
-                    if constexpr (m > 1 && std::is_same_v<Scope, contiguous>) {
-                        auto plain = identity_of<combine_op, Q, m>();
-                        for (std::size_t i = 0; i < count; ++i)
-                            plain = combine<combine_op, Q, m>(
-                                plain, quick::template read<m>(lines[i], part.column + j, fault, scope));
-                        sum = quick::template completed<m>(plain);
-                    } else {
-                        for (std::size_t i = 0; i < count; ++i)
-                            sum = combine<combine_op, T, m>(
-                                sum, lines[i].template read<m>(part.column + j, fault, scope));
-                    }
-                    totals.template set<m>(j, combine<combine_op, T, m>(totals.template get<m>(j), sum));
-                });
         }
+        return finished;
+    }
+
+    template <int M, class Scope>
+    static void add_pack(std::span<const line> lines, int64_t column, int64_t j, fault_note& fault,
+                         totals_type& totals, Scope scope) {
+        auto sum = identity_of<combine_op, T, M>();
+        for (const line& terms : lines)
+            sum = combine<combine_op, T, M>(sum, terms.template read<M>(column + j, fault, scope));
+        totals.template set<M>(j, combine<combine_op, T, M>(totals.template get<M>(j), sum));
+    }
+
+    /// Where the line of `results` is given and the quick sums hold, it stores those instead, and says so.
+    template <class Out>
+    bool added_block(std::span<const line> lines, int64_t column, fault_note& fault, bool is_first,
+                     totals_type& totals, int64_t j, Out* results) const {
+        pack<Q, N> plain[together];
+        for (auto& each : plain) each = identity_of<combine_op, Q, N>();
+        for (const line& terms : lines) {
+            WEFT_UNROLL
+            for (int i = 0; i < together; ++i)
+                plain[i] = combine<combine_op, Q, N>(
+                    plain[i], quick::template read<N>(terms, column + i * N, fault, contiguous{}));
+        }
+        pack<T, N> sums[together];
+        bool hold = results != nullptr;
+        WEFT_UNROLL
+        for (int i = 0; i < together; ++i) {
+            sums[i] = quick::template completed<N>(plain[i]);
+            if (!is_first) sums[i] = combine<combine_op, T, N>(totals.template get<N>(j + i * N), sums[i]);
+        }
+        WEFT_UNROLL
+        for (int i = 0; i < together; ++i) hold = hold && quick::template hold<N>(sums[i]);
+        if (hold) {
+            WEFT_UNROLL
+            for (int i = 0; i < together; ++i) on_.template store_results<N>(results + j + i * N, 1, sums[i]);
+        } else {
+            WEFT_UNROLL
+            for (int i = 0; i < together; ++i) totals.template set<N>(j + i * N, sums[i]);
+        }
+        return hold;
     }
 
     const cpu_walk<N, Walk>& on_;

@@ -27,6 +27,7 @@ public:
         }
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {
             prefetch_after(first, 0);
+            on_.ahead.passed(on_.grid.extent * on_.term_bytes);
             line terms = open_line(on_.walk.value, position, fault);
             on_.finish({position, 0, 0, 0, 1, first}, 0,
                        searches(on_.grid.extent) ? searched(terms, 0, on_.grid.extent, fault)
@@ -36,6 +37,7 @@ public:
 
     void reduce_line(const axis_unit<Walk::rank>& part, fault_note& fault) const {
         if constexpr (Walk::rank == 2) prefetch_after(part.position[1], part.first);
+        on_.ahead.passed((part.last - part.first) * on_.term_bytes);
         line terms = open_line(on_.walk.value, part.position, fault);
         if (searches(part.last - part.first))
             return on_.finish(part, 0, searched(terms, part.first, part.last, fault));
@@ -134,6 +136,7 @@ private:
         pack<Q, N> packs[N];
         for (int i = 0; i < count; ++i, to_next_line(position, on_.walk.strand_extents)) {
             prefetch_after(number + i, 0);
+            on_.ahead.passed(on_.grid.extent * on_.term_bytes);
             packs[i] = quick_sums(open_line(on_.walk.value, position, fault), fault);
         }
         for (int i = count; i < N; ++i) packs[i] = packs[0];

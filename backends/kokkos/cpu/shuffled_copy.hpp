@@ -1,5 +1,7 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/read_ahead.hpp>
+#include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/kernel/pack.hpp>
 
 #include <algorithm>
@@ -63,11 +65,19 @@ public:
     }
 
     void run(std::byte* to, const std::byte* from) const {
-        for (const piece& each : std::span(pieces_).first(count_)) {
-            each.loads == 1   ? run<1>(each, to, from)
-            : each.loads == 2 ? run<2>(each, to, from)
-            : each.loads == 3 ? run<3>(each, to, from)
-                              : run<most_loads>(each, to, from);
+        read_ahead& ahead = read_ahead::of_this_thread();
+        const int64_t together = bytes_between_asks / to_step_;
+        for (int64_t first = 0; first < steps_; first += together) {
+            const int64_t steps = smaller(together, steps_ - first);
+            for (const piece& each : std::span(pieces_).first(count_)) {
+                const auto loop = each.loads == 1   ? &shuffled_copy::run<1>
+                                  : each.loads == 2 ? &shuffled_copy::run<2>
+                                  : each.loads == 3 ? &shuffled_copy::run<3>
+                                  : each.loads == 4 ? &shuffled_copy::run<4>
+                                                    : &shuffled_copy::run<most_loads>;
+                (this->*loop)(each, to + first * to_step_, from + first * from_step_, steps);
+            }
+            ahead.passed(steps * to_step_);
         }
     }
 
@@ -102,7 +112,7 @@ private:
 
     template <std::size_t Loads>
     void run([[maybe_unused]] const piece& own, [[maybe_unused]] std::byte* to,
-             [[maybe_unused]] const std::byte* from) const {
+             [[maybe_unused]] const std::byte* from, [[maybe_unused]] int64_t steps) const {
 #if defined(__SSSE3__) && !defined(__CUDACC__)
         using bytes = vector_of<char, width>::type;
         // No store can change these copies, so they stay in registers.
@@ -112,7 +122,8 @@ private:
         const int64_t to_step = to_step_;
         const int64_t from_step = from_step_;
         to += own.to;
-        for (int64_t step = 0, steps = steps_; step != steps; ++step) {
+#pragma GCC unroll 2
+        for (int64_t step = 0; step != steps; ++step) {
             bytes all{};
             WEFT_UNROLL
             for (std::size_t load = 0; load != Loads; ++load) {

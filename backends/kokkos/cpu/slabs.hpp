@@ -107,7 +107,7 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
     if (code.walk->reduce_pairs != nullptr && code.walk->reduce_pairs(part, true)) return;
     const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     if (part.axis != 0) {
-        if (const tiling tiles(part, code.walk->run_crossed != nullptr, false);
+        if (const tiling tiles(part, code.walk->run_crossed != nullptr);
             tiles.pays() && tiles.ran_here([&](const tile_work& tile) {
                 walk_tile(tiles, tile, *code.walk, slab.faults, true, slab.habits);
             }))

@@ -1,7 +1,8 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/shuffled_copy.hpp>
-#include <weft/backends/kokkos/cpu/transpose.hpp>
+#include <weft/backends/kokkos/cpu/tile_transpose.hpp>
+#include <weft/backends/kokkos/cpu/write_combining.hpp>
 #include <weft/detail/core/function_ref.hpp>
 
 #include <algorithm>
@@ -35,13 +36,32 @@ public:
     [[gnu::noinline]] void run(std::byte* to, const std::byte* from, int64_t next = 0) {
         merge_axes();
         const bool repeats = axes_[0].from == 0;
+        if (repeats && filled(to, from)) return;
         if (!(repeats && shuffled_copy::exists) && transposed(to, from, next)) return;
-        if (shuffled_copy::exists && !shuffled_most(to, from, next) && repeats && transposed(to, from, next))
+        if (!transposed_most(to, from, next) && shuffled_copy::exists && !shuffled_most(to, from, next) &&
+            repeats && transposed(to, from, next))
             return;
-        if (axes_[0].count == 0) return;
-        const plane_function copy_plane = choose_plane();
-        for_planes(2, to, from, next, [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
-            copy_plane(plane_to, plane_from, axes_[0], axes_[1], bytes_, later);
+        if (axes_[0].count != 0) copy_planes(choose_plane(), to, from, next);
+    }
+
+    /// The same past the cache, into long runs. The elements are first put in their order in `spare`.
+    void stream(std::byte* to, const std::byte* from, std::byte* spare) {
+        merge_axes();
+        if (bytes_ < least_streamed_run) {
+            strided_copy staged = *this;
+            int64_t dense = bytes_;
+            for (std::size_t each = 0; each != rank_; dense *= axes_[each++].count)
+                staged.axes_[each].to = axes_[each].from = dense;
+            staged.run(spare, std::exchange(from, spare));
+            merge_axes();
+        }
+        read_ahead& ahead = read_ahead::of_this_thread();
+        for_planes(0, to, from, 0, [&](std::byte* run_to, const std::byte* run_from, int64_t /*later*/) {
+            for (int64_t first = 0, last = 0; first != bytes_; first = last) {
+                last = smaller(bytes_, first + bytes_between_asks - bytes_into_cache_line(run_to + first));
+                copy_past_cache(run_to + first, run_from + first, last - first);
+                ahead.passed(last - first);
+            }
         });
     }
 
@@ -53,7 +73,7 @@ private:
     };
 
     using plane_function = void (*)(std::byte* to, const std::byte* from, axis inner, axis outer,
-                                    int64_t bytes, int64_t next);
+                                    int64_t bytes);
 
     /// Elements that are neighbours on both sides become one.
     void merge_axes() {
@@ -91,6 +111,66 @@ private:
         }
     }
 
+    /// In pieces of the innermost axis, which stay in the first-level cache for all of the next.
+    void copy_planes(plane_function copy_plane, std::byte* to, const std::byte* from, int64_t next) const {
+        const axis inner = axes_[0];
+        const axis outer = axes_[1];
+        const int64_t span = inner.count * inner.from;
+        const bool asks_ahead = next != 0 && span > 0 && span <= longest_prefetched_run &&
+                                outer.from > span + longest_followed_gap;
+        const auto width =
+            asks_ahead ? inner.count : std::clamp<int64_t>(bytes_between_asks / bytes_, 1, inner.count);
+        const auto height = asks_ahead ? 1 : larger<int64_t>(1, bytes_between_asks / (width * bytes_));
+        read_ahead& ahead = read_ahead::of_this_thread();
+        for_planes(2, to, from, next, [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
+            for (int64_t j = 0; j < inner.count; j += width) {
+                for (int64_t i = 0; i < outer.count; i += height) {
+                    const int64_t row = i + 1 < outer.count ? (i + 1) * outer.from : later;
+                    for (int64_t byte = 0; asks_ahead && byte < span;
+                         byte += larger(cache_line, inner.from - bytes_))
+                        prefetch_cache_line(plane_from, static_cast<std::size_t>(row + byte));
+                    const axis along{smaller(width, inner.count - j), inner.to, inner.from};
+                    const axis down{smaller(height, outer.count - i), outer.to, outer.from};
+                    copy_plane(plane_to + j * inner.to + i * outer.to,
+                               plane_from + j * inner.from + i * outer.from, along, down, bytes_);
+                    ahead.passed(along.count * down.count * bytes_);
+                }
+            }
+        });
+    }
+
+    /// False, with nothing done, unless each element of the source fills a dense row of a register or more.
+    bool filled(std::byte* to, const std::byte* from) const {
+        if (bytes_ > 8 || !std::has_single_bit(static_cast<unsigned>(bytes_)) || axes_[0].to != bytes_ ||
+            axes_[0].count * bytes_ < int64_t{register_bytes})
+            return false;
+        strided_copy rows(axes_[0].count * bytes_);
+        rows.rank_ = rank_ - 1;
+        std::copy(axes_.begin() + 1, axes_.end(), rows.axes_.begin());
+        rows.copy_planes(bytes_ == 1   ? fill_rows<std::uint8_t>
+                         : bytes_ == 2 ? fill_rows<std::uint16_t>
+                         : bytes_ == 4 ? fill_rows<std::uint32_t>
+                                       : fill_rows<std::uint64_t>,
+                         to, from, 0);
+        return true;
+    }
+
+    template <class Bits>
+    static void fill_rows(std::byte* to, const std::byte* from, axis inner, axis outer, int64_t bytes) {
+        const int64_t last = bytes - int64_t{register_bytes};
+        for (int64_t i = 0; i < outer.count; ++i) {
+            for (int64_t j = 0; j < inner.count; ++j) {
+                Bits value;
+                std::memcpy(&value, from + i * outer.from + j * inner.from, sizeof value);
+                const auto values = splat<register_bytes / sizeof value>(value);
+                std::byte* const row = to + i * outer.to + j * inner.to;
+                for (int64_t byte = 0; byte < last; byte += int64_t{register_bytes})
+                    std::memcpy(row + byte, &values, sizeof values);
+                std::memcpy(row + last, &values, sizeof values);
+            }
+        }
+    }
+
     /// The axes that make up the rows of one side of a transposition, innermost first.
     struct row_axes {
         std::array<axis, most_axes> parts;
@@ -105,9 +185,15 @@ private:
                 position[each] = first % parts[each].count;
                 offset += position[each] * (parts[each].*other);
             }
-            for (int64_t& found : offsets) {
-                found = offset;
-                for (std::size_t each = 0; each != count; position[each++] = 0) {
+            const axis& inner = parts[0];
+            for (int64_t done = 0, size = std::ssize(offsets); done != size;) {
+                const int64_t more = count == 0 ? 1 : smaller(inner.count - position[0], size - done);
+                int64_t* const found = offsets.data() + done;
+                const int64_t apart = inner.*other;
+                for (int64_t i = 0, own = offset; i != more; ++i, own += apart) found[i] = own;
+                done += more;
+                offset -= std::exchange(position[0], 0) * apart;
+                for (std::size_t each = 1; each < count; position[each++] = 0) {
                     offset += parts[each].*other;
                     if (++position[each] != parts[each].count) break;
                     offset -= position[each] * (parts[each].*other);
@@ -130,25 +216,45 @@ private:
 
     struct transposer {
         void (*run)(std::byte*, const std::byte*, const transposition&, int64_t);
-        int64_t side;
+        int64_t rows;
+        int64_t columns;
     };
 
-    template <std::size_t Bytes, int Side = square_side<Bytes>>
-    static constexpr transposer transposer_of{transpose_into<Bytes, Side>, Side};
+    template <int Bytes, int Squares = most_squares>
+    static constexpr transposer wide{transpose_wide<Bytes, Squares>, square_bytes / Bytes,
+                                     Squares * square_bytes / Bytes};
 
-    static constexpr int least_side = 4;
+    template <int Bytes>
+    static constexpr transposer tall{transpose_tall<Bytes>, most_squares * square_bytes / Bytes, 2};
 
-    [[nodiscard]] transposer transposer_for(int64_t shortest_row) const {
-        return bytes_ == 1                     ? transposer_of<1>
-               : bytes_ == 2                   ? transposer_of<2>
-               : bytes_ == 8                   ? transposer_of<8>
-               : bytes_ == 16                  ? transposer_of<16>
-               : shortest_row < square_side<4> ? transposer_of<4, least_side>
-                                               : transposer_of<4>;
+    [[nodiscard]] transposer transposer_for(bool is_tall) const {
+        return bytes_ == 1   ? (is_tall ? tall<1> : wide<1>)
+               : bytes_ == 2 ? (is_tall ? tall<2> : wide<2>)
+               : bytes_ == 4 ? (is_tall ? tall<4> : wide<4>)
+               : bytes_ == 8 ? (is_tall ? tall<8> : wide<8>)
+                             : wide<16, 2>;
     }
 
-    /// False, with nothing done, unless both sides have rows of neighbouring elements that fill a register.
-    bool transposed(std::byte* to, const std::byte* from, int64_t next) const {
+    /// Transposes a source whose rows are shorter than a square's, but for the last few, so that no square
+    /// reads past its end. It moves the pointers to what is left. False, with nothing done, unless that pays.
+    bool transposed_most(std::byte*& to, const std::byte*& from, int64_t next) {
+        axis& along = axes_[0];
+        if (along.from <= 0 || along.count < 2 * int64_t{register_bytes}) return false;
+        const int64_t left = divide_up(square_bytes, along.from);
+        along.count -= left;
+        if (!transposed(to, from, next, true)) {
+            along.count += left;
+            return false;
+        }
+        to += along.count * along.to;
+        from += along.count * along.from;
+        along.count = left;
+        return true;
+    }
+
+    /// False, with nothing done, unless both sides have rows of neighbouring elements that fill a square. If
+    /// it `may_read_on`, the source's can be shorter.
+    bool transposed(std::byte* to, const std::byte* from, int64_t next, bool may_read_on = false) const {
         if (bytes_ > 16 || !std::has_single_bit(static_cast<unsigned>(bytes_))) return false;
         strided_copy rest = *this;
         row_axes written;
@@ -161,27 +267,43 @@ private:
                    ? rest.extends(read, &axis::from, step) || rest.extends(written, &axis::to, bytes_)
                    : rest.extends(written, &axis::to, bytes_) || rest.extends(read, &axis::from, step)) {
         }
-        const int64_t shortest = smaller(read.length, written.length);
-        const transposer squares = transposer_for(shortest);
-        if (shortest < larger<int64_t>(squares.side, least_side)) return false;
+        const int64_t row_bytes = read.length * bytes_;
+        const bool is_tall = has_registers && bytes_ < square_bytes && step == bytes_ &&
+                             row_bytes < cache_line && written.length * bytes_ >= most_squares * square_bytes;
+        const transposer squares = transposer_for(is_tall);
+        if (written.length < squares.rows || read.length < squares.columns) return false;
+        if (row_bytes < square_bytes && !(may_read_on && read.length > (bytes_ < 4 ? 3 : 2))) return false;
 
         constexpr int64_t most_rows = 1024;
         std::array<int64_t, most_rows> from_rows;  // NOLINT(*-member-init)
         std::array<int64_t, most_rows> to_rows;    // NOLINT(*-member-init)
-        const auto part_of = [&](const row_axes& row, int64_t wanted, std::span<int64_t> room,
+        // Where the source's rows go on after a gap, a few of them are followed through all the planes.
+        for (std::size_t each = 1; each < rest.rank_; ++each) {
+            if (std::abs(rest.axes_[each].from) < std::abs(rest.axes_[0].from))
+                std::swap(rest.axes_[0], rest.axes_[each]);
+        }
+        const bool goes_on = rest.rank_ > 0 && std::abs(rest.axes_[0].from) <
+                                                   smaller(std::abs(written.parts[0].from), 4 * cache_line);
+        const int64_t together = goes_on ? larger<int64_t>(squares.rows, 16) : most_rows;
+        const auto part_of = [&](const row_axes& row, int64_t wanted, int64_t least, std::span<int64_t> room,
                                  int64_t axis::* other) {
-            const int64_t first = smaller(wanted, row.length - squares.side);
-            room = room.first(static_cast<std::size_t>(smaller(most_rows, row.length - first)));
+            const int64_t first = smaller(wanted, row.length - least);
+            room = room.first(static_cast<std::size_t>(smaller(std::ssize(room), row.length - first)));
             row.find(room, first, other);
             return std::pair(first, room);
         };
-        for (int64_t row = 0; row < written.length; row += most_rows) {
-            const auto sources = part_of(written, row, from_rows, &axis::from);
+        for (int64_t row = 0; row < written.length; row += together) {
+            const auto sources =
+                part_of(written, row, squares.rows,
+                        std::span(from_rows).first(static_cast<std::size_t>(together)), &axis::from);
             for (int64_t column = 0; column < read.length; column += most_rows) {
-                const auto targets = part_of(read, column, to_rows, &axis::to);
+                const auto targets = part_of(read, column, squares.columns, to_rows, &axis::to);
                 const transposition plane{sources.second, targets.second, step};
                 rest.for_planes(0, to + sources.first * bytes_, from + targets.first * step,
-                                next != 0 && column + most_rows < read.length ? most_rows * step : next,
+                                next == 0                          ? 0
+                                : column + most_rows < read.length ? most_rows * step
+                                : goes_on                          ? together * written.parts[0].from
+                                                                   : next,
                                 [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
                                     squares.run(plane_to, plane_from, plane, later);
                                 });
@@ -253,18 +375,11 @@ private:
 
     /// Each element is one piece, or two that overlap, so that its size is known. A `Piece` of 0 is any size.
     template <std::size_t Piece, bool Overlapping>
-    static void copy_elements(std::byte* to, const std::byte* from, axis inner, axis outer, int64_t bytes,
-                              int64_t next) {
+    static void copy_elements(std::byte* to, const std::byte* from, axis inner, axis outer, int64_t bytes) {
         const auto second = bytes - static_cast<int64_t>(Piece);
-        const int64_t span = inner.count * inner.from;
-        const bool asks_ahead = next != 0 && span > 0 && span <= longest_prefetched_run &&
-                                outer.from > span + longest_followed_gap;
         for (int64_t i = 0; i < outer.count; ++i) {
             std::byte* line_to = to + i * outer.to;
             const std::byte* line_from = from + i * outer.from;
-            const int64_t ahead = i + 1 < outer.count ? (i + 1) * outer.from : next;
-            for (int64_t byte = 0; asks_ahead && byte < span; byte += larger(cache_line, inner.from - bytes))
-                prefetch_cache_line(from, static_cast<std::size_t>(ahead + byte));
 #if !defined(__CUDACC__)
 #pragma GCC unroll 4
 #endif

@@ -17,14 +17,26 @@ namespace weft::detail::kokkos {
 class tile_plan {
 public:
     /// The kernel's loops are in order. If it `may_vary_all`, it has loops in which any operand may vary
-    /// along a line: see crossing.hpp. Folding a reduction's rows leaves totals for a second round.
-    tile_plan(const kernel& work, bool may_vary_all, bool may_fold = true)
-        : work_(work), may_fold_(may_fold) {
+    /// along a line: see crossing.hpp. One that `is_slab` has no second round, and little room.
+    tile_plan(const kernel& work, bool may_vary_all, bool is_slab) : work_(work), is_slab_(is_slab) {
         if (work.positions() < caches().least_tiled_positions || work.type->scatters ||
             work.rank() >= most_axes || work.operands.size() > most_operands)
             return;
+        is_large_ = is_large(work);
         pays_ = (has_short_line() && plans(true, may_vary_all)) || plans(false, may_vary_all);
-        if (pays_) choose_steps();
+    }
+
+    /// Whether its time goes to strided arrays that no cache near the core holds.
+    static bool is_large(const kernel& work) {
+        bool has_large = false;
+        for (const operand& each : work.operands) {
+            if (each.type->gathers > 0) return false;
+            int64_t bytes = each.is_load() ? each.element_bytes() : 0;
+            for (std::size_t axis = 0; axis != work.rank(); ++axis)
+                bytes *= each.stride(axis) == 0 ? 1 : work.extent(axis);
+            has_large |= static_cast<std::size_t>(bytes) > caches().cached_bytes;
+        }
+        return has_large && !work.type->is_compute_bound;
     }
 
     [[nodiscard]] bool pays() const { return pays_; }
@@ -79,6 +91,20 @@ protected:
         return each.is_load() && static_cast<std::size_t>(bytes) > most;
     }
 
+    [[nodiscard]] bool is_far(const operand& each) const {
+        return each.type->gathers == 0 && exceeds(each, caches().cached_bytes);
+    }
+
+    /// Whether a walk down so many columns and lines reads it in several long runs at once, which the
+    /// hardware follows best, or is long enough to do its own prefetching.
+    [[nodiscard]] bool is_walked_in_runs(const operand& each, int64_t columns, int64_t lines) const {
+        const int64_t apart = std::abs(axes_[walked_].stride_in(each)) * each.element_bytes();
+        const int64_t bytes = columns * std::abs(line_stride(each)) * each.element_bytes();
+        return apart != 0 &&
+               (bytes >= least_followed_run ||
+                (lines > 2 * lines_in_batch && lines * apart >= 2 * lines_in_batch * least_followed_run));
+    }
+
     [[nodiscard]] int64_t line_stride(const operand& each) const {
         return axes_[axes_[0].extent == 1 && line_ > 1 ? 1 : 0].stride_in(each);
     }
@@ -88,10 +114,20 @@ protected:
                            [&](const tile_axis& along) { return along.stride_in(each) != 0; });
     }
 
+    /// Whether its buffer has an element for each position of a line.
+    [[nodiscard]] bool fills_lines(const operand& each) const {
+        return varies_along_line(each) || ((spread_ >> (&each - work_.operands.data())) & 1U) != 0;
+    }
+
     [[nodiscard]] int64_t positions_in(std::size_t axes) const {
         int64_t positions = 1;
         for (std::size_t each = 0; each != axes; ++each) positions *= axes_[each].step;
         return positions;
+    }
+
+    /// Otherwise a scan takes two rounds, as it does without tiles.
+    [[nodiscard]] bool scans_whole_axis() const {
+        return work_.is(kernel_kind::scan) && work_.extent(work_.axis) <= longest_tiled_column;
     }
 
     const kernel& work_;
@@ -102,18 +138,33 @@ protected:
     int64_t folded_rows_ = 1;
     int64_t rest_ = 0;
     std::uint64_t buffered_ = 0;
+    bool is_slab_;
+    bool is_large_ = false;
 
 private:
-    /// Otherwise a scan takes two rounds, as it does without tiles.
-    [[nodiscard]] bool scans_whole_axis() const {
-        return work_.is(kernel_kind::scan) && work_.extent(work_.axis) <= longest_tiled_column;
+    /// Lines are joined until they have this many bytes.
+    [[nodiscard]] int64_t least_line() const {
+        if (!is_large_ || work_.is(kernel_kind::scan)) return least_column_bytes;
+        if (!work_.walks_axis()) return least_large_line;
+        return larger(least_column_bytes, least_large_walk / larger<int64_t>(1, work_.extent(work_.axis)));
     }
 
     [[nodiscard]] bool has_short_line() const {
         const int64_t bytes = work_.extent(0) * widest();
         constexpr auto pack = static_cast<int64_t>(register_bytes);
-        if (work_.walks_axis()) return work_.axis != 0 && bytes < least_column_bytes;
+        if (work_.walks_axis()) return work_.axis != 0 && bytes < least_line();
+        if (is_large_) return bytes < least_line();
         return bytes < smaller(4 * pack, least_unjoined_line) && bytes % pack != 0;
+    }
+
+    /// Whether tiles are worth taking only to be read ahead, since the hardware cannot follow the loops.
+    [[nodiscard]] bool gains_from_reading_ahead() const {
+        if (!is_large_ || !work_.is(kernel_kind::axis_reduction)) return false;
+        if (work_.axis == 0) return work_.extent(0) * widest() <= least_followed_run;
+        return std::any_of(work_.operands.begin(), work_.operands.end(), [&](const operand& each) {
+            return !each.is(role::target) && is_far(each) &&
+                   !is_walked_in_runs(each, work_.extent(0), work_.extent(work_.axis));
+        });
     }
 
     /// Lists the axes, those of the line first, and finds the operands to buffer. False if some operand is in
@@ -121,7 +172,7 @@ private:
     bool plans(bool joins, bool may_vary_all) {
         list_axes(joins);
         if (work_.is(kernel_kind::scan) && !scans_whole_axis() && joins) return false;
-        buffered_ = 0;
+        buffered_ = spread_ = 0;
         varies_line_constants_ = false;
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
             const operand& each = work_.operands[number];
@@ -136,10 +187,47 @@ private:
             const bool may_buffer =
                 each.is_load() && each.type->gathers == 0 && !(work_.type->is_sequence && is_written(each));
             if (!is_even && !may_buffer) return false;
-            if (!is_even || (may_buffer && !each.is(role::target) && (crosses(each) || hops(each))))
+            if (!is_even ||
+                (may_buffer && (each.is(role::target) ? is_strewn(each) : crosses(each) || hops(each))))
                 buffered_ |= std::uint64_t{1} << number;
         }
-        return (may_vary_all || !varies_line_constants_) && (joins ? line_ > 1 : buffered_ != 0);
+        if (varies_line_constants_ && !may_vary_all) return false;
+        if (joins && line_ == 1) return false;
+        const bool is_needed = joins || buffered_ != 0 || gains_from_reading_ahead();
+        if (!is_needed && work_.walks_axis() && work_.axis == 0) return false;
+        if (is_large_ && !work_.is(kernel_kind::scan)) spread_line_constants();
+        return is_needed || buffered_ != 0;
+    }
+
+    /// The loops are fastest if all operands are contiguous. Where only broadcast ones are not, and each of
+    /// their lines serves several, those lines are written out.
+    void spread_line_constants() {
+        std::uint64_t spread = 0;
+        for (std::size_t number = 0; number != work_.operands.size(); ++number) {
+            const operand& each = work_.operands[number];
+            const bool is_strided =
+                contains(each.type->axes, 0) || (varies_line_constants_ && each.type->axes != 0);
+            if (!each.is_load() || each.is(role::target) || !is_strided || is_buffered(number) ||
+                line_stride(each) == 1)
+                continue;
+            int64_t uses = 1;
+            for (const tile_axis& along : std::span(axes_).first(count_))
+                uses *= along.stride_in(each) == 0 ? along.extent : 1;
+            if (line_stride(each) != 0 || uses < 2 * axes_[0].extent || !contains(each.type->axes, 0) ||
+                is_written(each))
+                return;
+            spread |= std::uint64_t{1} << number;
+        }
+        spread_ = spread;
+        buffered_ |= spread;
+    }
+
+    /// Whether the loops would store a large reduction's results apart from their neighbours in memory.
+    [[nodiscard]] bool is_strewn(const operand& target) const {
+        if (!work_.is(kernel_kind::axis_reduction) || !is_far(target) ||
+            work_.extent(work_.axis) > longest_tiled_column)
+            return false;
+        return std::abs(work_.axis == 0 ? target.stride(1) : line_stride(target)) > 1;
     }
 
     void list_axes(bool joins) {
@@ -154,15 +242,14 @@ private:
             length *= extent;
         };
         for (std::size_t axis = 0;
-             axis != work_.rank() && (axis == 0 || (joins && length * widest() < least_column_bytes));
-             ++axis) {
+             axis != work_.rank() && (axis == 0 || (joins && length * widest() < least_line())); ++axis) {
             const int64_t extent = work_.extent(axis);
             if (axis > 0 && is_walked(axis) && work_.is(kernel_kind::axis_reduction)) {
                 // Neighbouring rows of a long, narrow column are added up side by side, as chunks of their
                 // own.
                 const int64_t unit = 16 / std::gcd<int64_t>(16, length);
                 const int64_t rows = unit * divide_up(2 * least_column_bytes / widest(), unit * length);
-                if (!may_fold_ || extent < 8 * rows) continue;
+                if (is_slab_ || extent < 8 * rows) continue;
                 folded_rows_ = rows;
                 rest_ = extent % rows;
                 add_to_line(axis, rows);
@@ -188,7 +275,7 @@ private:
         if (apart == 0 && line_ != count_ && axes_[line_].extent > longest_tiled_column &&
             positions_in(line_) * widest() < tile_run_bytes && exceeds(each, caches().cached_bytes))
             apart = std::abs(axes_[line_].stride_in(each));
-        return apart > 2 &&
+        return apart > (work_.is(kernel_kind::axis_reduction) && work_.axis != 0 ? 1 : 2) &&
                std::any_of(axes_.begin() + line_, axes_.begin() + count_, [&](const tile_axis& along) {
                    return along.extent > 1 && along.stride_in(each) != 0 &&
                           std::abs(along.stride_in(each)) < apart;
@@ -218,62 +305,8 @@ private:
         });
     }
 
-    /// What a position takes of the cache. A sum of narrow integers is wider only in registers.
-    [[nodiscard]] int64_t position_bytes() const {
-        const auto narrow = static_cast<int64_t>(work_.type->widest_narrow_load);
-        return narrow != 0 && !work_.type->joins && (walked_ == 0 || walked_ == none) ? narrow : widest();
-    }
-
-    void choose_steps() {
-        const auto grow = [&](tile_axis& along, int64_t step) {
-            along.step = std::clamp(step, along.step, along.extent);
-        };
-        const auto is_fixed = [&](std::size_t each) {
-            return each + 1 < line_ || (each + 1 == line_ && folded_rows_ > 1) ||
-                   (each == walked_ && scans_whole_axis());
-        };
-        tile_axis& cut = axes_[line_ - 1];
-        const bool walks_columns = walked_ != none && walked_ != 0;
-        if (walks_columns)
-            grow(axes_[walked_],
-                 folded_rows_ > 1 && buffered_ != 0 ? longest_tiled_column / 4 : longest_tiled_column);
-        if (!is_fixed(line_ - 1)) {
-            const int64_t bytes = walks_columns && line_ > 1
-                                      ? larger(least_column_bytes, least_tile_bytes / axes_[walked_].step)
-                                      : tile_line_bytes;
-            cut.step = 1;
-            grow(cut, divide_up(divide_up(bytes, position_bytes() * positions_in(line_)), 16) * 16);
-        }
-        // Short lines are taken several at a time, so that the operands that follow them lie in long runs.
-        for (std::size_t axis = line_; axis != count_ && walked_ == none; ++axis)
-            grow(axes_[axis], tile_run_bytes / (positions_in(axis) * widest()));
-        // Each buffered operand should be read in long runs.
-        for (std::size_t number = 0; number != work_.operands.size(); ++number) {
-            const operand& each = work_.operands[number];
-            for (std::size_t axis = 0;
-                 axis != count_ && is_buffered(number) && exceeds(each, least_tile_bytes); ++axis) {
-                const int64_t apart = std::abs(axes_[axis].stride_in(each)) * each.element_bytes();
-                if (apart != 0 && (!walks_columns || axis != walked_))
-                    grow(axes_[axis], divide_up(tile_run_bytes, apart));
-            }
-        }
-        for (std::size_t axis = line_ - 1; axis != count_; ++axis) {
-            if (!walks_columns || axis != walked_)
-                grow(axes_[axis], axes_[axis].step * (least_tile_bytes / (positions_in(count_) * widest())));
-        }
-        while (buffered_ != 0 && positions_in(count_) * position_bytes() > most_tile_bytes) {
-            std::size_t longest = none;
-            for (std::size_t axis = 0; axis != count_; ++axis) {
-                if (!is_fixed(axis) && axes_[axis].step > (longest == none ? 1 : axes_[longest].step))
-                    longest = axis;
-            }
-            if (longest == none) break;
-            axes_[longest].step = divide_up(axes_[longest].step, 2);
-        }
-    }
-
-    bool may_fold_;
     bool varies_line_constants_ = false;
+    std::uint64_t spread_ = 0;  ///< those that are buffered only to be contiguous
     bool pays_ = false;
 };
 

@@ -1,13 +1,14 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/memory.hpp>
-#include <weft/backends/kokkos/cpu/tile_plan.hpp>
+#include <weft/backends/kokkos/cpu/tile_steps.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/runtime/kernel_part.hpp>
 
 #include <array>
 #include <atomic>
 #include <memory>
+#include <optional>
 
 namespace weft::detail::kokkos {
 
@@ -15,16 +16,22 @@ namespace weft::detail::kokkos {
 struct tile_work {
     kernel& work;
     void* totals;  ///< where the walked axis is cut into several tiles, those that it leaves or starts from
-    void* block_room;  ///< for the totals of whole reductions
+    void* block_room;         ///< for the totals of whole reductions
+    std::uint64_t asked_for;  ///< a bit for each operand that is read ahead
 };
 
 /// Runs a kernel's blocks, as `run_kernel_blocks` does.
 using block_launch = function_ref<void(int64_t blocks, function_ref<void(int64_t, void*)> run)>;
 
 /// Runs the tiles of a plan: it fills each one's buffers, and copies out what was written to them.
-class tiling : public tile_plan {
+class tiling : public tile_steps {
 public:
-    using tile_plan::tile_plan;
+    /// Of a whole kernel. If it `streams`, results are stored past the cache.
+    tiling(const kernel& work, bool may_vary_all, bool streams)
+        : tile_steps(work, may_vary_all, false), streams_(streams) {}
+
+    /// Of a slab, which runs on one thread.
+    tiling(const kernel& work, bool may_vary_all) : tile_steps(work, may_vary_all, true), streams_(false) {}
 
     /// `totals` are laid out as `axis_grid` says. A scan that `continues` starts each tile from those before
     /// it. False, with nothing done, if there is no room for buffers.
@@ -45,13 +52,19 @@ public:
         };
         for (int64_t slot = 0; slot != slots; ++slot) std::construct_at(head_of(slot));
 
+        read_list list;
+        const std::uint64_t listed = list_reads(list, totals == nullptr || continues);
+
         launch(tiles + last_tiles, [&](int64_t number, void* block_room) {
+            std::optional<read_ahead::scope> reading;
+            if (listed != 0 && number + 1 < tiles)
+                reading.emplace(list, corners_of(place_of(number + 1, false), listed));
             thread_local int64_t slot = 0;  // the same again is still in this core's cache
             for (slot %= slots; head_of(slot)->is_taken.test_and_set(std::memory_order_acquire);)
                 slot = (slot + 1) % slots;
             run_tile(place_of(number < tiles ? number : number - tiles, number >= tiles), head_of(slot)->last,
                      room, slot * slot_bytes + int64_t{sizeof(slot_head)}, {totals, block_room, continues},
-                     run);
+                     listed, run);
             head_of(slot)->is_taken.clear(std::memory_order_release);
         });
         return true;
@@ -65,7 +78,7 @@ public:
             borrow_address(__builtin_alloca_with_align(static_cast<std::size_t>(buffer_bytes()), 512));
         tile_place last;
         for (int64_t number = 0, tiles = tile_count(); number != tiles; ++number)
-            run_tile(place_of(number, false), last, room, 0, {}, run);
+            run_tile(place_of(number, false), last, room, 0, {}, 0, run);
         return true;
     }
 
@@ -90,7 +103,7 @@ private:
     /// The elements from one line of a buffer to the next: an odd number of cache lines, so that a column's
     /// elements fall into different sets of the cache.
     [[nodiscard]] int64_t pitch_of(const operand& each) const {
-        if (!varies_along_line(each)) return 1;
+        if (!fills_lines(each)) return 1;
         return (divide_up(positions_in(line_) * each.element_bytes(), 2 * cache_line) * 2 + 1) * cache_line /
                each.element_bytes();
     }
@@ -109,17 +122,91 @@ private:
         return divide_up(bytes, cache_line) * cache_line;
     }
 
+    [[nodiscard]] bool is_streamed(const operand& each) const {
+        return can_stream && streams_ && each.is(role::target) &&
+               runs_of(each, 0).bytes() >= least_streamed_run;
+    }
+
+    /// Whether each of its runs starts on a cache line, in every tile.
+    [[nodiscard]] bool is_aligned(const operand& each, const box_runs& runs) const {
+        int64_t places = bytes_into_cache_line(corner_of(each, {})) | runs.start_of(0);
+        for (const tile_axis& along : std::span(axes_).first(count_)) {
+            const int64_t apart = along.stride_in(each) * each.element_bytes();
+            if (along.step < along.extent) places |= along.step * apart;
+            if (along.step > 1 && std::abs(apart) >= runs.bytes()) places |= apart;
+        }
+        return places % cache_line == 0;
+    }
+
+    /// Returns a bit for each operand that it has listed.
+    std::uint64_t list_reads(read_list& list, bool stores) const {
+        std::uint64_t listed = 0;
+        std::size_t arrays = 0;
+        const tile_axis& onward = axes_[first_axis_];
+        // Elementwise loops that no copy interrupts keep the memory busy themselves.
+        bool is_idle = work_.walks_axis();
+        for_each_in(buffered_, work_, [&](const operand& each) {
+            is_idle |= onward.stride_in(each) != 0 || onward.pieces() <= 4;
+        });
+        if (!is_idle) return 0;
+        for (std::size_t number = 0; number != work_.operands.size() && arrays != read_ahead::most_arrays;
+             ++number) {
+            const operand& each = work_.operands[number];
+            const bool stays = onward.stride_in(each) == 0 && onward.pieces() > 4;
+            if (!is_far(each) || stays || (each.is(role::target) && !stores)) continue;
+            const bool is_passed = is_streamed(each);
+            const box_runs runs = runs_of(each, is_passed ? 0 : cache_line);
+            if (!is_read_ahead(number, runs)) {
+                // Its own loads and prefetches would wait behind those of the list.
+                if (!each.is(role::target) && runs.count() > followed_streams &&
+                    runs.count() * runs.bytes() > followed_streams * bytes_between_asks)
+                    return 0;
+                continue;
+            }
+            const bool aligned = is_aligned(each, runs);
+            if (is_passed ? aligned || !list.added_ends(arrays, runs) : !list.added(arrays, runs, aligned))
+                continue;
+            listed |= std::uint64_t{1} << number;
+            ++arrays;
+        }
+        return listed;
+    }
+
+    [[nodiscard]] int64_t offset_of(const operand& whole, const tile_place& place) const {
+        int64_t offset = whole.offset;
+        for (std::size_t each = 0; each != count_; ++each)
+            offset += place.first[each] * axes_[each].stride_in(whole);
+        return offset;
+    }
+
+    [[nodiscard]] std::byte* corner_of(const operand& whole, const tile_place& place) const {
+        return static_cast<std::byte*>(whole.storage->handle()) +
+               offset_of(whole, place) * whole.element_bytes();
+    }
+
+    [[nodiscard]] read_ahead::corners corners_of(const tile_place& place, std::uint64_t listed) const {
+        read_ahead::corners corners{};
+        std::size_t array = 0;
+        for_each_in(listed, work_, [&](const operand& each) { corners[array++] = corner_of(each, place); });
+        return corners;
+    }
+
+    /// One that is streamed is followed by a second, in the order of its array.
+    [[nodiscard]] int64_t room_for(const operand& each) const {
+        return (is_streamed(each) ? 2 : 1) * bytes_of(each);
+    }
+
     [[nodiscard]] int64_t buffer_bytes() const {
         int64_t bytes = bytes_of_totals();
-        for (std::size_t number = 0; number != work_.operands.size(); ++number)
-            bytes += is_buffered(number) ? bytes_of(work_.operands[number]) : 0;
+        for_each_in(buffered_, work_, [&](const operand& each) { bytes += room_for(each); });
         return bytes;
     }
 
     /// The rows that folding leaves over take tiles of their own.
     [[nodiscard]] tile_place place_of(int64_t number, bool is_rest) const {
         tile_place place;
-        for (std::size_t each = 0; each != count_; ++each) {
+        for (std::size_t turn = 0; turn != count_; ++turn) {
+            const std::size_t each = turn == 0 ? first_axis_ : turn - (turn <= first_axis_ ? 1 : 0);
             const tile_axis& along = axes_[each];
             const int64_t pieces = is_rest && each == walked_ ? 1 : along.pieces();
             if (pieces > 1) place.first[each] = std::exchange(number, number / pieces) % pieces * along.step;
@@ -135,11 +222,10 @@ private:
 
     /// 0 if the operand needs no prefetching.
     [[nodiscard]] int64_t bytes_to_next_tile(const operand& each) const {
-        if (!exceeds(each, caches().cached_bytes)) return 0;
-        for (const tile_axis& along : std::span(axes_).first(count_)) {
-            if (along.step < along.extent) return along.step * along.stride_in(each) * each.element_bytes();
-        }
-        return 0;
+        if (!is_far(each)) return 0;
+        const int64_t bytes =
+            axes_[first_axis_].step * axes_[first_axis_].stride_in(each) * each.element_bytes();
+        return bytes == 0 ? 1 : bytes;
     }
 
     /// Points `own` at its buffer, and gives the copy between that and the array, in the direction of its
@@ -151,7 +237,7 @@ private:
         for (std::size_t each = 0; each != count_; ++each) {
             const int64_t in_array = axes_[each].stride_in(whole);
             if (each == line_) stride = pitch_of(whole);
-            if (in_array == 0 && (each >= line_ || !varies_along_line(whole))) continue;
+            if (in_array == 0 && (each >= line_ || !fills_lines(whole))) continue;
             whole.is(role::target) ? copy.add_axis(place.count[each], in_array, stride)
                                    : copy.add_axis(place.count[each], stride, in_array);
             if (each == 0 || each >= line_) own.dimensions[axes_[each].of].stride = stride;
@@ -165,43 +251,44 @@ private:
     /// A broadcast operand is often the same from tile to tile.
     [[nodiscard]] bool is_unchanged(const operand& whole, const tile_place& place,
                                     const tile_place& last) const {
-        bool is_same = !whole.is(role::target) && place.count == last.count;
+        bool is_same = place.count == last.count;
         for (std::size_t each = 0; each != count_; ++each)
             is_same = is_same && (place.first[each] == last.first[each] || axes_[each].stride_in(whole) == 0);
         return is_same;
     }
 
     void run_tile(const tile_place& place, tile_place& last, const buffer& room, int64_t first_byte,
-                  const total_rooms& totals, function_ref<void(const tile_work&)> run) const {
+                  const total_rooms& totals, std::uint64_t listed,
+                  function_ref<void(const tile_work&)> run) const {
         kernel_part part(work_, __builtin_alloca(kernel_part::bytes_for(work_)));
         for (int64_t& extent : part.domain) extent = 1;
         for (std::size_t each = 0; each != count_; ++each)
             part.extent_to_change(each < line_ ? 0 : axes_[each].of) *= place.count[each];
-        const auto offset_of = [&](const operand& whole) {
-            int64_t offset = whole.offset;
-            for (std::size_t each = 0; each != count_; ++each)
-                offset += place.first[each] * axes_[each].stride_in(whole);
-            return offset;
-        };
         auto* const start = static_cast<std::byte*>(room.handle());
         const auto for_buffers = [&](bool of_targets) {
             int64_t next = first_byte + bytes_of_totals();
             for (std::size_t number = 0; number != work_.operands.size(); ++number) {
                 if (!is_buffered(number)) continue;
                 const operand& whole = work_.operands[number];
-                const int64_t own = std::exchange(next, next + bytes_of(whole));
+                const int64_t own = std::exchange(next, next + room_for(whole));
+                if (of_targets && !whole.is(role::target)) continue;
                 strided_copy copy = buffered(part.operands[number], whole, place, room, own);
-                std::byte* array = static_cast<std::byte*>(whole.storage->handle()) +
-                                   offset_of(whole) * whole.element_bytes();
-                if (whole.is(role::target) == of_targets && !is_unchanged(whole, place, last))
-                    of_targets ? copy.run(array, start + own)
-                               : copy.run(start + own, array, bytes_to_next_tile(whole));
+                std::byte* const array = corner_of(whole, place);
+                if (!of_targets) {
+                    if (!whole.is(role::target) && !is_unchanged(whole, place, last))
+                        copy.run(start + own, array,
+                                 ((listed >> number) & 1U) != 0 ? 0 : bytes_to_next_tile(whole));
+                } else if (is_streamed(whole)) {
+                    copy.stream(array, start + own, start + own + bytes_of(whole));
+                } else {
+                    copy.run(array, start + own);
+                }
             }
         };
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
             const operand& whole = work_.operands[number];
             operand& own = part.operands[number];
-            own.offset = offset_of(whole);
+            own.offset = offset_of(whole, place);
             if (own.type->rank > 0) own.dimensions[0].stride = line_stride(whole);
             if (folded_rows_ > 1 && work_.axis < own.type->rank)
                 own.dimensions[work_.axis].stride *= folded_rows_;
@@ -211,7 +298,7 @@ private:
         const bool has_totals =
             totals.of_chunks != nullptr && (!totals.continues || place.first[walked_] > 0);
         if (has_totals && totals.continues) copy_totals(place, start + first_byte, totals);
-        run({part, has_totals ? start + first_byte : nullptr, totals.of_block});
+        run({part, has_totals ? start + first_byte : nullptr, totals.of_block, listed});
         if (has_totals && !totals.continues) return copy_totals(place, start + first_byte, totals);
         if (writes_buffers()) for_buffers(true);
     }
@@ -240,6 +327,8 @@ private:
         std::byte* const among_all = static_cast<std::byte*>(totals.of_chunks) + offset * bytes;
         totals.continues ? copy.run(own, among_all) : copy.run(among_all, own);
     }
+
+    bool streams_;
 };
 
 }  // namespace weft::detail::kokkos

@@ -89,14 +89,30 @@ inline cache_sizes& caches() {
     return sizes;
 }
 
-/// See tile_plan.hpp. A tile's lines, the runs in which it reads a transposed operand, and its whole size.
-inline constexpr int64_t tile_line_bytes = 2048;
+/// See tile_plan.hpp. The runs in which a tile should read an operand, and what it may take of the cache.
 inline constexpr int64_t tile_run_bytes = 1024;
-inline constexpr int64_t least_tile_bytes = 16384;
-inline constexpr int64_t most_tile_bytes = int64_t{512} << 10;
+inline constexpr int64_t most_tile_bytes = int64_t{1} << 20;
 
 /// Opening a line of fewer bytes, with a last pack that it does not fill, takes longer than copying it.
 inline constexpr int64_t least_unjoined_line = 128;
+
+/// In work that comes from memory, copies overlap the wait for it. So lines are joined up to the first size,
+/// and columns until all their terms have the second.
+inline constexpr int64_t least_large_line = 512;
+inline constexpr int64_t least_large_walk = 2048;
+
+/// Such work is also transposed to reduce lines of up to this many terms and bytes.
+inline constexpr int64_t longest_crossed_line = 48;
+inline constexpr int64_t most_crossed_line_bytes = 124;
+
+/// See read_ahead.hpp. What a tile should ask for at most, so that two fit the second-level cache, and what
+/// it can.
+inline constexpr int64_t roomy_read_ahead_bytes = int64_t{128} << 10;
+inline constexpr int64_t most_read_ahead_bytes = int64_t{512} << 10;
+inline constexpr int64_t bytes_between_asks = 2048;
+
+/// The hardware's prefetcher brings most of a run of this size.
+inline constexpr int64_t least_followed_run = 4096;
 
 /// How far ahead a transposition, a reduction of columns, or a kernel of whole lines prefetches.
 inline constexpr int64_t prefetched_bytes = 4096;

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/backends/kokkos/cpu/read_ahead.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
 
 #include <array>
-#include <cstring>
 
 namespace weft::detail::kokkos {
 
@@ -29,9 +29,14 @@ public:
     template <int M>
     [[nodiscard]] pack<T, M> get(int64_t j) const {
         if constexpr (is_split<T, M>) {
-            pack<T, M> result;
-            std::memcpy(&result, totals_.data() + j, sizeof result);
-            return result;
+            const auto part = [&](int number) {
+                return load_pack<M>(reinterpret_cast<const decltype(T::x)*>(totals_.data() + j) + number * M);
+            };
+            if constexpr (scaled_parts<T> == 2) {
+                return {part(0), part(1)};
+            } else {
+                return {part(0), part(1), part(2), part(3)};
+            }
         } else {
             return load_pack<M>(totals_.data() + j);
         }
@@ -40,7 +45,14 @@ public:
     template <int M>
     void set(int64_t j, const pack<T, M>& values) {
         if constexpr (is_split<T, M>) {
-            std::memcpy(totals_.data() + j, &values, sizeof values);
+            // GCC would copy the whole in halves of registers, which a later load has to wait for.
+            auto* const parts = reinterpret_cast<decltype(T::x)*>(totals_.data() + j);
+            store_pack<M>(parts, values.x);
+            store_pack<M>(parts + M, values.y);
+            if constexpr (scaled_parts<T> == 4) {
+                store_pack<M>(parts + 2 * M, values.z);
+                store_pack<M>(parts + 3 * M, values.w);
+            }
         } else {
             store_pack<M>(totals_.data() + j, values);
         }
@@ -66,6 +78,9 @@ struct cpu_walk {
     bool streams;
     int64_t lines_ahead;   ///< how far down its columns a reduction prefetches; 0 for not at all
     bool spreads_batches;  ///< the lines that it adds together come from different parts of a chunk
+    read_ahead& ahead;
+    int64_t term_bytes;            ///< what `ahead` is told of each term
+    int64_t columns_between_asks;  ///< a multiple of every pack's length
 
     template <class Use>
     void for_units(int64_t first, int64_t last, const Use& use) const {
@@ -89,10 +104,9 @@ struct cpu_walk {
         }
     }
 
-    /// Calls `use<M>(j)` for the packs that `for_packs` takes.
+    /// Calls `use<M>(j)` for the packs that `for_packs` takes, from column `j` on.
     template <class Use>
-    static void for_columns(const unit& part, const Use& use) {
-        int64_t j = 0;
+    static void for_columns(const unit& part, const Use& use, int64_t j = 0) {
         for (; N > 1 && j + N <= part.columns; j += N) use.template operator()<N>(j);
         for (; j < part.columns; ++j) use.template operator()<1>(j);
     }

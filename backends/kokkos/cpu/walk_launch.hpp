@@ -29,6 +29,8 @@ struct walk_range {
     bool streams = false;
     int64_t lines_ahead = 0;
     bool spreads_batches = false;
+    int64_t term_bytes = 0;
+    int64_t columns_between_asks = axis_tile_bytes;
 };
 
 /// An element's index needs no lane: see extremes.hpp.
@@ -54,7 +56,10 @@ template <class Write, std::size_t Crossed = 0>
         range.is_contiguous,
         range.streams,
         range.lines_ahead,
-        range.spreads_batches};
+        range.spreads_batches,
+        read_ahead::of_this_thread(),
+        range.term_bytes,
+        range.columns_between_asks};
     const line_reduction<pack, has_kind<node_kind::bound, Write>, walk_type> lines(on);
     const bool follows_lines = Crossed == 0 && on.grid.axis == 0;
     fault_note fault;
@@ -74,7 +79,8 @@ template <class Write, std::size_t Crossed = 0>
     } else if (follows_lines && on.grid.extent <= lines.longest_short_line) {
         lines.reduce_short_lines(range.first, range.last, fault);
     } else {
-        const column_reduction<pack, walk_type> columns(on);
+        constexpr bool is_long = kernel_type_of<Write>.is_compute_bound || has_kind<node_kind::bound, Write>;
+        const column_reduction<pack, is_long, walk_type> columns(on);
         on.for_units(range.first, range.last, [&](const auto& part) {
             follows_lines ? lines.reduce_line(part, fault) : columns.reduce(part, fault);
         });
@@ -160,12 +166,20 @@ inline void walk_units(walk_code::loops run, const kernel& work, walk_range rang
             range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / read_bytes});
         if (range.spreads_batches) range.lines_ahead = 0;
     }
+    if (read_ahead::of_this_thread().is_active() || range.lines_ahead > 0) {
+        constexpr auto longest_pack = int64_t{register_bytes};
+        const std::size_t narrow = work.type->widest_narrow_load;
+        range.term_bytes = static_cast<int64_t>(narrow != 0 ? narrow : work.type->widest_element);
+        const int64_t batch = std::clamp<int64_t>(range.grid.extent, 1, lines_in_batch);
+        range.columns_between_asks =
+            divide_up(bytes_between_asks, batch * range.term_bytes * longest_pack) * longest_pack;
+    }
     run(work, range);
 }
 
 inline void walk_tile(const tiling& tiles, const tile_work& tile, const walk_code& code, index_fault* faults,
                       bool stores, memory_habits habits) {
-    habits.from_memory &= ~tiles.buffered_operands();
+    habits.from_memory &= ~(tiles.buffered_operands() | tile.asked_for);
     habits.streams &= !tiles.writes_buffers();
     for_each_in(tile.work.axis == 0 ? habits.from_memory : 0, tile.work, [&](const operand& each) {
         if (needs_prefetching(tile.work, each)) prefetch_runs(tile.work, each, 0, tile.work.positions());
@@ -192,7 +206,7 @@ using round_launch = function_ref<void(const walk_round&)>;
 inline bool walked_in_tiles(const host_walk& own, const memory_habits& habits, round_launch launch) {
     kernel& work = own.work;
     const walk_code& code = own.code;
-    const tiling tiles(work, code.run_crossed != nullptr);
+    const tiling tiles(work, code.run_crossed != nullptr, habits.streams);
     if (!tiles.pays()) return false;
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
     axis_grid grid = uncut_grid(work);
@@ -225,6 +239,13 @@ inline void launch_pairs(const kernel& work, const walk_code& code) {
     });
 }
 
+/// Whether a large reduction's lines take longer to open and to total than to transpose.
+inline bool gains_from_crossing(const kernel& work) {
+    if (work.rank() < 2 || work.axis != 0 || work.extent(0) == 0 || !tile_plan::is_large(work)) return false;
+    return work.extent(0) <= longest_crossed_line &&
+           work.extent(0) * largest_operand(work).element_bytes() <= most_crossed_line_bytes;
+}
+
 /// One that is `cached` finds each block's operands in the cache, and so asks for the next block's.
 inline void prepare_walk(const host_walk& own, bool is_cached, round_launch launch) {
     kernel& work = own.work;
@@ -232,7 +253,7 @@ inline void prepare_walk(const host_walk& own, bool is_cached, round_launch laun
     const memory_habits habits = habits_of(work);
     sort_loops(work);
     if (code.reduce_pairs != nullptr && code.reduce_pairs(work, false)) return launch_pairs(work, code);
-    const auto run = code.fitted_to(work);
+    const auto run = code.fitted_to(work, gains_from_crossing(work));
     if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(own, habits, launch)) return;
     const axis_grid grid = cpu_axis_grid(work);
     const int64_t unit_size = smaller(grid.extent, grid.chunk) * divide_up(grid.width, grid.tiles);
