@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/element_range.hpp>
+#include <weft/backends/kokkos/cpu/read_ahead.hpp>
 #include <weft/backends/kokkos/cpu/write_combining.hpp>
 
 #include <array>
@@ -42,7 +43,8 @@ inline void run_aligned(element_loops run, const kernel& work, element_range ran
     const bool combines = range.habits.streams && combines_writes(work);
     range.habits.streams =
         range.habits.streams && (work.type->scatters || may_stream_to(work, work.operands.back()));
-    if (prefetched == 0 && !combines) return run(work, range, totals);
+    read_ahead& ahead = read_ahead::of_this_thread();
+    if (prefetched == 0 && !combines && !ahead.is_active()) return run(work, range, totals);
 
     const int64_t last = range.first + range.count;
     int64_t asked = range.first;
@@ -56,11 +58,12 @@ inline void run_aligned(element_loops run, const kernel& work, element_range ran
         return run(work, range, totals);
     }
     const operand& target = work.operands.back();
-    if (combines && prefetched == 0 && stores_registers(work, target) &&
+    if (combines && prefetched == 0 && !ahead.is_active() && stores_registers(work, target) &&
         work.extent(0) * target.element_bytes() >= least_aligned_line)
         return run_aligned(run, work, range);
 
-    const int64_t piece = combined_bytes / static_cast<int64_t>(work.type->widest_element);
+    const auto widest = static_cast<int64_t>(work.type->widest_element);
+    const int64_t piece = (ahead.is_active() ? bytes_between_asks : combined_bytes) / widest;
     alignas(cache_line) std::array<std::byte, combined_bytes> room;  // NOLINT(*-member-init)
     kernel_part part(work, __builtin_alloca(kernel_part::bytes_for(work)));
     std::optional<write_combiner> combiner;
@@ -73,6 +76,7 @@ inline void run_aligned(element_loops run, const kernel& work, element_range ran
         if (combiner && end != last) end = combiner->aligned_end(end);
         range.count = end - range.first;
         combiner ? combiner->write(range.first, end, run_piece) : run_piece();
+        ahead.passed(2 * range.count * widest);
     }
 }
 
