@@ -99,7 +99,9 @@ private:
             for (int64_t j = 0; j != part.columns;) {
                 const int64_t last = smaller(part.columns, j + on_.columns_between_asks);
                 on_.ahead.passed(std::ssize(own) * (last - j) * on_.term_bytes);
-                for (std::size_t i = 0; i < asked; ++i) next[i].prefetch(part.column + j, last - j);
+                for (int64_t column = j; asked != 0 && column < last; column += on_.columns_in_cache_line) {
+                    for (std::size_t i = 0; i < asked; ++i) next[i].prefetch(part.column + column, 1);
+                }
                 if constexpr (constexpr int M = narrow::width; M > 0) {
                     for (; j + M <= last; j += M) narrow::across(own, part.column + j, fault, totals.from(j));
                 } else if constexpr (N > 1) {

@@ -79,6 +79,13 @@ inline int64_t distance_to_next_slab(const slab_stage& stage) {
     return 0;
 }
 
+inline bool can_merge_lines(const kernel& work) {
+    return work.extent(1) > 1 && (!work.walks_axis() || work.axis > 1) &&
+           std::all_of(work.operands.begin(), work.operands.end(), [&](const operand& each) {
+               return each.stride(1) == each.stride(0) * work.extent(0);
+           });
+}
+
 inline void run_on_slab(const slab_stage& stage, const stage_code& code, const slab_context& slab) {
     kernel_part part(*stage.work, __builtin_alloca(kernel_part::bytes_for(*stage.work)));
     for (std::size_t axis = 0; axis != part.rank(); ++axis) {
@@ -91,13 +98,17 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
 
     const bool lies_across = crosses_lines(stage.largest_operand()) && part.extent(1) >= least_crossed_lines;
     // The axes that slabs cut have merged with no other yet.
-    if (part.extent(0) * part.extent(1) < least_crossed_lines) sort_loops(part);
+    const bool is_short = part.extent(0) * static_cast<int64_t>(part.type->widest_element) < least_large_line;
+    if (part.extent(0) * part.extent(1) < least_crossed_lines ||
+        (is_short && !lies_across && can_merge_lines(part)))
+        sort_loops(part);
     if (code.elements != nullptr) {
         element_range range{0,           part.positions(), false,
                             slab.habits, slab.faults,      distance_to_next_slab(stage)};
         if (const tiling tiles(part, code.elements->run_crossed != nullptr);
-            tiles.pays() &&
-            tiles.ran_here([&](const tile_work& tile) { run_on_tile(tiles, tile, *code.elements, range); }))
+            tiles.pays() && tiles.ran_here(slab.habits.from_memory, [&](const tile_work& tile) {
+                run_on_tile(tiles, tile, *code.elements, range);
+            }))
             return;
         const auto across = lies_across || has_short_lines(part) ? code.elements->across(part) : nullptr;
         if (across != nullptr) cross(part);
@@ -108,7 +119,7 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
     const auto run = code.walk->fitted_to(part, lies_across && part.extent(0) <= longest_slab_column);
     if (part.axis != 0) {
         if (const tiling tiles(part, code.walk->run_crossed != nullptr);
-            tiles.pays() && tiles.ran_here([&](const tile_work& tile) {
+            tiles.pays() && tiles.ran_here(slab.habits.from_memory, [&](const tile_work& tile) {
                 walk_tile(tiles, tile, *code.walk, slab.faults, true, slab.habits);
             }))
             return;

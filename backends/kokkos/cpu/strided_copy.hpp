@@ -355,7 +355,7 @@ private:
             if (axes_[each].from > 0 && axes_[each].from < axes_[0].from) std::swap(axes_[0], axes_[each]);
         }
         // A short innermost loop would cost more than its elements.
-        const int64_t long_enough = bytes_ < cache_line ? 32 : 0;
+        const int64_t long_enough = bytes_ < square_bytes ? 32 : bytes_ < cache_line ? 8 : 0;
         for (std::size_t each = 1; each < rank_ && axes_[0].count < long_enough; ++each) {
             if (axes_[each].count > axes_[0].count) std::swap(axes_[0], axes_[each]);
         }

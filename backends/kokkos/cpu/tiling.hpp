@@ -52,6 +52,9 @@ public:
         };
         for (int64_t slot = 0; slot != slots; ++slot) std::construct_at(head_of(slot));
 
+        std::uint64_t far = 0;
+        for (std::size_t number = 0; number != work_.operands.size(); ++number)
+            far |= std::uint64_t{is_far(work_.operands[number])} << number;
         read_list list;
         const std::uint64_t listed = list_reads(list, totals == nullptr || continues);
 
@@ -64,7 +67,7 @@ public:
                 slot = (slot + 1) % slots;
             run_tile(place_of(number < tiles ? number : number - tiles, number >= tiles), head_of(slot)->last,
                      room, slot * slot_bytes + int64_t{sizeof(slot_head)}, {totals, block_room, continues},
-                     listed, run);
+                     {listed, far & ~listed}, run);
             head_of(slot)->is_taken.clear(std::memory_order_release);
         });
         return true;
@@ -72,13 +75,13 @@ public:
 
     /// The same on this thread, with the buffers on its stack. False, with nothing done, if they do not fit
     /// or there would be totals to combine.
-    bool ran_here(function_ref<void(const tile_work&)> run) const {
+    bool ran_here(std::uint64_t from_memory, function_ref<void(const tile_work&)> run) const {
         if (chunks() > 1 || work_.type->totals > 0 || buffer_bytes() > most_local_bytes) return false;
         const buffer room =
             borrow_address(__builtin_alloca_with_align(static_cast<std::size_t>(buffer_bytes()), 512));
         tile_place last;
         for (int64_t number = 0, tiles = tile_count(); number != tiles; ++number)
-            run_tile(place_of(number, false), last, room, 0, {}, 0, run);
+            run_tile(place_of(number, false), last, room, 0, {}, {0, from_memory}, run);
         return true;
     }
 
@@ -92,6 +95,12 @@ private:
     struct alignas(cache_line) slot_head {
         std::atomic_flag is_taken;
         tile_place last;  ///< whose operands they hold
+    };
+
+    /// A bit for each operand.
+    struct prefetches {
+        std::uint64_t ahead;      ///< while the tile before it runs
+        std::uint64_t by_copies;  ///< as they fill its buffer
     };
 
     struct total_rooms {
@@ -220,9 +229,8 @@ private:
         return place;
     }
 
-    /// 0 if the operand needs no prefetching.
+    /// Never 0, which would tell a copy not to prefetch.
     [[nodiscard]] int64_t bytes_to_next_tile(const operand& each) const {
-        if (!is_far(each)) return 0;
         const int64_t bytes =
             axes_[first_axis_].step * axes_[first_axis_].stride_in(each) * each.element_bytes();
         return bytes == 0 ? 1 : bytes;
@@ -258,7 +266,7 @@ private:
     }
 
     void run_tile(const tile_place& place, tile_place& last, const buffer& room, int64_t first_byte,
-                  const total_rooms& totals, std::uint64_t listed,
+                  const total_rooms& totals, prefetches asked,
                   function_ref<void(const tile_work&)> run) const {
         kernel_part part(work_, __builtin_alloca(kernel_part::bytes_for(work_)));
         for (int64_t& extent : part.domain) extent = 1;
@@ -277,7 +285,7 @@ private:
                 if (!of_targets) {
                     if (!whole.is(role::target) && !is_unchanged(whole, place, last))
                         copy.run(start + own, array,
-                                 ((listed >> number) & 1U) != 0 ? 0 : bytes_to_next_tile(whole));
+                                 ((asked.by_copies >> number) & 1U) != 0 ? bytes_to_next_tile(whole) : 0);
                 } else if (is_streamed(whole)) {
                     copy.stream(array, start + own, start + own + bytes_of(whole));
                 } else {
@@ -298,7 +306,7 @@ private:
         const bool has_totals =
             totals.of_chunks != nullptr && (!totals.continues || place.first[walked_] > 0);
         if (has_totals && totals.continues) copy_totals(place, start + first_byte, totals);
-        run({part, has_totals ? start + first_byte : nullptr, totals.of_block, listed});
+        run({part, has_totals ? start + first_byte : nullptr, totals.of_block, asked.ahead});
         if (has_totals && !totals.continues) return copy_totals(place, start + first_byte, totals);
         if (writes_buffers()) for_buffers(true);
     }

@@ -81,6 +81,7 @@ struct cpu_walk {
     read_ahead& ahead;
     int64_t term_bytes;            ///< what `ahead` is told of each term
     int64_t columns_between_asks;  ///< a multiple of every pack's length
+    int64_t columns_in_cache_line;
 
     template <class Use>
     void for_units(int64_t first, int64_t last, const Use& use) const {

@@ -31,6 +31,7 @@ struct walk_range {
     bool spreads_batches = false;
     int64_t term_bytes = 0;
     int64_t columns_between_asks = axis_tile_bytes;
+    int64_t columns_in_cache_line = 1;
 };
 
 /// An element's index needs no lane: see extremes.hpp.
@@ -59,7 +60,8 @@ template <class Write, std::size_t Crossed = 0>
         range.spreads_batches,
         read_ahead::of_this_thread(),
         range.term_bytes,
-        range.columns_between_asks};
+        range.columns_between_asks,
+        range.columns_in_cache_line};
     const line_reduction<pack, has_kind<node_kind::bound, Write>, walk_type> lines(on);
     const bool follows_lines = Crossed == 0 && on.grid.axis == 0;
     fault_note fault;
@@ -170,6 +172,8 @@ inline void walk_units(walk_code::loops run, const kernel& work, walk_range rang
         constexpr auto longest_pack = int64_t{register_bytes};
         const std::size_t narrow = work.type->widest_narrow_load;
         range.term_bytes = static_cast<int64_t>(narrow != 0 ? narrow : work.type->widest_element);
+        const int64_t apart = range.term_bytes * (has_contiguous_lines(work, role::target) ? 1 : 2);
+        range.columns_in_cache_line = divide_up(cache_line, apart);
         const int64_t batch = std::clamp<int64_t>(range.grid.extent, 1, lines_in_batch);
         range.columns_between_asks =
             divide_up(bytes_between_asks, batch * range.term_bytes * longest_pack) * longest_pack;
