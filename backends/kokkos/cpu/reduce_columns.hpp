@@ -94,7 +94,7 @@ private:
                  on_.lines_ahead > 0 && asked != batch && own < on_.grid.extent; own += step)
                 next[asked++] = line_at(part, own, ignored);
             const std::span<const line> own(lines.data(), count);
-            const bool finishes =
+            bool finishes =
                 (number + 1) * batch >= terms && on_.walk.stores && on_.walk.target.strides[0] == 1;
             for (int64_t j = 0; j != part.columns;) {
                 const int64_t last = smaller(part.columns, j + on_.columns_between_asks);
@@ -108,9 +108,10 @@ private:
                     auto* const results =
                         finishes ? on_.walk.target.line_at(part.position) + part.column : nullptr;
                     for (const int64_t end = smaller(last, in_blocks); j < end; j += block) {
-                        if (added_block(own, part.column + j, fault, number == 0, totals, j,
-                                        finished == j ? results : nullptr))
-                            finished += block;
+                        finishes &= added_block(own, part.column + j, fault, number == 0, totals, j);
+                        for (; finishes && finished < j + block; finished += N)
+                            on_.template store_results<N>(results + finished, 1,
+                                                          totals.template get<N>(finished));
                     }
                 }
                 if constexpr (N > 1) {
@@ -132,10 +133,9 @@ private:
         totals.template set<M>(j, combine<combine_op, T, M>(totals.template get<M>(j), sum));
     }
 
-    /// Where the line of `results` is given and the quick sums hold, it stores those instead, and says so.
-    template <class Out>
-    bool added_block(std::span<const line> lines, int64_t column, fault_note& fault, bool is_first,
-                     totals_type& totals, int64_t j, Out* results) const {
+    /// Returns whether the quick sums hold so far.
+    static bool added_block(std::span<const line> lines, int64_t column, fault_note& fault, bool is_first,
+                            totals_type& totals, int64_t j) {
         pack<Q, N> plain[together];
         for (auto& each : plain) each = identity_of<combine_op, Q, N>();
         for (const line& terms : lines) {
@@ -144,21 +144,13 @@ private:
                 plain[i] = combine<combine_op, Q, N>(
                     plain[i], quick::template read<N>(terms, column + i * N, fault, contiguous{}));
         }
-        pack<T, N> sums[together];
-        bool hold = results != nullptr;
+        bool hold = true;
         WEFT_UNROLL
         for (int i = 0; i < together; ++i) {
-            sums[i] = quick::template completed<N>(plain[i]);
-            if (!is_first) sums[i] = combine<combine_op, T, N>(totals.template get<N>(j + i * N), sums[i]);
-        }
-        WEFT_UNROLL
-        for (int i = 0; i < together; ++i) hold = hold && quick::template hold<N>(sums[i]);
-        if (hold) {
-            WEFT_UNROLL
-            for (int i = 0; i < together; ++i) on_.template store_results<N>(results + j + i * N, 1, sums[i]);
-        } else {
-            WEFT_UNROLL
-            for (int i = 0; i < together; ++i) totals.template set<N>(j + i * N, sums[i]);
+            auto sum = quick::template completed<N>(plain[i]);
+            if (!is_first) sum = combine<combine_op, T, N>(totals.template get<N>(j + i * N), sum);
+            totals.template set<N>(j + i * N, sum);
+            hold &= quick::template hold<N>(sum);
         }
         return hold;
     }

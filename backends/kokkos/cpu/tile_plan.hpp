@@ -26,7 +26,7 @@ public:
         pays_ = (has_short_line() && plans(true, may_vary_all)) || plans(false, may_vary_all);
     }
 
-    /// Whether its time goes to strided arrays that no cache near the core holds.
+    /// Whether its time goes to strided arrays that no cache holds.
     static bool is_large(const kernel& work) {
         bool has_large = false;
         for (const operand& each : work.operands) {
@@ -34,7 +34,7 @@ public:
             int64_t bytes = each.is_load() ? each.element_bytes() : 0;
             for (std::size_t axis = 0; axis != work.rank(); ++axis)
                 bytes *= each.stride(axis) == 0 ? 1 : work.extent(axis);
-            has_large |= static_cast<std::size_t>(bytes) > caches().cached_bytes;
+            has_large |= static_cast<std::size_t>(bytes) > caches().last_cache_bytes;
         }
         return has_large && !work.type->is_compute_bound;
     }

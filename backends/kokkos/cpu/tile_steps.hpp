@@ -34,6 +34,7 @@ protected:
     /// asks for those itself, just ahead of its loads.
     [[nodiscard]] bool is_read_ahead(std::size_t number, const box_runs& runs) const {
         const operand& each = work_.operands[number];
+        if (!exceeds(each, caches().last_cache_bytes)) return false;
         if (each.is(role::target)) return is_buffered(number);
         if (is_buffered(number) || !work_.is(kernel_kind::axis_reduction))
             return runs.bytes() >= least_followed_run;
@@ -52,6 +53,9 @@ private:
     static constexpr int64_t near_bytes_in_cycle = 16;
     static constexpr int64_t far_bytes_in_cycle = 8;
     static constexpr double least_saving_for_byte = 1.0 / 200;
+
+    /// A larger tile must leave enough others for the threads.
+    static constexpr int64_t roomy_positions = 4 * block_size;
 
     struct estimate {
         double cycles;  ///< for each position
@@ -110,11 +114,13 @@ private:
                                             : axes_[axis].extent;
     }
 
+    [[nodiscard]] int64_t most_bytes() const { return is_slab_ ? most_local_bytes * 3 / 4 : most_tile_bytes; }
+
     /// Small work would take longer to plan than to run.
     [[nodiscard]] bool is_one_tile() const {
         int64_t bytes = 0;
         for_each_in(buffered_, work_, [&](const operand& each) { bytes += bytes_in_buffer(each); });
-        return !is_large_ && positions_in(count_) <= 2 * block_size && bytes <= most_local_bytes * 3 / 4 &&
+        return !is_large_ && positions_in(count_) <= 2 * block_size && bytes <= most_bytes() &&
                (walked_ == none || axes_[walked_].extent == longest_step(walked_));
     }
 
@@ -124,23 +130,21 @@ private:
 
     void grow_steps() {
         constexpr int64_t least_step = 32;  // of the line, and of a walk
-        const bool has_far = std::any_of(work_.operands.begin(), work_.operands.end(),
-                                         [&](const operand& each) { return is_far(each); });
-        const int64_t most_bytes = is_slab_ || !has_far ? most_local_bytes / 2 : most_tile_bytes;
-        const int64_t most_positions = larger(block_size, work_.positions() / (4 * ample_blocks));
+        const int64_t most_positions = larger(roomy_positions, work_.positions() / (4 * ample_blocks));
         for (std::size_t axis = 0; axis != count_; ++axis) {
             const int64_t least = axis == walked_     ? least_step
                                   : axis + 1 == line_ ? divide_up(least_step, positions_in(axis))
                                                       : 1;
             if (!is_fixed(axis) && axes_[axis].extent >= 2 * least) axes_[axis].step = least;
         }
-        for (double cycles = estimated().cycles; 2 * positions_in(count_) <= most_positions;) {
+        for (double cycles = estimated().cycles; positions_in(count_) < most_positions;) {
             std::size_t best = none;
             cycles -= static_cast<double>(widest()) * least_saving_for_byte;
             for (std::size_t axis = line_ - 1; axis != count_; ++axis) {
                 if (axes_[axis].step >= longest_step(axis)) continue;
                 const int64_t step = std::exchange(axes_[axis].step, doubled_step(axis));
-                if (const estimate found = estimated(); found.cycles < cycles && found.bytes <= most_bytes) {
+                if (const estimate found = estimated();
+                    found.cycles < cycles && found.bytes <= most_bytes()) {
                     cycles = found.cycles;
                     best = axis;
                 }

@@ -167,7 +167,8 @@ private:
             const box_runs runs = runs_of(each, is_passed ? 0 : cache_line);
             if (!is_read_ahead(number, runs)) {
                 // Its own loads and prefetches would wait behind those of the list.
-                if (!each.is(role::target) && runs.count() > followed_streams &&
+                if (!each.is(role::target) && exceeds(each, caches().last_cache_bytes) &&
+                    runs.count() > followed_streams &&
                     runs.count() * runs.bytes() > followed_streams * bytes_between_asks)
                     return 0;
                 continue;
