@@ -54,9 +54,6 @@ private:
     static constexpr int64_t far_bytes_in_cycle = 8;
     static constexpr double least_saving_for_byte = 1.0 / 200;
 
-    /// A larger tile must leave enough others for the threads.
-    static constexpr int64_t roomy_positions = 4 * block_size;
-
     struct estimate {
         double cycles;  ///< for each position
         int64_t bytes;  ///< that a tile takes of the cache
@@ -130,7 +127,9 @@ private:
 
     void grow_steps() {
         constexpr int64_t least_step = 32;  // of the line, and of a walk
-        const int64_t most_positions = larger(roomy_positions, work_.positions() / (4 * ample_blocks));
+        // A larger tile must leave enough others for the threads.
+        const int64_t most_positions =
+            larger((walked_ == none ? 2 : 4) * block_size, work_.positions() / (4 * ample_blocks));
         for (std::size_t axis = 0; axis != count_; ++axis) {
             const int64_t least = axis == walked_     ? least_step
                                   : axis + 1 == line_ ? divide_up(least_step, positions_in(axis))
