@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/element_range.hpp>
-#include <weft/backends/kokkos/cpu/read_ahead.hpp>
+#include <weft/backends/kokkos/cpu/tile_prefetcher.hpp>
 #include <weft/backends/kokkos/cpu/write_combining.hpp>
 
 #include <array>
@@ -43,7 +43,7 @@ inline void run_aligned(element_loops run, const kernel& work, element_range ran
     const bool combines = range.habits.streams && combines_writes(work);
     range.habits.streams =
         range.habits.streams && (work.type->scatters || may_stream_to(work, work.operands.back()));
-    read_ahead& ahead = read_ahead::of_this_thread();
+    tile_prefetcher& ahead = tile_prefetcher::of_this_thread();
     if (prefetched == 0 && !combines && !ahead.is_active()) return run(work, range, totals);
 
     const int64_t last = range.first + range.count;

@@ -49,7 +49,7 @@ private:
     int64_t count_ = 1;
 };
 
-/// The cache lines under a tile or a slab, counted from its corner in each array: see read_ahead.hpp.
+/// The cache lines under a tile or a slab, counted from its corner in each array: see tile_prefetcher.hpp.
 class read_list {  // NOLINT(*-member-init): pieces are set as they are added
 public:
     /// A round takes a piece from each of so many parts of the list. One core draws more from memory that

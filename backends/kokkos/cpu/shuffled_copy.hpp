@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/read_ahead.hpp>
+#include <weft/backends/kokkos/cpu/tile_prefetcher.hpp>
 #include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/kernel/pack.hpp>
 
@@ -65,7 +65,7 @@ public:
     }
 
     void run(std::byte* to, const std::byte* from) const {
-        read_ahead& ahead = read_ahead::of_this_thread();
+        tile_prefetcher& ahead = tile_prefetcher::of_this_thread();
         const int64_t together = bytes_between_asks / to_step_;
         for (int64_t first = 0; first < steps_; first += together) {
             const int64_t steps = smaller(together, steps_ - first);

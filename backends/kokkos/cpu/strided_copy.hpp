@@ -55,7 +55,7 @@ public:
             staged.run(spare, std::exchange(from, spare));
             merge_axes();
         }
-        read_ahead& ahead = read_ahead::of_this_thread();
+        tile_prefetcher& ahead = tile_prefetcher::of_this_thread();
         for_planes(0, to, from, 0, [&](std::byte* run_to, const std::byte* run_from, int64_t /*later*/) {
             for (int64_t first = 0, last = 0; first != bytes_; first = last) {
                 last = smaller(bytes_, first + bytes_between_asks - bytes_into_cache_line(run_to + first));
@@ -121,7 +121,7 @@ private:
         const auto width =
             asks_ahead ? inner.count : std::clamp<int64_t>(bytes_between_asks / bytes_, 1, inner.count);
         const auto height = asks_ahead ? 1 : larger<int64_t>(1, bytes_between_asks / (width * bytes_));
-        read_ahead& ahead = read_ahead::of_this_thread();
+        tile_prefetcher& ahead = tile_prefetcher::of_this_thread();
         for_planes(2, to, from, next, [&](std::byte* plane_to, const std::byte* plane_from, int64_t later) {
             for (int64_t j = 0; j < inner.count; j += width) {
                 for (int64_t i = 0; i < outer.count; i += height) {

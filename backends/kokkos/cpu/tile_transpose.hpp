@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/read_ahead.hpp>
+#include <weft/backends/kokkos/cpu/tile_prefetcher.hpp>
 #include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/kernel/pack.hpp>
 #include <weft/backends/kokkos/kernel/prefetch.hpp>
@@ -117,7 +117,7 @@ template <int Bytes, int Squares>
     const int64_t* const from_rows = plane.from_rows.data();
     const int64_t* const to_rows = plane.to_rows.data();
     const int64_t rows_ahead = smaller(rows, larger(band, prefetched_bytes / (columns * step)));
-    read_ahead& ahead = read_ahead::of_this_thread();
+    tile_prefetcher& ahead = tile_prefetcher::of_this_thread();
     for (int64_t first_row = 0; first_row < rows; first_row += band) {
         const int64_t last_row = smaller(rows, first_row + band);
         for (int64_t first_column = 0; first_column < columns; first_column += group) {
@@ -164,7 +164,7 @@ template <int Bytes>
     const int64_t rows = std::ssize(plane.from_rows);
     const int64_t columns = std::ssize(plane.to_rows);
     const int64_t* const from_rows = plane.from_rows.data();
-    read_ahead& ahead = read_ahead::of_this_thread();
+    tile_prefetcher& ahead = tile_prefetcher::of_this_thread();
     for (int64_t first_row = 0; first_row < rows; first_row += band) {
         const int64_t last_row = smaller(rows, first_row + band);
         for (int64_t row = first_row, asked = -cache_line; next != 0 && row != last_row; ++row) {

@@ -59,7 +59,7 @@ public:
         const std::uint64_t listed = list_reads(list, totals == nullptr || continues);
 
         launch(tiles + last_tiles, [&](int64_t number, void* block_room) {
-            std::optional<read_ahead::scope> reading;
+            std::optional<tile_prefetcher::scope> reading;
             if (listed != 0 && number + 1 < tiles)
                 reading.emplace(list, corners_of(place_of(number + 1, false), listed));
             thread_local int64_t slot = 0;  // the same again is still in this core's cache
@@ -158,8 +158,8 @@ private:
             is_idle |= onward.stride_in(each) != 0 || onward.pieces() <= 4;
         });
         if (!is_idle) return 0;
-        for (std::size_t number = 0; number != work_.operands.size() && arrays != read_ahead::most_arrays;
-             ++number) {
+        for (std::size_t number = 0;
+             number != work_.operands.size() && arrays != tile_prefetcher::most_arrays; ++number) {
             const operand& each = work_.operands[number];
             const bool stays = onward.stride_in(each) == 0 && onward.pieces() > 4;
             if (!is_far(each) || stays || (each.is(role::target) && !stores)) continue;
@@ -194,8 +194,8 @@ private:
                offset_of(whole, place) * whole.element_bytes();
     }
 
-    [[nodiscard]] read_ahead::corners corners_of(const tile_place& place, std::uint64_t listed) const {
-        read_ahead::corners corners{};
+    [[nodiscard]] tile_prefetcher::corners corners_of(const tile_place& place, std::uint64_t listed) const {
+        tile_prefetcher::corners corners{};
         std::size_t array = 0;
         for_each_in(listed, work_, [&](const operand& each) { corners[array++] = corner_of(each, place); });
         return corners;

@@ -105,8 +105,8 @@ inline constexpr int64_t least_large_walk = 2048;
 inline constexpr int64_t longest_crossed_line = 48;
 inline constexpr int64_t most_crossed_line_bytes = 124;
 
-/// See read_ahead.hpp. What a tile should ask for at most, so that two fit the second-level cache, and what
-/// it can.
+/// See tile_prefetcher.hpp. What a tile should ask for at most, so that two fit the second-level cache, and
+/// what it can.
 inline constexpr int64_t roomy_read_ahead_bytes = int64_t{128} << 10;
 inline constexpr int64_t most_read_ahead_bytes = int64_t{512} << 10;
 inline constexpr int64_t bytes_between_asks = 2048;

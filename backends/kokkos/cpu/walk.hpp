@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/memory.hpp>
-#include <weft/backends/kokkos/cpu/read_ahead.hpp>
+#include <weft/backends/kokkos/cpu/tile_prefetcher.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/backends/kokkos/kernel/quick_terms.hpp>
 #include <weft/detail/runtime/axis_rounds.hpp>
@@ -78,7 +78,7 @@ struct cpu_walk {
     bool streams;
     int64_t lines_ahead;   ///< how far down its columns a reduction prefetches; 0 for not at all
     bool spreads_batches;  ///< the lines that it adds together come from different parts of a chunk
-    read_ahead& ahead;
+    tile_prefetcher& ahead;
     int64_t term_bytes;            ///< what `ahead` is told of each term
     int64_t columns_between_asks;  ///< a multiple of every pack's length
     int64_t columns_in_cache_line;

@@ -58,7 +58,7 @@ template <class Write, std::size_t Crossed = 0>
         range.streams,
         range.lines_ahead,
         range.spreads_batches,
-        read_ahead::of_this_thread(),
+        tile_prefetcher::of_this_thread(),
         range.term_bytes,
         range.columns_between_asks,
         range.columns_in_cache_line};
@@ -168,7 +168,7 @@ inline void walk_units(walk_code::loops run, const kernel& work, walk_range rang
             range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / read_bytes});
         if (range.spreads_batches) range.lines_ahead = 0;
     }
-    if (read_ahead::of_this_thread().is_active() || range.lines_ahead > 0) {
+    if (tile_prefetcher::of_this_thread().is_active() || range.lines_ahead > 0) {
         constexpr auto longest_pack = int64_t{register_bytes};
         const std::size_t narrow = work.type->widest_narrow_load;
         range.term_bytes = static_cast<int64_t>(narrow != 0 ? narrow : work.type->widest_element);

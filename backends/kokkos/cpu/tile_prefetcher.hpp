@@ -20,15 +20,15 @@ namespace weft::detail::kokkos {
 
 class read_list;
 
-class read_ahead {
+class tile_prefetcher {
 public:
     static constexpr std::size_t most_arrays = 16;
 
     /// Where the first element of a box lies in each of a list's arrays.
     using corners = std::array<const std::byte*, most_arrays>;
 
-    static read_ahead& of_this_thread() {
-        constinit thread_local read_ahead own;
+    static tile_prefetcher& of_this_thread() {
+        constinit thread_local tile_prefetcher own;
         return own;
     }
 
@@ -69,7 +69,7 @@ private:
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE void read_ahead::start(const read_list& list, const corners& next) {
+WEFT_OUT_OF_LINE void tile_prefetcher::start(const read_list& list, const corners& next) {
     list_ = &list;
     corners_ = next;
     round_ = 0;
@@ -77,13 +77,13 @@ WEFT_OUT_OF_LINE void read_ahead::start(const read_list& list, const corners& ne
     between_rounds_ = larger(expected_, list.bytes() / 2) / static_cast<int64_t>(list.rounds());
 }
 
-WEFT_OUT_OF_LINE void read_ahead::finish() {
+WEFT_OUT_OF_LINE void tile_prefetcher::finish() {
     expected_ = passed_;
     list_ = nullptr;
     due_ = never;
 }
 
-[[gnu::noinline]] WEFT_OUT_OF_LINE void read_ahead::ask() {
+[[gnu::noinline]] WEFT_OUT_OF_LINE void tile_prefetcher::ask() {
     const std::size_t rounds = list_->rounds();
     for (; due_ <= passed_ && round_ != rounds; due_ += between_rounds_, ++round_) {
         for (std::size_t stream = 0; stream != read_list::streams; ++stream) {
