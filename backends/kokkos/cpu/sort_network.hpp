@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <bit>
 #include <concepts>
+#include <span>
 #include <vector>
 
 namespace weft::detail::kokkos {
@@ -46,14 +47,28 @@ public:
         auto* const as_rows = static_cast<std::byte*>(rows_.handle());
         const auto line_starts = std::span(starts_).first(lines);
         const auto row_starts = std::span(starts_).subspan(lines);
-        transpose_into<sizeof(Word), side>(as_rows, as_lines, {line_starts, row_starts, sizeof(Word)}, 0);
+        transpose(as_lines, line_starts, as_rows, row_starts);
         std::fill_n(word_in_row(length_), lines * (columns_ - length_), ~Word{0});
         sort_rows(0, padded_);
-        transpose_into<sizeof(Word), side>(as_lines, as_rows, {row_starts, line_starts, sizeof(Word)}, 0);
+        transpose(as_rows, row_starts, as_lines, line_starts);
     }
 
 private:
     using row = pack<Word, lines>;
+
+    /// The last squares overlap those before them.
+    static void transpose(const std::byte* from, std::span<const int64_t> from_rows, std::byte* to,
+                          std::span<const int64_t> to_rows) {
+        constexpr int64_t bytes = sizeof(Word);
+        for (int64_t down = 0; down < std::ssize(from_rows); down += side) {
+            const int64_t i = smaller(down, std::ssize(from_rows) - side);
+            for (int64_t across = 0; across < std::ssize(to_rows); across += side) {
+                const int64_t j = smaller(across, std::ssize(to_rows) - side);
+                transpose_square<sizeof(Word), side>(from + j * bytes, from_rows.data() + i, to + i * bytes,
+                                                     to_rows.data() + j);
+            }
+        }
+    }
 
     /// The rows that stay in registers through three steps.
     static constexpr int64_t held = 8;
