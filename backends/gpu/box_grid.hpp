@@ -226,7 +226,7 @@ private:
         for (int64_t limit = room; limit == room || limit >= least_box_run; limit /= 2) {
             const int64_t count = divide_up(extent, limit);
             for (const int64_t side : {smaller(limit, extent), divide_up(extent, count)}) {
-                const double share =
+                const double share =  // NOLINTNEXTLINE(bugprone-integer-division): only whole sides fit
                     static_cast<double>(extent * (room / side)) / static_cast<double>(count * room);
                 if (share <= 1.15 * best_share) continue;
                 best = side;

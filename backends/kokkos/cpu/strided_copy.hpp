@@ -272,7 +272,7 @@ private:
                              row_bytes < cache_line && written.length * bytes_ >= most_squares * square_bytes;
         const transposer squares = transposer_for(is_tall);
         if (written.length < squares.rows || read.length < squares.columns) return false;
-        if (row_bytes < square_bytes && !(may_read_on && read.length > (bytes_ < 4 ? 3 : 2))) return false;
+        if (row_bytes < square_bytes && (!may_read_on || read.length <= (bytes_ < 4 ? 3 : 2))) return false;
 
         constexpr int64_t most_rows = 1024;
         std::array<int64_t, most_rows> from_rows;  // NOLINT(*-member-init)

@@ -46,7 +46,8 @@ public:
 
     /// Loops call this for every kilobyte or two that they load or store.
     void passed(std::int64_t bytes) {
-        if ((passed_ += bytes) >= due_) [[unlikely]] {
+        passed_ += bytes;
+        if (passed_ >= due_) [[unlikely]] {
             ask();
         }
     }

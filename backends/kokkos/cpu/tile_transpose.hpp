@@ -174,7 +174,7 @@ template <int Bytes>
                 prefetch_cache_line(from, static_cast<std::size_t>(asked = later));
         }
         for (int64_t next_column = 0; next_column < columns; next_column += side) {
-            const int64_t column = larger<int64_t>(0, smaller(next_column, columns - side));
+            const auto column = larger<int64_t>(0, smaller(next_column, columns - side));
             // Columns that are not wanted go where the last one then overwrites them.
             std::byte* starts[side];
             for (int i = 0; i < side; ++i)
