@@ -102,7 +102,28 @@ public:
         const auto total_at = [&]<int M>(int64_t j, const pack<T, M>& low) {
             return has_highs ? combine<combine_op, T, M>(highs.template at<M>(j), low) : low;
         };
-        for (int64_t k = part.first; k < part.last; ++k) {
+        const bool is_narrow = part.columns <= widest_narrow_scan;
+        for (int64_t k = part.first; is_narrow && k < part.last;) {
+            const int64_t end = smaller(part.last, (k / longest_scanned_run + 1) * longest_scanned_run);
+            on_.for_columns(part, [&]<int M>(int64_t j) {
+                auto low = lows.template at<M>(j);
+                for (int64_t own = k; own != end; ++own) {
+                    const auto position = moved_along(part.position, on_.grid.axis, own);
+                    low = combine<combine_op, T, M>(
+                        low, open_line(on_.walk.value, position, fault)
+                                 .template read<M>(part.column + j, fault, any_strides{}));
+                    if (on_.walk.stores)
+                        destination{on_.walk.target.line_at(position), 0, on_.walk.target.strides[0], false}
+                            .template put<M>(part.column + j, on_.walk.result.template finished<M>(
+                                                                  total_at.template operator()<M>(j, low)));
+                }
+                if (has_highs && end % longest_scanned_run == 0)
+                    carry<combine_op, T, M>(highs.template at<M>(j), low);
+                lows.template at<M>(j) = low;
+            });
+            k = end;
+        }
+        for (int64_t k = part.first; !is_narrow && k < part.last; ++k) {
             auto position = moved_along(part.position, on_.grid.axis, k);
             line terms = open_line(on_.walk.value, position, fault);
             // The hardware follows a line only after its first few misses.
@@ -150,6 +171,9 @@ private:
     using Q = typename quick::type;
 
     static constexpr int64_t widest_piece = result_stream::longest_piece / sizeof(Out);
+
+    /// Up to so many columns, each goes down a run of lines alone, with its total in a register.
+    static constexpr int64_t widest_narrow_scan = 16;
 
     /// The hardware's prefetcher falls behind a loop that has this much to do.
     static constexpr int64_t terms_ahead = prefetched_bytes / 2 / sizeof(Q);
