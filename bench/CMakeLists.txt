@@ -1,14 +1,14 @@
 add_executable(weft_bench main.cpp matrices.cpp measure.cpp report.cpp least_bytes.cpp bandwidth.cpp layer.cpp
                           matrix_vector.cpp gathered_vector.cpp transposed_vector.cpp solver.cpp sparse_product.cpp
                           streams.cpp transposed.cpp sparse_algebra.cpp small.cpp opencl_peers.cpp offload.cpp
-                          narrow_product.cpp real_matrices.cpp cliffs.cpp reading.cpp peers/cpu.cpp)
+                          narrow_product.cpp real_matrices.cpp cliffs.cpp reading.cpp frozen.cpp peers/cpu.cpp)
 target_compile_definitions(weft_bench PRIVATE WEFT_BENCH_MATRICES="${PROJECT_SOURCE_DIR}/../shared/matrices")
 
 # The rows share most of their kernels. A build for measuring keeps them apart, as users' files would be.
 if(WEFT_BUILD_TESTS AND NOT WEFT_HAS_CUDA)
   set_target_properties(weft_bench PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   set_source_files_properties(layer.cpp matrix_vector.cpp gathered_vector.cpp transposed_vector.cpp solver.cpp
-                              narrow_product.cpp cliffs.cpp PROPERTIES UNITY_GROUP products)
+                              narrow_product.cpp cliffs.cpp frozen.cpp PROPERTIES UNITY_GROUP products)
   set_source_files_properties(main.cpp sparse_product.cpp streams.cpp transposed.cpp sparse_algebra.cpp small.cpp
                               bandwidth.cpp real_matrices.cpp reading.cpp PROPERTIES UNITY_GROUP others)
 endif()
@@ -62,7 +62,7 @@ endif()
 
 if(WEFT_HAS_CUDA)
   find_package(CUDAToolkit REQUIRED)
-  target_sources(weft_bench PRIVATE peers/cusparse.cpp peers/cusparse_algebra.cpp peers/cublas.cpp)
+  target_sources(weft_bench PRIVATE peers/cusparse.cpp peers/cusparse_algebra.cpp peers/cusparse_formats.cpp peers/cublas.cpp)
   target_link_libraries(weft_bench PRIVATE CUDA::cusparse CUDA::cublas)
 endif()
 

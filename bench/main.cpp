@@ -43,7 +43,9 @@ constexpr std::array all_rows{row{"1", sampled_layer},
                               row{"12d", uneven_rows},
                               row{"12e", sparse_product_with_heavy_row},
                               row{"13", reading},
-                              row{"16", layer_in_bfloat16}};
+                              row{"16", layer_in_bfloat16},
+                              row{"18", frozen_products},
+                              row{"18b", freezing}};
 
 std::string default_matrices() {
     const char* named = std::getenv("WEFT_MATRICES");

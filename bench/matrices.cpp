@@ -77,6 +77,17 @@ pattern stencil(int side, int points) {
     return result;
 }
 
+pattern in_blocks(const pattern& nodes, int block) {
+    pattern result{nodes.rows * block, nodes.cols * block, {0}, {}};
+    for (int row = 0; row < result.rows; ++row) {
+        const auto node = static_cast<std::size_t>(row / block);
+        for (int i = nodes.offsets[node] * block; i < nodes.offsets[node + 1] * block; ++i)
+            result.columns.push_back(nodes.columns[static_cast<std::size_t>(i / block)] * block + i % block);
+        result.offsets.push_back(static_cast<int>(result.columns.size()));
+    }
+    return result;
+}
+
 pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed) {
     return from_edges(rows, cols, tabulate<edge>(std::int64_t{rows} * per_row, [&](std::int64_t i) {
                           return edge{static_cast<int>(i / per_row), random_below(cols, seed, i)};

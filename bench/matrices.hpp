@@ -16,6 +16,9 @@ struct pattern {
 /// A cube of `side`^3 points, each joined to its 6 or 26 neighbours.
 pattern stencil(int side, int points);
 
+/// Each entry becomes a full square block.
+pattern in_blocks(const pattern& nodes, int block);
+
 pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed = 1);
 
 /// R-MAT (0.57, 0.19, 0.19) on 2^`log_nodes` nodes. Repeated edges are merged.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <string>
 #include <vector>
 
 #include "matrices.hpp"
@@ -25,6 +27,14 @@ measurement measure_layer(const settings& chosen, const pattern& graph, const la
 
 measurement measure_matrix_vector(const settings& chosen, const pattern& shape,
                                   const std::vector<double>& values, double epsilons = usual_epsilons);
+
+/// Measures each real sparse matrix in the folder of row 12a, if there is one.
+measurements on_real_matrices(
+    const std::string& work, const settings& chosen,
+    const std::function<measurement(const pattern&, const std::vector<double>&)>& measure);
+
+/// Row 10c on frozen matrices.
+measurements frozen_narrow_product(const settings& chosen);
 
 /// Every row of `right` is taken to be used.
 measurement measure_sparse_product(const settings& chosen, const pattern& left, const pattern& right);

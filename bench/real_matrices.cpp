@@ -35,9 +35,10 @@ std::vector<fs::path> real_files_in(const fs::path& folder) {
 
 }  // namespace
 
-measurements real_matrices(const settings& chosen) {
-    if (!fs::is_directory(chosen.matrices))
-        throw row_skipped("there is no folder " + chosen.matrices + "; name one with --matrices");
+measurements on_real_matrices(
+    const std::string& work, const settings& chosen,
+    const std::function<measurement(const pattern&, const std::vector<double>&)>& measure) {
+    if (!fs::is_directory(chosen.matrices)) return {};
     measurements results;
     for (const fs::path& file : real_files_in(chosen.matrices)) {
         const auto A = weft::read_matrix_market<double, weft::backend::cpu>(file);
@@ -45,9 +46,19 @@ measurements real_matrices(const settings& chosen) {
         const csr_pointers<double> a = pointers_of(A);
         const pattern shape{
             a.rows, a.cols, {a.offsets, a.offsets + a.rows + 1}, {a.columns, a.columns + a.entries}};
-        results.push_back(named("A * x, " + file.stem().string(),
-                                measure_matrix_vector(chosen, shape, {a.values, a.values + a.entries})));
+        results.push_back(
+            named(work + ", " + file.stem().string(), measure(shape, {a.values, a.values + a.entries})));
     }
+    return results;
+}
+
+measurements real_matrices(const settings& chosen) {
+    if (!fs::is_directory(chosen.matrices))
+        throw row_skipped("there is no folder " + chosen.matrices + "; name one with --matrices");
+    measurements results =
+        on_real_matrices("A * x", chosen, [&](const pattern& shape, const std::vector<double>& values) {
+            return measure_matrix_vector(chosen, shape, values);
+        });
     if (results.empty()) throw row_skipped(chosen.matrices + " has no real sparse .mtx file");
     return results;
 }

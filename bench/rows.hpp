@@ -41,6 +41,8 @@ measurements sparse_algebra(const settings& chosen);
 measurements small_arrays(const settings& chosen);
 measurements narrow_product(const settings& chosen);
 measurements real_matrices(const settings& chosen);
+measurements frozen_products(const settings& chosen);
+measurements freezing(const settings& chosen);
 measurements layer_on_new_matrices(const settings& chosen);
 measurements layer_at_odd_widths(const settings& chosen);
 measurements uneven_rows(const settings& chosen);

@@ -5,6 +5,7 @@
 #include <weft/backends/gpu/ordered_scatter.hpp>
 #include <weft/backends/gpu/row_totals_launch.hpp>
 #include <weft/backends/gpu/slab_launch.hpp>
+#include <weft/backends/gpu/slices_launch.hpp>
 #include <weft/backends/gpu/walk_launch.hpp>
 #include <weft/detail/runtime/gemm.hpp>
 #include <weft/detail/runtime/sibling_walks.hpp>
@@ -46,8 +47,12 @@ public:
                 using matrix = child_type<0, product_of<Statement>>;
                 if (work.positions() == 0)
                     return launch_with_totals<B>(totals, 0, 1, [](team_step /*step*/) {});
+                const auto launcher = launcher_for(work);
+                if constexpr (has_frozen_product<Statement>) {
+                    if (launcher.variant.sliced) return launch_slices<B>(launcher, totals);
+                }
                 launch_sparse_product<B, typename child_type<csr_part::offsets, matrix>::value_type>(
-                    launcher_for(work), totals, has_shifted_rows<matrix>);
+                    launcher, totals, has_shifted_rows<matrix>);
             } else {
                 launch_elements<B>(work, launcher_for(work), totals);
             }
@@ -84,6 +89,11 @@ public:
         slab_limits limits = team_slab_limits(any_launcher::keeps_lines());
         limits.shares_rows = any_launcher::shares_rows;
         return limits;
+    }
+
+    static slicing_rules rules_for_slices(const pattern_facts& matrix) {
+        return Launcher<node<together, nothing, 0>>::keeps_lines() ? team_slicing_rules(matrix)
+                                                                   : slicing_rules{};
     }
 
     template <class... Statements>

@@ -39,6 +39,8 @@ public:
     virtual void rows(const merge_path_grid& grid, const team_step& step) const = 0;
     virtual void split_rows(const merge_path_grid& grid, const team_step& step) const = 0;
 
+    virtual void slices(const slice_grid& grid, const team_step& step) const = 0;
+
     // For `strategy::columns`: the size of the cache, whether this kernel's sums allow it, and its launches.
     [[nodiscard]] virtual std::size_t cache_bytes() const { return 0; }
     [[nodiscard]] virtual bool can_add_by_columns() const { return false; }

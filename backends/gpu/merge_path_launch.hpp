@@ -14,6 +14,7 @@ namespace weft::detail {
 /// `cache_bytes` is 0 on a device that cannot add atomically.
 inline strategy gpu_strategy(const kernel& work, bool solo, std::size_t cache_bytes) {
     if (solo) return strategy::rows;
+    if (reads_slices(work, true)) return strategy::slices;
     return cache_bytes > 0 && reads_large_transpose(work, cache_bytes) ? strategy::columns
                                                                        : strategy::merge_path;
 }

@@ -6,6 +6,7 @@
 #include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/layout.hpp>
 #include <weft/detail/runtime/loop_order.hpp>
+#include <weft/detail/runtime/strategy.hpp>
 
 // Which form of a kernel suits its operands, on a device that runs teams of threads.
 
@@ -24,6 +25,7 @@ struct team_variant {
     bool halves_bins = false;    ///< it takes half of their room, so that more teams fit beside it
     bool stages_values = false;  ///< see `largest_staged_task`
     bool stages_rows = false;
+    bool sliced = false;   ///< see slices_launch.hpp
     bool guarded = false;  ///< see `fault_record`; only generated code depends on it
 
     [[nodiscard]] int bin_bytes() const { return halves_bins ? team_bin_bytes / 2 : team_bin_bytes; }
@@ -121,6 +123,7 @@ inline bool is_worth_staging_rows(const kernel& work, int pack) {
 
 WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs) {
     const int pack = team_pack(*work.type, work.rank());
+    if (!solo && reads_slices(work, true)) return {.sliced = true};
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     if (!solo && suits_short_walks(work)) return {.boxed = true};

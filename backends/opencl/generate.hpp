@@ -16,6 +16,7 @@
 #include <weft/backends/opencl/skeletons/solo.hpp>
 #include <weft/backends/opencl/skeletons/spmm.hpp>
 #include <weft/backends/opencl/skeletons/spmv.hpp>
+#include <weft/backends/opencl/skeletons/spmv_slices.hpp>
 #include <weft/backends/opencl/writer_source.hpp>
 
 #include <algorithm>
@@ -76,7 +77,7 @@ private:
         if (const term* walk = find_walk(kernel_)) return along_axis(*walk);
         const std::string totals = totals_source(kernel_, names_, functions_, variant_.guarded);
         if (const term* product = find_term(kernel_, node_kind::product))
-            return totals + sparse_product(*product);
+            return totals + (variant_.sliced ? sliced_product(*product) : sparse_product(*product));
         if (const term* product = find_term(kernel_, node_kind::opaque))
             return totals + dense_product(*product);
 
@@ -136,6 +137,20 @@ private:
                     define("ROW_TOTALS_PARAMETERS", link_.parameters), define("FIND_ROW_TOTALS", link_.calls),
                     link_.is_first ? product_structs : "", product_helpers, softmax(product),
                     product_skeleton());
+    }
+
+    std::string sliced_product(const term& product) {
+        const auto& parts = product.children[0].children;
+        reader_source body(names_, functions_);
+        const std::string value = body.read(parts[csr_part::values], 1);
+        return text(
+            define("IN_FLIGHT", slots_in_flight), define("STENCIL", static_cast<int>(slice_kind::stencil)),
+            define("NARROW", static_cast<int>(slice_kind::narrow)),
+            alias("stored_type", parts[csr_part::stored].type), semiring(product),
+            "\nINLINE sum_type value_from(PARAMETERS, long j, stored_type stored, index_fault* fault) {\n",
+            body.statements(), "    return ", value, ";\n}\n",
+            reader("read_operand", product.children[1], false),
+            writer("write_pack", variant_.pack, "sum_pack product, "), slices_kernel);
     }
 
     [[nodiscard]] std::string softmax(const term& product) const {

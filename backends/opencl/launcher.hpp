@@ -22,14 +22,15 @@ struct program_family {
     describer of_type;
     argument_layout layout;
     leaf_table leaves;
-    std::array<char, 20> tags{};
+    std::array<char, 22> tags{};
     mutable variant_tags<std::pair<const void*, std::vector<leaf_facts>>> paired_tags;
 
     program_family(describer type, const term& first) : of_type(type), layout(first), leaves({&first, 1}) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.boxed                             ? 9
+        const std::size_t form = variant.sliced                            ? 10
+                                 : variant.boxed                           ? 9
                                  : variant.halves_bins                     ? 8
                                  : variant.stages_rows && variant.pack > 1 ? 7
                                  : variant.interleaved                     ? 6
@@ -94,6 +95,7 @@ public:
     void split_rows(const merge_path_grid& grid, const team_step& step) const final {
         enqueue("split_rows", grid, step);
     }
+    void slices(const slice_grid& grid, const team_step& step) const final { enqueue("slices", grid, step); }
 
 protected:
     program_launcher(const program_family& family, const kernel& record, team_variant chosen,
@@ -210,6 +212,10 @@ private:
                 entry.pass_pooled(step.pages);
                 entry.pass_pooled(step.codes);
                 if (with_totals) totals_->for_each(stages_, pass_stage);
+            } else if constexpr (std::same_as<Grid, slice_grid>) {
+                const row_slices& own = *work.matrix->slices;
+                for (const auto* each : {&own.starts, &own.slots, &own.codes, &own.values, &own.order})
+                    entry.pass_pooled((*each)->handle());
             }
         });
     }

@@ -23,6 +23,8 @@ inline constexpr std::string_view routine_prelude = R"(
 #define WEFT_IN(T) global const T*
 #define WEFT_OUT(T) global T*
 #define byte_mark uchar
+#define uint8_t uchar
+#define uint16_t ushort
 typedef struct { long number, first, last; } share;
 )";
 

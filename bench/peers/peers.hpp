@@ -78,6 +78,9 @@ contenders eigen_contenders(const transposed_product& work);
 contenders mkl_contenders(const transposed_product& work);
 contenders cuda_contenders(const transposed_product& work);
 
+/// Sliced ELLPACK, and BSR if the matrix is made of full blocks of this size.
+contenders cuda_contenders_in_other_formats(const vector_product& work, int block);
+
 /// Those of MKL, GraphBLAS and Eigen that were found and can do this work. Eigen can do all of it.
 template <class Work>
 auto library_contenders([[maybe_unused]] const Work& work) {

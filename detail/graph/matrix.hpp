@@ -3,7 +3,7 @@
 #include <weft/detail/graph/map.hpp>
 #include <weft/detail/graph/reindex.hpp>
 #include <weft/detail/graph/walk.hpp>
-#include <weft/detail/sparse/pattern.hpp>
+#include <weft/detail/sparse/row_slices.hpp>
 
 // Sparse expressions. What they do to values is an ordinary dense graph over the matrix's rows and columns,
 // in which an `entry` node stands for the value that is stored there.
@@ -40,6 +40,17 @@ struct matrix_load : matrix_op {
 template <class Index>
 struct matrix_leaf : matrix_op {
     shared_pattern<Index> pattern;
+};
+
+/// The same two for a frozen matrix.
+template <class Index>
+struct frozen_load : matrix_op {
+    const frozen_pattern<Index>* pattern = nullptr;
+};
+
+template <class Index>
+struct frozen_leaf : matrix_op {
+    counted_ptr<frozen_pattern<Index>> pattern;
 };
 
 struct transposed_matrix : matrix_op {};
@@ -94,6 +105,9 @@ concept made_by = std::same_as<typename Node::op_type, Op>;
 template <class T, class Index>
 using matrix_leaf_node = node<matrix_leaf<Index>, T, 2, device_array<T>>;
 
+template <class T, class Index>
+using frozen_leaf_node = node<frozen_leaf<Index>, T, 2, device_array<T>>;
+
 template <class Node>
 inline constexpr bool prepares_early = false;
 
@@ -107,7 +121,8 @@ inline constexpr bool has_wide_indices = false;
 template <class Op, class T, std::size_t Rank, class... Children>
     requires(Op::kind == node_kind::sparse)
 inline constexpr bool has_wide_indices<node<Op, T, Rank, Children...>> =
-    (one_of<Op, matrix_leaf<int64_t>, matrix_load<int64_t>> || ... || has_wide_indices<Children>);
+    (one_of<Op, matrix_leaf<int64_t>, matrix_load<int64_t>, frozen_leaf<int64_t>, frozen_load<int64_t>> ||
+     ... || has_wide_indices<Children>);
 
 /// A sparse expression works in the widest index type among its matrices and its destination.
 template <class Matrix, class Destination = std::int32_t>

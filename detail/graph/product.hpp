@@ -24,6 +24,9 @@ struct csr_matrix {
     const pattern_facts* facts;
 };
 
+/// The same, of a frozen matrix that the kernel may read in its own layout: see `pattern_facts::slices`.
+struct sliced_matrix : csr_matrix {};
+
 template <class Matrix>
 concept has_shifted_rows = (Matrix::arity > csr_part::shifts);
 
@@ -56,6 +59,13 @@ struct swapped<Semiring> : std::type_identity<typename Semiring::swapped> {};
 /// also names the `maximum` and the `exponential`.
 template <class Semiring>
 concept takes_softmax = requires { typename Semiring::exponential; };
+
+template <class Product>
+concept suits_slices = Product::rank == 1 && !takes_softmax<typename Product::op_type::semiring> &&
+                       !requires { requires Product::op_type::semiring::adds_pairwise; };
+
+template <class Product>
+concept may_read_slices = std::same_as<typename child_type<0, Product>::op_type, sliced_matrix>;
 
 /// Whether a sum of no terms is 0, and not the identity that the sums start from.
 template <class Semiring>

@@ -108,6 +108,7 @@ struct kernel_type {
     bool stages_rows;      ///< an SpMM's dense factor is rows of an array, whose addresses a GPU finds once
     bool has_half_rows;    ///< and those hold 16-bit reals
     bool may_read_transpose;  ///< see transposed_origin.hpp
+    bool may_read_slices;     ///< of a frozen matrix
 };
 
 struct kernel {

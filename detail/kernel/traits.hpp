@@ -136,6 +136,9 @@ template <class Statement>
 concept has_transposable_product = has_product<Statement> && may_read_transpose<product_of<Statement>>;
 
 template <class Statement>
+concept has_frozen_product = has_product<Statement> && may_read_slices<product_of<Statement>>;
+
+template <class Statement>
 concept weighs_by_softmax =
     has_product<Statement> && takes_softmax<typename product_of<Statement>::op_type::semiring>;
 
@@ -233,6 +236,7 @@ inline constexpr kernel_type kernel_type_of{
     .takes_softmax = weighs_by_softmax<Statement>,
     .stages_rows = multiplies_array_rows<Statement>,
     .has_half_rows = multiplies_half_rows<Statement>,
-    .may_read_transpose = has_transposable_product<Statement>};
+    .may_read_transpose = has_transposable_product<Statement>,
+    .may_read_slices = has_frozen_product<Statement>};
 
 }  // namespace weft::detail

@@ -16,6 +16,11 @@ struct borrowed_op<matrix_leaf<Index>> {
     using type = matrix_load<Index>;
 };
 
+template <class Index>
+struct borrowed_op<frozen_leaf<Index>> {
+    using type = frozen_load<Index>;
+};
+
 /// Converts to a graph with loads in place of its leaves, so that each node is built where its parent keeps
 /// it. Copying a node that has just been built stalls the processor for longer than a small array's work.
 template <class Graph, class Numbers = typename Graph::child_numbers>

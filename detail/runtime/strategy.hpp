@@ -2,19 +2,28 @@
 
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/kernel/record.hpp>
+#include <weft/detail/sparse/row_slices.hpp>
 
 #include <string>
 
 namespace weft::detail {
 
-/// How a sparse matrix is multiplied by a dense operand. Each back end chooses in one function, from sizes
-/// and strides alone, so that `explain` can ask it too.
+/// How a sparse matrix is multiplied by a dense operand. Each back end chooses in one function, from sizes,
+/// strides and layouts alone, so that `explain` can ask it too.
 enum class strategy {
     rows,         ///< SpMV or SpMM: a thread takes whole rows
     narrow_rows,  ///< SpMM: the same, without opening the dense rows ahead
     merge_path,   ///< SpMV or SpMM: teams take equal shares of the entries and row ends
     columns,      ///< SpMV: see transposed_origin.hpp. It falls back where that matrix proves unsuited
+    slices,       ///< SpMV: a lane or a thread takes each row of a frozen matrix's slice
 };
+
+/// An offloaded kernel cannot read the slices that were made for its device's teams.
+inline bool reads_slices(const kernel& work, bool in_teams) {
+    if (!work.type->may_read_slices) return false;
+    const row_slices* layout = work.matrix->slices;
+    return layout != nullptr && layout->kind != slice_kind::none && layout->for_teams == in_teams;
+}
 
 /// For `explain`. It is empty unless the kernel has a sparse product.
 std::string remark_on_strategy(const kernel& work, strategy (*choose)(const kernel&));
@@ -24,12 +33,18 @@ std::string remark_on_strategy(const kernel& work, strategy (*choose)(const kern
 WEFT_OUT_OF_LINE std::string remark_on_strategy(const kernel& work, strategy (*choose)(const kernel&)) {
     if (!work.is(kernel_kind::sparse_product)) return {};
     const strategy chosen = choose(work);
+    const row_slices* layout = work.matrix->slices;
     return text("strategy: ", work.rank() == 1 ? "SpMV" : "SpMM",
                 chosen == strategy::rows          ? " by rows"
+                : chosen == strategy::slices      ? " by slices"
                 : chosen == strategy::narrow_rows ? " by narrow rows"
                 : chosen == strategy::merge_path
                     ? " along the merge path"
-                    : " by columns, in the stored matrix's order, where its pattern suits that");
+                    : " by columns, in the stored matrix's order, where its pattern suits that",
+                layout == nullptr ? ""
+                : chosen == strategy::slices || layout->kind == slice_kind::none
+                    ? "; frozen as " + layout->remark
+                    : "; on the compressed rows of a matrix that is also frozen as " + layout->remark);
 }
 
 #endif

@@ -2,6 +2,7 @@
 
 #include <weft/detail/runtime/row_totals.hpp>
 #include <weft/detail/schedule/stage_alone.hpp>
+#include <weft/detail/sparse/row_slices.hpp>
 
 #include <array>
 #include <cstddef>
@@ -24,6 +25,9 @@ bool ran_by_rows(Executor& executor, const bool* repeats, const Last& last,
         // An update's indices are checked before it writes, and may come from the totals.
         if ((has_check<Statements> || ...) && executor.checks_first()) return false;
     }
+    // The totals bring a frozen matrix's compressed rows into the cache, so the product reads those too.
+    kernel& product = *stages.back().work;
+    if (product.matrix->slices != nullptr) product.matrix = product.matrix->slices->compressed;
     if (!executor.limits_of_slabs().shares_rows(stages)) return false;
     if constexpr (protects<Executor>) executor.protect(last, false);
     executor.template run_by_rows<Statements...>(stages);

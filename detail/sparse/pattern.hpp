@@ -46,6 +46,8 @@ struct repeating_rows {
     std::vector<int64_t> columns{};  ///< of each run's first row
 };
 
+struct row_slices;
+
 /// What kernels need to know of a pattern, whatever its index type.
 class pattern_facts : public ref_counted {
 public:
@@ -54,6 +56,7 @@ public:
     const int64_t entries;
     const int64_t longest_row;                  ///< no row is longer
     const buffer* sources_in_origin = nullptr;  ///< of a cached transpose: see `transposed_from`
+    const row_slices* slices = nullptr;         ///< of a frozen matrix
 
     pattern_facts(const shape_of_rank<2>& shape, int64_t count, int64_t longest)
         : rows(shape[0]), cols(shape[1]), entries(count), longest_row(std::min({longest, cols, count})) {}

@@ -39,7 +39,9 @@
 
 namespace weft::detail {
 
+using std::uint16_t;
 using std::uint64_t;
+using std::uint8_t;
 
 /// The consecutive items that one worker takes.
 struct share {

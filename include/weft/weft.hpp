@@ -10,6 +10,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/csc.hpp>
 #include <weft/csr.hpp>
 #include <weft/detail/frontend/compiled_instances.hpp>
+#include <weft/frozen.hpp>
 #include <weft/fuse.hpp>
 #include <weft/host.hpp>
 #include <weft/let.hpp>

@@ -88,6 +88,10 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         return true;
     }
 
+    static slicing_rules rules_for_slices(const pattern_facts& matrix) {
+        return kokkos::cpu_slicing_rules(matrix);
+    }
+
     static std::string placement(const kernel& work) {
         return remark_on_strategy(work, kokkos::cpu_strategy);
     }

@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/cpu/spmm.hpp>
 #include <weft/backends/kokkos/cpu/spmm_narrow.hpp>
 #include <weft/backends/kokkos/cpu/spmv.hpp>
+#include <weft/backends/kokkos/cpu/spmv_slices.hpp>
 #include <weft/backends/kokkos/cpu/spmv_transposed.hpp>
 #include <weft/detail/runtime/strategy.hpp>
 
@@ -17,6 +18,7 @@ struct count_of_gathers {
 
 /// An SpMM is narrow if its dense rows are so short, and so plain, that opening them ahead would not pay.
 inline strategy cpu_strategy(const kernel& work) {
+    if (reads_slices(work, false)) return strategy::slices;
     if (work.rank() == 1)
         return reads_large_transpose(work, caches().cached_bytes) ? strategy::columns : strategy::rows;
     bool is_narrow = work.extent(0) <= widest_narrow_spmm(work.type->sum_bytes) && !work.type->takes_softmax;
@@ -45,6 +47,12 @@ template <class Product>
                 facts.longest_row <= longest_row_by_columns<Product> &&
                 ran_by_columns(work, code, factors, pattern))
                 return;
+        }
+        if constexpr (may_read_slices<Product>) {
+            if (reads_slices(work, false)) {
+                const cpu_sliced_spmv product(factors, facts);
+                return launch_product("weft::spmv_slices", product.blocks(), work, code, product);
+            }
         }
         const cpu_spmv product(factors, facts);
         launch_product("weft::spmv", product.blocks(), work, code, product, prologue);

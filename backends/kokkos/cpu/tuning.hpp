@@ -173,6 +173,9 @@ inline constexpr int64_t least_additions_for_copy = 4;
 /// How many entries ahead an SpMV asks for scattered elements.
 inline constexpr int64_t gathers_ahead = 128;
 
+/// The rows of a frozen matrix's slice, unless they lie on diagonals.
+inline constexpr int coded_slice_height = 8;
+
 /// An SpMV of fewer rows finishes them one by one, sooner than it could check its strides.
 inline constexpr int64_t least_rows_for_packs = 32;
 

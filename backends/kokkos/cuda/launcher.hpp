@@ -18,6 +18,7 @@
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
 #include <weft/backends/kokkos/cuda/spmm.hpp>
 #include <weft/backends/kokkos/cuda/spmv.hpp>
+#include <weft/backends/kokkos/cuda/spmv_slices.hpp>
 #include <weft/backends/kokkos/cuda/spmv_transposed.hpp>
 #include <weft/backends/kokkos/cuda/tiles.hpp>
 #include <weft/detail/runtime/transposed_origin.hpp>
@@ -248,6 +249,23 @@ public:
             using output = output_for<Statement>;
             run_either<team_split_rows<widest, factors, output>, team_split_rows<1, factors, output>>(
                 step, team_product_of<Statement>(work, grid, step), team_output_of<Statement>(work, step));
+        }
+    }
+
+    void slices([[maybe_unused]] const slice_grid& grid,
+                [[maybe_unused]] const team_step& step) const override {
+        if constexpr (has_frozen_product<Statement>) {
+            using factors = factors_for<product_of<Statement>>;
+            const row_slices& layout = *work.matrix->slices;
+            const auto start = [&](auto is_coded) {
+                run(
+                    team_sliced_spmv<factors, output_for<Statement>, is_coded()>{
+                        grid, factors_of<product_of<Statement>>(work),
+                        slice_arrays<typename factors::stored_type>::of(layout),
+                        team_output_of<Statement>(work, step)},
+                    step);
+            };
+            layout.is_coded() ? start(std::true_type{}) : start(std::false_type{});
         }
     }
 

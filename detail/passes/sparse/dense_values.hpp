@@ -62,16 +62,17 @@ auto resolved_product(workspace<Executor>& space, const Product& whole, const Ma
     const auto found =
         resolver<Executor, index_for<Matrix>>(space).template resolve<use::fused, false>(matrix);
     return after_building<Below + decltype(found)::work>([&] {
-        using T = typename Product::value_type;
+        constexpr bool may_be_sliced = is_frozen_view<Matrix>() && suits_slices<Product>;
+        const auto factor = as_factor<typename Product::value_type, may_be_sliced>(found);
         if constexpr (empty_is_zero<typename Product::op_type::semiring>) {
-            return make_map<unless_empty_operation>(with_children(whole, as_factor<T>(found), dense),
+            return make_map<unless_empty_operation>(with_children(whole, factor, dense),
                                                     row_lengths<Product::rank>(*found.pattern));
         } else if constexpr (requires { typename Product::op_type::semiring::with_gaps; }) {
             return make_map<typename Product::op_type::semiring::with_gaps>(
-                with_children(whole, as_factor<T>(found), dense), row_lengths<Product::rank>(*found.pattern),
+                with_children(whole, factor, dense), row_lengths<Product::rank>(*found.pattern),
                 make_constant(found.pattern->cols));
         } else {
-            return with_children(whole, as_factor<T>(found), dense);
+            return with_children(whole, factor, dense);
         }
     });
 }

@@ -70,12 +70,17 @@ auto entries_of(workspace<Executor>& space, const resolved<Index, Stored, Values
     return at_each_entry(space, *matrix.pattern, matrix.stored, matrix.values);
 }
 
-/// The matrix as a product's kernel reads it, in T.
-template <class T, class Index, class Stored, class Values, work_counts Work, bool Shifted>
+/// The matrix as a product's kernel reads it, in T. Slices have no use for values that take a row or a
+/// column.
+template <class T, bool MayBeSliced, class Index, class Stored, class Values, work_counts Work, bool Shifted>
 auto as_factor(const resolved<Index, Stored, Values, Work, Shifted>& matrix) {
     const csr_pattern<Index>& pattern = *matrix.pattern;
+    using op = std::conditional_t<MayBeSliced && reads_entry<Values> && Values::rank == 0, sliced_matrix,
+                                  csr_matrix>;
+    op rows{};
+    rows.facts = &pattern;
     const auto with = [&](const auto& stored, const auto&... shifts) {
-        return with_children(node<csr_matrix, T, 2>{{&pattern}, pattern.shape(), {}}, borrow(pattern.offsets),
+        return with_children(node<op, T, 2>{rows, pattern.shape(), {}}, borrow(pattern.offsets),
                              borrow(pattern.columns), stored, convert_node<T>(matrix.values), shifts...);
     };
     const auto stored = [&] {

@@ -75,7 +75,9 @@ private:
 
     template <use Use, bool Flipped, class Node>
     auto oriented(const Node& matrix) {
-        if constexpr (Flipped == is_column_major<Node>()) {
+        if constexpr (Use != use::entries && is_frozen_view<Node>()) {
+            return frozen_rows<Use, Flipped>(matrix);
+        } else if constexpr (Flipped == is_column_major<Node>()) {
             return as_found<Use>(matrix);
         } else {
             return transposed<(Use != use::entries && has_lasting_pattern<Node>)>(
@@ -86,6 +88,31 @@ private:
     template <use Use, class From, class Node>
     auto from(const matrix_load<From>& op, const Node& leaf, std::nullptr_t /*mask*/) {
         return make_resolved<no_work>(maker_.of_leaf(op.pattern, leaf.shape), child<0>(leaf));
+    }
+
+    template <use Use, class From, class Node>
+    auto from(const frozen_load<From>& /*op*/, const Node& leaf, std::nullptr_t /*mask*/) {
+        return frozen_rows<Use, false>(leaf);
+    }
+
+    /// A frozen matrix stores its transpose, so either orientation is in memory.
+    template <use Use, bool Flipped, class Node>
+    auto frozen_rows(const Node& matrix) {
+        if constexpr (made_by<Node, transposed_matrix>) {
+            return frozen_rows<Use, !Flipped>(child<0>(matrix));
+        } else if constexpr (made_by<Node, mapped_matrix>) {
+            const auto source = frozen_rows<Use, Flipped>(child<0>(matrix));
+            return with_values(source, child<1>(matrix), view_for<Flipped>(*source.pattern));
+        } else {
+            auto stored = child<0>(matrix);
+            const csr_pattern<index_for<Node>>* rows = nullptr;
+            if (const auto* given = matrix.op.pattern) {
+                const auto& side = Flipped ? given->stored_transpose() : *given;
+                stored.op.storage = side.values.get();
+                rows = Use == use::fused ? &side : side.plain.get();
+            }
+            return make_resolved<no_work>(maker_.of_leaf(rows, rows ? rows->shape() : matrix.shape), stored);
+        }
     }
 
     template <use Use, class Node, class Mask>

@@ -32,8 +32,20 @@ concept maskable = is_matrix_product<decltype(origin_of<Node>())>;
 
 /// Whether the pattern outlives the evaluation, so that caching with it pays.
 template <class Node>
-concept has_lasting_pattern =
-    one_of<decltype(origin_of<Node>()), matrix_load<std::int32_t>, matrix_load<int64_t>>;
+concept has_lasting_pattern = one_of<decltype(origin_of<Node>()), matrix_load<std::int32_t>,
+                                     matrix_load<int64_t>, frozen_load<std::int32_t>, frozen_load<int64_t>>;
+
+/// A frozen matrix, perhaps transposed or with a function of its values.
+template <class Node>
+consteval bool is_frozen_view() {
+    if constexpr (made_by<Node, mapped_matrix>) {
+        return !is_sddmm<child_type<1, Node>> && is_frozen_view<child_type<0, Node>>();
+    } else if constexpr (made_by<Node, transposed_matrix>) {
+        return is_frozen_view<child_type<0, Node>>();
+    } else {
+        return one_of<typename Node::op_type, frozen_load<std::int32_t>, frozen_load<int64_t>>;
+    }
+}
 
 template <class Route>
 using row_numbers = node<reindex<Route>, int64_t, 1, node<position<all_axes(1)>, int64_t, 1>>;

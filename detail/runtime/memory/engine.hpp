@@ -23,6 +23,7 @@ namespace weft::detail {
 ///     static void launch_gemm(bound_kernel<Statement>&);
 ///     static slab_limits limits_of_slabs();
 ///     static bool ran_in_slabs<Statements...>(const slab_plan&);   it may decline
+///     static slicing_rules rules_for_slices(const pattern_facts&);   see detail/sparse/row_slices.hpp
 ///     static int64_t capacity();           the bytes of its memory
 ///     static void run<Routine>(int64_t items, const Arguments&...);
 ///     static constexpr int64_t grain<Routine>;   the items in a share

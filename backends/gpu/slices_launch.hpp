@@ -1,0 +1,34 @@
+#pragma once
+
+#include <weft/backends/gpu/element_launch.hpp>
+#include <weft/detail/core/long_sums.hpp>
+#include <weft/detail/sparse/row_slices.hpp>
+
+// The launch of an SpMV over a frozen matrix's slices. A team takes a window of rows at a time.
+
+namespace weft::detail {
+
+static_assert(slice_window == team_size && tallest_slice == warp_size);
+
+inline slicing_rules team_slicing_rules(const pattern_facts& matrix) {
+    // One thread adds up a row, which should take less time than the device takes for all the others.
+    return {.for_teams = true,
+            .coded_height = tallest_slice,
+            .longest_row = std::clamp<int64_t>(matrix.entries / entries_for_sliced_term, 32, longest_run),
+            .diagonal_cost = 3,
+            .coded_cost = 3,
+            .compressed_cost = 5,
+            .row_cost = 8};
+}
+
+template <class B>
+void launch_slices(const team_launcher& launcher, const total_plan& totals) {
+    const pattern_facts& matrix = *launcher.work.matrix;
+    const int64_t windows = divide_up(matrix.rows, slice_window);
+    const slice_grid grid{matrix.rows, smaller(divide_up(windows, most_arriving_teams), most_windows_of_team),
+                          static_cast<int64_t>(matrix.slices->kind), matrix.slices->run};
+    launch_with_totals<B>(totals, divide_up(windows, grid.rounds), 1,
+                          [&](team_step step) { launcher.slices(grid, counted<B>(step)); });
+}
+
+}  // namespace weft::detail
