@@ -16,7 +16,8 @@ inline slicing_rules team_slicing_rules(const pattern_facts& matrix) {
             .coded_height = tallest_slice,
             .longest_row = std::clamp<int64_t>(matrix.entries / entries_for_sliced_term, 32, longest_run),
             .diagonal_cost = 3,
-            .coded_cost = 3,
+            .narrow_cost = 3,
+            .wide_cost = 3,
             .compressed_cost = 5,
             .row_cost = 8};
 }

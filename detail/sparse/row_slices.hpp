@@ -34,7 +34,8 @@ struct slicing_rules {
     int64_t coded_height = 0;  ///< 0 if it reads no slices
     int64_t longest_row = 0;   ///< on `cpu` a longer one stays a compressed row; a GPU then takes no slices
     double diagonal_cost = 0;
-    double coded_cost = 0;
+    double narrow_cost = 0;
+    double wide_cost = 0;
     double compressed_cost = 0;
     double row_cost = 0;  ///< of a compressed row
 };

@@ -73,7 +73,11 @@ private:
     }
 
     [[nodiscard]] double cost_of(slice_kind kind, int64_t slots) const {
-        const double work = code_bytes(kind) > 0 ? rules_.coded_cost : rules_.diagonal_cost;
+        // Splitting diagonals by value leaves many slots partly filled, and those take longer.
+        const double work = kind == slice_kind::stencil              ? 2 * rules_.diagonal_cost
+                            : kind == slice_kind::diagonals          ? rules_.diagonal_cost
+                            : kind == slice_kind::narrow || run_ > 1 ? rules_.narrow_cost
+                                                                     : rules_.wide_cost;
         return static_cast<double>(slots) * (static_cast<double>(bytes_of_slot(kind)) +
                                              static_cast<double>(height_of(kind) * run_of(kind)) * work);
     }
@@ -117,7 +121,10 @@ private:
         for (const slice_kind kind : kinds) {
             next.op.address.offset += section;
             const bool is_needless = kind == slice_kind::wide && pattern_.cols <= 1 << 16;
-            if (!is_needless) list(kind, sample, next);
+            // Rows that do not follow diagonals show it soon.
+            slot_pass own = sample;
+            if (code_bytes(kind) == 0) own.most = smaller(own.most, 2 * pattern_.entries / pattern_.rows + 4);
+            if (!is_needless) list(kind, own, next);
         }
         const std::vector<int64_t> found = read_back<B>(counts);
         auto first = found.begin();
