@@ -1,7 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/cpu/tuning.hpp>
-#include <weft/backends/kokkos/kernel/factors.hpp>
+#include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/kernel/slices.hpp>
 #include <weft/detail/graph/where.hpp>
 
@@ -12,7 +11,6 @@
 namespace weft::detail::kokkos {
 
 /// Adds up slices of a frozen matrix, a row to each SIMD lane: see detail/sparse/row_slices.hpp.
-/// Prefetching its arrays would only slow it.
 template <class Factors>
 class slice_sums {
 public:
@@ -178,6 +176,7 @@ private:
                     std::uint64_t words[height / in_word];
                     std::memcpy(words, codes, sizeof words);
                     const auto read = reader_from(dense, int64_t{slot->column} + k, fault);
+                    prefetch_in_order(stored);  // on diagonals this only slows the loop
                     WEFT_UNROLL
                     for (int i = 0; i < packs; ++i) {
                         const auto operand_of = [&](int lane) {
