@@ -158,8 +158,8 @@ inline constexpr int pages_per_task = 8;
 inline constexpr int strip_length = 16;
 inline constexpr int longest_row_without_strips = 64;
 
-/// In a frozen matrix's slices: the steps that a thread loads before it uses the first, the most windows of
-/// rows that a team takes, and the entries that the device multiplies in twice the time of one thread's step.
+/// In a frozen matrix's slices: the slots that a thread loads before it uses the first, the most windows of
+/// rows that a team takes, and the entries that the device multiplies in twice the time of one thread's slot.
 inline constexpr int slots_in_flight = 4;
 inline constexpr int64_t most_windows_of_team = 16;
 inline constexpr int64_t entries_for_sliced_term = int64_t{1} << 17;

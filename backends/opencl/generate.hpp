@@ -140,13 +140,14 @@ private:
     }
 
     std::string sliced_product(const term& product) {
+        static_assert(slice_kind::stencil == slice_kind{1} && slice_kind::wide == slice_kind{4},
+                      "The skeleton has these numbers.");
         const auto& parts = product.children[0].children;
         reader_source body(names_, functions_);
         const std::string value = body.read(parts[csr_part::values], 1);
         return text(
-            define("IN_FLIGHT", slots_in_flight), define("STENCIL", static_cast<int>(slice_kind::stencil)),
-            define("NARROW", static_cast<int>(slice_kind::narrow)),
-            alias("stored_type", parts[csr_part::stored].type), semiring(product),
+            define("IN_FLIGHT", slots_in_flight), alias("stored_type", parts[csr_part::stored].type),
+            semiring(product),
             "\nINLINE sum_type value_from(PARAMETERS, long j, stored_type stored, index_fault* fault) {\n",
             body.statements(), "    return ", value, ";\n}\n",
             reader("read_operand", product.children[1], false),

@@ -98,11 +98,17 @@ private:
 
     void list(slice_kind kind, const slot_pass& pass, const count_array& starts,
               const device_array<int>& slots = {}, const device_array<Word>& values = {}) const {
-        run_routine<B, list_slots<Index, Word>>(
-            pass.windows * slice_window, pattern_.offsets, pattern_.columns, words_, order_, pattern_.rows,
-            pass.every, rules_.longest_row, height_of(kind), run_of(kind),
-            (int64_t{1} << 8 * code_bytes(kind)) - 1, kind == slice_kind::stencil ? parts_ : 0, pass.most,
-            pass.weight, starts, slots, values);
+        const auto run = [&]<class Routine>(Routine /*routine*/, int64_t items) {
+            run_routine<B, Routine>(
+                items, pattern_.offsets, pattern_.columns, words_, order_, pattern_.rows, pass.every,
+                rules_.longest_row, height_of(kind), run_of(kind), (int64_t{1} << 8 * code_bytes(kind)) - 1,
+                kind == slice_kind::stencil ? parts_ : 0, pass.most, pass.weight, starts, slots, values);
+        };
+        if constexpr (requires { engine<B>::works_in_teams(); }) {
+            run(list_slots_in_teams<Index, Word>{}, pass.windows);
+        } else {
+            run(list_slots<Index, Word>{}, pass.windows * slice_window);
+        }
     }
 
     [[nodiscard]] slice_kind cheapest_on_sample() const {

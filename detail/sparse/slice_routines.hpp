@@ -91,8 +91,6 @@ struct count_sliced_entries : routine {
 /// entry counts as `weight`.
 template <class Index, class T>
 struct list_slots : routine {
-    static constexpr int64_t grain = tallest_slice;
-
     WEFT_ROUTINE(list_slots,
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) words,
                          WEFT_IN(uint8_t) order, int64_t rows, int64_t every, int64_t longest, int64_t height,
@@ -139,6 +137,75 @@ struct list_slots : routine {
             if (most < 0) continue;
             for (int lane = 0; lane < height; ++lane) slot += weight * (end[lane] - next[lane]);
             starts[first / height] = slot;
+        }
+    })
+};
+
+/// The same for slices of 32 rows: a team takes a window, and a thread a row.
+template <class Index, class T>
+struct list_slots_in_teams : routine {
+    using word = int;
+    static constexpr int shared_words = 2 * slice_window + 1;
+
+    WEFT_ROUTINE(list_slots_in_teams,
+    WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) shared, WEFT_IN(Index) offsets,
+                         WEFT_IN(Index) columns, WEFT_IN(T) words, WEFT_IN(uint8_t) order, int64_t rows,
+                         int64_t every, int64_t longest, int64_t height, int64_t block, int64_t reach, int64_t parts,
+                         int64_t most, int64_t weight, WEFT_OUT(int64_t) starts, WEFT_OUT(int) slots,
+                         WEFT_OUT(T) values) {
+        const int ended = 2147483647;
+        const int lane = thread % 32;
+        const int64_t slice = number * 8 + thread / height;
+        const int64_t window = number * every * 256;
+        const int64_t row = window + (reach == 0 ? thread : order[window + thread]);
+        const int64_t base = offsets[window];
+        const bool is_kept = row < rows && offsets[row + 1] - offsets[row] <= longest;
+        int64_t next = is_kept ? offsets[row] : base;
+        const int64_t end = is_kept ? offsets[row + 1] : base;
+        int64_t slot = most < 0 ? starts[slice] : 0;
+        WEFT_LOCAL(word) keys = shared + (thread - lane);
+        WEFT_LOCAL(word) places = keys + 256;
+        if (thread == 0) shared[512] = -1;
+        barrier_of(team);
+        for (int round = 0;; ++round) {
+            const int key = next < end && slot != most ? (int)columns[next] - (reach == 0 ? lane : 0) : ended;
+            keys[lane] = key;
+            places[lane] = (int)(next - base);
+            if (key != ended) shared[512] = round;
+            barrier_of(team);
+
+            const bool goes_on = shared[512] == round;
+            int least = ended;
+            int leader = 0;
+            for (int other = 0; other < 32; ++other) {
+                leader = keys[other] < least ? other : leader;
+                least = keys[other] < least ? keys[other] : least;
+            }
+            const int64_t model = (base + places[leader]) * parts;
+            const bool takes = key != ended && key <= least + reach &&
+                (parts == 0 || (words[next * parts] == words[model] &&
+                                words[next * parts + parts - 1] == words[model + parts - 1]));
+            barrier_of(team);
+            if (!goes_on) break;
+
+            keys[lane] = takes ? (int)(1U << lane) : 0;
+            barrier_of(team);
+            if (most < 0 && takes && lane == leader) {
+                int lanes = 0;
+                for (int other = 0; other < 32; ++other) lanes |= keys[other];
+                slots[2 * slot] = least;
+                slots[2 * slot + 1] = lanes;
+                for (int64_t part = 0; part < parts; ++part) values[slot * parts + part] = words[model + part];
+            }
+            next += takes ? block : 0;
+            slot += least != ended ? 1 : 0;
+            barrier_of(team);
+        }
+        keys[lane] = (int)(end - next);
+        barrier_of(team);
+        if (most >= 0 && lane == 0) {
+            for (int other = 0; other < 32; ++other) slot += weight * keys[other];
+            starts[slice] = slot;
         }
     })
 };

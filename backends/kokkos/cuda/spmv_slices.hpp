@@ -8,10 +8,11 @@ namespace weft::detail::kokkos {
 
 /// SpMV over a frozen matrix's slices: a warp takes a slice, and a thread adds up a row. See
 /// detail/sparse/row_slices.hpp.
-template <class Factors, class Output, bool IsCoded, int InFlight = slots_in_flight, int Resident = 5>
+template <class Factors, class Output, bool IsCoded>
 struct team_sliced_spmv {
     static constexpr const char* name = "weft::spmv_slices";
-    static constexpr int resident_teams = Resident;
+    static constexpr int resident_teams = IsCoded ? 6 : 5;
+    static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
     using shared_memory = typename team_output<Output>::shared_memory;
     using T = typename Factors::value_type;
     using stored_type = typename Factors::stored_type;
@@ -33,64 +34,73 @@ struct team_sliced_spmv {
         for (; window < end; window += slice_window) {
             const std::int32_t* starts = layout.starts + (window + thread) / warp_size;
             const unsigned row = window + (IsCoded ? layout.order[window + thread] : thread);
-            const T sum = add_row(dense, static_cast<unsigned>(starts[0]), static_cast<unsigned>(starts[1]),
-                                  thread % warp_size, writer.fault);
+            const auto add = [&](auto kind) {
+                return add_row<kind()>(dense, static_cast<unsigned>(starts[0]), starts[1] - starts[0],
+                                       thread % warp_size, writer.fault);
+            };
+            constexpr slice_kind one = IsCoded ? slice_kind::narrow : slice_kind::stencil;
+            constexpr slice_kind other = IsCoded ? slice_kind::wide : slice_kind::diagonals;
+            const T sum = layout.kind == one ? add(std::integral_constant<slice_kind, one>{})
+                                             : add(std::integral_constant<slice_kind, other>{});
             if (row < rows) writer.template write<1>(per_axis<1>{}, row, sum);
         }
         writer.finish(team, shared);
     }
 
 private:
-    /// Each kind of load is issued for several steps before any is used, to overlap their latencies. A step
-    /// is one column of a slot's run.
-    template <class Line>
-    WEFT_KERNEL_FUNCTION T add_row(const Line& dense, unsigned slot, unsigned end, unsigned lane,
+    /// Diagonals have no codes to hold.
+    static constexpr int in_flight =
+        !IsCoded && sizeof(T) <= sizeof(double) ? 2 * slots_in_flight : slots_in_flight;
+
+    /// Each kind of load is issued for several slots before any is used, to overlap their latencies.
+    template <slice_kind Kind, class Line>
+    WEFT_KERNEL_FUNCTION T add_row(const Line& dense, std::uint64_t first, int count, unsigned lane,
                                    fault_note& fault) const {
-        const bool is_constant = !IsCoded && layout.kind == slice_kind::stencil;
-        const unsigned pitch = is_constant ? 1 : warp_size;
-        const auto run = static_cast<unsigned>(IsCoded ? layout.run : 1);
-        const stored_type* next =
-            layout.values + std::uint64_t{slot * run} * pitch + (is_constant ? 0 : lane);
+        using code = std::conditional_t<Kind == slice_kind::narrow, std::uint16_t, std::uint32_t>;
+        constexpr bool is_constant = Kind == slice_kind::stencil;
+        const int run = IsCoded ? layout.run : 1;
+        const int pitch = is_constant ? 1 : run * warp_size;
+        const slice_slot* slots = layout.slots + first;
+        const code* codes =
+            IsCoded ? static_cast<const code*>(layout.codes) + (first * warp_size + lane) : nullptr;
+        const stored_type* values =
+            layout.values + (first * static_cast<unsigned>(pitch) + (is_constant ? 0 : lane));
         T sum = Factors::template zero<1>();
         WEFT_NO_UNROLL
-        for (unsigned in_run = 0; slot < end; next += InFlight * pitch) {
-            stored_type stored[InFlight];
-            int column[InFlight];
-            bool has_entry[InFlight];
+        for (; count > 0; count -= in_flight, slots += in_flight, values += in_flight * pitch) {
+            int column[in_flight];
+            bool has_entry[in_flight];
             WEFT_UNROLL
-            for (unsigned i = 0; i < InFlight; ++i) {
-                const bool is_inside = slot < end;
-                const unsigned number = is_inside ? slot : end - 1;
-                const stored_type* value = next + (is_inside ? i * pitch : 0);
-                stored[i] = is_constant ? load_pack<1>(value) : load_once(value);
-                const slice_slot own = layout.slots[number];
-                has_entry[i] = is_inside && (own.lanes >> lane & 1) != 0;
-                if constexpr (IsCoded) {
-                    column[i] = own.column +
-                                static_cast<int>(code_at(std::uint64_t{number} * warp_size + lane) + in_run);
-                } else {
-                    column[i] = own.column + static_cast<int>(lane);
-                }
-                in_run = in_run + 1 == run ? 0 : in_run + 1;
-                slot += in_run == 0 ? 1 : 0;
+            for (int i = 0; i < in_flight; ++i) {
+                const slice_slot own = i < count ? slots[i] : slice_slot{};
+                const unsigned offset = !IsCoded ? lane : i < count ? load_once(codes + i * warp_size) : 0U;
+                has_entry[i] = (own.lanes & 1U << lane) != 0;
+                column[i] = own.column + static_cast<int>(offset);
             }
-            T operand[InFlight];
-            WEFT_UNROLL
-            for (int i = 0; i < InFlight; ++i)
-                operand[i] = has_entry[i] ? dense.template read<1>(column[i], fault, unit_strides{}) : T{};
-            WEFT_UNROLL
-            for (int i = 0; i < InFlight; ++i) {
-                const T more = Factors::template add_term<1>(sum, factors.value_from(stored[i], 0, 0, fault),
-                                                             operand[i]);
-                sum = has_entry[i] ? more : sum;
+            if constexpr (IsCoded) codes += in_flight * warp_size;
+            WEFT_NO_UNROLL
+            for (int k = 0; k < run; ++k) {
+                stored_type stored[in_flight] = {};
+                T operand[in_flight] = {};
+                WEFT_UNROLL
+                for (int i = 0; i < in_flight; ++i) {
+                    const stored_type* value = values + i * pitch + k * warp_size;
+                    if (i < count) stored[i] = is_constant ? load_pack<1>(value) : load_once(value);
+                }
+                WEFT_UNROLL
+                for (int i = 0; i < in_flight; ++i) {
+                    if (has_entry[i])
+                        operand[i] = dense.template read<1>(column[i] + k, fault, unit_strides{});
+                }
+                WEFT_UNROLL
+                for (int i = 0; i < in_flight; ++i) {
+                    if (has_entry[i])
+                        sum = Factors::template add_term<1>(sum, factors.value_from(stored[i], 0, 0, fault),
+                                                            operand[i]);
+                }
             }
         }
         return sum;
-    }
-
-    WEFT_KERNEL_FUNCTION unsigned code_at(std::uint64_t place) const {
-        return layout.kind == slice_kind::narrow ? static_cast<const std::uint16_t*>(layout.codes)[place]
-                                                 : static_cast<const std::uint32_t*>(layout.codes)[place];
     }
 };
 

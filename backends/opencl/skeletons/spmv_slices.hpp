@@ -9,40 +9,45 @@ namespace weft::detail::opencl {
 inline constexpr std::string_view slices_kernel = R"(
 typedef struct { long rows, rounds, kind, run; } slice_grid;
 
-#define FOR_OWN_STEPS _Pragma("unroll") for (uint i = 0; i < IN_FLIGHT; ++i)
+enum { STENCIL = 1, DIAGONALS, NARROW, WIDE };
+
+#define FOR_OWN_SLOTS _Pragma("unroll") for (int i = 0; i < IN_FLIGHT; ++i)
 #define SLICE_PARAMETERS slice_grid grid, global const uint* restrict starts, global const int2* restrict slots, \
     global const uint* restrict codes, global const stored_type* restrict values, global const uchar* restrict order
+#define ADD_ROW(kind) add_row(ARGUMENTS, grid, starts, slots, codes, values, order, kind, place, &fault)
 
-INLINE sum_type add_row(PARAMETERS, SLICE_PARAMETERS, bool is_coded, uint place, index_fault* fault) {
+INLINE sum_type add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, index_fault* fault) {
     const uint lane = place % 32;
-    const uint end = starts[place / 32 + 1];
-    uint slot = starts[place / 32];
-    const bool is_constant = !is_coded && grid.kind == STENCIL;
-    const uint pitch = is_constant ? 1 : 32;
-    const uint run = is_coded ? grid.run : 1;
-    global const stored_type* next = values + (ulong)(slot * run) * pitch + (is_constant ? 0 : lane);
+    const ulong first = starts[place / 32];
+    const int run = kind >= NARROW ? grid.run : 1;
+    const int pitch = kind == STENCIL ? 1 : run * 32;
+    ulong code = first * 32 + lane;
+    slots += first;
+    values += first * pitch + (kind == STENCIL ? 0 : lane);
     sum_type sum = empty_sum;
     #pragma unroll 1
-    for (uint in_run = 0; slot < end; next += IN_FLIGHT * pitch) {
-        stored_type stored[IN_FLIGHT];
+    for (int count = starts[place / 32 + 1] - (uint)first; count > 0; count -= IN_FLIGHT) {
         int column[IN_FLIGHT];
         bool has_entry[IN_FLIGHT];
-        FOR_OWN_STEPS {
-            const bool is_inside = slot < end;
-            const uint number = is_inside ? slot : end - 1;
-            stored[i] = next[is_inside ? i * pitch : 0];
-            const int2 own = slots[number];
-            has_entry[i] = is_inside && ((uint)own.y >> lane & 1) != 0;
-            const ulong at = (ulong)number * 32 + lane;
-            column[i] = own.x + (!is_coded ? lane : in_run + (grid.kind == NARROW ? ((global const ushort*)codes)[at] : codes[at]));
-            in_run = in_run + 1 == run ? 0 : in_run + 1;
-            slot += in_run == 0 ? 1 : 0;
+        FOR_OWN_SLOTS {
+            const int2 own = i < count ? slots[i] : (int2)(0, 0);
+            has_entry[i] = ((uint)own.y & 1U << lane) != 0;
+            column[i] = own.x + (kind < NARROW ? lane : i >= count ? 0 :
+                                 kind == NARROW ? ((global const ushort*)codes)[code + i * 32] : codes[code + i * 32]);
         }
-        sum_type operand[IN_FLIGHT];
-        FOR_OWN_STEPS operand[i] = has_entry[i] ? read_operand(ARGUMENTS, 0, column[i], fault) : empty_sum;
-        FOR_OWN_STEPS {
-            if (has_entry[i]) sum = PLUS(sum, TIMES(value_from(ARGUMENTS, 0, stored[i], fault), operand[i]));
+        #pragma unroll 1
+        for (int k = 0; k < run; ++k) {
+            stored_type stored[IN_FLIGHT];
+            sum_type operand[IN_FLIGHT];
+            FOR_OWN_SLOTS stored[i] = values[(i < count ? i * pitch : 0) + k * 32];
+            FOR_OWN_SLOTS operand[i] = has_entry[i] ? read_operand(ARGUMENTS, 0, column[i] + k, fault) : empty_sum;
+            FOR_OWN_SLOTS {
+                if (has_entry[i]) sum = PLUS(sum, TIMES(value_from(ARGUMENTS, 0, stored[i], fault), operand[i]));
+            }
         }
+        slots += IN_FLIGHT;
+        code += IN_FLIGHT * 32;
+        values += IN_FLIGHT * pitch;
     }
     return sum;
 }
@@ -54,10 +59,9 @@ void slices(PARAMETERS, STEP_PARAMETERS, SLICE_PARAMETERS) {
     uint window = get_group_id(0) * grid.rounds * TEAM_SIZE;
     for (const uint end = min(grid.rows, window + grid.rounds * TEAM_SIZE); window < end; window += TEAM_SIZE) {
         const uint place = window + thread;
-        const bool is_coded = grid.kind >= NARROW;
-        const uint row = is_coded ? window + order[place] : place;
-        const sum_type sum = is_coded ? add_row(ARGUMENTS, grid, starts, slots, codes, values, order, true, place, &fault)
-                                      : add_row(ARGUMENTS, grid, starts, slots, codes, values, order, false, place, &fault);
+        const uint row = grid.kind >= NARROW ? window + order[place] : place;
+        const sum_type sum = grid.kind == STENCIL ? ADD_ROW(STENCIL) : grid.kind == DIAGONALS ? ADD_ROW(DIAGONALS) :
+                             grid.kind == NARROW ? ADD_ROW(NARROW) : ADD_ROW(WIDE);
         if (row < grid.rows) write_pack(ARGUMENTS, 0, row, sum, &total, &fault);
     }
     FINISH_WRITING;

@@ -58,7 +58,7 @@ class Sparse:
         types = f"{CPP_TYPES[kind]}, B, {CPP_TYPES[self.index]}"
         draft.inputs += matrix.parts()
         text = draft.declare("s", f"next_matrix<weft::csr<{types}>>(t)")
-        way = draft.one_of({"csr": 8, "csc": 1, "coo": 1, "wrapped": 3 * self.storage.serves(kind)})
+        way = draft.one_of({"csr": 8, "csc": 1, "coo": 1, "frozen": 4, "wrapped": 3 * self.storage.serves(kind)})
         if way == "wrapped":
             values = self.storage.line(int(matrix.entries.sum()), steps=[1])
             matrix.value[matrix.entries] = values.value
