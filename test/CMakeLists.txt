@@ -34,7 +34,7 @@ target_link_libraries(weft_test_main PRIVATE Catch2::Catch2)
 # Most of a small file's compile time goes to the headers and to kernels that its neighbours have too. With few
 # cores, files are therefore compiled in batches, so their helpers need names of their own.
 cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
-set(batch_size 8)
+set(batch_size 14)
 if(cores GREATER 8)
   set(batch_size 1)
 endif()

@@ -3,6 +3,7 @@
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/graph/axes.hpp>
 #include <weft/detail/kernel/description.hpp>
+#include <weft/detail/sparse/row_slices.hpp>
 
 #include <cstring>
 #include <utility>
@@ -174,6 +175,8 @@ inline void fill_term(term& result, const kernel& work, slot_counts& next) {
         case node_kind::csr:
             result.extent = work.matrix->entries;
             result.shape = {work.matrix->rows, work.matrix->cols};
+            if (work.type->may_read_slices && work.matrix->slices != nullptr)
+                result.sliced_bytes = work.matrix->slices->bytes;
             break;
         case node_kind::product:
             result.shape[0] = work.matrix->rows;

@@ -47,6 +47,7 @@ struct row_slices {
     int64_t longest_row = 0;
     int64_t height = tallest_slice;
     int64_t run = 1;  ///< the neighbouring columns that a code stands for, as in a dense block
+    int64_t bytes = 0;
     shared_buffer starts = no_storage();  ///< each slice's first slot, as int32, and then the end
     shared_buffer slots = no_storage();
     shared_buffer codes = no_storage();

@@ -179,6 +179,7 @@ private:
                 .longest_row = rules_.longest_row,
                 .height = height,
                 .run = run_of(kind),
+                .bytes = count * bytes_of_slot(kind),
                 .starts = short_starts.op.storage,
                 .slots = slots.op.storage,
                 .codes = kind == slice_kind::narrow ? narrow.op.storage : wide.op.storage,

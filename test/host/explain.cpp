@@ -86,3 +86,10 @@ TEST_CASE_METHOD(layer_operands, "explain names the row totals in a product's ke
     CHECK_CONTAINS(explain(matmul(A, x) / sum<1>(other)),
                    "strategy: SpMV by rows; a launch for each stage\n");
 }
+
+TEST_CASE("explain names a frozen matrix's layout, and counts its bytes") {
+    const auto identity = freeze(weft::speye<float, B>(256));
+    const std::string text = explain(matmul(identity, vec<float>(256)));
+    CHECK_CONTAINS(text, "strategy: SpMV by slices; frozen as constant diagonals: neighbouring rows repeat");
+    CHECK_CONTAINS(text, "reads 1120 bytes");  // 8 slots of 12, and the vector
+}

@@ -19,6 +19,7 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
         bytes = indices * static_cast<int64_t>(parts[csr_part::offsets].type.bytes) +
                 bytes_read(parts[csr_part::stored], 1, entries) +
                 bytes_read(parts[csr_part::values], 1, entries);
+        if (root.children[0].sliced_bytes > 0) bytes = root.children[0].sliced_bytes;
         return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
                                                : bytes_read(root.children[1], entries, length));
     }
