@@ -32,6 +32,7 @@ template <class B>
 void* arrival_counters() {
     // Never destroyed: static objects may evaluate until the program ends.
     static const buffer& zeros = *[] {
+        const unrecorded once;
         buffer created = allocate<B, unsigned>(most_arriving_teams);
         engine<B>::clear(created, most_arriving_teams * sizeof(unsigned));
         return new buffer(std::move(created));

@@ -77,6 +77,9 @@ public:
         return true;
     }
 
+    /// So a replay calls it again.
+    static constexpr bool hides_gemm_launches = true;
+
     /// CLBlast checks each product of a batch on the host, which takes longer than a small one does.
     static constexpr double least_terms_in_batch = 1 << 21;
 

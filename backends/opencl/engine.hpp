@@ -27,8 +27,10 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
         // A kernel that only checks indices must leave what it finds on the device.
         if constexpr (has_product<Statement> && has_kind<node_kind::write, Statement>) {
             const slab_stage only{&work, true};
-            if (offload::ran_on_cpu<backend::opencl>({&only, 1}, [&] { engine<backend::cpu>::launch(work); }))
-                return;
+            const auto on_cpu = [](std::span<const slab_stage> stages) {
+                engine<backend::cpu>::launch(static_cast<bound_kernel<Statement>&>(*stages.front().work));
+            };
+            if (offload::ran_on_cpu<backend::opencl>({&only, 1}, on_cpu)) return;
         }
         for (const operand& each : work.operands) {
             if (each.is(role::added_to)) opencl::require_whole_words(each.type->element, *each.storage);
@@ -45,9 +47,19 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
     template <class... Statements>
     static void launch_by_rows(std::span<const slab_stage> stages) {
         require_source_text<(has_callable<Statements> || ...)>();
-        const auto on_cpu = [&] { engine<backend::cpu>::launch_by_rows<Statements...>(stages); };
-        if (!offload::ran_on_cpu<backend::opencl>(stages, on_cpu))
+        if (!offload::ran_on_cpu<backend::opencl>(stages,
+                                                  engine<backend::cpu>::launch_by_rows<Statements...>))
             team_sequence::launch_by_rows<Statements...>(stages);
+    }
+
+    /// The first step of a recording, whose kernels belong to one device in one context.
+    static auto context_check() {
+        return [device = &opencl::current_device(), context = opencl::current_device().context] {
+            if (device == &opencl::current_device() && device->context() == context()) return;
+            throw backend_error(
+                "opencl: a recording belongs to another context than the one in use. Go back to its device, "
+                "or record again");
+        };
     }
 
     static bool is_sure_to_run(const kernel& work) { return opencl::is_within_limits(work); }

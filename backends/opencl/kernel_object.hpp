@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/opencl/device.hpp>
+#include <weft/detail/core/backend.hpp>
 #include <weft/detail/runtime/memory/buffer.hpp>
 
 #include <array>
@@ -46,6 +47,7 @@ public:
     /// weft does not see such a buffer released, so an equal handle proves nothing.
     void pass_unpooled(void* handle) {
         set(bytes_of(argument_for(handle)), {});
+        if (active_recorder != nullptr) active_recorder->kept.add(cl::Buffer(argument_for(handle), true));
         ++next_;
     }
 
@@ -54,6 +56,8 @@ public:
     }
 
     void enqueue(int64_t teams, int64_t threads) const {
+        if (recorder* const taker = recorder_for<backend::opencl>())
+            return taker->add([prepared = *this, teams, threads] { prepared.enqueue(teams, threads); });
         const auto local = static_cast<std::size_t>(threads);
         const std::size_t global = static_cast<std::size_t>(teams) * local;
         const cl_int status = clEnqueueNDRangeKernel(target_.turn().queue, entry_(), 1, nullptr, &global,

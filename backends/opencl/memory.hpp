@@ -21,6 +21,7 @@ struct device_memory {
     }
 
     static void clear(const buffer& storage, std::size_t bytes) {
+        if (active_recorder != nullptr) return active_recorder->clear(storage, bytes);
         // NVIDIA's driver cannot fill past 2^31 bytes.
         if (bytes >= std::size_t{1} << 31) {
             const auto count = static_cast<int64_t>(bytes);
@@ -39,6 +40,7 @@ struct device_memory {
     static bool has_doubles() { return current_device().facts.doubles; }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
+        if (active_recorder != nullptr) return active_recorder->upload(to, from, bytes, first_byte);
         const device& target = current_device();
         check(clEnqueueWriteBuffer(target.turn().queue, target.own(to.handle()), CL_TRUE, first_byte, bytes,
                                    from, 0, nullptr, nullptr),
@@ -46,6 +48,7 @@ struct device_memory {
     }
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
+        require_no_recording(unrecordable::size_from_data);
         const device& target = current_device();
         auto* const source = target.own(from.handle());
         if (!from.is_pooled() && !is_open_to_host(source, false)) {

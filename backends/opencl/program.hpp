@@ -5,6 +5,7 @@
 
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <string>
 #include <string_view>
@@ -36,10 +37,13 @@ public:
 
 private:
     kernel_object& kernel_named(std::string_view name) {
-        if (const auto found = kernels_.find(name); found != kernels_.end()) return found->second;
+        const bool is_recorded = active_recorder != nullptr;
+        if (const auto found = kernels_.find(name); found != kernels_.end() && !is_recorded)
+            return found->second;
         cl_int status = CL_SUCCESS;
         cl::Kernel created(program_, std::string(name).c_str(), &status);
         check(status, "creating a kernel");
+        if (is_recorded) return recorded_.emplace(target_, std::move(created));
         return kernels_.try_emplace(std::string(name), target_, std::move(created)).first->second;
     }
 
@@ -47,6 +51,8 @@ private:
     cl::Program program_;
     std::mutex mutex_;
     std::map<std::string, kernel_object, std::less<>> kernels_;
+    std::optional<kernel_object>
+        recorded_;  // each recorded launch has a kernel to itself, with its arguments
 };
 
 /// An address for each variant of a program, as `program_cache` wants.

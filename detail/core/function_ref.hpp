@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <cstring>
 #include <type_traits>
 
 namespace weft::detail {
@@ -15,6 +17,13 @@ public:
     function_ref(const F& f) : callable_(&f), call_(call<F>) {}  // NOLINT(*-explicit-*)
 
     Result operator()(Arguments... arguments) const { return call_(callable_, arguments...); }
+
+    /// The same call, on a copy of the callable's `bytes`. It must be trivially copyable.
+    function_ref copied_to(void* room, std::size_t bytes) const {
+        function_ref copy = *this;
+        copy.callable_ = std::memcpy(room, callable_, bytes);
+        return copy;
+    }
 
 private:
     template <class F>

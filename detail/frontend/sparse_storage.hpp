@@ -117,6 +117,7 @@ protected:
         if (has_pattern_of(other)) {
             assign_elements<B>(stored_values(), other.values());
         } else {
+            require_replaceable(*stored_values().op.storage);
             sparse_storage(other).swap(*this);
         }
         return *this;
@@ -126,11 +127,13 @@ protected:
     /// `wrap`.
     sparse_storage& operator=(sparse_storage&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         if (this == &other) return *this;
-        const bool is_shared = is_wrap_ || stored_values().op.storage.has_other_owners();
+        const bool is_shared =
+            is_wrap_ || stored_values().op.storage.has_other_owners() || active_recorder != nullptr;
         if (is_shared) require_unspoiled<B>(other.stored_values());
         if (is_shared && !other.is_wrap_ && has_pattern_of(other)) {
             assign_elements<B>(stored_values(), std::as_const(other).values());
         } else {
+            require_replaceable(*stored_values().op.storage);
             swap(other);
         }
         sparse_storage().swap(other);
@@ -148,6 +151,7 @@ protected:
             parts{leaf().op.pattern, stored_values()}, access::graph(source),
             [](const csr_pattern<working>& found) { return with_index_type<B, Index>(found, "assignment"); });
         if (made.pattern == leaf().op.pattern) return;
+        require_replaceable(*stored_values().op.storage);
         const auto kept = Format == sparse_format::coo ? made.pattern : with_offsets<B>(*made.pattern);
         sparse_storage(parts{owned<B>(*kept), made.values}).swap(*this);
     }

@@ -40,13 +40,13 @@ auto wrap_strided(Foreign* first, [[maybe_unused]] const Source& source) {
     return detail::wrap_foreign<B>(first, shape, strides);
 }
 
-/// The same view. It and all that is made from it keep `owner` alive.
+/// The same view of a caller's memory. It and all that is made from it keep `owner` alive.
 template <class T, std::size_t Rank, class B>
 view<T, Rank, B> keeping(const view<T, Rank, B>& borrowed, std::shared_ptr<const void> owner) {
     auto graph = access::graph(borrowed);
-    using owners = std::pair<shared_buffer, std::shared_ptr<const void>>;
-    const auto* both = new counted_value<owners>({graph.op.storage, std::move(owner)});
-    graph.op.storage = {both->value.first.get(), both};
+    using owners = std::pair<buffer, std::shared_ptr<const void>>;
+    auto* const both = new counted_value<owners>({graph.op.storage->alias(), std::move(owner)});
+    graph.op.storage = both->value.first.share_as_part_of(*both);
     return access::make<view<T, Rank, B>>(std::move(graph));
 }
 

@@ -151,6 +151,7 @@ public:
         matrix = nullptr;
         product_operands = nullptr;
         product_scalars = nullptr;
+        record_bytes = sizeof(bound_kernel);
         domain = domain_;
         all_operands = operands_;
         operands = operands_;

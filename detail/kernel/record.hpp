@@ -125,6 +125,8 @@ struct kernel {
     const operand* product_operands;  ///< from its offsets on
     const int64_t* product_scalars;
 
+    std::size_t record_bytes;  ///< of the `bound_kernel` that it was filled as
+
     [[nodiscard]] std::size_t rank() const { return domain.size(); }
     [[nodiscard]] int64_t extent(std::size_t of_axis) const { return extent_of(domain, of_axis); }
     [[nodiscard]] int64_t& extent_to_change(std::size_t of_axis) const {

@@ -52,6 +52,7 @@ public:
     [[nodiscard]] bool has_failed() const { return has_failed_; }
 
     fault_record record() {
+        if (active_recorder != nullptr) return {recorder_for<B>()->faults().handle(), 0, guards_};
         if (slot_.page == nullptr) slot_ = journal::shared().open(thread_);
         return {slot_.page->records.handle(), static_cast<int64_t>(slot_.number), guards_};
     }
@@ -74,8 +75,12 @@ public:
 
     /// Lets the results of a kernel that has been queued carry any error that may spoil them.
     void mark_results(const kernel& work) {
-        if (!journal::has_doubts()) return;
-        journal::shared().pass_on(work.operands, work.type->checks_indices || guards_ ? slot_ : fault_slot{});
+        mark_results(work.operands, work.type->checks_indices || guards_);
+    }
+
+    void mark_results(std::span<const operand> operands, bool may_fail) {
+        if (!journal::has_doubts() || active_recorder != nullptr) return;
+        journal::shared().pass_on(operands, may_fail ? slot_ : fault_slot{});
     }
 
     /// Throws the error that spoiled what is `read`, whichever thread's it is, or else this thread's own.
@@ -88,7 +93,7 @@ private:
     using journal = fault_journal<B>;
 
     void throw_for(const fault_request& wanted) {
-        if (!journal::has_doubts()) return;
+        if (!journal::has_doubts() || active_recorder != nullptr) return;
         const auto [message, of_running] = journal::shared().take(wanted);
         if (message.empty()) return;
         has_failed_ = of_running;

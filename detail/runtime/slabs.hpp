@@ -85,6 +85,13 @@ public:
     /// Decides, and leaves the records as they are.
     slab_plan(std::span<slab_stage> stages, const slab_limits& limits);
 
+    /// The same decisions, for copies of the stages.
+    [[nodiscard]] slab_plan over(std::span<slab_stage> copies) const {
+        slab_plan same = *this;
+        same.stages_ = copies;
+        return same;
+    }
+
     [[nodiscard]] std::span<slab_stage> stages() const { return stages_; }
     [[nodiscard]] kernel& last() const { return *stages_.back().work; }
 

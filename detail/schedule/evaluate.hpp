@@ -78,6 +78,7 @@ leaf_node<T, Graph::rank> evaluate(const Graph& graph) {
 
 template <class B>
 void wait_and_check() {
+    require_no_recording(unrecordable::wait);
     engine<B>::wait();
     fault_log<B>::of_this_thread().throw_if_any();
 }

@@ -8,6 +8,7 @@
 #include <weft/detail/schedule/executor.hpp>
 #include <weft/detail/schedule/half_updates.hpp>
 #include <weft/detail/schedule/index_checks.hpp>
+#include <weft/detail/schedule/recorded_statement.hpp>
 #include <weft/detail/schedule/undo_log.hpp>
 
 // The executors that launch. One lives for one evaluation.
@@ -55,6 +56,7 @@ public:
     template <class... Statements>
     void run_together(bound_kernel<Statements>&... walks) {
         [[maybe_unused]] const keeping_subnormals scope;
+        if (recorder* const taker = recorder_for<B>()) (taker->keep(walks), ...);
         engine<B>::launch_together(walks...);
         if constexpr (!engine<B>::synchronous) (fault_log<B>::of_this_thread().mark_results(walks), ...);
         ++counts_->kernels;
@@ -74,7 +76,7 @@ public:
         requires(!updates_halves<Statement>) &&
                 requires(bound_kernel<Statement>& work) { engine<B>::ran_all_or_nothing(work); }
     bool ran_all_or_nothing(bound_kernel<Statement>& work) {
-        if (!work.has_work() || overlaps_itself(work)) return false;
+        if (active_recorder != nullptr || !work.has_work() || overlaps_itself(work)) return false;
         [[maybe_unused]] const keeping_subnormals scope;
         fault_log<B>::of_this_thread().take();  // of a kernel that threw something else
         if (!engine<B>::ran_all_or_nothing(work)) return false;
@@ -120,10 +122,7 @@ public:
 
     template <class... Statements>
     void run_by_rows(std::span<const slab_stage> stages) {
-        ran_stages(stages, [&] {
-            engine<B>::template launch_by_rows<Statements...>(stages);
-            return true;
-        });
+        launch_stages(stages, engine<B>::template launch_by_rows<Statements...>);
     }
 
     void separate(reason /*why*/) { ++counts_->cuts; }
@@ -144,6 +143,11 @@ protected:
     template <class Statement>
     static void launch_as(kernel& work) {
         auto& record = static_cast<bound_kernel<Statement>&>(work);
+        if constexpr (runs_from_statement(kernel_type_of<Statement>)) {
+            if (active_recorder != nullptr &&
+                detail::took_statement<B>(*active_recorder, record.statement, launch_as<Statement>))
+                return;
+        }
         if constexpr (is_opaque<Statement>) {
             child_type<0, Statement>::op_type::template run<B>(record);
         } else if constexpr (updates_halves<Statement>) {
@@ -155,7 +159,7 @@ protected:
 
     /// A back end that has finished a kernel throws its bad index at once.
     static void launch(kernel& work, void (*start)(kernel&)) {
-        if (!work.has_work()) return;
+        if (!work.has_work() || is_recorded(work, start)) return;
         [[maybe_unused]] const keeping_subnormals scope;
         if constexpr (engine<B>::synchronous) {
             if (!work.type->checks_indices) return start(work);
@@ -169,6 +173,12 @@ protected:
     }
 
 private:
+    template <class Work, class Start>
+    static bool is_recorded(Work& work, Start start) {
+        recorder* const taker = recorder_for<B>();
+        return taker != nullptr && taker->took(work, start);
+    }
+
     [[gnu::noinline]] void run(kernel& work, void (*start)(kernel&)) {
         launch(work, start);
         if (!std::exchange(resumes_, false)) ++counts_->kernels;
@@ -176,7 +186,14 @@ private:
     }
 
     [[gnu::noinline]] bool ran_in_slabs(const slab_plan& plan, bool (*start)(const slab_plan&)) {
-        return ran_stages(plan.stages(), [&] { return start(plan); });
+        return ran_stages(plan.stages(), [&] { return is_recorded(plan, start) || start(plan); });
+    }
+
+    void launch_stages(std::span<const slab_stage> stages, void (*start)(std::span<const slab_stage>)) {
+        ran_stages(stages, [&] {
+            if (!is_recorded(stages, start)) start(stages);
+            return true;
+        });
     }
 
     bool ran_stages(std::span<const slab_stage> stages, function_ref<bool()> start) {

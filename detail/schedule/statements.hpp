@@ -77,6 +77,7 @@ bool gathers_too_many_rows(const Statement& work) {
 template <destination_kind Into, class Executor, statement... Statements>
 bool run_on_gathered_rows(Executor& executor, const Statements&... statements) {
     if ((detail::gathers_too_many_rows(statements) || ...)) return false;
+    if (Executor::launches && active_recorder != nullptr) return false;  // their entries depend on data
     workspace<Executor> space(executor);
     detail::run_together<Into, true>(space, statements...);
     return !space.has_declined_rows;

@@ -76,6 +76,7 @@ auto with_span_of(const Range& range, const Use& use) {
 /// Elements [first, first + count) of a leaf that is row-major, or empty. It throws any pending index_error.
 template <class B, class T, std::size_t Rank>
 void download_range(host_element<T>* to, const leaf_node<T, Rank>& source, int64_t first, int64_t count) {
+    require_no_recording(unrecordable::host_read);
     if (count > 0) {
         engine<B>::download(to, *source.op.storage, byte_count(source.op.address.offset + first, sizeof(T)),
                             byte_count(count, sizeof(T)));

@@ -16,6 +16,10 @@ public:
         using T = typename Target::value_type;
         const int64_t count = element_count(target.shape);
         if (count == 0) return;
+        if (active_recorder != nullptr) {
+            recorder_ = active_recorder;
+            return;
+        }
         const buffer& values = copy_of(target);
         if constexpr (scattered<Target>) {
             // Its indices may be gone or changed by then.
@@ -31,6 +35,7 @@ public:
 
     /// It allocates nothing.
     void restore() const {
+        if (recorder_ != nullptr) recorder_->has_half_a_fuse = true;
         for (const step* each = latest_; each != nullptr; each = each->before) each->run(*each);
     }
 
@@ -68,6 +73,7 @@ private:
 
     keeper kept_;
     const step* latest_ = nullptr;
+    recorder* recorder_ = nullptr;  // if set, nothing runs, so nothing is saved
 };
 
 }  // namespace weft::detail

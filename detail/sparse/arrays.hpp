@@ -60,11 +60,17 @@ bool prefers_teams_for() {
 
 /// Throws the pending index_error of any kernel that wrote one of these arrays. Routines trust what they
 /// read, and do not propagate such errors.
+template <class B>
+void require_unspoiled_storage(const buffer& storage) {
+    // A replay cannot wait, so it passes such errors on to all that it writes.
+    if (recorder* const taker = recorder_for<B>()) return taker->keep(storage, true);
+    thread_faults<B>::of_this_thread().throw_if_spoiled(storage);
+}
+
 template <class B, class... Arguments>
 void require_unspoiled(const Arguments&... arguments) {
     const auto require = []([[maybe_unused]] const auto& each) {
-        if constexpr (requires { each.op.storage; })
-            thread_faults<B>::of_this_thread().throw_if_spoiled(*each.op.storage);
+        if constexpr (requires { each.op.storage; }) require_unspoiled_storage<B>(*each.op.storage);
     };
     (require(arguments), ...);
 }

@@ -56,7 +56,9 @@ public:
     const buffer* sources_in_origin = nullptr;  ///< of a cached transpose: see `transposed_from`
 
     pattern_facts(const shape_of_rank<2>& shape, int64_t count, int64_t longest)
-        : rows(shape[0]), cols(shape[1]), entries(count), longest_row(std::min({longest, cols, count})) {}
+        : rows(shape[0]), cols(shape[1]), entries(count), longest_row(std::min({longest, cols, count})) {
+        require_no_recording(unrecordable::size_from_data);
+    }
 
     [[nodiscard]] shape_of_rank<2> shape() const { return {rows, cols}; }
 
@@ -70,6 +72,7 @@ public:
         for (const auto& [known, table] : partitions_) {
             if (known == key) return table;
         }
+        const unrecorded once;
         return partitions_.emplace_front(key, build()).second;
     }
 
@@ -82,6 +85,7 @@ protected:
     template <class T, class Build>
     const T& cached(std::optional<T>& slot, const Build& build) const {
         const fork_safe_mutex::guard lock(mutex_);
+        const unrecorded once;
         return slot ? *slot : slot.emplace(build());
     }
 

@@ -168,6 +168,7 @@ shared_pattern<Index> pattern_of_entries(const shape_of_rank<2>& shape, const de
 
 template <class B, class Index>
 shared_pattern<Index> empty_pattern(const shape_of_rank<2>& shape = {}) {
+    const unrecorded once;
     return make_pattern<Index>(shape, 0, zero_array<B, Index>(offset_count(shape[0])), {});
 }
 
@@ -197,6 +198,7 @@ template <class B, class Index>
 bool same_pattern(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
     if (&a == &b) return true;
     if (a.shape() != b.shape() || a.entries != b.entries) return false;
+    const unrecorded once;
     const auto differs = zero_array<B, int>(1);
     if (a.is_hypersparse() || b.is_hypersparse()) {
         run_routine<B, mark_differences<Index>>(a.entries, entry_rows_of<B>(a), entry_rows_of<B>(b), differs);

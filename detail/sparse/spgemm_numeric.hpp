@@ -181,6 +181,25 @@ bool has_doubles() {
     }
 }
 
+/// For a back end that multiplies on the host: each replay calls `multiply` with the same matrices.
+template <class Matrix>
+void record_product(recorder& taker,
+                    void (*multiply)(const Matrix&, const Matrix&, const Matrix&, const load_node<bool, 1>*),
+                    const Matrix& left, const Matrix& right, const Matrix& product,
+                    const load_node<bool, 1>* reached) {
+    const auto lasting = [&](Matrix matrix) {
+        taker.kept.add(matrix.pattern.shared_from_this());
+        matrix.values.op.storage = &taker.lasting(*matrix.values.op.storage);
+        return matrix;
+    };
+    taker.keep(*product.values.op.storage, true);
+    // A mask's result is filtered next, which makes a pattern.
+    if (reached != nullptr) refuse_to_record(unrecordable::size_from_data);
+    taker.add([multiply, a = lasting(left), b = lasting(right), c = lasting(product)] {
+        multiply(a, b, c, nullptr);
+    });
+}
+
 /// `reached` is null unless the result's pattern is a mask.
 template <class B, class Semiring, class T, class Index>
 void spgemm_numeric(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
@@ -188,6 +207,11 @@ void spgemm_numeric(const matrix_in_memory<T, Index>& left, const matrix_in_memo
     require_unspoiled<B>(left.values, right.values);
     const int64_t entries = product.pattern.entries;
     if (entries == 0) return;
+    if constexpr (requires { engine<B>::spgemm_numeric(Semiring{}, left, right, product, reached); }) {
+        if (active_recorder != nullptr)
+            return record_product(*active_recorder, spgemm_numeric<B, Semiring, T, Index>, left, right,
+                                  product, reached);
+    }
     if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));
     if constexpr (is_addition<typename Semiring::add> && std::same_as<real_part<T>, float>) {
         if (smaller(left.pattern.longest_row, right.pattern.entries) > longest_single_sum && has_doubles<B>())

@@ -106,12 +106,14 @@ public:
     array& operator=(array&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         if (this == &other) return *this;
         array empty;
-        const bool is_shared = this->graph_.op.storage.has_other_owners();
+        const bool is_shared =
+            this->graph_.op.storage.has_other_owners() || detail::active_recorder != nullptr;
         // As in `x = eval(x(ids))`, this may end an update, which must change nothing if it has failed.
         if (is_shared) detail::require_unspoiled<B>(other.graph_);
         if (is_shared && this->graph_.shape == other.graph_.shape) {
             assign(other);
         } else {
+            detail::require_replaceable(*this->graph_.op.storage);
             swap(other);
         }
         other.swap(empty);
@@ -161,6 +163,7 @@ public:
     [[nodiscard]] T* begin()
         requires on_host
     {
+        detail::require_no_recording(detail::unrecordable::host_read);
         return data();
     }
     [[nodiscard]] T* end()
@@ -171,6 +174,7 @@ public:
     [[nodiscard]] const T* begin() const
         requires on_host
     {
+        detail::require_no_recording(detail::unrecordable::host_read);
         return data();
     }
     [[nodiscard]] const T* end() const
@@ -219,6 +223,7 @@ private:
 
     template <class... Indices>
     [[nodiscard]] std::int64_t place_of(Indices... indices) const {
+        detail::require_no_recording(detail::unrecordable::host_read);
         const sizes& shape = this->graph_.shape;
         std::int64_t place = 0;
         [[maybe_unused]] std::size_t axis = 0;
@@ -240,6 +245,7 @@ private:
             const auto shape = source.shape();
             if (!std::equal(shape.begin(), shape.end(), this->graph_.shape.begin(),
                             this->graph_.shape.end())) {
+                detail::require_replaceable(*this->graph_.op.storage);
                 leaf resized = evaluated<detail::destination_kind::any>(source);
                 detail::throw_if_update_failed<B>(detail::access::graph(source), *this->graph_.op.storage,
                                                   *resized.op.storage);

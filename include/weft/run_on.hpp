@@ -33,26 +33,12 @@ class run_on<Kokkos::Cuda> {
 public:
     [[nodiscard]] explicit run_on(Kokkos::Cuda instance) : scope_(checked(std::move(instance))) {}
 
-    [[nodiscard]] explicit run_on(cudaStream_t stream) : run_on(instance_on(stream)) {}
+    [[nodiscard]] explicit run_on(cudaStream_t stream)
+        : run_on(detail::kokkos::instance_on("run_on", stream)) {}
 
     ~run_on() { detail::kokkos::cuda_turn::leave(scope_.instance().cuda_stream()); }
 
 private:
-    /// An instance has scratch memory of its own.
-    static Kokkos::Cuda instance_on(cudaStream_t stream) {
-        detail::kokkos::require_own_gpu();
-        detail::kokkos::throw_earlier_error();
-        return detail::kokkos::with_room([&] {
-            try {
-                return Kokkos::Cuda(stream);
-            } catch (const std::exception& refusal) {
-                cudaGetLastError();
-                if (detail::kokkos::is_nearly_full()) throw memory_error("run_on: the GPU is out of memory");
-                throw backend_error(detail::text("run_on: ", refusal.what()));
-            }
-        });
-    }
-
     static Kokkos::Cuda checked(Kokkos::Cuda instance) {
 #if defined(CUDA_API_PER_THREAD_DEFAULT_STREAM)
         constexpr bool null_is_per_thread = true;

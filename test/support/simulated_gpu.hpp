@@ -15,6 +15,8 @@
 #include <algorithm>
 #include <cstring>
 #include <functional>
+#include <memory>
+#include <new>
 #include <stdexcept>
 #include <string_view>
 #include <vector>
@@ -66,23 +68,38 @@ public:
 
     template <class Skeleton>
     static void run(const Skeleton& skeleton, const weft::detail::team_step& step) {
+        using shared_memory = typename Skeleton::shared_memory;
+        static_assert(sizeof(shared_memory) + weft::detail::kokkos::reserved_shared_bytes <=
+                      most_shared_bytes);
+        static_assert(alignof(shared_memory) <= static_cast<std::size_t>(shared_alignment));
+        run_teams([skeleton](void* shared) { skeleton(instance(), *static_cast<shared_memory*>(shared)); },
+                  sizeof(shared_memory), step);
+    }
+
+private:
+    static constexpr std::size_t most_shared_bytes = std::size_t{48} << 10;  // of a team, on any GPU
+    static constexpr std::align_val_t shared_alignment{64};
+
+    static void run_teams(const std::function<void(void*)>& body, std::size_t shared_bytes,
+                          const weft::detail::team_step& step) {
+        if (weft::detail::recorder* const taker = weft::detail::recorder_for<simulated_gpu>())
+            return taker->add([=] { run_teams(body, shared_bytes, step); });
+        const std::unique_ptr<void, void (*)(void*)> shared(operator new(shared_bytes, shared_alignment),
+                                                            [](void* bytes) {
+                                                                operator delete(bytes, shared_alignment);
+                                                            });
         fiber_team& team = instance();
-        typename Skeleton::shared_memory shared;
-        static_assert(sizeof shared + weft::detail::kokkos::reserved_shared_bytes <= most_shared_bytes);
-        team.body_ = [&] { skeleton(team, shared); };
+        team.body_ = [&] { body(shared.get()); };
         team.threads_ = step.threads;
         team.count_ = static_cast<int>(step.teams);
         for (std::int64_t turn = 0; turn < step.teams; ++turn) {
             // A GPU promises no order, so the odd teams go first.
             team.number_ = turn < step.teams / 2 ? 2 * turn + 1 : 2 * (turn - step.teams / 2);
             // NaN, for whatever is read unwritten.
-            std::memset(static_cast<void*>(&shared), 0xFF, sizeof shared);
+            std::memset(shared.get(), 0xFF, shared_bytes);
             team.run_team();
         }
     }
-
-private:
-    static constexpr std::size_t most_shared_bytes = std::size_t{48} << 10;  // of a team, on any GPU
 
     struct fiber {
         ucontext_t context{};

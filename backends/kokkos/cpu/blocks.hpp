@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/runtime.hpp>
 #include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/core/strict_math.hpp>
+#include <weft/detail/runtime/memory/recorder.hpp>
 
 #if WEFT_DEFINITIONS
 #include <weft/backends/kokkos/cpu/thread_limit.hpp>
@@ -131,6 +132,7 @@ inline constinit thread_limit host_thread_limit;
 
 WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block,
                                     block_threads wanted) {
+    require_no_recording(unrecordable::size_from_data);  // all other work is recorded before it gets here
     require_running();
     block_queue queue(count, run_block);
     const int available =

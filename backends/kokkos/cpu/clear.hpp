@@ -34,7 +34,7 @@ inline void clear_in_parallel(std::byte* memory, int64_t bytes) {
 WEFT_OUT_OF_LINE void clear_host_memory(const buffer& storage, std::size_t bytes) {
     const auto count = static_cast<int64_t>(bytes);
     // Making an array does not start Kokkos.
-    if (count < caches().least_streamed_bytes || !Kokkos::is_initialized())
+    if (count < caches().least_streamed_bytes || !Kokkos::is_initialized() || active_recorder != nullptr)
         return host_memory::clear(storage, bytes);
     clear_in_parallel(static_cast<std::byte*>(storage.handle()), count);
     ++counters<backend::cpu>().launches;

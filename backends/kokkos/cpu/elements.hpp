@@ -289,6 +289,19 @@ void launch_elements(const kernel& work, const elementwise_code& code, memory_ha
 
 #if WEFT_DEFINITIONS
 
+[[gnu::always_inline]] inline void run_one_block(const kernel& work, const elementwise_code& code) {
+    const shown_to_tools shown("weft::elements");
+    alignas(16) std::array<std::byte, most_bytes_of_one_block> totals;  // NOLINT(*-member-init)
+    code.run(work, {0, work.domain[0], true, {}, nullptr}, totals.data());
+    if (code.results.bytes > 0) code.results.store(work, totals.data(), 1);
+    ++counters<backend::cpu>().launches;
+}
+
+[[gnu::noinline]] inline void record_one_block(const kernel& work, const elementwise_code& code) {
+    recorder& taker = *recorder_for<backend::cpu>();
+    taker.add([&saved = taker.lasting(work), &code] { run_one_block(saved, code); });
+}
+
 WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_code& code) {
     const operand& target = work.operands.back();
     const int64_t count = work.domain[0];
@@ -302,11 +315,7 @@ WEFT_OUT_OF_LINE bool ran_as_one_block(const kernel& work, const elementwise_cod
     }
     require_running();
     [[maybe_unused]] const keeping_subnormals scope;
-    const shown_to_tools shown("weft::elements");
-    alignas(16) std::array<std::byte, most_bytes_of_one_block> totals;  // NOLINT(*-member-init)
-    code.run(work, {0, count, true, {}, nullptr}, totals.data());
-    if (code.results.bytes > 0) code.results.store(work, totals.data(), 1);
-    ++counters<backend::cpu>().launches;
+    active_recorder == nullptr ? run_one_block(work, code) : record_one_block(work, code);
     return true;
 }
 

@@ -114,6 +114,7 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
     template <class Index>
     static sorted_entries<Index> sort_entries(int64_t rows, const device_array<Index>& row_ids,
                                               const device_array<Index>& columns, bool columns_rise) {
+        require_no_recording(unrecordable::size_from_data);
         return kokkos::cpu_entry_sort<backend::cpu, Index>::sort(rows, row_ids, columns, columns_rise);
     }
 
@@ -125,6 +126,7 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
     template <class Index>
     static kokkos::cpu_spgemm_rows<backend::cpu, Index> spgemm_rows(const csr_pattern<Index>& a,
                                                                     const csr_pattern<Index>& b) {
+        require_no_recording(unrecordable::size_from_data);
         return {a, b};
     }
 

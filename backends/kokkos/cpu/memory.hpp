@@ -19,13 +19,18 @@ namespace weft::detail::kokkos {
 struct host_memory {
     static pool& memory();
 
-    static void clear(const buffer& storage, std::size_t bytes) { std::memset(storage.handle(), 0, bytes); }
+    static void clear(const buffer& storage, std::size_t bytes) {
+        if (active_recorder != nullptr) return active_recorder->clear(storage, bytes);
+        std::memset(storage.handle(), 0, bytes);
+    }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
+        if (active_recorder != nullptr) return active_recorder->upload(to, from, bytes, first_byte);
         std::memcpy(static_cast<std::byte*>(to.handle()) + first_byte, from, bytes);
     }
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
+        require_no_recording(unrecordable::size_from_data);
         std::memcpy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
     }
 

@@ -306,7 +306,21 @@ inline void launch_walks_from(std::size_t number, std::span<const host_walk> wal
     });
 }
 
+inline void record_walks(recorder& taker, std::span<const host_walk> walks) {
+    std::vector<slab_stage> given;
+    for (const host_walk& each : walks) given.push_back({&each.work, true});
+    const auto restore = taker.lasting(given);
+    std::vector<host_walk> saved;
+    for (const slab_stage& each : restore())
+        saved.push_back({*each.work, walks[saved.size()].code, walks[saved.size()].next_round});
+    taker.add([restore, saved] {
+        restore();
+        launch_walks(saved);
+    });
+}
+
 WEFT_OUT_OF_LINE void launch_walks(std::span<const host_walk> walks) {
+    if (active_recorder != nullptr) return record_walks(*active_recorder, walks);
     std::array<const walk_round*, most_slab_stages> rounds{};
     launch_walks_from(0, walks, rounds.data());
 }

@@ -76,6 +76,14 @@ struct cuda_team {
     __builtin_unreachable();
 }
 
+/// From Hopper on, a replay starts a kernel while the one before it still runs. This waits until that has
+/// ended and its stores can be seen, and lets the next one start. In a plain launch it does nothing.
+__device__ __forceinline__ void await_earlier_launch() {
+#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
+    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
+#endif
+}
+
 /// Kokkos gives each team a block of its own, so the block's static shared memory is the team's.
 template <class Skeleton>
 struct cuda_functor {
@@ -84,6 +92,7 @@ struct cuda_functor {
     __device__ void operator()(const Kokkos::TeamPolicy<Kokkos::Cuda>::member_type& member) const {
         __shared__ typename Skeleton::shared_memory shared;
         if (gridDim.x < static_cast<unsigned>(member.league_size())) __trap();
+        await_earlier_launch();
         skeleton(cuda_team{member}, shared);
         end_thread();
     }
@@ -105,6 +114,7 @@ struct lone_functor {
     __device__ void operator()(int64_t place) const {
         typename Skeleton::shared_memory unused{};
         if (gridDim.x < teams) __trap();
+        await_earlier_launch();
         skeleton(lone_thread{static_cast<std::uint64_t>(place)}, unused);
         end_thread();
     }
@@ -125,7 +135,7 @@ struct cuda_device {
         constexpr int resident = target_multiprocessor.resident_teams(
             Skeleton::resident_teams, sizeof(typename Skeleton::shared_memory));
         using bounds = Kokkos::LaunchBounds<team_size, resident>;
-        const cuda_turn turn;
+        const cuda_turn turn(queued_work::skeleton);
         if constexpr (requires { requires Skeleton::threads_work_alone; }) {
             // Kokkos launches a RangePolicy faster than a TeamPolicy.
             using range = Kokkos::RangePolicy<Kokkos::Cuda, bounds, Kokkos::IndexType<int64_t>>;

@@ -73,16 +73,19 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
     }
 
     static void clear(const buffer& storage, std::size_t bytes) {
+        if (active_recorder != nullptr) return active_recorder->clear(storage, bytes);
         const kokkos::cuda_turn turn;
         kokkos::with_room(
             [&] { kokkos::check_cuda(cudaMemsetAsync(storage.handle(), 0, bytes, turn.stream())); });
     }
 
     static void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte = 0) {
+        if (active_recorder != nullptr) return active_recorder->upload(to, from, bytes, first_byte);
         copy(static_cast<std::byte*>(to.handle()) + first_byte, from, bytes);
     }
 
     static void download(void* to, const buffer& from, std::size_t first_byte, std::size_t bytes) {
+        require_no_recording(unrecordable::size_from_data);
         copy(to, static_cast<const std::byte*>(from.handle()) + first_byte, bytes);
     }
 
@@ -107,7 +110,10 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
 
 private:
     /// The turn ends here, so that other threads can queue work during the wait.
-    static cudaStream_t stream_to_wait_for() { return kokkos::cuda_turn().stream(); }
+    static cudaStream_t stream_to_wait_for() {
+        require_no_recording(unrecordable::wait);
+        return kokkos::cuda_turn().stream();
+    }
 
     static void copy(void* to, const void* from, std::size_t bytes) {
         const cudaStream_t stream = stream_to_wait_for();

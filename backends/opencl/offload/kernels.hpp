@@ -56,18 +56,45 @@ inline bool shares_rows(std::span<const slab_stage> stages) {
            kokkos::cpu_shares_rows(stages);
 }
 
+using cpu_launch = void (*)(std::span<const slab_stage>);
+
+/// Returns the first bad index.
+template <class B>
+index_fault run_mapped(std::span<const slab_stage> stages, cpu_launch launch_on_cpu) {
+    const counted_offload<B> counted;
+    const mapped_operands on_host(stages);
+    launch_on_cpu(stages);
+    return fault_log<backend::cpu>::of_this_thread().take();
+}
+
+/// A replay's bad index lies on the device, where it stops the later updates.
+template <class B>
+void record_offload(recorder& taker, std::span<const slab_stage> given, cpu_launch launch_on_cpu) {
+    const fault_record slot = fault_log<B>::slot_for(given);
+    const buffer* const faults = slot.page != nullptr ? &taker.faults() : nullptr;
+    taker.add([stages = taker.lasting(given), launch_on_cpu, faults, guards = slot.guards] {
+        const auto has_failed = [&] {
+            index_fault earlier;
+            engine<B>::download(&earlier, *faults, 0, sizeof earlier);
+            return earlier.found != 0;
+        };
+        if (guards && has_failed()) return;
+        const index_fault own = run_mapped<B>(stages(), launch_on_cpu);
+        if (own.found != 0 && faults != nullptr && !has_failed())
+            engine<B>::upload(*faults, &own, sizeof own);
+    });
+}
+
 /// Runs a whole kernel with a sparse product on `cpu`, if the policy says so.
 template <class B>
-bool ran_on_cpu(std::span<const slab_stage> stages, function_ref<void()> launch_on_cpu) {
+bool ran_on_cpu(std::span<const slab_stage> stages, cpu_launch launch_on_cpu) {
     if (!offloads(verdict_on(*stages.back().work))) return false;
-    if (fault_log<B>::of_this_thread().is_stopped()) return true;
-
-    const counted_offload<B> counted;
-    {
-        const mapped_operands on_host(stages);
-        launch_on_cpu();
+    auto& faults = fault_log<B>::of_this_thread();
+    if (recorder* const taker = recorder_for<B>()) {
+        record_offload<B>(*taker, stages, launch_on_cpu);
+    } else if (!faults.is_stopped()) {
+        faults.hold(run_mapped<B>(stages, launch_on_cpu));
     }
-    fault_log<B>::of_this_thread().hold(fault_log<backend::cpu>::of_this_thread().take());
     return true;
 }
 

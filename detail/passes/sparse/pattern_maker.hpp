@@ -136,6 +136,7 @@ private:
     [[gnu::noinline]] const pattern& converted(const csr_pattern<From>* given,
                                                const shape_of_rank<2>& shape) {
         return *prepared(shape, given == nullptr ? 0 : given->entries, [&]<class B>(B /*backend*/) {
+                    const unrecorded once;
                     return derived{given == nullptr ? empty_pattern<B, Index>()
                                                     : with_index_type<B, Index>(*given, "csr")};
                 }).pattern;

@@ -41,6 +41,7 @@ public:
         if constexpr (Executor::launches) {
             return make(typename Executor::backend{});
         } else {
+            const unrecorded no_work_at_all;
             return imagine();
         }
     }

@@ -6,6 +6,7 @@
 #include <weft/detail/runtime/memory/blocks.hpp>
 #include <weft/detail/runtime/memory/byte_range.hpp>
 #include <weft/detail/runtime/memory/counted_ptr.hpp>
+#include <weft/detail/runtime/memory/recorder.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -44,17 +45,37 @@ public:
         std::swap(block_, other.block_);
         std::swap(place_, other.place_);
         std::swap(doubts_, other.doubts_);
+        std::swap(is_alias_, other.is_alias_);
         return *this;
     }
 
     [[gnu::noinline]] ~buffer() {
-        if (pool_ != nullptr && block_.handle != nullptr) give_back_block(*pool_, block_);
+        if (pool_ != nullptr && block_.handle != nullptr && !is_alias_) give_back_block(*pool_, block_);
     }
 
     /// An address on cpu and cuda, a cl_mem on opencl; null when empty.
     [[nodiscard]] void* handle() const { return block_.handle; }
 
     [[nodiscard]] bool is_pooled() const { return pool_ != nullptr; }
+    [[nodiscard]] bool is_from(const pool& source) const { return pool_ == &source; }
+
+    /// The same memory, which it does not keep.
+    [[nodiscard]] buffer alias() const {
+        buffer same(handle(), place_);
+        same.pool_ = pool_;
+        same.block_ = block_;
+        same.is_alias_ = true;
+        return same;
+    }
+
+    /// For a buffer that is part of `owner`. A recording can then share it, though kernels only borrow it.
+    counted_ptr<buffer> share_as_part_of(const ref_counted& owner) {
+        owner_ = &owner;
+        return shared();
+    }
+
+    [[nodiscard]] bool is_shared() const { return owner_ != nullptr; }
+    [[nodiscard]] counted_ptr<buffer> shared() const { return {this, owner_}; }
 
     /// The evaluations whose bad indices may have spoiled these elements. It belongs to `fault_journal`.
     [[nodiscard]] counted_ptr<suspects>& doubts() const { return doubts_; }
@@ -89,6 +110,8 @@ private:
     pool_block block_;
     borrowed_place place_;
     mutable counted_ptr<suspects> doubts_;
+    const ref_counted* owner_ = nullptr;
+    bool is_alias_ = false;
 };
 
 inline buffer borrow_address(void* first, byte_range reach = {}) {
@@ -98,6 +121,11 @@ inline buffer borrow_address(void* first, byte_range reach = {}) {
 }
 
 using shared_buffer = counted_ptr<buffer>;
+
+inline shared_buffer share_buffer(buffer&& storage) {
+    auto* const held = new counted_value<buffer>(std::move(storage));
+    return held->value.share_as_part_of(*held);
+}
 
 inline constinit const buffer empty_buffer;
 

@@ -37,6 +37,8 @@ namespace weft::detail {
 /// It may replace the routines for sorting and for sparse products: see the `requires` tests in
 /// detail/sparse and detail/order.
 ///
+/// While a thread records, none of its work may run: see recorder.hpp.
+///
 /// All of them act in order. Uploads and downloads are complete on return, and `bytes` is never 0.
 template <class B>
 struct engine {
@@ -68,9 +70,9 @@ shared_buffer shared_storage(int64_t count) {
 WEFT_OUT_OF_LINE shared_buffer shared_block(pool& memory, std::size_t bytes) {
     buffer storage(memory, bytes);
     // It is moved only once `new` has succeeded.
-    const auto* held =
-        with_host_room<buffer>(1, [&] { return new counted_value<buffer>(std::move(storage)); });
-    return {&held->value, held};
+    shared_buffer shared = with_host_room<buffer>(1, [&] { return share_buffer(std::move(storage)); });
+    if (active_recorder != nullptr) active_recorder->add_new_array(*shared);
+    return shared;
 }
 
 #endif

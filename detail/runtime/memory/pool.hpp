@@ -3,6 +3,7 @@
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/runtime/memory/blocks.hpp>
+#include <weft/detail/runtime/memory/recorder.hpp>
 
 #include <pthread.h>
 
@@ -220,8 +221,12 @@ private:
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE pool_block take_block(pool& from, std::size_t bytes) { return from.take(bytes); }
-WEFT_OUT_OF_LINE void give_back_block(pool& to, const pool_block& freed) noexcept { to.give_back(freed); }
+WEFT_OUT_OF_LINE pool_block take_block(pool& from, std::size_t bytes) {
+    return active_recorder != nullptr ? active_recorder->take(from, bytes) : from.take(bytes);
+}
+WEFT_OUT_OF_LINE void give_back_block(pool& to, const pool_block& freed) noexcept {
+    if (active_recorder == nullptr || !active_recorder->took_back(freed)) to.give_back(freed);
+}
 WEFT_OUT_OF_LINE bool is_of_this_era(const pool& from, const pool_block& taken) {
     return from.is_of_this_era(taken);
 }

@@ -54,7 +54,9 @@ public:
         const auto made = detail::assign_matrix<B, false, Index>(
             detail::stored_matrix<T, Index>{held.op.pattern, detail::child<0>(held)},
             detail::access::graph(source), accept, {nullptr, steps_});
-        if (made.pattern != held.op.pattern) csr<T, B, Index>(detail::access{}, made).swap(result);
+        if (made.pattern == held.op.pattern) return;
+        detail::require_replaceable(*detail::child<0>(held).op.storage);
+        csr<T, B, Index>(detail::access{}, made).swap(result);
     }
 
 private:
