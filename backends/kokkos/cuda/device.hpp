@@ -76,11 +76,11 @@ struct cuda_team {
     __builtin_unreachable();
 }
 
-/// From Hopper on, a replay starts a kernel while the one before it still runs. This waits until that has
-/// ended and its stores can be seen, and lets the next one start. In a plain launch it does nothing.
+/// From Hopper on, a replay starts a kernel as the teams of the one before it end. This waits until all have
+/// ended and their stores can be seen. In a plain launch it does nothing. An earlier start is slower.
 __device__ __forceinline__ void await_earlier_launch() {
 #if defined(__CUDA_ARCH__) && __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait; griddepcontrol.launch_dependents;" : : : "memory");
+    asm volatile("griddepcontrol.wait;" : : : "memory");
 #endif
 }
 
