@@ -3,10 +3,10 @@
 #include <weft/detail/runtime/memory/buffer.hpp>
 #include <weft/detail/runtime/memory/pool.hpp>
 
-#include <algorithm>
 #include <cstddef>
+#include <cstdint>
+#include <set>
 #include <utility>
-#include <vector>
 
 namespace weft::detail {
 
@@ -18,10 +18,9 @@ public:
     arena(const arena&) = delete;
     arena& operator=(const arena&) = delete;
 
+    /// A block that is still lent goes to the pool with its buffer.
     ~arena() {
-        for (const entry& each : blocks_) {
-            if (each.is_idle) source_.give_back(each.block);
-        }
+        for (const pool_block& each : idle_) source_.give_back(each);
     }
 
     [[nodiscard]] pool& source() const { return source_; }
@@ -29,45 +28,32 @@ public:
     /// The smallest idle block that is large enough, unless most of it would be wasted.
     pool_block take(std::size_t bytes) {
         constexpr std::size_t slack = 256;
-        entry* best = nullptr;
-        for (entry& each : blocks_) {
-            const std::size_t size = each.block.bytes;
-            if (each.is_idle && bytes <= size && size / 2 <= bytes + slack &&
-                (best == nullptr || size < best->block.bytes))
-                best = &each;
-        }
-        if (best == nullptr) {
-            if (blocks_.size() == blocks_.capacity()) blocks_.reserve(2 * blocks_.size() + 1);
-            best = &blocks_.emplace_back(entry{source_.take(bytes), false});
-        }
-        best->is_idle = false;
-        return best->block;
+        const auto best = idle_.lower_bound({nullptr, bytes});
+        if (best != idle_.end() && best->bytes / 2 <= bytes + slack)
+            return *lent_.insert(idle_.extract(best)).position;
+
+        // Its place in the set comes first, so that a failure loses no block.
+        auto place = lent_.extract(lent_.emplace().first);
+        place.value() = source_.take(bytes);
+        return *lent_.insert(std::move(place)).position;
     }
 
     /// False if the block is not from here.
-    bool took_back(const pool_block& freed) noexcept {
-        for (entry& each : blocks_) {
-            if (each.block.handle == freed.handle) return each.is_idle = true;
-        }
-        return false;
-    }
+    bool took_back(const pool_block& freed) noexcept { return idle_.insert(lent_.extract(freed)).inserted; }
 
-    /// 0 if its block is not from here.
-    [[nodiscard]] std::size_t bytes_of(const buffer& storage) const {
-        const auto found = std::find_if(blocks_.begin(), blocks_.end(), [&](const entry& each) {
-            return storage.is_pooled() && each.block.handle == storage.handle();
-        });
-        return found == blocks_.end() ? 0 : found->block.bytes;
-    }
+    [[nodiscard]] bool has_lent(const pool_block& block) const { return lent_.contains(block); }
 
 private:
-    struct entry {
-        pool_block block;
-        bool is_idle;  ///< one that is still in use at the end goes to the pool with its buffer
+    struct by_size {
+        bool operator()(const pool_block& a, const pool_block& b) const {
+            return std::pair(a.bytes, reinterpret_cast<std::uintptr_t>(a.handle)) <
+                   std::pair(b.bytes, reinterpret_cast<std::uintptr_t>(b.handle));
+        }
     };
 
     pool& source_;
-    std::vector<entry> blocks_;
+    std::set<pool_block, by_size> idle_;
+    std::set<pool_block, by_size> lent_;
 };
 
 }  // namespace weft::detail

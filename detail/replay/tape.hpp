@@ -78,6 +78,13 @@ public:
 private:
     friend tape_recorder<B>;
 
+    /// It restores a destination of a `fuse`, if one of the steps [first, end) fails.
+    struct undo_step {
+        function_ref<void()> restore;
+        std::size_t first;
+        std::size_t end;
+    };
+
     void start([[maybe_unused]] recorder* outer) const {
         if constexpr (device_graph<B>::exists) {
             graph_.launch();
@@ -92,9 +99,19 @@ private:
         [[maybe_unused]] const keeping_subnormals scope;
         [[maybe_unused]] auto& log = thread_faults<B>::of_this_thread();
         if constexpr (engine<B>::synchronous) log.take();  // of a kernel that threw something else
-        for (const function_ref<void()>& step : steps_) {
-            step();
-            if constexpr (engine<B>::synchronous) log.throw_if_any();
+        std::size_t next = 0;
+        try {
+            for (; next != steps_.size(); ++next) {
+                steps_[next]();
+                if constexpr (engine<B>::synchronous) log.throw_if_any();
+            }
+        } catch (const index_error&) {
+            throw;  // it stops a `fuse`, and the statements before it stand
+        } catch (...) {
+            for (auto each = undo_.rbegin(); each != undo_.rend(); ++each) {
+                if (each->first <= next && next < each->end) each->restore();
+            }
+            throw;
         }
     }
 
@@ -113,6 +130,7 @@ private:
     std::vector<operand> arrays_;  // those that can be seen from outside; only their storage and role are set
     buffer faults_;                // empty unless indices are checked behind the host
     std::vector<function_ref<void()>> steps_;
+    std::vector<undo_step> undo_;
     device_graph<B> graph_;
     statistics counts_;  // those that the steps do not count as they run
 };

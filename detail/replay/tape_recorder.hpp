@@ -3,8 +3,8 @@
 #include <weft/detail/replay/saved_stages.hpp>
 #include <weft/detail/replay/tape.hpp>
 #include <weft/detail/runtime/slabs.hpp>
-#include <weft/detail/schedule/recorded_statement.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <unordered_map>
 #include <vector>
@@ -25,7 +25,7 @@ public:
 
     bool took(kernel& work, void (*start)(kernel&)) override {
         keep(work);
-        if (!saves_records || runs_from_statement(*work.type)) return false;
+        if (!saves_records) return false;
         const slab_stage only{&work, true};
         add([stages = lasting({&only, 1}), start] { start(*stages().front().work); });
         return true;
@@ -108,6 +108,22 @@ public:
             part_of<std::uint8_t>(to, first_byte, first_byte + bytes));
     }
 
+    void add_undo(function_ref<void()> launch) override {
+        auto& steps = tape_.steps_;
+        const auto first = std::ssize(steps);
+        const statistics counts = counters<B>();
+        launch();
+        counters<B>().launches = counts.launches;
+        for (auto each = steps.begin() + first; each != steps.end(); ++each)
+            tape_.undo_.push_back({*each, static_cast<std::size_t>(first), 0});
+        steps.erase(steps.begin() + first, steps.end());
+    }
+
+    void end_undo() noexcept override {
+        for (; ended_undo_ != tape_.undo_.size(); ++ended_undo_)
+            tape_.undo_[ended_undo_].end = tape_.steps_.size();
+    }
+
     const buffer& faults() override {
         if (tape_.faults_.handle() == nullptr) {
             const unrecorded now;
@@ -120,7 +136,9 @@ public:
 
     pool_block take(pool& from, std::size_t bytes) override {
         if (&from != &tape_.memory_.source()) refuse_to_record(unrecordable::other_backend);
-        free_dead_arrays();
+        // Most die young, and looking at all each time would take time in the square of their number.
+        constexpr std::size_t young = 64;
+        free_dead_arrays(new_arrays_.size() > 2 * survivors_ ? new_arrays_.size() : young);
         return tape_.memory_.take(bytes);
     }
 
@@ -166,24 +184,28 @@ private:
     }
 
     void stop() {
-        free_dead_arrays();
+        free_dead_arrays(new_arrays_.size());
         active_recorder = nullptr;
         switch_counts();
         counters<B>().compiles += tape_.counts_.compiles;
         // Nothing has run yet that would fill the arrays that outlive the function.
-        for (const shared_buffer& each : new_arrays_) engine<B>::clear(*each, tape_.memory_.bytes_of(*each));
+        for (const shared_buffer& each : new_arrays_) engine<B>::clear(*each, each->block().bytes);
     }
 
     void add_step(function_ref<void()> step) override { tape_.steps_.push_back(step); }
 
     /// The function's own arrays are held from the start, so that their blocks come back here, wherever their
     /// other owners end.
-    void free_dead_arrays() {
-        std::erase_if(new_arrays_, [](const shared_buffer& each) { return !each.has_other_owners(); });
+    void free_dead_arrays(std::size_t newest) {
+        const bool sees_all = newest >= new_arrays_.size();
+        const auto first = sees_all ? new_arrays_.begin() : new_arrays_.end() - static_cast<int64_t>(newest);
+        const auto is_dead = [](const shared_buffer& each) { return !each.has_other_owners(); };
+        new_arrays_.erase(std::remove_if(first, new_arrays_.end(), is_dead), new_arrays_.end());
+        if (sees_all) survivors_ = new_arrays_.size();
     }
 
     [[nodiscard]] bool is_earlier_array(const buffer& storage) const {
-        return storage.is_shared() && storage.handle() != nullptr && tape_.memory_.bytes_of(storage) == 0;
+        return storage.is_shared() && storage.handle() != nullptr && !tape_.memory_.has_lent(storage.block());
     }
 
     operand& add_array(const buffer& storage) {
@@ -212,6 +234,8 @@ private:
 
     tape<B>& tape_;
     std::vector<shared_buffer> new_arrays_;
+    std::size_t survivors_ = 0;  // when all of those were last looked at
+    std::size_t ended_undo_ = 0;
     std::unordered_map<const buffer*, std::size_t> places_;  // in the tape's arrays
     std::unordered_map<const buffer*, const buffer*> aliases_;
 };

@@ -159,7 +159,11 @@ protected:
 
     /// A back end that has finished a kernel throws its bad index at once.
     static void launch(kernel& work, void (*start)(kernel&)) {
-        if (!work.has_work() || is_recorded(work, start)) return;
+        if (!work.has_work()) return;
+        if (recorder* const taker = recorder_for<B>()) {
+            taker->keep(work);
+            if (!runs_from_statement(*work.type) && taker->took(work, start)) return;
+        }
         [[maybe_unused]] const keeping_subnormals scope;
         if constexpr (engine<B>::synchronous) {
             if (!work.type->checks_indices) return start(work);

@@ -11,15 +11,21 @@ namespace weft::detail {
 template <class B>
 class undo_log {
 public:
+    undo_log() = default;
+    undo_log(const undo_log&) = delete;
+    undo_log& operator=(const undo_log&) = delete;
+
+    ~undo_log() {
+        if (recorder_ != nullptr) recorder_->end_undo();
+    }
+
     template <node_of<node_kind::load> Target>
     void save(const Target& target) {
         using T = typename Target::value_type;
         const int64_t count = element_count(target.shape);
         if (count == 0) return;
-        if (active_recorder != nullptr) {
-            recorder_ = active_recorder;
-            return;
-        }
+        recorder_ = recorder_for<B>();
+        if (recorder_ != nullptr && recorder_->capture != nullptr) return;  // a graph cannot fail half way
         const buffer& values = copy_of(target);
         if constexpr (scattered<Target>) {
             // Its indices may be gone or changed by then.
@@ -31,11 +37,15 @@ public:
         } else {
             restore_later(make_load<T>(values, target.shape), target);
         }
+        if (recorder_ != nullptr) record_latest();
     }
 
     /// It allocates nothing.
     void restore() const {
-        if (recorder_ != nullptr) recorder_->has_half_a_fuse = true;
+        if (recorder_ != nullptr) {
+            recorder_->has_half_a_fuse = true;
+            return;
+        }
         for (const step* each = latest_; each != nullptr; each = each->before) each->run(*each);
     }
 
@@ -45,9 +55,21 @@ private:
         void (*run)(const step&);
     };
 
+    void record_latest() const {
+        recorder_->add_undo([&] { latest_->run(*latest_); });
+    }
+
+    template <class Statement>
+    static void launch_as(kernel& work) {
+        engine<B>::launch(static_cast<bound_kernel<Statement>&>(work));
+    }
+
     template <class Value, class Target>
     static void launch_copy(const Value& value, const Target& target) {
-        launch_on<engine<B>>(make_write(write<>{}, value, target));
+        const auto copy = make_write(write<>{}, value, target);
+        bound_kernel record(copy);
+        constexpr auto start = launch_as<std::remove_const_t<decltype(copy)>>;
+        if (active_recorder == nullptr || !active_recorder->took(record, start)) start(record);
     }
 
     template <class Value>
@@ -73,7 +95,7 @@ private:
 
     keeper kept_;
     const step* latest_ = nullptr;
-    recorder* recorder_ = nullptr;  // if set, nothing runs, so nothing is saved
+    recorder* recorder_ = nullptr;  // if set, it is a replay that saves and restores
 };
 
 }  // namespace weft::detail

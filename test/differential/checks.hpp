@@ -2,7 +2,7 @@
 
 // What the generated programs call.
 
-#include <weft/weft.hpp>
+#include <weft/solve.hpp>
 #if defined(WEFT_HAS_OPENCL)
 #include <weft/opencl.hpp>
 #endif
@@ -22,7 +22,8 @@ using weft::all, weft::cast, weft::iota, weft::keepdims, weft::newaxis, weft::sl
 template <class B>
 class trial {
 public:
-    explicit trial(std::istream& file) : file_(file), numbers_(elements_of<std::int64_t>(next<int>())) {}
+    trial(std::istream& file, bool replays)
+        : file_(file), replays_(replays), numbers_(elements_of<std::int64_t>(next<int>())) {}
 
     [[nodiscard]] std::int64_t number(std::size_t place) const { return numbers_.at(place); }
     [[nodiscard]] bool followed_plan() const { return followed_plan_; }
@@ -36,6 +37,21 @@ public:
     static std::vector<T> elements_of(const record& given) {
         return reference::tabulate<T>(std::ssize(given.values),
                                       [&](std::int64_t i) { return reference::at(given.values, i); });
+    }
+
+    /// Does the work under test, if asked to as a replay. A recording that is refused must have changed
+    /// nothing.
+    void run(weft::detail::function_ref<void()> work) const {
+        weft::reset_stats<B>();
+        if (!replays_) return work();
+        try {
+            weft::record<B>(work)();
+            ++replayed_trials;
+        } catch (const weft::error& refusal) {
+            if (!std::string_view(refusal.what()).starts_with("record: a size that depends on data")) throw;
+            weft::reset_stats<B>();
+            work();
+        }
     }
 
     /// Of the work since the stats were reset.
@@ -62,6 +78,7 @@ public:
 
 private:
     std::istream& file_;
+    bool replays_;
     std::vector<std::int64_t> numbers_;
     bool followed_plan_ = false;
 };
@@ -87,9 +104,9 @@ Matrix next_matrix(trial<B>& t) {
 
 template <class T, class B, class E>
 void check_array(trial<B>& t, const E& expression) {
-    weft::reset_stats<B>();
-    const auto result = weft::eval<B>(expression);
+    decltype(weft::eval<B>(expression)) result;
     static_assert(std::is_same_v<typename decltype(result)::value_type, T>);
+    t.run([&] { weft::eval<B>(expression).swap(result); });
     t.check_plan(weft::plan_of<E>::kernels, weft::plan_of<E>::temporaries);
     t.check_next("the result", result);
 }
@@ -109,8 +126,7 @@ void check_matrix(trial<B>& t, const E& expression) {
 /// Every element of the storage is compared, so a write outside a destination shows too.
 template <class... Statements, class B, class Storage, class Action>
 void check_storage(trial<B>& t, const Storage& storage, const Action& action) {
-    weft::reset_stats<B>();
-    action();
+    t.run(action);
     t.check_plan(weft::plan_of<Statements...>::kernels, weft::plan_of<Statements...>::temporaries);
     t.check_next("the storage", storage);
 }
@@ -123,7 +139,10 @@ void check_fused(trial<B>& t, const Storage& storage, const Statements&... state
 template <class B, class Body>
 void add_program_on(int seed, int expressions) {
     programs().push_back({seed, expressions, B::name, [](std::istream& file) {
-                              trial<B> t(file);
+                              const std::streampos start = file.tellg();
+                              trial<B> replayed(file, true);
+                              Body{}(replayed);
+                              trial<B> t(file.seekg(start), false);
                               Body{}(t);
                               return t.followed_plan();
                           }});

@@ -71,6 +71,7 @@ int main(int argc, char** argv) {
     }
     std::cout << failed << " programs failed and " << passed << " passed, with " << expressions
               << " expressions, in " << trials << " trials, " << planned
-              << " of them without a run-time cut\n";
+              << " of them without a run-time cut, and " << differential::replayed_trials
+              << " also replayed\n";
     return failed == 0 && passed > 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -36,4 +36,6 @@ struct program {
 
 std::vector<program>& programs();
 
+inline int replayed_trials = 0;
+
 }  // namespace differential

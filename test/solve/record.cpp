@@ -137,6 +137,20 @@ TEST_CASE("a long recording reuses its temporaries, and gives them back") {
     CHECK(peak < 6 * bytes);
 }
 
+TEST_CASE("a recording may leave many arrays behind") {
+    const vec<float> one{1};
+    std::vector<vec<float>> counts{vec<float>{0}};
+    const auto step = record<B>([&] {
+        while (counts.size() != 200) {
+            const vec<float> next = counts.back() + 1.0F * one;
+            counts.emplace_back(next + 0.0F * one);
+        }
+    });
+    step();
+    for (std::size_t i = 0; i != counts.size(); ++i)
+        CHECK(to_host(counts[i]) == floats{static_cast<float>(i)});
+}
+
 TEST_CASE("a recorded product builds what its pattern caches, and outlives its matrix") {
     auto matrices = reference::awkward_matrices();
     matrices.emplace_back("long rows", reference::with_row_lengths({3, 9000, 0, 5000}, 9000));
@@ -254,6 +268,35 @@ TEST_CASE("a replay's bad index reaches whichever thread reads its result") {
         thrown = message_of<weft::index_error>([&] { to_host(y); });
     CHECK_CONTAINS(thrown, "index 9");
 }
+
+#if defined(WEFT_TEST_ON_cpu)
+
+/// A replay on `cpu` still takes scratch from the pool, as this would.
+struct finds_no_room : weft::detail::opaque_operation {
+    static constexpr weft::detail::opaque_facts facts{.name = "finds_no_room", .heading = "failure"};
+
+    template <class Backend, class Statement>
+    static void run(weft::detail::bound_kernel<Statement>& /*work*/) {
+        throw weft::memory_error("no room");
+    }
+};
+
+TEST_CASE("a replayed fuse that runs out of memory is undone") {
+    namespace detail = weft::detail;
+    vec<float> x{1, 2};
+    vec<float> y(2);
+    const auto& graph = detail::access::graph(x);
+    const auto failing =
+        detail::make_expression<B>(detail::make_node<float>(finds_no_room{}, graph.shape, graph));
+    const auto step = record<B>([&] {
+        x = x + 1.0F * x;
+        fuse(defer(x) = x + 1.0F * x, defer(y) = failing);
+    });
+    CHECK_REFUSED(weft::memory_error, "no room", step());
+    CHECK(to_host(x) == floats{2, 4});
+}
+
+#endif
 
 template <class Other>
 void check_other_backend() {

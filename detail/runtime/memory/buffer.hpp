@@ -57,6 +57,7 @@ public:
     [[nodiscard]] void* handle() const { return block_.handle; }
 
     [[nodiscard]] bool is_pooled() const { return pool_ != nullptr; }
+    [[nodiscard]] const pool_block& block() const { return block_; }
     [[nodiscard]] bool is_from(const pool& source) const { return pool_ == &source; }
 
     /// The same memory, which it does not keep.

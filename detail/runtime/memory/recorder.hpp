@@ -60,6 +60,10 @@ public:
     virtual void clear(const buffer& storage, std::size_t bytes) = 0;
     virtual void upload(const buffer& to, const void* from, std::size_t bytes, std::size_t first_byte) = 0;
 
+    /// What `launch` records runs only if a later step fails, before `end_undo`: see `undo_log`.
+    virtual void add_undo(function_ref<void()> launch) = 0;
+    virtual void end_undo() noexcept = 0;
+
     /// One `index_fault`, where a replay's kernels leave their first bad index.
     virtual const buffer& faults() = 0;
 
