@@ -88,7 +88,8 @@ struct borrowed_layout {
             return access::make<view<T, Rank, B>>(make_leaf<element>(no_storage(), shape));
         if (auto steps = dimensions(); !std::is_const_v<T> && !has_distinct_elements(steps))
             refuse("may put two positions on one element, so the elements must be const");
-        auto storage = share_buffer(borrow());
+        auto* const held = new counted_value<buffer>(borrow());
+        auto storage = held->value.share_as_part_of(*held);
         auto within = address;
         within.offset += storage->place().first_byte / int64_t{sizeof(T)};
         return access::make<view<T, Rank, B>>(

@@ -198,6 +198,7 @@ public:
     template <class... Indices>
     [[nodiscard]] auto at(Indices... indices) const& {
         if constexpr (on_host && sizeof...(Indices) == Rank && (detail::integer<Indices> && ...)) {
+            detail::require_no_recording(detail::unrecordable::host_read);
             return data()[place_of(indices...)];
         } else {
             return base::at(indices...);
@@ -207,6 +208,7 @@ public:
     template <detail::integer... Indices>
         requires(on_host && sizeof...(Indices) == Rank)
     [[nodiscard]] T& at(Indices... indices) & {
+        detail::require_no_recording(detail::unrecordable::host_read);
         return data()[place_of(indices...)];
     }
 
@@ -223,7 +225,6 @@ private:
 
     template <class... Indices>
     [[nodiscard]] std::int64_t place_of(Indices... indices) const {
-        detail::require_no_recording(detail::unrecordable::host_read);
         const sizes& shape = this->graph_.shape;
         std::int64_t place = 0;
         [[maybe_unused]] std::size_t axis = 0;

@@ -38,7 +38,12 @@ public:
     buffer(pool& from, std::size_t bytes)
         : pool_(&from), block_(bytes == 0 ? pool_block{} : take_block(from, bytes)) {}
     buffer(void* handle, const borrowed_place& place) : block_{handle, 0}, place_(place) {}
-    buffer(buffer&& other) noexcept { *this = std::move(other); }
+    buffer(buffer&& other) noexcept
+        : pool_(std::exchange(other.pool_, nullptr)),
+          block_(std::exchange(other.block_, {})),
+          place_(std::exchange(other.place_, {})),
+          doubts_(std::move(other.doubts_)),
+          is_alias_(std::exchange(other.is_alias_, false)) {}
 
     buffer& operator=(buffer&& other) noexcept {
         std::swap(pool_, other.pool_);
@@ -122,11 +127,6 @@ inline buffer borrow_address(void* first, byte_range reach = {}) {
 }
 
 using shared_buffer = counted_ptr<buffer>;
-
-inline shared_buffer share_buffer(buffer&& storage) {
-    auto* const held = new counted_value<buffer>(std::move(storage));
-    return held->value.share_as_part_of(*held);
-}
 
 inline constinit const buffer empty_buffer;
 

@@ -70,7 +70,9 @@ shared_buffer shared_storage(int64_t count) {
 WEFT_OUT_OF_LINE shared_buffer shared_block(pool& memory, std::size_t bytes) {
     buffer storage(memory, bytes);
     // It is moved only once `new` has succeeded.
-    shared_buffer shared = with_host_room<buffer>(1, [&] { return share_buffer(std::move(storage)); });
+    auto* const held =
+        with_host_room<buffer>(1, [&] { return new counted_value<buffer>(std::move(storage)); });
+    shared_buffer shared = held->value.share_as_part_of(*held);
     if (active_recorder != nullptr) active_recorder->add_new_array(*shared);
     return shared;
 }
