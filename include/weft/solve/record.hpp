@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backend.hpp>
+#include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/replay/tape_recorder.hpp>
 
 #include <concepts>
