@@ -61,7 +61,7 @@ public:
     const buffer& lasting(const buffer& storage) override {
         if (is_earlier_array(storage)) {
             keep(storage, false);
-            return storage;
+            return storage;  // NOLINT(bugprone-return-const-ref-from-parameter): it is now kept
         }
         // Launches tell operands apart by their buffers' addresses, so equal ones must stay equal.
         const buffer*& known = aliases_[&storage];

@@ -364,6 +364,7 @@ TEST_CASE("a recording takes replays, and leaves out other recordings and other 
 TEST_CASE("threads record and evaluate at once") {
     std::array<floats, 3> results;
     std::vector<std::thread> threads;
+    threads.reserve(results.size());
     for (floats& result : results) {
         threads.emplace_back([&result] {
             vec<float> x{0};

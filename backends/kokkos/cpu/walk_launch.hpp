@@ -308,9 +308,11 @@ inline void launch_walks_from(std::size_t number, std::span<const host_walk> wal
 
 inline void record_walks(recorder& taker, std::span<const host_walk> walks) {
     std::vector<slab_stage> given;
+    given.reserve(walks.size());
     for (const host_walk& each : walks) given.push_back({&each.work, true});
     const auto restore = taker.lasting(given);
     std::vector<host_walk> saved;
+    saved.reserve(walks.size());
     for (const slab_stage& each : restore())
         saved.push_back({*each.work, walks[saved.size()].code, walks[saved.size()].next_round});
     taker.add([restore, saved] {
