@@ -198,7 +198,6 @@ public:
     template <class... Indices>
     [[nodiscard]] auto at(Indices... indices) const& {
         if constexpr (on_host && sizeof...(Indices) == Rank && (detail::integer<Indices> && ...)) {
-            detail::require_no_recording(detail::unrecordable::host_read);
             return data()[place_of(indices...)];
         } else {
             return base::at(indices...);
@@ -208,7 +207,6 @@ public:
     template <detail::integer... Indices>
         requires(on_host && sizeof...(Indices) == Rank)
     [[nodiscard]] T& at(Indices... indices) & {
-        detail::require_no_recording(detail::unrecordable::host_read);
         return data()[place_of(indices...)];
     }
 
@@ -226,9 +224,21 @@ private:
     template <class... Indices>
     [[nodiscard]] std::int64_t place_of(Indices... indices) const {
         const sizes& shape = this->graph_.shape;
+        // A loop pays one comparison for each axis, which also fails while the thread records.
+        const std::int64_t unless_recording = detail::active_recorder == nullptr ? -1 : 0;
+        [[maybe_unused]] const auto position = [&](auto given, std::size_t axis) -> std::int64_t {
+            const std::int64_t index = detail::widen(given);
+            if (static_cast<std::uint64_t>(index) <
+                static_cast<std::uint64_t>(shape[axis] & unless_recording)) [[likely]] {
+                return index;
+            }
+            detail::require_no_recording(detail::unrecordable::host_read);
+            return detail::checked_position(given, shape, axis);
+        };
+        if (Rank == 0) detail::require_no_recording(detail::unrecordable::host_read);
         std::int64_t place = 0;
         [[maybe_unused]] std::size_t axis = 0;
-        ((place = place * shape[axis] + detail::checked_position(indices, shape, axis), ++axis), ...);
+        ((place = place * shape[axis] + position(indices, axis), ++axis), ...);
         return place;
     }
 
