@@ -71,6 +71,7 @@ struct routine_description {
     bool adds = false;
     std::optional<element_type> stored{};  ///< what `as_stored` passes a value through
     std::string_view helpers{};
+    std::vector<operation_description> operations{};
 };
 
 template <class Routine>
@@ -79,6 +80,11 @@ routine_description describe_routine() {
     routine_description result{Routine::source, type_of<typename types::index>,
                                type_of<typename types::value>, Routine::grain};
     if constexpr (requires { Routine::helpers; }) result.helpers = Routine::helpers;
+    if constexpr (requires { typename Routine::operations; }) {
+        result.operations = []<class... Operations>(routine_operations<Operations...> /*list*/) {
+            return std::vector{describe_operation<Operations, typename types::value>()...};
+        }(typename Routine::operations{});
+    }
     if constexpr (runs_in_teams<Routine>) {
         result.word = type_of<typename Routine::word>;
         result.shared_words = Routine::shared_words;
@@ -130,6 +136,8 @@ inline std::string routine_program(const routine_description& work, int64_t thre
                 text("#define plus_at ", atomic_function(functions, work.value, work.adds ? "" : plus), "\n");
         }
     }
+    for (const operation_description& each : work.operations)
+        names += text("#define ", each.name, " ", functions.binary(each, work.value), "\n");
     if (work.stored) {
         const std::string stored = functions.converted("a", work.value, *work.stored);
         names += text("#define as_stored(a) ", functions.converted(stored, *work.stored, work.value), "\n");

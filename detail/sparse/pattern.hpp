@@ -78,6 +78,12 @@ public:
         return cached(repeating_, build);
     }
 
+    /// What a solver has found out about one triangle. Only <weft/solve.hpp> knows its type.
+    template <class Build>
+    const counted_ptr<ref_counted>& analysis(bool of_upper, const Build& build) const {
+        return cached(analyses_[of_upper ? 1 : 0], build);
+    }
+
 protected:
     template <class T, class Build>
     const T& cached(std::optional<T>& slot, const Build& build) const {
@@ -89,6 +95,7 @@ private:
     mutable fork_safe_mutex mutex_;
     mutable std::forward_list<std::pair<partition_key, task_table>> partitions_;
     mutable std::optional<std::vector<repeating_rows>> repeating_;
+    mutable std::optional<counted_ptr<ref_counted>> analyses_[2];
 };
 
 template <class Index>

@@ -57,6 +57,10 @@ struct scalar_argument {
     T value;
 };
 
+/// As a routine's `operations`, the binary operations on T that its text calls by their names.
+template <class... Operations>
+struct routine_operations {};
+
 /// The base of every routine, with the marks and the searches that they share.
 struct routine {
     /// The items in a GPU thread's share.

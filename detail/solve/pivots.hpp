@@ -1,0 +1,66 @@
+#pragma once
+
+#include <weft/detail/sparse/rows.hpp>
+
+#include <algorithm>
+
+// Taking the pivots from a matrix's values, and refusing those that are zero or missing.
+
+namespace weft::detail {
+
+// clang-format off
+template <class Index, class T>
+struct gather_pivots : routine {
+    WEFT_ROUTINE(gather_pivots,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) diagonal, WEFT_IN(T) values, T zero, WEFT_OUT(T) pivots) {
+        for (int64_t row = own.first; row < own.last; ++row) {
+            pivots[row] = zero;
+            if (diagonal[row] >= 0) pivots[row] = values[diagonal[row]];
+        }
+    })
+};
+
+/// Each number is `parts` reals.
+template <class Index, class T>
+struct mark_zeros : routine {
+    WEFT_ROUTINE(mark_zeros,
+    WEFT_SHARED void run(share own, WEFT_IN(T) reals, int64_t parts, WEFT_OUT(int) mark) {
+        for (int64_t i = own.first; i < own.last; ++i) {
+            if (reals[i * parts] == 0 && reals[i * parts + parts - 1] == 0) *mark = 1;
+        }
+    })
+};
+// clang-format on
+
+[[noreturn]] inline void refuse_pivot(std::string_view operation, int64_t row, bool is_missing) {
+    throw error(text(operation, ": the pivot in row ", row, is_missing ? " is missing" : " is zero"));
+}
+
+/// `diagonal` has the entry of each, or -1. It waits for the back end.
+template <class B, class T, class Index, class Values>
+device_array<T> checked_pivots(std::string_view operation, const device_array<Index>& diagonal,
+                               const Values& values) {
+    const int64_t rows = diagonal.shape[0];
+    const auto pivots = new_array<B, T>(rows);
+    run_routine<B, gather_pivots<Index, in_kernel<T>>>(rows, diagonal, values,
+                                                       scalar_argument<in_kernel<T>>{}, pivots);
+
+    constexpr int64_t parts = is_complex<T> ? 2 : 1;
+    const auto mark = zero_array<B, int>(1);
+    run_routine<B, mark_zeros<std::int32_t, real_part<T>>>(
+        rows, make_leaf<real_part<T>>(pivots.op.storage, shape_of_rank<1>{rows * parts}), parts, mark);
+    if (read_back<B>(mark)[0] == 0) return pivots;
+
+    const std::vector<T> found = read_back<B>(pivots);
+    const int64_t row = std::find(found.begin(), found.end(), T{}) - found.begin();
+    refuse_pivot(operation, row, read_back<B>(diagonal, row, 1)[0] < 0);
+}
+
+/// Throws for a pattern with fewer entries than rows, in time that follows the entries.
+template <class B, class Index>
+[[noreturn]] void refuse_missing_pivot(std::string_view operation, const csr_pattern<Index>& pattern) {
+    const std::vector<Index> found = read_back<B>(diagonal_sources<B>(pattern, 0, 0, pattern.entries + 1));
+    refuse_pivot(operation, std::find(found.begin(), found.end(), -1) - found.begin(), true);
+}
+
+}  // namespace weft::detail
