@@ -1,0 +1,87 @@
+#pragma once
+
+#include <weft/detail/solve/monitor.hpp>
+#include <weft/detail/solve/operators.hpp>
+#include <weft/ops/reductions.hpp>
+
+// What the solvers share. A method only solves `A d = r` from zero, for an `r` whose norm is near 1:
+//
+//     static constexpr std::string_view name;
+//     static constexpr bool minimizes_error;   its iterates improve even where their residuals grow
+//     verdict cycle(A, M, vector& r, vector& d, monitor&) const;
+//
+// It may overwrite `r`. The driver adds `d` to the solution, and judges that by its true residual.
+
+namespace weft::detail {
+
+/// Improves `x` until its residual is small enough, or a cycle fails or gains nothing.
+template <class Method, class Operator, class Preconditioner, class RightSide, class T, class B>
+solver_report run_cycles(const Method& method, const Operator& A, const Preconditioner& M, const RightSide& b,
+                         vector<T, B>& x, const solver_options& options) {
+    using R = real_part<T>;
+    constexpr double epsilon = std::numeric_limits<R>::epsilon();
+    auto r = uninitialized<T, B>(x.size()), d = uninitialized<T, B>(x.size());
+    scalar<R, B> r_norm;
+    const auto residual_of = [&](const vector<T, B>& guess) -> double {
+        fuse(defer(r) = b - A(guess), defer(r_norm) = norm(r));
+        return item(r_norm);
+    };
+
+    const double b_norm = item(norm(b));
+    if (b_norm == 0) x = 0;
+    const double goal = larger(options.atol, options.rtol * b_norm);
+    monitor watch(options, x.size(), b_norm, epsilon);
+    double size = residual_of(x);
+    const auto report = [&](stop_reason why) {
+        return solver_report{why == stop_reason::converged, watch.iterations(), size == 0 ? 0 : size / b_norm,
+                             why};
+    };
+    if (!is_finite_size(size) || !is_finite_size(b_norm)) return report(stop_reason::not_finite);
+
+    for (verdict found; !(size <= goal);) {
+        if (watch.iterations_left() == 0) return report(stop_reason::iteration_limit);
+        // A recurrence that has just been too hopeful gets a margin.
+        const double margin = found == stop_reason::converged ? 0.5 : 0.99;
+        const R scale = watch.start_cycle<R>(size, smaller(goal, margin * size));
+        r /= scale;
+        found = method.cycle(A, M, r, d, watch);
+        // Only the host sees divergence, so `d` is by then that of any later step.
+        if (found == stop_reason::divergence) return report(*found);
+
+        d = x + scale * d;
+        const double before = size, after = residual_of(d);
+        if (!is_finite_size(after)) return report(stop_reason::not_finite);
+        if (after < before || (Method::minimizes_error && found == stop_reason::iteration_limit)) {
+            x.swap(d);
+            size = after;
+        }
+        if (size <= goal) break;
+        if (found && found != stop_reason::converged && found != stop_reason::breakdown)
+            return report(*found);
+        if (!(after < before * (1 - std::sqrt(epsilon))))
+            return report(found == stop_reason::breakdown ? *found : stop_reason::stagnation);
+    }
+    return report(stop_reason::converged);
+}
+
+/// Only its last statement writes `x`, so `b` may overlap that, and an exception leaves it as it was.
+template <class Method, class Operator, class RightSide, class X, class Preconditioner>
+solver_report solve_with(const Method& method, Operator& A, const RightSide& b, X& x,
+                         const solver_options& options, Preconditioner& M) {
+    using T = value_of<X>;
+    using B = backend_of<X, RightSide>;
+    static_assert(rank_of<RightSide> == 1, "A solver's b is a vector: solve for each column in turn.");
+    static_assert(is_complex<T> || !is_complex<value_of<RightSide>>, "A complex b needs a complex x.");
+    require_valid(Method::name, options);
+    const auto product = detail::as_operator<T, B>(A, Method::name, "the matrix", x.size());
+    const auto inverse = detail::as_operator<T, B>(M, Method::name, "the preconditioner", x.size());
+    require_length(Method::name, "b", b.size(), x.size());
+
+    vector<T, B> solution = x;
+    const solver_report report =
+        detail::run_cycles(method, product, inverse, detail::as_stored<B>(b), solution, options);
+    x = solution;
+    return report;
+}
+
+}  // namespace weft::detail

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <weft/weft.hpp>
+
+WEFT_BEGIN_STRICT_MATH
+
+#include <weft/solve/bicgstab.hpp>
+#include <weft/solve/cg.hpp>
+#include <weft/solve/gmres.hpp>
+#include <weft/solve/jacobi.hpp>
+#include <weft/solve/options.hpp>
+
+WEFT_END_STRICT_MATH

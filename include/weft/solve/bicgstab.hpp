@@ -1,0 +1,84 @@
+#pragma once
+
+#include <weft/detail/solve/driver.hpp>
+#include <weft/detail/solve/step_totals.hpp>
+#include <weft/ops/compare.hpp>
+
+namespace weft {
+namespace detail {
+
+/// Van der Vorst's BiCGStab, preconditioned on the right, in five kernels an iteration.
+struct bicgstab_method {
+    static constexpr std::string_view name = "bicgstab";
+    static constexpr bool minimizes_error = false;
+
+    /// A breakdown comes from the shadow residual, so the method goes on with a new one while that helps.
+    template <class Operator, class Preconditioner, class T, class B>
+    verdict cycle(const Operator& A, const Preconditioner& M, vector<T, B>& r, vector<T, B>& d,
+                  monitor& watch) const {
+        d = 0;
+        for (;;) {
+            const int64_t before = watch.iterations();
+            const stop_reason why = with_one_shadow(A, M, r, d, watch);
+            if (why != stop_reason::breakdown || watch.iterations() == before) return why;
+        }
+    }
+
+private:
+    template <class Operator, class Preconditioner, class T, class B>
+    static stop_reason with_one_shadow(const Operator& A, const Preconditioner& M, vector<T, B>& r,
+                                       vector<T, B>& d, monitor& watch) {
+        constexpr bool is_plain = Preconditioner::is_identity;
+        const auto work = [&](bool is_needed = true) {
+            return uninitialized<T, B>(is_needed ? r.size() : 0);
+        };
+        auto shadow = work(), p = work(), v = work(), t = work(), own_y = work(!is_plain),
+             own_z = work(!is_plain);
+        vector<T, B>& y = is_plain ? p : own_y;
+        vector<T, B>& z = is_plain ? r : own_z;
+
+        // Of step k, the last two are of the residual that it leaves. Once the method has stopped, p is 0,
+        // and so are sigma and ts.
+        constexpr int64_t sigma = 0, ts = 1, t_norm = 2, rr = 3, rho = 4;
+        step_totals<T, B> total(rho + 1, A.is_light && M.is_light);
+        const auto target = static_cast<real_part<T>>(watch.target());
+        const auto holds = [&](int64_t k, int64_t which) { return abs(total(k, which)) > 0; };
+        const auto alpha = [&](int64_t k) { return total(k - 1, rho) / total(k, sigma); };
+        const auto omega = [&](int64_t k) { return total(k, ts) / total(k, t_norm) / total(k, t_norm); };
+
+        const auto step = [&](int64_t k) {
+            const auto goes_on = holds(k - 1, ts) && holds(k - 1, rho) && real(total(k - 1, rr)) > target;
+            const auto turn = total(k - 1, rho) / total(k - 1, sigma) * (p * (1 / omega(k - 1)) - v);
+            fuse_and_precondition(M, y, p, defer(p) = where(goes_on, r + turn, 0));
+            fuse(defer(v) = A(y), defer(total(k, sigma)) = dot(shadow, v));
+            fuse_and_precondition(M, z, r, defer(r) -= where(holds(k, sigma), alpha(k) * v, 0));
+            fuse(defer(t) = A(z), defer(total(k, ts)) = dot(t, where(holds(k, sigma), r, 0)),
+                 defer(total(k, t_norm)) = norm(t));
+            fuse(defer(d) += where(holds(k, sigma), alpha(k) * y, 0) + where(holds(k, ts), omega(k) * z, 0),
+                 defer(r) -= where(holds(k, ts), omega(k) * t, 0), defer(total(k, rr)) = dot(r, r),
+                 defer(total(k, rho)) = dot(shadow, r));
+        };
+
+        fuse(defer(shadow) = r, defer(p) = 0, defer(v) = 0, defer(total(-1, rr)) = dot(r, r),
+             defer(total(-1, rho)) = dot(r, r));
+        return total.iterate(watch, step, [&](const T* seen) -> verdict {
+            if (!is_number(std::abs(seen[sigma]))) return stop_reason::not_finite;
+            if (seen[sigma] == T{}) return stop_reason::breakdown;
+            if (const verdict found = watch.count(std::real(seen[rr]))) return found;
+            return is_finite_size(std::abs(seen[t_norm])) ? std::nullopt : verdict(stop_reason::not_finite);
+        });
+    }
+};
+
+}  // namespace detail
+
+/// Solves `A x = b` for any square `A`, with two products an iteration and a fixed amount of memory. `x` is
+/// the first guess, and the result.
+template <solution_vector X, linear_operator<X> Operator, dense_operand RightSide,
+          preconditioner_for<X> Preconditioner = detail::no_preconditioner>
+solver_report bicgstab(Operator&& A, const RightSide& b, X&& x, const solver_options& options = {},
+                       Preconditioner&& M = {}) {
+    return detail::solve_with(detail::bicgstab_method{}, A, b, x, options, M);
+}
+
+}  // namespace weft

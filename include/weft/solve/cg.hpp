@@ -1,0 +1,76 @@
+#pragma once
+
+#include <weft/detail/solve/driver.hpp>
+#include <weft/detail/solve/step_totals.hpp>
+#include <weft/ops/compare.hpp>
+
+namespace weft {
+namespace detail {
+
+/// Two kernels an iteration. `q = A p` follows from `A z` by the recurrence of `p`, so the product's kernel
+/// can make both, and add the step before to `d` while it holds the old `p`.
+struct cg_method {
+    static constexpr std::string_view name = "cg";
+    static constexpr bool minimizes_error = true;
+
+    template <class Operator, class Preconditioner, class T, class B>
+    verdict cycle(const Operator& A, const Preconditioner& M, vector<T, B>& r, vector<T, B>& d,
+                  monitor& watch) const {
+        using R = real_part<T>;
+        constexpr bool is_plain = Preconditioner::is_identity;
+        auto p = uninitialized<T, B>(r.size()), q = uninitialized<T, B>(r.size());
+        auto own_z = uninitialized<T, B>(is_plain ? 0 : r.size());
+        vector<T, B>& z = is_plain ? r : own_z;
+        for (vector<T, B>* each : {&d, &p, &q}) *each = 0;
+
+        // Of step k, the last two are of the residual that it leaves. Once the method has stopped, pq is 0.
+        constexpr int64_t pq = 0, rr = 1, rz = is_plain ? rr : 2;
+        step_totals<R, B> total(rz + 1, A.is_light && M.is_light);
+        const auto target = static_cast<R>(watch.target());
+        const auto inner = [](const auto& a, const auto& b) { return real(conj(a) * b); };
+        const auto moved = [&](int64_t k, const auto& v) {
+            return where(total(k, pq) > 0, total(k - 1, rz) / total(k, pq) * v, 0);
+        };
+
+        const auto update_residual = [&](int64_t k) {
+            const auto new_r = defer(r) -= moved(k, q);
+            const auto new_rr = defer(total(k, rr)) = sum(inner(r, r));
+            if constexpr (Preconditioner::is_elementwise && !is_plain) {
+                fuse(new_r, new_rr, defer(z) = M(r), defer(total(k, rz)) = sum(inner(r, z)));
+            } else {
+                fuse(new_r, new_rr);
+            }
+        };
+        const auto step = [&](int64_t k) {
+            if constexpr (!Preconditioner::is_elementwise)
+                fuse(defer(z) = M(r), defer(total(k - 1, rz)) = sum(inner(r, z)));
+            const auto goes_on = total(k - 1, pq) > 0 && isfinite(total(k - 1, pq)) &&
+                                 total(k - 1, rr) > target && total(k - 1, rz) > 0;
+            const auto beta = total(k - 1, rz) / total(k - 2, rz);
+            fuse(defer(d) += moved(k - 1, p), defer(p) = z + beta * p, defer(q) = A(z) + beta * q,
+                 defer(total(k, pq)) = sum(cast<R>(goes_on) * inner(p, q)));
+            update_residual(k);
+        };
+
+        update_residual(-1);
+        const stop_reason why = total.iterate(watch, step, [&](const R* seen) -> verdict {
+            if (!is_finite_size(seen[pq])) return stop_reason::not_finite;
+            return seen[pq] > 0 ? watch.count(seen[rr]) : stop_reason::not_positive_definite;
+        });
+        d += moved(total.steps() - 1, p);
+        return why;
+    }
+};
+
+}  // namespace detail
+
+/// Solves `A x = b` by conjugate gradients. `A` and the preconditioner are Hermitian and positive definite.
+/// `x` is the first guess, and the result.
+template <solution_vector X, linear_operator<X> Operator, dense_operand RightSide,
+          preconditioner_for<X> Preconditioner = detail::no_preconditioner>
+solver_report cg(Operator&& A, const RightSide& b, X&& x, const solver_options& options = {},
+                 Preconditioner&& M = {}) {
+    return detail::solve_with(detail::cg_method{}, A, b, x, options, M);
+}
+
+}  // namespace weft
