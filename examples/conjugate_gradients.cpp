@@ -1,5 +1,8 @@
-// Solves A x = b by conjugate gradients with a Jacobi preconditioner, in three kernels an iteration.
+// Solves A x = b by conjugate gradients with a Jacobi preconditioner: first in one call, and then by a loop
+// of three fused kernels, as you would write a method that weft lacks.
 // A is symmetric and positive definite, and b is the sum of its columns.
+
+#include <weft/solve.hpp>
 
 #include <cmath>
 #include <iostream>
@@ -14,6 +17,21 @@ using example::cpu;
 
 constexpr double tolerance = 1e-8;
 
+template <class B>
+weft::vector<double, B> solve_in_one_call(const weft::csr<double, B>& A, const weft::vector<double, B>& b,
+                                          int iteration_limit) {
+    example::progress progress;
+    const auto show = [&](auto iteration, double residual) {
+        progress.show("iteration ", iteration, ": residual ", residual);
+    };
+    weft::vector<double, B> x(b.size());
+    const auto report =
+        cg(A, b, x, {.rtol = tolerance, .max_iterations = iteration_limit, .progress = show}, jacobi(A));
+    if (!report.converged) example::fail(report);
+    std::cout << "cg " << report << '\n';
+    return x;
+}
+
 template <class... Statements>
 void in_one_kernel(const Statements&... statements) {
     using plan = weft::plan_of<Statements...>;
@@ -22,8 +40,8 @@ void in_one_kernel(const Statements&... statements) {
 }
 
 template <class B>
-weft::vector<double, B> solve(const weft::csr<double, B>& A, const weft::vector<double, B>& b,
-                              int iteration_limit) {
+weft::vector<double, B> solve_by_hand(const weft::csr<double, B>& A, const weft::vector<double, B>& b,
+                                      int iteration_limit) {
     const weft::vector<double, B> inverse_diagonal = 1 / diagonal(A);
     weft::vector<double, B> x(b.size()), q(b.size()), r = b, p = inverse_diagonal * r;
     weft::scalar<double, B> pq, rz = dot(r, p), next_rz, rr = dot(r, r);
@@ -38,11 +56,9 @@ weft::vector<double, B> solve(const weft::csr<double, B>& A, const weft::vector<
         in_one_kernel(defer(p) = z + next_rz / rz * p);
         swap(rz, next_rz);
 
-        if (item(pq) <= 0) example::fail("the matrix is not positive definite: p'Ap is ", item(pq));
         const double residual = std::sqrt(item(rr) / bb);
-        if (!std::isfinite(residual)) example::fail("no convergence: the residual is not finite");
         if (residual <= tolerance) {
-            std::cout << "converged in " << iteration << " iterations\n";
+            std::cout << "the loop converged in " << iteration << " iterations\n";
             return x;
         }
         progress.show("iteration ", iteration, ": residual ", residual);
@@ -110,9 +126,19 @@ int main(int argc, char** argv) try {
     std::cout << A.rows() << " unknowns and " << A.nnz() << " entries\n";
 
     return command.on_backends([&]<class B>(B) {
-        const auto x = to_host(solve(weft::to<B>(A), weft::vector<double, B>(b), iteration_limit));
-        // The iteration's own residual drifts from the true one.
-        return example::check("true residual", relative_distance(serial_product(A, x), b), 2 * tolerance);
+        const auto matrix = weft::to<B>(A);
+        const weft::vector<double, B> right_side(b);
+        const auto residual_of = [&](const auto& x) {
+            return relative_distance(serial_product(A, to_host(x)), b);
+        };
+        const bool right = example::check("true residual",
+                                          residual_of(solve_in_one_call(matrix, right_side, iteration_limit)),
+                                          1.01 * tolerance);
+        // The loop trusts its own residual, which drifts from the true one.
+        return example::check("true residual",
+                              residual_of(solve_by_hand(matrix, right_side, iteration_limit)),
+                              2 * tolerance) &&
+               right;
     });
 } catch (const std::exception& failure) {
     return example::report(failure);

@@ -1,7 +1,10 @@
 // Assembles the stiffness matrix and the load vector of Poisson's equation by scatter-add, for linear
-// triangles on an irregular mesh of the unit square. No element matrix is ever stored.
+// triangles on an irregular mesh of the unit square. No element matrix is ever stored. It then solves for
+// the inner nodes, given the boundary.
 //
 // Such elements are exact for a linear field, which is the check.
+
+#include <weft/solve.hpp>
 
 #include <algorithm>
 #include <cmath>
@@ -54,6 +57,25 @@ linear_system<B> assemble(const triangle_mesh& mesh) {
     return system;
 }
 
+/// The field without sources that has these values on the boundary.
+template <class B>
+weft::vector<double, B> solve(const weft::csr<double, B>& stiffness, const weft::vector<bool, B>& on_boundary,
+                              const weft::vector<double, B>& given) {
+    const auto inner = nonzero(!on_boundary);
+    weft::vector<double, B> u = where(on_boundary, given, 0);
+    const weft::vector<double, B> force = -matmul(stiffness, u);
+    const weft::csr<double, B> A = stiffness(inner, inner);
+
+    example::progress progress;
+    const auto show = [&](auto iteration, double residual) {
+        progress.show("iteration ", iteration, ": residual ", residual);
+    };
+    const auto report = cg(A, force(inner), u(inner), {.rtol = 1e-11, .progress = show}, jacobi(A));
+    if (!report.converged) example::fail(report);
+    std::cout << "cg " << report << '\n';
+    return u;
+}
+
 /// Halves each of `side` by `side` squares, and shifts the inner nodes so that no two triangles are alike.
 triangle_mesh irregular_mesh(int side) {
     triangle_mesh mesh;
@@ -87,19 +109,25 @@ triangle_mesh irregular_mesh(int side) {
     return mesh;
 }
 
-/// The field u = 3x + 4y puts no force on an inner node. Its energy is 25, and its integral 3.5.
+std::vector<double> linear_field(const triangle_mesh& mesh) {
+    std::vector<double> u(mesh.x.size());
+    for (std::size_t node = 0; node < u.size(); ++node) u[node] = 3 * mesh.x[node] + 4 * mesh.y[node];
+    return u;
+}
+
+/// The linear field puts no force on an inner node. Its energy is 25, and its integral 3.5.
 bool passes_patch_test(const triangle_mesh& mesh, const weft::csr<double, cpu>& stiffness,
                        const std::vector<double>& load) {
-    const auto u = [&](std::size_t node) { return 3 * mesh.x[node] + 4 * mesh.y[node]; };
+    const auto u = linear_field(mesh);
     std::vector<double> force(load.size());
-    example::for_each_entry(stiffness, [&](auto row, auto column, double k) { force[row] += k * u(column); });
+    example::for_each_entry(stiffness, [&](auto row, auto column, double k) { force[row] += k * u[column]; });
 
     example::largest_error inner_force;
     double energy = 0, integral = 0;
     for (std::size_t node = 0; node < load.size(); ++node) {
         if (!mesh.on_boundary[node]) inner_force.add(force[node]);
-        energy += u(node) * force[node];
-        integral += u(node) * load[node];
+        energy += u[node] * force[node];
+        integral += u[node] * load[node];
     }
     bool right = inner_force.check("largest force on an inner node", 1e-12);
     right &= example::check("error in the energy", energy - 25, 1e-7);
@@ -117,7 +145,14 @@ int main(int argc, char** argv) try {
 
     return command.on_backends([&]<class B>(B) {
         const auto system = assemble<B>(mesh);
-        return passes_patch_test(mesh, weft::to<cpu>(system.stiffness), to_host(system.load));
+        const bool right = passes_patch_test(mesh, weft::to<cpu>(system.stiffness), to_host(system.load));
+
+        const auto wanted = linear_field(mesh);
+        const auto found = to_host(solve(system.stiffness, weft::vector<bool, B>(mesh.on_boundary),
+                                         weft::vector<double, B>(wanted)));
+        example::largest_error error;
+        for (std::size_t node = 0; node < found.size(); ++node) error.add(found[node] - wanted[node]);
+        return error.check("largest error in the solution", 1e-6) && right;
     });
 } catch (const std::exception& failure) {
     return example::report(failure);

@@ -38,28 +38,40 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
     };
     if (!is_finite_size(size) || !is_finite_size(b_norm)) return report(stop_reason::not_finite);
 
-    for (verdict found; !(size <= goal);) {
+    verdict found;
+    // Leaves the next iterate in `d`, and returns the size of its residual.
+    const auto attempt = [&](monitor& follower) {
+        const auto scale = static_cast<R>(follower.scale());
+        r /= scale;
+        const verdict why = method.cycle(A, M, r, d, follower);
+        if (&follower == &watch) found = why;
+        if (follower.has_overrun()) return std::numeric_limits<double>::infinity();
+        d = x + scale * d;
+        return residual_of(d);
+    };
+    while (size > goal) {
         if (watch.iterations_left() == 0) return report(stop_reason::iteration_limit);
         // A recurrence that has just been too hopeful gets a margin.
-        const double margin = found == stop_reason::converged ? 0.5 : 0.99;
-        const R scale = watch.start_cycle<R>(size, smaller(goal, margin * size));
-        r /= scale;
-        found = method.cycle(A, M, r, d, watch);
-        // Only the host sees divergence, so `d` is by then that of any later step.
-        if (found == stop_reason::divergence) return report(*found);
+        watch.start_cycle<R>(size, smaller(goal, (found == stop_reason::converged ? 0.5 : 0.99) * size));
+        const double before = size;
+        double after = attempt(watch);
+        const bool is_cut_short = found == stop_reason::iteration_limit;
+        const bool gains = after < before * (1 - std::sqrt(epsilon));
+        if (!is_finite_size(after) && !watch.has_overrun()) found = stop_reason::not_finite;
 
-        d = x + scale * d;
-        const double before = size, after = residual_of(d);
-        if (!is_finite_size(after)) return report(stop_reason::not_finite);
-        if (after < before || (Method::minimizes_error && found == stop_reason::iteration_limit)) {
+        // Saving the best iterate would cost every solve a pass at each step, so a failure finds it again.
+        if (auto rerun = watch.up_to_best_step(); rerun && !gains && !is_cut_short) {
+            residual_of(x);
+            after = attempt(*rerun);
+        }
+        if (after < before || (Method::minimizes_error && is_cut_short && is_finite_size(after))) {
             x.swap(d);
             size = after;
         }
         if (size <= goal) break;
-        if (found && found != stop_reason::converged && found != stop_reason::breakdown)
-            return report(*found);
-        if (!(after < before * (1 - std::sqrt(epsilon))))
-            return report(found == stop_reason::breakdown ? *found : stop_reason::stagnation);
+        const stop_reason why = found.value_or(stop_reason::converged);
+        if (why != stop_reason::converged && !(why == stop_reason::breakdown && gains)) return report(why);
+        if (!gains) return report(stop_reason::stagnation);
     }
     return report(stop_reason::converged);
 }

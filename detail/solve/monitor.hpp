@@ -1,7 +1,7 @@
 #pragma once
 
 #include <weft/detail/core/error.hpp>
-#include <weft/detail/solve/tuning.hpp>
+#include <weft/detail/solve/pace.hpp>
 #include <weft/solve/options.hpp>
 
 #include <algorithm>
@@ -30,14 +30,14 @@ inline void require_valid(std::string_view call, const solver_options& options) 
     require("restart", options.restart, 1);
 }
 
-/// Follows a solver's residuals on the host. It counts the iterations, and says when to look again.
+/// Follows a solver's residuals on the host. It counts the iterations, and says when to stop.
 ///
 /// A cycle is a run of the method from one true residual. Its residuals come here squared, and in units of a
 /// `scale` near the first, so that they fit the type whatever the size of `b`.
 class monitor {
 public:
     monitor(const solver_options& options, std::int64_t unknowns, double b_norm, double epsilon)
-        : options_(options),
+        : options_(&options),
           limit_(options.max_iterations.value_or(10 * unknowns)),
           b_norm_(b_norm),
           epsilon_(epsilon) {}
@@ -45,72 +45,117 @@ public:
     [[nodiscard]] std::int64_t iterations() const { return iterations_; }
     [[nodiscard]] std::int64_t iterations_left() const { return limit_ - iterations_; }
 
-    /// The squared residual at which the cycle ends.
-    [[nodiscard]] double target() const { return target_; }
+    /// A power of two, which rounds nothing.
+    [[nodiscard]] double scale() const { return cycle_.scale; }
 
-    /// Begins a cycle that is to take the residual's norm from `size` to `goal`, in reals of type R. Returns
-    /// the scale, which is a power of two and so rounds nothing.
+    /// The squared residual at which the cycle ends.
+    [[nodiscard]] double target() const { return cycle_.target; }
+
+    /// Whether the cycle ended for a reason that only the host sees. A device has then gone on for some
+    /// steps.
+    [[nodiscard]] bool has_overrun() const { return cycle_.has_overrun; }
+
+    /// Begins a cycle that is to take the residual's norm from `size` to `goal`, in reals of type R.
     template <class R>
-    R start_cycle(double size, double goal) {
-        scale_ = std::ldexp(1.0, std::ilogb(size));
+    void start_cycle(double size, double goal) {
+        const double scale = std::ldexp(1.0, std::ilogb(size));
+        const double first = size / scale;
         // Below one rounding of its start, a recurrence says nothing of the true residual.
-        const double wanted = std::max(goal / scale_, size / scale_ * epsilon_);
-        target_ = static_cast<R>(wanted * wanted);
-        latest_ = (size / scale_) * (size / scale_);
-        least_ = latest_;
-        if (iterations_ == 0) first_look_ = last_look_ = {0, log_of(latest_)};
-        return static_cast<R>(scale_);
+        const double wanted = std::max(goal / scale, first * epsilon_);
+        const iterate start{iterations_, first * first};
+        cycle_ = {.scale = scale,
+                  .target = static_cast<R>(wanted * wanted),
+                  .first = start,
+                  .latest = start,
+                  .least = start};
+    }
+
+    /// Notes by how much the matrix has lengthened a vector.
+    void note_stretch(double ratio) {
+        cycle_.most_stretch = std::max(cycle_.most_stretch, ratio);
+        cycle_.looks_singular |= ratio < std::pow(epsilon_, 0.8) * cycle_.most_stretch;
     }
 
     /// Notes one more iteration.
-    verdict count(double squared_residual) {
-        ++iterations_;
-        latest_ = squared_residual;
-        if (options_.progress) options_.progress(iterations_, std::sqrt(latest_) * (scale_ / b_norm_));
-        if (latest_ <= target_) return stop_reason::converged;
-        if (!is_number(latest_)) return stop_reason::not_finite;
-        if (latest_ * epsilon_ * epsilon_ > least_) return stop_reason::divergence;
-        least_ = std::min(least_, latest_);
+    verdict count(double squared) {
+        cycle_.latest = {++iterations_, squared};
+        if (options_ != nullptr && options_->progress)
+            options_->progress(iterations_, std::sqrt(squared) * (cycle_.scale / b_norm_));
+        if (squared <= cycle_.target) return stop_reason::converged;
+        if (!is_number(squared)) return overrun(stop_reason::not_finite);
+        if (squared * epsilon_ * epsilon_ > cycle_.first.squared) return overrun(stop_reason::divergence);
+
+        if (squared < clear_fall * cycle_.least.squared) {
+            cycle_.least = cycle_.latest;
+            cycle_.looks_singular = false;
+        }
+        if (squared > clear_rise * cycle_.least.squared) cycle_.before_rise = cycle_.least;
+        // A matrix that is only badly scaled soon gains again.
+        const std::int64_t patience = std::max(least_patience, cycle_.least.number - cycle_.first.number);
+        if (cycle_.looks_singular && iterations_ - cycle_.least.number > patience)
+            return overrun(stop_reason::singular);
         return iterations_left() == 0 ? verdict(stop_reason::iteration_limit) : std::nullopt;
     }
 
-    /// How many iterations to queue before the next look: half of those that the rate so far promises are
-    /// left, in multiples of `unit`. Those after the last that counts are wasted, and change nothing.
     std::int64_t steps_to_queue(std::int64_t unit) {
-        const look now{iterations_, log_of(latest_)};
-        const double rate = std::max(now.rate_since(first_look_), now.rate_since(last_look_));
-        last_look_ = now;
-        // An early rate says little.
-        auto steps = std::clamp<std::int64_t>(iterations_, 2, most_steps_unseen);
-        const double half = (now.log_residual - log_of(target_)) / rate / 2;
-        if (rate > 0 && half < static_cast<double>(steps)) steps = static_cast<std::int64_t>(half) + 1;
-        return std::min(std::max(steps / unit * unit, unit), iterations_left());
+        const double distance = std::log(cycle_.latest.squared / cycle_.target);
+        return std::min(pace_.steps_to_queue(iterations_, distance, unit), iterations_left());
+    }
+
+    /// A silent monitor that ends the same cycle at its best step, unless that is its first or its last.
+    /// What a recurrence gains after a rise is rounding error, if the true residual does not share it.
+    [[nodiscard]] std::optional<monitor> up_to_best_step() const {
+        const std::int64_t best =
+            (has_overrun() ? cycle_.least : cycle_.before_rise.value_or(cycle_.least)).number;
+        if (best == cycle_.first.number || best == iterations_) return std::nullopt;
+        monitor again = *this;
+        again.options_ = nullptr;
+        again.iterations_ = cycle_.first.number;
+        again.limit_ = best;
+        again.pace_ = {};
+        again.cycle_ = {.scale = scale(),
+                        .target = target(),
+                        .first = cycle_.first,
+                        .latest = cycle_.first,
+                        .least = cycle_.first};
+        return again;
     }
 
 private:
-    struct look {
-        std::int64_t iterations = 0;
-        double log_residual = 0;
+    // Of squared residuals.
+    static constexpr double clear_fall = 0.9;
+    static constexpr double clear_rise = 1e4;
+    static constexpr std::int64_t least_patience = 30;
 
-        [[nodiscard]] double rate_since(const look& earlier) const {
-            const auto steps = static_cast<double>(iterations - earlier.iterations);
-            return steps == 0 ? 0 : (earlier.log_residual - log_residual) / steps;
-        }
+    struct iterate {
+        std::int64_t number = 0;
+        double squared = 0;
     };
 
-    [[nodiscard]] double log_of(double squared) const { return std::log(squared) / 2 + std::log(scale_); }
+    struct cycle {
+        double scale = 1;
+        double target = 0;
+        iterate first;
+        iterate latest;
+        iterate least;
+        std::optional<iterate> before_rise = std::nullopt;
+        double most_stretch = 0;
+        bool looks_singular = false;
+        bool has_overrun = false;
+    };
 
-    const solver_options& options_;
+    stop_reason overrun(stop_reason why) {
+        cycle_.has_overrun = true;
+        return why;
+    }
+
+    const solver_options* options_;
     std::int64_t limit_;
     double b_norm_;
     double epsilon_;
     std::int64_t iterations_ = 0;
-    double scale_ = 1;
-    double target_ = 0;
-    double latest_ = 0;
-    double least_ = 0;
-    look first_look_;
-    look last_look_;
+    cycle cycle_;
+    pace pace_;
 };
 
 }  // namespace weft::detail

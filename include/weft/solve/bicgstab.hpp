@@ -39,7 +39,7 @@ private:
 
         // Of step k, the last two are of the residual that it leaves. Once the method has stopped, p is 0,
         // and so are sigma and ts.
-        constexpr int64_t sigma = 0, ts = 1, t_norm = 2, rr = 3, rho = 4;
+        constexpr int64_t sigma = 0, p_norm = 1, v_norm = 2, ts = 3, t_norm = 4, rr = 5, rho = 6;
         step_totals<T, B> total(rho + 1, A.is_light && M.is_light);
         const auto target = static_cast<real_part<T>>(watch.target());
         const auto holds = [&](int64_t k, int64_t which) { return abs(total(k, which)) > 0; };
@@ -50,7 +50,8 @@ private:
             const auto goes_on = holds(k - 1, ts) && holds(k - 1, rho) && real(total(k - 1, rr)) > target;
             const auto turn = total(k - 1, rho) / total(k - 1, sigma) * (p * (1 / omega(k - 1)) - v);
             fuse_and_precondition(M, y, p, defer(p) = where(goes_on, r + turn, 0));
-            fuse(defer(v) = A(y), defer(total(k, sigma)) = dot(shadow, v));
+            fuse(defer(v) = A(y), defer(total(k, sigma)) = dot(shadow, v), defer(total(k, p_norm)) = norm(p),
+                 defer(total(k, v_norm)) = norm(v));
             fuse_and_precondition(M, z, r, defer(r) -= where(holds(k, sigma), alpha(k) * v, 0));
             fuse(defer(t) = A(z), defer(total(k, ts)) = dot(t, where(holds(k, sigma), r, 0)),
                  defer(total(k, t_norm)) = norm(t));
@@ -64,6 +65,7 @@ private:
         return total.iterate(watch, step, [&](const T* seen) -> verdict {
             if (!is_number(std::abs(seen[sigma]))) return stop_reason::not_finite;
             if (seen[sigma] == T{}) return stop_reason::breakdown;
+            watch.note_stretch(std::real(seen[v_norm]) / std::real(seen[p_norm]));
             if (const verdict found = watch.count(std::real(seen[rr]))) return found;
             return is_finite_size(std::abs(seen[t_norm])) ? std::nullopt : verdict(stop_reason::not_finite);
         });

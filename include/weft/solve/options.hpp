@@ -30,6 +30,7 @@ enum class stop_reason {
     iteration_limit,
     stagnation,             ///< the true residual no longer falls
     divergence,             ///< it grew by more than the type's precision can take back
+    singular,               ///< the matrix takes a direction to zero, within rounding
     breakdown,              ///< the method would divide by zero
     not_positive_definite,  ///< of `cg` only
     not_finite
@@ -54,6 +55,8 @@ inline std::ostream& operator<<(std::ostream& out, stop_reason reason) {
             return out << "the residual stagnated";
         case stop_reason::divergence:
             return out << "the residual diverged";
+        case stop_reason::singular:
+            return out << "the matrix is singular to working precision";
         case stop_reason::breakdown:
             return out << "the method broke down";
         case stop_reason::not_positive_definite:
