@@ -30,13 +30,30 @@ struct mark_zeros : routine {
         }
     })
 };
+
+/// For one thread. `fault` is an `index_fault`, which keeps an earlier error.
+template <class Index, class T>
+struct report_zero : routine {
+    static_assert(sizeof(index_fault) == 3 * sizeof(int64_t));
+
+    WEFT_ROUTINE(report_zero,
+    WEFT_SHARED void run(share own, WEFT_IN(T) reals, int64_t parts, WEFT_IN(int) mark, int64_t extent, WEFT_OUT(int64_t) fault) {
+        if (*mark == 0 || fault[0] != 0) return;
+        int64_t i = own.first;
+        while (reals[i * parts] != 0 || reals[i * parts + parts - 1] != 0) ++i;
+        fault[0] = 1;
+        fault[1] = i;
+        fault[2] = extent;
+    })
+};
 // clang-format on
 
 [[noreturn]] inline void refuse_pivot(std::string_view operation, int64_t row, bool is_missing) {
     throw error(text(operation, ": the pivot in row ", row, is_missing ? " is missing" : " is zero"));
 }
 
-/// `diagonal` has the entry of each, or -1. It waits for the back end.
+/// `diagonal` has the entry of each, or -1. It waits for the back end, except in a recording, whose
+/// replays report a bad pivot as they do a bad index.
 template <class B, class T, class Index, class Values>
 device_array<T> checked_pivots(std::string_view operation, const device_array<Index>& diagonal,
                                const Values& values) {
@@ -47,8 +64,15 @@ device_array<T> checked_pivots(std::string_view operation, const device_array<In
 
     constexpr int64_t parts = is_complex<T> ? 2 : 1;
     const auto mark = zero_array<B, int>(1);
-    run_routine<B, mark_zeros<std::int32_t, real_part<T>>>(
-        rows, make_leaf<real_part<T>>(pivots.op.storage, shape_of_rank<1>{rows * parts}), parts, mark);
+    const auto reals = make_leaf<real_part<T>>(pivots.op.storage, shape_of_rank<1>{rows * parts});
+    run_routine<B, mark_zeros<std::int32_t, real_part<T>>>(rows, reals, parts, mark);
+    if (recorder* const taker = recorder_for<B>()) {
+        engine<B>::template run<report_zero<std::int32_t, real_part<T>>>(
+            1, reals, parts, mark, extent_of_bad_pivot,
+            make_load<int64_t>(taker->faults(), shape_of_rank<1>{3}));
+        ++counters<B>().launches;
+        return pivots;
+    }
     if (read_back<B>(mark)[0] == 0) return pivots;
 
     const std::vector<T> found = read_back<B>(pivots);

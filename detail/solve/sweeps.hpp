@@ -3,6 +3,7 @@
 #include <weft/detail/solve/dataflow_sweeps.hpp>
 #include <weft/detail/solve/host_sweeps.hpp>
 #include <weft/detail/solve/level_sweeps.hpp>
+#include <weft/detail/solve/operators.hpp>
 
 #include <type_traits>
 
@@ -62,18 +63,11 @@ sweep_job<T> sweep_job_of(const Statement& statement, pivot_use use, const devic
             strided_columns<T>::of(child<0>(source_of(statement))), strided_columns<T>::of(target)};
 }
 
-inline void require_square_matrix(std::string_view operation, const shape_of_rank<2>& shape) {
-    if (shape[0] != shape[1])
-        throw shape_error(text(operation, ": a matrix of shape ", shape_text(shape), " is not square"));
-}
-
 template <std::size_t Rank>
-void require_right_hand_side(std::string_view operation, int64_t rows, const shape_of_rank<Rank>& shape) {
+void require_right_hand_side(std::string_view call, const shape_of_rank<Rank>& shape, int64_t unknowns) {
     static_assert(Rank == 1 || Rank == 2,
                   "A right-hand side is a vector, or a matrix with one in each column.");
-    if (shape[0] == rows) return;
-    throw shape_error(text(operation, ": a right-hand side of shape ", shape_text(shape),
-                           " does not fit a matrix of ", rows, " rows"));
+    require_length(call, "the right-hand side", shape[0], unknowns);
 }
 
 }  // namespace weft::detail

@@ -55,9 +55,9 @@ TEST_CASE("ilu0 owns its factors, and takes views, matrices and complex vectors"
 }
 
 TEST_CASE("ilu0 refuses bad shapes, and names the first bad pivot") {
-    CHECK_REFUSED(weft::shape_error, "ilu0: a matrix of shape (2, 3) is not square",
+    CHECK_REFUSED(weft::shape_error, "ilu0: the matrix is 2 by 3, and not square",
                   ilu0(weft::csr<double, B>(2, 3)));
-    CHECK_REFUSED(weft::shape_error, "shape (2,) does not fit a matrix of 3 rows",
+    CHECK_REFUSED(weft::shape_error, "the right-hand side has 2 rows, for 3 unknowns",
                   ilu0(tridiagonal())(vec<double>(2)));
     CHECK_REFUSED(weft::error, "ilu0: the pivot in row 0 is missing", ilu0(weft::csr<double, B>(2, 2)));
     CHECK_REFUSED(weft::error, "row 1 is missing",
@@ -73,6 +73,34 @@ TEST_CASE("ilu0 refuses bad shapes, and names the first bad pivot") {
     // Elimination fills a zero that is given.
     const weft::csr<double, B> saddle(2, 2, {0, 2, 4}, {0, 1, 0, 1}, {1, 1, 1, 0});
     CHECK(to_host(ilu0(saddle)(vec<double>{3, 1})) == doubles{1, 2});
+}
+
+TEST_CASE("ilu0 replays, after the object has gone") {
+    const square matrix = B::name == "simulated_gpu" ? chain(300) : grid();
+    const auto stored = on_device<double>(matrix);
+    vec<double> r(matrix.size());
+    vec<double> z(matrix.size());
+    const auto step = [&] {
+        const auto preconditioner = ilu0(on_device<double>(matrix));
+        static_assert(decltype(preconditioner)::replays);
+        return weft::record<B>([&] { z = preconditioner(r); });
+    }();
+    const auto again = ilu0(stored);
+    for (const unsigned seed : {1U, 2U}) {
+        r = vec<double>(reference::small_values<double>(matrix.size(), seed));
+        step();
+        CHECK((to_host(z) == to_host(again(r))));
+    }
+    CHECK_REFUSED(weft::error, "cannot be recorded", weft::record<B>([&] { ilu0(stored); }));
+}
+
+TEST_CASE("ilu0 preconditions a solver, in one iteration where nothing is dropped") {
+    const auto matrix = on_device<double>(chain(100));
+    const vec<double> b(reference::small_values<double>(100, 4));
+    vec<double> x(100);
+    const auto report = bicgstab(matrix, b, x, {.rtol = 1e-12}, ilu0(matrix));
+    CHECK(report.converged);
+    CHECK(report.iterations == 1);
 }
 
 }  // namespace ilu0_test

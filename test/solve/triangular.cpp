@@ -92,9 +92,9 @@ TEST_CASE("solve_triangular passes on NaN, and divides by a pivot that has no in
 
 TEST_CASE("solve_triangular refuses bad shapes and pivots, and writes nothing") {
     const vec<double> b{1, 2, 3, 4};
-    CHECK_REFUSED(weft::shape_error, "solve_triangular: a matrix of shape (4, 3) is not square",
+    CHECK_REFUSED(weft::shape_error, "solve_triangular: the matrix is 4 by 3, and not square",
                   solve_triangular(weft::csr<double, B>(4, 3), b, triangle::lower));
-    CHECK_REFUSED(weft::shape_error, "shape (4,) does not fit a matrix of 3 rows",
+    CHECK_REFUSED(weft::shape_error, "the right-hand side has 4 rows, for 3 unknowns",
                   solve_triangular(three_rows(), b, triangle::lower));
 
     weft::csr<double, B> matrix(4, 4, {0, 1, 2, 3, 4}, {0, 1, 0, 3}, {1, 0, 1, 0});
@@ -124,6 +124,20 @@ TEST_CASE("solve_triangular keeps its analysis, and needs no launch for each nar
     const int64_t first = launches();
     CHECK(first < 60);
     CHECK(launches() <= std::min<int64_t>(first - 1, 4));
+}
+
+TEST_CASE("a replay of solve_triangular reads the matrix's values, and reports a bad pivot") {
+    auto matrix = three_rows();
+    const vec<double> b{2, 9, 27};
+    vec<double> x(3);
+    const auto step = weft::record<B>([&] { x = solve_triangular(matrix, b, triangle::lower); });
+    step();
+    CHECK(to_host(x) == doubles{1, 2, 3});
+    matrix.values() -= 4;
+    CHECK_REFUSED(weft::error, "solve_triangular: the pivot in row 1 is zero", (step(), to_host(x)));
+    matrix.values() = 2 * (matrix.values() + 4);
+    step();
+    CHECK(to_host(x) == doubles{0.5, 1, 1.5});
 }
 
 }  // namespace triangular_test

@@ -16,6 +16,9 @@ struct index_fault {
     std::int64_t extent = 0;
 };
 
+/// The extent of a fault that is a bad pivot in row `index`, which a replayed triangular solve met.
+inline constexpr std::int64_t extent_of_bad_pivot = -1;
+
 std::string message_for(const index_fault& fault);
 
 /// Where the kernels of one evaluation leave its first bad index.
@@ -31,6 +34,8 @@ struct fault_record {
 #if WEFT_DEFINITIONS
 
 WEFT_OUT_OF_LINE std::string message_for(const index_fault& fault) {
+    if (fault.extent == extent_of_bad_pivot)
+        return text("solve_triangular: the pivot in row ", fault.index, " is zero or missing");
     const std::string index =
         fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
     return text("gather: index ", index, " is outside [0, ", fault.extent, ")");

@@ -102,7 +102,8 @@ public:
 
     template <sparse_operand S>
     explicit incomplete_lu(const S& matrix) : rows_(matrix.rows()) {
-        detail::require_square_matrix("ilu0", detail::access::graph(matrix).shape);
+        detail::require_square("ilu0", matrix.rows(), matrix.cols());
+        detail::require_no_recording(detail::unrecordable::host_read);
         // Unlike a csr, a coo takes no room for rows that are empty.
         const coo<T, B, Index> copy(matrix);
         const auto& stored = detail::access::graph(copy);
@@ -125,7 +126,7 @@ public:
             return (*this)(weft::real(r)) + (*this)(weft::imag(r)) * std::complex<T>(0, 1);
         } else {
             const auto& graph = detail::access::graph(r);
-            detail::require_right_hand_side("ilu0", rows_, graph.shape);
+            detail::require_right_hand_side("ilu0", graph.shape, rows_);
             return detail::make_expression<B>(detail::make_node<T>(
                 detail::ldu_solve<factors>{{}, factors_}, graph.shape, detail::convert_node<T>(graph)));
         }

@@ -84,8 +84,8 @@ auto solve_triangular(const S& matrix, const E& b, triangle part,
                       diagonal_kind pivots = diagonal_kind::stored) {
     using B = detail::or_default<detail::backend_of<S, E>>;
     using T = detail::as_floating<detail::promoted<detail::value_of<S>, detail::value_of<E>>>;
-    detail::require_square_matrix("solve_triangular", detail::access::graph(matrix).shape);
-    detail::require_right_hand_side("solve_triangular", matrix.rows(), detail::access::graph(b).shape);
+    detail::require_square("solve_triangular", matrix.rows(), matrix.cols());
+    detail::require_right_hand_side("solve_triangular", detail::access::graph(b).shape, matrix.rows());
     const auto solved = [&](const auto& stored) {
         return detail::solved_with<B, T>(detail::access::graph(stored), detail::access::graph(b), false,
                                          part == triangle::upper, pivots == unit_diagonal);
