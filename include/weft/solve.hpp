@@ -9,5 +9,6 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/solve/gmres.hpp>
 #include <weft/solve/jacobi.hpp>
 #include <weft/solve/options.hpp>
+#include <weft/solve/record.hpp>
 
 WEFT_END_STRICT_MATH
