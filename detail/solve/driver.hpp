@@ -21,17 +21,22 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
     using R = real_part<T>;
     constexpr double epsilon = std::numeric_limits<R>::epsilon();
     auto r = uninitialized<T, B>(x.size()), d = uninitialized<T, B>(x.size());
-    scalar<R, B> r_norm;
+    auto norms = uninitialized<R, B>(2);
+    double b_norm = 0;
     const auto residual_of = [&](const vector<T, B>& guess) -> double {
-        fuse(defer(r) = b - A(guess), defer(r_norm) = norm(r));
-        return item(r_norm);
+        fuse(defer(r) = b - A(guess), defer(norms(0)) = norm(r), defer(norms(1)) = norm(b));
+        const auto seen = to_host(norms);
+        b_norm = seen[1];
+        return seen[0];
     };
 
-    const double b_norm = item(norm(b));
-    if (b_norm == 0) x = 0;
+    double size = residual_of(x);
+    if (b_norm == 0) {
+        x = 0;
+        size = residual_of(x);
+    }
     const double goal = larger(options.atol, options.rtol * b_norm);
     monitor watch(options, x.size(), b_norm, epsilon);
-    double size = residual_of(x);
     const auto report = [&](stop_reason why) {
         return solver_report{why == stop_reason::converged, watch.iterations(), size == 0 ? 0 : size / b_norm,
                              why};
@@ -60,7 +65,8 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
         if (!is_finite_size(after) && !watch.has_overrun()) found = stop_reason::not_finite;
 
         // Saving the best iterate would cost every solve a pass at each step, so a failure finds it again.
-        if (auto rerun = watch.up_to_best_step(); rerun && !gains && !is_cut_short) {
+        if (auto rerun = watch.up_to_best_step();
+            rerun && !is_cut_short && (!gains || (after > goal && watch.has_lost_ground(after)))) {
             residual_of(x);
             after = attempt(*rerun);
         }

@@ -89,7 +89,7 @@ public:
             cycle_.least = cycle_.latest;
             cycle_.looks_singular = false;
         }
-        if (squared > clear_rise * cycle_.least.squared) cycle_.before_rise = cycle_.least;
+        if (squared * std::sqrt(epsilon_) > cycle_.least.squared) cycle_.before_rise = cycle_.least;
         // A matrix that is only badly scaled soon gains again.
         const std::int64_t patience = std::max(least_patience, cycle_.least.number - cycle_.first.number);
         if (cycle_.looks_singular && iterations_ - cycle_.least.number > patience)
@@ -97,9 +97,14 @@ public:
         return iterations_left() == 0 ? verdict(stop_reason::iteration_limit) : std::nullopt;
     }
 
-    std::int64_t steps_to_queue(std::int64_t unit) {
-        const double distance = std::log(cycle_.latest.squared / cycle_.target);
-        return std::min(pace_.steps_to_queue(iterations_, distance, unit), iterations_left());
+    outlook look() {
+        return pace_.look(iterations_, iterations_left(), std::log(cycle_.latest.squared / cycle_.target));
+    }
+
+    /// Whether a true residual of this size is far from one that the cycle passed before a steep rise, as on
+    /// a singular matrix.
+    [[nodiscard]] bool has_lost_ground(double size) const {
+        return cycle_.before_rise && size > 2 * scale() * std::sqrt(cycle_.before_rise->squared);
     }
 
     /// A silent monitor that ends the same cycle at its best step, unless that is its first or its last.
@@ -122,9 +127,7 @@ public:
     }
 
 private:
-    // Of squared residuals.
-    static constexpr double clear_fall = 0.9;
-    static constexpr double clear_rise = 1e4;
+    static constexpr double clear_fall = 0.9;  // of a squared residual
     static constexpr std::int64_t least_patience = 30;
 
     struct iterate {

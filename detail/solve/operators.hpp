@@ -5,6 +5,7 @@
 #include <weft/host.hpp>
 #include <weft/ops/compound.hpp>
 #include <weft/ops/matmul.hpp>
+#include <weft/plan.hpp>
 
 #include <string_view>
 
@@ -107,7 +108,30 @@ struct function_operator : operator_traits {
     }
 };
 
-/// An operand that shares a matrix's storage, or else holds its value: a solver would compute an expression,
+/// A frozen matrix, perhaps transposed or with its values mapped.
+template <class Graph>
+constexpr bool is_over_frozen() {
+    if constexpr (made_by<Graph, mapped_matrix> || made_by<Graph, transposed_matrix>) {
+        return is_over_frozen<child_type<0, Graph>>();
+    } else {
+        return made_by<Graph, frozen_leaf<std::int32_t>> || made_by<Graph, frozen_leaf<int64_t>>;
+    }
+}
+
+/// Whether evaluating it would not speed up its products.
+template <class Matrix, class B>
+constexpr bool multiplies_as_it_is() {
+    using graph = graph_of<Matrix>;
+    if constexpr (is_over_frozen<graph>()) {
+        using product =
+            decltype(weft::matmul(std::declval<Matrix>(), std::declval<vector<value_of<Matrix>, B>>()));
+        return !costly<graph> && plan_of<product>::kernels == 1;
+    } else {
+        return requires(const Matrix& A) { A.offsets(); } && !is_column_major<graph>();
+    }
+}
+
+/// An operand that shares an array's storage, or else holds its value: a solver would compute an expression,
 /// or gather a transposed matrix's values, at every iteration.
 template <class B, array_operand Matrix>
 auto as_stored(const Matrix& A) {
@@ -115,19 +139,20 @@ auto as_stored(const Matrix& A) {
         return make_expression<B>(access::graph(A));
     } else if constexpr (dense_operand<Matrix>) {
         return detail::as_stored<B>(weft::eval<B>(A));
-    } else if constexpr (requires { A.nnz(); } && !is_column_major<graph_of<Matrix>>()) {
+    } else if constexpr (multiplies_as_it_is<Matrix, B>()) {
         return make_sparse_expression<B>(access::graph(A));
     } else {
         return detail::as_stored<B>(weft::eval(A));
     }
 }
 
-template <class Stored>
-int64_t entries_of(const Stored& A) {
-    if constexpr (dense_operand<Stored>) {
-        return A.size();
+/// Of a graph from `as_stored`, whose first leaf holds its values.
+template <class Graph>
+int64_t entries_of(const Graph& graph) {
+    if constexpr (node_of<Graph, node_kind::leaf>) {
+        return element_count(graph.shape);
     } else {
-        return child<0>(access::graph(A)).shape[0];
+        return detail::entries_of(child<0>(graph));
     }
 }
 
@@ -143,7 +168,8 @@ auto as_operator(Given& given, [[maybe_unused]] std::string_view call, [[maybe_u
         require_square(call, given.rows(), given.cols());
         require_length(call, what, given.rows(), unknowns);
         const auto A = detail::as_stored<B>(given);
-        return matrix_operator<decltype(A)>{{detail::entries_of(A) <= most_entries_of_light_step}, A};
+        return matrix_operator<decltype(A)>{
+            {detail::entries_of(access::graph(A)) <= most_entries_of_light_step}, A};
     } else {
         if constexpr (requires { given.rows(); })
             require_length(call, what, static_cast<int64_t>(given.rows()), unknowns);

@@ -2,9 +2,10 @@
 
 #include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/solve/monitor.hpp>
-#include <weft/host.hpp>
+#include <weft/detail/solve/operators.hpp>
+#include <weft/solve/record.hpp>
 
-#include <span>
+#include <optional>
 
 namespace weft::detail {
 
@@ -16,8 +17,11 @@ template <class T, class B>
 class step_totals {
 public:
     /// Each step has `width` totals. Those of the steps before the first are 1.
-    step_totals(int64_t width, bool is_light)
-        : width_(width), together_(is_light && !engine<B>::synchronous ? light_steps_together : 1) {
+    template <class Operator, class Preconditioner>
+    step_totals(int64_t width, const Operator& A, const Preconditioner& M)
+        : width_(width),
+          replays_(Operator::replays && Preconditioner::replays),
+          unit_(A.is_light && M.is_light && !engine<B>::synchronous ? light_steps_together : 1) {
         ring_ = 1;
     }
 
@@ -29,21 +33,26 @@ public:
     /// The steps that have been queued.
     [[nodiscard]] int64_t steps() const { return next_; }
 
-    /// Calls `step(0)`, `step(1)` and so on, until `judge` finds a reason to stop in the totals of one.
+    /// Calls `step(0)`, `step(1)` and so on, or replays them, until `judge` finds a reason to stop in the
+    /// totals of one. A step's statements may depend on its number only through its totals.
     stop_reason iterate(monitor& watch, function_ref<void(int64_t)> step,
                         function_ref<verdict(const T*)> judge) {
         for (;;) {
+            const outlook ahead = watch.look();
+            // The first steps prepare the matrix's pattern, which may wait for the device.
+            const bool goes_far = next_ >= rows_ && ahead.expected >= least_replays * rows_;
+            if (replays_ && goes_far && !turn_)
+                turn_ = record<B>([&] {
+                    for (int64_t k = 0; k != rows_; ++k) step(k);
+                });
+
             const int64_t first = next_;
-            const int64_t count = engine<B>::synchronous ? 1 : watch.steps_to_queue(together_);
+            const int64_t count = !engine<B>::synchronous                   ? ahead.steps_to_queue(unit_)
+                                  : turn_ && goes_far && first % rows_ == 0 ? rows_
+                                                                            : 1;
             const bool needs_log = count > rows_;
-            while (next_ != first + count) {
-                const int64_t from = next_;
-                const int64_t to = smaller(first + count, (from / rows_ + 1) * rows_);
-                while (next_ != to) step(next_++);
-                if (needs_log)
-                    rows_of(log_, from - first, to - from) = rows_of(ring_, from % rows_, to - from);
-            }
-            const auto seen = to_host(needs_log ? log_ : ring_);
+            queue(count, step, needs_log);
+            const auto seen = to_host(needs_log ? rows_of(log_, 0, count) : rows_of(ring_, 0, rows_));
             for (int64_t i = 0; i != count; ++i) {
                 const int64_t row = needs_log ? i : (first + i) % rows_;
                 if (const verdict found = judge(seen.data() + row * width_)) return *found;
@@ -52,16 +61,32 @@ public:
     }
 
 private:
+    void queue(int64_t count, function_ref<void(int64_t)> step, bool logs) {
+        for (int64_t done = 0; done != count;) {
+            const int64_t row = next_ % rows_, steps = smaller(count - done, rows_ - row);
+            if (turn_ && steps == rows_) {
+                (*turn_)();
+            } else {
+                for (int64_t k = row; k != row + steps; ++k) step(k);
+            }
+            if (logs) rows_of(log_, done, steps) = rows_of(ring_, row, steps);
+            done += steps;
+            next_ += steps;
+        }
+    }
+
     view<T, 1, B> rows_of(vector<T, B>& totals, int64_t first, int64_t count) const {
         return totals(slice(first * width_, (first + count) * width_));
     }
 
     int64_t width_;
-    int64_t together_;
-    int64_t rows_ = larger<int64_t>(together_, 2);
+    bool replays_;
+    int64_t unit_;
+    int64_t rows_ = larger<int64_t>(unit_, 2);
     int64_t next_ = 0;
-    vector<T, B> ring_ = vector<T, B>(rows_ * width_);
-    vector<T, B> log_ = vector<T, B>(engine<B>::synchronous ? 0 : most_steps_unseen * width_);
+    vector<T, B> ring_ = uninitialized<T, B>(rows_ * width_);
+    vector<T, B> log_ = uninitialized<T, B>(engine<B>::synchronous ? 0 : most_steps_unseen * width_);
+    std::optional<recording<B>> turn_;  // once round the ring
 };
 
 }  // namespace weft::detail

@@ -14,4 +14,7 @@ inline constexpr std::int64_t most_entries_of_light_step = std::int64_t{1} << 22
 /// So that many are queued and replayed together.
 inline constexpr std::int64_t light_steps_together = 8;
 
+/// Recording some iterations takes about as long as this many replays of them save.
+inline constexpr std::int64_t least_replays = 4;
+
 }  // namespace weft::detail

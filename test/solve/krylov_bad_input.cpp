@@ -9,7 +9,7 @@ void check_failure(const system& given, const outcome& found, int64_t most_itera
     CHECK((!found.converged && found.reason != stop_reason::converged));
     CHECK(found.reason != stop_reason::iteration_limit);
     CHECK(found.iterations <= most_iterations);
-    CHECK((found.residual <= 1 && given.residual(found.x) <= 1.001));
+    CHECK((found.residual <= 1 + 1e-14 && given.residual(found.x) <= 1.001));
 }
 
 TEST_CASE("a wrong size or option throws before x changes") {

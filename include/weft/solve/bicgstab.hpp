@@ -40,7 +40,7 @@ private:
         // Of step k, the last two are of the residual that it leaves. Once the method has stopped, p is 0,
         // and so are sigma and ts.
         constexpr int64_t sigma = 0, p_norm = 1, v_norm = 2, ts = 3, t_norm = 4, rr = 5, rho = 6;
-        step_totals<T, B> total(rho + 1, A.is_light && M.is_light);
+        step_totals<T, B> total(rho + 1, A, M);
         const auto target = static_cast<real_part<T>>(watch.target());
         const auto holds = [&](int64_t k, int64_t which) { return abs(total(k, which)) > 0; };
         const auto alpha = [&](int64_t k) { return total(k - 1, rho) / total(k, sigma); };

@@ -21,11 +21,11 @@ struct cg_method {
         auto p = uninitialized<T, B>(r.size()), q = uninitialized<T, B>(r.size());
         auto own_z = uninitialized<T, B>(is_plain ? 0 : r.size());
         vector<T, B>& z = is_plain ? r : own_z;
-        for (vector<T, B>* each : {&d, &p, &q}) *each = 0;
+        fuse(defer(d) = 0, defer(p) = 0, defer(q) = 0);
 
         // Of step k, the last two are of the residual that it leaves. Once the method has stopped, pq is 0.
         constexpr int64_t pq = 0, rr = 1, rz = is_plain ? rr : 2;
-        step_totals<R, B> total(rz + 1, A.is_light && M.is_light);
+        step_totals<R, B> total(rz + 1, A, M);
         const auto target = static_cast<R>(watch.target());
         const auto inner = [](const auto& a, const auto& b) { return real(conj(a) * b); };
         const auto moved = [&](int64_t k, const auto& v) {
@@ -33,12 +33,15 @@ struct cg_method {
         };
 
         const auto update_residual = [&](int64_t k) {
-            const auto new_r = defer(r) -= moved(k, q);
-            const auto new_rr = defer(total(k, rr)) = sum(inner(r, r));
             if constexpr (Preconditioner::is_elementwise && !is_plain) {
-                fuse(new_r, new_rr, defer(z) = M(r), defer(total(k, rz)) = sum(inner(r, z)));
+                outputs(r, z, total(k, rr), total(k, rz)) = weft::let(r - moved(k, q), [&](auto new_r) {
+                    return weft::let(M(new_r), [&](auto new_z) {
+                        return std::tuple{new_r, new_z, sum(inner(new_r, new_r)), sum(inner(new_r, new_z))};
+                    });
+                });
             } else {
-                fuse(new_r, new_rr);
+                outputs(r, total(k, rr)) = weft::let(
+                    r - moved(k, q), [&](auto new_r) { return std::tuple{new_r, sum(inner(new_r, new_r))}; });
             }
         };
         const auto step = [&](int64_t k) {
@@ -47,8 +50,12 @@ struct cg_method {
             const auto goes_on = total(k - 1, pq) > 0 && isfinite(total(k - 1, pq)) &&
                                  total(k - 1, rr) > target && total(k - 1, rz) > 0;
             const auto beta = total(k - 1, rz) / total(k - 2, rz);
-            fuse(defer(d) += moved(k - 1, p), defer(p) = z + beta * p, defer(q) = A(z) + beta * q,
-                 defer(total(k, pq)) = sum(cast<R>(goes_on) * inner(p, q)));
+            outputs(d, p, q, total(k, pq)) = weft::let(A(z) + beta * q, [&](auto new_q) {
+                return weft::let(z + beta * p, [&](auto new_p) {
+                    return std::tuple{d + moved(k - 1, p), new_p, new_q,
+                                      sum(cast<R>(goes_on) * inner(new_p, new_q))};
+                });
+            });
             update_residual(k);
         };
 

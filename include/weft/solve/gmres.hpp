@@ -59,7 +59,8 @@ struct gmres_method {
         verdict found;
         for (bool projects_twice = false; !found && small.columns() != most;) {
             const int64_t first = small.columns();
-            const int64_t count = engine<B>::synchronous ? 1 : smaller(watch.steps_to_queue(1), most - first);
+            const int64_t count =
+                engine<B>::synchronous ? 1 : smaller(watch.look().steps_to_queue(1), most - first);
             for (int64_t i = 0; i != count; ++i) step(first + i, H(i), projects_twice);
             const auto seen = to_host(H(slice(0, count)));
             for (int64_t i = 0; !found && i != count; ++i) {
