@@ -14,6 +14,18 @@
 
 namespace weft::detail {
 
+/// The terms of an inner product that is known to be real.
+template <class X, class Y>
+auto real_terms(const X& a, const Y& b) {
+    return real(conj(a) * b);
+}
+
+/// For a vector whose squares are known to fit the type. It costs less than `norm`.
+template <class X>
+auto squared_norm(const X& v) {
+    return sum(detail::real_terms(v, v));
+}
+
 /// Improves `x` until its residual is small enough, or a cycle fails or gains nothing.
 template <class Method, class Operator, class Preconditioner, class RightSide, class T, class B>
 solver_report run_cycles(const Method& method, const Operator& A, const Preconditioner& M, const RightSide& b,

@@ -25,6 +25,16 @@ struct bicgstab_method {
     }
 
 private:
+    /// A norm that takes no squares.
+    template <class T, class B>
+    static auto size_of(const vector<T, B>& v) {
+        if constexpr (is_complex<T>) {
+            return sum(abs(real(v)) + abs(imag(v)));
+        } else {
+            return sum(abs(v));
+        }
+    }
+
     template <class Operator, class Preconditioner, class T, class B>
     static stop_reason with_one_shadow(const Operator& A, const Preconditioner& M, vector<T, B>& r,
                                        vector<T, B>& d, monitor& watch) {
@@ -38,25 +48,28 @@ private:
         vector<T, B>& z = is_plain ? r : own_z;
 
         // Of step k, the last two are of the residual that it leaves. Once the method has stopped, p is 0,
-        // and so are sigma and ts.
-        constexpr int64_t sigma = 0, p_norm = 1, v_norm = 2, ts = 3, t_norm = 4, rr = 5, rho = 6;
+        // and neither sigma nor ts holds. ts and tt are of `t / v_size`, whose squares fit at any scale of A.
+        constexpr int64_t sigma = 0, p_size = 1, v_size = 2, ts = 3, tt = 4, rr = 5, rho = 6;
         step_totals<T, B> total(rho + 1, A, M);
         const auto target = static_cast<real_part<T>>(watch.target());
         const auto holds = [&](int64_t k, int64_t which) { return abs(total(k, which)) > 0; };
         const auto alpha = [&](int64_t k) { return total(k - 1, rho) / total(k, sigma); };
-        const auto omega = [&](int64_t k) { return total(k, ts) / total(k, t_norm) / total(k, t_norm); };
+        const auto omega = [&](int64_t k) {
+            return total(k, ts) / real(total(k, tt)) / real(total(k, v_size));
+        };
 
         const auto step = [&](int64_t k) {
             const auto goes_on = holds(k - 1, ts) && holds(k - 1, rho) && real(total(k - 1, rr)) > target;
             const auto turn = total(k - 1, rho) / total(k - 1, sigma) * (p * (1 / omega(k - 1)) - v);
             fuse_and_precondition(M, y, p, defer(p) = where(goes_on, r + turn, 0));
-            fuse(defer(v) = A(y), defer(total(k, sigma)) = dot(shadow, v), defer(total(k, p_norm)) = norm(p),
-                 defer(total(k, v_norm)) = norm(v));
+            fuse(defer(v) = A(y), defer(total(k, sigma)) = dot(shadow, v),
+                 defer(total(k, p_size)) = size_of(p), defer(total(k, v_size)) = size_of(v));
             fuse_and_precondition(M, z, r, defer(r) -= where(holds(k, sigma), alpha(k) * v, 0));
-            fuse(defer(t) = A(z), defer(total(k, ts)) = dot(t, where(holds(k, sigma), r, 0)),
-                 defer(total(k, t_norm)) = norm(t));
+            const auto scaled_t = t * (1 / real(total(k, v_size)));
+            fuse(defer(t) = A(z), defer(total(k, ts)) = dot(scaled_t, where(holds(k, sigma), r, 0)),
+                 defer(total(k, tt)) = squared_norm(scaled_t));
             fuse(defer(d) += where(holds(k, sigma), alpha(k) * y, 0) + where(holds(k, ts), omega(k) * z, 0),
-                 defer(r) -= where(holds(k, ts), omega(k) * t, 0), defer(total(k, rr)) = dot(r, r),
+                 defer(r) -= where(holds(k, ts), omega(k) * t, 0), defer(total(k, rr)) = squared_norm(r),
                  defer(total(k, rho)) = dot(shadow, r));
         };
 
@@ -65,9 +78,9 @@ private:
         return total.iterate(watch, step, [&](const T* seen) -> verdict {
             if (!is_number(std::abs(seen[sigma]))) return stop_reason::not_finite;
             if (seen[sigma] == T{}) return stop_reason::breakdown;
-            watch.note_stretch(std::real(seen[v_norm]) / std::real(seen[p_norm]));
+            watch.note_stretch(std::real(seen[v_size]) / std::real(seen[p_size]));
             if (const verdict found = watch.count(std::real(seen[rr]))) return found;
-            return is_finite_size(std::abs(seen[t_norm])) ? std::nullopt : verdict(stop_reason::not_finite);
+            return is_finite_size(std::abs(seen[tt])) ? std::nullopt : verdict(stop_reason::not_finite);
         });
     }
 };

@@ -27,7 +27,6 @@ struct cg_method {
         constexpr int64_t pq = 0, rr = 1, rz = is_plain ? rr : 2;
         step_totals<R, B> total(rz + 1, A, M);
         const auto target = static_cast<R>(watch.target());
-        const auto inner = [](const auto& a, const auto& b) { return real(conj(a) * b); };
         const auto moved = [&](int64_t k, const auto& v) {
             return where(total(k, pq) > 0, total(k - 1, rz) / total(k, pq) * v, 0);
         };
@@ -36,24 +35,24 @@ struct cg_method {
             if constexpr (Preconditioner::is_elementwise && !is_plain) {
                 outputs(r, z, total(k, rr), total(k, rz)) = weft::let(r - moved(k, q), [&](auto new_r) {
                     return weft::let(M(new_r), [&](auto new_z) {
-                        return std::tuple{new_r, new_z, sum(inner(new_r, new_r)), sum(inner(new_r, new_z))};
+                        return std::tuple{new_r, new_z, squared_norm(new_r), sum(real_terms(new_r, new_z))};
                     });
                 });
             } else {
                 outputs(r, total(k, rr)) = weft::let(
-                    r - moved(k, q), [&](auto new_r) { return std::tuple{new_r, sum(inner(new_r, new_r))}; });
+                    r - moved(k, q), [&](auto new_r) { return std::tuple{new_r, squared_norm(new_r)}; });
             }
         };
         const auto step = [&](int64_t k) {
             if constexpr (!Preconditioner::is_elementwise)
-                fuse(defer(z) = M(r), defer(total(k - 1, rz)) = sum(inner(r, z)));
+                fuse(defer(z) = M(r), defer(total(k - 1, rz)) = sum(real_terms(r, z)));
             const auto goes_on = total(k - 1, pq) > 0 && isfinite(total(k - 1, pq)) &&
                                  total(k - 1, rr) > target && total(k - 1, rz) > 0;
             const auto beta = total(k - 1, rz) / total(k - 2, rz);
             outputs(d, p, q, total(k, pq)) = weft::let(A(z) + beta * q, [&](auto new_q) {
                 return weft::let(z + beta * p, [&](auto new_p) {
                     return std::tuple{d + moved(k - 1, p), new_p, new_q,
-                                      sum(cast<R>(goes_on) * inner(new_p, new_q))};
+                                      sum(cast<R>(goes_on) * real_terms(new_p, new_q))};
                 });
             });
             update_residual(k);
