@@ -43,6 +43,7 @@ public:
 
     /// `run` is given the statement with temporaries for its targets.
     template <statement Statement, class Run>
+    // NOLINTNEXTLINE(performance-unnecessary-value-param): only some statements are changed
     [[gnu::noinline]] void take(Statement work, reason why, const Run& run) {
         // A temporary has its destination's type, so that both routes share one compiled kernel. Some
         // scatters still have to compute in their value's.

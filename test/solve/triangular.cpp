@@ -82,7 +82,7 @@ TEST_CASE("solve_triangular takes any format, expression and view") {
 }
 
 TEST_CASE("solve_triangular passes on NaN, and divides by a pivot that has no inverse") {
-    const double all_ones = std::bit_cast<double>(~std::uint64_t{0});
+    const auto all_ones = std::bit_cast<double>(~std::uint64_t{0});
     const doubles x = to_host(solve_triangular(three_rows(), vec<double>{2, 9, all_ones}, triangle::upper));
     CHECK(std::all_of(x.begin(), x.end(), [](double each) { return std::isnan(each); }));
 

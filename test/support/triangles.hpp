@@ -70,20 +70,24 @@ inline std::vector<square> structures() {
     const auto alone = [](int64_t /*row*/) { return std::vector<int64_t>{}; };
     constexpr int64_t arrow = is_simulated ? 300 : 3000;
     constexpr int64_t dense = is_simulated ? 20 : 75;
-    std::vector all{with_structure("empty", 0, alone),
-                    with_structure("single", 1, alone),
-                    with_structure("diagonal", 1500, alone),
-                    chain(is_simulated ? 300 : 5000),
-                    with_structure("dense", dense, [](int64_t /*row*/) { return columns_up_to(dense); }),
-                    with_structure("two arrows", arrow,
-                                   [](int64_t i) {
-                                       return i == 0 || i == arrow - 1 ? columns_up_to(arrow)
-                                                                       : std::vector<int64_t>{0, arrow - 1};
-                                   }),
-                    with_structure("scattered", is_simulated ? 600 : 6000, [&](int64_t i) {
-                        return reference::tabulate<int64_t>(i % 50 == 0 ? 40 : i % 5,
-                                                            [&](int64_t) { return any_below(6000); });
-                    })};
+    std::vector all{
+        with_structure("empty", 0, alone),
+        with_structure("single", 1, alone),
+        with_structure("diagonal", 1500, alone),
+        chain(is_simulated ? 300 : 5000),
+        with_structure(
+            "band", is_simulated ? 40 : 700,
+            [](int64_t i) { return reference::tabulate<int64_t>(11, [&](int64_t k) { return i + k - 5; }); }),
+        with_structure("dense", dense, [](int64_t /*row*/) { return columns_up_to(dense); }),
+        with_structure("two arrows", arrow,
+                       [](int64_t i) {
+                           return i == 0 || i == arrow - 1 ? columns_up_to(arrow)
+                                                           : std::vector<int64_t>{0, arrow - 1};
+                       }),
+        with_structure("scattered", is_simulated ? 600 : 6000, [&](int64_t i) {
+            return reference::tabulate<int64_t>(i % 50 == 0 ? 40 : i % 5,
+                                                [&](int64_t) { return any_below(6000); });
+        })};
     if (is_simulated) return all;
     all.push_back(grid());
     all.push_back(with_structure("far bands", 24000, [&](int64_t i) {

@@ -35,12 +35,13 @@ public:
 
     [[nodiscard]] bool is_parallel() const { return useful_threads_ > 1; }
 
+    /// `work` gets the same ranges whatever the number of threads.
     void run(std::string_view name, row_function work) const {
-        const int64_t threads = smaller<int64_t>(useful_threads_, worker_count());
-        if (threads == 1) {
+        if (!is_parallel()) {
             const auto whole = [&](int64_t /*block*/) { work(0, starts_.back().row); };
             return run_blocks(name, 1, block_function(whole));
         }
+        const auto threads = smaller<int64_t>(useful_threads_, worker_count());
         shared_state state(threads);
         run_blocks(name, threads, block_function([&](int64_t /*block*/) { take_chunks(state, work); }));
     }

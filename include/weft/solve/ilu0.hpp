@@ -105,7 +105,7 @@ public:
         detail::require_square("ilu0", matrix.rows(), matrix.cols());
         detail::require_no_recording(detail::unrecordable::host_read);
         // Unlike a csr, a coo takes no room for rows that are empty.
-        const coo<T, B, Index> copy(matrix);
+        const coo<T, B, Index> copy(matrix);  // NOLINT(performance-unnecessary-copy-*): it is overwritten
         const auto& stored = detail::access::graph(copy);
         if (rows_ > 0)
             factors_ = detail::share_value(factors::of(*stored.op.pattern, detail::child<0>(stored)));
