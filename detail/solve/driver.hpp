@@ -73,7 +73,8 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
         const double before = size;
         double after = attempt(watch);
         const bool is_cut_short = found == stop_reason::iteration_limit;
-        const bool gains = after < before * (1 - std::sqrt(epsilon));
+        const double enough = before * (1 - std::sqrt(epsilon));
+        bool gains = after < enough;
         if (!is_finite_size(after) && !watch.has_overrun()) found = stop_reason::not_finite;
 
         // Saving the best iterate would cost every solve a pass at each step, so a failure finds it again.
@@ -81,6 +82,7 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
             rerun && !is_cut_short && (!gains || (after > goal && watch.has_lost_ground(after)))) {
             residual_of(x);
             after = attempt(*rerun);
+            gains = gains && after < enough;
         }
         if (after < before || (Method::minimizes_error && is_cut_short && is_finite_size(after))) {
             x.swap(d);
