@@ -4,6 +4,7 @@
 
 WEFT_BEGIN_STRICT_MATH
 
+#include <weft/solve/amg.hpp>
 #include <weft/solve/bicgstab.hpp>
 #include <weft/solve/cg.hpp>
 #include <weft/solve/gmres.hpp>

@@ -1,0 +1,143 @@
+#pragma once
+
+#include <weft/detail/solve/amg/aggregate.hpp>
+#include <weft/detail/sparse/sort.hpp>
+
+// The prolongator P from a level's aggregates to its rows, and the restriction R, its conjugate transpose.
+
+namespace weft::detail::multigrid {
+
+// clang-format off
+/// One step of Jacobi on the tentative prolongator, with A's weak entries lumped into its diagonal. A row that
+/// would reach more than `widest` aggregates, as a hub's does, stays as it is; so do all if `damping` is 0. It
+/// runs twice: to count each row's entries, and to write them.
+template <class Index, class T>
+struct smooth_prolongator : entry_routine {
+    WEFT_ROUTINE(amg_smooth_prolongator,
+    enum { widest = 12 };
+
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
+                         WEFT_IN(T) diagonals, WEFT_IN(T) strongest, WEFT_IN(Index) aggregates, WEFT_IN(T) phases,
+                         T damping, WEFT_OUT(int64_t) starts, int64_t writes, WEFT_OUT(Index) new_columns,
+                         WEFT_OUT(T) new_values) {
+        for (int64_t row = own.first; row < own.last; ++row) {
+            const Index home = aggregates[row];
+            if (home < 0) {
+                if (!writes) starts[row] = 0;
+                continue;
+            }
+            const WEFT_COMPLEX(T) diagonal = value_at(diagonals, parts, row);
+            const T most = strongest[row];
+            Index reached[widest];
+            T sums[2 * widest];
+            reached[0] = home;
+            sums[0] = sums[1] = 0;
+            int count = 1;
+            T strong = 0;
+            T lumped = magnitude(diagonal);
+            bool smooths = damping != 0;
+            for (int64_t entry = offsets[row], end = offsets[row + 1]; smooths && entry < end; ++entry) {
+                const int64_t column = columns[entry];
+                if (column == row) continue;
+                const WEFT_COMPLEX(T) pull = pull_of(value_at(values, parts, entry), diagonal);
+                if (!is_strong(coupling_of(pull), most)) {
+                    lumped += repels(pull) ? magnitude(pull) : -magnitude(pull);
+                    continue;
+                }
+                strong += magnitude(pull);
+                const Index other = aggregates[column];
+                if (other < 0) continue;
+                int place = 0;
+                while (place < count && reached[place] != other) ++place;
+                smooths = place < widest;
+                if (!smooths) break;
+                const bool is_new = place == count;
+                if (is_new) reached[count++] = other;
+                if (!writes) continue;
+                const WEFT_COMPLEX(T) term = product_of(pull, value_at(phases, parts, column));
+                sums[2 * place] = is_new ? term.x : sums[2 * place] + term.x;
+                if (parts == 2) sums[2 * place + 1] = is_new ? term.y : sums[2 * place + 1] + term.y;
+            }
+            if (!smooths) count = 1;
+            if (!writes) {
+                starts[row] = count;
+                continue;
+            }
+
+            const T factor = smooths ? damping / (lumped > strong ? lumped : strong) : 0;
+            const WEFT_COMPLEX(T) kept = scaled(value_at(phases, parts, row), smooths ? 1 - damping : 1);
+            for (int i = 0; i < count; ++i) {
+                int64_t entry = starts[row];
+                for (int other = 0; other < count; ++other) entry += reached[other] < reached[i];
+                const WEFT_COMPLEX(T) value = scaled(number_of(sums[2 * i], parts == 2 ? sums[2 * i + 1] : 0), factor);
+                new_columns[entry] = reached[i];
+                set_value(new_values, parts, entry, i == 0 ? sum_of(value, kept) : value);
+            }
+        }
+    })
+};
+
+template <class Index, class T>
+struct gather_conjugates : entry_routine {
+    WEFT_ROUTINE(amg_gather_conjugates,
+    WEFT_SHARED void run(share own, WEFT_IN(T) given, int64_t parts, WEFT_IN(Index) sources, WEFT_OUT(T) gathered) {
+        for (int64_t i = own.first; i < own.last; ++i) {
+            const WEFT_COMPLEX(T) value = value_at(given, parts, sources[i]);
+            set_value(gathered, parts, i, number_of(value.x, -value.y));
+        }
+    })
+};
+
+/// |R| times the noise of the finer level.
+template <class Index, class T>
+struct restrict_noise : entry_routine {
+    WEFT_ROUTINE(amg_restrict_noise,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
+                         WEFT_IN(T) fine, WEFT_OUT(T) coarse) {
+        for (int64_t row = own.first; row < own.last; ++row) {
+            T total = 0;
+            for (int64_t entry = offsets[row], end = offsets[row + 1]; entry < end; ++entry)
+                total += magnitude(value_at(values, parts, entry)) * fine[columns[entry]];
+            coarse[row] = total;
+        }
+    })
+};
+// clang-format on
+
+template <class B, class T, class Index>
+stored_matrix<T, Index> prolongator_of(const stored_matrix<T, Index>& a, const strength<T>& found,
+                                       const aggregates<T, Index>& groups, real_part<T> damping) {
+    const int64_t rows = a.pattern->rows;
+    const count_array starts = new_counts<B>(rows);
+    const auto run = [&](bool writes, const device_array<Index>& columns, const device_array<T>& values) {
+        run_on_matrix<B, smooth_prolongator>(rows, a, as_reals(found.diagonals), found.strongest, groups.of_row,
+                                             as_reals(groups.phases), scalar_argument<real_part<T>>{damping},
+                                             starts, writes, columns, as_reals(values));
+    };
+    run(false, {}, {});
+    const int64_t entries = accumulate_and_count<B>(starts);  // no more than A has
+    const auto columns = new_array<B, Index>(entries);
+    const auto values = new_array<B, T>(entries);
+    run(true, columns, values);
+    constexpr int64_t widest = smooth_prolongator<Index, real_part<T>>::widest;
+    return {make_pattern({rows, groups.count}, widest, converted_to<B, Index>(starts), columns), values};
+}
+
+template <class B, class T, class Index>
+stored_matrix<T, Index> restriction_of(const stored_matrix<T, Index>& prolongator) {
+    const derived_pattern<Index> flipped = transpose_pattern<B>(*prolongator.pattern);
+    const auto values = new_array<B, T>(flipped.pattern->entries);
+    run_routine<B, gather_conjugates<Index, real_part<T>>>(values.shape[0], as_reals(prolongator.values),
+                                                           parts_in<T>, flipped.sources, as_reals(values));
+    return {with_offsets<B>(*flipped.pattern), values};
+}
+
+template <class B, class T, class Index>
+device_array<real_part<T>> restricted_noise(const stored_matrix<T, Index>& restriction,
+                                            const device_array<real_part<T>>& fine) {
+    const auto coarse = new_array<B, real_part<T>>(restriction.pattern->rows);
+    run_on_matrix<B, restrict_noise>(coarse.shape[0], restriction, fine, coarse);
+    return coarse;
+}
+
+}  // namespace weft::detail::multigrid
