@@ -17,9 +17,7 @@ struct fill_in : entry_routine {
         for (int64_t i = own.first; i < own.last; ++i) {
             const int64_t row = i / size;
             const int64_t column = i % size;
-            const int64_t entry = first_from(columns, offsets[row], offsets[row + 1], column);
-            const bool is_stored = entry < offsets[row + 1] && columns[entry] == column;
-            set_value(full_values, parts, i, is_stored ? value_at(values, parts, entry) : number_of((T)0, (T)0));
+            set_value(full_values, parts, i, element_at(offsets, columns, values, parts, row, column));
             full_columns[i] = (Index)column;
             if (i == 0) full_offsets[0] = 0;
             if (column == 0) full_offsets[row + 1] = (Index)(i + size);

@@ -13,10 +13,13 @@
 #define WEFT_REAL_HELPER \
     template <class T>   \
     WEFT_SHARED
+#define WEFT_MATRIX_HELPER \
+    template <class Index, class T> \
+    WEFT_SHARED
 #define WEFT_ENTRY_HELPERS(...)                                                            \
     static constexpr std::string_view helpers =                                            \
         "#define WEFT_COMPLEX(T) complex_number\n#define WEFT_REAL_HELPER INLINE\n"        \
-        "typedef struct { T x, y; } complex_number;\n" #__VA_ARGS__;                       \
+        "#define WEFT_MATRIX_HELPER INLINE\ntypedef struct { T x, y; } complex_number;\n" #__VA_ARGS__;                       \
     __VA_ARGS__
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -24,6 +27,7 @@ namespace weft::detail::multigrid {
 
 using math::fabs;
 using math::hypot;
+using math::sqrt;
 
 struct entry_routine : routine {
     // clang-format off
@@ -35,6 +39,14 @@ struct entry_routine : routine {
 
     WEFT_REAL_HELPER WEFT_COMPLEX(T) value_at(WEFT_IN(T) values, int64_t parts, int64_t i) {
         return parts == 1 ? number_of(values[i], (T)0) : number_of(values[2 * i], values[2 * i + 1]);
+    }
+
+    /// It is 0 without an entry.
+    WEFT_MATRIX_HELPER WEFT_COMPLEX(T) element_at(WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values,
+                                                  int64_t parts, int64_t row, int64_t column) {
+        const int64_t end = offsets[row + 1];
+        const int64_t entry = first_from(columns, offsets[row], end, column);
+        return entry < end && columns[entry] == column ? value_at(values, parts, entry) : number_of((T)0, (T)0);
     }
 
     WEFT_REAL_HELPER void set_value(WEFT_OUT(T) values, int64_t parts, int64_t i, WEFT_COMPLEX(T) value) {
@@ -101,3 +113,5 @@ void run_on_matrix(int64_t items, const stored_matrix<T, Index>& matrix, const A
 }  // namespace weft::detail::multigrid
 
 #undef WEFT_ENTRY_HELPERS
+#undef WEFT_MATRIX_HELPER
+#undef WEFT_REAL_HELPER
