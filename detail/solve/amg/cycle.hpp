@@ -1,14 +1,16 @@
 #pragma once
 
-#include <weft/csr.hpp>
 #include <weft/detail/solve/amg/hierarchy.hpp>
 #include <weft/detail/solve/operators.hpp>
+#include <weft/frozen.hpp>
 #include <weft/ops/arithmetic.hpp>
 #include <weft/ops/matmul.hpp>
 
 #include <array>
 #include <numbers>
 #include <span>
+#include <utility>
+#include <vector>
 
 // The V-cycle. It keeps no vectors between calls, so threads may share the levels.
 
@@ -29,26 +31,31 @@ inline constexpr auto coarse_steps = chebyshev_steps(0.12);
 /// positive factor leaves a V-cycle positive definite.
 inline constexpr double overcorrection = 1.15;
 
+/// A cycle multiplies by A four times, and by P and R once, which is too seldom to freeze those.
 template <class T, class B, class Index>
 struct level {
-    using matrix_type = csr<T, B, Index>;
-
-    matrix_type A;
+    frozen<T, B, Index> A;
     vector<T, B> weights;
-    matrix_type P;  ///< on the last level, the inverse or nothing
-    matrix_type R;
-
-    explicit level(const level_parts<T, Index>& parts)
-        : A(matrix_of(parts.matrix)),
-          weights(access{}, parts.weights),
-          P(matrix_of(parts.prolongator)),
-          R(matrix_of(parts.restriction)) {}
-
-private:
-    static matrix_type matrix_of(const stored_matrix<T, Index>& parts) {
-        return parts.pattern ? matrix_type(access{}, parts) : matrix_type();
-    }
+    csr<T, B, Index> P;  ///< on the last level, the inverse or nothing
+    csr<T, B, Index> R;
 };
+
+template <class T, class B, class Index>
+std::vector<level<T, B, Index>> levels_of(const frozen<T, B, Index>& A) {
+    const auto as_csr = [](const stored_matrix<T, Index>& parts) {
+        return parts.pattern ? csr<T, B, Index>(access{}, parts) : csr<T, B, Index>();
+    };
+    if (A.rows() == 0) return std::vector<level<T, B, Index>>(1);
+    const auto& finest = access::graph(A);
+    std::vector<level<T, B, Index>> levels;
+    for (auto& each : hierarchy_of<B, T, Index>({finest.op.pattern->plain, child<0>(finest)})) {
+        levels.push_back({levels.empty() ? A : frozen<T, B, Index>(as_csr(std::exchange(each.matrix, {}))),
+                          {access{}, each.weights},
+                          as_csr(each.prolongator),
+                          as_csr(each.restriction)});
+    }
+    return levels;
+}
 
 /// Approximates the solution of `A x = b` on the first of these levels. The last step is left to the caller's
 /// kernel.
@@ -84,7 +91,7 @@ private:
         return x + step * level_.weights * (b_ - weft::matmul(level_.A, x));
     }
 
-    /// One kernel serves the residual and both transfers.
+    /// One kernel serves both transfers and the inverse.
     template <class Matrix>
     static void add_product(vector_type& sum, const operand& first, double factor, const Matrix& matrix,
                             const vector_type& x) {

@@ -72,7 +72,7 @@ std::optional<stored_matrix<T, Index>> coarsened(level_parts<T, Index>& level, c
                                  (damping == 0 ? entries : 0));
 }
 
-/// `finest` is square, and has offsets.
+/// `finest` is square and not empty, and has offsets.
 template <class B, class T, class Index>
 std::vector<level_parts<T, Index>> hierarchy_of(const stored_matrix<T, Index>& finest) {
     std::vector<level_parts<T, Index>> levels;
@@ -83,7 +83,7 @@ std::vector<level_parts<T, Index>> hierarchy_of(const stored_matrix<T, Index>& f
         level_parts<T, Index>& level = levels.emplace_back(level_parts<T, Index>{matrix, found.weights});
         const int64_t rows = matrix.pattern->rows;
         if (rows <= most_inverted_rows) {
-            if (rows > 0) level.prolongator = inverse_of<B>(matrix, found);
+            level.prolongator = inverse_of<B>(matrix, found);
             return levels;
         }
         const aggregates<T, Index> groups = aggregates_of<B>(matrix, found);

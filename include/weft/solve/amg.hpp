@@ -23,7 +23,8 @@ class amg_preconditioner {
 public:
     static constexpr bool replays = true;
 
-    amg_preconditioner(detail::access /*key*/, const csr<T, B, Index>& own) : levels_(levels_of(own)) {}
+    amg_preconditioner(detail::access /*key*/, const frozen<T, B, Index>& A)
+ : levels_(std::make_shared<const std::vector<level>>(detail::multigrid::levels_of(A))) {}
 
     // A move copies, so that none is ever without levels.
     amg_preconditioner(const amg_preconditioner&) = default;
@@ -51,25 +52,18 @@ public:
     }
 
 private:
-    static std::shared_ptr<const std::vector<level>> levels_of(const csr<T, B, Index>& own) {
-        const auto& rows = detail::access::graph(own);
-        const auto pattern = rows.op.pattern ? rows.op.pattern : detail::empty_pattern<B, Index>();
-        const auto parts = detail::multigrid::hierarchy_of<B, T, Index>({pattern, detail::child<0>(rows)});
-        return std::make_shared<const std::vector<level>>(parts.begin(), parts.end());
-    }
-
     std::shared_ptr<const std::vector<level>> levels_;
 };
 
 /// Algebraic multigrid by smoothed aggregation, for a sparse matrix as it is now. It is Hermitian and definite
-/// if `A` is, and `A` may also be singular, as a graph's Laplacian is. A zero or missing diagonal entry throws.
+/// if `A` is, and `A` may also be singular, as a graph's Laplacian is. A zero or missing diagonal entry throws. It shares a frozen `A`, and freezes a copy of any other.
 template <sparse_operand S>
 [[nodiscard]] auto amg(const S& A) {
     detail::require_square("amg", A.rows(), A.cols());
     using T = detail::as_floating<detail::value_of<S>>;
     using B = typename S::backend_type;
     using Index = detail::index_for<detail::graph_of<S>>;
-    return amg_preconditioner<T, B, Index>(detail::access{}, csr<T, B, Index>(A));
+    return amg_preconditioner<T, B, Index>(detail::access{}, frozen<T, B, Index>(A));
 }
 
 }  // namespace weft
