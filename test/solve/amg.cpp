@@ -113,7 +113,7 @@ TEST_CASE("amg keeps the iterations of cg level as a Poisson grid grows") {
         CHECK(many.iterations <= few.iterations + 3);
         CHECK(many.levels.size() > few.levels.size());
         CHECK(many.levels.front().rows == large[0] * large[1] * large[2]);
-        CHECK(many.levels.back().rows <= 100);
+        CHECK(many.levels.back().rows <= 128);
         CHECK(many.complexity() < 1.5);
     }
 }
@@ -250,7 +250,7 @@ TEST_CASE("amg inverts a small matrix, and takes an empty one") {
     }
 }
 
-TEST_CASE("amg keeps its own matrix, takes views, and is shared by threads") {
+TEST_CASE("amg keeps its own matrix, takes views, is recorded, and is shared by threads") {
     const diffusion grid = diffusion_on_grid({30, 30, 1});
     auto A = grid.stored<double>();
     const auto M = weft::amg(A);
@@ -261,7 +261,14 @@ TEST_CASE("amg keeps its own matrix, takes views, and is shared by threads") {
     };
     const std::array expected{apply(M, vec<double>(half(0))), apply(M, vec<double>(half(1)))};
     CHECK(amg_distance(apply(weft::amg(transpose(A)), half(0)), expected[0]) < 1e-12);
+    CHECK(amg_distance(apply(weft::amg(weft::freeze(A)), half(0)), expected[0]) < 1e-12);
     A.values() = 0;
+
+    vec<double> given = half(0), z(grid.size);
+    const auto step = weft::record<B>([&] { z = M(given); });
+    given = half(1);
+    step();
+    CHECK(amg_distance(amg_download(z), expected[1]) < 1e-12);
 
     std::array<double, 2> worst{};
     const auto repeat = [&, copy = M](std::size_t own) {

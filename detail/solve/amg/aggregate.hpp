@@ -11,38 +11,40 @@ namespace weft::detail::multigrid {
 
 // clang-format off
 /// A round of MIS-2 runs it twice. The first pass finds the `highest` priority within one link. The second
-/// looks one link further, and decides: a row with the highest of all is a root, and takes a priority above any
-/// other, and a row that sees a root takes 0. It notes the `round` if a row is still undecided.
+/// looks one link further, and decides: a row with the highest of all becomes a root, and a row that sees a root
+/// takes priority 0. If it `reports`, it notes the round where a row is still undecided.
 template <class Index>
-struct choose_roots : routine {
+struct choose_roots : entry_routine {
     WEFT_ROUTINE(amg_choose_roots,
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(byte_mark) links,
-                         int64_t round, int64_t decides, WEFT_OUT(int) priorities, WEFT_OUT(int) highest,
-                         WEFT_OUT(int64_t) is_root, WEFT_OUT(int) open_round) {
-        const int root = 0x7FFFFFFF;
+                         int64_t round, int64_t decides, int64_t reports, WEFT_OUT(int) priorities,
+                         WEFT_OUT(int) highest, WEFT_OUT(int64_t) is_root, WEFT_OUT(int) open_round) {
         WEFT_IN(int) seen = decides ? highest : priorities;
         WEFT_OUT(int) found = decides ? priorities : highest;
+        const bool is_first = round == 0 && !decides;
         bool is_open = false;
         for (int64_t row = own.first; row < own.last; ++row) {
-            const int before = decides || round > 0 ? found[row] : 1;
-            if (before == 0 || before == root) continue;
+            const int before = is_first ? 1 : found[row];
+            if (before == 0 || before == root_priority) continue;
             int most = seen[row];
-            for (int64_t entry = offsets[row], end = offsets[row + 1]; entry < end; ++entry) {
+            if (is_first) is_root[row] = most == root_priority;
+            const bool is_settled = most == root_priority || (is_first && most == 0);
+            for (int64_t entry = offsets[row], end = is_settled ? 0 : offsets[row + 1]; entry < end; ++entry) {
                 const int other = seen[columns[entry]] * (int)links[entry];
                 most = other > most ? other : most;
             }
             if (!decides) {
                 found[row] = most;
             } else if (most == before) {
-                found[row] = root;
+                found[row] = root_priority;
                 is_root[row] = 1;
-            } else if (most == root) {
+            } else if (most == root_priority) {
                 found[row] = 0;
             } else {
                 is_open = true;
             }
         }
-        if (is_open) *open_round = (int)round;
+        if (is_open && reports) *open_round = (int)round;
     })
 };
 
@@ -64,11 +66,11 @@ template <class Index, class T>
 struct join_aggregates : entry_routine {
     WEFT_ROUTINE(amg_join_aggregates,
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
-                         WEFT_IN(T) diagonals, WEFT_IN(byte_mark) links, WEFT_IN(Index) before, WEFT_OUT(Index) after,
-                         WEFT_OUT(T) phases) {
+                         WEFT_IN(T) diagonals, WEFT_IN(T) strongest, WEFT_IN(byte_mark) links, WEFT_IN(Index) before,
+                         WEFT_OUT(Index) after, WEFT_OUT(T) phases) {
         for (int64_t row = own.first; row < own.last; ++row) {
             after[row] = before[row];
-            if (before[row] >= 0) continue;
+            if (before[row] >= 0 || strongest[row] == 0) continue;
             const WEFT_COMPLEX(T) diagonal = value_at(diagonals, parts, row);
             int64_t chosen = -1;
             T most = 0;
@@ -101,16 +103,17 @@ struct aggregates {
 template <class B, class Index>
 count_array find_roots(const csr_pattern<Index>& graph, const device_array<bool>& links,
                        const device_array<int>& priorities) {
-    constexpr int rounds_between_waits = 4;
-    const auto is_root = zero_array<B, int64_t>(graph.rows + 1);
+    const auto is_root = new_counts<B>(graph.rows);
     const auto highest = new_array<B, int>(graph.rows);
     const auto open_round = zero_array<B, int>(1);
     for (int round = 0;; ++round) {
+        // A wait costs more than a late round, and few graphs are done in under six.
+        const bool reports = round >= 5 && round % 2 == 1;
         for (const bool decides : {false, true}) {
             run_routine<B, choose_roots<Index>>(graph.rows, graph.offsets, graph.columns, links, round, decides,
-                                                priorities, highest, is_root, open_round);
+                                                reports, priorities, highest, is_root, open_round);
         }
-        if ((round + 1) % rounds_between_waits == 0 && read_back<B>(open_round)[0] < round) return is_root;
+        if (reports && read_back<B>(open_round)[0] < round) return is_root;
     }
 }
 
@@ -123,7 +126,7 @@ aggregates<T, Index> aggregates_of(const stored_matrix<T, Index>& a, const stren
                                                       as_reals(made.phases));
     auto joined = new_array<B, Index>(rows);
     for (int distance = 1; distance <= 2; ++distance) {
-        run_on_matrix<B, join_aggregates>(rows, a, as_reals(found.diagonals), found.links, made.of_row, joined,
+        run_on_matrix<B, join_aggregates>(rows, a, as_reals(found.diagonals), found.strongest, found.links, made.of_row, joined,
                                           as_reals(made.phases));
         std::swap(made.of_row, joined);
     }

@@ -1,15 +1,14 @@
 #pragma once
 
+#include <weft/csr.hpp>
 #include <weft/detail/solve/amg/hierarchy.hpp>
 #include <weft/detail/solve/operators.hpp>
-#include <weft/frozen.hpp>
 #include <weft/ops/arithmetic.hpp>
 #include <weft/ops/matmul.hpp>
 
 #include <array>
 #include <numbers>
 #include <span>
-#include <utility>
 #include <vector>
 
 // The V-cycle. It keeps no vectors between calls, so threads may share the levels.
@@ -31,54 +30,56 @@ inline constexpr auto coarse_steps = chebyshev_steps(0.12);
 /// positive factor leaves a V-cycle positive definite.
 inline constexpr double overcorrection = 1.15;
 
-/// A cycle multiplies by A four times, and by P and R once, which is too seldom to freeze those.
+/// Freezing a level would take longer than it saves in one solve.
 template <class T, class B, class Index>
 struct level {
-    frozen<T, B, Index> A;
+    csr<T, B, Index> A;
     vector<T, B> weights;
     csr<T, B, Index> P;  ///< on the last level, the inverse or nothing
     csr<T, B, Index> R;
 };
 
-template <class T, class B, class Index>
-std::vector<level<T, B, Index>> levels_of(const frozen<T, B, Index>& A) {
+/// The first level shares the storage of `finest`.
+template <class B, class T, class Index>
+std::vector<level<T, B, Index>> levels_of(const stored_matrix<T, Index>& finest) {
     const auto as_csr = [](const stored_matrix<T, Index>& parts) {
         return parts.pattern ? csr<T, B, Index>(access{}, parts) : csr<T, B, Index>();
     };
-    if (A.rows() == 0) return std::vector<level<T, B, Index>>(1);
-    const auto& finest = access::graph(A);
+    if (!finest.pattern || finest.pattern->rows == 0) return std::vector<level<T, B, Index>>(1);
+    const std::vector<level_parts<T, Index>> found = hierarchy_of<B>(finest);
     std::vector<level<T, B, Index>> levels;
-    for (auto& each : hierarchy_of<B, T, Index>({finest.op.pattern->plain, child<0>(finest)})) {
-        levels.push_back({levels.empty() ? A : frozen<T, B, Index>(as_csr(std::exchange(each.matrix, {}))),
-                          {access{}, each.weights},
-                          as_csr(each.prolongator),
-                          as_csr(each.restriction)});
+    levels.reserve(found.size());
+    for (const level_parts<T, Index>& each : found) {
+        levels.push_back(
+            {as_csr(each.matrix), {access{}, each.weights}, as_csr(each.prolongator), as_csr(each.restriction)});
     }
     return levels;
 }
 
-/// Approximates the solution of `A x = b` on the first of these levels. The last step is left to the caller's
-/// kernel.
-template <class Level, class V, class B>
+/// Approximates the solution of `A x = b`, where `A` is the first level's matrix in any format. The last step is
+/// left to the caller's kernel.
+template <class Matrix, class V, class B = typename Matrix::backend_type>
 class v_cycle {
+    using level_type = level<value_of<Matrix>, B, typename Matrix::index_type>;
     using vector_type = vector<V, B>;
     using operand = view<const V, 1, B>;
 
 public:
-    v_cycle(std::span<const Level> levels, const operand& b, const std::array<double, 2>& steps)
-        : level_(levels.front()), b_(b), last_step_(steps[0]), x_(uninitialized<V, B>(b.size())) {
+    v_cycle(const Matrix& A, std::span<const level_type> levels, const operand& b, const std::array<double, 2>& steps)
+        : A_(A), level_(levels.front()), b_(b), last_step_(steps[0]), x_(uninitialized<V, B>(b.size())) {
         auto y = uninitialized<V, B>(b.size());
         x_ = steps[0] * level_.weights * b;
         y = smoothed(x_, steps[1]);
         if (level_.P.rows() > 0) {
-            add_product(x_, b, -1, level_.A, y);
+            add_product(x_, b, -1, A, y);
             if (levels.size() == 1) {
                 add_product(y, y, 1, level_.P, x_);
             } else {
-                vector_type coarse_b(level_.R.rows());
-                add_product(coarse_b, coarse_b, 1, level_.R, x_);
-                coarse_b = v_cycle(levels.subspan(1), coarse_b, coarse_steps).result();
-                add_product(y, y, overcorrection, level_.P, coarse_b);
+                using coarse_cycle = v_cycle<decltype(level_type::A), V>;
+                vector_type coarse(level_.R.rows());
+                add_product(coarse, coarse, 1, level_.R, x_);
+                coarse = coarse_cycle(levels[1].A, levels.subspan(1), coarse, coarse_steps).result();
+                add_product(y, y, overcorrection, level_.P, coarse);
             }
         }
         x_ = smoothed(y, steps[1]);
@@ -88,17 +89,18 @@ public:
 
 private:
     [[nodiscard]] auto smoothed(const vector_type& x, double step) const {
-        return x + step * level_.weights * (b_ - weft::matmul(level_.A, x));
+        return x + step * level_.weights * (b_ - weft::matmul(A_, x));
     }
 
-    /// One kernel serves both transfers and the inverse.
-    template <class Matrix>
-    static void add_product(vector_type& sum, const operand& first, double factor, const Matrix& matrix,
+    /// One kernel serves the residual, both transfers and the inverse.
+    template <class Factor>
+    static void add_product(vector_type& sum, const operand& first, double factor, const Factor& matrix,
                             const vector_type& x) {
         sum = first + factor * weft::matmul(matrix, x);
     }
 
-    const Level& level_;
+    const Matrix& A_;
+    const level_type& level_;
     operand b_;
     double last_step_;
     vector_type x_;

@@ -32,6 +32,8 @@ using math::sqrt;
 struct entry_routine : routine {
     // clang-format off
     WEFT_ENTRY_HELPERS(
+    enum { root_priority = 0x7FFFFFFF };
+
     WEFT_REAL_HELPER WEFT_COMPLEX(T) number_of(T x, T y) {
         const WEFT_COMPLEX(T) number = {x, y};
         return number;

@@ -13,7 +13,7 @@
 namespace weft::detail::multigrid {
 
 /// A level with so few rows is inverted.
-inline constexpr int64_t most_inverted_rows = 100;
+inline constexpr int64_t most_inverted_rows = 128;
 
 /// Of the prolongator's Jacobi step. The best is near 4/3 over the spectral radius, which is up to 2 on a mesh,
 /// and less among aggregates.
@@ -94,7 +94,7 @@ std::vector<level_parts<T, Index>> hierarchy_of(const stored_matrix<T, Index>& f
         for (double damping = levels.size() == 1 ? finest_damping : coarse_damping; !next; damping = 0)
             next = coarsened<B>(level, found, groups, damping, finest.pattern->entries);
         matrix = *next;
-        noise = restricted_noise<B>(level.restriction, found.noise);
+        noise = absolute_product<B>(level.restriction, found.noise);
     }
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/solve/amg/entries.hpp>
+#include <weft/detail/solve/amg/hubs.hpp>
 
 #include <algorithm>
 #include <limits>
@@ -32,19 +32,21 @@ struct take_diagonal : entry_routine {
 };
 
 /// Finds each row's sum of magnitudes over its diagonal, and its strongest coupling: as it is, and scaled on both
-/// sides. A null or very dominant row needs no coarse level, and has 0 as its `strongest`.
+/// sides. A null or very dominant row needs no coarse level, and has 0 as its `strongest`. A hub's is so small
+/// that any row may link to it.
 template <class Index, class T>
 struct measure_rows : entry_routine {
     WEFT_ROUTINE(amg_measure_rows,
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
-                         WEFT_IN(T) diagonals, WEFT_IN(T) scales, WEFT_OUT(T) row_sums, WEFT_OUT(T) strongest,
-                         WEFT_OUT(T) strongest_scaled) {
+                         WEFT_IN(T) diagonals, WEFT_IN(T) scales, int64_t longest, WEFT_IN(T) hub_sums,
+                         WEFT_OUT(T) row_sums, WEFT_OUT(T) strongest, WEFT_OUT(T) strongest_scaled) {
         for (int64_t row = own.first; row < own.last; ++row) {
             const WEFT_COMPLEX(T) diagonal = value_at(diagonals, parts, row);
-            T others = 0;
-            T most = 0;
+            const bool is_hub = offsets[row + 1] - offsets[row] > longest;
+            T others = is_hub ? hub_sums[row] - magnitude(diagonal) : 0;
+            T most = is_hub ? others * (T)1e-9F : 0;
             T most_scaled = 0;
-            for (int64_t entry = offsets[row], end = offsets[row + 1]; entry < end; ++entry) {
+            for (int64_t entry = offsets[row], end = is_hub ? 0 : offsets[row + 1]; entry < end; ++entry) {
                 const int64_t column = columns[entry];
                 if (column == row) continue;
                 const WEFT_COMPLEX(T) pull = pull_of(value_at(values, parts, entry), diagonal);
@@ -79,18 +81,19 @@ struct find_links : entry_routine {
 
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
                          WEFT_IN(T) diagonals, WEFT_IN(T) scales, WEFT_IN(T) row_sums, WEFT_IN(T) strongest,
-                         WEFT_IN(T) strongest_scaled, WEFT_OUT(T) weights, WEFT_OUT(byte_mark) links,
-                         WEFT_OUT(int) priorities) {
+                         WEFT_IN(T) strongest_scaled, int64_t longest, WEFT_IN(T) hub_sums, WEFT_OUT(T) weights,
+                         WEFT_OUT(byte_mark) links, WEFT_OUT(int) priorities) {
         for (int64_t row = own.first; row < own.last; ++row) {
             const WEFT_COMPLEX(T) diagonal = value_at(diagonals, parts, row);
             const T scale = scales[row];
             const T most = strongest[row];
             const T most_scaled = strongest_scaled[row];
-            T bound = 0;
+            const bool is_hub = offsets[row + 1] - offsets[row] > longest;
+            T bound = is_hub ? hub_sums[row] * scale * scale : 0;
             T best = 0;
             int64_t best_entry = -1;
             bool has_link = false;
-            for (int64_t entry = offsets[row], end = offsets[row + 1]; entry < end; ++entry) {
+            for (int64_t entry = offsets[row], end = is_hub ? 0 : offsets[row + 1]; entry < end; ++entry) {
                 const int64_t column = columns[entry];
                 const WEFT_COMPLEX(T) pull = pull_of(value_at(values, parts, entry), diagonal);
                 const T coupling = coupling_of(pull);
@@ -108,7 +111,7 @@ struct find_links : entry_routine {
             }
             if (!has_link && best_entry >= 0) links[best_entry] = 1;
             set_value(weights, parts, row, scale == 0 ? diagonal : scaled(reciprocal_of(diagonal), row_sums[row] / bound));
-            priorities[row] = best_entry < 0 ? 0 : (has_link ? 2 : 1) << 28 | scrambled(row);
+            priorities[row] = is_hub && most > 0 ? root_priority : best_entry < 0 ? 0 : (has_link ? 2 : 1) << 28 | scrambled(row);
         }
     })
 };
@@ -157,9 +160,14 @@ strength<T> strength_of(const stored_matrix<T, Index>& a, const device_array<rea
 
     const auto row_sums = new_array<B, real>(rows);
     const auto strongest_scaled = new_array<B, real>(rows);
-    run_on_matrix<B, measure_rows>(rows, a, diagonals, scales, row_sums, found.strongest, strongest_scaled);
-    run_on_matrix<B, find_links>(rows, a, diagonals, scales, row_sums, found.strongest, strongest_scaled,
-                                 as_reals(found.weights), found.links, found.priorities);
+    const int64_t longest = longest_walked_row(*a.pattern);
+    const auto hub_sums = [&](const device_array<real>& x) {
+        return a.pattern->longest_row > longest ? absolute_product<B>(a, x) : device_array<real>{};
+    };
+    run_on_matrix<B, measure_rows>(rows, a, diagonals, scales, longest, hub_sums({}), row_sums, found.strongest,
+                                   strongest_scaled);
+    run_on_matrix<B, find_links>(rows, a, diagonals, scales, row_sums, found.strongest, strongest_scaled, longest,
+                                 hub_sums(row_sums), as_reals(found.weights), found.links, found.priorities);
     return found;
 }
 

@@ -8,8 +8,8 @@
 namespace weft::detail::multigrid {
 
 // clang-format off
-/// One step of Jacobi on the tentative prolongator, with A's weak entries lumped into its diagonal. A row that
-/// would reach more than `widest` aggregates, as a hub's does, stays as it is; so do all if `damping` is 0. It
+/// One step of Jacobi on the tentative prolongator, with A's weak entries lumped into its diagonal. A hub's row
+/// stays as it is, as does one that would reach more than `widest` aggregates, and all if `damping` is 0. It
 /// runs twice: to count each row's entries, and to write them.
 template <class Index, class T>
 struct smooth_prolongator : entry_routine {
@@ -18,7 +18,7 @@ struct smooth_prolongator : entry_routine {
 
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
                          WEFT_IN(T) diagonals, WEFT_IN(T) strongest, WEFT_IN(Index) aggregates, WEFT_IN(T) phases,
-                         T damping, WEFT_OUT(int64_t) starts, int64_t writes, WEFT_OUT(Index) new_columns,
+                         T damping, int64_t longest, WEFT_OUT(int64_t) starts, int64_t writes, WEFT_OUT(Index) new_columns,
                          WEFT_OUT(T) new_values) {
         for (int64_t row = own.first; row < own.last; ++row) {
             const Index home = aggregates[row];
@@ -35,7 +35,7 @@ struct smooth_prolongator : entry_routine {
             int count = 1;
             T strong = 0;
             T lumped = magnitude(diagonal);
-            bool smooths = damping != 0;
+            bool smooths = damping != 0 && offsets[row + 1] - offsets[row] <= longest;
             for (int64_t entry = offsets[row], end = offsets[row + 1]; smooths && entry < end; ++entry) {
                 const int64_t column = columns[entry];
                 if (column == row) continue;
@@ -87,21 +87,6 @@ struct gather_conjugates : entry_routine {
         }
     })
 };
-
-/// |R| times the noise of the finer level.
-template <class Index, class T>
-struct restrict_noise : entry_routine {
-    WEFT_ROUTINE(amg_restrict_noise,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
-                         WEFT_IN(T) fine, WEFT_OUT(T) coarse) {
-        for (int64_t row = own.first; row < own.last; ++row) {
-            T total = 0;
-            for (int64_t entry = offsets[row], end = offsets[row + 1]; entry < end; ++entry)
-                total += magnitude(value_at(values, parts, entry)) * fine[columns[entry]];
-            coarse[row] = total;
-        }
-    })
-};
 // clang-format on
 
 template <class B, class T, class Index>
@@ -112,7 +97,7 @@ stored_matrix<T, Index> prolongator_of(const stored_matrix<T, Index>& a, const s
     const auto run = [&](bool writes, const device_array<Index>& columns, const device_array<T>& values) {
         run_on_matrix<B, smooth_prolongator>(rows, a, as_reals(found.diagonals), found.strongest, groups.of_row,
                                              as_reals(groups.phases), scalar_argument<real_part<T>>{damping},
-                                             starts, writes, columns, as_reals(values));
+longest_walked_row(*a.pattern), starts, writes, columns, as_reals(values));
     };
     run(false, {}, {});
     const int64_t entries = accumulate_and_count<B>(starts);  // no more than A has
@@ -130,14 +115,6 @@ stored_matrix<T, Index> restriction_of(const stored_matrix<T, Index>& prolongato
     run_routine<B, gather_conjugates<Index, real_part<T>>>(values.shape[0], as_reals(prolongator.values),
                                                            parts_in<T>, flipped.sources, as_reals(values));
     return {with_offsets<B>(*flipped.pattern), values};
-}
-
-template <class B, class T, class Index>
-device_array<real_part<T>> restricted_noise(const stored_matrix<T, Index>& restriction,
-                                            const device_array<real_part<T>>& fine) {
-    const auto coarse = new_array<B, real_part<T>>(restriction.pattern->rows);
-    run_on_matrix<B, restrict_noise>(coarse.shape[0], restriction, fine, coarse);
-    return coarse;
 }
 
 }  // namespace weft::detail::multigrid
