@@ -1,7 +1,12 @@
-// The coarse operator R A P of a multigrid solver, for a heat equation whose time step keeps changing:
-// A = mass + time_step * stiffness. The product's pattern is found once, and then only refilled.
+// Multigrid for a heat equation in bilinear elements, in two parts.
 //
-// With bilinear elements and interpolation, R A P is exactly the coarse grid's own A, which is the check.
+// `amg` needs only the matrix, and keeps the iterations of `cg` nearly level as the grid grows.
+//
+// Where the grids are known, and the time step of A = mass + time_step * stiffness keeps changing, the
+// pattern of the coarse operator R A P is found once, and then only refilled. With bilinear interpolation, R
+// A P is exactly the coarse grid's own A, which is the check.
+
+#include <weft/solve.hpp>
 
 #include <array>
 #include <iostream>
@@ -46,6 +51,32 @@ struct heat_equation {
         stiffness.values() += grid_matrix(side, 1, curvature, average).values();
     }
 };
+
+/// The steady state under even heating.
+template <class B>
+bool solve_steady(int side) {
+    const heat_equation grid(side);
+    const auto A = weft::to<B>(grid.stiffness);
+    const std::vector<double> heat(static_cast<std::size_t>(A.rows()), 1);
+    const weft::vector<double, B> b(heat);
+    weft::vector<double, B> x(A.rows());
+
+    const auto multigrid = weft::amg(A);
+    const auto report = weft::cg(A, b, x, {.rtol = 1e-7}, multigrid);
+    std::cout << "levels of";
+    for (const weft::amg_level& level : multigrid.levels()) std::cout << ' ' << level.rows;
+    std::cout << " rows: " << report << '\n';
+    if (!report.converged) example::fail("cg: ", report);
+
+    const auto temperatures = to_host(x);
+    std::vector<double> residual = heat;
+    example::for_each_entry(grid.stiffness, [&](std::size_t row, std::size_t column, double value) {
+        residual[row] -= value * temperatures[column];
+    });
+    double squares = 0;
+    for (const double each : residual) squares += each * each;
+    return example::check("relative residual", std::sqrt(squares) / side, 1.1e-7);
+}
 
 template <class B>
 bool coarsen(const heat_equation& fine, const weft::csr<double, cpu>& restriction,
@@ -97,7 +128,12 @@ int main(int argc, char** argv) try {
     const heat_equation fine(fine_side), coarse(coarse_side);
     const stencil hat{0.5, 1, 0.5};
     const auto restriction = grid_matrix(fine_side, 2, hat, hat);
-    return command.on_backends([&]<class B>(B) { return coarsen<B>(fine, restriction, coarse, steps); });
+    return command.on_backends([&]<class B>(B) {
+        bool is_right = true;
+        for (const int side : {coarse_side / 2 + 1, coarse_side, fine_side})
+            is_right &= solve_steady<B>(side);
+        return coarsen<B>(fine, restriction, coarse, steps) && is_right;
+    });
 } catch (const std::exception& failure) {
     return example::report(failure);
 }

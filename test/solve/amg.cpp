@@ -10,14 +10,14 @@ namespace {
 using amg_numbers = std::vector<std::complex<double>>;
 
 amg_numbers amg_noise(int size, int64_t seed = 0) {
-    return reference::tabulate<std::complex<double>>(size, [&](int64_t i) { return scattered_unit(i + seed * size); });
+    return reference::tabulate<std::complex<double>>(
+        size, [&](int64_t i) { return scattered_unit(i + seed * size); });
 }
 
 template <class T>
 vec<T> amg_upload(const amg_numbers& given) {
-    return vec<T>(reference::tabulate<T>(std::ssize(given), [&](int64_t i) {
-        return reference::convert<T>(reference::at(given, i));
-    }));
+    return vec<T>(reference::tabulate<T>(
+        std::ssize(given), [&](int64_t i) { return reference::convert<T>(reference::at(given, i)); }));
 }
 
 template <class T>
@@ -53,7 +53,8 @@ const auto amg_under_gmres = [](auto&&... arguments) { return weft::gmres(argume
 
 /// Solves a consistent system, and checks the residual on the host.
 template <class T = double, class Solver = decltype(amg_under_cg)>
-amg_outcome amg_solve(const diffusion& problem, const Solver& solver = amg_under_cg, bool loads_evenly = false) {
+amg_outcome amg_solve(const diffusion& problem, const Solver& solver = amg_under_cg,
+                      bool loads_evenly = false) {
     constexpr double rtol = std::same_as<T, double> ? 1e-8 : 1e-5;
     const auto A = problem.stored<T>();
     const auto M = weft::amg(A);
@@ -68,7 +69,8 @@ amg_outcome amg_solve(const diffusion& problem, const Solver& solver = amg_under
     return {report.iterations, M.levels()};
 }
 
-/// Checks that <u, M v> = <M u, v>, and that <v, M v> has this sign, as v turns towards M's largest eigenvector.
+/// Checks that <u, M v> = <M u, v>, and that <v, M v> has this sign, as v turns towards M's largest
+/// eigenvector.
 template <class T>
 void amg_check_definite(const diffusion& problem, double sign, double tolerance) {
     const auto M = weft::amg(problem.stored<T>());
@@ -106,7 +108,8 @@ diffusion amg_with_phases(const diffusion& problem) {
 
 TEST_CASE("amg keeps the iterations of cg level as a Poisson grid grows") {
     using sides = std::array<int, 3>;
-    for (const auto& [small, large] : {std::pair{sides{32, 32, 1}, sides{200, 200, 1}}, {{12, 12, 12}, {36, 36, 36}}}) {
+    for (const auto& [small, large] :
+         {std::pair{sides{32, 32, 1}, sides{200, 200, 1}}, {{12, 12, 12}, {36, 36, 36}}}) {
         const amg_outcome few = amg_solve(diffusion_on_grid(small), amg_under_cg, true);
         const amg_outcome many = amg_solve(diffusion_on_grid(large), amg_under_cg, true);
         CHECK(few.iterations <= 11);
@@ -124,7 +127,8 @@ TEST_CASE("amg follows anisotropy and jumps") {
     };
     CHECK(iterations([](int, int axis) { return axis == 0 ? 1e-4 : 1; }) <= 16);
     CHECK(iterations([](int node, int) { return (node % 64 / 9 + node / 64 / 9) % 2 == 0 ? 1e5 : 1; }) <= 20);
-    CHECK(iterations([](int node, int axis) { return std::pow(1e5, scattered_unit(2 * node + axis)); }) <= 22);
+    CHECK(iterations([](int node, int axis) { return std::pow(1e5, scattered_unit(2 * node + axis)); }) <=
+          22);
 
     // Stretched bilinear elements have positive entries across the strong direction.
     diffusion elements{48 * 48};
@@ -133,7 +137,8 @@ TEST_CASE("amg follows anisotropy and jumps") {
             const int x = node % 48 + k % 3 - 1, y = node / 48 + k / 3 - 1;
             const bool same_x = k % 3 == 1, same_y = k / 3 == 1;
             if (x < 0 || x >= 48 || y < 0 || y >= 48) continue;
-            elements.add(node, 48 * y + x, (same_x ? 2 : -1) * (same_y ? 4 : 1) + 1e-3 * (same_x ? 4 : 1) * (same_y ? 2 : -1));
+            elements.add(node, 48 * y + x,
+                         (same_x ? 2 : -1) * (same_y ? 4 : 1) + 1e-3 * (same_x ? 4 : 1) * (same_y ? 2 : -1));
         }
     }
     CHECK(amg_solve(elements, amg_under_cg, true).iterations <= 20);
@@ -141,14 +146,16 @@ TEST_CASE("amg follows anisotropy and jumps") {
 
 TEST_CASE("amg leaves rows of the identity, and diagonal matrices, to the smoother") {
     const auto is_held = [](int node) { return node < 40 || node % 97 == 0; };
-    diffusion held = diffusion_on_grid({40, 40, 1}, false).with([&](int row, int column, std::complex<double> value) {
-        return is_held(row) || is_held(column) ? 0 : 1e3 * value;
-    });
+    diffusion held =
+        diffusion_on_grid({40, 40, 1}, false).with([&](int row, int column, std::complex<double> value) {
+            return is_held(row) || is_held(column) ? 0 : 1e3 * value;
+        });
     for (int node = 0; node < held.size; ++node) held.add(node, node, is_held(node) ? 1 : 0);
     CHECK(amg_solve(held).iterations <= 12);
 
     diffusion diagonal{500};
-    for (int node = 0; node < diagonal.size; ++node) diagonal.add(node, node, std::pow(1e8, scattered_unit(node)));
+    for (int node = 0; node < diagonal.size; ++node)
+        diagonal.add(node, node, std::pow(1e8, scattered_unit(node)));
     const amg_outcome outcome = amg_solve(diagonal);
     CHECK(outcome.iterations == 1);
     CHECK(outcome.levels == std::vector<weft::amg_level>{{500, 500}});
@@ -201,7 +208,8 @@ TEST_CASE("amg stops where coarsening stalls") {
 }
 
 TEST_CASE("amg is Hermitian, and as definite as its matrix") {
-    const diffusion grid = diffusion_on_grid({30, 30, 1}, true, [](int node, int) { return 1 + 9 * scattered_unit(node); });
+    const diffusion grid =
+        diffusion_on_grid({30, 30, 1}, true, [](int node, int) { return 1 + 9 * scattered_unit(node); });
     amg_check_definite<double>(grid, 1, 1e-12);
     amg_check_definite<double>(grid.times(-1), -1, 1e-12);
     amg_check_definite<double>(amg_power_law(1000, 3), 1, 1e-10);
@@ -223,13 +231,16 @@ TEST_CASE("amg does not depend on the matrix's scale, sign or phases") {
     CHECK(amg_solve<std::complex<float>>(amg_with_phases(grid)).iterations <= 7);
 }
 
-TEST_CASE("amg serves gmres where there is some convection") {
-    diffusion flow = diffusion_on_grid({48, 48, 1});
-    for (int node = 1; node < flow.size; ++node) {
-        flow.add(node, node, 0.3);
-        if (node % 48 != 0) flow.add(node, node - 1, -0.3);
+TEST_CASE("amg serves gmres where there is convection") {
+    for (const auto& [speed, most] : {std::pair{0.3, 20}, {3.0, 30}}) {
+        diffusion flow = diffusion_on_grid({48, 48, 1});
+        for (int node = 0; node < flow.size; ++node) {
+            flow.add(node, node, 1.5 * speed);
+            if (node % 48 != 0) flow.add(node, node - 1, -speed);
+            if (node >= 48) flow.add(node, node - 48, -speed / 2);
+        }
+        CHECK(amg_solve(flow, amg_under_gmres, true).iterations <= most);
     }
-    CHECK(amg_solve(flow, amg_under_gmres, true).iterations <= 20);
 }
 
 TEST_CASE("amg inverts a small matrix, and takes an empty one") {

@@ -34,7 +34,8 @@ struct diffusion {
     template <class Change>
     [[nodiscard]] diffusion with(const Change& change) const {
         diffusion changed = *this;
-        for (std::size_t i = 0; i < values.size(); ++i) changed.values[i] = change(rows[i], columns[i], values[i]);
+        for (std::size_t i = 0; i < values.size(); ++i)
+            changed.values[i] = change(rows[i], columns[i], values[i]);
         return changed;
     }
 
@@ -42,7 +43,8 @@ struct diffusion {
         return with([&](int, int, std::complex<double> value) { return factor * value; });
     }
 
-    [[nodiscard]] std::vector<std::complex<double>> operator*(const std::vector<std::complex<double>>& x) const {
+    [[nodiscard]] std::vector<std::complex<double>> operator*(
+        const std::vector<std::complex<double>>& x) const {
         std::vector<std::complex<double>> y(x.size());
         for (std::size_t i = 0; i < values.size(); ++i)
             y[static_cast<std::size_t>(rows[i])] += values[i] * x[static_cast<std::size_t>(columns[i])];

@@ -3,9 +3,9 @@
 #include <weft/detail/solve/amg/strength.hpp>
 #include <weft/detail/sparse/running_totals.hpp>
 
-// Aggregation. The roots are a maximal distance-2 independent set of the links (MIS-2), and the other rows join
-// them. No pass reads what it writes for another row, so the result does not depend on the threads. Links need
-// not be symmetric.
+// Aggregation. The roots are a maximal distance-2 independent set of the links (MIS-2), and the other rows
+// join them. No pass reads what it writes for another row, so the result does not depend on the threads.
+// Links need not be symmetric.
 
 namespace weft::detail::multigrid {
 
@@ -110,8 +110,8 @@ count_array find_roots(const csr_pattern<Index>& graph, const device_array<bool>
         // A wait costs more than a late round, and few graphs are done in under six.
         const bool reports = round >= 5 && round % 2 == 1;
         for (const bool decides : {false, true}) {
-            run_routine<B, choose_roots<Index>>(graph.rows, graph.offsets, graph.columns, links, round, decides,
-                                                reports, priorities, highest, is_root, open_round);
+            run_routine<B, choose_roots<Index>>(graph.rows, graph.offsets, graph.columns, links, round,
+                                                decides, reports, priorities, highest, is_root, open_round);
         }
         if (reports && read_back<B>(open_round)[0] < round) return is_root;
     }
@@ -121,13 +121,14 @@ template <class B, class T, class Index>
 aggregates<T, Index> aggregates_of(const stored_matrix<T, Index>& a, const strength<T>& found) {
     const int64_t rows = a.pattern->rows;
     const count_array roots = find_roots<B>(*a.pattern, found.links, found.priorities);
-    aggregates<T, Index> made{accumulate_and_count<B>(roots), new_array<B, Index>(rows), new_array<B, T>(rows)};
+    aggregates<T, Index> made{accumulate_and_count<B>(roots), new_array<B, Index>(rows),
+                              new_array<B, T>(rows)};
     run_routine<B, number_roots<Index, real_part<T>>>(rows, roots, parts_in<T>, made.of_row,
                                                       as_reals(made.phases));
     auto joined = new_array<B, Index>(rows);
     for (int distance = 1; distance <= 2; ++distance) {
-        run_on_matrix<B, join_aggregates>(rows, a, as_reals(found.diagonals), found.strongest, found.links, made.of_row, joined,
-                                          as_reals(made.phases));
+        run_on_matrix<B, join_aggregates>(rows, a, as_reals(found.diagonals), found.strongest, found.links,
+                                          made.of_row, joined, as_reals(made.phases));
         std::swap(made.of_row, joined);
     }
     return made;

@@ -64,8 +64,8 @@ stored_matrix<T, Index> inverse_of(const stored_matrix<T, Index>& a, const stren
     auto next = new_array<B, T>(size * size);
     run_on_matrix<B, fill_in>(size * size, a, size, offsets, columns, as_reals(values));
     for (int64_t k = 0; k < size; ++k) {
-        run_routine<B, eliminate<std::int32_t, real_part<T>>>(size * size, as_reals(values), parts_in<T>, size, k,
-                                                              found.noise, as_reals(found.weights),
+        run_routine<B, eliminate<std::int32_t, real_part<T>>>(size * size, as_reals(values), parts_in<T>,
+                                                              size, k, found.noise, as_reals(found.weights),
                                                               as_reals(next));
         std::swap(values, next);
     }

@@ -50,14 +50,16 @@ std::vector<level<T, B, Index>> levels_of(const stored_matrix<T, Index>& finest)
     std::vector<level<T, B, Index>> levels;
     levels.reserve(found.size());
     for (const level_parts<T, Index>& each : found) {
-        levels.push_back(
-            {as_csr(each.matrix), {access{}, each.weights}, as_csr(each.prolongator), as_csr(each.restriction)});
+        levels.push_back({as_csr(each.matrix),
+                          {access{}, each.weights},
+                          as_csr(each.prolongator),
+                          as_csr(each.restriction)});
     }
     return levels;
 }
 
-/// Approximates the solution of `A x = b`, where `A` is the first level's matrix in any format. The last step is
-/// left to the caller's kernel.
+/// Approximates the solution of `A x = b`, where `A` is the first level's matrix in any format. The last step
+/// is left to the caller's kernel.
 template <class Matrix, class V, class B = typename Matrix::backend_type>
 class v_cycle {
     using level_type = level<value_of<Matrix>, B, typename Matrix::index_type>;
@@ -65,7 +67,8 @@ class v_cycle {
     using operand = view<const V, 1, B>;
 
 public:
-    v_cycle(const Matrix& A, std::span<const level_type> levels, const operand& b, const std::array<double, 2>& steps)
+    v_cycle(const Matrix& A, std::span<const level_type> levels, const operand& b,
+            const std::array<double, 2>& steps)
         : A_(A), level_(levels.front()), b_(b), last_step_(steps[0]), x_(uninitialized<V, B>(b.size())) {
         auto y = uninitialized<V, B>(b.size());
         x_ = steps[0] * level_.weights * b;

@@ -13,13 +13,13 @@
 #define WEFT_REAL_HELPER \
     template <class T>   \
     WEFT_SHARED
-#define WEFT_MATRIX_HELPER \
+#define WEFT_MATRIX_HELPER          \
     template <class Index, class T> \
     WEFT_SHARED
-#define WEFT_ENTRY_HELPERS(...)                                                            \
-    static constexpr std::string_view helpers =                                            \
-        "#define WEFT_COMPLEX(T) complex_number\n#define WEFT_REAL_HELPER INLINE\n"        \
-        "#define WEFT_MATRIX_HELPER INLINE\ntypedef struct { T x, y; } complex_number;\n" #__VA_ARGS__;                       \
+#define WEFT_ENTRY_HELPERS(...)                                                                         \
+    static constexpr std::string_view helpers =                                                         \
+        "#define WEFT_COMPLEX(T) complex_number\n#define WEFT_REAL_HELPER INLINE\n"                     \
+        "#define WEFT_MATRIX_HELPER INLINE\ntypedef struct { T x, y; } complex_number;\n" #__VA_ARGS__; \
     __VA_ARGS__
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -2,6 +2,7 @@
 
 #include <weft/detail/frontend/semirings.hpp>
 #include <weft/detail/solve/amg/coarsest.hpp>
+#include <weft/detail/solve/amg/skew.hpp>
 #include <weft/detail/solve/amg/transfer.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
@@ -15,13 +16,13 @@ namespace weft::detail::multigrid {
 /// A level with so few rows is inverted.
 inline constexpr int64_t most_inverted_rows = 128;
 
-/// Of the prolongator's Jacobi step. The best is near 4/3 over the spectral radius, which is up to 2 on a mesh,
-/// and less among aggregates.
+/// Of the prolongator's Jacobi step. The best is near 4/3 over the spectral radius, which is up to 2 on a
+/// mesh, and less among aggregates.
 inline constexpr double finest_damping = 0.7;
 inline constexpr double coarse_damping = 0.8;
 
-/// On a graph that expands, a smoothed prolongator fills the coarse matrix. It is given up where A P, or R A P,
-/// would have more than so many times the entries of A.
+/// On a graph that expands, a smoothed prolongator fills the coarse matrix. It is given up where A P, or R A
+/// P, would have more than so many times the entries of A.
 inline constexpr double most_fill_of_half_product = 3;
 inline constexpr double most_fill_of_product = 1.5;
 
@@ -50,26 +51,22 @@ std::optional<stored_matrix<T, Index>> product_within(const stored_matrix<T, Ind
     }
     if (static_cast<double>(pattern->entries) > most) return {};
     const auto values = new_array<B, T>(pattern->entries);
-    spgemm_numeric<B, plus_times_semiring, T, Index>({*a.pattern, borrow(a.values)},
-                                                     {*b.pattern, borrow(b.values)},
-                                                     {*pattern, borrow(values)}, nullptr);
+    spgemm_numeric<B, plus_times_semiring, T, Index>(
+        {*a.pattern, borrow(a.values)}, {*b.pattern, borrow(b.values)}, {*pattern, borrow(values)}, nullptr);
     return stored_matrix<T, Index>{pattern, values};
 }
 
-/// Gives the level its transfers, and returns the next matrix, unless that would pass the limits on fill.
-/// Without damping it never does.
+/// Gives the level these transfers, and returns the next matrix, unless it would have more than `most`
+/// entries.
 template <class B, class T, class Index>
-std::optional<stored_matrix<T, Index>> coarsened(level_parts<T, Index>& level, const strength<T>& found,
-                                                 const aggregates<T, Index>& groups, double damping,
-                                                 int64_t finest_entries) {
+std::optional<stored_matrix<T, Index>> coarsened(level_parts<T, Index>& level,
+                                                 const stored_matrix<T, Index>& prolongator, double most) {
     const auto entries = static_cast<double>(level.matrix.pattern->entries);
-    level.prolongator = prolongator_of<B>(level.matrix, found, groups, static_cast<real_part<T>>(damping));
-    const auto half = product_within<B>(level.matrix, level.prolongator, most_fill_of_half_product * entries);
+    const auto half = product_within<B>(level.matrix, prolongator, most_fill_of_half_product * entries);
     if (!half) return {};
-    level.restriction = restriction_of<B>(level.prolongator);
-    return product_within<B>(level.restriction, *half,
-                             most_fill_of_product * smaller(entries, static_cast<double>(finest_entries)) +
-                                 (damping == 0 ? entries : 0));
+    level.prolongator = prolongator;
+    level.restriction = restriction_of<B>(prolongator);
+    return product_within<B>(level.restriction, *half, most);
 }
 
 /// `finest` is square and not empty, and has offsets.
@@ -78,7 +75,7 @@ std::vector<level_parts<T, Index>> hierarchy_of(const stored_matrix<T, Index>& f
     std::vector<level_parts<T, Index>> levels;
     stored_matrix<T, Index> matrix = finest;
     device_array<real_part<T>> noise{};
-    for (;;) {
+    for (bool is_skewed = false;;) {
         const strength<T> found = strength_of<B>(matrix, noise);
         level_parts<T, Index>& level = levels.emplace_back(level_parts<T, Index>{matrix, found.weights});
         const int64_t rows = matrix.pattern->rows;
@@ -87,12 +84,20 @@ std::vector<level_parts<T, Index>> hierarchy_of(const stored_matrix<T, Index>& f
             return levels;
         }
         const aggregates<T, Index> groups = aggregates_of<B>(matrix, found);
-        if (groups.count == 0 || static_cast<double>(groups.count) > most_rows_kept * static_cast<double>(rows))
+        if (groups.count == 0 ||
+            static_cast<double>(groups.count) > most_rows_kept * static_cast<double>(rows))
             return levels;
 
+        const bool is_finest = levels.size() == 1;
+        if (is_finest) is_skewed = looks_skewed<B>(matrix, found);
+        const auto skews = is_skewed ? skews_of<B>(matrix, found) : device_array<real_part<T>>{};
+        auto damping = static_cast<real_part<T>>(is_finest ? finest_damping : coarse_damping);
+        double most = most_fill_of_product *
+                      static_cast<double>(smaller(matrix.pattern->entries, finest.pattern->entries));
         std::optional<stored_matrix<T, Index>> next;
-        for (double damping = levels.size() == 1 ? finest_damping : coarse_damping; !next; damping = 0)
-            next = coarsened<B>(level, found, groups, damping, finest.pattern->entries);
+        // Without smoothing, neither product has more entries than A.
+        for (; !next; damping = 0, most = static_cast<double>(matrix.pattern->entries))
+            next = coarsened<B>(level, prolongator_of<B>(matrix, found, groups, damping, skews), most);
         matrix = *next;
         noise = absolute_product<B>(level.restriction, found.noise);
     }

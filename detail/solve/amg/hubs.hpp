@@ -2,8 +2,8 @@
 
 #include <weft/detail/solve/amg/entries.hpp>
 
-// The set-up gives each row to one thread, which a hub would hold up. So a hub's row is never walked: it is the
-// root of an aggregate from the start, and the only sums that it needs are taken here, in pieces.
+// The set-up gives each row to one thread, which a hub would hold up. So a hub's row is never walked: it is
+// the root of an aggregate from the start, and the only sums that it needs are taken here, in pieces.
 
 namespace weft::detail::multigrid {
 
@@ -43,14 +43,16 @@ struct add_magnitudes : entry_routine {
 
 /// |A| x. An empty x stands for all ones.
 template <class B, class T, class Index>
-device_array<real_part<T>> absolute_product(const stored_matrix<T, Index>& a, const device_array<real_part<T>>& x) {
+device_array<real_part<T>> absolute_product(const stored_matrix<T, Index>& a,
+                                            const device_array<real_part<T>>& x) {
     using real = real_part<T>;
     constexpr int64_t piece = add_magnitudes<Index, real>::piece;
     const bool has_pieces = a.pattern->longest_row > 4 * piece;
     const auto pieces = new_array<B, real>(has_pieces ? a.pattern->entries / piece : 0);
     const auto totals = new_array<B, real>(a.pattern->rows);
     run_on_matrix<B, add_magnitudes>(pieces.shape[0], a, x.shape[0] > 0, x, true, false, pieces, pieces);
-    run_on_matrix<B, add_magnitudes>(totals.shape[0], a, x.shape[0] > 0, x, false, has_pieces, pieces, totals);
+    run_on_matrix<B, add_magnitudes>(totals.shape[0], a, x.shape[0] > 0, x, false, has_pieces, pieces,
+                                     totals);
     return totals;
 }
 

@@ -135,8 +135,8 @@ struct strength {
 template <class B, class T>
 [[noreturn]] void refuse_zero_diagonal(const device_array<T>& diagonals) {
     const std::vector<T> found = read_back<B>(diagonals);
-    throw error(text("amg: the diagonal entry of row ", std::find(found.begin(), found.end(), T{}) - found.begin(),
-                     " is zero or missing"));
+    throw error(text("amg: the diagonal entry of row ",
+                     std::find(found.begin(), found.end(), T{}) - found.begin(), " is zero or missing"));
 }
 
 /// `noise` is empty on the finest level.
@@ -154,8 +154,8 @@ strength<T> strength_of(const stored_matrix<T, Index>& a, const device_array<rea
     const auto diagonals = as_reals(found.diagonals);
     const auto scales = new_array<B, real>(rows);
     const auto has_null = zero_array<B, int>(1);
-    run_on_matrix<B, take_diagonal>(rows, a, scalar_argument<real>{is_finest ? roundoff_of<real> : 0}, found.noise,
-                                    diagonals, scales, has_null);
+    run_on_matrix<B, take_diagonal>(rows, a, scalar_argument<real>{is_finest ? roundoff_of<real> : 0},
+                                    found.noise, diagonals, scales, has_null);
     if (is_finest && read_back<B>(has_null)[0] != 0) refuse_zero_diagonal<B>(found.diagonals);
 
     const auto row_sums = new_array<B, real>(rows);
@@ -164,10 +164,11 @@ strength<T> strength_of(const stored_matrix<T, Index>& a, const device_array<rea
     const auto hub_sums = [&](const device_array<real>& x) {
         return a.pattern->longest_row > longest ? absolute_product<B>(a, x) : device_array<real>{};
     };
-    run_on_matrix<B, measure_rows>(rows, a, diagonals, scales, longest, hub_sums({}), row_sums, found.strongest,
-                                   strongest_scaled);
-    run_on_matrix<B, find_links>(rows, a, diagonals, scales, row_sums, found.strongest, strongest_scaled, longest,
-                                 hub_sums(row_sums), as_reals(found.weights), found.links, found.priorities);
+    run_on_matrix<B, measure_rows>(rows, a, diagonals, scales, longest, hub_sums({}), row_sums,
+                                   found.strongest, strongest_scaled);
+    run_on_matrix<B, find_links>(rows, a, diagonals, scales, row_sums, found.strongest, strongest_scaled,
+                                 longest, hub_sums(row_sums), as_reals(found.weights), found.links,
+                                 found.priorities);
     return found;
 }
 

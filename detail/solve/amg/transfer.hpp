@@ -9,7 +9,7 @@ namespace weft::detail::multigrid {
 
 // clang-format off
 /// One step of Jacobi on the tentative prolongator, with A's weak entries lumped into its diagonal. A hub's row
-/// stays as it is, as does one that would reach more than `widest` aggregates, and all if `damping` is 0. It
+/// stays as it is, as does one that would reach more than `widest` aggregates, and all without damping. It
 /// runs twice: to count each row's entries, and to write them.
 template <class Index, class T>
 struct smooth_prolongator : entry_routine {
@@ -18,8 +18,8 @@ struct smooth_prolongator : entry_routine {
 
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
                          WEFT_IN(T) diagonals, WEFT_IN(T) strongest, WEFT_IN(Index) aggregates, WEFT_IN(T) phases,
-                         T damping, int64_t longest, WEFT_OUT(int64_t) starts, int64_t writes, WEFT_OUT(Index) new_columns,
-                         WEFT_OUT(T) new_values) {
+                         T full_damping, int64_t is_skewed, WEFT_IN(T) skews, int64_t longest,
+                         WEFT_OUT(int64_t) starts, int64_t writes, WEFT_OUT(Index) new_columns, WEFT_OUT(T) new_values) {
         for (int64_t row = own.first; row < own.last; ++row) {
             const Index home = aggregates[row];
             if (home < 0) {
@@ -28,6 +28,7 @@ struct smooth_prolongator : entry_routine {
             }
             const WEFT_COMPLEX(T) diagonal = value_at(diagonals, parts, row);
             const T most = strongest[row];
+            const T damping = is_skewed ? full_damping * (1 - skews[row]) : full_damping;
             Index reached[widest];
             T sums[2 * widest];
             reached[0] = home;
@@ -35,7 +36,7 @@ struct smooth_prolongator : entry_routine {
             int count = 1;
             T strong = 0;
             T lumped = magnitude(diagonal);
-            bool smooths = damping != 0 && offsets[row + 1] - offsets[row] <= longest;
+            bool smooths = full_damping != 0 && damping > 0 && offsets[row + 1] - offsets[row] <= longest;
             for (int64_t entry = offsets[row], end = offsets[row + 1]; smooths && entry < end; ++entry) {
                 const int64_t column = columns[entry];
                 if (column == row) continue;
@@ -89,15 +90,18 @@ struct gather_conjugates : entry_routine {
 };
 // clang-format on
 
+/// `skews` is empty for a symmetric matrix.
 template <class B, class T, class Index>
 stored_matrix<T, Index> prolongator_of(const stored_matrix<T, Index>& a, const strength<T>& found,
-                                       const aggregates<T, Index>& groups, real_part<T> damping) {
+                                       const aggregates<T, Index>& groups, real_part<T> damping,
+                                       const device_array<real_part<T>>& skews) {
     const int64_t rows = a.pattern->rows;
     const count_array starts = new_counts<B>(rows);
     const auto run = [&](bool writes, const device_array<Index>& columns, const device_array<T>& values) {
-        run_on_matrix<B, smooth_prolongator>(rows, a, as_reals(found.diagonals), found.strongest, groups.of_row,
-                                             as_reals(groups.phases), scalar_argument<real_part<T>>{damping},
-longest_walked_row(*a.pattern), starts, writes, columns, as_reals(values));
+        run_on_matrix<B, smooth_prolongator>(
+            rows, a, as_reals(found.diagonals), found.strongest, groups.of_row, as_reals(groups.phases),
+            scalar_argument<real_part<T>>{damping}, skews.shape[0] > 0, skews, longest_walked_row(*a.pattern),
+            starts, writes, columns, as_reals(values));
     };
     run(false, {}, {});
     const int64_t entries = accumulate_and_count<B>(starts);  // no more than A has

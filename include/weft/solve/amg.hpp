@@ -28,7 +28,8 @@ class amg_preconditioner {
 public:
     static constexpr bool replays = true;
 
-    amg_preconditioner(detail::access /*key*/, Matrix own) : state_(std::make_shared<const state>(std::move(own))) {}
+    amg_preconditioner(detail::access /*key*/, Matrix own)
+        : state_(std::make_shared<const state>(std::move(own))) {}
 
     // A move copies, so that none is ever without levels.
     amg_preconditioner(const amg_preconditioner&) = default;
@@ -53,7 +54,9 @@ public:
         using V = detail::promoted<T, detail::value_of<R>>;
         using operand = view<const V, 1, B>;
         const std::conditional_t<std::convertible_to<const R&, operand>, R, vector<V, B>>& stored = r;
-        return detail::multigrid::v_cycle<Matrix, V>(state_->A, state_->levels, stored, detail::multigrid::finest_steps).result();
+        return detail::multigrid::v_cycle<Matrix, V>(state_->A, state_->levels, stored,
+                                                     detail::multigrid::finest_steps)
+            .result();
     }
 
 private:
@@ -76,9 +79,9 @@ private:
     std::shared_ptr<const state> state_;
 };
 
-/// Algebraic multigrid by smoothed aggregation, for a sparse matrix as it is now. It is Hermitian and definite
-/// if `A` is, and `A` may also be singular, as a graph's Laplacian is. A zero or missing diagonal entry throws.
-/// It shares a frozen `A`, and copies any other.
+/// Algebraic multigrid by smoothed aggregation, for a sparse matrix as it is now. It is Hermitian and
+/// definite if `A` is, and `A` may also be singular, as a graph's Laplacian is. A zero or missing diagonal
+/// entry throws. It shares a frozen `A`, and copies any other.
 template <sparse_operand S>
 [[nodiscard]] auto amg(const S& A) {
     detail::require_square("amg", A.rows(), A.cols());
