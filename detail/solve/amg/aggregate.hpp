@@ -13,7 +13,7 @@ namespace weft::detail::multigrid {
 /// A round of MIS-2 runs it twice. The first pass finds the `highest` priority within one link. The second
 /// looks one link further, and decides: a row with the highest of all becomes a root, and a row that sees a root
 /// takes priority 0. If it `reports`, it notes the round where a row is still undecided.
-template <class Index>
+template <class Index, class T = float>  // it has no values, but the helpers need a real type
 struct choose_roots : entry_routine {
     WEFT_ROUTINE(amg_choose_roots,
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(byte_mark) links,
