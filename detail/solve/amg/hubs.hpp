@@ -20,22 +20,28 @@ struct add_magnitudes : entry_routine {
     WEFT_ROUTINE(amg_add_magnitudes,
     enum { piece = 256 };
 
+    WEFT_SHARED T total_between(WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts, int64_t is_given, WEFT_IN(T) x,
+                                int64_t first, int64_t last) {
+        T total = 0;
+        for (int64_t entry = first; entry < last; ++entry)
+            total += magnitude(value_at(values, parts, entry)) * (is_given ? x[columns[entry]] : 1);
+        return total;
+    }
+
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, WEFT_IN(Index) columns, WEFT_IN(T) values, int64_t parts,
                          int64_t is_given, WEFT_IN(T) x, int64_t adds_pieces, int64_t has_pieces, WEFT_IN(T) pieces,
                          WEFT_OUT(T) totals) {
         for (int64_t i = own.first; i < own.last; ++i) {
-            const int64_t end = adds_pieces ? (i + 1) * piece : offsets[i + 1];
+            int64_t start = adds_pieces ? i * piece : offsets[i];
+            const int64_t end = adds_pieces ? start + piece : offsets[i + 1];
+            const int64_t first_piece = (start + piece - 1) / piece;
             T total = 0;
-            for (int64_t entry = adds_pieces ? i * piece : offsets[i]; entry < end;) {
-                if (has_pieces && entry % piece == 0 && entry + piece <= end) {
-                    total += pieces[entry / piece];
-                    entry += piece;
-                } else {
-                    total += magnitude(value_at(values, parts, entry)) * (is_given ? x[columns[entry]] : 1);
-                    ++entry;
-                }
+            if (has_pieces && first_piece < end / piece) {
+                total = total_between(columns, values, parts, is_given, x, start, first_piece * piece);
+                for (int64_t k = first_piece; k < end / piece; ++k) total += pieces[k];
+                start = end / piece * piece;
             }
-            totals[i] = total;
+            totals[i] = total + total_between(columns, values, parts, is_given, x, start, end);
         }
     })
 };
