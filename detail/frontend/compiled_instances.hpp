@@ -5,7 +5,7 @@
 #include <weft/detail/sparse/assemble.hpp>
 #include <weft/detail/sparse/select_rows.hpp>
 #include <weft/detail/sparse/spadd.hpp>
-#include <weft/detail/sparse/spgemm_symbolic.hpp>
+#include <weft/detail/sparse/spgemm_narrowing.hpp>
 
 // The templates that weft::compiled instantiates: the work on patterns with the default index type, and
 // assembling matrices of reals. Any other is instantiated where it is used, as without that target.
@@ -30,6 +30,8 @@
     prefix template derived_pattern<int> transpose_pattern<B>(const csr_pattern<int>&);                           \
     prefix template const derived_pattern<int>& cached_transpose<B>(const csr_pattern<int>&);                     \
     prefix template derived_pattern<int> spadd_symbolic<B>(const csr_pattern<int>&, const csr_pattern<int>&, bool, const purpose&); \
+    prefix template std::optional<narrowed_factors<int>> narrow_left_factor<B>(const csr_pattern<int>&, const csr_pattern<int>&);  \
+    prefix template std::optional<narrowed_factors<int>> narrow_right_factor<B>(const csr_pattern<int>&, const csr_pattern<int>&); \
     prefix template shared_pattern<int> spgemm_symbolic<B>(const csr_pattern<int>&, const csr_pattern<int>&, const purpose&);
 // NOLINTEND(bugprone-macro-parentheses)
 // clang-format on

@@ -162,8 +162,8 @@ device_array<T> converted_to(const device_array<Index>& given) {
     return converted;
 }
 
-template <class B, class T, class Index>
-device_array<T> gathered_from(const device_array<T>& given, const device_array<Index>& places) {
+template <class B, class Op, class T, class Index>
+device_array<T> gathered_from(const node<Op, T, 1>& given, const device_array<Index>& places) {
     const auto gathered = new_array<B, T>(places.shape[0]);
     run_routine<B, gather_array<Index, in_kernel<T>>>(places.shape[0], given, places, gathered);
     return gathered;

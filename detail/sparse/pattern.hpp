@@ -174,6 +174,11 @@ public:
     }
 
     template <class Build>
+    const shared_pattern<int64_t>& widened(const Build& build) const {
+        return cached(widened_, build);
+    }
+
+    template <class Build>
     const device_array<bool>& moved_rows(const Build& build) const {
         return cached(moved_rows_, build);
     }
@@ -194,6 +199,7 @@ private:
     mutable std::optional<derived_pattern<Index>> transposed_;
     mutable std::optional<device_array<Index>> row_ids_;
     mutable std::optional<shared_pattern<Index>> compressed_;
+    mutable std::optional<shared_pattern<int64_t>> widened_;
     mutable std::optional<device_array<bool>> moved_rows_;
 };
 

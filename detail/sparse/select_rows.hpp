@@ -9,20 +9,20 @@
 namespace weft::detail {
 
 // clang-format off
-template <class Index>
+template <class Index, class T>
 struct measure_rows : routine {
     WEFT_ROUTINE(measure_rows,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) rows, int64_t listed, WEFT_IN(int64_t) ids,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) rows, int64_t listed, WEFT_IN(T) ids,
                          WEFT_OUT(int64_t) lengths) {
         for (int64_t i = own.first; i < own.last; ++i)
             lengths[i] = start_of_row(rows, listed, ids[i] + 1) - start_of_row(rows, listed, ids[i]);
     })
 };
 
-template <class Index>
+template <class Index, class T>
 struct shift_rows : routine {
     WEFT_ROUTINE(shift_rows,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) rows, int64_t listed, WEFT_IN(int64_t) ids,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) rows, int64_t listed, WEFT_IN(T) ids,
                          WEFT_IN(int64_t) starts, WEFT_OUT(Index) shifts) {
         for (int64_t i = own.first; i < own.last; ++i)
             shifts[i] = (Index)(start_of_row(rows, listed, ids[i]) - starts[i]);
@@ -72,16 +72,17 @@ struct shifted_pattern {
 template <class B, class Index, class Ids>
 std::optional<shifted_pattern<Index>> shifted_rows(const csr_pattern<Index>& given, const Ids& ids,
                                                    int64_t most_entries) {
+    using id = typename Ids::value_type;
     const int64_t rows = ids.shape[0];
     require_index_room<Index>("selection", "rows", rows);
     const auto starts = new_counts<B>(rows);
-    run_routine<B, measure_rows<Index>>(rows, given.row_array(), given.listed_entries(), ids, starts);
+    run_routine<B, measure_rows<Index, id>>(rows, given.row_array(), given.listed_entries(), ids, starts);
     const int64_t entries = accumulate_and_count<B>(starts);
     if (entries > most_entries) return std::nullopt;
     require_index_room<Index>("selection", "entries", entries);
 
     const auto shifts = new_array<B, Index>(rows);
-    run_routine<B, shift_rows<Index>>(rows, given.row_array(), given.listed_entries(), ids, starts, shifts);
+    run_routine<B, shift_rows<Index, id>>(rows, given.row_array(), given.listed_entries(), ids, starts, shifts);
     const auto* selected = new csr_pattern<Index>({rows, given.cols}, entries, given.longest_row,
                                                   converted_to<B, Index>(starts), given.columns);
     return shifted_pattern<Index>{selected->shared_from_this(), shifts};

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <weft/detail/sparse/filter.hpp>
 #include <weft/detail/sparse/hypersparse.hpp>
 #include <weft/detail/sparse/running_totals.hpp>
 
 // The symbolic phase of SpAdd (the union of two patterns) and of the elementwise product (their
 // intersection). Each entry of either, and each row's end, is a step on one merge path. Workers take equal
-// shares of it, however long the rows are.
+// shares of it, however long the rows are. A small pattern is intersected with a large one by searching that.
 
 namespace weft::detail {
 
@@ -108,6 +109,32 @@ struct merge_shares : routine {
         if (!writes) starts[own.number] = next;
     })
 };
+
+/// Searches a pattern for each of these sorted entries.
+template <class Index>
+struct find_entries : routine {
+    WEFT_ROUTINE(find_entries,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) wanted_rows, WEFT_IN(Index) wanted_columns, WEFT_IN(Index) rows,
+                         int64_t listed, WEFT_IN(Index) columns, WEFT_OUT(Index) places, WEFT_OUT(byte_mark) found) {
+        int64_t place = 0;
+        int64_t end = 0;
+        for (int64_t i = own.first; i < own.last; ++i) {
+            const int64_t column = wanted_columns[i];
+            if (i == own.first || wanted_rows[i] != wanted_rows[i - 1]) {
+                place = start_of_row(rows, listed, wanted_rows[i]);
+                end = start_of_row(rows, listed, wanted_rows[i] + 1);
+            }
+            // Columns rise by at least 1, so where the row has no gaps their distance gives the place.
+            const int64_t distance = place < end ? column - columns[place] : 0;
+            if (distance > 0) {
+                const bool is_there = distance < end - place && columns[place + distance] == column;
+                place = is_there ? place + distance : next_from(columns, place, end, column);
+            }
+            places[i] = (Index)place;
+            found[i] = place < end && columns[place] == column;
+        }
+    })
+};
 // clang-format on
 
 template <class B, class Index>
@@ -145,10 +172,35 @@ derived_pattern<Index> merge_compressed(const csr_pattern<Index>& a, const csr_p
             a_sources, b_sources};
 }
 
+/// Whether searching `large` for each entry of `small` is less work than merging them.
+inline bool is_worth_searching(const pattern_facts& large, const pattern_facts& small) {
+    constexpr int64_t least_entries = 1024;
+    constexpr int64_t merged_for_search = 16;
+    return large.entries >= least_entries && small.entries <= large.entries / merged_for_search;
+}
+
+template <class B, class Index>
+derived_pattern<Index> intersect_by_search(const csr_pattern<Index>& small, const csr_pattern<Index>& large) {
+    const auto places = new_array<B, Index>(small.entries);
+    const auto found = new_array<B, bool>(small.entries);
+    run_routine<B, find_entries<Index>>(small.entries, entry_rows_of<B>(small), small.columns, large.row_array(),
+                                        large.listed_entries(), large.columns, places, found);
+    derived_pattern<Index> shared = filter_pattern<B>(small, found);
+    if (shared.pattern->entries == small.entries && !small.is_borrowed)
+        return {small.shared_from_this(), shared.sources, places};
+    shared.second_sources = gathered_from<B>(places, shared.sources);
+    return shared;
+}
+
 /// The merged pattern, and each entry's source in a and in b, which is -1 where that has no such entry.
 template <class B, class Index>
 derived_pattern<Index> spadd_symbolic(const csr_pattern<Index>& a, const csr_pattern<Index>& b, bool unites,
                                       const purpose& result) {
+    if (!unites && is_worth_searching(b, a)) return intersect_by_search<B>(a, b);
+    if (!unites && is_worth_searching(a, b)) {
+        const derived_pattern<Index> shared = intersect_by_search<B>(b, a);
+        return {shared.pattern, shared.second_sources, shared.sources};
+    }
     const common_rows<B, Index> rows(a, b);
     derived_pattern<Index> merged = merge_compressed<B>(*rows.first, *rows.second, unites, result);
     merged.pattern = rows.restored(merged.pattern);

@@ -123,7 +123,9 @@ void team_product_values(const matrix_in_memory<T, Index>& a, const matrix_in_me
     // Where the result has many entries for each of a's, teams take fewer, so that the rows in progress stay
     // in the cache.
     const bool multiplies_entries = result.pattern.entries / 32 > a.pattern.entries;
-    add(multiplies_entries ? 16 : team_size, 0, longest_ordinary_row, 1);
+    // So they do in a thin product that would otherwise have too few teams to fill the device.
+    const bool lacks_teams = is_thin(a.pattern, b.pattern) && a.pattern.entries < team_size * team_size;
+    add(multiplies_entries || lacks_teams ? 16 : team_size, 0, longest_ordinary_row, 1);
 
     if (const int64_t longest = b.pattern.longest_row; longest > longest_ordinary_row) {
         // More slices share a very long row among more teams, but each slice reads all of a's entries again.
@@ -181,6 +183,13 @@ bool has_doubles() {
     }
 }
 
+template <class Semiring, class T>
+concept adds_singles = is_addition<typename Semiring::add> && std::same_as<real_part<T>, float>;
+
+inline bool may_have_long_sums(const pattern_facts& a, const pattern_facts& b) {
+    return smaller(a.longest_row, b.entries) > longest_single_sum;
+}
+
 /// `reached` is null unless the result's pattern is a mask.
 template <class B, class Semiring, class T, class Index>
 void spgemm_numeric(const matrix_in_memory<T, Index>& left, const matrix_in_memory<T, Index>& right,
@@ -189,8 +198,8 @@ void spgemm_numeric(const matrix_in_memory<T, Index>& left, const matrix_in_memo
     const int64_t entries = product.pattern.entries;
     if (entries == 0) return;
     if (reached != nullptr) engine<B>::clear(*reached->op.storage, static_cast<std::size_t>(entries));
-    if constexpr (is_addition<typename Semiring::add> && std::same_as<real_part<T>, float>) {
-        if (smaller(left.pattern.longest_row, right.pattern.entries) > longest_single_sum && has_doubles<B>())
+    if constexpr (adds_singles<Semiring, T>) {
+        if (may_have_long_sums(left.pattern, right.pattern) && has_doubles<B>())
             return add_terms_in_double<B, Semiring>(left, right, product, reached);
     }
     add_product_terms<B, Semiring>(left, right, product, reached);

@@ -2,6 +2,7 @@
 
 #include <weft/detail/sparse/hypersparse.hpp>
 #include <weft/detail/sparse/spgemm_rows.hpp>
+#include <weft/detail/sparse/spgemm_thin.hpp>
 
 #include <algorithm>
 #include <bit>
@@ -128,10 +129,24 @@ auto product_rows_of(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
 }
 
 template <class B, class Index>
+bool offloads_product_rows([[maybe_unused]] const csr_pattern<Index>& a, [[maybe_unused]] const csr_pattern<Index>& b) {
+    if constexpr (requires { engine<B>::offloads_spgemm_rows(a, b); }) {
+        return engine<B>::offloads_spgemm_rows(a, b);
+    } else {
+        return false;
+    }
+}
+
+template <class B, class Index>
 shared_pattern<Index> multiply_compressed(const csr_pattern<Index>& a, const csr_pattern<Index>& b,
                                           const purpose& result) {
     const shape_of_rank<2> shape{a.rows, b.cols};
     if (a.entries == 0 || b.entries == 0) return empty_pattern<B, Index>(shape);
+    if constexpr (requires { engine<B>::works_in_teams(); }) {
+        if (is_thin(a, b) && !offloads_product_rows<B>(a, b)) {
+            if (auto found = thin_product_pattern<B>(a, b, result)) return found;
+        }
+    }
 
     const auto rows = product_rows_of<B>(a, b);
     const auto starts = new_counts<B>(a.rows);
@@ -141,7 +156,8 @@ shared_pattern<Index> multiply_compressed(const csr_pattern<Index>& a, const csr
 
     const auto columns = new_array<B, Index>(entries);
     rows.write(starts, columns);
-    return measured_pattern<B>(shape, converted_to<B, Index>(starts), columns);
+    const auto offsets = converted_to<B, Index>(starts);
+    return a.rows == 1 ? make_pattern(shape, entries, offsets, columns) : measured_pattern<B>(shape, offsets, columns);
 }
 
 template <class B, class Index>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/moved_rows.hpp>
+#include <weft/backends/kokkos/cpu/spgemm_thin_numeric.hpp>
 #include <weft/backends/kokkos/cpu/spgemm_workers.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
@@ -10,14 +11,6 @@
 // The numeric phase of SpGEMM on the CPU: Gustavson's row-by-row algorithm, into a known pattern.
 
 namespace weft::detail::kokkos {
-
-template <class T, class Index>
-struct matrix_pointers : row_pointers<Index> {
-    in_kernel<T>* values;
-
-    explicit matrix_pointers(const matrix_in_memory<T, Index>& matrix)
-        : row_pointers<Index>(rows_of(matrix.pattern)), values(lowered(matrix.values)) {}
-};
 
 /// One worker. A dense table maps each column to its place in the current row of the result, so terms
 /// accumulate directly in the output.
@@ -65,7 +58,6 @@ public:
 private:
     using value = in_kernel<T>;
     static constexpr std::size_t most_listed_terms = 4096;
-    static constexpr int64_t steps_in_a_search = 16;
 
     static void add(value& sum, value term) { sum = Semiring::add::apply(sum, term); }
 
@@ -144,6 +136,8 @@ private:
 template <class B, class Semiring, class T, class Index>
 void multiply_rows(const matrix_in_memory<T, Index>& a, const matrix_in_memory<T, Index>& b,
                    const matrix_in_memory<T, Index>& result, bool* reached) {
+    if (const auto terms = thin_terms<B, Index>::of(a.pattern, b.pattern))
+        return thin_multiplier<B, Semiring, T, Index>(*terms, a, b, result, reached).run();
     const product_workers workers(a.pattern, b.pattern);
     const moved_product_rows<B, Index> moved(a.pattern, b.pattern);
     workers.run<B>("weft::spgemm_numeric", lowered(a.pattern.offsets), [&] {

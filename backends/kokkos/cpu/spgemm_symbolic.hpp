@@ -1,11 +1,13 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/moved_rows.hpp>
+#include <weft/backends/kokkos/cpu/spgemm_thin_symbolic.hpp>
 #include <weft/backends/kokkos/cpu/spgemm_workers.hpp>
 #include <weft/detail/sparse/running_totals.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <optional>
 #include <vector>
 
 // The symbolic phase of SpGEMM on the CPU: Gustavson's algorithm, with a bitmap as each thread's accumulator.
@@ -132,21 +134,30 @@ template <class B, class Index>
 class cpu_spgemm_rows {
 public:
     cpu_spgemm_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b)
-        : a_(a), b_(b), workers_(a, b), moved_(a, b) {}
+        : a_(a), b_(b) {
+        if (auto terms = thin_terms<B, Index>::of(a, b)) thin_.emplace(std::move(*terms), a, b);
+    }
 
-    void count(const count_array& lengths) const { visit_rows(lowered(lengths), false, nullptr); }
+    void count(const count_array& lengths) const {
+        if (thin_) return thin_->count(lowered(lengths));
+        visit_rows(lowered(lengths), false, nullptr);
+    }
+
     void write(const count_array& starts, const device_array<Index>& columns) const {
+        if (thin_) return thin_->write(lowered(starts), lowered(columns));
         visit_rows(lowered(starts), true, lowered(columns));
     }
 
 private:
     void visit_rows(int64_t* starts, bool writes, Index* columns) const {
-        workers_.run<B>("weft::spgemm_rows", lowered(a_.offsets), [&] {
-            return [=, this, finder = column_finder<B, Index>(a_, b_, workers_.table_bytes()),
+        const product_workers workers(a_, b_);
+        const moved_product_rows<B, Index> moved(a_, b_);
+        workers.run<B>("weft::spgemm_rows", lowered(a_.offsets), [&] {
+            return [=, &moved, finder = column_finder<B, Index>(a_, b_, workers.table_bytes()),
                     next = int64_t{-1}, count = int64_t{0}](int64_t row) mutable {
                 Index* own = writes ? columns + starts[row] : nullptr;
                 // A moved row copies the previous one, which is only known to be done if this worker did it.
-                if (std::exchange(next, row + 1) != row || !moved_.is_moved(row)) {
+                if (std::exchange(next, row + 1) != row || !moved.is_moved(row)) {
                     count = finder.find(row, own);
                 } else if (writes) {
                     std::transform(own - count, own, own, [](Index column) { return column + 1; });
@@ -158,8 +169,7 @@ private:
 
     const csr_pattern<Index>& a_;
     const csr_pattern<Index>& b_;
-    product_workers workers_;
-    moved_product_rows<B, Index> moved_;
+    std::optional<thin_product_columns<B, Index>> thin_;
 };
 
 }  // namespace weft::detail::kokkos

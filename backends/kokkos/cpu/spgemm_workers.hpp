@@ -3,7 +3,7 @@
 #include <weft/backends/kokkos/cpu/routines.hpp>
 #include <weft/backends/kokkos/cpu/row_pointers.hpp>
 #include <weft/backends/kokkos/kernel/row_search.hpp>
-#include <weft/detail/sparse/arrays.hpp>
+#include <weft/detail/sparse/spgemm_numeric.hpp>
 
 #include <atomic>
 
@@ -15,6 +15,14 @@ template <class Index>
 row_pointers<Index> rows_of(const csr_pattern<Index>& pattern) {
     return {lowered(pattern.offsets), lowered(pattern.columns)};
 }
+
+template <class T, class Index>
+struct matrix_pointers : row_pointers<Index> {
+    in_kernel<T>* values;
+
+    explicit matrix_pointers(const matrix_in_memory<T, Index>& matrix)
+        : row_pointers<Index>(rows_of(matrix.pattern)), values(lowered(matrix.values)) {}
+};
 
 class product_workers {
 public:

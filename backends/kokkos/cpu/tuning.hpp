@@ -51,6 +51,18 @@ inline constexpr int most_paired_runs = 16;
 /// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
 inline constexpr int64_t blocks_of_long_work = 8192;
 
+/// See spgemm_thin_terms.hpp. The terms that are worth a thread, and the scratch that a row has on the stack.
+inline constexpr int64_t least_part_terms = 16384;
+inline constexpr int64_t most_stacked_row_bytes = 16384;
+
+/// What each term of such a row pays for: words of a bitmap, columns of a dense table, and threads' own sums.
+inline constexpr int64_t most_bitmap_words_for_term = 4;
+inline constexpr int64_t most_table_columns_for_term = 16;
+inline constexpr int64_t most_row_sums_for_term = 8;
+
+/// A row of an SpGEMM's right factor that is this many times the mask's is searched, and not read.
+inline constexpr int64_t steps_in_a_search = 16;
+
 /// The thresholds that follow the caches. Tests lower them, to reach each path with small arrays.
 struct cache_sizes {
     /// An operand of up to this size stays near the core, whatever the order of its gathers.

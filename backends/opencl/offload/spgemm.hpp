@@ -33,12 +33,17 @@ csr_pattern<Index> on_host(const mapping& memory, const csr_pattern<Index>& patt
             on_host(memory, pattern.columns)};
 }
 
+template <class Index>
+std::vector<buffer_use> uses_of(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
+    return {use_of(a.offsets), use_of(a.columns), use_of(b.offsets), use_of(b.columns)};
+}
+
 /// Finds the columns of each row, on `cpu` or else on the device.
 template <class B, class Index>
 class placed_product_rows {
 public:
     placed_product_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) : a_(a), b_(b) {
-        if (offloads(verdict_on_sparse_product(a.entries + b.entries, factors()))) {
+        if (engine<B>::offloads_spgemm_rows(a, b)) {
             counted_.emplace();
         } else {
             on_device_.emplace(a, b);
@@ -59,13 +64,9 @@ public:
     }
 
 private:
-    [[nodiscard]] std::vector<buffer_use> factors() const {
-        return {use_of(a_.offsets), use_of(a_.columns), use_of(b_.offsets), use_of(b_.columns)};
-    }
-
     template <class Use>
     void on_cpu(std::initializer_list<buffer_use> results, const Use& use) const {
-        std::vector<buffer_use> uses = factors();
+        std::vector<buffer_use> uses = uses_of(a_, b_);
         uses.insert(uses.end(), results);
         const mapping memory(uses);
         const csr_pattern<Index> a = on_host(memory, a_);
@@ -82,6 +83,11 @@ private:
 /// The part of B's engine that replaces the routines for these products.
 template <class B>
 struct sparse_products {
+    template <class Index>
+    static bool offloads_spgemm_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
+        return offloads(verdict_on_sparse_product(a.entries + b.entries, uses_of(a, b)));
+    }
+
     template <class Index>
     static placed_product_rows<B, Index> spgemm_rows(const csr_pattern<Index>& a,
                                                      const csr_pattern<Index>& b) {

@@ -7,6 +7,7 @@
 #include <weft/detail/sparse/select_rows.hpp>
 #include <weft/detail/sparse/sort.hpp>
 #include <weft/detail/sparse/spadd.hpp>
+#include <weft/detail/sparse/spgemm_narrowing.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
 namespace weft::detail {
@@ -29,6 +30,16 @@ public:
             if (given != nullptr) return *given;
         }
         return converted(given, shape);
+    }
+
+    /// The same for a factor of a product that may touch little of it. Wider indices are cached with it.
+    template <class From>
+    const pattern& of_factor(const csr_pattern<From>* given, const shape_of_rank<2>& shape) {
+        if constexpr (Executor::launches && sizeof(From) < sizeof(Index)) {
+            if (given != nullptr)
+                return *given->widened([&] { return converted(given, shape).shared_from_this(); });
+        }
+        return of_leaf(given, shape);
     }
 
     /// As a kernel reads it.
@@ -103,14 +114,44 @@ public:
                       a, b, [&]<class B>(B /*backend*/) { return spadd_symbolic<B>(a, b, unites, result); });
     }
 
-    const pattern& multiplied(const pattern& a, const pattern& b, int64_t value_bytes) {
+    /// Null unless the product touches little of a factor that may be narrowed. It counts only as launches.
+    const narrowed_factors<Index>* narrowed([[maybe_unused]] const pattern& a, [[maybe_unused]] const pattern& b,
+                                            [[maybe_unused]] bool may_narrow_a, [[maybe_unused]] bool may_narrow_b) {
+        if constexpr (Executor::launches) {
+            using B = typename Executor::backend;
+            auto found = may_narrow_b ? narrow_right_factor<B>(a, b) : std::nullopt;
+            if (!found && may_narrow_a) found = narrow_left_factor<B>(a, b);
+            if (found) return &space_.keep(std::move(*found));
+        }
+        return nullptr;
+    }
+
+    /// The values of a narrowed factor, from those of the whole.
+    template <class T>
+    load_node<T, 1> gathered(const load_node<T, 1>& values, const narrowed_factors<Index>& factors) {
+        return borrow(space_.keep(gathered_from<typename Executor::backend>(values, factors.sources)));
+    }
+
+    const pattern& in_whole(const narrowed_factors<Index>& factors, const pattern& whole) {
+        return *space_.keep(places_in_whole<typename Executor::backend>(factors, whole.shape()));
+    }
+
+    /// A pattern with all of a product's entries that are in the mask.
+    const pattern& masking(const pattern& mask, const pattern& a, const pattern& b) {
+        return *space_.keep(space_.on_backend([&]<class B>(B /*backend*/) { return narrow_mask<B>(mask, a, b); },
+                                              [&] { return mask.shared_from_this(); }));
+    }
+
+    /// `narrowed` is null, or stands for the two factors.
+    const pattern& multiplied(const pattern& a, const pattern& b, const narrowed_factors<Index>* narrowed,
+                              int64_t value_bytes) {
         const matrix_step step{.what = "finds the pattern of a product",
                                .shape = {a.rows, b.cols},
                                .entries = smaller(at_most(a.entries, b.longest_row), at_most(a.rows, b.cols)),
                                .temporaries = 0,
                                .factor_entries = a.entries + b.entries};
         return *logged(step, a, b, [&]<class B>(B /*backend*/) {
-                    return derived{spgemm_symbolic<B>(a, b, {"matmul", value_bytes})};
+                    return derived{spgemm_symbolic<B>(narrowed != nullptr ? *narrowed->left : a, narrowed != nullptr ? *narrowed->right : b, {"matmul", value_bytes})};
                 }).pattern;
     }
 
