@@ -15,8 +15,11 @@ struct start_used_rows : routine {
     WEFT_ROUTINE(start_used_rows,
     WEFT_SHARED void run(share own, WEFT_IN(Index) used, int64_t count, WEFT_IN(Index) entry_rows, int64_t entries,
                          WEFT_OUT(Index) offsets) {
-        for (int64_t i = own.first; i < own.last; ++i)
-            offsets[i] = (Index)(i < count ? first_from(entry_rows, 0, entries, used[i]) : entries);
+        int64_t place = own.first < count ? first_from(entry_rows, 0, entries, used[own.first]) : entries;
+        for (int64_t i = own.first; i < own.last; ++i) {
+            place = i < count ? next_from(entry_rows, place, entries, used[i]) : entries;
+            offsets[i] = (Index)place;
+        }
     })
 };
 
@@ -82,9 +85,10 @@ public:
     shared_pattern<Index> second;
 
     common_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
-        if (a.is_hypersparse() && b.is_hypersparse()) used_.emplace(a.rows, a.entry_rows, b.entry_rows);
+        if (a.is_hypersparse() && b.is_hypersparse())
+            used_.emplace(a.rows, a.entry_rows, &a == &b ? device_array<Index>{} : b.entry_rows);
         first = used_ ? used_->squeezed(a) : with_offsets<B>(a);
-        second = used_ ? used_->squeezed(b) : with_offsets<B>(b);
+        second = &a == &b ? first : used_ ? used_->squeezed(b) : with_offsets<B>(b);
     }
 
     /// Undoes the renumbering, for a pattern that was made from the two.

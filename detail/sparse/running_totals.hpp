@@ -64,7 +64,11 @@ void accumulate(const count_array& counts) {
 template <class B>
 int64_t accumulate_and_count(const count_array& counts) {
     accumulate<B>(counts);
-    return read_back<B>(counts, counts.shape[0] - 1, 1)[0];
+    int64_t total = 0;
+    engine<B>::download(&total, *counts.op.storage,
+                        byte_count(counts.op.address.offset + counts.shape[0] - 1, sizeof total),
+                        sizeof total);
+    return total;
 }
 
 }  // namespace weft::detail

@@ -37,10 +37,15 @@ struct pack_rows : routine {
     WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, WEFT_IN(Index) shifts,
                          WEFT_IN(Index) columns, WEFT_OUT(Index) packed, WEFT_OUT(Index) sources) {
         int64_t row = row_holding(offsets, rows, own.first);
-        for (int64_t entry = own.first; entry < own.last; ++entry) {
+        for (int64_t entry = own.first; entry < own.last;) {
             row = row_from(offsets, rows, row, entry);
-            sources[entry] = (Index)(entry + shifts[row]);
-            packed[entry] = columns[entry + shifts[row]];
+            const int64_t shift = shifts[row];
+            const int64_t end = offsets[row + 1] < own.last ? offsets[row + 1] : own.last;
+            for (; entry < end; ++entry) {
+                sources[entry] = (Index)(entry + shift);
+                packed[entry] = columns[entry + shift];
+            }
+            row += entry < own.last;
         }
     })
 };
@@ -82,7 +87,8 @@ std::optional<shifted_pattern<Index>> shifted_rows(const csr_pattern<Index>& giv
     require_index_room<Index>("selection", "entries", entries);
 
     const auto shifts = new_array<B, Index>(rows);
-    run_routine<B, shift_rows<Index, id>>(rows, given.row_array(), given.listed_entries(), ids, starts, shifts);
+    run_routine<B, shift_rows<Index, id>>(rows, given.row_array(), given.listed_entries(), ids, starts,
+                                          shifts);
     const auto* selected = new csr_pattern<Index>({rows, given.cols}, entries, given.longest_row,
                                                   converted_to<B, Index>(starts), given.columns);
     return shifted_pattern<Index>{selected->shared_from_this(), shifts};

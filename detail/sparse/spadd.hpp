@@ -183,8 +183,9 @@ template <class B, class Index>
 derived_pattern<Index> intersect_by_search(const csr_pattern<Index>& small, const csr_pattern<Index>& large) {
     const auto places = new_array<B, Index>(small.entries);
     const auto found = new_array<B, bool>(small.entries);
-    run_routine<B, find_entries<Index>>(small.entries, entry_rows_of<B>(small), small.columns, large.row_array(),
-                                        large.listed_entries(), large.columns, places, found);
+    run_routine<B, find_entries<Index>>(small.entries, entry_rows_of<B>(small), small.columns,
+                                        large.row_array(), large.listed_entries(), large.columns, places,
+                                        found);
     derived_pattern<Index> shared = filter_pattern<B>(small, found);
     if (shared.pattern->entries == small.entries && !small.is_borrowed)
         return {small.shared_from_this(), shared.sources, places};

@@ -4,9 +4,9 @@
 
 #include <optional>
 
-// Narrowing a product to what it touches. Where one factor has few entries, the other is replaced with the rows
-// or columns that meet them, and the inner dimension is numbered by those entries. The large factor's values
-// are then computed only there.
+// Narrowing a product to what it touches. Where one factor has few entries, the other is replaced with the
+// rows or columns that meet them, and the inner dimension is numbered by those entries. The large factor's
+// values are then computed only there.
 
 namespace weft::detail {
 
@@ -56,8 +56,9 @@ std::optional<narrowed_factors<Index>> narrow_right_factor(const csr_pattern<Ind
     if (!rows) return std::nullopt;
     const shape_of_rank<2> shape{a.rows, a.entries};
     const auto numbers = numbers_below<B, Index>(a.entries);
-    return narrowed_factors<Index>{a.is_hypersparse() ? make_hypersparse(shape, a.entry_rows, numbers)
-                                                      : make_pattern(shape, a.longest_row, a.offsets, numbers),
+    return narrowed_factors<Index>{a.is_hypersparse()
+                                       ? make_hypersparse(shape, a.entry_rows, numbers)
+                                       : make_pattern(shape, a.longest_row, a.offsets, numbers),
                                    rows->pattern, factor_side::right, rows->sources, a.columns};
 }
 

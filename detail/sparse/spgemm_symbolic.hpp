@@ -129,7 +129,8 @@ auto product_rows_of(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
 }
 
 template <class B, class Index>
-bool offloads_product_rows([[maybe_unused]] const csr_pattern<Index>& a, [[maybe_unused]] const csr_pattern<Index>& b) {
+bool offloads_product_rows([[maybe_unused]] const csr_pattern<Index>& a,
+                           [[maybe_unused]] const csr_pattern<Index>& b) {
     if constexpr (requires { engine<B>::offloads_spgemm_rows(a, b); }) {
         return engine<B>::offloads_spgemm_rows(a, b);
     } else {
@@ -157,7 +158,8 @@ shared_pattern<Index> multiply_compressed(const csr_pattern<Index>& a, const csr
     const auto columns = new_array<B, Index>(entries);
     rows.write(starts, columns);
     const auto offsets = converted_to<B, Index>(starts);
-    return a.rows == 1 ? make_pattern(shape, entries, offsets, columns) : measured_pattern<B>(shape, offsets, columns);
+    return a.rows == 1 ? make_pattern(shape, entries, offsets, columns)
+                       : measured_pattern<B>(shape, offsets, columns);
 }
 
 template <class B, class Index>

@@ -30,7 +30,8 @@ inline int64_t most_thin_terms(const pattern_facts& a, const pattern_facts& b) {
 template <class B, class Index>
 count_array term_counts(const csr_pattern<Index>& a, const csr_pattern<Index>& b) {
     const auto counts = new_counts<B>(a.entries);
-    run_routine<B, measure_rows<Index, Index>>(a.entries, b.row_array(), b.listed_entries(), a.columns, counts);
+    run_routine<B, measure_rows<Index, Index>>(a.entries, b.row_array(), b.listed_entries(), a.columns,
+                                               counts);
     return counts;
 }
 
@@ -62,8 +63,8 @@ struct mark_distinct_columns : routine {
 };
 // clang-format on
 
-/// The symbolic phase on a GPU: expand, sort and compress, or flag a dense result if the terms would fill much
-/// of it. It gives null if they are too many.
+/// The symbolic phase on a GPU: expand, sort and compress, or flag a dense result if the terms would fill
+/// much of it. It gives null if they are too many.
 template <class B, class Index>
 shared_pattern<Index> thin_product_pattern(const csr_pattern<Index>& a, const csr_pattern<Index>& b,
                                            const purpose& result) {

@@ -9,8 +9,10 @@ TEST_CASE("a masked product walks the mask's row or the factor's, whichever is s
     const table a = as_table(reference::with_row_lengths(std::vector<int64_t>(9, 7), b.rows));
     const table mask =
         as_table(reference::with_row_lengths({0, 1, 2, 40, 600, 700, 17'000, 21'000, 1}, b.cols));
-    CHECK_MATRIX(from_table(mask) * matmul(from_table(a), from_table(b)),
-                 shared_entries(mask, product(a, b)));
+    const table expected = shared_entries(mask, product(a, b));
+    CHECK_MATRIX(from_table(mask) * matmul(from_table(a), from_table(b)), expected);
+    CHECK_MATRIX(from_table(with_more_rows(mask)) * matmul(from_table(with_more_rows(a)), from_table(b)),
+                 with_more_rows(expected));
 }
 
 #if !defined(WEFT_TEST_ON_simulated_gpu)

@@ -2,6 +2,14 @@
 
 namespace {
 
+template <class T, class Index>
+void check_with_few_and_more_rows(const table& a, const table& b) {
+    const table whole = product(a, b);
+    const auto right = from_table<T, Index>(b);
+    if (a.rows <= 16) CHECK_MATRIX(matmul(from_table<T, Index>(a), right), whole);
+    CHECK_MATRIX(matmul(from_table<T, Index>(with_more_rows(a)), right), with_more_rows(whole));
+}
+
 /// Rows of a meet rows of b, each of `length` entries, in these numbers.
 template <class T, class Index>
 void check_term_counts(const std::vector<int64_t>& counts, int64_t length, int64_t cols,
@@ -10,7 +18,7 @@ void check_term_counts(const std::vector<int64_t>& counts, int64_t length, int64
     const table a = as_table(reference::with_row_lengths(counts, inner), scale);
     const table b = as_table(
         reference::with_row_lengths(std::vector<int64_t>(static_cast<std::size_t>(inner), length), cols));
-    CHECK_MATRIX(matmul(from_table<T, Index>(a), from_table<T, Index>(b)), product(a, b));
+    check_with_few_and_more_rows<T, Index>(a, b);
 }
 
 std::vector<int64_t> around_each_table() {
@@ -58,7 +66,7 @@ TEST_CASE("a product that meets rows too long for one team") {
         50'000));
     table a = as_table(reference::with_row_lengths({4200, 0, 300}, 4200));
     for (const int64_t k : {0, 2, 3}) a.entries[{2, k}] = 2;
-    CHECK_MATRIX(matmul(from_table(a), from_table(b)), product(a, b));
+    check_with_few_and_more_rows<float, std::int32_t>(a, b);
 }
 
 TEST_CASE("a product whose columns are too many for any table") {
@@ -69,9 +77,7 @@ TEST_CASE("a product whose columns are too many for any table") {
         a.entries[{1, k}] = 2;
         b.entries[{k, k % 7 * (int64_t{1} << 37) + k % 100}] = 1;
     }
-    CHECK_MATRIX(
-        matmul(from_table<std::complex<double>, int64_t>(a), from_table<std::complex<double>, int64_t>(b)),
-        product(a, b));
+    check_with_few_and_more_rows<std::complex<double>, int64_t>(a, b);
 }
 
 TEST_CASE("products with every shape of rows, on either side, and under a mask") {

@@ -52,6 +52,12 @@ inline table random_table(int64_t rows, int64_t cols, int64_t count, unsigned se
     return result;
 }
 
+/// A product of a few rows has kernels of its own. These empty rows lead it to the others.
+inline table with_more_rows(table a) {
+    a.rows += 16;
+    return a;
+}
+
 inline table transposed(const table& a) {
     table result{a.cols, a.rows};
     for (const auto& [place, value] : a.entries) result.entries[{place.second, place.first}] = value;

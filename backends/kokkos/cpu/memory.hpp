@@ -51,7 +51,9 @@ WEFT_OUT_OF_LINE pool& host_memory::memory() {
 
 WEFT_OUT_OF_LINE int64_t host_memory::capacity() {
 #if defined(__linux__)
-    return int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    // Asking takes a system call, which is longer than a small pattern does.
+    static const int64_t bytes = int64_t{sysconf(_SC_PHYS_PAGES)} * sysconf(_SC_PAGESIZE);
+    return bytes;
 #else
     return std::numeric_limits<int64_t>::max();
 #endif

@@ -133,8 +133,7 @@ private:
 template <class B, class Index>
 class cpu_spgemm_rows {
 public:
-    cpu_spgemm_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b)
-        : a_(a), b_(b) {
+    cpu_spgemm_rows(const csr_pattern<Index>& a, const csr_pattern<Index>& b) : a_(a), b_(b) {
         if (auto terms = thin_terms<B, Index>::of(a, b)) thin_.emplace(std::move(*terms), a, b);
     }
 

@@ -62,8 +62,9 @@ private:
             });
         }
         const int64_t words = (right - left) / 64 + 1;
-        return words / most_bitmap_words_for_term <= terms_.in(row) / parts ? find_by_bitmap(row, parts, left, words)
-                                                                            : find_by_sorting(row, parts);
+        return words / most_bitmap_words_for_term <= terms_.in(row) / parts
+                   ? find_by_bitmap(row, parts, left, words)
+                   : find_by_sorting(row, parts);
     }
 
     /// Each part marks a bitmap of its own, and then joins and lists a range of words.
@@ -73,16 +74,18 @@ private:
         run_row_parts<B>(name, parts, [&](int64_t part) {
             std::uint64_t* own = bits + part * words;
             std::fill_n(own, words, 0);
-            terms_.for_runs(row, part, parts, [=, columns = b_columns_](int64_t /*entry*/, int64_t first, int64_t last) {
-                for (; first < last; ++first) {
-                    const auto bit = static_cast<std::uint64_t>(columns[first] - left);
-                    own[bit / 64] |= std::uint64_t{1} << bit % 64;
-                }
-            });
+            terms_.for_runs(row, part, parts,
+                            [=, columns = b_columns_](int64_t /*entry*/, int64_t first, int64_t last) {
+                                for (; first < last; ++first) {
+                                    const auto bit = static_cast<std::uint64_t>(columns[first] - left);
+                                    own[bit / 64] |= std::uint64_t{1} << bit % 64;
+                                }
+                            });
         });
         const auto list = [&](int64_t part, int64_t next) {
             Index* const columns = found_in(row);
-            for (int64_t i = start_of_part(words, part, parts), end = start_of_part(words, part + 1, parts); i < end; ++i) {
+            for (int64_t i = start_of_part(words, part, parts), end = start_of_part(words, part + 1, parts);
+                 i < end; ++i) {
                 for (std::uint64_t word = bits[i]; word != 0; word &= word - 1)
                     columns[next++] = static_cast<Index>(left + 64 * i + std::countr_zero(word));
             }
@@ -93,7 +96,8 @@ private:
         row_scratch<B, int64_t> starts(parts);
         run_row_parts<B>(name, parts, [&](int64_t part) {
             int64_t count = 0;
-            for (int64_t i = start_of_part(words, part, parts), end = start_of_part(words, part + 1, parts); i < end; ++i) {
+            for (int64_t i = start_of_part(words, part, parts), end = start_of_part(words, part + 1, parts);
+                 i < end; ++i) {
                 for (int64_t other = 1; other < parts; ++other) bits[i] |= bits[other * words + i];
                 count += std::popcount(bits[i]);
             }

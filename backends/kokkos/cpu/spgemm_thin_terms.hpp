@@ -5,8 +5,8 @@
 
 #include <optional>
 
-// Dividing a thin product among CPU threads. A row with many of the terms is cut into equal parts of them, and
-// all threads take it together.
+// Dividing a thin product among CPU threads. A row with many of the terms is cut into equal parts of them,
+// and all threads take it together.
 
 namespace weft::detail::kokkos {
 
@@ -59,7 +59,7 @@ public:
     /// Calls `use(entry, first, last)` for each entry of a in a part of a row, with the entries of b that it
     /// meets there.
     template <class Use>
-    void for_runs(int64_t row, int64_t part, int64_t parts, const Use& use) const {
+    [[gnu::always_inline]] void for_runs(int64_t row, int64_t part, int64_t parts, const Use& use) const {
         const int64_t* starts = starts_;
         const Index* inner = a_.columns;
         const Index* b_offsets = b_offsets_;
@@ -75,12 +75,13 @@ public:
         }
     }
 
-    /// Calls `do_row(row, parts)` for each row. Those of one part are shared among threads; each of the others
-    /// is called alone, and starts its own.
+    /// Calls `do_row(row, parts)` for each row. Those of one part are shared among threads; each of the
+    /// others is called alone, and starts its own.
     void for_rows(const char* name, function_ref<void(int64_t row, int64_t parts)> do_row) const {
         const int64_t workers = total() < 2 * least_part_terms ? 1 : worker_count();
         const auto parts_of = [&](int64_t row) {
-            return in(row) > total() / workers ? std::clamp<int64_t>(in(row) / least_part_terms, 1, workers) : 1;
+            return in(row) > total() / workers ? std::clamp<int64_t>(in(row) / least_part_terms, 1, workers)
+                                               : 1;
         };
         int64_t whole_rows = rows_;
         for (int64_t row = 0; workers > 1 && row < rows_; ++row) {

@@ -55,9 +55,10 @@ inline constexpr int64_t blocks_of_long_work = 8192;
 inline constexpr int64_t least_part_terms = 16384;
 inline constexpr int64_t most_stacked_row_bytes = 16384;
 
-/// What each term of such a row pays for: words of a bitmap, columns of a dense table, and threads' own sums.
+/// What each term of such a row pays for: words of a bitmap, those of one that need not be cleared, and
+/// threads' own sums.
 inline constexpr int64_t most_bitmap_words_for_term = 4;
-inline constexpr int64_t most_table_columns_for_term = 16;
+inline constexpr int64_t most_unset_words_for_term = 16;
 inline constexpr int64_t most_row_sums_for_term = 8;
 
 /// A row of an SpGEMM's right factor that is this many times the mask's is searched, and not read.

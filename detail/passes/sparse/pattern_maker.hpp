@@ -115,8 +115,10 @@ public:
     }
 
     /// Null unless the product touches little of a factor that may be narrowed. It counts only as launches.
-    const narrowed_factors<Index>* narrowed([[maybe_unused]] const pattern& a, [[maybe_unused]] const pattern& b,
-                                            [[maybe_unused]] bool may_narrow_a, [[maybe_unused]] bool may_narrow_b) {
+    const narrowed_factors<Index>* narrowed([[maybe_unused]] const pattern& a,
+                                            [[maybe_unused]] const pattern& b,
+                                            [[maybe_unused]] bool may_narrow_a,
+                                            [[maybe_unused]] bool may_narrow_b) {
         if constexpr (Executor::launches) {
             using B = typename Executor::backend;
             auto found = may_narrow_b ? narrow_right_factor<B>(a, b) : std::nullopt;
@@ -138,8 +140,9 @@ public:
 
     /// A pattern with all of a product's entries that are in the mask.
     const pattern& masking(const pattern& mask, const pattern& a, const pattern& b) {
-        return *space_.keep(space_.on_backend([&]<class B>(B /*backend*/) { return narrow_mask<B>(mask, a, b); },
-                                              [&] { return mask.shared_from_this(); }));
+        return *space_.keep(
+            space_.on_backend([&]<class B>(B /*backend*/) { return narrow_mask<B>(mask, a, b); },
+                              [&] { return mask.shared_from_this(); }));
     }
 
     /// `narrowed` is null, or stands for the two factors.
@@ -151,7 +154,9 @@ public:
                                .temporaries = 0,
                                .factor_entries = a.entries + b.entries};
         return *logged(step, a, b, [&]<class B>(B /*backend*/) {
-                    return derived{spgemm_symbolic<B>(narrowed != nullptr ? *narrowed->left : a, narrowed != nullptr ? *narrowed->right : b, {"matmul", value_bytes})};
+                    return derived{spgemm_symbolic<B>(narrowed != nullptr ? *narrowed->left : a,
+                                                      narrowed != nullptr ? *narrowed->right : b,
+                                                      {"matmul", value_bytes})};
                 }).pattern;
     }
 

@@ -248,8 +248,9 @@ private:
 
     /// A factor whose pattern or stored values had to be computed has cost by all its entries already.
     template <class Factor, class Found>
-    static constexpr bool may_narrow = Executor::launches && has_lasting_pattern<Factor> &&
-                                       kernel_total<count_of_kind<node_kind::load>, decltype(Found::stored)> <= 2;
+    static constexpr bool may_narrow =
+        Executor::launches && has_lasting_pattern<Factor> &&
+        kernel_total<count_of_kind<node_kind::load>, decltype(Found::stored)> <= 2;
 
     /// The transpose of a product is that of its factors' transposes, in the other order.
     template <class Semiring, class Node, class Mask, class Place>
@@ -277,13 +278,14 @@ private:
         const auto into = [&](const pattern& found, const load_node<bool, 1>* reached) {
             const load_node<T, 1> values = place(found);
             using in_order = std::conditional_t<flipped, typename swapped<Semiring>::type, Semiring>;
-            maker_.template multiply<in_order, T>({a_pattern, a.value}, {b_pattern, b.value},
-                                                  {found, values}, reached, is_result);
+            maker_.template multiply<in_order, T>({a_pattern, a.value}, {b_pattern, b.value}, {found, values},
+                                                  reached, is_result);
             return make_resolved<decltype(a)::work + decltype(b)::work + one_kernel>(found, values);
         };
 
         if constexpr (std::is_null_pointer_v<Mask>) {
-            const auto result = into(maker_.multiplied(*left.pattern, *right.pattern, narrowed, sizeof(T)), nullptr);
+            const auto result =
+                into(maker_.multiplied(*left.pattern, *right.pattern, narrowed, sizeof(T)), nullptr);
             return make_resolved<decltype(result)::work + one_kernel>(*result.pattern, result.stored);
         } else {
             const pattern& wanted = maker_.masking(*mask, a_pattern, b_pattern);
