@@ -67,6 +67,7 @@ if(WEFT_HAS_CUDA)
 endif()
 
 add_subdirectory(everyday)
+add_subdirectory(solvers)
 add_subdirectory(sweep)
 if(WEFT_EIGEN_INCLUDE_DIR AND NOT WEFT_HAS_CUDA)
   add_subdirectory(compile_time)

@@ -1,24 +1,13 @@
-#include <cublas_v2.h>
+#include "cublas.hpp"
 
 #include <string>
 
-#include "cuda.hpp"
 #include "dense.hpp"
 
 namespace bench {
 namespace {
 
-void check_blas(cublasStatus_t status) {
-    if (status != CUBLAS_STATUS_SUCCESS) throw std::runtime_error(cublasGetStatusString(status));
-}
-
-std::shared_ptr<cublasContext> library(cublasPointerMode_t scalars) {
-    cublasHandle_t handle = nullptr;
-    check_blas(cublasCreate(&handle));
-    check_blas(cublasSetStream(handle, stream()));
-    check_blas(cublasSetPointerMode(handle, scalars));
-    return {handle, cublasDestroy};
-}
+using namespace cublas;
 
 std::string name() {
     return "cuBLAS " + std::to_string(CUBLAS_VER_MAJOR) + "." + std::to_string(CUBLAS_VER_MINOR);
