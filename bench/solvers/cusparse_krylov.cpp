@@ -48,7 +48,11 @@ void read(double* to, const double* from, std::size_t count) {
 class operators {
 public:
     operators(const csr_pointers<double>& a, lasting_memory& memory, double* between, double* spare)
-        : memory_(memory), between_(between), matrix_(describe(a, CUDA_R_64F)), in_(describe(between, a.rows)), out_(describe(spare, a.rows)) {
+        : memory_(memory),
+          between_(between),
+          matrix_(describe(a, CUDA_R_64F)),
+          in_(describe(between, a.rows)),
+          out_(describe(spare, a.rows)) {
         double* factors = memory.factors.reserve(static_cast<std::size_t>(a.entries));
         factor(a, factors);
         for (const std::size_t side : {0U, 1U}) analyse_triangle(a, factors, side);
@@ -75,7 +79,8 @@ private:
         const auto kind = created(cusparseCreateMatDescr, cusparseDestroyMatDescr);
         const auto info = created(cusparseCreateCsrilu02Info, cusparseDestroyCsrilu02Info);
         const auto call = [&](auto function, auto... rest) {
-            check(function(library(), a.rows, a.entries, kind.get(), factors, a.offsets, a.columns, info.get(), rest...));
+            check(function(library(), a.rows, a.entries, kind.get(), factors, a.offsets, a.columns,
+                           info.get(), rest...));
         };
         int bytes = 0;
         call(cusparseDcsrilu02_bufferSize, &bytes);
@@ -88,8 +93,9 @@ private:
 
     void analyse_triangle(const csr_pointers<double>& a, double* factors, std::size_t side) {
         cusparseSpMatDescr_t triangle = nullptr;
-        check(cusparseCreateCsr(&triangle, a.rows, a.cols, a.entries, const_cast<int*>(a.offsets), const_cast<int*>(a.columns),
-                                factors, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
+        check(cusparseCreateCsr(&triangle, a.rows, a.cols, a.entries, const_cast<int*>(a.offsets),
+                                const_cast<int*>(a.columns), factors, CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
+                                CUSPARSE_INDEX_BASE_ZERO, CUDA_R_64F));
         triangles_[side] = {triangle, cusparseDestroySpMat};
         cusparseFillMode_t fill = side == 0 ? CUSPARSE_FILL_MODE_LOWER : CUSPARSE_FILL_MODE_UPPER;
         cusparseDiagType_t diagonal = side == 0 ? CUSPARSE_DIAG_TYPE_UNIT : CUSPARSE_DIAG_TYPE_NON_UNIT;
@@ -108,7 +114,8 @@ private:
 
     template <class Function, class Last>
     void call_product(Function function, Last* last) const {
-        check(function(library(), plain, &one, matrix_.get(), in_.get(), &zero, out_.get(), CUDA_R_64F, CUSPARSE_SPMV_CSR_ALG1, last));
+        check(function(library(), plain, &one, matrix_.get(), in_.get(), &zero, out_.get(), CUDA_R_64F,
+                       CUSPARSE_SPMV_CSR_ALG1, last));
     }
 
     template <class Function, class... Last>
@@ -155,10 +162,15 @@ std::int64_t bicgstab(const preconditioned_system& work, lasting_memory& memory)
     double* const r = memory.vectors.reserve(6 * pitch);
     double *const p = r + pitch, *const v = p + pitch, *const t = v + pitch, *const z = t + pitch;
     const operators apply(work.a, memory, z + pitch, z);
-    auto* s = reinterpret_cast<bicgstab_scalars*>(memory.small.reserve(sizeof(bicgstab_scalars) / sizeof(double)));
+    auto* s =
+        reinterpret_cast<bicgstab_scalars*>(memory.small.reserve(sizeof(bicgstab_scalars) / sizeof(double)));
     cublasHandle_t blas = memory.blas.get();
-    const auto dot = [&](const double* x, const double* y, double* total) { check_blas(cublasDdot(blas, n, x, 1, y, 1, total)); };
-    const auto axpy = [&](const double* scale, const double* x, double* y) { check_blas(cublasDaxpy(blas, n, scale, x, 1, y, 1)); };
+    const auto dot = [&](const double* x, const double* y, double* total) {
+        check_blas(cublasDdot(blas, n, x, 1, y, 1, total));
+    };
+    const auto axpy = [&](const double* scale, const double* x, double* y) {
+        check_blas(cublasDaxpy(blas, n, scale, x, 1, y, 1));
+    };
 
     // The shadow residual is b, and r also holds the residual of the half step.
     for (double* each : {r, p}) copy_on_device(each, work.b, static_cast<std::size_t>(n));
@@ -254,8 +266,10 @@ std::int64_t gmres(const preconditioned_system& work, lasting_memory& memory) {
     auto* s = reinterpret_cast<gmres_scalars*>(h + most + 1);
     set_constants<<<1, 1, 0, stream()>>>(s);
     cublasHandle_t blas = memory.blas.get();
-    const auto gemv = [&](cublasOperation_t operation, std::size_t count, const double* scale, const double* x, const double* kept, double* y) {
-        check_blas(cublasDgemv(blas, operation, n, static_cast<int>(count), scale, basis, static_cast<int>(pitch), x, 1, kept, y, 1));
+    const auto gemv = [&](cublasOperation_t operation, std::size_t count, const double* scale,
+                          const double* x, const double* kept, double* y) {
+        check_blas(cublasDgemv(blas, operation, n, static_cast<int>(count), scale, basis,
+                               static_cast<int>(pitch), x, 1, kept, y, 1));
     };
     const auto normalize = [&](double* w, double* size) {
         check_blas(cublasDdot(blas, n, w, 1, w, 1, size));
@@ -301,7 +315,8 @@ std::int64_t gmres(const preconditioned_system& work, lasting_memory& memory) {
 std::function<std::int64_t()> cusparse_solver(const preconditioned_system& work) {
     return [work, memory = std::make_shared<lasting_memory>()] {
         check(cudaMemsetAsync(work.x, 0, static_cast<std::size_t>(work.a.rows) * sizeof(double), stream()));
-        const std::int64_t iterations = work.method == krylov_method::gmres ? gmres(work, *memory) : bicgstab(work, *memory);
+        const std::int64_t iterations =
+            work.method == krylov_method::gmres ? gmres(work, *memory) : bicgstab(work, *memory);
         check(cudaGetLastError());
         return iterations;
     };

@@ -20,8 +20,8 @@ struct preconditioned_system {
     int restart;
 };
 
-/// Each call analyses, factors and solves, and returns its iterations. Only memory lasts from call to call, as
-/// that of weft's pool does.
+/// Each call analyses, factors and solves, and returns its iterations. Only memory lasts from call to call,
+/// as that of weft's pool does.
 std::function<std::int64_t()> cusparse_solver(const preconditioned_system& work);
 
 }  // namespace bench::solvers

@@ -1,5 +1,5 @@
-// Row 19: an iteration of `cg` on a frozen matrix, against the peers of row 4. Freezing is outside the clock, as
-// their analysis is, and all else that the call does is shared among its iterations.
+// Row 19: an iteration of `cg` on a frozen matrix, against the peers of row 4. Freezing is outside the clock,
+// as their analysis is, and all else that the call does is shared among its iterations.
 
 #include <weft/solve.hpp>
 
@@ -25,10 +25,11 @@ job measure_iteration(int side) {
     constexpr int iterations = linear_system::iterations;
     cube_system cube(side, 0);
     const auto A = freeze(cube.A);
-    std::vector<solver> field{{"weft", [&] {
-                                   cube.x = 0;
-                                   return weft::cg(A, cube.b, cube.x, {.rtol = 0, .max_iterations = iterations}).iterations;
-                               }}};
+    std::vector<solver> field{
+        {"weft", [&] {
+             cube.x = 0;
+             return weft::cg(A, cube.b, cube.x, {.rtol = 0, .max_iterations = iterations}).iterations;
+         }}};
     for (const contender& peer : peers_for(linear_system{cube.pointers(), cube.b.data(), cube.x.data()})) {
         field.push_back({peer.name, [peer] {
                              peer.run();

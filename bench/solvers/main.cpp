@@ -18,16 +18,16 @@ struct row {
     jobs (*measure)(const request&);
 };
 
-constexpr std::array all_rows{row{"19", cg_iteration}, row{"19b", with_incomplete_lu}, row{"19c", with_multigrid},
-                              row{"19d", breadth_first_search}};
+constexpr std::array all_rows{row{"19", cg_iteration}, row{"19b", with_incomplete_lu},
+                              row{"19c", with_multigrid}, row{"19d", breadth_first_search}};
 
 void print(std::string_view row_name, const job& done) {
-    std::cout << R"({"row": ")" << row_name << R"(", "method": ")" << done.method << R"(", "work": ")" << done.work
-              << R"(", "runs": [)";
+    std::cout << R"({"row": ")" << row_name << R"(", "method": ")" << done.method << R"(", "work": ")"
+              << done.work << R"(", "runs": [)";
     for (const run& each : done.runs) {
-        std::cout << (&each == done.runs.data() ? "" : ", ") << R"({"name": ")" << each.name << R"(", "seconds": )"
-                  << each.seconds << R"(, "iterations": )" << each.iterations << R"(, "residual": )" << each.residual
-                  << '}';
+        std::cout << (&each == done.runs.data() ? "" : ", ") << R"({"name": ")" << each.name
+                  << R"(", "seconds": )" << each.seconds << R"(, "iterations": )" << each.iterations
+                  << R"(, "residual": )" << each.residual << '}';
     }
     std::cout << "]}\n" << std::flush;
 }
@@ -37,7 +37,8 @@ bool run_rows(const std::vector<std::string>& arguments) {
     request asked;
     std::vector<row> chosen;
     for (auto next = arguments.begin(); next != arguments.end(); ++next) {
-        const auto* named = std::find_if(all_rows.begin(), all_rows.end(), [&](const row& each) { return each.name == *next; });
+        const auto* named = std::find_if(all_rows.begin(), all_rows.end(),
+                                         [&](const row& each) { return each.name == *next; });
         const bool has_value = next + 1 != arguments.end();
         if (named != all_rows.end()) {
             chosen.push_back(*named);
@@ -48,11 +49,13 @@ bool run_rows(const std::vector<std::string>& arguments) {
         } else if (*next == "--scale" && has_value) {
             asked.scale = std::strtod((++next)->c_str(), nullptr);
         } else {
-            throw std::invalid_argument("cannot use '" + *next +
-                                        "'\nusage: weft_solvers [19] [19b] [19c] [19d] [--scale FRACTION] [--save FOLDER] [--once]");
+            throw std::invalid_argument(
+                "cannot use '" + *next +
+                "'\nusage: weft_solvers [19] [19b] [19c] [19d] [--scale FRACTION] [--save FOLDER] [--once]");
         }
     }
-    if (!(asked.scale >= 0.01 && asked.scale <= 8)) throw std::invalid_argument("the scale is from 0.01 to 8");
+    if (!(asked.scale >= 0.01 && asked.scale <= 8))
+        throw std::invalid_argument("the scale is from 0.01 to 8");
     if (chosen.empty()) chosen.assign(all_rows.begin(), all_rows.end());
 
     bool all_passed = true;

@@ -13,7 +13,9 @@ jobs with_multigrid(const request& asked) {
         return [&cube, make_preconditioner] {
             const weft::csr<double> A = cube.unseen_matrix();
             cube.x = 0;
-            return weft::cg(freeze(A), cube.b, cube.x, {.rtol = tolerance, .max_iterations = most_iterations}, make_preconditioner(A)).iterations;
+            return weft::cg(freeze(A), cube.b, cube.x, {.rtol = tolerance, .max_iterations = most_iterations},
+                            make_preconditioner(A))
+                .iterations;
         };
     };
     std::vector<solver> field{{"weft", with([](const auto& A) { return amg(A); })}};

@@ -46,7 +46,8 @@ jobs breadth_first_search(const request& asked) {
     const int count = search(A, levels);
     int node = 0;
     for (const int level : to_host(levels)) {
-        if (level != node / side + node % side) throw std::runtime_error("node " + std::to_string(node) + " has the wrong level");
+        if (level != node / side + node % side)
+            throw std::runtime_error("node " + std::to_string(node) + " has the wrong level");
         ++node;
     }
     if (!asked.folder.empty()) {
@@ -54,7 +55,8 @@ jobs breadth_first_search(const request& asked) {
         weft::save_npy(asked.folder + "/grid.npy", levels);
     }
     const double seconds =
-        median_times({{"weft", [&] { search(A, levels); }}}, weft::synchronize<weft::default_backend>)[0].seconds;
+        median_times({{"weft", [&] { search(A, levels); }}}, weft::synchronize<weft::default_backend>)[0]
+            .seconds;
     return {{"search", "breadth-first search, " + std::to_string(side) + "^2", {{"weft", seconds, count}}}};
 }
 

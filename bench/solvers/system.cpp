@@ -23,7 +23,10 @@ std::vector<double> coefficients(const pattern& shape, int side, double wind) {
         const auto own = static_cast<std::size_t>(row);
         for (int entry = shape.offsets[own]; entry < shape.offsets[own + 1]; ++entry) {
             const int behind = row - shape.columns[static_cast<std::size_t>(entry)];
-            const double upwind = behind < 0 ? 0 : behind == 1 ? along[0] : behind == side ? along[1] : along[2];
+            const double upwind = behind < 0       ? 0
+                                  : behind == 1    ? along[0]
+                                  : behind == side ? along[1]
+                                                   : along[2];
             values.push_back(behind == 0 ? 6 + along[0] + along[1] + along[2] : -1 - upwind);
         }
     }
@@ -46,7 +49,8 @@ weft::csr<double> cube_system::unseen_matrix() {
 }
 
 csr_pointers<double> cube_system::pointers() const {
-    return {shape_.rows, shape_.cols, shape_.offsets.back(), A.offsets().data(), A.indices().data(), A.values().data()};
+    return {shape_.rows,        shape_.cols,        shape_.offsets.back(),
+            A.offsets().data(), A.indices().data(), A.values().data()};
 }
 
 std::vector<run> cube_system::compare(const std::vector<solver>& field, double bound) {
@@ -59,7 +63,8 @@ std::vector<run> cube_system::compare(const std::vector<solver>& field, double b
         // A peer may stop by its recurrence, which differs in the last digits.
         if (!(residual <= 1.001 * bound)) {
             std::ostringstream message;
-            message << each.name << " leaves a residual of " << residual << " after " << iterations << " iterations";
+            message << each.name << " leaves a residual of " << residual << " after " << iterations
+                    << " iterations";
             throw std::runtime_error(message.str());
         }
         runs.push_back({each.name, 0, iterations, residual});

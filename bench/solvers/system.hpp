@@ -24,8 +24,8 @@ struct solver {
     std::function<std::int64_t()> solve;
 };
 
-/// Convection and diffusion on a cube, by 7 points and upwind differences, with a random right side. `wind` is
-/// the largest Peclet number of a cell, and 0 gives the Laplacian.
+/// Convection and diffusion on a cube, by 7 points and upwind differences, with a random right side. `wind`
+/// is the largest Peclet number of a cell, and 0 gives the Laplacian.
 class cube_system {
     int side_;
     pattern shape_;
@@ -41,12 +41,14 @@ public:
 
     [[nodiscard]] std::string size() const { return std::to_string(side_) + "^3"; }
 
-    /// The same arrays as a new matrix, so that no analysis that weft caches with a pattern escapes the clock.
+    /// The same arrays as a new matrix, so that no analysis that weft caches with a pattern escapes the
+    /// clock.
     [[nodiscard]] weft::csr<double> unseen_matrix();
 
     [[nodiscard]] csr_pointers<double> pointers() const;
 
-    /// Times solvers that write `x`. It fails if a true residual, found by a loop on the host, is over `bound`.
+    /// Times solvers that write `x`. It fails if a true residual, found by a loop on the host, is over
+    /// `bound`.
     std::vector<run> compare(const std::vector<solver>& field, double bound = tolerance);
 
     /// As NAME.npz and NAME.npy.

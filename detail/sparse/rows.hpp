@@ -102,8 +102,9 @@ struct find_diagonal : routine {
 
 template <class B, class Index>
 device_array<Index> row_ids_from(const device_array<Index>& offsets, int64_t entries) {
-    const auto row_ids = new_array<B, Index>(entries);
     const int64_t rows = offsets.shape[0] - 1;
+    if (rows == 1) return zero_array<B, Index>(entries);
+    const auto row_ids = new_array<B, Index>(entries);
     using expand = expand_rows<Index>;
     // With fewer shares, full binary searches cost less than the launch that samples.
     const bool is_sampled = shares_of<B, expand>(entries) >= int64_t{1} << 17;
