@@ -1,4 +1,5 @@
 #include <weft/detail/runtime/memory/pool.hpp>
+#include <weft/solve.hpp>
 
 #include <queue>
 
@@ -182,6 +183,21 @@ TEST_CASE("a plan of a frontier's product follows the graph's values, and refuse
     CHECK_MATRIX(result, product(few, graph));
     CHECK_REFUSED(weft::format_error, "an operand's pattern",
                   plan.numeric(result, matmul(f, pattern(from_table(transposed(graph))))));
+}
+
+TEST_CASE("a recording holds the numeric phase of a frontier's product") {
+    const table graph = random_table(3000, 3000, 9000, 4);
+    const table few = random_table(2, 3000, 30, 5);
+    const csr_of<> f = from_table(few);
+    csr_of<> A = from_table(graph);
+    const vec<float> d = weft::full(2.0F, 3000);
+    const auto lazy = matmul(f, A * d(weft::all, newaxis));
+    const auto plan = symbolic(lazy);
+    csr_of<> result = lazy;
+    auto step = weft::record<B>([&] { plan.numeric(result, lazy); });
+    A.values() *= 3;
+    step();
+    CHECK_MATRIX(result, scaled(6, product(few, graph)));
 }
 
 }  // namespace frontiers

@@ -24,22 +24,17 @@ public:
 
     [[nodiscard]] bool values_wanted() const { return log_.values_wanted; }
 
+    /// A product may touch little of a factor, so wider indices are cached with that.
     template <class From>
-    const pattern& of_leaf(const csr_pattern<From>* given, const shape_of_rank<2>& shape) {
+    const pattern& of_leaf(const csr_pattern<From>* given, const shape_of_rank<2>& shape,
+                           [[maybe_unused]] bool is_factor) {
         if constexpr (std::same_as<From, Index>) {
             if (given != nullptr) return *given;
-        }
-        return converted(given, shape);
-    }
-
-    /// The same for a factor of a product that may touch little of it. Wider indices are cached with it.
-    template <class From>
-    const pattern& of_factor(const csr_pattern<From>* given, const shape_of_rank<2>& shape) {
-        if constexpr (Executor::launches && sizeof(From) < sizeof(Index)) {
-            if (given != nullptr)
+        } else if constexpr (Executor::launches && sizeof(From) < sizeof(Index)) {
+            if (given != nullptr && is_factor)
                 return *given->widened([&] { return converted(given, shape).shared_from_this(); });
         }
-        return of_leaf(given, shape);
+        return converted(given, shape);
     }
 
     /// As a kernel reads it.
@@ -121,6 +116,7 @@ public:
                                             [[maybe_unused]] bool may_narrow_b) {
         if constexpr (Executor::launches) {
             using B = typename Executor::backend;
+            if (active_recorder != nullptr) return nullptr;  // a replay cannot make patterns
             auto found = may_narrow_b ? narrow_right_factor<B>(a, b) : std::nullopt;
             if (!found && may_narrow_a) found = narrow_left_factor<B>(a, b);
             if (found) return &space_.keep(std::move(*found));

@@ -87,11 +87,8 @@ private:
 
     template <use Use, class From, class Node>
     auto from(const matrix_load<From>& op, const Node& leaf, std::nullptr_t /*mask*/) {
-        if constexpr (Use == use::factor) {
-            return make_resolved<no_work>(maker_.of_factor(op.pattern, leaf.shape), child<0>(leaf));
-        } else {
-            return make_resolved<no_work>(maker_.of_leaf(op.pattern, leaf.shape), child<0>(leaf));
-        }
+        return make_resolved<no_work>(maker_.of_leaf(op.pattern, leaf.shape, Use == use::factor),
+                                      child<0>(leaf));
     }
 
     template <use Use, class From, class Node>
@@ -115,7 +112,8 @@ private:
                 stored.op.storage = side.values.get();
                 rows = Use == use::fused ? &side : side.plain.get();
             }
-            return make_resolved<no_work>(maker_.of_leaf(rows, rows ? rows->shape() : matrix.shape), stored);
+            return make_resolved<no_work>(
+                maker_.of_leaf(rows, rows ? rows->shape() : matrix.shape, Use == use::factor), stored);
         }
     }
 
