@@ -13,13 +13,13 @@
 #define WEFT_REAL_HELPER \
     template <class T>   \
     WEFT_SHARED
-#define WEFT_MATRIX_HELPER \
+#define WEFT_MATRIX_HELPER          \
     template <class Index, class T> \
     WEFT_SHARED
-#define WEFT_ENTRY_HELPERS(...)                                                            \
-    static constexpr std::string_view helpers =                                            \
-        "#define WEFT_COMPLEX(T) complex_number\n#define WEFT_REAL_HELPER INLINE\n"        \
-        "#define WEFT_MATRIX_HELPER INLINE\ntypedef struct { T x, y; } complex_number;\n" #__VA_ARGS__;                       \
+#define WEFT_ENTRY_HELPERS(...)                                                                         \
+    static constexpr std::string_view helpers =                                                         \
+        "#define WEFT_COMPLEX(T) complex_number\n#define WEFT_REAL_HELPER INLINE\n"                     \
+        "#define WEFT_MATRIX_HELPER INLINE\ntypedef struct { T x, y; } complex_number;\n" #__VA_ARGS__; \
     __VA_ARGS__
 // NOLINTEND(bugprone-macro-parentheses)
 
@@ -32,6 +32,8 @@ using math::sqrt;
 struct entry_routine : routine {
     // clang-format off
     WEFT_ENTRY_HELPERS(
+    enum { root_priority = 0x7FFFFFFF };
+
     WEFT_REAL_HELPER WEFT_COMPLEX(T) number_of(T x, T y) {
         const WEFT_COMPLEX(T) number = {x, y};
         return number;
