@@ -49,9 +49,8 @@ struct box_grid {
     int64_t teams = 1;  ///< last, since an OpenCL kernel is not given it
 };
 
-/// For a kernel of up to `most_slab_rank` axes that fits one launch. A thread takes `together` positions at a
-/// time, and up to `most_steps` in all.
-box_grid make_box_grid(const kernel& work, int together, int most_steps);
+/// For a kernel of up to `most_slab_rank` axes that fits one launch.
+box_grid make_box_grid(const kernel& work);
 
 /// Whether a warp that follows the result through memory would take several runs of some operand where it
 /// could take one.
@@ -67,7 +66,7 @@ public:
             sides_[axis] = 1;
         }
         const auto weight = [&](const operand& each) {
-            return std::pair(each.is(role::target), bytes_of(each));
+            return std::pair(each.is(role::target), bytes_in_memory(each));
         };
         for (const operand& each : work.operands) {
             if (is_followed(each) && (leaders_[0] == nullptr || weight(each) > weight(*leaders_[0])))
@@ -78,7 +77,9 @@ public:
 
     [[nodiscard]] bool is_crossed() const { return leaders_[1] != nullptr; }
 
-    box_grid grid(int together, int most_steps) {
+    box_grid grid() {
+        const int together =  // the positions that a thread takes at a time
+            work_.walks_axis() ? short_walks_side_by_side(work_.type->sum_bytes) : elements_side_by_side;
         if (is_crossed()) grow(leaders_[0], work_.walks_axis() ? least_box_run : 2 * least_box_run);
         if (leaders_[2] != nullptr) grow(leaders_[2], threads() * (least_box_run / 2));
         if (is_crossed()) fill(leaders_[1]);
@@ -87,7 +88,7 @@ public:
         box_grid grid;
         const std::size_t stepped = axis_to_step(together);
         const int64_t rounds = divide_up(pieces(stepped), together);
-        const int64_t steps = together * divide_up(rounds, divide_up(rounds, most_steps / together));
+        const int64_t steps = together * divide_up(rounds, divide_up(rounds, most_steps(together) / together));
         grid.steps = {word(threads()), word(stepped), word(sides_[stepped]), word(steps)};
         if (work_.walks_axis()) {
             grid.steps.walked_axis = word(work_.axis);
@@ -143,11 +144,10 @@ private:
         return each.is_load() && each.type->gathers == 0 && !each.is(role::total);
     }
 
-    [[nodiscard]] int64_t bytes_of(const operand& each) const {
-        int64_t bytes = each.element_bytes();
-        for (std::size_t axis = 0; axis != work_.rank(); ++axis)
-            bytes *= each.stride(axis) != 0 ? work_.extent(axis) : 1;
-        return bytes;
+    [[nodiscard]] int most_steps(int together) const {
+        if (work_.walks_axis() || work_.positions() < 2 * most_box_steps * least_box_threads()) return together;
+        const int bytes = work_.rank() == 2 && is_crossed() ? box_thread_bytes / 2 : box_thread_bytes;
+        return std::clamp(bytes / static_cast<int>(work_.type->widest_element), together, most_box_steps);
     }
 
     [[nodiscard]] int64_t pieces(std::size_t axis) const { return divide_up(extents_[axis], sides_[axis]); }
@@ -189,7 +189,7 @@ private:
             if (!is_followed(each) || threads(&each) < 3 * run_of(&each).elements) continue;
             const operand* other = &each;
             for (const operand*& leader : std::span(leaders_).subspan(1)) {
-                if (other != nullptr && (leader == nullptr || bytes_of(*other) > bytes_of(*leader)))
+                if (other != nullptr && (leader == nullptr || bytes_in_memory(*other) > bytes_in_memory(*leader)))
                     std::swap(leader, other);
             }
         }
@@ -260,7 +260,7 @@ private:
         constexpr int64_t cached_bytes = int64_t{4} << 20;
         axis_set shared = 0;
         for (const operand& each : work_.operands) {
-            if (!is_followed(each) || bytes_of(each) < cached_bytes) continue;
+            if (!is_followed(each) || bytes_in_memory(each) < cached_bytes) continue;
             for (std::size_t axis = 0; axis != work_.rank(); ++axis)
                 shared |= each.stride(axis) == 0 || run_of(&each).axis == axis ? 1U << axis : 0;
         }
@@ -279,9 +279,7 @@ private:
     axis_list thread_order_;  ///< neighbouring threads follow the first of these axes
 };
 
-WEFT_OUT_OF_LINE box_grid make_box_grid(const kernel& work, int together, int most_steps) {
-    return box_planner(work).grid(together, most_steps);
-}
+WEFT_OUT_OF_LINE box_grid make_box_grid(const kernel& work) { return box_planner(work).grid(); }
 
 WEFT_OUT_OF_LINE bool has_crossing_layouts(const kernel& work) { return box_planner(work).is_crossed(); }
 

@@ -107,14 +107,6 @@ inline bin_grid make_bin_grid(const kernel& work, team_variant variant) {
     return grid;
 }
 
-inline int steps_in_box(const kernel& work) {
-    if (work.positions() < 2 * most_box_steps * least_box_threads()) return elements_side_by_side;
-    const int bytes =
-        work.rank() == 2 && has_crossing_layouts(work) ? box_thread_bytes / 2 : box_thread_bytes;
-    return std::clamp(bytes / static_cast<int>(work.type->widest_element), elements_side_by_side,
-                      most_box_steps);
-}
-
 /// Calls `use()` with the record narrowed to each part of its domain that one launch can take.
 void for_launch_parts(kernel& work, function_ref<void()> use);
 
@@ -143,7 +135,7 @@ void launch_elements(kernel& work, const team_launcher& launcher, total_plan tot
             use(grid.teams, [&](team_step step) { (launcher.*form)(grid, counted<B>(step)); });
         };
         variant.boxed
-            ? offer(make_box_grid(work, elements_side_by_side, steps_in_box(work)), &team_launcher::boxes)
+            ? offer(make_box_grid(work), &team_launcher::boxes)
         : variant.tiled ? offer(tiles(), &team_launcher::tiles)
                         : offer(elements(), &team_launcher::elements);
     };

@@ -155,27 +155,6 @@ inline int64_t pair_patches(int64_t down, int64_t across) {
     return divide_up(down, 4 * pair_side) * 4 * divide_up(across, pair_side);
 }
 
-/// A thread scans a chunk alone. Along a line, chunks are short, so that adjacent threads share cache lines.
-inline axis_grid cut_for_scan(axis_grid grid) {
-    const int64_t columns = grid.strands * grid.width;
-    const int64_t chunks = 4 * columns >= threads_to_fill_gpu ? 1 : divide_up(threads_to_fill_gpu, columns);
-    grid.cut_into(grid.axis == 0 ? shortest_scan_chunk
-                                 : std::clamp<int64_t>(divide_up(grid.extent, chunks), shortest_scan_chunk,
-                                                       std::numeric_limits<int>::max()));
-    return grid;
-}
-
-/// `sharers` threads take a chunk of a line, a tile at a time. A line that is cut is read twice, so it is cut
-/// only to give a GPU enough teams.
-inline axis_grid cut_for_line_scan(axis_grid grid, int terms) {
-    grid.sharers = std::min<int64_t>(power_of_two_from(divide_up(grid.extent, terms)), team_size);
-    const int64_t tile = int64_t{team_size} * terms;
-    const int64_t chunk = tile * std::clamp<int64_t>(grid.strands * grid.extent / tile / teams_to_fill_gpu, 1,
-                                                     most_tiles_in_scan_chunk);
-    grid.cut_into(grid.strands >= teams_to_fill_gpu / 4 ? grid.extent : std::min(grid.extent, chunk));
-    return grid;
-}
-
 struct gemm_grid {
     int64_t rows = 0;
     int64_t cols = 0;

@@ -35,10 +35,9 @@ public:
         } else if constexpr (walks_axis<Statement>) {
             const auto launcher = launcher_for(work);
             if (launcher.variant.boxed) return launch_short_walks<B>(work, launcher);
-            if constexpr (scans<Statement> && Launcher<Statement>::can_order_teams) {
-                if (launcher.scans_lines()) return launch_chained_scan<B>(work, launcher);
-            }
-            team_walk only{work, launcher.variant, launch_filled<team_sequence, next_round_of<Statement>>};
+            const follow_up next_round = launch_filled<team_sequence, next_round_of<Statement>>;
+            if (scans<Statement> && !launcher.variant.solo) return launch_scan<B>(work, launcher, next_round);
+            team_walk only{work, launcher.variant, next_round};
             launch_walks<B>({&only, 1}, [&] { launcher.walk(only.grid, counted<B>(only.step)); });
         } else {
             const total_plan totals = totals_in(work);

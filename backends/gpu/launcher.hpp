@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/gpu/grids.hpp>
+#include <weft/backends/gpu/scan_grid.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
 
@@ -19,14 +20,11 @@ public:
     team_launcher(const team_launcher&) = delete;
     team_launcher& operator=(const team_launcher&) = delete;
 
-    [[nodiscard]] bool scans_lines() const {
-        return work.is(kernel_kind::scan) && work.axis == 0 && !variant.solo;
-    }
-
     virtual void elements(const element_grid& grid, const team_step& step) const = 0;
     virtual void bins(const bin_grid& grid, const team_step& step) const = 0;
     virtual void tiles(const tile_grid& grid, const team_step& step) const = 0;
     virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
+    virtual void scan(const scan_grid& grid, const team_step& step) const = 0;
     virtual void boxes(const box_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
 

@@ -40,6 +40,15 @@ inline axis_grid cut_for_solo_reduction(axis_grid grid, int pack) {
     return grid;
 }
 
+inline axis_grid cut_for_solo_scan(axis_grid grid) {
+    const int64_t columns = grid.strands * grid.width;
+    const int64_t chunks = 4 * columns >= threads_to_fill_gpu ? 1 : divide_up(threads_to_fill_gpu, columns);
+    grid.cut_into(grid.axis == 0 ? shortest_scan_chunk
+                                 : std::clamp<int64_t>(divide_up(grid.extent, chunks), shortest_scan_chunk,
+                                                       std::numeric_limits<int>::max()));
+    return grid;
+}
+
 /// How many threads share `units` chunks.
 inline int64_t solo_walkers(const axis_grid& grid, int64_t units) {
     const int64_t terms = std::clamp<int64_t>(grid.extent, 1, grid.chunk) * grid.lanes;

@@ -4,12 +4,17 @@
 #include <weft/detail/core/team.hpp>
 
 #include <cstddef>
+#include <cstdlib>  // KNOB
+#include <cstring>  // KNOB
 #include <limits>
 
 // The sizes by which `cuda` and `opencl` divide work and choose between kernels.
 
 namespace weft::detail {
 
+inline int64_t knob(const char* name, int64_t usual) {  // KNOB
+    char full[32] = "K_"; const char* set = std::getenv(std::strcat(full, name)); return set ? std::atoll(set) : usual;  // KNOB
+}  // KNOB
 /// The widest load of one thread.
 inline constexpr std::size_t team_pack_bytes = 16;
 
@@ -80,16 +85,23 @@ inline constexpr int pair_side = 4;
 
 inline constexpr int64_t shortest_scan_chunk = 16;
 
-/// In a scan along lines: the terms that a thread takes at a time, the threads in one of OpenCL's groups, and
-/// the tiles in a chunk of a line that is cut.
+/// In a scan: the terms that a thread takes at a time, the threads in one of OpenCL's groups, and the most
+/// tiles that are always taken in one pass.
 constexpr int scanned_terms(std::size_t total_bytes) {
     return total_bytes <= 8 ? 8 : static_cast<int>(64 / total_bytes);
 }
 inline constexpr int scan_group = 16;
-inline constexpr int64_t most_tiles_in_scan_chunk = 8;
+inline constexpr int64_t most_tiles_of_uncut_scan = 8;
 
-/// A line with no more threads than this is stored by its whole team.
-inline constexpr int most_sharers_of_short_line = 4;
+/// A scan's team takes whole rows of up to this many columns. Of more, so many threads may share each.
+inline constexpr int64_t most_narrow_scanned_columns = 64;
+inline constexpr int64_t sharers_of_wide_scan = 8;
+
+/// A scan's tile holds runs this long of an operand that crosses its result.
+inline constexpr int64_t scanned_run_bytes = 64;
+
+/// Where the threads of a walk would store less than this at once, their whole team stores its walks together.
+inline constexpr int64_t least_scanned_store_bytes = 64;
 
 /// Of the terms that a thread keeps in shared memory, in a scan of one pass.
 inline constexpr std::size_t chained_run_bytes = 128;

@@ -24,9 +24,7 @@ struct team_walk {
 
 inline axis_grid grid_of_walk(const kernel& work, team_variant variant) {
     const axis_grid whole = uncut_grid(work);
-    if (work.is(kernel_kind::scan))
-        return work.axis == 0 && !variant.solo ? cut_for_line_scan(whole, scanned_terms(work.type->sum_bytes))
-                                               : cut_for_scan(whole);
+    if (work.is(kernel_kind::scan)) return cut_for_solo_scan(whole);  // teams take `launch_scan`
     return variant.solo ? cut_for_solo_reduction(whole, variant.pack)
                         : cut_for_reduction(whole, variant.pack, reads_across_lines(work));
 }
@@ -50,28 +48,42 @@ void launch_walks(std::span<team_walk> walks, function_ref<void()> start) {
 
 template <class B>
 void launch_short_walks(kernel& work, const team_launcher& launcher) {
-    const int together = short_walks_side_by_side(work.type->sum_bytes);
-    const box_grid grid = make_box_grid(work, together, together);
+    const box_grid grid = make_box_grid(work);
     work.extent_to_change(work.axis) = 1;
     launcher.boxes(grid, counted<B>({.teams = grid.teams, .faults = fault_log<B>::slot_for(work)}));
 }
 
-/// A scan along lines in one launch, where teams can wait for one another: see kokkos/cuda/look_back.hpp.
+/// A scan of long lines in one launch, where teams can wait for one another: see kokkos/cuda/look_back.hpp.
 template <class B>
 void launch_chained_scan(kernel& work, const team_launcher& launcher) {
-    axis_grid grid = cut_for_line_scan(uncut_grid(work), scanned_terms(work.type->sum_bytes));
-    const int64_t chunk = launcher.chained_chunk();
-    const bool fills_chunks = 3 * grid.extent >= 2 * divide_up(grid.extent, chunk) * chunk;
-    grid.cut_into(fills_chunks ? chunk : grid.extent);
-    if (fills_chunks) grid.sharers = team_size;
+    axis_grid grid = uncut_grid(work);
+    grid.cut_into(launcher.chained_chunk());
     const int64_t words = divide_up(static_cast<int64_t>(work.type->sum_bytes), 4);
     const int64_t bytes = grid.chunks == 1 ? 0 : 16 * (1 + grid.totals() * words);
     const scratch<B> chain(bytes);
     if (bytes > 0) engine<B>::clear(chain.storage(), static_cast<std::size_t>(bytes));
     work.extent_to_change(0) = 1;
-    launcher.walk(grid, counted<B>({.teams = divide_up(grid.totals() * grid.sharers, team_size),
+    launcher.walk(grid, counted<B>({.teams = grid.totals(),
                                     .faults = fault_log<B>::slot_for(work),
                                     .arrivals = chain.storage().handle()}));
+}
+
+template <class B>
+void launch_scan(kernel& work, const team_launcher& launcher, follow_up next_round) {
+    const int64_t chunk = launcher.chained_chunk();
+    const int64_t length = work.extent(0);
+    if (chunk > 0 && work.axis == 0 && 3 * length >= 2 * divide_up(length, chunk) * chunk &&
+        !scan_is_crossed(work))
+        return launch_chained_scan<B>(work, launcher);
+
+    const scan_grid grid = make_scan_grid(work);
+    const auto round = [&](void* totals, bool stores) {
+        launcher.scan(grid, counted<B>({.teams = grid.teams(),
+                                        .faults = fault_log<B>::slot_for(work),
+                                        .totals = totals,
+                                        .stores = stores}));
+    };
+    walk_in_rounds(work, grid.cut, engine<B>::memory(), round, next_round);
 }
 
 /// Whether one launch can take these reductions, which then all leave totals for a second round.

@@ -12,6 +12,7 @@
 #include <weft/backends/opencl/skeletons/gemm.hpp>
 #include <weft/backends/opencl/skeletons/merge_path.hpp>
 #include <weft/backends/opencl/skeletons/pairs.hpp>
+#include <weft/backends/opencl/skeletons/scans.hpp>
 #include <weft/backends/opencl/skeletons/softmax.hpp>
 #include <weft/backends/opencl/skeletons/solo.hpp>
 #include <weft/backends/opencl/skeletons/spmm.hpp>
@@ -210,10 +211,14 @@ private:
         std::string each_lane;
         for (int lane = 0; lane < variant_.pack; ++lane)
             each_lane += text("use(", lane, ", ", lane_of("values", lane, variant_.pack), "); ");
-        const std::string store =
-            text("\nINLINE void store_total(PARAMETERS, ", place_parameters(true), ", sum_type total) {\n",
-                 position(true), "    *(", reading_source().address(kernel_.target(), "j"),
-                 ") = ", finished(kernel_, "total", names_, functions_), ";\n}\n");
+        const std::string store = text(
+            alias("result_type", kernel_.target().type), "\nINLINE global result_type* result_at(PARAMETERS, ",
+            place_parameters(true), ") {\n", position(true), "    return ",
+            reading_source().address(kernel_.target(), "j"),
+            ";\n}\n\nINLINE result_type result_of(PARAMETERS, sum_type total) {\n    return ",
+            finished(kernel_, "total", names_, functions_), ";\n}\n\nINLINE void store_total(PARAMETERS, ",
+            place_parameters(true), ", sum_type total) {\n    *result_at(ARGUMENTS, ",
+            variant_.boxed ? "at" : "line, axis, k", ", j) = result_of(ARGUMENTS, total);\n}\n");
         return text(
             sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
             define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
@@ -229,7 +234,7 @@ private:
             return std::string(skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
         if (variant_.solo) return std::string(scan_kernel);
         return text(define("SCANNED_TERMS", scanned_terms(walk.operation.identity.size)),
-                    define("SCAN_GROUP", scan_group), scan_kernel, line_scan_kernel);
+                    define("SCAN_GROUP", scan_group), scan_helpers, column_scan_kernel, tile_scan_kernel);
     }
 
     /// Each array is an argument, and all else is one struct: by value, or in a buffer where that is too

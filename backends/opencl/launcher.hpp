@@ -77,11 +77,13 @@ public:
     void bins(const bin_grid& grid, const team_step& step) const final { enqueue("bins", grid, step); }
     void tiles(const tile_grid& grid, const team_step& step) const final { enqueue("tiles", grid, step); }
     void walk(const axis_grid& grid, const team_step& step) const final {
-        if (scans_lines()) return enqueue(step.stores ? "scan_lines" : "total_chunks", grid, step);
         if (paired_.empty()) return enqueue("walk", grid, step);
         team_step own = step;
         own.teams = divide_up(pair_patches(work.extent(2), work.extent(1)), team_size);
         enqueue("pairs", grid, own);
+    }
+    void scan(const scan_grid& grid, const team_step& step) const final {
+        enqueue(!step.stores ? "total_chunks" : grid.walks_alone != 0 ? "scan_columns" : "scan_tiles", grid, step);
     }
     void boxes(const box_grid& grid, const team_step& step) const final { enqueue("boxes", grid, step); }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
@@ -146,8 +148,8 @@ private:
         if (record.type->only_adds) bytes += team_bin_bytes;
         if (record.is(kernel_kind::opaque)) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
         if (record.is(kernel_kind::scan))
-            bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
-                     (scanned_terms(record.type->sum_bytes) + 3);
+            bytes += team_size * (static_cast<int64_t>(record.type->sum_bytes) *
+                     (scanned_terms(record.type->sum_bytes) + 3) + int64_t{sizeof(int64_t)});
         if (record.is(kernel_kind::axis_reduction))
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());
@@ -165,6 +167,7 @@ private:
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         const std::size_t grid = variant.binned                      ? bytes_of<bin_grid>()
                                  : variant.boxed                     ? bytes_of<box_grid>()
+                                 : work.is(kernel_kind::scan) ? sizeof(scan_grid)
                                  : work.is(kernel_kind::elementwise) ? bytes_of<element_grid>()
                                                                      : sizeof(merge_path_grid);
         return static_cast<int64_t>(layout_.bytes(in_buffer) +

@@ -16,10 +16,11 @@
 namespace weft::detail {
 
 /// Puts a kernel of rank 2 or more into the best order that its compiled loops allow. The operands' extents
-/// are stale afterwards.
+/// follow.
 void order_loops(kernel& work);
 
-/// The same for loops whose tiles may span any axes, and not only the two innermost.
+/// The same for loops whose tiles may span any axes, and not only the two innermost. This and the next leave
+/// the operands' extents stale.
 void sort_loops(kernel& work);
 
 /// As `order_loops`, where the axes that are `kept_apart` merge with no other. `moved(from, to)` is called
@@ -176,6 +177,10 @@ WEFT_OUT_OF_LINE void order_loops(kernel& work, axis_set kept_apart,
 
 WEFT_OUT_OF_LINE void order_loops(kernel& work) {
     apply_loop_order(work, 0, true, [](std::size_t /*from*/, std::size_t /*to*/) {});
+    for (const operand& each : work.operands) {
+        for (std::size_t axis = 0; dimension& along : each.axes())
+            along.extent = work.extent(axis++);
+    }
 }
 
 WEFT_OUT_OF_LINE void sort_loops(kernel& work) {

@@ -52,6 +52,37 @@ TEST_CASE("sums and running sums of a few terms, along each axis and in any layo
     }
 }
 
+TEST_CASE("long running sums of narrow, wide and permuted operands") {
+    using sizes = std::array<int64_t, 3>;
+    using view = weft::view<const float, 3, B>;
+    const auto check = [](const sizes& shape) {
+        CAPTURE(shape);
+        const floats values = small_values<float>(reference::count_of(shape), 5);
+        padded<float, 3> inside(shape, 1, values);
+        const weft::array<float, 3, B> plain = *inside;
+        const weft::array<float, 3, B> flipped = transpose(plain);
+        const weft::array<float, 3, B> rolled = weft::permute<1, 2, 0>(plain);
+        const weft::array<float, 3, B> swapped = weft::permute<0, 2, 1>(plain);
+        const floats expected = reference::running_sums_along(values, shape, 1);
+        for (const view& a : {view(plain), view(transpose(flipped)), view(weft::permute<2, 0, 1>(rolled)),
+                              view(weft::permute<0, 2, 1>(swapped))}) {
+            padded<float, 3> result(shape, 1);
+            *result = cumsum<1>(a);
+            CHECK_EQUAL_ELEMENTS(result.contents(), expected);
+        }
+        *inside = cumsum<1>(*inside);
+        CHECK_EQUAL_ELEMENTS(inside.contents(), expected);
+    };
+    // Lines, narrow rows and wide ones: each in one tile, in several, and cut into chunks.
+    for (const sizes& shape : {sizes{70, 23, 1}, {35, 300, 1}, {19, 1100, 1}, {9, 71, 7}, {11, 90, 3}, {3, 2100, 11},
+                               {18, 13, 70}, {2, 100, 67}, {2, 530, 65}})
+        check(shape);
+
+    // With walks enough, lines take more and shorter tiles, and wide rows a thread for each column.
+    [[maybe_unused]] const few_threads_suffice lowered;
+    for (const sizes& shape : {sizes{6, 1100, 1}, {2, 67, 140}, {5, 65, 80}}) check(shape);
+}
+
 TEST_CASE("operands of four axes, each permuted in its own way") {
     [[maybe_unused]] const few_threads_suffice lowered;
     using sizes = std::array<int64_t, 4>;

@@ -31,7 +31,7 @@ void check_printed() {
 template <class B>
 void gather_at(int index) {
     eval(weft::vector<float, B>{1, 2}(weft::vector<int, B>{index}));
-    expected.push_back("on " + std::string(B::name) + " was still pending at exit: gather: index " +
+    expected.push_back("on " + std::string(B::name) + " was still pending at exit: index " +
                        std::to_string(index));
 }
 

@@ -42,6 +42,11 @@ public:
         return value;
     }
 
+    template <class T>
+    [[nodiscard]] T from_earlier_lane(T value, int back) const {
+        return from_lane(value, thread_ % weft::detail::warp_size < back ? 0 : thread_ ^ (thread_ - back));
+    }
+
     /// A team's threads all meet at each shuffle, so they vote together.
     [[nodiscard]] bool any_in_warp(bool flag) const {
         thread_local std::array<bool, weft::detail::team_size> flags;

@@ -6,7 +6,7 @@
 
 #include <bit>
 
-// Reductions and scans along one axis. See detail/runtime/axis_rounds.hpp for strands and chunks.
+// Reductions along one axis. See detail/runtime/axis_rounds.hpp for strands and chunks.
 
 namespace weft::detail::kokkos {
 
@@ -184,62 +184,6 @@ private:
         } else {
             walk.totals[piece * grid.width + column] = total;
         }
-    }
-};
-
-/// A scan across the lines. A thread takes one chunk of one column.
-template <class Walk>
-struct team_scan {
-    static constexpr const char* name = "weft::scan";
-    static constexpr int resident_teams = 4;
-    static constexpr bool threads_work_alone = true;
-    using T = typename Walk::value_type;
-    using operation = typename Walk::operation;
-    static constexpr int batch = scanned_terms(sizeof(T));
-
-    struct shared_memory {};
-
-    axis_grid grid;
-    Walk walk;
-    wide_divisor width = wide_divisor::of(grid.width);
-    wide_divisor chunks = wide_divisor::of(grid.chunks);
-    line_numbers<Walk::rank> strands = line_numbers<Walk::rank>::of(walk.strand_extents);
-
-    template <class Team>
-    WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& /*shared*/) const {
-        const int64_t place = team.number() * team_size + team.thread();
-        int64_t strand = place;
-        const int64_t column = width.take_digit(strand);
-        const int64_t first = chunks.take_digit(strand) * grid.chunk;
-        if (strand >= grid.strands) return;
-        const auto axis = static_cast<int>(grid.axis);
-        auto start = moved_along(strands.start_of(strand), axis, first);
-        start[0] = column;
-        const auto at = [&](std::uint32_t k) { return per_axis<stepped_mark + Walk::rank>{start, axis, k}; };
-
-        fault_note fault;
-        T low = identity_of<operation, T>();
-        T high = walk.stores && first > 0 ? walk.totals[place - grid.width] : low;
-        const auto length = static_cast<std::uint32_t>(smaller(grid.extent - first, grid.chunk));
-        WEFT_NO_UNROLL
-        for (std::uint32_t k = 0; k < length; k += batch) {
-            T terms[batch] = {};
-            WEFT_UNROLL
-            for (std::uint32_t i = 0; i < batch; ++i) {
-                if (i % 4 == 0 && k + i >= length) break;
-                terms[i] = open_line(walk.value, at(smaller(k + i, length - 1)), fault)
-                               .template read<1>(0, fault, unit_strides{});
-            }
-            WEFT_UNROLL
-            for (std::uint32_t i = 0; i < batch; ++i) {
-                if (k + i >= length) break;
-                low = operation::apply(low, terms[i]);
-                if (walk.stores) walk.store(at(k + i), 0, operation::apply(high, low));
-            }
-            if ((k + batch) % longest_scanned_run == 0) carry<operation, T, 1>(high, low);
-        }
-        if (!walk.stores) walk.totals[place] = operation::apply(high, low);
-        fault.report(walk.faults);
     }
 };
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include <weft/backends/kokkos/cuda/line_scan.hpp>
 #include <weft/backends/kokkos/cuda/look_back.hpp>
+#include <weft/backends/kokkos/cuda/tile_scan.hpp>
 
 namespace weft::detail::kokkos {
 
@@ -13,8 +13,8 @@ struct team_chained_scan {
     static constexpr int resident_teams = 5;
     using T = typename Walk::value_type;
     using operation = typename Walk::operation;
-    using quick = typename team_line_scan<Walk>::quick;
-    using slot = typename team_line_scan<Walk>::slot;
+    using quick = typename team_tile_scan<Walk>::quick;
+    using slot = typename team_tile_scan<Walk>::slot;
     static constexpr int terms = smaller(static_cast<int>(chained_run_bytes / sizeof(slot)), int{warp_size});
 
     struct shared_memory {
@@ -59,7 +59,7 @@ struct team_chained_scan {
         WEFT_UNROLL
         for (int i = 0; i < terms; ++i)
             own = operation::apply(own, quick::template completed<1>(run[i].term));
-        T start = total_before<operation>(team, shared.of_warps, team_size, own);
+        T start = total_before<operation>(team, shared.of_warps, thread, team_size, own);
         if (grid.chunks > 1) {
             T whole = shared.of_warps[0];
             for (int warp = 1; thread == 0 && warp < team_size / warp_size; ++warp)

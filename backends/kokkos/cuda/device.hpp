@@ -30,12 +30,24 @@ struct cuda_team {
 
     /// The value of the thread of this warp whose number differs in these bits. All of them must call this.
     template <class T>
-    WEFT_KERNEL_FUNCTION T from_lane(T value, [[maybe_unused]] int bits) const {
+    WEFT_KERNEL_FUNCTION T from_lane(T value, int bits) const {
+        return shuffled<false>(value, bits);
+    }
+
+    /// Likewise of the thread that is `back` places before this one, or its own if the warp has none there.
+    template <class T>
+    WEFT_KERNEL_FUNCTION T from_earlier_lane(T value, int back) const {
+        return shuffled<true>(value, back);
+    }
+
+    template <bool Up, class T>
+    WEFT_KERNEL_FUNCTION static T shuffled(T value, [[maybe_unused]] int by) {
 #if defined(__CUDA_ARCH__)
         unsigned words[divide_up(sizeof(T), sizeof(unsigned))] = {};
         memcpy(words, &value, sizeof value);
         WEFT_UNROLL
-        for (unsigned& word : words) word = __shfl_xor_sync(~0U, word, bits);
+        for (unsigned& word : words)
+            word = Up ? __shfl_up_sync(~0U, word, static_cast<unsigned>(by)) : __shfl_xor_sync(~0U, word, by);
         memcpy(&value, words, sizeof value);
 #endif
         return value;

@@ -148,14 +148,8 @@ public:
             const auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
             using walk_type = std::remove_const_t<decltype(lowered)>;
             if constexpr (scans<Statement>) {
-                const int64_t positions = grid.strands * grid.extent;
-                if (scans_lines() && grid.chunk == chained_chunk())
-                    return run_ahead(team_chained_scan<walk_type>{grid, lowered,
-                                                                  static_cast<std::uint64_t*>(step.arrivals)},
-                                     step, work, positions);
-                if (scans_lines())
-                    return run_ahead(team_line_scan<walk_type>{grid, lowered}, step, work, positions);
-                if constexpr (Statement::rank > 1) run(team_scan<walk_type>{grid, lowered}, step);
+                run_ahead(team_chained_scan<walk_type>{grid, lowered, static_cast<std::uint64_t*>(step.arrivals)},
+                          step, work, grid.strands * grid.extent);
             } else {
                 if constexpr (may_reduce_pairs<Statement>) {
                     auto pairs = pair_totals_of<Statement>(work, grid.extent);
@@ -170,6 +164,18 @@ public:
                 run_either<team_reduce_axis<widest, walk_type>, team_reduce_axis<1, walk_type>>(
                     step, grid, lowered, has_contiguous_lines(work, role::target));
             }
+        }
+    }
+
+    void scan([[maybe_unused]] const scan_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (scans<Statement>) {
+            auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
+            const auto own = team_scan_grid<Statement::rank>::of(grid, lowered.strand_extents);
+            if constexpr (Statement::rank > 1) {
+                if (grid.walks_alone != 0) return run(team_column_scan<decltype(lowered)>{own, lowered}, step);
+            }
+            run_ahead(team_tile_scan<decltype(lowered)>{own, lowered}, step, work,
+                      grid.is_in_order() && knob("AHEAD", 1) ? grid.cut.strands * grid.cut.extent : 0);
         }
     }
 

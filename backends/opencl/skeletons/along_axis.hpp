@@ -53,6 +53,7 @@ void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
 }
 )";
 
+/// For threads that work solo. Teams have scans.hpp.
 inline constexpr std::string_view scan_kernel = R"(
 kernel void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
     index_fault fault = {0, 0, 0, 0};
@@ -72,82 +73,6 @@ kernel void walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
             CARRY(high, low)
         }
         if (!stores) CHUNK_TOTALS[place] = PLUS(high, low);
-    }
-    report(&fault, faults);
-}
-)";
-
-/// See backends/kokkos/cuda/line_scan.hpp. With no shuffles, the threads' totals are added up in groups.
-inline constexpr std::string_view line_scan_kernel = R"(
-#define FOR_TERMS _Pragma("unroll") for (int i = 0; i < SCANNED_TERMS; ++i)
-#define OWN_TERM (sharer + i * sharers)
-#define TERM_AT runs[(uint)OWN_TERM + (uint)OWN_TERM / SCANNED_TERMS]
-
-// A chunk's total needs no scan. A line is cut only where a whole team shares it.
-kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
-void total_chunks(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
-    local sum_type of_threads[TEAM_SIZE];
-    index_fault fault = {0, 0, 0, 0};
-    const int thread = get_local_id(0);
-    const long strand = divided(get_group_id(0), grid.chunks);
-    const long first = (get_group_id(0) - strand * grid.chunks) * grid.chunk;
-    const int count = min(grid.extent - first, grid.chunk);
-    sum_type total = EMPTY;
-    _Pragma("unroll 8") for (int k = thread; k < count; k += TEAM_SIZE)
-        total = PLUS(total, read_terms(ARGUMENTS, strand, 0, 0, first + k, &fault));
-    report(&fault, faults);
-    COMBINE_ACROSS(PLUS, of_threads, thread, TEAM_SIZE, 1, total)
-    if (thread == 0) CHUNK_TOTALS[get_group_id(0)] = total;
-}
-
-kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
-void scan_lines(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
-    local sum_type all_runs[TEAM_SIZE * (SCANNED_TERMS + 1)];
-    local sum_type of_threads[TEAM_SIZE];
-    local sum_type of_groups[TEAM_SIZE / SCAN_GROUP];
-    index_fault fault = {0, 0, 0, 0};
-    const int thread = get_local_id(0), group = thread / SCAN_GROUP;
-    const int sharers = grid.sharers;
-    const int sharer = thread & (sharers - 1);
-    const long unit = ((long)get_group_id(0) * TEAM_SIZE + thread) >> BITS(sharers);
-    const long strand = divided(unit, grid.chunks);
-    const bool active = strand < grid.strands;
-    const long first = (unit - strand * grid.chunks) * grid.chunk;
-    const long last = active ? min(grid.extent, first + grid.chunk) : 0;
-    local sum_type* runs = all_runs + (thread - sharer) * (SCANNED_TERMS + 1);
-    local sum_type* own_run = runs + sharer * (SCANNED_TERMS + 1);
-
-    sum_type low = EMPTY;
-    sum_type high = active && first > 0 ? CHUNK_TOTALS[unit - 1] : low;
-    for (long done = 0; done < grid.chunk; done += sharers * SCANNED_TERMS) {
-        const long tile = first + done;
-        const int count = clamp(last - tile, 0L, (long)sharers * SCANNED_TERMS);
-        sum_type own[SCANNED_TERMS];
-        FOR_TERMS own[i] = OWN_TERM < count ? read_terms(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, &fault) : EMPTY;
-        FOR_TERMS TERM_AT = own[i];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_TERMS own[i] = own_run[i];
-        FOR_TERMS if (i > 0) own[i] = PLUS(own[i - 1], own[i]);
-        of_threads[thread] = own[SCANNED_TERMS - 1];
-        barrier(CLK_LOCAL_MEM_FENCE);
-        sum_type in_group = EMPTY;
-        _Pragma("unroll") for (int back = SCAN_GROUP - 1; back > 0; --back) {
-            if (back <= sharer % SCAN_GROUP) in_group = PLUS(in_group, of_threads[thread - back]);
-        }
-        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[group] = PLUS(in_group, own[SCANNED_TERMS - 1]);
-        barrier(CLK_LOCAL_MEM_FENCE);
-        sum_type before = EMPTY, whole = EMPTY;
-        _Pragma("unroll") for (int other = 0; other < TEAM_SIZE / SCAN_GROUP; ++other) {
-            if (other == group - sharer / SCAN_GROUP) whole = EMPTY;
-            if (other == group) before = whole;
-            whole = PLUS(whole, of_groups[other]);
-        }
-        const sum_type start = PLUS(low, PLUS(before, in_group));
-        FOR_TERMS own_run[i] = PLUS(high, PLUS(start, own[i]));
-        barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_TERMS if (OWN_TERM < count) store_total(ARGUMENTS, strand, 0, 0, tile + OWN_TERM, TERM_AT);
-        low = PLUS(low, whole);
-        CARRY(high, low)
     }
     report(&fault, faults);
 }

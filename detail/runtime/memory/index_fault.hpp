@@ -33,7 +33,7 @@ struct fault_record {
 WEFT_OUT_OF_LINE std::string message_for(const index_fault& fault) {
     const std::string index =
         fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
-    return text("gather: index ", index, " is outside [0, ", fault.extent, ")");
+    return text("index ", index, " is outside [0, ", fault.extent, ")");
 }
 
 #endif

@@ -1,0 +1,127 @@
+#pragma once
+
+#include <weft/backends/gpu/scan_grid.hpp>
+#include <weft/backends/kokkos/cuda/digits.hpp>
+#include <weft/backends/kokkos/kernel/lower.hpp>
+
+// The walks of a scan, and the skeleton in which a thread takes one alone. See backends/gpu/scan_grid.hpp.
+
+namespace weft::detail::kokkos {
+
+/// A thread's part in one of its team's walks.
+template <std::size_t Rank>
+struct scan_place {
+    per_axis<Rank> start;  ///< of the walk
+    int axis;
+    int64_t total;        ///< the walk's place among the chunks' totals
+    bool follows_chunk;   ///< whether another comes before it
+    std::uint32_t count;  ///< of its terms; 0 if there is no such walk
+    std::uint32_t number;  ///< of the walk, in its tile
+    std::uint32_t sharer;
+
+    WEFT_KERNEL_FUNCTION per_axis<stepped_mark + Rank> at(std::uint32_t term) const {
+        return {start, axis, term};
+    }
+};
+
+template <std::size_t Rank>
+struct team_scan_grid : scan_grid {
+    wide_divisor tiles;
+    wide_divisor width;
+    wide_divisor strands;
+    line_numbers<Rank> positions;
+
+    static team_scan_grid of(const scan_grid& grid, const per_axis<Rank>& strand_extents) {
+        return {grid, wide_divisor::of(grid.cut.tiles), wide_divisor::of(grid.cut.width),
+                wide_divisor::of(grid.cut.strands), line_numbers<Rank>::of(strand_extents)};
+    }
+
+    WEFT_KERNEL_FUNCTION std::uint32_t walks() const { return lanes.value * rows.value; }
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION scan_place<Rank> place_of(const Team& team, const tile_order& order) const {
+        auto rest = static_cast<std::uint32_t>(team.thread());
+        const std::uint32_t in_group = order.group.take_digit(rest);
+        const std::uint32_t sharer = sharers.take_digit(rest);
+        std::uint32_t walk = in_group + rest * order.group.value;
+        bool exists = walk < walks();
+        if (order.rows_first != 0 && exists) {
+            const std::uint32_t lane = rows.quotient(walk);
+            walk = lane + (walk - lane * rows.value) * lanes.value;
+        }
+
+        int64_t number = team.number() * walks() + walk;
+        if (cut.tiles > 1) {
+            std::uint32_t row = walk;
+            int64_t down = team.number();
+            const int64_t along = tiles.take_digit(down) * lanes.value + lanes.take_digit(row);
+            exists &= along < row_length;
+            number = along + (down * rows.value + row) * row_length;
+        }
+        const int64_t column = cut.width > 1 ? width.take_digit(number) : 0;
+        const int64_t strand = cut.chunks > 1 ? strands.take_digit(number) : number;
+        const int64_t chunk = cut.chunks > 1 ? number : 0;
+        exists &= strand < cut.strands && chunk < cut.chunks;
+
+        const int64_t first = chunk * cut.chunk;
+        auto start = moved_along(positions.start_of(strand), cut.axis, first);
+        start[0] = cut.axis == 0 ? first : column;
+        return {start,
+                static_cast<int>(cut.axis),
+                (strand * cut.chunks + chunk) * cut.width + column,
+                exists && chunk > 0,
+                exists ? static_cast<std::uint32_t>(smaller(cut.extent - first, cut.chunk)) : 0,
+                walk,
+                sharer};
+    }
+};
+
+/// A scan across wide lines, with its totals in registers.
+template <class Walk>
+struct team_column_scan {
+    static constexpr const char* name = "weft::scan";
+    static constexpr int resident_teams = 4;
+    static constexpr bool threads_work_alone = true;
+    using T = typename Walk::value_type;
+    using operation = typename Walk::operation;
+    static constexpr int batch = scanned_terms(sizeof(T));
+
+    struct shared_memory {};
+
+    team_scan_grid<Walk::rank> grid;
+    Walk walk;
+
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& /*shared*/) const {
+        const auto own = grid.place_of(team, walk.stores ? grid.stores : grid.loads);
+        if (own.count == 0) return;
+        fault_note fault;
+        T low = identity_of<operation, T>();
+        T high = walk.stores && own.follows_chunk ? walk.totals[own.total - grid.cut.width] : low;
+        WEFT_NO_UNROLL
+        for (std::uint32_t k = 0; k < own.count; k += batch) {
+            T terms[batch] = {};
+            const auto take = [&](auto is_whole) {
+                WEFT_UNROLL
+                for (std::uint32_t i = 0; i < batch; ++i) {
+                    if (!is_whole && i % 4 == 0 && k + i >= own.count) break;
+                    terms[i] = open_line(walk.value, own.at(is_whole ? k + i : smaller(k + i, own.count - 1)), fault)
+                                   .template read<1>(0, fault, unit_strides{});
+                }
+                WEFT_UNROLL
+                for (std::uint32_t i = 0; i < batch; ++i) {
+                    if (!is_whole && k + i >= own.count) break;
+                    low = operation::apply(low, terms[i]);
+                    if (walk.stores) walk.store(own.at(k + i), 0, operation::apply(high, low));
+                }
+            };
+            // A whole batch takes no test for each term, so that all its loads are in flight together.
+            k + batch <= own.count ? take(std::true_type{}) : take(std::false_type{});
+            if ((k + batch) % longest_scanned_run < batch) carry<operation, T, 1>(high, low);
+        }
+        if (!walk.stores) walk.totals[own.total] = operation::apply(high, low);
+        fault.report(walk.faults);
+    }
+};
+
+}  // namespace weft::detail::kokkos
