@@ -4,6 +4,7 @@
 #include <weft/backends/gpu/merge_path_launch.hpp>
 #include <weft/backends/gpu/ordered_scatter.hpp>
 #include <weft/backends/gpu/row_totals_launch.hpp>
+#include <weft/backends/gpu/scatter_launch.hpp>
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/gpu/walk_launch.hpp>
 #include <weft/detail/runtime/gemm.hpp>
@@ -48,7 +49,16 @@ public:
                 launch_sparse_product<B, typename child_type<csr_part::offsets, matrix>::value_type>(
                     launcher_for(work), totals, has_shifted_rows<matrix>);
             } else {
-                launch_elements<B>(work, launcher_for(work), totals);
+                if constexpr (may_take_inverse<Statement>) {
+                    if (suits_inverse(work) && !Launcher<Statement>::works_solo(work) &&
+                        launched_through_inverse<B>(work, Launcher<Statement>(work, {.inverts = true})))
+                        return;
+                }
+                const auto launcher = launcher_for(work);
+                if constexpr (scatters_elements<Statement>) {
+                    if (!launcher.variant.binned && launched_in_windows<B>(work, launcher)) return;
+                }
+                launch_elements<B>(work, launcher, totals);
             }
         }
     }

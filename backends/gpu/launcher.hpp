@@ -2,6 +2,7 @@
 
 #include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/gpu/scan_grid.hpp>
+#include <weft/backends/gpu/scatter_grid.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
 
@@ -25,6 +26,7 @@ public:
     virtual void tiles(const tile_grid& grid, const team_step& step) const = 0;
     virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
     virtual void scan(const scan_grid& grid, const team_step& step) const = 0;
+    virtual void scatter(const scatter_grid& grid, const team_step& step) const = 0;
     virtual void boxes(const box_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
 

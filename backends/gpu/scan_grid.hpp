@@ -27,7 +27,7 @@ struct scan_grid {
     divisor lanes;
     divisor rows;
     divisor sharers;
-    divisor short_length;  ///< the terms that a walk has in a tile, if it `stores_together`
+    divisor short_length;  ///< of the lines, if a team `stores_together`
     tile_order loads;
     tile_order stores;
     std::uint32_t pitch = 0;            ///< of the walks in shared memory
@@ -55,7 +55,7 @@ public:
     explicit scan_planner(const kernel& work)
         : work_(work),
           cut_(uncut_grid(work)),
-          terms_(scanned_terms(work.type->sum_bytes)),
+          terms_(tile_terms(work.type->sum_bytes)),
           runs_(larger<int64_t>(1, divide_up(cut_.extent, terms_))),
           inside_(walks_inside(work.axis)) {
         for (const operand& each : work.operands) {
@@ -75,21 +75,21 @@ public:
         is_narrow_ ? shape_for_narrow_rows() : shape_for_wide_rows();
         const int64_t rows = team_size / (lanes_ * sharers_);
         const int64_t group = is_narrow_ ? inside_ : lanes_;
-        scan_grid grid{.cut = cut_,
-                       .row_length = is_crossed() ? walks_inside(crossing_) : lanes_,
-                       .lanes = divisor::of(lanes_),
-                       .rows = divisor::of(rows),
-                       .sharers = divisor::of(sharers_),
-                       .short_length = divisor::of(smaller(cut_.extent, sharers_ * terms_)),
-                       .loads = source_ != nullptr ? order_of_source(rows) : tile_order{divisor::of(group)},
-                       .stores = {divisor::of(group)}};
+        scan_grid grid;
+        grid.cut = cut_;
+        grid.row_length = is_crossed() ? walks_inside(crossing_) : lanes_;
+        grid.lanes = divisor::of(lanes_);
+        grid.rows = divisor::of(rows);
+        grid.sharers = divisor::of(sharers_);
+        grid.short_length = divisor::of(smaller(cut_.extent, sharers_ * terms_));
+        grid.stores.group = divisor::of(group);
+        grid.loads = source_ != nullptr ? order_of_source(rows) : grid.stores;
         grid.cut.tiles = divide_up(grid.row_length, lanes_);
         grid.cut.cut_into(chunk());
-        grid.pitch = static_cast<std::uint32_t>(sharers_ * (terms_ + 1) + 1 - sharers_ % 2);
-        grid.walks_alone = !is_narrow_ && sharers_ == 1;
-        grid.stores_together =
-            is_narrow_ && grid.cut.chunks == 1 &&
-            group * sharers_ * work_.operands.back().element_bytes() < knob("FLAT", least_scanned_store_bytes);
+        grid.pitch = static_cast<std::uint32_t>(sharers_ * terms_ | 1);
+        grid.walks_alone = walks_alone();
+        grid.stores_together = work_.axis == 0 && runs_ <= sharers_ &&
+                               sharers_ * target().element_bytes() < knob("FLAT", least_scanned_store_bytes);
         grid.has_one_order = grid.loads.rows_first == 0 && grid.loads.group.value == group;
         return grid;
     }
@@ -103,6 +103,16 @@ private:
         for (std::size_t inner = 0; inner != axis; ++inner)
             walks *= inner == work_.axis ? 1 : work_.extent(inner);
         return larger<int64_t>(walks, 1);
+    }
+
+    [[nodiscard]] bool walks_alone() const { return !is_narrow_ && sharers_ == 1; }
+    [[nodiscard]] const operand& target() const { return work_.operands.back(); }
+
+    /// Whether the lanes of a tile store whole sectors.
+    [[nodiscard]] bool has_aligned_results() const {
+        int64_t places = target().offset | target().stride(work_.axis);
+        if (is_crossed()) places |= target().stride(crossing_);
+        return places * target().element_bytes() % 32 == 0;
     }
 
     [[nodiscard]] int64_t walks() const { return larger<int64_t>(cut_.strands * cut_.width, 1); }
@@ -126,7 +136,7 @@ private:
 
     [[nodiscard]] int64_t least_rows() const {
         if (!is_crossed()) return 1;
-        return std::min({divide_up(knob("RUN", scanned_run_bytes), bytes_apart(crossing_)), knob("ROWS", warp_size),
+        return std::min({divide_up(knob("RUN", scanned_run_bytes), bytes_apart(crossing_)), has_aligned_results() || is_narrow_ ? knob("AROWS", warp_size) : knob("ROWS", most_unaligned_scan_rows),
                          walks() / walks_inside(crossing_)});
     }
 
@@ -155,14 +165,24 @@ private:
 
     /// Threads share a walk only if its terms are neighbours in the source, or if walks are few.
     void shape_for_wide_rows() {
-        const bool follows_source = bytes_apart(work_.axis) < scanned_run_bytes / 2 && knob("ALONG", 1);
-        const bool has_few_walks = (!is_crossed() || knob("XFEW", 0)) && 4 * walks() < least_box_threads() &&
-            (knob("FEW", 1) == 1 || (knob("FEW", 1) == 2 && 4 * knob("WS", sharers_of_wide_scan) * walks() >= least_box_threads()));
-        if (follows_source || has_few_walks)
-            sharers_ = std::min({runs_, knob("WS", sharers_of_wide_scan), team_size / (least_rows() * 8)});
+        const int64_t most = smaller(runs_, team_size / (least_rows() * 8));
+        sharers_ = smaller(most, is_crossed() ? 1 : sharers_for_few_walks());
+        if (bytes_apart(work_.axis) < scanned_run_bytes / 2)
+            sharers_ = smaller(most, larger(sharers_, sharers_of_wide_scan));
         lanes_ = team_size / (sharers_ * least_rows());
+        if (lanes_ >= 16) lanes_ -= lanes_ % 8;  // whole sectors
         if (is_crossed() && walks_inside(crossing_) < 2 * lanes_)
             lanes_ = smaller(walks_inside(crossing_), team_size / sharers_);
+    }
+
+    [[nodiscard]] int64_t sharers_for_few_walks() const {
+        if (4 * walks() >= least_box_threads()) return 1;
+        // If they can, all teams run at once and take the whole axis, so that it is read only once.
+        const int64_t lanes = 8 * divide_up(walks(), 8 * teams_of_uncut_scan);
+        if (4 * walks() >= knob("ONCE", 3) * 16 * teams_of_uncut_scan) return team_size / lanes;
+        if (runs_ <= most_tiles_of_uncut_scan * sharers_of_wide_scan) return sharers_of_wide_scan;
+        // Threads that walk alone drift apart, and would leave sectors partly stored.
+        return has_aligned_results() ? knob("AS", 1) : knob("US", sharers_of_wide_scan / 2);
     }
 
     [[nodiscard]] tile_order order_of_source(int64_t rows) const {
@@ -184,12 +204,13 @@ private:
     [[nodiscard]] int64_t chunk() const {
         const auto longest = std::clamp<int64_t>(cut_.extent, 1, std::numeric_limits<int>::max());
         const int64_t threads = walks() * sharers_;
-        const int64_t tile = sharers_ * terms_;
+        const int64_t tile = walks_alone() ? scanned_terms(work_.type->sum_bytes) : sharers_ * terms_;
         if (knob("CUT", 4) * threads >= threads_to_fill_gpu ||
             (sharers_ > 1 && cut_.extent <= most_tiles_of_uncut_scan * tile))
             return longest;
-        // Shared walks leave few totals, so they can be cut more finely.
-        const int64_t chunks = divide_up((sharers_ > 1 ? knob("FINE", 4) : knob("FINE1", 1)) * threads_to_fill_gpu, threads);
+        // Shared walks leave few totals. Short chunks keep teams that share sectors from drifting apart.
+        const int64_t waves = sharers_ > 1 ? knob("FINE", 4) : has_aligned_results() ? knob("FINE1", 1) : knob("UFINE", 4);
+        const int64_t chunks = divide_up(waves * threads_to_fill_gpu, threads);
         const int64_t wanted = std::max({divide_up(cut_.extent, chunks), shortest_scan_chunk, 2 * tile});
         return smaller(divide_up(wanted, tile) * tile, longest);
     }

@@ -90,6 +90,7 @@ inline constexpr int64_t shortest_scan_chunk = 16;
 constexpr int scanned_terms(std::size_t total_bytes) {
     return total_bytes <= 8 ? 8 : static_cast<int>(64 / total_bytes);
 }
+constexpr int tile_terms(std::size_t total_bytes) { return scanned_terms(total_bytes) | 1; }  // odd, against bank conflicts
 inline constexpr int scan_group = 16;
 inline constexpr int64_t most_tiles_of_uncut_scan = 8;
 
@@ -100,8 +101,14 @@ inline constexpr int64_t sharers_of_wide_scan = 8;
 /// A scan's tile holds runs this long of an operand that crosses its result.
 inline constexpr int64_t scanned_run_bytes = 64;
 
+/// It has fewer rows where results are unaligned, so that longer runs of those share their end sectors.
+inline constexpr int64_t most_unaligned_scan_rows = 8;
+
+/// About as many teams of a scan as a large GPU runs at once.
+inline constexpr int64_t teams_of_uncut_scan = 512;
+
 /// Where the threads of a walk would store less than this at once, their whole team stores its walks together.
-inline constexpr int64_t least_scanned_store_bytes = 64;
+inline constexpr int64_t least_scanned_store_bytes = 32;
 
 /// Of the terms that a thread keeps in shared memory, in a scan of one pass.
 inline constexpr std::size_t chained_run_bytes = 128;
@@ -129,6 +136,22 @@ inline constexpr int slab_product_rows = 4;
 inline constexpr int team_bin_bytes = 32768;
 inline constexpr int64_t least_additions_for_bin = 16;
 inline constexpr int64_t most_binning_teams = 1024;
+
+/// A scatter of fewer elements takes neither an inverse nor windows: see scatter_grid.hpp. Tests lower it.
+inline int64_t& least_reordered_scatter() {
+    static int64_t least = int64_t{1} << 21;
+    return least;
+}
+
+/// The inverse costs as much as scattering one line. Within shorter lines, a warp's stores fill their sectors.
+inline constexpr int64_t least_lines_for_inverse = 4;
+inline constexpr int64_t least_inverted_line_bytes = 128;
+
+/// A window takes this part of the cache, since the operands pass through it too. Reading more than so much
+/// for an element, over all windows, would take as long as its store into memory.
+inline constexpr int64_t windows_in_cache = 3;
+inline constexpr int64_t most_bytes_read_for_windows = 96;
+inline constexpr int rounds_in_window = 4;
 
 /// How far ahead teams prefetch: what the memory delivers in twice its latency. Larger shares than the second
 /// would leave the cache before their teams had read them.

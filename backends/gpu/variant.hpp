@@ -22,6 +22,7 @@ struct team_variant {
     bool solo = false;           ///< see solo_grids.hpp
     bool binned = false;         ///< see `bin_grid`
     bool halves_bins = false;    ///< it takes half of their room, so that more teams fit beside it
+    bool inverts = false;        ///< see scatter_grid.hpp
     bool stages_values = false;  ///< see `largest_staged_task`
     bool stages_rows = false;
     bool guarded = false;  ///< see `fault_record`; only generated code depends on it

@@ -4,6 +4,7 @@
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
 #include <weft/backends/opencl/generate_pairs.hpp>
+#include <weft/backends/opencl/generate_scatters.hpp>
 #include <weft/backends/opencl/program_head.hpp>
 #include <weft/backends/opencl/skeletons/along_axis.hpp>
 #include <weft/backends/opencl/skeletons/boxes.hpp>
@@ -43,12 +44,13 @@ public:
           paired_(paired),
           names_(kernel),
           functions_(functions),
-          link_(std::move(link)) {}
+          link_(std::move(link)),
+          scans_in_tiles_(!variant.solo && !variant.boxed && find_term(kernel, node_kind::scan) != nullptr) {}
 
     /// This fills the function table, which the program needs before it.
     std::string source() {
         return text(define("PACK", variant_.pack), define("RANK", kernel_.shape.size()), parameter_lists(),
-                    "\n", variant_.boxed ? box_helpers : "", fused_work());
+                    "\n", variant_.boxed ? box_helpers : scans_in_tiles_ ? wide_box_place : "", fused_work());
     }
 
 private:
@@ -60,8 +62,11 @@ private:
         return text("typedef ", functions_.type(type, length), " ", name, ";\n");
     }
 
+    /// Whether its functions take a position, and count steps from there along any axis.
+    [[nodiscard]] bool takes_steps() const { return variant_.boxed || scans_in_tiles_; }
+
     [[nodiscard]] pack_layout packs() const {
-        if (variant_.boxed) return {.lane_step = 0, .in_box = true};
+        if (takes_steps()) return {.lane_step = 0, .in_box = true, .is_wide_box = scans_in_tiles_};
         const int apart = variant_.tiled ? packs_across_tile(true) : variant_.interleaved ? warp_size : 0;
         return {.any_strides = variant_.tiled,
                 .lane_step = variant_.spaced ? apart : 1,
@@ -80,6 +85,7 @@ private:
             return totals + sparse_product(*product);
         if (const term* product = find_term(kernel_, node_kind::opaque))
             return totals + dense_product(*product);
+        if (variant_.inverts) return totals + inverse_source(kernel_, names_, functions_);
 
         const std::string writers = text(define("LANE_STEP", packs().lane_step), totals,
                                          writer("write_pack", variant_.pack, "uint apart, "),
@@ -218,7 +224,7 @@ private:
             ";\n}\n\nINLINE result_type result_of(PARAMETERS, sum_type total) {\n    return ",
             finished(kernel_, "total", names_, functions_), ";\n}\n\nINLINE void store_total(PARAMETERS, ",
             place_parameters(true), ", sum_type total) {\n    *result_at(ARGUMENTS, ",
-            variant_.boxed ? "at" : "line, axis, k", ", j) = result_of(ARGUMENTS, total);\n}\n");
+            takes_steps() ? "at" : "line, axis, k", ", j) = result_of(ARGUMENTS, total);\n}\n");
         return text(
             sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
             define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
@@ -234,7 +240,7 @@ private:
             return std::string(skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
         if (variant_.solo) return std::string(scan_kernel);
         return text(define("SCANNED_TERMS", scanned_terms(walk.operation.identity.size)),
-                    define("SCAN_GROUP", scan_group), scan_helpers, column_scan_kernel, tile_scan_kernel);
+                    define("TILE_TERMS", tile_terms(walk.operation.identity.size)), define("SCAN_GROUP", scan_group), start_of_strand(kernel_.shape.size()), scan_helpers, column_scan_kernel, tile_scan_kernel);
     }
 
     /// Each array is an argument, and all else is one struct: by value, or in a buffer where that is too
@@ -257,16 +263,16 @@ private:
     }
 
     [[nodiscard]] std::string place_parameters(bool walks, std::string_view index = "long") const {
-        if (variant_.boxed) return "box_place at, uint j";
+        if (takes_steps()) return "box_place at, uint j";
         return text(index, " line, ", walks ? "long axis, long k, " : "", index, " j");
     }
 
     [[nodiscard]] std::string position(bool walks, std::string_view index = "long") const {
         const std::size_t rank = kernel_.shape.size();
-        return variant_.boxed ? position_in_box(rank) : position_of_line(rank, walks, index);
+        return takes_steps() ? position_in_box(rank, scans_in_tiles_ ? "long" : "uint") : position_of_line(rank, walks, index);
     }
 
-    reader_source reading_source() { return {names_, functions_, variant_.boxed ? packs() : pack_layout{}}; }
+    reader_source reading_source() { return {names_, functions_, takes_steps() ? packs() : pack_layout{}}; }
 
     std::string reader(std::string_view name, const term& source, bool walks) {
         reader_source body = reading_source();
@@ -293,6 +299,7 @@ private:
     names names_;
     function_table& functions_;
     row_totals_link link_;
+    bool scans_in_tiles_;
 };
 
 inline std::string generate(const term& kernel, team_variant variant, bool values_in_buffer = false,

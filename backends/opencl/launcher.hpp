@@ -22,14 +22,14 @@ struct program_family {
     describer of_type;
     argument_layout layout;
     leaf_table leaves;
-    std::array<char, 20> tags{};
+    std::array<char, 22> tags{};
     mutable variant_tags<std::pair<const void*, std::vector<leaf_facts>>> paired_tags;
 
     program_family(describer type, const term& first) : of_type(type), layout(first), leaves({&first, 1}) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.boxed                             ? 9
+        const std::size_t form = variant.inverts ? 10 : variant.boxed ? 9
                                  : variant.halves_bins                     ? 8
                                  : variant.stages_rows && variant.pack > 1 ? 7
                                  : variant.interleaved                     ? 6
@@ -84,6 +84,9 @@ public:
     }
     void scan(const scan_grid& grid, const team_step& step) const final {
         enqueue(!step.stores ? "total_chunks" : grid.walks_alone != 0 ? "scan_columns" : "scan_tiles", grid, step);
+    }
+    void scatter(const scatter_grid& grid, const team_step& step) const final {
+        enqueue(step.stores ? "write_places" : "invert", grid, step);
     }
     void boxes(const box_grid& grid, const team_step& step) const final { enqueue("boxes", grid, step); }
     void gemm(const gemm_grid& grid, const team_step& step) const final { enqueue("dense", grid, step); }
@@ -167,6 +170,7 @@ private:
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         const std::size_t grid = variant.binned                      ? bytes_of<bin_grid>()
                                  : variant.boxed                     ? bytes_of<box_grid>()
+                                 : variant.inverts ? sizeof(scatter_grid)
                                  : work.is(kernel_kind::scan) ? sizeof(scan_grid)
                                  : work.is(kernel_kind::elementwise) ? bytes_of<element_grid>()
                                                                      : sizeof(merge_path_grid);

@@ -69,10 +69,10 @@ inline std::string position_of_line(std::size_t rank, bool walks, std::string_vi
 }
 
 /// Declares `i0`, `i1`, ... and `along` from the `box_place` named `at`.
-inline std::string position_in_box(std::size_t rank) {
+inline std::string position_in_box(std::size_t rank, std::string_view type) {
     std::string statements = "    const uint along = at.along;\n";
     for (std::size_t axis = 0; axis != rank; ++axis)
-        statements += text("    const uint i", axis, " = at.first[", axis, "];\n");
+        statements += text("    const ", type, " i", axis, " = at.first[", axis, "];\n");
     return statements;
 }
 

@@ -17,6 +17,7 @@ struct pack_layout {
     bool is_contiguous = false;  ///< every array has stride 1 along the lines
     bool is_narrow = false;      ///< no array's lines span 2^31 elements
     bool in_box = false;         ///< columns count steps along the axis `along`, from (`i0`, `i1`, ...)
+    bool is_wide_box = false;    ///< and its offsets take 64 bits
     bool shares_values = false;  ///< the statements are in one block, so that equal values take one variable
 };
 
@@ -94,11 +95,12 @@ public:
         std::string sum = text(array.kind == node_kind::load ? name + " + " : "", name, "_offset");
         std::string narrow;  // a GPU multiplies in 32 bits
         std::string stride_along;
+        const std::string_view in_box = packs_.is_wide_box ? "(long)" : "(int)";
         for (std::size_t axis = array.strides.size(); axis-- > 0;) {
             if (packs_.in_box && contains(array.axes, axis)) {
                 const std::string stride =
-                    text(array.kind == node_kind::load ? "(int)" : "", name, "_stride", axis);
-                narrow += text("(int)i", axis, " * ", stride, " + ");
+                    text(array.kind == node_kind::load ? in_box : "", name, "_stride", axis);
+                narrow += text(in_box, "i", axis, " * ", stride, " + ");
                 stride_along += text("along == ", axis, " ? ", stride, " : ");
                 continue;
             }
@@ -114,7 +116,7 @@ public:
             }
             sum += text(" + ", axis == 0 ? column : text("i", axis), " * ", name, "_stride", axis);
         }
-        if (!stride_along.empty()) narrow += text("(int)", column, " * (", stride_along, "0)");
+        if (!stride_along.empty()) narrow += text(in_box, column, " * (", stride_along, "0)");
         if (!narrow.empty()) sum += text(" + (", narrow, ")");
         for (std::size_t i = 0; i < array.children.size(); ++i) {
             sum += text(" + ", read(array.children[i], 1, column.empty() ? "j" : column), " * ", name,

@@ -98,6 +98,56 @@ TEST_CASE("scatters of elements beyond the cache, and along the rows of a matrix
     }
 }
 
+#if !defined(WEFT_TEST_ON_cpu)
+TEST_CASE("scatters that a GPU takes through the inverse of their indices, or in windows") {
+    struct lowered {
+        int64_t usual = std::exchange(weft::detail::least_reordered_scatter(), 1);
+        ~lowered() { weft::detail::least_reordered_scatter() = usual; }
+    } const for_small_arrays;
+    const auto value_for = [](int64_t row, int place) { return static_cast<float>(row + place % 7); };
+
+    // Some places are repeated, and others left out.
+    for (const auto& [rows, count, length] : {std::array<int64_t, 3>{37, 251, 300}, {5, 1500, 33}}) {
+        CAPTURE(rows, count, length);
+        const ints places = reference::random_integers<int>(count, 0, length - 1, 1);
+        floats values;
+        floats expected(static_cast<std::size_t>(rows * length), -1);
+        padded<float, 2> target({rows, length}, 1, expected);
+        for (int64_t row = 0; row < rows; ++row) {
+            for (const int place : places)
+                expected[static_cast<std::size_t>(row * length + place)] = values.emplace_back(value_for(row, place));
+        }
+        vec<int> ids(places);
+        mat<float> given(rows, count, values);
+        (*target)(weft::all, ids) = given;
+        CHECK_EQUAL_ELEMENTS(target.contents(), expected);
+        ids(count - 1) = -2;
+        given = 0;
+        CHECK_REFUSED(weft::index_error, "index -2 is outside", ((*target)(weft::all, ids) = given, weft::synchronize<B>()));
+        CHECK_EQUAL_ELEMENTS(target.contents(), expected);
+    }
+
+    // Past the simulated GPU's cache. A team's worth of indices lies close together, and the rest all over.
+    constexpr int64_t length = 17'003;
+    ints places = reference::random_integers<int>(13'001, 0, length - 1, 2);
+    for (std::size_t i = 0; i != 4096; ++i) places[i] = length - 1 - places[i] % 100;
+    floats values;
+    floats assigned(length);
+    floats added(length);
+    for (const int place : places) {
+        assigned[static_cast<std::size_t>(place)] = values.emplace_back(value_for(1, place));
+        added[static_cast<std::size_t>(place)] += values.back();
+    }
+    auto target = padded_vector(floats(length), 1);
+    const vec<int> ids(places);
+    const vec<float> given(values);
+    (*target)(ids) += given;
+    CHECK_EQUAL_ELEMENTS(target.contents(), added);
+    (*target)(ids) = given;
+    CHECK_EQUAL_ELEMENTS(target.contents(), assigned);
+}
+#endif
+
 TEST_CASE("a scatter of blocks whose inner axes merge") {
     constexpr int64_t blocks = 41;
     constexpr int64_t size = int64_t{401} * 5;

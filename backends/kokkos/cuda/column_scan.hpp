@@ -11,11 +11,11 @@ namespace weft::detail::kokkos {
 /// A thread's part in one of its team's walks.
 template <std::size_t Rank>
 struct scan_place {
-    per_axis<Rank> start;  ///< of the walk
+    per_axis<Rank> start;  ///< of the thread's first term
     int axis;
     int64_t total;        ///< the walk's place among the chunks' totals
     bool follows_chunk;   ///< whether another comes before it
-    std::uint32_t count;  ///< of its terms; 0 if there is no such walk
+    std::uint32_t count;  ///< of the terms from there on; 0 if there is no such walk
     std::uint32_t number;  ///< of the walk, in its tile
     std::uint32_t sharer;
 
@@ -64,13 +64,14 @@ struct team_scan_grid : scan_grid {
         exists &= strand < cut.strands && chunk < cut.chunks;
 
         const int64_t first = chunk * cut.chunk;
-        auto start = moved_along(positions.start_of(strand), cut.axis, first);
-        start[0] = cut.axis == 0 ? first : column;
+        const auto count = static_cast<std::uint32_t>(smaller(cut.extent - first, cut.chunk));
+        auto start = moved_along(positions.start_of(strand), cut.axis, first + sharer);
+        start[0] = cut.axis == 0 ? first + sharer : column;
         return {start,
                 static_cast<int>(cut.axis),
                 (strand * cut.chunks + chunk) * cut.width + column,
                 exists && chunk > 0,
-                exists ? static_cast<std::uint32_t>(smaller(cut.extent - first, cut.chunk)) : 0,
+                exists && sharer < count ? count - sharer : 0,
                 walk,
                 sharer};
     }

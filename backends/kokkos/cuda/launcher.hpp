@@ -12,6 +12,7 @@
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/read_ahead.hpp>
 #include <weft/backends/kokkos/cuda/row_totals.hpp>
+#include <weft/backends/kokkos/cuda/scatters.hpp>
 #include <weft/backends/kokkos/cuda/short_walks.hpp>
 #include <weft/backends/kokkos/cuda/siblings.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
@@ -176,6 +177,17 @@ public:
             }
             run_ahead(team_tile_scan<decltype(lowered)>{own, lowered}, step, work,
                       grid.is_in_order() && knob("AHEAD", 1) ? grid.cut.strands * grid.cut.extent : 0);
+        }
+    }
+
+    void scatter([[maybe_unused]] const scatter_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (scatters_elements<Statement>) {
+            using T = kernel_element<child_type<1, Statement>>;
+            run(team_scatter<output_for<Statement>, T, may_take_inverse<Statement>>{
+                    grid, output_of<Statement>(work, step.faults.address()),
+                    static_cast<const T*>(target_in(work).storage->handle()) + grid.first,
+                    static_cast<std::uint32_t*>(step.totals), step.stores},
+                step);
         }
     }
 

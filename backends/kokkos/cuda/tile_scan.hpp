@@ -38,7 +38,7 @@ struct team_tile_scan {
     using T = typename Walk::value_type;
     using operation = typename Walk::operation;
     using place = scan_place<Walk::rank>;
-    static constexpr int terms = scanned_terms(sizeof(T));
+    static constexpr int terms = tile_terms(sizeof(T));
 
     // Terms are exchanged before they are scaled, and results once they are finished: both are smaller then.
     using any_quick = quick_terms<T, line_of<decltype(Walk::value), stepped_mark + Walk::rank>>;
@@ -52,7 +52,7 @@ struct team_tile_scan {
     };
 
     struct shared_memory {
-        slot runs[team_size * (terms + 1) + team_size / 2];  ///< padded against bank conflicts
+        slot runs[team_size * terms + team_size / 2];  ///< padded against bank conflicts
         T of_warps[team_size / warp_size];
         T totals[team_size];
         result_type* results[team_size];  ///< where each walk's go, if the team `stores_together`
@@ -80,7 +80,7 @@ struct team_tile_scan {
         auto own_walk = static_cast<std::uint32_t>(team.thread());
         const std::uint32_t sharer = grid.sharers.take_digit(own_walk);
         const bool has_run = own_walk < grid.walks();
-        slot* const run = shared.runs + own_walk * grid.pitch + sharer * (terms + 1);
+        slot* const run = shared.runs + own_walk * grid.pitch + sharer * terms;
         WEFT_NO_UNROLL
         for (std::uint32_t done = 0; done < static_cast<std::uint32_t>(grid.cut.chunk); done += sharers * terms) {
             Q given[terms];
@@ -96,7 +96,7 @@ struct team_tile_scan {
             if (from.number < grid.walks()) {
                 WEFT_UNROLL
                 for (std::uint32_t i = 0; i < terms; ++i)
-                    slot_of(shared, from.number, from.sharer + i * sharers).term = given[i];
+                    slots_of(shared, from)[i * sharers].term = given[i];
             }
             team.barrier();
             if (is_cut && done == 0 && has_run) high = shared.totals[own_walk];
@@ -114,7 +114,7 @@ struct team_tile_scan {
                 if (sharer == sharers - 1) shared.totals[own_walk] = operation::apply(start, own[terms - 1]);
             }
             team.barrier();
-            grid.stores_together != 0 ? store_together(team, shared, done) : store_terms(shared, to, done);
+            grid.stores_together != 0 ? store_together(team, shared) : store_terms(shared, to, done);
             if (has_run) low = shared.totals[own_walk];
             carry<operation, T, 1>(high, low);
         }
@@ -123,14 +123,14 @@ struct team_tile_scan {
     }
 
 private:
-    WEFT_KERNEL_FUNCTION slot& slot_of(shared_memory& shared, std::uint32_t of_walk, std::uint32_t k) const {
-        return shared.runs[of_walk * grid.pitch + k + k / terms];
+    WEFT_KERNEL_FUNCTION slot* slots_of(shared_memory& shared, const place& own) const {
+        return shared.runs + own.number * grid.pitch + own.sharer;
     }
 
     /// A whole tile takes no test for each term, so that its loads are in flight together.
     WEFT_KERNEL_FUNCTION void read_terms(const place& from, std::uint32_t done, Q (&own)[terms],
                                          fault_note& fault) const {
-        const auto term = [&](std::uint32_t i) { return done + from.sharer + i * grid.sharers.value; };
+        const auto term = [&](std::uint32_t i) { return done + i * grid.sharers.value; };
         const auto read = [&](std::uint32_t i) {
             return quick::template read<1>(open_line(walk.value, from.at(term(i)), fault), 0, fault,
                                            unit_strides{});
@@ -148,28 +148,23 @@ private:
     WEFT_KERNEL_FUNCTION void store_terms(shared_memory& shared, const place& to, std::uint32_t done) const {
         WEFT_UNROLL
         for (std::uint32_t i = 0; i < terms; ++i) {
-            const std::uint32_t k = to.sharer + i * grid.sharers.value;
+            const std::uint32_t k = i * grid.sharers.value;
             result_type* const address = walk.target.place_of(to.at(done + k)).element(0);
-            if (done + k < to.count) store_pack<1>(address, slot_of(shared, to.number, k).result);
+            if (done + k < to.count) store_pack<1>(address, slots_of(shared, to)[k].result);
         }
     }
 
-    /// A short walk's own few threads would each fill part of a sector, which the memory must read first. So
-    /// all the team's threads go through its walks together.
+    /// A short line's own few threads would each fill part of a sector, which the memory must read first. So
+    /// all the team's threads go through its lines together.
     template <class Team>
-    WEFT_KERNEL_FUNCTION void store_together(const Team& team, shared_memory& shared,
-                                             std::uint32_t done) const {
-        const auto stride = walk.target.template stride_along<int64_t>(static_cast<int>(grid.cut.axis));
-        const divisor& group = grid.stores.group;
-        WEFT_UNROLL
-        for (std::uint32_t i = 0; i < terms; ++i) {
-            std::uint32_t rest = static_cast<std::uint32_t>(team.thread()) + i * team_size;
-            const std::uint32_t in_group = group.take_digit(rest);
-            const std::uint32_t k = grid.short_length.take_digit(rest);
-            const std::uint32_t of_walk = in_group + rest * group.value;
-            if (of_walk >= grid.walks() || done + k >= static_cast<std::uint32_t>(grid.cut.chunk)) continue;
-            if (result_type* const first = shared.results[of_walk])
-                store_pack<1>(advanced(first, done + k, stride), slot_of(shared, of_walk, k).result);
+    WEFT_KERNEL_FUNCTION void store_together(const Team& team, const shared_memory& shared) const {
+        const std::uint32_t count = grid.walks() * grid.short_length.value;
+        WEFT_NO_UNROLL
+        for (auto item = static_cast<std::uint32_t>(team.thread()); item < count; item += team_size) {
+            std::uint32_t line = item;
+            const std::uint32_t k = grid.short_length.take_digit(line);
+            if (result_type* const first = shared.results[line])
+                store_pack<1>(advanced(first, k, walk.target.strides[0]), shared.runs[line * grid.pitch + k].result);
         }
     }
 

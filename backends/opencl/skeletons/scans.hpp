@@ -1,10 +1,24 @@
 #pragma once
 
+#include <weft/detail/core/error.hpp>
+
+#include <string>
 #include <string_view>
 
 // Scans by teams: see column_scan.hpp and tile_scan.hpp in backends/kokkos/cuda/.
 
 namespace weft::detail::opencl {
+
+inline constexpr std::string_view wide_box_place = "typedef struct { long first[RANK]; uint along; } box_place;\n";
+
+inline std::string start_of_strand(std::size_t rank) {
+    std::string digits;
+    for (std::size_t axis = 1; axis + 1 < rank; ++axis)
+        digits += text("    at->first[", axis, "] = strand;\n    strand = divided(strand, extent", axis,
+                       ");\n    at->first[", axis, "] -= strand * extent", axis, ";\n");
+    return text("\nINLINE void start_of_strand(PARAMETERS, long strand, box_place* at) {\n", digits,
+                "    at->first[RANK - 1] = strand;\n}\n");
+}
 
 inline constexpr std::string_view scan_helpers = R"(
 typedef struct { divisor group; uint rows_first; } tile_order;
@@ -15,15 +29,15 @@ typedef struct {
     tile_order loads, stores;
     uint pitch, walks_alone, stores_together, has_one_order;
 } scan_grid;
-typedef struct { long strand, column, first, total; uint count, walk, sharer; } scan_place;
+typedef struct { box_place at; long total; uint follows_chunk, count, walk, sharer; } scan_place;
 
 #define WALKS (grid.lanes.value * grid.rows.value)
-#define FOR_TERMS _Pragma("unroll") for (uint i = 0; i < SCANNED_TERMS; ++i)
-#define TERM_OF(place, k) \
-    (place).strand, grid.cut.axis, (place).first + (k), grid.cut.axis == 0 ? (place).first + (k) : (place).column
-#define TOTAL_BEFORE(place) ((place).count > 0 && (place).first > 0 ? CHUNK_TOTALS[(place).total - grid.cut.width] : EMPTY)
+#define FOR_BATCH _Pragma("unroll") for (uint i = 0; i < SCANNED_TERMS; ++i)
+#define FOR_TERMS _Pragma("unroll") for (uint i = 0; i < TILE_TERMS; ++i)
+#define TOTAL_BEFORE(place) ((place).follows_chunk ? CHUNK_TOTALS[(place).total - grid.cut.width] : EMPTY)
 
-INLINE scan_place place_in_scan(scan_grid grid, tile_order order) {
+// A thread without terms gets the domain's first position, which it may read.
+INLINE scan_place place_in_scan(PARAMETERS, scan_grid grid, tile_order order) {
     scan_place own;
     uint rest = get_local_id(0);
     const uint in_group = take_digit(order.group, &rest);
@@ -38,12 +52,18 @@ INLINE scan_place place_in_scan(scan_grid grid, tile_order order) {
     const long number = along + (down * grid.rows.value + row) * grid.row_length;
     const long line = divided(number, grid.cut.width);
     const long chunk = grid.cut.chunks > 1 ? divided(line, grid.cut.strands) : 0;
-    own.column = number - line * grid.cut.width;
-    own.strand = line - chunk * grid.cut.strands;
-    own.first = chunk * grid.cut.chunk;
-    own.total = (own.strand * grid.cut.chunks + chunk) * grid.cut.width + own.column;
-    const bool exists = own.walk < WALKS && along < grid.row_length && own.strand < grid.cut.strands && chunk < grid.cut.chunks;
-    own.count = exists ? min(grid.cut.extent - own.first, grid.cut.chunk) : 0;
+    const long column = number - line * grid.cut.width, strand = line - chunk * grid.cut.strands;
+    const long first = chunk * grid.cut.chunk;
+    const long count = min(grid.cut.extent - first, grid.cut.chunk) - own.sharer;
+    const bool exists = own.walk < WALKS && along < grid.row_length && strand < grid.cut.strands && chunk < grid.cut.chunks && count > 0;
+    own.total = (strand * grid.cut.chunks + chunk) * grid.cut.width + column;
+    own.follows_chunk = exists && chunk > 0;
+    own.count = exists ? count : 0;
+    start_of_strand(ARGUMENTS, exists ? strand : 0, &own.at);
+    own.at.first[0] = exists ? column : 0;
+    own.at.along = grid.cut.axis;
+    _Pragma("unroll") for (int axis = 0; axis < RANK; ++axis)
+        own.at.first[axis] += exists && axis == grid.cut.axis ? first + own.sharer : 0;
     return own;
 }
 )";
@@ -52,14 +72,14 @@ inline constexpr std::string_view column_scan_kernel = R"(
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void scan_columns(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
     index_fault fault = {0, 0, 0, 0};
-    const scan_place own = place_in_scan(grid, grid.stores);
+    const scan_place own = place_in_scan(ARGUMENTS, grid, grid.stores);
     sum_type high = TOTAL_BEFORE(own), low = EMPTY;
     for (uint k = 0; k < own.count; k += SCANNED_TERMS) {
         sum_type terms[SCANNED_TERMS];
-        FOR_TERMS terms[i] = read_terms(ARGUMENTS, TERM_OF(own, min(k + i, own.count - 1)), &fault);
-        FOR_TERMS {
+        FOR_BATCH terms[i] = read_terms(ARGUMENTS, own.at, min(k + i, own.count - 1), &fault);
+        FOR_BATCH {
             low = PLUS(low, terms[i]);
-            if (k + i < own.count) store_total(ARGUMENTS, TERM_OF(own, k + i), PLUS(high, low));
+            if (k + i < own.count) store_total(ARGUMENTS, own.at, k + i, PLUS(high, low));
         }
         CARRY(high, low)
     }
@@ -69,21 +89,24 @@ void scan_columns(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
 
 /// With no shuffles, the threads' totals are added up in groups.
 inline constexpr std::string_view tile_scan_kernel = R"(
-#define SLOT(walk, k) runs[(walk) * grid.pitch + (k) + (k) / SCANNED_TERMS]
-#define OWN_TERM(place) ((place).sharer + i * sharers)
-#define READ_TERMS \
-    FOR_TERMS own[i] = done + OWN_TERM(from) < from.count ? read_terms(ARGUMENTS, TERM_OF(from, done + OWN_TERM(from)), &fault) : EMPTY;
+#define SLOT(place) runs[(place).walk * grid.pitch + (place).sharer + i * sharers]
+#define OWN_TERM (done + i * sharers)
+
+// A term past the end is read in place of the first, since a branch would hold back the next load.
+#define READ_TERMS                                                                                    \
+    FOR_TERMS own[i] = read_terms(ARGUMENTS, from.at, OWN_TERM < from.count ? OWN_TERM : 0, &fault);  \
+    FOR_TERMS own[i] = OWN_TERM < from.count ? own[i] : EMPTY;
 
 // A chunk's total needs no scan.
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void total_chunks(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
     local sum_type of_threads[TEAM_SIZE];
     index_fault fault = {0, 0, 0, 0};
-    const scan_place from = place_in_scan(grid, grid.loads);
+    const scan_place from = place_in_scan(ARGUMENTS, grid, grid.loads);
     const uint sharers = grid.sharers.value;
     sum_type high = EMPTY, low = EMPTY;
-    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * SCANNED_TERMS) {
-        sum_type own[SCANNED_TERMS];
+    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * TILE_TERMS) {
+        sum_type own[TILE_TERMS];
         READ_TERMS
         FOR_TERMS low = PLUS(low, own[i]);
         CARRY(high, low)
@@ -98,43 +121,43 @@ void total_chunks(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
 
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void scan_tiles(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
-    local sum_type runs[TEAM_SIZE * (SCANNED_TERMS + 1) + TEAM_SIZE / 2];
+    local sum_type runs[TEAM_SIZE * TILE_TERMS + TEAM_SIZE / 2];
     local sum_type of_threads[TEAM_SIZE];
     local sum_type of_groups[TEAM_SIZE / SCAN_GROUP];
-    local long results[TEAM_SIZE];  // of each walk, counted from `origin`, if the team stores together
+    global result_type* local results[TEAM_SIZE];  // of each walk, if the team stores together
     index_fault fault = {0, 0, 0, 0};
     const uint thread = get_local_id(0), sharers = grid.sharers.value;
-    const scan_place from = place_in_scan(grid, grid.loads);
+    const scan_place from = place_in_scan(ARGUMENTS, grid, grid.loads);
     scan_place to = from;
-    if (!grid.has_one_order && !grid.stores_together) to = place_in_scan(grid, grid.stores);
-    global result_type* origin = result_at(ARGUMENTS, 0, 0, 0, 0);
-    const long stride = result_at(ARGUMENTS, 0, grid.cut.axis, 1, grid.cut.axis == 0) - origin;
+    if (!grid.has_one_order && !grid.stores_together) to = place_in_scan(ARGUMENTS, grid, grid.stores);
+    global result_type* own_results = result_at(ARGUMENTS, to.at, 0);
+    const long stride = result_at(ARGUMENTS, to.at, 1) - own_results;
     if (from.sharer == 0 && from.walk < WALKS) {
         of_threads[from.walk] = TOTAL_BEFORE(from);
-        if (grid.stores_together) results[from.walk] = from.count > 0 ? result_at(ARGUMENTS, TERM_OF(from, 0)) - origin : LONG_MIN;
+        if (grid.stores_together) results[from.walk] = from.count > 0 ? own_results : 0;
     }
 
     uint own_walk = thread;
     const uint sharer = take_digit(grid.sharers, &own_walk);
     const bool has_run = own_walk < WALKS;
-    local sum_type* run = runs + own_walk * grid.pitch + sharer * (SCANNED_TERMS + 1);
+    local sum_type* run = runs + own_walk * grid.pitch + sharer * TILE_TERMS;
     sum_type high = EMPTY, low = EMPTY;
-    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * SCANNED_TERMS) {
-        sum_type own[SCANNED_TERMS];
+    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * TILE_TERMS) {
+        sum_type own[TILE_TERMS];
         READ_TERMS
         barrier(CLK_LOCAL_MEM_FENCE);
         if (done == 0 && has_run) high = of_threads[own_walk];
-        FOR_TERMS if (from.walk < WALKS) SLOT(from.walk, OWN_TERM(from)) = own[i];
+        FOR_TERMS if (from.walk < WALKS) SLOT(from) = own[i];
         barrier(CLK_LOCAL_MEM_FENCE);
         FOR_TERMS own[i] = has_run ? run[i] : EMPTY;
         FOR_TERMS if (i > 0) own[i] = PLUS(own[i - 1], own[i]);
-        of_threads[thread] = own[SCANNED_TERMS - 1];
+        of_threads[thread] = own[TILE_TERMS - 1];
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type in_group = EMPTY;
         _Pragma("unroll") for (uint back = SCAN_GROUP - 1; back > 0; --back) {
             if (back <= min(sharer, thread % SCAN_GROUP)) in_group = PLUS(in_group, of_threads[thread - back]);
         }
-        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[thread / SCAN_GROUP] = PLUS(in_group, own[SCANNED_TERMS - 1]);
+        if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[thread / SCAN_GROUP] = PLUS(in_group, own[TILE_TERMS - 1]);
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type before = EMPTY;
         _Pragma("unroll") for (uint back = TEAM_SIZE / SCAN_GROUP - 1; back > 0; --back) {
@@ -142,20 +165,16 @@ void scan_tiles(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
         }
         const sum_type start = PLUS(low, PLUS(before, in_group));
         FOR_TERMS if (has_run) run[i] = PLUS(high, PLUS(start, own[i]));
-        if (has_run && sharer == sharers - 1) of_threads[own_walk] = PLUS(start, own[SCANNED_TERMS - 1]);
+        if (has_run && sharer == sharers - 1) of_threads[own_walk] = PLUS(start, own[TILE_TERMS - 1]);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (grid.stores_together) {
-            FOR_TERMS {
-                uint rest = thread + i * TEAM_SIZE;
-                const uint beside = take_digit(grid.stores.group, &rest);
-                const uint k = take_digit(grid.short_length, &rest);
-                const uint walk = beside + rest * grid.stores.group.value;
-                if (walk < WALKS && done + k < (uint)grid.cut.chunk && results[walk] != LONG_MIN)
-                    origin[results[walk] + (done + k) * stride] = result_of(ARGUMENTS, SLOT(walk, k));
+            _Pragma("unroll 1") for (uint i = 0; i < TILE_TERMS; ++i) {
+                uint walk = thread + i * TEAM_SIZE;
+                const uint k = take_digit(grid.short_length, &walk);
+                if (walk < WALKS && results[walk] != 0) results[walk][k * stride] = result_of(ARGUMENTS, runs[walk * grid.pitch + k]);
             }
         } else {
-            global result_type* first = result_at(ARGUMENTS, TERM_OF(to, done));
-            FOR_TERMS if (done + OWN_TERM(to) < to.count) first[OWN_TERM(to) * stride] = result_of(ARGUMENTS, SLOT(to.walk, OWN_TERM(to)));
+            FOR_TERMS if (OWN_TERM < to.count) own_results[OWN_TERM * stride] = result_of(ARGUMENTS, SLOT(to));
         }
         if (has_run) low = of_threads[own_walk];
         CARRY(high, low)
