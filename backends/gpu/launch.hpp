@@ -65,8 +65,7 @@ public:
 
     template <class... Statements>
     static void launch_together(bound_kernel<Statements>&... works) {
-        static_assert(most_short_terms_across_layouts < shortest_sibling_walk);
-        std::array walks{team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works)),
+        std::array walks{team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works), false, true),
                                    launch_filled<team_sequence, next_round_of<Statements>>}...};
         launch_walks<B>(walks, [&] {
             if (have_one_grid(walks) &&

@@ -30,6 +30,8 @@ public:
     virtual void boxes(const box_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
 
+    [[nodiscard]] virtual int tile_run() const { return longest_tile_run(work.type->sum_bytes); }
+
     /// The terms of a team in a scan that `launch_chained_scan` cuts.
     [[nodiscard]] virtual int64_t chained_chunk() const { return 0; }
 

@@ -30,10 +30,12 @@ struct scan_grid {
     divisor short_length;  ///< of the lines, if a team `stores_together`
     tile_order loads;
     tile_order stores;
+    std::uint32_t run = 0;  ///< the terms of a thread in a tile
     std::uint32_t pitch = 0;            ///< of the walks in shared memory
     std::uint32_t walks_alone = 0;      ///< whether each thread takes a walk by itself, through registers
     std::uint32_t stores_together = 0;  ///< whether a team stores its tile in the order of memory
-    std::uint32_t has_one_order = 0;
+    std::uint32_t has_one_order = 0;    ///< whether `loads` is the same as `stores`
+    std::uint32_t is_crossed = 0;       ///< whether the rows follow an operand
 
     [[nodiscard]] int64_t teams() const {
         return cut.tiles * divide_up(divide_up(cut.totals(), row_length), int64_t{rows.value});
@@ -43,19 +45,17 @@ struct scan_grid {
     [[nodiscard]] bool is_in_order() const { return cut.axis == 0 && cut.chunks == 1 && cut.tiles == 1; }
 };
 
-scan_grid make_scan_grid(const kernel& work);
-
-/// Whether neighbours in the memory that a scan reads belong to different walks, and lie apart in its result.
-bool scan_is_crossed(const kernel& work);
+/// In a tile, a thread takes up to `longest_run` terms.
+scan_grid make_scan_grid(const kernel& work, int longest_run);
 
 #if WEFT_DEFINITIONS
 
 class scan_planner {
 public:
-    explicit scan_planner(const kernel& work)
+    scan_planner(const kernel& work, int longest_run)
         : work_(work),
           cut_(uncut_grid(work)),
-          terms_(tile_terms(work.type->sum_bytes)),
+          terms_(longest_run),
           runs_(larger<int64_t>(1, divide_up(cut_.extent, terms_))),
           inside_(walks_inside(work.axis)) {
         for (const operand& each : work.operands) {
@@ -69,10 +69,11 @@ public:
         is_narrow_ = is_narrow_ && inside_ * least_rows() <= team_size;
     }
 
-    [[nodiscard]] bool is_crossed() const { return crossing_ != none; }
-
     scan_grid grid() {
         is_narrow_ ? shape_for_narrow_rows() : shape_for_wide_rows();
+        const int64_t tiles = divide_up(runs_, sharers_);
+        while (terms_ > tile_run_step + 1 && (terms_ - tile_run_step) * sharers_ * tiles >= cut_.extent && terms_ % tile_run_step == 1)
+            terms_ -= tile_run_step;
         const int64_t rows = team_size / (lanes_ * sharers_);
         const int64_t group = is_narrow_ ? inside_ : lanes_;
         scan_grid grid;
@@ -86,9 +87,11 @@ public:
         grid.loads = source_ != nullptr ? order_of_source(rows) : grid.stores;
         grid.cut.tiles = divide_up(grid.row_length, lanes_);
         grid.cut.cut_into(chunk());
+        grid.run = static_cast<std::uint32_t>(terms_);
+        grid.is_crossed = is_crossed();
         grid.pitch = static_cast<std::uint32_t>(sharers_ * terms_ | 1);
         grid.walks_alone = walks_alone();
-        grid.stores_together = work_.axis == 0 && runs_ <= sharers_ &&
+        grid.stores_together = work_.axis == 0 && tiles == 1 &&
                                sharers_ * target().element_bytes() < knob("FLAT", least_scanned_store_bytes);
         grid.has_one_order = grid.loads.rows_first == 0 && grid.loads.group.value == group;
         return grid;
@@ -105,6 +108,7 @@ private:
         return larger<int64_t>(walks, 1);
     }
 
+    [[nodiscard]] bool is_crossed() const { return crossing_ != none; }
     [[nodiscard]] bool walks_alone() const { return !is_narrow_ && sharers_ == 1; }
     [[nodiscard]] const operand& target() const { return work_.operands.back(); }
 
@@ -158,6 +162,9 @@ private:
                 best = tiles;
         }
         sharers_ = divide_up(runs_, best);
+        // A short line takes shorter runs, if its threads then load more of a sector.
+        const int64_t wanted = smaller(knob("MINS", 8) / inside_, divide_up(cut_.extent, smaller<int64_t>(terms_, 2 * tile_run_step + 1)));
+        sharers_ = larger(sharers_, smaller(wanted, most));
         // Whole sectors, if that costs no row.
         const int64_t rounded = divide_up(sharers_, 8) * 8;
         if (rows_with(rounded) == rows_with(sharers_)) sharers_ = rounded;
@@ -227,9 +234,9 @@ private:
     int64_t sharers_ = 1;
 };
 
-WEFT_OUT_OF_LINE scan_grid make_scan_grid(const kernel& work) { return scan_planner(work).grid(); }
-
-WEFT_OUT_OF_LINE bool scan_is_crossed(const kernel& work) { return scan_planner(work).is_crossed(); }
+WEFT_OUT_OF_LINE scan_grid make_scan_grid(const kernel& work, int longest_run) {
+    return scan_planner(work, longest_run).grid();
+}
 
 #endif
 

@@ -61,6 +61,7 @@ inline constexpr int64_t most_terms_of_lone_thread = 128;
 inline constexpr int64_t most_short_terms = 16;
 inline constexpr int64_t most_short_terms_in_line = 11;
 inline constexpr int64_t most_short_terms_across_layouts = 63;
+inline constexpr int64_t most_short_terms_across_operands = 256;
 inline constexpr int64_t most_short_scanned_terms_in_line = 3;
 
 /// Fewer short walks would leave a GPU idle, and so would longer steps in fewer boxes. Tests lower it.
@@ -90,9 +91,13 @@ inline constexpr int64_t shortest_scan_chunk = 16;
 constexpr int scanned_terms(std::size_t total_bytes) {
     return total_bytes <= 8 ? 8 : static_cast<int>(64 / total_bytes);
 }
-constexpr int tile_terms(std::size_t total_bytes) { return scanned_terms(total_bytes) | 1; }  // odd, against bank conflicts
 inline constexpr int scan_group = 16;
-inline constexpr int64_t most_tiles_of_uncut_scan = 8;
+inline constexpr int64_t most_tiles_of_uncut_scan = 6;
+
+/// The terms of a thread in a scan's tile: an odd number, against bank conflicts. Short walks take fewer, in
+/// these steps.
+constexpr int longest_tile_run(std::size_t term_bytes) { return static_cast<int>(64 / larger<std::size_t>(term_bytes, 4)) | 1; }
+inline constexpr int tile_run_step = 4;
 
 /// A scan's team takes whole rows of up to this many columns. Of more, so many threads may share each.
 inline constexpr int64_t most_narrow_scanned_columns = 64;

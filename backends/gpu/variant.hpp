@@ -61,7 +61,7 @@ constexpr int spaced_pack(int pack) { return smaller(pack, 8); }
 
 /// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth of neighbours if the operands
 /// allow it.
-team_variant prepare_for_teams(kernel& work, bool solo = false, bool adds_packs = false);
+team_variant prepare_for_teams(kernel& work, bool solo = false, bool adds_packs = false, bool has_siblings = false);
 
 /// The most elements that one of a kernel's arrays spans along an axis, in `count` positions.
 int64_t widest_span(const kernel& work, std::size_t axis, int64_t count);
@@ -103,7 +103,8 @@ inline bool suits_short_walks(const kernel& work) {
     const int64_t terms = work.extent(work.axis);
     const int64_t most_along =
         work.is(kernel_kind::scan) ? most_short_scanned_terms_in_line : most_short_terms_in_line;
-    if (terms == 0 || terms > most_short_terms_across_layouts ||
+    const int64_t most = work.is(kernel_kind::axis_reduction) && reads_across_lines(work) ? knob("BOX", most_short_terms_across_operands) : most_short_terms_across_layouts;
+    if (terms == 0 || terms > most ||
         work.positions() / terms < least_box_threads() || reads_pairs_of_lines(work) ||
         !fits_one_launch(work))
         return false;
@@ -120,11 +121,11 @@ inline bool is_worth_staging_rows(const kernel& work, int pack) {
            std::any_of(work.operands.begin(), work.operands.end(), is_gathered);
 }
 
-WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs) {
+WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs, bool has_siblings) {
     const int pack = team_pack(*work.type, work.rank());
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
-    if (!solo && suits_short_walks(work)) return {.boxed = true};
+    if (!solo && !has_siblings && suits_short_walks(work)) return {.boxed = true};
     // The other skeletons have no way to finish a line's last few elements.
     if (!work.is(kernel_kind::elementwise)) {
         // Packs of a later round's totals would leave it too few threads.

@@ -240,7 +240,7 @@ private:
             return std::string(skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
         if (variant_.solo) return std::string(scan_kernel);
         return text(define("SCANNED_TERMS", scanned_terms(walk.operation.identity.size)),
-                    define("TILE_TERMS", tile_terms(walk.operation.identity.size)), define("SCAN_GROUP", scan_group), start_of_strand(kernel_.shape.size()), scan_helpers, column_scan_kernel, tile_scan_kernel);
+                    define("TILE_TERMS", longest_tile_run(walk.operation.identity.size)), define("SCAN_GROUP", scan_group), start_of_strand(kernel_.shape.size()), scan_helpers, column_scan_kernel, tile_scan_kernel);
     }
 
     /// Each array is an argument, and all else is one struct: by value, or in a buffer where that is too

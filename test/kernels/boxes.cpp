@@ -74,13 +74,13 @@ TEST_CASE("long running sums of narrow, wide and permuted operands") {
         CHECK_EQUAL_ELEMENTS(inside.contents(), expected);
     };
     // Lines, narrow rows and wide ones: each in one tile, in several, and cut into chunks.
-    for (const sizes& shape : {sizes{70, 23, 1}, {35, 300, 1}, {19, 1200, 1}, {9, 71, 7}, {11, 90, 3}, {3, 2100, 11},
-                               {18, 13, 70}, {2, 100, 67}, {2, 580, 65}, {96, 20, 66}})
+    for (const sizes& shape : {sizes{70, 23, 1}, {9, 100, 1}, {17, 300, 1}, {16, 1700, 1}, {9, 71, 7}, {11, 90, 3},
+                               {2, 2500, 11}, {18, 13, 70}, {2, 150, 67}, {1, 830, 65}, {96, 20, 66}})
         check(shape);
 
     // With walks enough, lines take more and shorter tiles, and wide rows a thread for each column.
     [[maybe_unused]] const few_threads_suffice lowered;
-    for (const sizes& shape : {sizes{6, 1200, 1}, {2, 67, 140}, {5, 65, 80}}) check(shape);
+    for (const sizes& shape : {sizes{5, 2200, 1}, {2, 67, 140}, {5, 65, 80}}) check(shape);
 }
 
 TEST_CASE("operands of four axes, each permuted in its own way") {

@@ -19,8 +19,13 @@ struct scan_place {
     std::uint32_t number;  ///< of the walk, in its tile
     std::uint32_t sharer;
 
-    WEFT_KERNEL_FUNCTION per_axis<stepped_mark + Rank> at(std::uint32_t term) const {
-        return {start, axis, term};
+    WEFT_KERNEL_FUNCTION per_axis<stepped_mark + Rank> at(std::uint32_t steps, std::uint32_t step_length = 1) const {
+        return {start, axis, steps, step_length};
+    }
+
+    WEFT_KERNEL_FUNCTION void skip(std::uint32_t terms) {
+        for_axes<Rank>([&](std::size_t each) { start[each] += static_cast<int>(each) == axis ? terms : 0; });
+        count -= smaller(count, terms);
     }
 };
 
@@ -59,21 +64,23 @@ struct team_scan_grid : scan_grid {
             number = along + (down * rows.value + row) * row_length;
         }
         const int64_t column = cut.width > 1 ? width.take_digit(number) : 0;
-        const int64_t strand = cut.chunks > 1 ? strands.take_digit(number) : number;
-        const int64_t chunk = cut.chunks > 1 ? number : 0;
-        exists &= strand < cut.strands && chunk < cut.chunks;
-
-        const int64_t first = chunk * cut.chunk;
-        const auto count = static_cast<std::uint32_t>(smaller(cut.extent - first, cut.chunk));
-        auto start = moved_along(positions.start_of(strand), cut.axis, first + sharer);
-        start[0] = cut.axis == 0 ? first + sharer : column;
-        return {start,
-                static_cast<int>(cut.axis),
-                (strand * cut.chunks + chunk) * cut.width + column,
-                exists && chunk > 0,
-                exists && sharer < count ? count - sharer : 0,
-                walk,
-                sharer};
+        scan_place<Rank> own{{}, static_cast<int>(cut.axis), 0, false, static_cast<std::uint32_t>(cut.chunk), walk, sharer};
+        if (cut.chunks > 1) {
+            const int64_t strand = strands.take_digit(number);
+            exists &= number < cut.chunks;
+            own.total = (strand * cut.chunks + number) * cut.width + column;
+            own.follows_chunk = exists && number > 0;
+            own.count = static_cast<std::uint32_t>(smaller(cut.extent - number * cut.chunk, cut.chunk));
+            own.start = moved_along(positions.start_of(strand), cut.axis, number * cut.chunk);
+            own.start[0] = cut.axis == 0 ? number * cut.chunk : column;
+        } else {
+            exists &= number < cut.strands;
+            own.start = positions.start_of(number);
+            own.start[0] = column;
+        }
+        own.count = exists ? own.count : 0;
+        own.skip(sharer);
+        return own;
     }
 };
 
@@ -94,31 +101,31 @@ struct team_column_scan {
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& /*shared*/) const {
-        const auto own = grid.place_of(team, walk.stores ? grid.stores : grid.loads);
+        auto own = grid.place_of(team, walk.stores ? grid.stores : grid.loads);
         if (own.count == 0) return;
         fault_note fault;
         T low = identity_of<operation, T>();
         T high = walk.stores && own.follows_chunk ? walk.totals[own.total - grid.cut.width] : low;
         WEFT_NO_UNROLL
-        for (std::uint32_t k = 0; k < own.count; k += batch) {
+        for (std::uint32_t done = batch; own.count > 0; done += batch, own.skip(batch)) {
             T terms[batch] = {};
             const auto take = [&](auto is_whole) {
                 WEFT_UNROLL
                 for (std::uint32_t i = 0; i < batch; ++i) {
-                    if (!is_whole && i % 4 == 0 && k + i >= own.count) break;
-                    terms[i] = open_line(walk.value, own.at(is_whole ? k + i : smaller(k + i, own.count - 1)), fault)
+                    if (!is_whole && i % 4 == 0 && i >= own.count) break;
+                    terms[i] = open_line(walk.value, own.at(is_whole ? i : smaller(i, own.count - 1)), fault)
                                    .template read<1>(0, fault, unit_strides{});
                 }
                 WEFT_UNROLL
                 for (std::uint32_t i = 0; i < batch; ++i) {
-                    if (!is_whole && k + i >= own.count) break;
+                    if (!is_whole && i >= own.count) break;
                     low = operation::apply(low, terms[i]);
-                    if (walk.stores) walk.store(own.at(k + i), 0, operation::apply(high, low));
+                    if (walk.stores) walk.store(own.at(i), 0, operation::apply(high, low));
                 }
             };
             // A whole batch takes no test for each term, so that all its loads are in flight together.
-            k + batch <= own.count ? take(std::true_type{}) : take(std::false_type{});
-            if ((k + batch) % longest_scanned_run < batch) carry<operation, T, 1>(high, low);
+            own.count >= batch ? take(std::true_type{}) : take(std::false_type{});
+            if (done % longest_scanned_run < batch) carry<operation, T, 1>(high, low);
         }
         if (!walk.stores) walk.totals[own.total] = operation::apply(high, low);
         fault.report(walk.faults);

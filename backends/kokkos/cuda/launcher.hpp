@@ -176,7 +176,7 @@ public:
                 if (grid.walks_alone != 0) return run(team_column_scan<decltype(lowered)>{own, lowered}, step);
             }
             run_ahead(team_tile_scan<decltype(lowered)>{own, lowered}, step, work,
-                      grid.is_in_order() && knob("AHEAD", 1) ? grid.cut.strands * grid.cut.extent : 0);
+                      grid.is_in_order() ? grid.cut.strands * grid.cut.extent : 0);
         }
     }
 
@@ -202,6 +202,14 @@ public:
                                                               team_output_of<Statement>(work, step)},
                     step);
             }
+        }
+    }
+
+    [[nodiscard]] int tile_run() const override {
+        if constexpr (scans<Statement>) {
+            return team_tile_scan<decltype(walk_of<Statement>(work, nullptr, true, nullptr))>::most_terms;
+        } else {
+            return 0;
         }
     }
 

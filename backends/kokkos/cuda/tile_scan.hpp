@@ -38,7 +38,6 @@ struct team_tile_scan {
     using T = typename Walk::value_type;
     using operation = typename Walk::operation;
     using place = scan_place<Walk::rank>;
-    static constexpr int terms = tile_terms(sizeof(T));
 
     // Terms are exchanged before they are scaled, and results once they are finished: both are smaller then.
     using any_quick = quick_terms<T, line_of<decltype(Walk::value), stepped_mark + Walk::rank>>;
@@ -51,8 +50,10 @@ struct team_tile_scan {
         result_type result;
     };
 
+    static constexpr int most_terms = longest_tile_run(sizeof(slot));
+
     struct shared_memory {
-        slot runs[team_size * terms + team_size / 2];  ///< padded against bank conflicts
+        slot runs[team_size * most_terms + team_size / 2];  ///< padded against bank conflicts
         T of_warps[team_size / warp_size];
         T totals[team_size];
         result_type* results[team_size];  ///< where each walk's go, if the team `stores_together`
@@ -63,95 +64,98 @@ struct team_tile_scan {
 
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
-        const place from = grid.place_of(team, grid.loads);
-        const bool leads_walk = from.sharer == 0 && from.number < grid.walks();
-        const bool is_cut = grid.cut.chunks > 1;
-        const std::uint32_t sharers = grid.sharers.value;
+        place from = grid.place_of(team, grid.loads);
         fault_note fault;
-        T low = identity_of<operation, T>();
-        T high = low;
-        if (is_cut && walk.stores && leads_walk)
-            shared.totals[from.number] = from.follows_chunk ? walk.totals[from.total - grid.cut.width] : low;
-        if (grid.stores_together != 0 && leads_walk)
-            shared.results[from.number] = from.count > 0 ? walk.target.place_of(from.at(0)).element(0) : nullptr;
-        const place to =
-            grid.has_one_order != 0 || grid.stores_together != 0 ? from : grid.place_of(team, grid.stores);
-
-        auto own_walk = static_cast<std::uint32_t>(team.thread());
-        const std::uint32_t sharer = grid.sharers.take_digit(own_walk);
-        const bool has_run = own_walk < grid.walks();
-        slot* const run = shared.runs + own_walk * grid.pitch + sharer * terms;
-        WEFT_NO_UNROLL
-        for (std::uint32_t done = 0; done < static_cast<std::uint32_t>(grid.cut.chunk); done += sharers * terms) {
-            Q given[terms];
-            read_terms(from, done, given, fault);
-            T own[terms];
-            if (!walk.stores) {
-                WEFT_UNROLL
-                for (int i = 0; i < terms; ++i) low = operation::apply(low, quick::template completed<1>(given[i]));
-                carry<operation, T, 1>(high, low);
-                continue;
-            }
-            if (done > 0) team.barrier();
-            if (from.number < grid.walks()) {
-                WEFT_UNROLL
-                for (std::uint32_t i = 0; i < terms; ++i)
-                    slots_of(shared, from)[i * sharers].term = given[i];
-            }
-            team.barrier();
-            if (is_cut && done == 0 && has_run) high = shared.totals[own_walk];
-            WEFT_UNROLL
-            for (int i = 0; i < terms; ++i)
-                own[i] = quick::template completed<1>(has_run ? run[i].term : identity_of<operation, Q>());
-            const T start = operation::apply(
-                low, total_before<operation>(team, shared.of_warps, static_cast<int>(sharer),
-                                             static_cast<int>(sharers), scanned(own)));
-            if (has_run) {
-                WEFT_UNROLL
-                for (int i = 0; i < terms; ++i)
-                    run[i].result = walk.result.template finished<1>(
-                        operation::apply(high, operation::apply(start, own[i])));
-                if (sharer == sharers - 1) shared.totals[own_walk] = operation::apply(start, own[terms - 1]);
-            }
-            team.barrier();
-            grid.stores_together != 0 ? store_together(team, shared) : store_terms(shared, to, done);
-            if (has_run) low = shared.totals[own_walk];
-            carry<operation, T, 1>(high, low);
-        }
-        if (!walk.stores) leave_total(team, shared, from, operation::apply(high, low));
+        walk.stores ? scan(team, shared, from, fault) : leave_total(team, shared, from, fault);
         fault.report(walk.faults);
     }
 
 private:
+    template <class Team>
+    WEFT_KERNEL_FUNCTION void scan(const Team& team, shared_memory& shared, place& from, fault_note& fault) const {
+        const bool has_run = from.number < grid.walks();
+        const bool is_cut = grid.cut.chunks > 1;
+        const std::uint32_t sharers = grid.sharers.value;
+        const std::uint32_t tile = sharers * grid.run;
+        T low = identity_of<operation, T>();
+        T high = low;
+        const place to =
+            grid.has_one_order != 0 || grid.stores_together != 0 ? from : grid.place_of(team, grid.stores);
+        result_type* results = walk.target.place_of(to.at(0)).element(0);
+        if (from.sharer == 0 && has_run) {
+            if (is_cut) shared.totals[from.number] = from.follows_chunk ? walk.totals[from.total - grid.cut.width] : low;
+            if (grid.stores_together != 0) shared.results[from.number] = from.count > 0 ? results : nullptr;
+        }
+
+        // A thread without a run scans the first one too, and stores nothing.
+        auto own_walk = static_cast<std::uint32_t>(has_run ? team.thread() : 0);
+        const std::uint32_t sharer = grid.sharers.take_digit(own_walk);
+        slot* const run = shared.runs + own_walk * grid.pitch + sharer * grid.run;
+        WEFT_NO_UNROLL
+        for (std::uint32_t done = 0;; from.skip(tile)) {
+            Q given[most_terms];
+            read_terms(from, given, fault);
+            if (done > 0) team.barrier();
+            slot* const slots = slots_of(shared, from);
+            if (has_run) for_run([&](std::uint32_t i) { slots[i * sharers].term = given[i]; });
+            team.barrier();
+
+            if (is_cut && done == 0) high = shared.totals[own_walk];
+            T own = identity_of<operation, T>();
+            const auto add = [&](std::uint32_t i) { own = operation::apply(own, quick::template completed<1>(run[i].term)); };
+            for_run(add);
+            const T start = operation::apply(
+                low, total_before<operation>(team, shared.of_warps, static_cast<int>(sharer),
+                                             static_cast<int>(sharers), own));
+            if (has_run) {
+                own = identity_of<operation, T>();
+                for_run([&](std::uint32_t i) {
+                    add(i);
+                    run[i].result = walk.result.template finished<1>(operation::apply(high, operation::apply(start, own)));
+                });
+                if (sharer == sharers - 1) shared.totals[own_walk] = operation::apply(start, own);
+            }
+            team.barrier();
+
+            if (grid.stores_together != 0) return store_together(team, shared);
+            const int64_t step = walk.target.template stride_along<int64_t>(to.axis) * sharers;
+            const slot* const finished = slots_of(shared, to);
+            const std::uint32_t count = to.count - smaller(to.count, done);
+            for_run([&](std::uint32_t i) {
+                if (i * sharers < count) store_pack<1>(results, finished[i * sharers].result);
+                results = advanced(results, 1, step);
+            });
+            done += tile;
+            if (done >= static_cast<std::uint32_t>(grid.cut.chunk)) return;
+            low = shared.totals[own_walk];
+            carry<operation, T, 1>(high, low);
+        }
+    }
+
     WEFT_KERNEL_FUNCTION slot* slots_of(shared_memory& shared, const place& own) const {
         return shared.runs + own.number * grid.pitch + own.sharer;
     }
 
-    /// A whole tile takes no test for each term, so that its loads are in flight together.
-    WEFT_KERNEL_FUNCTION void read_terms(const place& from, std::uint32_t done, Q (&own)[terms],
-                                         fault_note& fault) const {
-        const auto term = [&](std::uint32_t i) { return done + i * grid.sharers.value; };
-        const auto read = [&](std::uint32_t i) {
-            return quick::template read<1>(open_line(walk.value, from.at(term(i)), fault), 0, fault,
-                                           unit_strides{});
-        };
-        if (term(terms - 1) < from.count) {
-            WEFT_UNROLL
-            for (std::uint32_t i = 0; i < terms; ++i) own[i] = read(i);
-        } else {
-            WEFT_UNROLL
-            for (std::uint32_t i = 0; i < terms; ++i)
-                own[i] = term(i) < from.count ? read(i) : identity_of<operation, Q>();
+    template <class Use>
+    WEFT_KERNEL_FUNCTION void for_run(const Use& use) const {
+        WEFT_UNROLL
+        for (std::uint32_t i = 0; i < most_terms; ++i) {
+            if (i > 1 && i % tile_run_step == 1 && i == grid.run) break;
+            use(i);
         }
     }
 
-    WEFT_KERNEL_FUNCTION void store_terms(shared_memory& shared, const place& to, std::uint32_t done) const {
+    /// In place of a term past the end it reads the first, since a branch would hold back the next load. No
+    /// result that is stored depends on those.
+    WEFT_KERNEL_FUNCTION void read_terms(const place& from, Q (&own)[most_terms], fault_note& fault) const {
+        const std::uint32_t count = grid.sharers.quotient(from.count + grid.sharers.value - 1);
         WEFT_UNROLL
-        for (std::uint32_t i = 0; i < terms; ++i) {
-            const std::uint32_t k = i * grid.sharers.value;
-            result_type* const address = walk.target.place_of(to.at(done + k)).element(0);
-            if (done + k < to.count) store_pack<1>(address, slots_of(shared, to)[k].result);
-        }
+        for (Q& each : own) each = identity_of<operation, Q>();
+        if (count == 0) return;
+        for_run([&](std::uint32_t i) {
+            const auto line = open_line(walk.value, from.at(i < count ? i : 0, grid.sharers.value), fault);
+            own[i] = quick::template read<1>(line, 0, fault, unit_strides{});
+        });
     }
 
     /// A short line's own few threads would each fill part of a sector, which the memory must read first. So
@@ -169,22 +173,28 @@ private:
     }
 
     template <class Team>
-    WEFT_KERNEL_FUNCTION void leave_total(const Team& team, shared_memory& shared, const place& from,
-                                          T own) const {
+    WEFT_KERNEL_FUNCTION void leave_total(const Team& team, shared_memory& shared, place& from,
+                                          fault_note& fault) const {
+        const bool leaves_total = from.count > 0 && from.sharer == 0;
+        T low = identity_of<operation, T>();
+        T high = low;
+        WEFT_NO_UNROLL
+        for (; from.count > 0; from.skip(grid.sharers.value * grid.run)) {
+            Q given[most_terms];
+            read_terms(from, given, fault);
+            for_run([&](std::uint32_t i) {
+                const T more = operation::apply(low, quick::template completed<1>(given[i]));
+                if (i * grid.sharers.value < from.count) low = more;
+            });
+            carry<operation, T, 1>(high, low);
+        }
         // A thread without a walk has a place of its own, after those of the walks.
         const bool shares = from.number < grid.walks();
         const auto sharers = static_cast<int>(grid.sharers.value);
-        own = combine_across<operation, T, 1>(
+        const T whole = combine_across<operation, T, 1>(
             team, shared.totals + (shares ? static_cast<int>(from.number) * sharers : team.thread()),
-            shares ? static_cast<int>(from.sharer) : 0, shares ? sharers : 1, 1, own);
-        if (from.count > 0 && from.sharer == 0) walk.totals[from.total] = own;
-    }
-
-    /// Returns their total.
-    WEFT_KERNEL_FUNCTION static T scanned(T (&own)[terms]) {
-        WEFT_UNROLL
-        for (int i = 1; i < terms; ++i) own[i] = operation::apply(own[i - 1], own[i]);
-        return own[terms - 1];
+            shares ? static_cast<int>(from.sharer) : 0, shares ? sharers : 1, 1, operation::apply(high, low));
+        if (leaves_total) walk.totals[from.total] = whole;
     }
 };
 

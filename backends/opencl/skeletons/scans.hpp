@@ -27,7 +27,7 @@ typedef struct {
     long row_length;
     divisor lanes, rows, sharers, short_length;
     tile_order loads, stores;
-    uint pitch, walks_alone, stores_together, has_one_order;
+    uint run, pitch, walks_alone, stores_together, has_one_order, is_crossed;
 } scan_grid;
 typedef struct { box_place at; long total; uint follows_chunk, count, walk, sharer; } scan_place;
 
@@ -95,7 +95,7 @@ inline constexpr std::string_view tile_scan_kernel = R"(
 // A term past the end is read in place of the first, since a branch would hold back the next load.
 #define READ_TERMS                                                                                    \
     FOR_TERMS own[i] = read_terms(ARGUMENTS, from.at, OWN_TERM < from.count ? OWN_TERM : 0, &fault);  \
-    FOR_TERMS own[i] = OWN_TERM < from.count ? own[i] : EMPTY;
+    FOR_TERMS own[i] = i < grid.run && OWN_TERM < from.count ? own[i] : EMPTY;
 
 // A chunk's total needs no scan.
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
@@ -105,7 +105,7 @@ void total_chunks(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
     const scan_place from = place_in_scan(ARGUMENTS, grid, grid.loads);
     const uint sharers = grid.sharers.value;
     sum_type high = EMPTY, low = EMPTY;
-    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * TILE_TERMS) {
+    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * grid.run) {
         sum_type own[TILE_TERMS];
         READ_TERMS
         FOR_TERMS low = PLUS(low, own[i]);
@@ -140,16 +140,16 @@ void scan_tiles(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
     uint own_walk = thread;
     const uint sharer = take_digit(grid.sharers, &own_walk);
     const bool has_run = own_walk < WALKS;
-    local sum_type* run = runs + own_walk * grid.pitch + sharer * TILE_TERMS;
+    local sum_type* run = runs + own_walk * grid.pitch + sharer * grid.run;
     sum_type high = EMPTY, low = EMPTY;
-    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * TILE_TERMS) {
+    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * grid.run) {
         sum_type own[TILE_TERMS];
         READ_TERMS
         barrier(CLK_LOCAL_MEM_FENCE);
         if (done == 0 && has_run) high = of_threads[own_walk];
-        FOR_TERMS if (from.walk < WALKS) SLOT(from) = own[i];
+        FOR_TERMS if (i < grid.run && from.walk < WALKS) SLOT(from) = own[i];
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_TERMS own[i] = has_run ? run[i] : EMPTY;
+        FOR_TERMS own[i] = i < grid.run && has_run ? run[i] : EMPTY;
         FOR_TERMS if (i > 0) own[i] = PLUS(own[i - 1], own[i]);
         of_threads[thread] = own[TILE_TERMS - 1];
         barrier(CLK_LOCAL_MEM_FENCE);
@@ -164,7 +164,7 @@ void scan_tiles(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
             if (back <= thread / SCAN_GROUP - (thread - sharer) / SCAN_GROUP) before = PLUS(before, of_groups[thread / SCAN_GROUP - back]);
         }
         const sum_type start = PLUS(low, PLUS(before, in_group));
-        FOR_TERMS if (has_run) run[i] = PLUS(high, PLUS(start, own[i]));
+        FOR_TERMS if (i < grid.run && has_run) run[i] = PLUS(high, PLUS(start, own[i]));
         if (has_run && sharer == sharers - 1) of_threads[own_walk] = PLUS(start, own[TILE_TERMS - 1]);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (grid.stores_together) {
@@ -174,7 +174,7 @@ void scan_tiles(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
                 if (walk < WALKS && results[walk] != 0) results[walk][k * stride] = result_of(ARGUMENTS, runs[walk * grid.pitch + k]);
             }
         } else {
-            FOR_TERMS if (OWN_TERM < to.count) own_results[OWN_TERM * stride] = result_of(ARGUMENTS, SLOT(to));
+            FOR_TERMS if (i < grid.run && OWN_TERM < to.count) own_results[OWN_TERM * stride] = result_of(ARGUMENTS, SLOT(to));
         }
         if (has_run) low = of_threads[own_walk];
         CARRY(high, low)
