@@ -83,10 +83,21 @@ TEST_CASE("long running sums of narrow, wide and permuted operands") {
     for (const sizes& shape : {sizes{5, 2200, 1}, {2, 67, 140}, {5, 65, 80}}) check(shape);
 }
 
+TEST_CASE("a running sum that overwrites its own indices reads none of its results") {
+    const vec<int64_t> table{7, 9};
+    for (const int64_t length : {100, 2400, 5000}) {
+        const auto places = reference::random_integers<int64_t>(length, 0, 1, 1);
+        const auto terms = reference::tabulate<int64_t>(length, [&](int64_t i) { return 7 + 2 * reference::at(places, i); });
+        vec<int64_t> ids(places);
+        ids = cumsum(table(ids));
+        CHECK_EQUAL_ELEMENTS(to_host(ids), reference::running_sums_along(terms, std::array{length}, 0));
+    }
+}
+
 TEST_CASE("operands of four axes, each permuted in its own way") {
     [[maybe_unused]] const few_threads_suffice lowered;
     using sizes = std::array<int64_t, 4>;
-    for (const sizes& shape : {sizes{41, 5, 7, 3}, {2, 67, 3, 19}, {3, 2, 130, 8}, {33, 20, 1, 35}}) {
+    for (const sizes& shape : {sizes{41, 5, 7, 3}, {2, 67, 3, 19}, {3, 2, 130, 8}, {33, 20, 1, 35}, {9, 131, 2, 20}}) {
         CAPTURE(shape);
         const floats values = small_values<float>(reference::count_of(shape), 4);
         padded<float, 4> plain(shape, 1, values);

@@ -36,7 +36,6 @@ typedef struct { box_place at; long total; uint follows_chunk, count, walk, shar
 #define FOR_TERMS _Pragma("unroll") for (uint i = 0; i < TILE_TERMS; ++i)
 #define TOTAL_BEFORE(place) ((place).follows_chunk ? CHUNK_TOTALS[(place).total - grid.cut.width] : EMPTY)
 
-// A thread without terms gets the domain's first position, which it may read.
 INLINE scan_place place_in_scan(PARAMETERS, scan_grid grid, tile_order order) {
     scan_place own;
     uint rest = get_local_id(0);
@@ -59,11 +58,11 @@ INLINE scan_place place_in_scan(PARAMETERS, scan_grid grid, tile_order order) {
     own.total = (strand * grid.cut.chunks + chunk) * grid.cut.width + column;
     own.follows_chunk = exists && chunk > 0;
     own.count = exists ? count : 0;
-    start_of_strand(ARGUMENTS, exists ? strand : 0, &own.at);
-    own.at.first[0] = exists ? column : 0;
+    start_of_strand(ARGUMENTS, strand, &own.at);
+    own.at.first[0] = column;
     own.at.along = grid.cut.axis;
     _Pragma("unroll") for (int axis = 0; axis < RANK; ++axis)
-        own.at.first[axis] += exists && axis == grid.cut.axis ? first + own.sharer : 0;
+        own.at.first[axis] += axis == grid.cut.axis ? first + own.sharer : 0;
     return own;
 }
 )";
@@ -91,11 +90,15 @@ void scan_columns(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
 inline constexpr std::string_view tile_scan_kernel = R"(
 #define SLOT(place) runs[(place).walk * grid.pitch + (place).sharer + i * sharers]
 #define OWN_TERM (done + i * sharers)
+#define HAS_TERM(place) (i < grid.run && OWN_TERM < (place).count)
 
-// A term past the end is read in place of the first, since a branch would hold back the next load.
-#define READ_TERMS                                                                                    \
-    FOR_TERMS own[i] = read_terms(ARGUMENTS, from.at, OWN_TERM < from.count ? OWN_TERM : 0, &fault);  \
-    FOR_TERMS own[i] = i < grid.run && OWN_TERM < from.count ? own[i] : EMPTY;
+// In place of a term past the end it reads the tile's first, since a branch would hold back the next load.
+#define READ_TERMS                                                                                   \
+    FOR_TERMS own[i] = EMPTY;                                                                        \
+    if (done < from.count) {                                                                         \
+        FOR_TERMS own[i] = read_terms(ARGUMENTS, from.at, HAS_TERM(from) ? OWN_TERM : done, &fault); \
+        FOR_TERMS own[i] = HAS_TERM(from) ? own[i] : EMPTY;                                          \
+    }
 
 // A chunk's total needs no scan.
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
@@ -174,7 +177,7 @@ void scan_tiles(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
                 if (walk < WALKS && results[walk] != 0) results[walk][k * stride] = result_of(ARGUMENTS, runs[walk * grid.pitch + k]);
             }
         } else {
-            FOR_TERMS if (i < grid.run && OWN_TERM < to.count) own_results[OWN_TERM * stride] = result_of(ARGUMENTS, SLOT(to));
+            FOR_TERMS if (HAS_TERM(to)) own_results[OWN_TERM * stride] = result_of(ARGUMENTS, SLOT(to));
         }
         if (has_run) low = of_threads[own_walk];
         CARRY(high, low)
