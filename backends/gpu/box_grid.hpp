@@ -88,7 +88,8 @@ public:
         box_grid grid;
         const std::size_t stepped = axis_to_step(together);
         const int64_t rounds = divide_up(pieces(stepped), together);
-        const int64_t steps = together * divide_up(rounds, divide_up(rounds, most_steps(together) / together));
+        const int64_t steps =
+            together * divide_up(rounds, divide_up(rounds, most_steps(together) / together));
         grid.steps = {word(threads()), word(stepped), word(sides_[stepped]), word(steps)};
         if (work_.walks_axis()) {
             grid.steps.walked_axis = word(work_.axis);
@@ -145,7 +146,8 @@ private:
     }
 
     [[nodiscard]] int most_steps(int together) const {
-        if (work_.walks_axis() || work_.positions() < 2 * most_box_steps * least_box_threads()) return together;
+        if (work_.walks_axis() || work_.positions() < 2 * most_box_steps * least_box_threads())
+            return together;
         const int bytes = work_.rank() == 2 && is_crossed() ? box_thread_bytes / 2 : box_thread_bytes;
         return std::clamp(bytes / static_cast<int>(work_.type->widest_element), together, most_box_steps);
     }
@@ -189,7 +191,8 @@ private:
             if (!is_followed(each) || threads(&each) < 3 * run_of(&each).elements) continue;
             const operand* other = &each;
             for (const operand*& leader : std::span(leaders_).subspan(1)) {
-                if (other != nullptr && (leader == nullptr || bytes_in_memory(*other) > bytes_in_memory(*leader)))
+                if (other != nullptr &&
+                    (leader == nullptr || bytes_in_memory(*other) > bytes_in_memory(*leader)))
                     std::swap(leader, other);
             }
         }

@@ -134,8 +134,7 @@ void launch_elements(kernel& work, const team_launcher& launcher, total_plan tot
         const auto offer = [&](const auto& grid, auto form) {
             use(grid.teams, [&](team_step step) { (launcher.*form)(grid, counted<B>(step)); });
         };
-        variant.boxed
-            ? offer(make_box_grid(work), &team_launcher::boxes)
+        variant.boxed   ? offer(make_box_grid(work), &team_launcher::boxes)
         : variant.tiled ? offer(tiles(), &team_launcher::tiles)
                         : offer(elements(), &team_launcher::elements);
     };

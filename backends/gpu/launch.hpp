@@ -65,8 +65,9 @@ public:
 
     template <class... Statements>
     static void launch_together(bound_kernel<Statements>&... works) {
-        std::array walks{team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works), false, true),
-                                   launch_filled<team_sequence, next_round_of<Statements>>}...};
+        std::array walks{
+            team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works), false, true),
+                      launch_filled<team_sequence, next_round_of<Statements>>}...};
         launch_walks<B>(walks, [&] {
             if (have_one_grid(walks) &&
                 Launcher<last_of<Statements...>>::template ran_together<Statements...>(walks)) {

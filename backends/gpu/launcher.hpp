@@ -30,6 +30,7 @@ public:
     virtual void boxes(const box_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
 
+    /// The most terms of a thread in a scan's tile.
     [[nodiscard]] virtual int tile_run() const { return longest_tile_run(work.type->sum_bytes); }
 
     /// The terms of a team in a scan that `launch_chained_scan` cuts.
@@ -41,7 +42,8 @@ public:
     virtual void rows(const merge_path_grid& grid, const team_step& step) const = 0;
     virtual void split_rows(const merge_path_grid& grid, const team_step& step) const = 0;
 
-    // For `strategy::columns`: the size of the cache, whether this kernel's sums allow it, and its launches.
+    // For `strategy::columns`: the size of the cache (0 if unknown), whether this kernel's sums allow it, and
+    // its launches.
     [[nodiscard]] virtual std::size_t cache_bytes() const { return 0; }
     [[nodiscard]] virtual bool can_add_by_columns() const { return false; }
     virtual void add_by_columns(const team_step& /*step*/) const {}

@@ -7,10 +7,12 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <limits>
 
 // How a scan is divided among teams. A walk is one chunk of one column, and walks are numbered by column,
 // strand and chunk: see detail/runtime/axis_rounds.hpp. A team takes a tile of `rows` by `lanes` walks, and
-// each walk has `sharers` threads. Lanes are neighbours in the result, and rows in an operand that crosses it.
+// each walk has `sharers` threads. Lanes are neighbours in the result, and rows in an operand that crosses
+// it.
 
 namespace weft::detail {
 
@@ -30,7 +32,7 @@ struct scan_grid {
     divisor short_length;  ///< of the lines, if a team `stores_together`
     tile_order loads;
     tile_order stores;
-    std::uint32_t run = 0;  ///< the terms of a thread in a tile
+    std::uint32_t run = 0;              ///< the terms of a thread in a tile
     std::uint32_t pitch = 0;            ///< of the walks in shared memory
     std::uint32_t walks_alone = 0;      ///< whether each thread takes a walk by itself, through registers
     std::uint32_t stores_together = 0;  ///< whether a team stores its tile in the order of memory
@@ -64,7 +66,7 @@ public:
                 (source_ == nullptr || bytes_in_memory(each) > bytes_in_memory(*source_)))
                 source_ = &each;
         }
-        is_narrow_ = inside_ <= knob("NARROW", most_narrow_scanned_columns);
+        is_narrow_ = inside_ <= most_narrow_scanned_columns;
         find_crossing_axis();
         is_narrow_ = is_narrow_ && inside_ * least_rows() <= team_size;
     }
@@ -72,8 +74,8 @@ public:
     scan_grid grid() {
         is_narrow_ ? shape_for_narrow_rows() : shape_for_wide_rows();
         const int64_t tiles = divide_up(runs_, sharers_);
-        while (terms_ > tile_run_step + 1 && (terms_ - tile_run_step) * sharers_ * tiles >= cut_.extent && terms_ % tile_run_step == 1)
-            terms_ -= tile_run_step;
+        const int64_t needed = larger<int64_t>(2, divide_up(cut_.extent, sharers_ * tiles));
+        terms_ = smaller(terms_, divide_up(needed - 1, tile_run_step) * tile_run_step + 1);
         const int64_t rows = team_size / (lanes_ * sharers_);
         const int64_t group = is_narrow_ ? inside_ : lanes_;
         scan_grid grid;
@@ -89,16 +91,18 @@ public:
         grid.cut.cut_into(chunk());
         grid.run = static_cast<std::uint32_t>(terms_);
         grid.is_crossed = is_crossed();
-        grid.pitch = static_cast<std::uint32_t>(sharers_ * terms_ | 1);
+        grid.pitch = static_cast<std::uint32_t>(sharers_ * terms_) | 1;
         grid.walks_alone = walks_alone();
-        grid.stores_together = work_.axis == 0 && tiles == 1 &&
-                               sharers_ * target().element_bytes() < knob("FLAT", least_scanned_store_bytes);
+        grid.stores_together =
+            work_.axis == 0 && tiles == 1 && sharers_ * target().element_bytes() < least_scanned_store_bytes;
         grid.has_one_order = grid.loads.rows_first == 0 && grid.loads.group.value == group;
         return grid;
     }
 
 private:
     static constexpr std::size_t none = std::numeric_limits<std::size_t>::max();
+    static constexpr int64_t sector_bytes = 32;
+    static constexpr int64_t sector_lanes = sector_bytes / sizeof(float);
     static constexpr int64_t far = std::numeric_limits<int64_t>::max();
 
     [[nodiscard]] int64_t walks_inside(std::size_t axis) const {
@@ -116,7 +120,7 @@ private:
     [[nodiscard]] bool has_aligned_results() const {
         int64_t places = target().offset | target().stride(work_.axis);
         if (is_crossed()) places |= target().stride(crossing_);
-        return places * target().element_bytes() % 32 == 0;
+        return places * target().element_bytes() % sector_bytes == 0;
     }
 
     [[nodiscard]] int64_t walks() const { return larger<int64_t>(cut_.strands * cut_.width, 1); }
@@ -129,7 +133,7 @@ private:
 
     /// The nearest of those along which the lanes would hold too few of the source's neighbours.
     void find_crossing_axis() {
-        int64_t nearest = knob("RUN", scanned_run_bytes);
+        int64_t nearest = scanned_run_bytes;
         for (std::size_t axis = 0; axis != work_.rank(); ++axis) {
             const bool is_beyond_lanes = is_narrow_ ? axis > work_.axis : walks_inside(axis) >= warp_size / 2;
             if (axis == work_.axis || !is_beyond_lanes || bytes_apart(axis) >= nearest) continue;
@@ -140,13 +144,15 @@ private:
 
     [[nodiscard]] int64_t least_rows() const {
         if (!is_crossed()) return 1;
-        return std::min({divide_up(knob("RUN", scanned_run_bytes), bytes_apart(crossing_)), has_aligned_results() || is_narrow_ ? knob("AROWS", warp_size) : knob("ROWS", most_unaligned_scan_rows),
-                         walks() / walks_inside(crossing_)});
+        const int64_t most = is_narrow_ || has_aligned_results() ? warp_size : most_unaligned_scan_rows;
+        return std::min(
+            {divide_up(scanned_run_bytes, bytes_apart(crossing_)), most, walks() / walks_inside(crossing_)});
     }
 
     /// The result's memory soon goes on along the scanned axis, so threads share the walks.
     void shape_for_narrow_rows() {
-        const bool holds_whole_rows = is_crossed() && walks_inside(crossing_) <= team_size / least_rows() / runs_;
+        const bool holds_whole_rows =
+            is_crossed() && walks_inside(crossing_) <= team_size / least_rows() / runs_;
         lanes_ = holds_whole_rows ? walks_inside(crossing_) : inside_;
         const int64_t most = team_size / (lanes_ * least_rows());
         sharers_ = most;
@@ -154,7 +160,7 @@ private:
 
         // More and shorter tiles may idle fewer threads, if there are walks enough.
         const int64_t fewest = divide_up(runs_, most);
-        const int64_t choices = walks() * smaller(runs_, most) >= least_box_threads() ? knob("CHOICES", 4) : 1;
+        const int64_t choices = walks() * smaller(runs_, most) >= least_box_threads() ? scan_tile_choices : 1;
         const auto rows_with = [&](int64_t sharers) { return team_size / (lanes_ * sharers); };
         int64_t best = fewest;
         for (int64_t tiles = fewest + 1; tiles < fewest + choices; ++tiles) {
@@ -163,21 +169,22 @@ private:
         }
         sharers_ = divide_up(runs_, best);
         // A short line takes shorter runs, if its threads then load more of a sector.
-        const int64_t wanted = smaller(knob("MINS", 8) / inside_, divide_up(cut_.extent, smaller<int64_t>(terms_, 2 * tile_run_step + 1)));
+        const int64_t wanted = smaller(
+            sector_lanes / inside_, divide_up(cut_.extent, smaller<int64_t>(terms_, 2 * tile_run_step + 1)));
         sharers_ = larger(sharers_, smaller(wanted, most));
         // Whole sectors, if that costs no row.
-        const int64_t rounded = divide_up(sharers_, 8) * 8;
+        const int64_t rounded = divide_up(sharers_, sector_lanes) * sector_lanes;
         if (rows_with(rounded) == rows_with(sharers_)) sharers_ = rounded;
     }
 
     /// Threads share a walk only if its terms are neighbours in the source, or if walks are few.
     void shape_for_wide_rows() {
-        const int64_t most = smaller(runs_, team_size / (least_rows() * 8));
+        const int64_t most = smaller(runs_, team_size / (least_rows() * sector_lanes));
         sharers_ = smaller(most, is_crossed() ? 1 : sharers_for_few_walks());
         if (bytes_apart(work_.axis) < scanned_run_bytes / 2)
             sharers_ = smaller(most, larger(sharers_, sharers_of_wide_scan));
         lanes_ = team_size / (sharers_ * least_rows());
-        if (lanes_ >= 16) lanes_ -= lanes_ % 8;  // whole sectors
+        if (lanes_ >= 2 * sector_lanes) lanes_ -= lanes_ % sector_lanes;
         if (is_crossed() && walks_inside(crossing_) < 2 * lanes_)
             lanes_ = smaller(walks_inside(crossing_), team_size / sharers_);
     }
@@ -185,11 +192,11 @@ private:
     [[nodiscard]] int64_t sharers_for_few_walks() const {
         if (4 * walks() >= least_box_threads()) return 1;
         // If they can, all teams run at once and take the whole axis, so that it is read only once.
-        const int64_t lanes = 8 * divide_up(walks(), 8 * teams_of_uncut_scan);
-        if (4 * walks() >= knob("ONCE", 3) * 16 * teams_of_uncut_scan) return team_size / lanes;
+        const int64_t lanes = sector_lanes * divide_up(walks(), sector_lanes * teams_of_uncut_scan);
+        if (walks() >= least_uncut_scan_walks) return team_size / lanes;
         if (runs_ <= most_tiles_of_uncut_scan * sharers_of_wide_scan) return sharers_of_wide_scan;
         // Threads that walk alone drift apart, and would leave sectors partly stored.
-        return has_aligned_results() ? knob("AS", 1) : knob("US", sharers_of_wide_scan / 2);
+        return has_aligned_results() ? 1 : sharers_of_wide_scan / 2;
     }
 
     [[nodiscard]] tile_order order_of_source(int64_t rows) const {
@@ -212,11 +219,11 @@ private:
         const auto longest = std::clamp<int64_t>(cut_.extent, 1, std::numeric_limits<int>::max());
         const int64_t threads = walks() * sharers_;
         const int64_t tile = walks_alone() ? scanned_terms(work_.type->sum_bytes) : sharers_ * terms_;
-        if (knob("CUT", 4) * threads >= threads_to_fill_gpu ||
+        if (4 * threads >= threads_to_fill_gpu ||
             (sharers_ > 1 && cut_.extent <= most_tiles_of_uncut_scan * tile))
             return longest;
         // Shared walks leave few totals. Short chunks keep teams that share sectors from drifting apart.
-        const int64_t waves = sharers_ > 1 ? knob("FINE", 4) : has_aligned_results() ? knob("FINE1", 1) : knob("UFINE", 4);
+        const int64_t waves = sharers_ > 1 || !has_aligned_results() ? fine_scan_waves : 1;
         const int64_t chunks = divide_up(waves * threads_to_fill_gpu, threads);
         const int64_t wanted = std::max({divide_up(cut_.extent, chunks), shortest_scan_chunk, 2 * tile});
         return smaller(divide_up(wanted, tile) * tile, longest);

@@ -2,10 +2,12 @@
 
 #include <weft/backends/gpu/divisor.hpp>
 #include <weft/backends/gpu/tuning.hpp>
+#include <weft/detail/graph/axes.hpp>
 #include <weft/detail/kernel/traits.hpp>
 
 // A store of one scattered element fills part of a sector, which the memory must read first, and even in the
-// cache it takes several times as long as a scattered load. Large scatters of elements avoid that in two ways.
+// cache it takes several times as long as a scattered load. Large scatters of elements avoid that in two
+// ways.
 //
 // Where many lines share their indices, a first launch finds the inverse: for each place in a line, a column
 // that goes there. The second takes the places in order, and gathers their values.
@@ -20,8 +22,8 @@ concept scatters_elements = scatters<Statement> && !folds<Statement> && !has_pro
                             Statement::rank <= most_slab_rank && gathers_elements<child_type<1, Statement>>;
 
 template <class Statement>
-concept may_take_inverse = scatters_elements<Statement> && !Statement::op_type::adds && (Statement::rank > 1) &&
-                           child_type<1, Statement>::arity == 1;
+concept may_take_inverse = scatters_elements<Statement> && !Statement::op_type::adds &&
+                           (Statement::rank > 1) && child_type<1, Statement>::arity == 1;
 
 /// The cuda and opencl skeletons take this as a kernel argument.
 struct scatter_grid {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/gpu/launcher.hpp>
+#include <weft/detail/runtime/aliasing.hpp>
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
 
@@ -15,7 +16,7 @@ inline scatter_grid make_scatter_grid(const kernel& work, int64_t lines, int64_t
     scatter_grid grid;
     grid.items = static_cast<std::uint32_t>(lines * length);
     grid.rounds = static_cast<std::uint32_t>(rounds);
-    grid.pieces = divisor::of(divide_up(lines * length, rounds * elements_side_by_side * team_size));
+    grid.pieces = divisor::of(divide_up(lines * length, int64_t{rounds} * elements_side_by_side * team_size));
     for (std::size_t axis = 0; axis != work.rank(); ++axis)
         grid.bases[axis] = divisor::of(axis == 0 ? length : work.extent(axis));
     return grid;
@@ -34,8 +35,8 @@ inline bool suits_inverse(const kernel& work) {
     }
     return lines >= least_lines_for_inverse && std::abs(places.stride) <= 2 &&
            places.extent <= 2 * work.extent(0) && places.extent <= most_positions_in_launch() / lines &&
-           places.extent * target.element_bytes() >= knob("LINE", least_inverted_line_bytes) &&
-           !reads_across_lines(work) && fits_one_launch(work);
+           places.extent * target.element_bytes() >= least_inverted_line_bytes && !reads_across_lines(work) &&
+           fits_one_launch(work);
 }
 
 /// False if there is no room for the inverse, which the scatter can do without.
@@ -63,11 +64,12 @@ bool launched_through_inverse(const kernel& work, const team_launcher& launcher)
 
 /// How many windows suit a scatter's target. With 1, it is an ordinary launch.
 inline int64_t windows_for(const kernel& work, std::size_t cache_bytes) {
-    if (cache_bytes == 0 || work.positions() < least_reordered_scatter() || work.type->is_compute_bound) return 1;
+    if (cache_bytes == 0 || work.positions() < least_reordered_scatter() || work.type->is_compute_bound)
+        return 1;
     const operand& target = target_in(work);
     const auto [first, last] = reach(footprint_of(target));
     const int64_t bytes = (last - first + 1) * target.element_bytes();
-    const int64_t window = static_cast<int64_t>(cache_bytes) / knob("WIN", windows_in_cache);
+    const int64_t window = static_cast<int64_t>(cache_bytes) / windows_in_cache;
     // A stride moves the stores along in order, and few stores would not meet in any sector.
     for (const dimension& along : target.axes()) {
         if (along.stride != 0) return 1;
@@ -76,22 +78,26 @@ inline int64_t windows_for(const kernel& work, std::size_t cache_bytes) {
 
     int64_t read = 0;  // for each position
     for (const operand& each : work.operands) {
-        if (!each.is(role::target)) read += each.type->gathers > 0 ? most_bytes_read_for_windows : bytes_in_memory(each) / work.positions();
+        if (each.is(role::target)) continue;
+        if (each.type->gathers > 0) return 1;
+        read += bytes_in_memory(each) / work.positions();
     }
     const int64_t windows = divide_up(bytes, window);
-    return windows * larger<int64_t>(read, 4) <= knob("READ", most_bytes_read_for_windows) ? windows : 1;
+    return windows * larger<int64_t>(read, 4) <= most_bytes_read_for_windows ? windows : 1;
 }
 
 template <class B>
 bool launched_in_windows(const kernel& work, const team_launcher& launcher) {
     const int64_t windows = windows_for(work, launcher.cache_bytes());
     if (windows == 1) return false;
-    scatter_grid grid = make_scatter_grid(work, work.positions() / work.extent(0), work.extent(0), static_cast<int>(knob("ROUNDS", rounds_in_window)));
+    scatter_grid grid =
+        make_scatter_grid(work, work.positions() / work.extent(0), work.extent(0), rounds_in_window);
     const auto [first, last] = reach(footprint_of(target_in(work)));
     grid.windows = static_cast<std::uint32_t>(windows);
     grid.first = first;
     grid.window = divide_up(last - first + 1, windows);
-    launcher.scatter(grid, counted<B>({.teams = windows * grid.pieces.value, .faults = fault_log<B>::slot_for(work)}));
+    launcher.scatter(
+        grid, counted<B>({.teams = windows * grid.pieces.value, .faults = fault_log<B>::slot_for(work)}));
     return true;
 }
 

@@ -4,17 +4,12 @@
 #include <weft/detail/core/team.hpp>
 
 #include <cstddef>
-#include <cstdlib>  // KNOB
-#include <cstring>  // KNOB
 #include <limits>
 
 // The sizes by which `cuda` and `opencl` divide work and choose between kernels.
 
 namespace weft::detail {
 
-inline int64_t knob(const char* name, int64_t usual) {  // KNOB
-    char full[32] = "K_"; const char* set = std::getenv(std::strcat(full, name)); return set ? std::atoll(set) : usual;  // KNOB
-}  // KNOB
 /// The widest load of one thread.
 inline constexpr std::size_t team_pack_bytes = 16;
 
@@ -96,7 +91,9 @@ inline constexpr int64_t most_tiles_of_uncut_scan = 6;
 
 /// The terms of a thread in a scan's tile: an odd number, against bank conflicts. Short walks take fewer, in
 /// these steps.
-constexpr int longest_tile_run(std::size_t term_bytes) { return static_cast<int>(64 / larger<std::size_t>(term_bytes, 4)) | 1; }
+constexpr int longest_tile_run(std::size_t term_bytes) {
+    return static_cast<int>(64 / larger<std::size_t>(term_bytes, 4)) | 1;
+}
 inline constexpr int tile_run_step = 4;
 
 /// A scan's team takes whole rows of up to this many columns. Of more, so many threads may share each.
@@ -109,10 +106,19 @@ inline constexpr int64_t scanned_run_bytes = 64;
 /// It has fewer rows where results are unaligned, so that longer runs of those share their end sectors.
 inline constexpr int64_t most_unaligned_scan_rows = 8;
 
-/// About as many teams of a scan as a large GPU runs at once.
+/// About as many teams of a scan as a large GPU runs at once, and the fewest columns that keep most of them
+/// busy.
 inline constexpr int64_t teams_of_uncut_scan = 512;
+inline constexpr int64_t least_uncut_scan_walks = 6144;
 
-/// Where the threads of a walk would store less than this at once, their whole team stores its walks together.
+/// A scan that is cut finely has this many times `threads_to_fill_gpu`.
+inline constexpr int64_t fine_scan_waves = 4;
+
+/// A line is tried in so many numbers of tiles, for the one that idles the fewest threads.
+inline constexpr int64_t scan_tile_choices = 4;
+
+/// Where the threads of a walk would store less than this at once, their whole team stores its walks
+/// together.
 inline constexpr int64_t least_scanned_store_bytes = 32;
 
 /// Of the terms that a thread keeps in shared memory, in a scan of one pass.
@@ -148,7 +154,8 @@ inline int64_t& least_reordered_scatter() {
     return least;
 }
 
-/// The inverse costs as much as scattering one line. Within shorter lines, a warp's stores fill their sectors.
+/// The inverse costs as much as scattering one line. Within shorter lines, a warp's stores fill their
+/// sectors.
 inline constexpr int64_t least_lines_for_inverse = 4;
 inline constexpr int64_t least_inverted_line_bytes = 128;
 

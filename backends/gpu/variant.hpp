@@ -60,8 +60,9 @@ constexpr bool has_contiguous_packs(std::size_t rank, bool reduces) { return ran
 constexpr int spaced_pack(int pack) { return smaller(pack, 8); }
 
 /// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth of neighbours if the operands
-/// allow it.
-team_variant prepare_for_teams(kernel& work, bool solo = false, bool adds_packs = false, bool has_siblings = false);
+/// allow it. A reduction that `has_siblings` shares their pass, and so takes no boxes.
+team_variant prepare_for_teams(kernel& work, bool solo = false, bool adds_packs = false,
+                               bool has_siblings = false);
 
 /// The most elements that one of a kernel's arrays spans along an axis, in `count` positions.
 int64_t widest_span(const kernel& work, std::size_t axis, int64_t count);
@@ -103,10 +104,11 @@ inline bool suits_short_walks(const kernel& work) {
     const int64_t terms = work.extent(work.axis);
     const int64_t most_along =
         work.is(kernel_kind::scan) ? most_short_scanned_terms_in_line : most_short_terms_in_line;
-    const int64_t most = work.is(kernel_kind::axis_reduction) && reads_across_lines(work) ? knob("BOX", most_short_terms_across_operands) : most_short_terms_across_layouts;
-    if (terms == 0 || terms > most ||
-        work.positions() / terms < least_box_threads() || reads_pairs_of_lines(work) ||
-        !fits_one_launch(work))
+    const int64_t most = work.is(kernel_kind::axis_reduction) && reads_across_lines(work)
+                             ? most_short_terms_across_operands
+                             : most_short_terms_across_layouts;
+    if (terms == 0 || terms > most || work.positions() / terms < least_box_threads() ||
+        reads_pairs_of_lines(work) || !fits_one_launch(work))
         return false;
     if (terms <= (work.axis == 0 ? most_along : most_short_terms)) return true;
     return work.axis != 0 && has_crossing_layouts(work);

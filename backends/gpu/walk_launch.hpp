@@ -70,10 +70,11 @@ void launch_chained_scan(kernel& work, const team_launcher& launcher) {
 
 template <class B>
 void launch_scan(kernel& work, const team_launcher& launcher, follow_up next_round) {
-    const scan_grid grid = make_scan_grid(work, static_cast<int>(smaller<int64_t>(launcher.tile_run(), knob("TERMS", 99))));
+    const scan_grid grid = make_scan_grid(work, launcher.tile_run());
     const int64_t chunk = launcher.chained_chunk();
     const int64_t length = work.extent(0);
-    if (chunk > 0 && work.axis == 0 && grid.is_crossed == 0 && 3 * length >= 2 * divide_up(length, chunk) * chunk)
+    if (chunk > 0 && work.axis == 0 && grid.is_crossed == 0 &&
+        3 * length >= 2 * divide_up(length, chunk) * chunk)
         return launch_chained_scan<B>(work, launcher);
 
     const auto round = [&](void* totals, bool stores) {

@@ -50,7 +50,11 @@ public:
     /// This fills the function table, which the program needs before it.
     std::string source() {
         return text(define("PACK", variant_.pack), define("RANK", kernel_.shape.size()), parameter_lists(),
-                    "\n", variant_.boxed ? box_helpers : scans_in_tiles_ ? wide_box_place : "", fused_work());
+                    "\n",
+                    variant_.boxed    ? box_helpers
+                    : scans_in_tiles_ ? wide_box_place
+                                      : "",
+                    fused_work());
     }
 
 private:
@@ -218,9 +222,9 @@ private:
         for (int lane = 0; lane < variant_.pack; ++lane)
             each_lane += text("use(", lane, ", ", lane_of("values", lane, variant_.pack), "); ");
         const std::string store = text(
-            alias("result_type", kernel_.target().type), "\nINLINE global result_type* result_at(PARAMETERS, ",
-            place_parameters(true), ") {\n", position(true), "    return ",
-            reading_source().address(kernel_.target(), "j"),
+            alias("result_type", kernel_.target().type),
+            "\nINLINE global result_type* result_at(PARAMETERS, ", place_parameters(true), ") {\n",
+            position(true), "    return ", reading_source().address(kernel_.target(), "j"),
             ";\n}\n\nINLINE result_type result_of(PARAMETERS, sum_type total) {\n    return ",
             finished(kernel_, "total", names_, functions_), ";\n}\n\nINLINE void store_total(PARAMETERS, ",
             place_parameters(true), ", sum_type total) {\n    *result_at(ARGUMENTS, ",
@@ -240,7 +244,9 @@ private:
             return std::string(skeleton(reduce_axis_kernel, solo::reduce_axis_kernel));
         if (variant_.solo) return std::string(scan_kernel);
         return text(define("SCANNED_TERMS", scanned_terms(walk.operation.identity.size)),
-                    define("TILE_TERMS", longest_tile_run(walk.operation.identity.size)), define("SCAN_GROUP", scan_group), start_of_strand(kernel_.shape.size()), scan_helpers, column_scan_kernel, tile_scan_kernel);
+                    define("TILE_TERMS", longest_tile_run(walk.operation.identity.size)),
+                    define("SCAN_GROUP", scan_group), start_of_strand(kernel_.shape.size()), scan_helpers,
+                    column_scan_kernel, tile_scan_kernel);
     }
 
     /// Each array is an argument, and all else is one struct: by value, or in a buffer where that is too
@@ -269,7 +275,8 @@ private:
 
     [[nodiscard]] std::string position(bool walks, std::string_view index = "long") const {
         const std::size_t rank = kernel_.shape.size();
-        return takes_steps() ? position_in_box(rank, scans_in_tiles_ ? "long" : "uint") : position_of_line(rank, walks, index);
+        return takes_steps() ? position_in_box(rank, scans_in_tiles_ ? "long" : "uint")
+                             : position_of_line(rank, walks, index);
     }
 
     reader_source reading_source() { return {names_, functions_, takes_steps() ? packs() : pack_layout{}}; }

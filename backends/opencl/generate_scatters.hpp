@@ -44,8 +44,8 @@ inline std::string inverse_source(const term& store, const names& identifiers, f
         reader_source body(identifiers, functions, {.is_narrow = true});
         const std::string result = result_in(body);
         return text("\nINLINE ", head, "(PARAMETERS, uint line, uint j, index_fault* fault) {\n",
-                    position_of_line(store.shape.size(), false, "uint"), body.statements(), "    return ", result,
-                    ";\n}\n");
+                    position_of_line(store.shape.size(), false, "uint"), body.statements(), "    return ",
+                    result, ";\n}\n");
     };
     const auto value = [&](reader_source& body) {
         return functions.converted(body.read(store.source(), 1), store.source().type, target.type);

@@ -29,7 +29,8 @@ struct program_family {
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.inverts ? 10 : variant.boxed ? 9
+        const std::size_t form = variant.inverts                           ? 10
+                                 : variant.boxed                           ? 9
                                  : variant.halves_bins                     ? 8
                                  : variant.stages_rows && variant.pack > 1 ? 7
                                  : variant.interleaved                     ? 6
@@ -83,7 +84,10 @@ public:
         enqueue("pairs", grid, own);
     }
     void scan(const scan_grid& grid, const team_step& step) const final {
-        enqueue(!step.stores ? "total_chunks" : grid.walks_alone != 0 ? "scan_columns" : "scan_tiles", grid, step);
+        enqueue(!step.stores            ? "total_chunks"
+                : grid.walks_alone != 0 ? "scan_columns"
+                                        : "scan_tiles",
+                grid, step);
     }
     void scatter(const scatter_grid& grid, const team_step& step) const final {
         enqueue(step.stores ? "write_places" : "invert", grid, step);
@@ -152,7 +156,8 @@ private:
         if (record.is(kernel_kind::opaque)) bytes += 2 * dense_depth * (dense_tile + 1) * widest;
         if (record.is(kernel_kind::scan))
             bytes += team_size * (static_cast<int64_t>(record.type->sum_bytes) *
-                     (scanned_terms(record.type->sum_bytes) + 3) + int64_t{sizeof(int64_t)});
+                                      (scanned_terms(record.type->sum_bytes) + 3) +
+                                  int64_t{sizeof(int64_t)});
         if (record.is(kernel_kind::axis_reduction))
             bytes += team_size * static_cast<int64_t>(record.type->sum_bytes) *
                      team_pack(*record.type, record.rank());
@@ -170,8 +175,8 @@ private:
     [[nodiscard]] int64_t argument_bytes(bool in_buffer) const {
         const std::size_t grid = variant.binned                      ? bytes_of<bin_grid>()
                                  : variant.boxed                     ? bytes_of<box_grid>()
-                                 : variant.inverts ? sizeof(scatter_grid)
-                                 : work.is(kernel_kind::scan) ? sizeof(scan_grid)
+                                 : variant.inverts                   ? sizeof(scatter_grid)
+                                 : work.is(kernel_kind::scan)        ? sizeof(scan_grid)
                                  : work.is(kernel_kind::elementwise) ? bytes_of<element_grid>()
                                                                      : sizeof(merge_path_grid);
         return static_cast<int64_t>(layout_.bytes(in_buffer) +

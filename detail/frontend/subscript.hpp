@@ -118,8 +118,8 @@ public:
     template <class Rule, class Ids>
     void select(const gather_by<Rule, Ids>& gather) {
         if (source_[taken_] == 0 && element_count(gather.ids.shape) > 0) {
-            throw index_error(text("axis ", taken_, " of shape ", shape_text(source_),
-                                   " is empty, so no index is valid"));
+            throw index_error(
+                text("axis ", taken_, " of shape ", shape_text(source_), " is empty, so no index is valid"));
         }
         for (const int64_t extent : gather.ids.shape) result_[given_++] = extent;
         slices_[taken_++] = {0, 1};

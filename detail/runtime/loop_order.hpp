@@ -178,8 +178,7 @@ WEFT_OUT_OF_LINE void order_loops(kernel& work, axis_set kept_apart,
 WEFT_OUT_OF_LINE void order_loops(kernel& work) {
     apply_loop_order(work, 0, true, [](std::size_t /*from*/, std::size_t /*to*/) {});
     for (const operand& each : work.operands) {
-        for (std::size_t axis = 0; dimension& along : each.axes())
-            along.extent = work.extent(axis++);
+        for (std::size_t axis = 0; dimension& along : each.axes()) along.extent = work.extent(axis++);
     }
 }
 

@@ -74,8 +74,17 @@ TEST_CASE("long running sums of narrow, wide and permuted operands") {
         CHECK_EQUAL_ELEMENTS(inside.contents(), expected);
     };
     // Lines, narrow rows and wide ones: each in one tile, in several, and cut into chunks.
-    for (const sizes& shape : {sizes{70, 23, 1}, {9, 100, 1}, {17, 300, 1}, {16, 1700, 1}, {9, 71, 7}, {11, 90, 3},
-                               {2, 2500, 11}, {18, 13, 70}, {2, 150, 67}, {1, 830, 65}, {96, 20, 66}})
+    for (const sizes& shape : {sizes{70, 23, 1},
+                               {9, 100, 1},
+                               {17, 300, 1},
+                               {16, 1700, 1},
+                               {9, 71, 7},
+                               {11, 90, 3},
+                               {2, 2500, 11},
+                               {18, 13, 70},
+                               {2, 150, 67},
+                               {1, 830, 65},
+                               {96, 20, 66}})
         check(shape);
 
     // With walks enough, lines take more and shorter tiles, and wide rows a thread for each column.
@@ -87,7 +96,8 @@ TEST_CASE("a running sum that overwrites its own indices reads none of its resul
     const vec<int64_t> table{7, 9};
     for (const int64_t length : {100, 2400, 5000}) {
         const auto places = reference::random_integers<int64_t>(length, 0, 1, 1);
-        const auto terms = reference::tabulate<int64_t>(length, [&](int64_t i) { return 7 + 2 * reference::at(places, i); });
+        const auto terms =
+            reference::tabulate<int64_t>(length, [&](int64_t i) { return 7 + 2 * reference::at(places, i); });
         vec<int64_t> ids(places);
         ids = cumsum(table(ids));
         CHECK_EQUAL_ELEMENTS(to_host(ids), reference::running_sums_along(terms, std::array{length}, 0));
@@ -97,7 +107,8 @@ TEST_CASE("a running sum that overwrites its own indices reads none of its resul
 TEST_CASE("operands of four axes, each permuted in its own way") {
     [[maybe_unused]] const few_threads_suffice lowered;
     using sizes = std::array<int64_t, 4>;
-    for (const sizes& shape : {sizes{41, 5, 7, 3}, {2, 67, 3, 19}, {3, 2, 130, 8}, {33, 20, 1, 35}, {9, 131, 2, 20}}) {
+    for (const sizes& shape :
+         {sizes{41, 5, 7, 3}, {2, 67, 3, 19}, {3, 2, 130, 8}, {33, 20, 1, 35}, {9, 131, 2, 20}}) {
         CAPTURE(shape);
         const floats values = small_values<float>(reference::count_of(shape), 4);
         padded<float, 4> plain(shape, 1, values);

@@ -115,7 +115,8 @@ TEST_CASE("scatters that a GPU takes through the inverse of their indices, or in
         padded<float, 2> target({rows, length}, 1, expected);
         for (int64_t row = 0; row < rows; ++row) {
             for (const int place : places)
-                expected[static_cast<std::size_t>(row * length + place)] = values.emplace_back(value_for(row, place));
+                expected[static_cast<std::size_t>(row * length + place)] =
+                    values.emplace_back(value_for(row, place));
         }
         vec<int> ids(places);
         mat<float> given(rows, count, values);
@@ -123,7 +124,8 @@ TEST_CASE("scatters that a GPU takes through the inverse of their indices, or in
         CHECK_EQUAL_ELEMENTS(target.contents(), expected);
         ids(count - 1) = -2;
         given = 0;
-        CHECK_REFUSED(weft::index_error, "index -2 is outside", ((*target)(weft::all, ids) = given, weft::synchronize<B>()));
+        CHECK_REFUSED(weft::index_error, "index -2 is outside",
+                      ((*target)(weft::all, ids) = given, weft::synchronize<B>()));
         CHECK_EQUAL_ELEMENTS(target.contents(), expected);
     }
 

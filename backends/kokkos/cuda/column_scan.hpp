@@ -13,13 +13,14 @@ template <std::size_t Rank>
 struct scan_place {
     per_axis<Rank> start;  ///< of the thread's first term
     int axis;
-    int64_t total;        ///< the walk's place among the chunks' totals
-    bool follows_chunk;   ///< whether another comes before it
-    std::uint32_t count;  ///< of the terms from there on; 0 if there is no such walk
+    int64_t total;         ///< the walk's place among the chunks' totals
+    bool follows_chunk;    ///< whether another comes before it
+    std::uint32_t count;   ///< of the terms from there on; 0 if there is no such walk
     std::uint32_t number;  ///< of the walk, in its tile
     std::uint32_t sharer;
 
-    WEFT_KERNEL_FUNCTION per_axis<stepped_mark + Rank> at(std::uint32_t steps, std::uint32_t step_length = 1) const {
+    WEFT_KERNEL_FUNCTION per_axis<stepped_mark + Rank> at(std::uint32_t steps,
+                                                          std::uint32_t step_length = 1) const {
         return {start, axis, steps, step_length};
     }
 
@@ -64,7 +65,8 @@ struct team_scan_grid : scan_grid {
             number = along + (down * rows.value + row) * row_length;
         }
         const int64_t column = cut.width > 1 ? width.take_digit(number) : 0;
-        scan_place<Rank> own{{}, static_cast<int>(cut.axis), 0, false, static_cast<std::uint32_t>(cut.chunk), walk, sharer};
+        scan_place<Rank> own{
+            {}, static_cast<int>(cut.axis), 0, false, static_cast<std::uint32_t>(cut.chunk), walk, sharer};
         if (cut.chunks > 1) {
             const int64_t strand = strands.take_digit(number);
             exists &= number < cut.chunks;

@@ -149,8 +149,9 @@ public:
             const auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
             using walk_type = std::remove_const_t<decltype(lowered)>;
             if constexpr (scans<Statement>) {
-                run_ahead(team_chained_scan<walk_type>{grid, lowered, static_cast<std::uint64_t*>(step.arrivals)},
-                          step, work, grid.strands * grid.extent);
+                run_ahead(
+                    team_chained_scan<walk_type>{grid, lowered, static_cast<std::uint64_t*>(step.arrivals)},
+                    step, work, grid.strands * grid.extent);
             } else {
                 if constexpr (may_reduce_pairs<Statement>) {
                     auto pairs = pair_totals_of<Statement>(work, grid.extent);
@@ -173,17 +174,20 @@ public:
             auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
             const auto own = team_scan_grid<Statement::rank>::of(grid, lowered.strand_extents);
             if constexpr (Statement::rank > 1) {
-                if (grid.walks_alone != 0) return run(team_column_scan<decltype(lowered)>{own, lowered}, step);
+                if (grid.walks_alone != 0)
+                    return run(team_column_scan<decltype(lowered)>{own, lowered}, step);
             }
             run_ahead(team_tile_scan<decltype(lowered)>{own, lowered}, step, work,
                       grid.is_in_order() ? grid.cut.strands * grid.cut.extent : 0);
         }
     }
 
-    void scatter([[maybe_unused]] const scatter_grid& grid, [[maybe_unused]] const team_step& step) const override {
+    void scatter([[maybe_unused]] const scatter_grid& grid,
+                 [[maybe_unused]] const team_step& step) const override {
         if constexpr (scatters_elements<Statement>) {
             using T = kernel_element<child_type<1, Statement>>;
-            run(team_scatter<output_for<Statement>, T, may_take_inverse<Statement>>{
+            run(
+                team_scatter<output_for<Statement>, T, may_take_inverse<Statement>>{
                     grid, output_of<Statement>(work, step.faults.address()),
                     static_cast<const T*>(target_in(work).storage->handle()) + grid.first,
                     static_cast<std::uint32_t*>(step.totals), step.stores},

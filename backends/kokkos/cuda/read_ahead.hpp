@@ -25,7 +25,6 @@ struct read_ahead {
     /// For the array that is furthest ahead among those that fill all `positions`. It may ask for nothing.
     static read_ahead of(const kernel& work, int64_t positions, int64_t teams, std::size_t cache_bytes) {
         read_ahead best;
-        if (knob("AHEAD", 1) == 0) return best;  // KNOB
         for (const operand& each : work.operands) {
             const int64_t bytes = span_in_order(each, positions) * each.element_bytes();
             if (bytes <= larger(static_cast<int64_t>(cache_bytes), 2 * bytes_read_ahead) ||

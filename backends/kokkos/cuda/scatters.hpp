@@ -41,33 +41,33 @@ struct team_scatter {
 
 private:
     using position = narrow_position<Output::rank>;
-    using line_type = decltype(std::declval<const Output&>().writer.open(position{}, std::declval<fault_note&>()));
-    using value_type = decltype(std::declval<line_type>().value.template read<1>(0, std::declval<fault_note&>(),
-                                                                                 unit_strides{}));
+    using line_type =
+        decltype(std::declval<const Output&>().writer.open(position{}, std::declval<fault_note&>()));
+    using value_type = decltype(std::declval<line_type>().value.template read<1>(
+        0, std::declval<fault_note&>(), unit_strides{}));
 
     /// Of a thread's `i`-th item. In place of one past the end it takes its first, and stores nothing.
     WEFT_KERNEL_FUNCTION position position_of(std::uint32_t own, int i, std::uint32_t end) const {
-        return digits_of(exists(own, i, end) ? own + static_cast<std::uint32_t>(i) * team_size : own, grid.bases,
-                         output.extents);
+        return digits_of(exists(own, i, end) ? own + static_cast<std::uint32_t>(i) * team_size : own,
+                         grid.bases, output.extents);
     }
 
     WEFT_KERNEL_FUNCTION static bool exists(std::uint32_t own, int i, std::uint32_t end) {
         return own + static_cast<std::uint32_t>(i) * team_size < end;
     }
 
+    /// Stores as the statement's target does, at one address.
     template <class Combine, class T, class Target>
-    WEFT_KERNEL_FUNCTION static void put(const target_line<Combine, T, Target>* /*kind*/, Stored* address,
-                                         const value_type& value, fault_note& fault) {
-        const target_line<Combine, T, strided_line<Stored*, false>> only{{{address, 0}}};
-        only.template put<1>(0, fault, unit_strides{}, value);
-    }
+    static target_line<Combine, T, strided_line<Stored*, false>> one_of_target(
+        const target_line<Combine, T, Target>&);
+    using one_element = decltype(one_of_target(std::declval<line_type>().target));
 
-    WEFT_KERNEL_FUNCTION static void put_all(Stored* const (&addresses)[items], const value_type (&values)[items],
-                                             fault_note& fault) {
+    WEFT_KERNEL_FUNCTION static void put_all(Stored* const (&addresses)[items],
+                                             const value_type (&values)[items], fault_note& fault) {
         WEFT_UNROLL
         for (int i = 0; i < items; ++i) {
             if (addresses[i] != nullptr)
-                put(static_cast<const decltype(line_type::target)*>(nullptr), addresses[i], values[i], fault);
+                one_element{{{addresses[i], 0}}}.template put<1>(0, fault, unit_strides{}, values[i]);
         }
     }
 
@@ -107,7 +107,8 @@ private:
         const line_type line = output.writer.open(position{}, fault);
         WEFT_NO_UNROLL
         for (; own < end; own += team_size)
-            inverse[item_of<0>(line.target.target.indices).template read<1>(own, fault, unit_strides{})] = own + 1;
+            inverse[item_of<0>(line.target.target.indices).template read<1>(own, fault, unit_strides{})] =
+                own + 1;
     }
 
     WEFT_KERNEL_FUNCTION void write_places(std::uint32_t own, std::uint32_t end, fault_note& fault) const {

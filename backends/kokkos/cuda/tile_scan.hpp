@@ -72,7 +72,8 @@ struct team_tile_scan {
 
 private:
     template <class Team>
-    WEFT_KERNEL_FUNCTION void scan(const Team& team, shared_memory& shared, place& from, fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION void scan(const Team& team, shared_memory& shared, place& from,
+                                   fault_note& fault) const {
         const bool has_run = from.number < grid.walks();
         const bool is_cut = grid.cut.chunks > 1;
         const std::uint32_t sharers = grid.sharers.value;
@@ -83,7 +84,9 @@ private:
             grid.has_one_order != 0 || grid.stores_together != 0 ? from : grid.place_of(team, grid.stores);
         result_type* results = walk.target.place_of(to.at(0)).element(0);
         if (from.sharer == 0 && has_run) {
-            if (is_cut) shared.totals[from.number] = from.follows_chunk ? walk.totals[from.total - grid.cut.width] : low;
+            if (is_cut)
+                shared.totals[from.number] =
+                    from.follows_chunk ? walk.totals[from.total - grid.cut.width] : low;
             if (grid.stores_together != 0) shared.results[from.number] = from.count > 0 ? results : nullptr;
         }
 
@@ -102,16 +105,19 @@ private:
 
             if (is_cut && done == 0) high = shared.totals[own_walk];
             T own = identity_of<operation, T>();
-            const auto add = [&](std::uint32_t i) { own = operation::apply(own, quick::template completed<1>(run[i].term)); };
+            const auto add = [&](std::uint32_t i) {
+                own = operation::apply(own, quick::template completed<1>(run[i].term));
+            };
             for_run(add);
-            const T start = operation::apply(
-                low, total_before<operation>(team, shared.of_warps, static_cast<int>(sharer),
-                                             static_cast<int>(sharers), own));
+            const T start =
+                operation::apply(low, total_before<operation>(team, shared.of_warps, static_cast<int>(sharer),
+                                                              static_cast<int>(sharers), own));
             if (has_run) {
                 own = identity_of<operation, T>();
                 for_run([&](std::uint32_t i) {
                     add(i);
-                    run[i].result = walk.result.template finished<1>(operation::apply(high, operation::apply(start, own)));
+                    run[i].result = walk.result.template finished<1>(
+                        operation::apply(high, operation::apply(start, own)));
                 });
                 if (sharer == sharers - 1) shared.totals[own_walk] = operation::apply(start, own);
             }
@@ -168,7 +174,8 @@ private:
             std::uint32_t line = item;
             const std::uint32_t k = grid.short_length.take_digit(line);
             if (result_type* const first = shared.results[line])
-                store_pack<1>(advanced(first, k, walk.target.strides[0]), shared.runs[line * grid.pitch + k].result);
+                store_pack<1>(advanced(first, k, walk.target.strides[0]),
+                              shared.runs[line * grid.pitch + k].result);
         }
     }
 

@@ -8,8 +8,9 @@
 #include <utility>
 
 // The skeletons in this folder are kernel bodies, written for one thread of a team. `Team` provides number(),
-// count(), thread(), threads(), barrier(), from_lane(value, bits), from_earlier_lane(value, back), any_in_warp(flag),
-// next_ticket(counter) and arrives_last(counter, teams), and each skeleton declares its `shared_memory`.
+// count(), thread(), threads(), barrier(), from_lane(value, bits), from_earlier_lane(value, back),
+// any_in_warp(flag), next_ticket(counter) and arrives_last(counter, teams), and each skeleton declares its
+// `shared_memory`.
 
 namespace weft::detail::kokkos {
 

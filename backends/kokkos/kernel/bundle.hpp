@@ -96,7 +96,8 @@ struct per_axis<Marked> {
     per_axis<Marked - stepped_mark> start;  ///< columns count from there too
     int axis;
     std::uint32_t steps;
-    std::uint32_t step_length = 1;  ///< apart from `steps`, so that a constant number of those takes no multiplication
+    std::uint32_t step_length =
+        1;  ///< apart from `steps`, so that a constant number of those takes no multiplication
 };
 
 /// A loop that is sure to be unrolled, so that the arrays it indexes stay in registers.

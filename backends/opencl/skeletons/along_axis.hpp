@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-// Reductions and scans along one axis: see backends/kokkos/cuda/along_axis.hpp.
+// Reductions along one axis: see backends/kokkos/cuda/along_axis.hpp.
 
 namespace weft::detail::opencl {
 

@@ -9,7 +9,8 @@
 
 namespace weft::detail::opencl {
 
-inline constexpr std::string_view wide_box_place = "typedef struct { long first[RANK]; uint along; } box_place;\n";
+inline constexpr std::string_view wide_box_place =
+    "typedef struct { long first[RANK]; uint along; } box_place;\n";
 
 inline std::string start_of_strand(std::size_t rank) {
     std::string digits;
