@@ -18,8 +18,9 @@
 namespace weft::detail {
 
 template <class Statement>
-concept scatters_elements = scatters<Statement> && !folds<Statement> && !has_product<Statement> &&
-                            Statement::rank <= most_slab_rank && gathers_elements<child_type<1, Statement>>;
+concept scatters_elements =
+    scatters<Statement> && !folds<Statement> && !has_product<Statement> && !walks_axis<Statement> &&
+    !is_opaque<Statement> && Statement::rank <= most_slab_rank && gathers_elements<child_type<1, Statement>>;
 
 template <class Statement>
 concept may_take_inverse = scatters_elements<Statement> && !Statement::op_type::adds &&
