@@ -132,7 +132,7 @@ TEST_CASE("scatters that a GPU takes through the inverse of their indices, or in
     // Past the simulated GPU's cache. A team's worth of indices lies close together, and the rest all over.
     constexpr int64_t length = 17'003;
     ints places = reference::random_integers<int>(13'001, 0, length - 1, 2);
-    for (std::size_t i = 0; i != 4096; ++i) places[i] = length - 1 - places[i] % 100;
+    for (std::size_t i = 0; i != 4096; ++i) places[i] = int{length} - 1 - places[i] % 100;
     floats values;
     floats assigned(length);
     floats added(length);

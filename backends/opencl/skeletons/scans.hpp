@@ -87,11 +87,13 @@ void scan_columns(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
 }
 )";
 
-/// With no shuffles, the threads' totals are added up in groups.
+/// With no shuffles, the threads' totals are added up in groups. Unrolling those loops, or following
+/// `grid.run`, would take so many registers that fewer teams were resident.
 inline constexpr std::string_view tile_scan_kernel = R"(
-#define SLOT(place) runs[(place).walk * grid.pitch + (place).sharer + i * sharers]
+#define PITCH (sharers * TILE_TERMS | 1)
+#define SLOT(place) runs[(place).walk * PITCH + (place).sharer + i * sharers]
 #define OWN_TERM (done + i * sharers)
-#define HAS_TERM(place) (i < grid.run && OWN_TERM < (place).count)
+#define HAS_TERM(place) (OWN_TERM < (place).count)
 
 // In place of a term past the end it reads the tile's first, since a branch would hold back the next load.
 #define READ_TERMS                                                                                   \
@@ -109,7 +111,7 @@ void total_chunks(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
     const scan_place from = place_in_scan(ARGUMENTS, grid, grid.loads);
     const uint sharers = grid.sharers.value;
     sum_type high = EMPTY, low = EMPTY;
-    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * grid.run) {
+    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * TILE_TERMS) {
         sum_type own[TILE_TERMS];
         READ_TERMS
         FOR_TERMS low = PLUS(low, own[i]);
@@ -144,41 +146,42 @@ void scan_tiles(PARAMETERS, STEP_PARAMETERS, scan_grid grid) {
     uint own_walk = thread;
     const uint sharer = take_digit(grid.sharers, &own_walk);
     const bool has_run = own_walk < WALKS;
-    local sum_type* run = runs + own_walk * grid.pitch + sharer * grid.run;
+    local sum_type* run = runs + own_walk * PITCH + sharer * TILE_TERMS;
     sum_type high = EMPTY, low = EMPTY;
-    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * grid.run) {
+    for (uint done = 0; done < (uint)grid.cut.chunk; done += sharers * TILE_TERMS) {
         sum_type own[TILE_TERMS];
         READ_TERMS
         barrier(CLK_LOCAL_MEM_FENCE);
         if (done == 0 && has_run) high = of_threads[own_walk];
-        FOR_TERMS if (i < grid.run && from.walk < WALKS) SLOT(from) = own[i];
+        FOR_TERMS if (from.walk < WALKS) SLOT(from) = own[i];
         barrier(CLK_LOCAL_MEM_FENCE);
-        FOR_TERMS own[i] = i < grid.run && has_run ? run[i] : EMPTY;
+        FOR_TERMS own[i] = has_run ? run[i] : EMPTY;
         FOR_TERMS if (i > 0) own[i] = PLUS(own[i - 1], own[i]);
         of_threads[thread] = own[TILE_TERMS - 1];
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type in_group = EMPTY;
-        _Pragma("unroll") for (uint back = SCAN_GROUP - 1; back > 0; --back) {
+        _Pragma("unroll 1") for (uint back = min(sharers, (uint)SCAN_GROUP) - 1; back > 0; --back) {
             if (back <= min(sharer, thread % SCAN_GROUP)) in_group = PLUS(in_group, of_threads[thread - back]);
         }
         if (thread % SCAN_GROUP == SCAN_GROUP - 1) of_groups[thread / SCAN_GROUP] = PLUS(in_group, own[TILE_TERMS - 1]);
         barrier(CLK_LOCAL_MEM_FENCE);
         sum_type before = EMPTY;
-        _Pragma("unroll") for (uint back = TEAM_SIZE / SCAN_GROUP - 1; back > 0; --back) {
+        _Pragma("unroll 1") for (uint back = (sharers + SCAN_GROUP - 2) / SCAN_GROUP; back > 0; --back) {
             if (back <= thread / SCAN_GROUP - (thread - sharer) / SCAN_GROUP) before = PLUS(before, of_groups[thread / SCAN_GROUP - back]);
         }
         const sum_type start = PLUS(low, PLUS(before, in_group));
-        FOR_TERMS if (i < grid.run && has_run) run[i] = PLUS(high, PLUS(start, own[i]));
+        FOR_TERMS if (has_run) run[i] = PLUS(high, PLUS(start, own[i]));
         if (has_run && sharer == sharers - 1) of_threads[own_walk] = PLUS(start, own[TILE_TERMS - 1]);
         barrier(CLK_LOCAL_MEM_FENCE);
         if (grid.stores_together) {
             _Pragma("unroll 1") for (uint i = 0; i < TILE_TERMS; ++i) {
                 uint walk = thread + i * TEAM_SIZE;
                 const uint k = take_digit(grid.short_length, &walk);
-                if (walk < WALKS && results[walk] != 0) results[walk][k * stride] = result_of(ARGUMENTS, runs[walk * grid.pitch + k]);
+                if (walk < WALKS && results[walk] != 0) results[walk][k * stride] = result_of(ARGUMENTS, runs[walk * PITCH + k]);
             }
         } else {
-            FOR_TERMS if (HAS_TERM(to)) own_results[OWN_TERM * stride] = result_of(ARGUMENTS, SLOT(to));
+            _Pragma("unroll 1") for (uint i = 0; i < TILE_TERMS; ++i)
+                if (HAS_TERM(to)) own_results[OWN_TERM * stride] = result_of(ARGUMENTS, SLOT(to));
         }
         if (has_run) low = of_threads[own_walk];
         CARRY(high, low)
