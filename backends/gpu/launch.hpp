@@ -4,6 +4,7 @@
 #include <weft/backends/gpu/merge_path_launch.hpp>
 #include <weft/backends/gpu/ordered_scatter.hpp>
 #include <weft/backends/gpu/row_totals_launch.hpp>
+#include <weft/backends/gpu/scatter_launch.hpp>
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/gpu/slices_launch.hpp>
 #include <weft/backends/gpu/walk_launch.hpp>
@@ -36,10 +37,9 @@ public:
         } else if constexpr (walks_axis<Statement>) {
             const auto launcher = launcher_for(work);
             if (launcher.variant.boxed) return launch_short_walks<B>(work, launcher);
-            if constexpr (scans<Statement> && Launcher<Statement>::can_order_teams) {
-                if (launcher.scans_lines()) return launch_chained_scan<B>(work, launcher);
-            }
-            team_walk only{work, launcher.variant, launch_filled<team_sequence, next_round_of<Statement>>};
+            const follow_up next_round = launch_filled<team_sequence, next_round_of<Statement>>;
+            if (scans<Statement> && !launcher.variant.solo) return launch_scan<B>(work, launcher, next_round);
+            team_walk only{work, launcher.variant, next_round};
             launch_walks<B>({&only, 1}, [&] { launcher.walk(only.grid, counted<B>(only.step)); });
         } else {
             const total_plan totals = totals_in(work);
@@ -54,16 +54,25 @@ public:
                 launch_sparse_product<B, typename child_type<csr_part::offsets, matrix>::value_type>(
                     launcher, totals, has_shifted_rows<matrix>);
             } else {
-                launch_elements<B>(work, launcher_for(work), totals);
+                if constexpr (may_take_inverse<Statement>) {
+                    if (suits_inverse(work) && !Launcher<Statement>::works_solo(work) &&
+                        launched_through_inverse<B>(work, Launcher<Statement>(work, {.inverts = true})))
+                        return;
+                }
+                const auto launcher = launcher_for(work);
+                if constexpr (scatters_elements<Statement>) {
+                    if (!launcher.variant.binned && launched_in_windows<B>(work, launcher)) return;
+                }
+                launch_elements<B>(work, launcher, totals);
             }
         }
     }
 
     template <class... Statements>
     static void launch_together(bound_kernel<Statements>&... works) {
-        static_assert(most_short_terms_across_layouts < shortest_sibling_walk);
-        std::array walks{team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works)),
-                                   launch_filled<team_sequence, next_round_of<Statements>>}...};
+        std::array walks{
+            team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works), false, true),
+                      launch_filled<team_sequence, next_round_of<Statements>>}...};
         launch_walks<B>(walks, [&] {
             if (have_one_grid(walks) &&
                 Launcher<last_of<Statements...>>::template ran_together<Statements...>(walks)) {

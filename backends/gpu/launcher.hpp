@@ -1,6 +1,8 @@
 #pragma once
 
 #include <weft/backends/gpu/grids.hpp>
+#include <weft/backends/gpu/scan_grid.hpp>
+#include <weft/backends/gpu/scatter_grid.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
 
@@ -19,16 +21,17 @@ public:
     team_launcher(const team_launcher&) = delete;
     team_launcher& operator=(const team_launcher&) = delete;
 
-    [[nodiscard]] bool scans_lines() const {
-        return work.is(kernel_kind::scan) && work.axis == 0 && !variant.solo;
-    }
-
     virtual void elements(const element_grid& grid, const team_step& step) const = 0;
     virtual void bins(const bin_grid& grid, const team_step& step) const = 0;
     virtual void tiles(const tile_grid& grid, const team_step& step) const = 0;
     virtual void walk(const axis_grid& grid, const team_step& step) const = 0;
+    virtual void scan(const scan_grid& grid, const team_step& step) const = 0;
+    virtual void scatter(const scatter_grid& grid, const team_step& step) const = 0;
     virtual void boxes(const box_grid& grid, const team_step& step) const = 0;
     virtual void gemm(const gemm_grid& grid, const team_step& step) const = 0;
+
+    /// The most terms of a thread in a scan's tile.
+    [[nodiscard]] virtual int tile_run() const { return longest_tile_run(work.type->sum_bytes); }
 
     /// The terms of a team in a scan that `launch_chained_scan` cuts.
     [[nodiscard]] virtual int64_t chained_chunk() const { return 0; }
@@ -41,7 +44,8 @@ public:
 
     virtual void slices(const slice_grid& grid, const team_step& step) const = 0;
 
-    // For `strategy::columns`: the size of the cache, whether this kernel's sums allow it, and its launches.
+    // For `strategy::columns`: the size of the cache (0 if unknown), whether this kernel's sums allow it, and
+    // its launches.
     [[nodiscard]] virtual std::size_t cache_bytes() const { return 0; }
     [[nodiscard]] virtual bool can_add_by_columns() const { return false; }
     virtual void add_by_columns(const team_step& /*step*/) const {}

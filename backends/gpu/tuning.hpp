@@ -56,6 +56,7 @@ inline constexpr int64_t most_terms_of_lone_thread = 128;
 inline constexpr int64_t most_short_terms = 16;
 inline constexpr int64_t most_short_terms_in_line = 11;
 inline constexpr int64_t most_short_terms_across_layouts = 63;
+inline constexpr int64_t most_short_terms_across_operands = 256;
 inline constexpr int64_t most_short_scanned_terms_in_line = 3;
 
 /// Fewer short walks would leave a GPU idle, and so would longer steps in fewer boxes. Tests lower it.
@@ -80,16 +81,45 @@ inline constexpr int pair_side = 4;
 
 inline constexpr int64_t shortest_scan_chunk = 16;
 
-/// In a scan along lines: the terms that a thread takes at a time, the threads in one of OpenCL's groups, and
-/// the tiles in a chunk of a line that is cut.
+/// In a scan: the terms that a thread takes at a time, the threads in one of OpenCL's groups, and the most
+/// tiles that are always taken in one pass.
 constexpr int scanned_terms(std::size_t total_bytes) {
     return total_bytes <= 8 ? 8 : static_cast<int>(64 / total_bytes);
 }
 inline constexpr int scan_group = 16;
-inline constexpr int64_t most_tiles_in_scan_chunk = 8;
+inline constexpr int64_t most_tiles_of_uncut_scan = 6;
 
-/// A line with no more threads than this is stored by its whole team.
-inline constexpr int most_sharers_of_short_line = 4;
+/// The terms of a thread in a scan's tile: an odd number, against bank conflicts. Short walks take fewer, in
+/// these steps.
+constexpr int longest_tile_run(std::size_t term_bytes) {
+    return static_cast<int>(64 / larger<std::size_t>(term_bytes, 4)) | 1;
+}
+inline constexpr int tile_run_step = 4;
+
+/// A scan's team takes whole rows of up to this many columns. Of more, so many threads may share each.
+inline constexpr int64_t most_narrow_scanned_columns = 64;
+inline constexpr int64_t sharers_of_wide_scan = 8;
+
+/// A scan's tile holds runs this long of an operand that crosses its result.
+inline constexpr int64_t scanned_run_bytes = 64;
+
+/// It has fewer rows where results are unaligned, so that longer runs of those share their end sectors.
+inline constexpr int64_t most_unaligned_scan_rows = 8;
+
+/// About as many teams of a scan as a large GPU runs at once, and the fewest columns that keep most of them
+/// busy.
+inline constexpr int64_t teams_of_uncut_scan = 512;
+inline constexpr int64_t least_uncut_scan_walks = 6144;
+
+/// A scan that is cut finely has this many times `threads_to_fill_gpu`.
+inline constexpr int64_t fine_scan_waves = 4;
+
+/// A line is tried in so many numbers of tiles, for the one that idles the fewest threads.
+inline constexpr int64_t scan_tile_choices = 4;
+
+/// Where the threads of a walk would store less than this at once, their whole team stores its walks
+/// together.
+inline constexpr int64_t least_scanned_store_bytes = 32;
 
 /// Of the terms that a thread keeps in shared memory, in a scan of one pass.
 inline constexpr std::size_t chained_run_bytes = 128;
@@ -117,6 +147,23 @@ inline constexpr int slab_product_rows = 4;
 inline constexpr int team_bin_bytes = 32768;
 inline constexpr int64_t least_additions_for_bin = 16;
 inline constexpr int64_t most_binning_teams = 1024;
+
+/// A scatter of fewer elements takes neither an inverse nor windows: see scatter_grid.hpp. Tests lower it.
+inline int64_t& least_reordered_scatter() {
+    static int64_t least = int64_t{1} << 21;
+    return least;
+}
+
+/// The inverse costs as much as scattering one line. Within shorter lines, a warp's stores fill their
+/// sectors.
+inline constexpr int64_t least_lines_for_inverse = 4;
+inline constexpr int64_t least_inverted_line_bytes = 128;
+
+/// A window takes this part of the cache, since the operands pass through it too. Reading more than so much
+/// for an element, over all windows, would take as long as its store into memory.
+inline constexpr int64_t windows_in_cache = 3;
+inline constexpr int64_t most_bytes_read_for_windows = 96;
+inline constexpr int rounds_in_window = 4;
 
 /// How far ahead teams prefetch: what the memory delivers in twice its latency. Larger shares than the second
 /// would leave the cache before their teams had read them.

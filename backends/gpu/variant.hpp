@@ -23,6 +23,7 @@ struct team_variant {
     bool solo = false;           ///< see solo_grids.hpp
     bool binned = false;         ///< see `bin_grid`
     bool halves_bins = false;    ///< it takes half of their room, so that more teams fit beside it
+    bool inverts = false;        ///< see scatter_grid.hpp
     bool stages_values = false;  ///< see `largest_staged_task`
     bool stages_rows = false;
     bool sliced = false;   ///< see slices_launch.hpp
@@ -61,8 +62,9 @@ constexpr bool has_contiguous_packs(std::size_t rank, bool reduces) { return ran
 constexpr int spaced_pack(int pack) { return smaller(pack, 8); }
 
 /// Puts a kernel's loops in order, and then chooses. Packs are 16 bytes' worth of neighbours if the operands
-/// allow it.
-team_variant prepare_for_teams(kernel& work, bool solo = false, bool adds_packs = false);
+/// allow it. A reduction that `has_siblings` shares their pass, and so takes no boxes.
+team_variant prepare_for_teams(kernel& work, bool solo = false, bool adds_packs = false,
+                               bool has_siblings = false);
 
 /// The most elements that one of a kernel's arrays spans along an axis, in `count` positions.
 int64_t widest_span(const kernel& work, std::size_t axis, int64_t count);
@@ -104,9 +106,11 @@ inline bool suits_short_walks(const kernel& work) {
     const int64_t terms = work.extent(work.axis);
     const int64_t most_along =
         work.is(kernel_kind::scan) ? most_short_scanned_terms_in_line : most_short_terms_in_line;
-    if (terms == 0 || terms > most_short_terms_across_layouts ||
-        work.positions() / terms < least_box_threads() || reads_pairs_of_lines(work) ||
-        !fits_one_launch(work))
+    const int64_t most = work.is(kernel_kind::axis_reduction) && reads_across_lines(work)
+                             ? most_short_terms_across_operands
+                             : most_short_terms_across_layouts;
+    if (terms == 0 || terms > most || work.positions() / terms < least_box_threads() ||
+        reads_pairs_of_lines(work) || !fits_one_launch(work))
         return false;
     if (terms <= (work.axis == 0 ? most_along : most_short_terms)) return true;
     return work.axis != 0 && has_crossing_layouts(work);
@@ -121,12 +125,12 @@ inline bool is_worth_staging_rows(const kernel& work, int pack) {
            std::any_of(work.operands.begin(), work.operands.end(), is_gathered);
 }
 
-WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs) {
+WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs, bool has_siblings) {
     const int pack = team_pack(*work.type, work.rank());
     if (!solo && reads_slices(work, true)) return {.sliced = true};
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
-    if (!solo && suits_short_walks(work)) return {.boxed = true};
+    if (!solo && !has_siblings && suits_short_walks(work)) return {.boxed = true};
     // The other skeletons have no way to finish a line's last few elements.
     if (!work.is(kernel_kind::elementwise)) {
         // Packs of a later round's totals would leave it too few threads.

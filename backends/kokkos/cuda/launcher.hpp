@@ -12,6 +12,7 @@
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/read_ahead.hpp>
 #include <weft/backends/kokkos/cuda/row_totals.hpp>
+#include <weft/backends/kokkos/cuda/scatters.hpp>
 #include <weft/backends/kokkos/cuda/short_walks.hpp>
 #include <weft/backends/kokkos/cuda/siblings.hpp>
 #include <weft/backends/kokkos/cuda/slabs.hpp>
@@ -149,14 +150,9 @@ public:
             const auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
             using walk_type = std::remove_const_t<decltype(lowered)>;
             if constexpr (scans<Statement>) {
-                const int64_t positions = grid.strands * grid.extent;
-                if (scans_lines() && grid.chunk == chained_chunk())
-                    return run_ahead(team_chained_scan<walk_type>{grid, lowered,
-                                                                  static_cast<std::uint64_t*>(step.arrivals)},
-                                     step, work, positions);
-                if (scans_lines())
-                    return run_ahead(team_line_scan<walk_type>{grid, lowered}, step, work, positions);
-                if constexpr (Statement::rank > 1) run(team_scan<walk_type>{grid, lowered}, step);
+                run_ahead(
+                    team_chained_scan<walk_type>{grid, lowered, static_cast<std::uint64_t*>(step.arrivals)},
+                    step, work, grid.strands * grid.extent);
             } else {
                 if constexpr (may_reduce_pairs<Statement>) {
                     auto pairs = pair_totals_of<Statement>(work, grid.extent);
@@ -174,6 +170,32 @@ public:
         }
     }
 
+    void scan([[maybe_unused]] const scan_grid& grid, [[maybe_unused]] const team_step& step) const override {
+        if constexpr (scans<Statement>) {
+            auto lowered = walk_of<Statement>(work, step.totals, step.stores, step.faults.address());
+            const auto own = team_scan_grid<Statement::rank>::of(grid, lowered.strand_extents);
+            if constexpr (Statement::rank > 1) {
+                if (grid.walks_alone != 0)
+                    return run(team_column_scan<decltype(lowered)>{own, lowered}, step);
+            }
+            run_ahead(team_tile_scan<decltype(lowered)>{own, lowered}, step, work,
+                      grid.is_in_order() ? grid.cut.strands * grid.cut.extent : 0);
+        }
+    }
+
+    void scatter([[maybe_unused]] const scatter_grid& grid,
+                 [[maybe_unused]] const team_step& step) const override {
+        if constexpr (scatters_elements<Statement>) {
+            using T = kernel_element<child_type<1, Statement>>;
+            run(
+                team_scatter<output_for<Statement>, T, may_take_inverse<Statement>>{
+                    grid, output_of<Statement>(work, step.faults.address()),
+                    static_cast<const T*>(target_in(work).storage->handle()) + grid.first,
+                    static_cast<std::uint32_t*>(step.totals), step.stores},
+                step);
+        }
+    }
+
     void boxes([[maybe_unused]] const box_grid& grid, [[maybe_unused]] const team_step& step) const override {
         if constexpr (Statement::rank > 1 && Statement::rank <= most_slab_rank) {
             using own_grid = team_box_grid<Statement::rank>;
@@ -185,6 +207,14 @@ public:
                                                               team_output_of<Statement>(work, step)},
                     step);
             }
+        }
+    }
+
+    [[nodiscard]] int tile_run() const override {
+        if constexpr (scans<Statement>) {
+            return team_tile_scan<decltype(walk_of<Statement>(work, nullptr, true, nullptr))>::most_terms;
+        } else {
+            return 0;
         }
     }
 

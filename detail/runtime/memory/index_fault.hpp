@@ -38,7 +38,7 @@ WEFT_OUT_OF_LINE std::string message_for(const index_fault& fault) {
         return text("solve_triangular: the pivot in row ", fault.index, " is zero or missing");
     const std::string index =
         fault.is_unsigned != 0 ? text(static_cast<std::uint64_t>(fault.index)) : text(fault.index);
-    return text("gather: index ", index, " is outside [0, ", fault.extent, ")");
+    return text("index ", index, " is outside [0, ", fault.extent, ")");
 }
 
 #endif
