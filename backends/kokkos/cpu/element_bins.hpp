@@ -54,21 +54,28 @@ public:
     /// Takes the elements of a scatter's line from `j` up to `last`.
     template <class T, class Line>
     void deal(const Line& line, int64_t j, int64_t last, fault_note& fault) {
-        const layout sizes = sizes_;
+        const void* const origin = sizes_.origin;
         for (; j < last; ++j) {
             const auto* to = line.target.target.at(j, fault);
             using out = std::remove_cvref_t<decltype(*to)>;
-            const auto own = static_cast<place>(to - static_cast<const out*>(sizes.origin));
+            const auto own = static_cast<place>(to - static_cast<const out*>(origin));
             const out value = convert_pack<out, T, 1>(line.value.template read<1>(j, fault, any_strides{}));
-            bin& chosen = bins_[own >> sizes.shift];
-            std::byte* const entry = chosen.next;
-            chosen.next += sizeof own + sizeof value;
-            const bool is_full = chosen.next == chosen.end;
-            std::memcpy(entry, &own, sizeof own);
-            std::memcpy(entry + sizeof own, &value, sizeof value);
-            if (is_full) [[unlikely]] {
-                store_chunk(own >> sizes.shift);
-            }
+            add(own, sizeof value, [&](std::byte* room) { std::memcpy(room, &value, sizeof value); });
+        }
+    }
+
+    /// `fill(room)` writes the entry's value, which has so many bytes.
+    template <class Fill>
+    void add(place own, int64_t bytes, const Fill& fill) {
+        const std::size_t number = own >> sizes_.shift;
+        bin& chosen = bins_[number];
+        std::byte* const entry = chosen.next;
+        chosen.next += int64_t{sizeof own} + bytes;
+        const bool is_full = chosen.next == chosen.end;
+        std::memcpy(entry, &own, sizeof own);
+        fill(entry + sizeof own);
+        if (is_full) [[unlikely]] {
+            store_chunk(number);
         }
     }
 
@@ -105,25 +112,33 @@ private:
     std::array<chain, most_bins> chains_{};
 };
 
-template <class T, bool Adds>
-void put_entries(void* origin, const std::byte* entries, int64_t count) {
-    constexpr int64_t entry_bytes = sizeof(element_bins::place) + sizeof(T);
+/// Calls `put(address, value)` for entries whose values have so many bytes.
+template <class Put>
+void put_each(void* origin, const std::byte* entries, int64_t count, int64_t bytes, const Put& put) {
+    const int64_t entry_bytes = int64_t{sizeof(element_bins::place)} + bytes;
     constexpr int64_t ahead = 16;  // a store that misses holds up those after it
     for (; count != 0; --count, entries += entry_bytes) {
         element_bins::place own = 0;
         if (count > ahead) {
             std::memcpy(&own, entries + ahead * entry_bytes, sizeof own);
-            prefetch_cache_line(origin, own * sizeof(T));
+            prefetch_cache_line(origin, static_cast<std::size_t>(own * bytes));
         }
-        T value;
         std::memcpy(&own, entries, sizeof own);
-        std::memcpy(&value, entries + sizeof own, sizeof value);
-        if constexpr (Adds) {
-            add_at(static_cast<T*>(origin) + own, value);
-        } else {
-            store_pack<1>(static_cast<T*>(origin) + own, value);
-        }
+        put(static_cast<std::byte*>(origin) + own * bytes, entries + sizeof own);
     }
+}
+
+template <class T, bool Adds>
+void put_entries(void* origin, const std::byte* entries, int64_t count) {
+    put_each(origin, entries, count, sizeof(T), [](void* to, const std::byte* from) {
+        T value;
+        std::memcpy(&value, from, sizeof value);
+        if constexpr (Adds) {
+            add_at(static_cast<T*>(to), value);
+        } else {
+            store_pack<1>(static_cast<T*>(to), value);
+        }
+    });
 }
 
 #if WEFT_DEFINITIONS

@@ -2,6 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/clear.hpp>
 #include <weft/backends/kokkos/cpu/gemm.hpp>
+#include <weft/backends/kokkos/cpu/indexed_copy.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
 #include <weft/backends/kokkos/cpu/row_totals.hpp>
 #include <weft/backends/kokkos/cpu/scatters.hpp>
@@ -28,6 +29,9 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
 
     template <class Statement>
     static void launch(bound_kernel<Statement>& work) {
+        if constexpr (kokkos::copies_by_index<Statement>) {
+            if (kokkos::copied_by_index(work)) return;
+        }
         if constexpr (scatters<Statement> && !has_product<Statement>) {
             static constexpr kokkos::scatter_code code = kokkos::scatter_code_of<Statement>();
             if (kokkos::scattered_in_parallel(work, code)) return;

@@ -5,10 +5,12 @@
 #include <weft/detail/runtime/kernel_part.hpp>
 #include <weft/detail/runtime/loop_order.hpp>
 
+#if WEFT_DEFINITIONS
+#include <weft/backends/kokkos/cpu/binned_scatter.hpp>
+#endif
+
 #include <algorithm>
 #include <bit>
-#include <limits>
-#include <memory>
 
 namespace weft::detail::kokkos {
 
@@ -216,78 +218,22 @@ inline bool scattered_in_parts(const kernel& work, const scatter_code& code, con
     return false;
 }
 
-/// Whether a sample of a scatter's elements goes to many bins. Otherwise the hardware follows them.
-inline bool fills_many_bins(const kernel& work, const scatter_code& code, element_range range,
-                            element_bins& bins) {
-    constexpr int64_t sample = 256;
-    range.first = (range.count - sample) / 2;
-    range.count = sample;
-    range.bins = &bins;
-    code.loops->run(work, range, nullptr);
-    return bins.used() > followed_streams;
-}
-
-/// See element_bins.hpp. False, with nothing done, unless that pays.
+/// False, with nothing done, unless that pays.
 inline bool scattered_through_bins(const kernel& work, const scatter_code& code, const element_range& whole,
                                    interval span) {
+    if (code.put == nullptr) return false;
     const operand& target = target_in(work);
     const int64_t size = target.element_bytes();
-    const int64_t length = span.last - span.first + 1;
-    if (code.put == nullptr || length > std::numeric_limits<element_bins::place>::max() ||
-        static_cast<std::size_t>(length * size) <= caches().last_cache_bytes ||
-        whole.count < length * size / cache_line)
-        return false;
-
     auto* const origin = static_cast<std::byte*>(target.storage->handle()) + span.first * size;
-    const auto parts = smaller<int64_t>(worker_count(), whole.count / block_size);
-    element_bins::layout sizes{.origin = origin,
-                               .shift = 0,
-                               .bins = length,
-                               .entry_bytes = size + int64_t{sizeof(element_bins::place)},
-                               .most_entries = 0};
-    while (sizes.bins > element_bins::most_bins) sizes.bins = ((length - 1) >> ++sizes.shift) + 1;
-    // The entries of a round take about twice the target's bytes at most.
-    const int64_t rounds =
-        divide_up(whole.count, larger(least_shared_scatter, 2 * length * size / sizes.entry_bytes));
-    sizes.most_entries = divide_up(whole.count, rounds * parts);
-    constexpr int64_t head = divide_up(int64_t{sizeof(element_bins)}, cache_line) * cache_line;
-    const int64_t pitch = head + sizes.bytes();
-    buffer room;
-    try {
-        room = buffer(host_memory::memory(), static_cast<std::size_t>(parts * pitch));
-    } catch (const memory_error&) {
-        return false;  // a `fuse` counts on a scatter's needing no memory
-    }
-    const auto bins_of = [&](int64_t part) {
-        return reinterpret_cast<element_bins*>(static_cast<std::byte*>(room.handle()) + part * pitch);
+    const auto deal = [&](element_bins& bins, int64_t first, int64_t count) {
+        element_range range = whole;
+        range.first = first;
+        range.count = count;
+        range.bins = &bins;
+        code.loops->run(work, range, nullptr);
     };
-    const auto emptied = [&](int64_t part) {
-        return std::construct_at(bins_of(part), sizes, reinterpret_cast<std::byte*>(bins_of(part)) + head);
-    };
-    if (!fills_many_bins(work, code, whole, *emptied(0))) return false;
-
-    for (int64_t round = 0; round != rounds; ++round) {
-        counters<backend::cpu>().launches += 2;
-        run_blocks("weft::scatter", parts, [&](int64_t part) {
-            element_range range = whole;
-            range.first = (round * parts + part) * sizes.most_entries;
-            range.count = smaller(sizes.most_entries, whole.count - range.first);
-            range.bins = emptied(part);
-            if (range.count > 0) code.loops->run(work, range, nullptr);
-        });
-        run_blocks("weft::empty_bins", sizes.bins, [&](int64_t bin) {
-            int64_t entries = 0;
-            for (int64_t part = 0; part != parts; ++part) entries += bins_of(part)->entries_in(bin);
-            // Cache lines come from memory much faster in order.
-            const int64_t bytes = size << sizes.shift;
-            for (int64_t byte = 0; entries >= bytes / cache_line && byte < bytes; byte += cache_line)
-                prefetch_cache_line(origin, static_cast<std::size_t>(bin * bytes + byte));
-            for (int64_t part = 0; part != parts; ++part)
-                bins_of(part)->for_entries(
-                    bin, [&](const std::byte* first, int64_t count) { code.put(origin, first, count); });
-        });
-    }
-    return true;
+    const auto put = [&](const std::byte* entries, int64_t count) { code.put(origin, entries, count); };
+    return binned_scatter{origin, span.last - span.first + 1, size, whole.count, deal, put}.ran();
 }
 
 /// False if one thread should take it. `span` is what the target reaches.

@@ -96,6 +96,9 @@ inline constexpr int64_t most_tile_bytes = int64_t{1} << 20;
 /// Opening a line of fewer bytes, with a last pack that it does not fill, takes longer than copying it.
 inline constexpr int64_t least_unjoined_line = 128;
 
+/// A slab joins lines of up to this size even where packs fill them, since it copies within the cache.
+inline constexpr int64_t longest_joined_slab_line = 64;
+
 /// In work that comes from memory, copies overlap the wait for it. So lines are joined up to the first size,
 /// and columns until all their terms have the second.
 inline constexpr int64_t least_large_line = 512;
@@ -117,6 +120,9 @@ inline constexpr int64_t least_followed_run = 4096;
 /// How far ahead a transposition, a reduction of columns, or a kernel of whole lines prefetches.
 inline constexpr int64_t prefetched_bytes = 4096;
 
+/// Shorter rows of 16-byte elements are transposed by plain loops.
+inline constexpr int64_t least_transposed_row = 8;
+
 /// See side_by_side.hpp.
 inline constexpr int64_t least_packs_apart = 512;
 
@@ -126,6 +132,12 @@ inline constexpr int64_t lines_in_batch = 8;
 /// Columns that are narrower together are joined with others, and a tile takes this many terms of each.
 inline constexpr int64_t least_column_bytes = 256;
 inline constexpr int64_t longest_tiled_column = 256;
+
+/// A tile takes all of a scan of up to this many terms, which saves reading them twice.
+inline constexpr int64_t longest_tiled_scan = 1024;
+
+/// A scan down columns takes its lines in batches, if a piece of its results holds this many.
+inline constexpr int64_t least_scanned_batch = 4;
 
 inline constexpr int64_t cache_line = 64;
 
@@ -160,6 +172,13 @@ inline constexpr int64_t farthest_near_gather = 1024;
 /// A scatter of shorter lines, or of fewer elements, stays on one thread unless it adds to copies.
 inline constexpr int64_t least_owned_line_bytes = 32;
 inline constexpr int64_t least_shared_scatter = 4 * block_size;
+
+/// See indexed_copy.hpp. The fewest elements that are worth a table, and the bytes that each of its entries
+/// should move. A row of up to the third size is read or written in the cache.
+inline constexpr int64_t least_indexed_copy = block_size;
+inline constexpr int64_t least_bytes_for_entry = 32;
+inline constexpr int64_t widest_near_row = int64_t{1} << 20;
+inline constexpr int64_t indexed_block_pieces = 64;
 
 /// A thread's part of an axis that is not scattered has runs of up to this many bytes, if there are enough
 /// parts.
