@@ -8,7 +8,7 @@
 using reference::at;
 
 TEMPLATE_TEST_CASE("sums of integers at the ends of their range", "", std::int8_t, std::uint8_t, std::int16_t,
-                   unsigned) {
+                   int, unsigned) {
     using limits = std::numeric_limits<TestType>;
     for (const auto& shape : std::vector<reference::shape<2>>{{75, 83}, {2, 17'003}, {300, 37}}) {
         CAPTURE(shape);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/untracked.hpp>
 #include <weft/backends/kokkos/kernel/apply.hpp>
 #include <weft/backends/kokkos/kernel/line.hpp>
 
@@ -71,7 +72,8 @@ T scaled_sum(const Line& terms, int64_t first, int64_t last, fault_note& fault) 
     if (N > 1 && last - first >= N) {
         auto packs = identity_of<Combine, T, N>();
         for (; first + N <= last; first += N)
-            packs = combine<Combine, T, N>(packs, terms.template read<N>(first, fault, any_strides{}));
+            packs =
+                combine<Combine, T, N>(packs, terms.template read<N>(untracked(first), fault, any_strides{}));
         total = combine_lanes<Combine, T, N>(packs);
     }
     for (; first < last; ++first)

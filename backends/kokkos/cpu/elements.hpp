@@ -9,6 +9,7 @@
 #include <weft/backends/kokkos/cpu/near_elements.hpp>
 #include <weft/backends/kokkos/cpu/side_by_side.hpp>
 #include <weft/backends/kokkos/cpu/stretches.hpp>
+#include <weft/backends/kokkos/cpu/untracked.hpp>
 #include <weft/backends/kokkos/cpu/writer.hpp>
 #include <weft/detail/passes/keep_local.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
@@ -136,7 +137,7 @@ int64_t add_long_line(const Line& line, int64_t first, int64_t last, const eleme
     using narrow = narrow_integers<typename reduction_for<Statement>::operation, decltype(line.value), N>;
     if constexpr (constexpr int M = narrow::length; M > 0) {
         for (; first + M <= last; first += M)
-            totals.template add<0, N>(narrow::along(line.value, first, fault));
+            totals.template add<0, N>(narrow::along(line.value, untracked(first), fault));
         return first;
     } else {
         // Several arrays are already several runs, and more would be slower.
@@ -145,7 +146,7 @@ int64_t add_long_line(const Line& line, int64_t first, int64_t last, const eleme
         const side_by_side order(last - first, N);
         for (int64_t j = first; j != first + order.end; j += order.step) {
             for (int run = 0; run != side_by_side::runs; ++run)
-                line.template write<N>(j + run * order.apart, fault, totals, any_strides{});
+                line.template write<N>(untracked(j + run * order.apart), fault, totals, any_strides{});
         }
         return first + order.covered;
     }

@@ -99,7 +99,12 @@ private:
 
     template <class Narrow, int Count>
     static pack<Wide, N> folded(const pack<Narrow, Count>& values) {
-        if constexpr (Count == 2 * N) {
+        if constexpr (Count == 2 * N && sizeof(Narrow) == 4) {
+            // No instruction shifts 64 bits with their sign, so each term is offset to be unsigned.
+            constexpr std::uint64_t offset = std::is_signed_v<Narrow> ? 1U << 31U : 0;
+            const auto pairs = __builtin_bit_cast(pack<std::uint64_t, N>, values) ^ (offset << 32U | offset);
+            return __builtin_bit_cast(pack<Wide, N>, (pairs >> 32U) + (pairs & 0xFFFF'FFFFU) - 2 * offset);
+        } else if constexpr (Count == 2 * N) {
             return part_of<0>(values) + part_of<1>(values);
         } else {
             return folded<twice_as_wide<Narrow>, Count / 2>(even_lanes<Narrow, Count>(values) +

@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/extremes.hpp>
 #include <weft/backends/kokkos/cpu/narrow_integers.hpp>
 #include <weft/backends/kokkos/cpu/side_by_side.hpp>
+#include <weft/backends/kokkos/cpu/untracked.hpp>
 #include <weft/backends/kokkos/cpu/walk.hpp>
 
 namespace weft::detail::kokkos {
@@ -49,7 +50,7 @@ public:
             auto sums = identity_of<combine_op, T, N>();
             for (int64_t j = part.first; j != part.first + order.end; j += order.step) {
                 for (int run = 0; run != side_by_side::runs; ++run)
-                    sums += narrow::along(terms, j + run * order.apart, fault);
+                    sums += narrow::along(terms, untracked(j + run * order.apart), fault);
             }
             runs.add(combine_lanes<combine_op, T, N>(sums));
             rest += order.covered;
@@ -57,16 +58,23 @@ public:
             const side_by_side order(part.last - part.first, N);
             pairwise_total<combine_op, Q> quick_runs;
             running_total<combine_op, Q, N> all(quick_runs);
-            const auto add_runs = [&](auto scope) {
+            const bool asks_ahead = on_.lines_ahead > 0 && order.apart == N;
+            const auto add_runs = [&]<class Scope>(Scope scope) {
+                constexpr bool is_plain = std::is_same_v<Scope, contiguous>;
+                [[maybe_unused]] line next = is_plain ? terms : line_after(part.position);
                 for (int64_t j = part.first; j != part.first + order.end; j += order.step) {
+                    if (!is_plain && asks_ahead) next.prefetch(untracked(j), side_by_side::runs * N);
                     auto sums = identity_of<combine_op, Q, N>();
-                    for (int run = 0; run != side_by_side::runs; ++run)
+                    for (int run = 0; run != side_by_side::runs; ++run) {
+                        const int64_t own = j + run * order.apart;
                         sums = combine<combine_op, Q, N>(
-                            sums, quick::template read<N>(terms, j + run * order.apart, fault, scope));
+                            sums,
+                            quick::template read<N>(terms, is_plain ? own : untracked(own), fault, scope));
+                    }
                     all.template add<N>(sums);
                 }
             };
-            on_.is_contiguous ? add_runs(contiguous{}) : add_runs(any_strides{});
+            on_.is_contiguous && !asks_ahead ? add_runs(contiguous{}) : add_runs(any_strides{});
             if (const T total = quick::template completed<1>(all.take()); quick::template hold<1>(total)) {
                 runs.add(total);
                 rest += order.covered;
@@ -98,6 +106,14 @@ private:
         }
     }
 
+    /// The one to prefetch, or the last along the next axis.
+    [[nodiscard]] line line_after(per_axis<Walk::rank> position) const {
+        fault_note ignored;
+        if constexpr (Walk::rank > 1)
+            position[1] = smaller(position[1] + on_.lines_ahead, on_.walk.strand_extents[1] - 1);
+        return open_line(on_.walk.value, position, ignored);
+    }
+
     static T short_total(const line& terms, int64_t length, fault_note& fault) {
         if (quick::may_fail && length < 2 * N) {
             Q sum = identity_of<combine_op, Q>();
@@ -116,15 +132,14 @@ private:
         auto sums = nothing;
         int64_t j = 0;
         if constexpr (constexpr int M = narrow::length; M > 0) {
-            for (; j + M <= on_.grid.extent; j += M) sums += narrow::along(terms, j, fault);
+            for (; j + M <= on_.grid.extent; j += M) sums += narrow::along(terms, untracked(j), fault);
         }
         for (; on_.is_contiguous && j <= last_pack; j += N)
             sums = combine<combine_op, Q, N>(sums, quick::template read<N>(terms, j, fault, contiguous{}));
         for (; j < on_.grid.extent; j += N) {
-            const int64_t start = smaller(j, last_pack);
-            sums = combine<combine_op, Q, N>(
-                sums, lanes_from<N>(j - start, quick::template read<N>(terms, start, fault, any_strides{}),
-                                    nothing));
+            auto values = quick::template read<N>(terms, smaller(j, last_pack), fault, any_strides{});
+            if (j > last_pack) values = lanes_from<N>(j - last_pack, values, nothing);
+            sums = combine<combine_op, Q, N>(sums, values);
         }
         return sums;
     }

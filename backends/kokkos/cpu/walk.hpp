@@ -76,7 +76,7 @@ struct cpu_walk {
     axis_grid grid;
     bool is_contiguous;
     bool streams;
-    int64_t lines_ahead;   ///< how far down its columns a reduction prefetches; 0 for not at all
+    int64_t lines_ahead;   ///< how many lines further on a reduction prefetches; 0 for not at all
     bool spreads_batches;  ///< the lines that it adds together come from different parts of a chunk
     tile_prefetcher& ahead;
     int64_t term_bytes;            ///< what `ahead` is told of each term
