@@ -233,3 +233,82 @@ TEST_CASE("a transposed operand that is the same along short lines") {
                              return at(a, i) - at(b, index[1] * shape[0] + index[0]);
                          }));
 }
+
+namespace {
+
+/// Whole numbers in an array of this shape, and a view of it that is the type of every other.
+struct solid {
+    solid(const box& extents, unsigned seed)
+        : shape(extents),
+          values(reference::small_values<float>(reference::count_of(extents), seed)),
+          storage(values),
+          all(reshape(storage, extents[0], extents[1], extents[2])) {}
+
+    /// An axis of extent 1 is broadcast.
+    float operator[](box index) const {
+        for (std::size_t axis = 0; axis != 3; ++axis) index.at(axis) %= shape.at(axis);
+        return at(values, reference::place_of(index, shape));
+    }
+
+    box shape;
+    floats values;
+    vec<float> storage;
+    weft::view<float, 3, B> all;
+};
+
+template <class Element>
+floats tabulate_box(const box& shape, const Element& element) {
+    return reference::tabulate<float>(reference::count_of(shape),
+                                      [&](int64_t i) { return element(reference::index_of(i, shape)); });
+}
+
+}  // namespace
+
+TEST_CASE("an operand that is broadcast along the middle axis, and whose lines lie across memory") {
+    for (const box& shape : std::vector<box>{{9, 60, 11}, {300, 8, 91}, {700, 3, 4}}) {
+        CAPTURE(shape);
+        const solid a(shape, 1);
+        const solid b({shape[2], 1, shape[0]}, 2);
+        const weft::view<float, 3, B> crossing = transpose(b.all);
+        const floats terms = tabulate_box(shape, [&](const box& i) { return a[i] * b[{i[2], 0, i[0]}]; });
+        CHECK_EQUAL_ELEMENTS(to_host(a.all * crossing), terms);
+        CHECK_EQUAL_ELEMENTS(to_host(weft::sum<0>(a.all * crossing)), reference::sums_along(terms, shape, 0));
+        CHECK_EQUAL_ELEMENTS(to_host(weft::sum<1>(a.all * crossing)), reference::sums_along(terms, shape, 1));
+    }
+}
+
+TEST_CASE("long lines with gaps between them are summed with a factor for each") {
+    const box shape{2, 5, 1451};
+    const solid a({2, 10, 1451}, 1);
+    const solid b({2, 5, 1}, 2);
+    const weft::view<float, 3, B> apart = a.all(weft::all, slice(0, none, 2));
+    const floats terms = tabulate_box(shape, [&](const box& i) { return a[{i[0], 2 * i[1], i[2]}] * b[i]; });
+    CHECK_EQUAL_ELEMENTS(to_host(weft::sum<2>(apart * b.all)), reference::sums_along(terms, shape, 2));
+}
+
+TEST_CASE("scans down narrow columns, and of permuted operands") {
+    const solid one({1, 1, 1}, 1);
+    one.all = 1;
+    for (const box& shape :
+         std::vector<box>{{1, 70'001, 3}, {5, 1000, 2}, {1, 30'001, 12}, {3, 600, 40}, {40, 30, 32}}) {
+        CAPTURE(shape);
+        const solid a(shape, 2);
+        CHECK_EQUAL_ELEMENTS(to_host(weft::cumsum<1>(a.all * one.all)),
+                             reference::running_sums_along(a.values, shape, 1));
+
+        const box turned{shape[2], shape[1], shape[0]};
+        const weft::view<float, 3, B> reversed = transpose(a.all);
+        CHECK_EQUAL_ELEMENTS(
+            to_host(weft::cumsum<1>(reversed * one.all)),
+            reference::running_sums_along(
+                tabulate_box(turned, [&](const box& i) { return a[{i[2], i[1], i[0]}]; }), turned, 1));
+        if (shape[0] == 1) continue;
+
+        const box swapped{shape[1], shape[0], shape[2]};
+        const weft::view<float, 3, B> hopping = weft::permute<1, 0, 2>(a.all);
+        CHECK_EQUAL_ELEMENTS(
+            to_host(weft::cumsum<2>(hopping * one.all)),
+            reference::running_sums_along(
+                tabulate_box(swapped, [&](const box& i) { return a[{i[1], i[0], i[2]}]; }), swapped, 2));
+    }
+}

@@ -77,6 +77,7 @@ TEST_CASE("a middle axis is reduced with its users, however many threads share i
                              {41, 70, 3},
                              {2, 129, 9},
                              {7, 300, 4},
+                             {3, 400, 8},
                              {1, 512, 11},
                              {2, 513, 10}}) {
         CAPTURE(shape);

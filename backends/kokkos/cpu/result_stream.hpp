@@ -24,9 +24,13 @@ struct result_piece {
     int64_t stride;
     bool streams;
 
+    [[nodiscard]] result_piece moved(int64_t elements) const {
+        return {first + elements, start, stride, streams};
+    }
+
     template <int N>
     void put(int64_t j, const pack<T, N>& results) const {
-        if (N > 1 && stride == 1) {
+        if (N > 1 && stride == 1) [[likely]] {
             if (!streams || !store_past_cache<N>(first + (j - start), results))
                 store_pack<N>(first + (j - start), results);
         } else {

@@ -2,7 +2,12 @@
 
 #include <weft/backends/kokkos/cpu/across_lanes.hpp>
 #include <weft/backends/kokkos/cpu/result_stream.hpp>
+#include <weft/backends/kokkos/cpu/untracked.hpp>
 #include <weft/backends/kokkos/cpu/walk.hpp>
+
+#include <algorithm>
+#include <array>
+#include <span>
 
 namespace weft::detail::kokkos {
 
@@ -42,7 +47,7 @@ public:
         const int64_t length = on_.grid.extent;
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {
             line terms = open_line(on_.walk.value, position, fault);
-            const destination results = place_for<false>(position, 0, length);
+            const destination results = place_for(position, 0, length, false);
             prefetch_arrays(terms, terms_ahead, length);
             std::array<Q, longest_scanned_run> kept;  // NOLINT(*-member-init): the target may be the operand
             Q total = identity_of<combine_op, Q>();
@@ -73,7 +78,7 @@ public:
         bool is_quick = quick::template hold<1>(scaled.high);
         for (int64_t first = part.first; first < part.last; first += piece) {
             const int64_t last = smaller(part.last, first + piece);
-            const destination results = place_for<shuffles_lanes<Q, N>>(part.position, first, last - first);
+            const destination results = place_for(part.position, first, last - first, shuffles_lanes<Q, N>);
             int64_t j = first;
             if (is_quick) {
                 if constexpr (shuffles_lanes<Q, N>) j = scan_packs(terms, j, last, results, plain, fault);
@@ -99,51 +104,56 @@ public:
                 earlier == nullptr ? nothing : load_pack<M>(earlier + j);
             if (has_highs) lows.template at<M>(j) = nothing;
         });
-        const auto total_at = [&]<int M>(int64_t j, const pack<T, M>& low) {
+        const auto total_at = [&highs, has_highs]<int M>(int64_t j, const pack<T, M>& low) {
             return has_highs ? combine<combine_op, T, M>(highs.template at<M>(j), low) : low;
         };
-        const bool is_narrow = part.columns <= widest_narrow_scan;
-        for (int64_t k = part.first; is_narrow && k < part.last;) {
-            const int64_t end = smaller(part.last, (k / longest_scanned_run + 1) * longest_scanned_run);
+        const bool stores = on_.walk.stores;
+        const auto position_at = [&](int64_t k) { return moved_along(part.position, on_.grid.axis, k); };
+        const auto place_at = [&](int64_t k, int64_t j, int64_t count, bool are_packs_in_order) {
+            if (!stores) return destination{};
+            destination results = place_for(position_at(k), part.column + j, count, are_packs_in_order);
+            results.start = j;
+            return results;
+        };
+        const auto step = [&]<int M>(const line& terms, int64_t j, pack<T, M>& low,
+                                     const destination& results) {
+            low =
+                combine<combine_op, T, M>(low, terms.template read<M>(part.column + j, fault, any_strides{}));
+            if (stores)
+                results.template put<M>(
+                    j, on_.walk.result.template finished<M>(total_at.template operator()<M>(j, low)));
+        };
+        // Narrow lines are taken a batch at a time, down which each pack's total stays in a register.
+        const int64_t pitch = on_.walk.target.strides[static_cast<std::size_t>(on_.grid.axis)];
+        const int64_t batch = on_.streams && pitch != part.columns ? 0 : widest_piece / part.columns;
+        int64_t k = part.first;
+        while (batch >= least_scanned_batch && k < part.last) {
+            const int64_t count =
+                std::min({batch, part.last - k, longest_scanned_run - k % longest_scanned_run});
+            std::array<line, longest_scanned_run> lines;  // NOLINT(*-member-init)
+            const std::span own(lines.data(), static_cast<std::size_t>(count));
+            const destination first = place_at(k, 0, count * part.columns, false);
+            for (line& terms : own) terms = open_line(on_.walk.value, position_at(k++), fault);
             on_.for_columns(part, [&]<int M>(int64_t j) {
                 auto low = lows.template at<M>(j);
-                for (int64_t own = k; own != end; ++own) {
-                    const auto position = moved_along(part.position, on_.grid.axis, own);
-                    low = combine<combine_op, T, M>(
-                        low, open_line(on_.walk.value, position, fault)
-                                 .template read<M>(part.column + j, fault, any_strides{}));
-                    if (on_.walk.stores)
-                        destination{on_.walk.target.line_at(position), 0, on_.walk.target.strides[0], false}
-                            .template put<M>(part.column + j, on_.walk.result.template finished<M>(
-                                                                  total_at.template operator()<M>(j, low)));
-                }
-                if (has_highs && end % longest_scanned_run == 0)
+                for (int64_t i = 0; const line& terms : own)
+                    step.template operator()<M>(terms, j, low, first.moved(stores ? i++ * pitch : 0));
+                if (has_highs && k % longest_scanned_run == 0)
                     carry<combine_op, T, M>(highs.template at<M>(j), low);
                 lows.template at<M>(j) = low;
             });
-            k = end;
         }
-        for (int64_t k = part.first; !is_narrow && k < part.last; ++k) {
-            auto position = moved_along(part.position, on_.grid.axis, k);
-            line terms = open_line(on_.walk.value, position, fault);
+        for (; k < part.last; ++k) {
+            line terms = open_line(on_.walk.value, position_at(k), fault);
             // The hardware follows a line only after its first few misses.
-            line next = open_line(on_.walk.value,
-                                  moved_along(position, on_.grid.axis, k + 1 < part.last ? 1 : 0), fault);
+            line next = open_line(on_.walk.value, position_at(smaller(k + 1, part.last - 1)), fault);
             const bool carries = has_highs && (k + 1) % longest_scanned_run == 0;
             for (int64_t first = 0; first < part.columns; first += widest_piece) {
                 const int64_t last = smaller(part.columns, first + widest_piece);
-                const destination results =
-                    on_.walk.stores ? place_for<(N > 1)>(position, part.column + first, last - first)
-                                    : destination{};
+                const destination results = place_at(k, first, last - first, N > 1);
                 const auto add = [&]<int M>(int64_t j) {
-                    auto& low = lows.template at<M>(j);
-                    low = combine<combine_op, T, M>(
-                        low, terms.template read<M>(part.column + j, fault, any_strides{}));
-                    if (on_.walk.stores)
-                        results.template put<M>(
-                            part.column + j,
-                            on_.walk.result.template finished<M>(total_at.template operator()<M>(j, low)));
-                    if (carries) carry<combine_op, T, M>(highs.template at<M>(j), low);
+                    step.template operator()<M>(terms, j, lows.template at<M>(j), results);
+                    if (carries) carry<combine_op, T, M>(highs.template at<M>(j), lows.template at<M>(j));
                 };
                 int64_t j = first;
                 for (; N > 1 && j + N <= last; j += N) {
@@ -171,9 +181,6 @@ private:
     using Q = typename quick::type;
 
     static constexpr int64_t widest_piece = result_stream::longest_piece / sizeof(Out);
-
-    /// Up to so many columns, each goes down a run of lines alone, with its total in a register.
-    static constexpr int64_t widest_narrow_scan = 16;
 
     /// The hardware's prefetcher falls behind a loop that has this much to do.
     static constexpr int64_t terms_ahead = prefetched_bytes / 2 / sizeof(Q);
@@ -204,13 +211,12 @@ private:
     };
 
     /// For `count` results of a line, from `j` on.
-    template <bool InPacks>
-    [[nodiscard]] destination place_for(const per_axis<Walk::rank>& position, int64_t j,
-                                        int64_t count) const {
+    [[nodiscard]] destination place_for(const per_axis<Walk::rank>& position, int64_t j, int64_t count,
+                                        bool are_packs_in_order) const {
         const int64_t stride = on_.walk.target.strides[0];
         Out* const first = on_.walk.target.line_at(position) + j * stride;
         if (!can_stream || !on_.streams || stride != 1) return {first, j, stride, false};
-        if (InPacks && fills_cache_lines<N>(first, count)) return {first, j, 1, true};
+        if (are_packs_in_order && fills_cache_lines<N>(first, count)) return {first, j, 1, true};
         return {stream_.place_for(first, count), j, 1, false};
     }
 
@@ -253,8 +259,8 @@ private:
         auto lows = splat<N>(total.low);
         for (; j + N <= last; j += N) {
             prefetch_arrays(terms, j + terms_ahead, 1);
-            const auto own =
-                scanned_lanes<combine_op, Q, N>(quick::template read<N>(terms, j, fault, any_strides{}));
+            const auto own = scanned_lanes<combine_op, Q, N>(
+                quick::template read<N>(terms, untracked(j), fault, any_strides{}));
             const auto totals = combine<combine_op, Q, N>(highs, combine<combine_op, Q, N>(lows, own));
             if (!holds<N>(totals)) break;
             results.template put<N>(j, finished<N>(totals));

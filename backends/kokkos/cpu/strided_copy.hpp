@@ -35,6 +35,7 @@ public:
     /// the source is in the cache.
     [[gnu::noinline]] void run(std::byte* to, const std::byte* from, int64_t next = 0) {
         merge_axes();
+        if (copied_once(to, from, next)) return;
         const bool repeats = axes_[0].from == 0;
         if (repeats && filled(to, from)) return;
         if (!(repeats && shuffled_copy::exists) && transposed(to, from, next)) return;
@@ -137,6 +138,28 @@ private:
                 }
             }
         });
+    }
+
+    /// Where the source repeats along an outer axis, the first dense block along it is put together alone,
+    /// and the others are copies of that. False, with nothing done, unless that pays.
+    bool copied_once(std::byte* to, const std::byte* from, int64_t next) {
+        std::size_t repeated = 0;
+        int64_t block = bytes_;
+        for (; repeated != rank_ && axes_[repeated].to == block && axes_[repeated].from != 0; ++repeated)
+            block *= axes_[repeated].count;
+        if (repeated == 0 || repeated == rank_ || axes_[repeated].from != 0 || block < 2 * square_bytes)
+            return false;
+        strided_copy first = *this;
+        std::copy(axes_.begin() + repeated + 1, axes_.end(), first.axes_.begin() + repeated);
+        first.axes_[--first.rank_] = {};
+        first.run(to, from, next);
+        for (std::size_t each = 0; each != rank_; ++each)
+            axes_[each].from = each == repeated ? 0 : axes_[each].to;
+        --axes_[repeated].count;
+        const int64_t second = axes_[repeated].to;
+        merge_axes();
+        copy_planes(choose_plane(), to + second, to, 0);
+        return true;
     }
 
     /// False, with nothing done, unless each element of the source fills a dense row of a register or more.
@@ -271,6 +294,8 @@ private:
         const bool is_tall = has_registers && bytes_ < square_bytes && step == bytes_ &&
                              row_bytes < cache_line && written.length * bytes_ >= most_squares * square_bytes;
         const transposer squares = transposer_for(is_tall);
+        if (bytes_ == square_bytes && smaller(read.length, written.length) < least_transposed_row)
+            return false;
         if (written.length < squares.rows || read.length < squares.columns) return false;
         if (row_bytes < square_bytes && (!may_read_on || read.length <= (bytes_ < 4 ? 3 : 2))) return false;
 

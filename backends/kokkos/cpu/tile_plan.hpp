@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/cpu/strided_copy.hpp>
 #include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/detail/runtime/aliasing.hpp>
+#include <weft/detail/runtime/layout.hpp>
 
 #include <algorithm>
 #include <array>
@@ -127,7 +128,7 @@ protected:
 
     /// Otherwise a scan takes two rounds, as it does without tiles.
     [[nodiscard]] bool scans_whole_axis() const {
-        return work_.is(kernel_kind::scan) && work_.extent(work_.axis) <= longest_tiled_column;
+        return work_.is(kernel_kind::scan) && work_.extent(work_.axis) <= longest_tiled_scan;
     }
 
     const kernel& work_;
@@ -146,7 +147,19 @@ private:
     [[nodiscard]] int64_t least_line() const {
         if (!is_large_ || work_.is(kernel_kind::scan)) return least_column_bytes;
         if (!work_.walks_axis()) return least_large_line;
-        return larger(least_column_bytes, least_large_walk / larger<int64_t>(1, work_.extent(work_.axis)));
+        return std::max({least_column_bytes, least_large_walk / larger<int64_t>(1, work_.extent(work_.axis)),
+                         smaller(least_followed_run, run_inside_walk())});
+    }
+
+    /// What the largest operand has side by side within each step of the walk, in the line's bytes. A shorter
+    /// line would pass through its memory several times, for a part of that each.
+    [[nodiscard]] int64_t run_inside_walk() const {
+        const operand& largest = largest_operand(work_);
+        int64_t run = 1;
+        for (std::size_t axis = 0; axis != work_.axis && largest.stride(axis) == run * largest.stride(0);
+             ++axis)
+            run *= work_.extent(axis);
+        return run * widest();
     }
 
     [[nodiscard]] bool has_short_line() const {
@@ -154,6 +167,7 @@ private:
         constexpr auto pack = static_cast<int64_t>(register_bytes);
         if (work_.walks_axis()) return work_.axis != 0 && bytes < least_line();
         if (is_large_) return bytes < least_line();
+        if (is_slab_ && bytes <= longest_joined_slab_line) return true;
         return bytes < smaller(4 * pack, least_unjoined_line) && bytes % pack != 0;
     }
 
@@ -171,7 +185,8 @@ private:
     /// the way, or if nothing is gained.
     bool plans(bool joins, bool may_vary_all) {
         list_axes(joins);
-        if (work_.is(kernel_kind::scan) && !scans_whole_axis() && joins) return false;
+        if (work_.is(kernel_kind::scan) && joins && work_.extent(work_.axis) > longest_tiled_column)
+            return false;
         buffered_ = spread_ = 0;
         varies_line_constants_ = false;
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
@@ -222,8 +237,10 @@ private:
         buffered_ |= spread;
     }
 
-    /// Whether the loops would store a large reduction's results apart from their neighbours in memory.
+    /// Whether the loops would store a scan's results, or a large reduction's, apart from their neighbours in
+    /// memory.
     [[nodiscard]] bool is_strewn(const operand& target) const {
+        if (work_.is(kernel_kind::scan)) return work_.axis == 0 && target.stride(1) == 1;
         if (!work_.is(kernel_kind::axis_reduction) || !is_far(target) ||
             work_.extent(work_.axis) > longest_tiled_column)
             return false;
@@ -285,7 +302,7 @@ private:
     /// Whether its lines are short and follow one another in memory along an outer axis, but not the next.
     [[nodiscard]] bool hops(const operand& each) const {
         const int64_t line_bytes = positions_in(line_) * std::abs(line_stride(each)) * each.element_bytes();
-        if (work_.walks_axis() || line_bytes == 0 || line_bytes >= tile_run_bytes ||
+        if ((work_.walks_axis() && work_.axis != 0) || line_bytes == 0 || line_bytes >= tile_run_bytes ||
             !exceeds(each, caches().last_cache_bytes))
             return false;
         bool is_next = true;

@@ -107,8 +107,9 @@ private:
     }
 
     [[nodiscard]] int64_t longest_step(std::size_t axis) const {
-        return axis == walked_ && axis != 0 ? smaller(axes_[axis].extent, longest_tiled_column)
-                                            : axes_[axis].extent;
+        return axis == walked_ && axis != 0 && !scans_whole_axis()
+                   ? smaller(axes_[axis].extent, longest_tiled_column)
+                   : axes_[axis].extent;
     }
 
     [[nodiscard]] int64_t most_bytes() const { return is_slab_ ? most_local_bytes * 3 / 4 : most_tile_bytes; }
@@ -130,6 +131,7 @@ private:
         // A larger tile must leave enough others for the threads.
         const int64_t most_positions =
             larger((walked_ == none ? 2 : 4) * block_size, work_.positions() / (4 * ample_blocks));
+        const bool is_shared = walked_ == none && !is_slab_ && work_.positions() > 2 * block_size;
         for (std::size_t axis = 0; axis != count_; ++axis) {
             const int64_t least = axis == walked_     ? least_step
                                   : axis + 1 == line_ ? divide_up(least_step, positions_in(axis))
@@ -142,8 +144,9 @@ private:
             for (std::size_t axis = line_ - 1; axis != count_; ++axis) {
                 if (axes_[axis].step >= longest_step(axis)) continue;
                 const int64_t step = std::exchange(axes_[axis].step, doubled_step(axis));
-                if (const estimate found = estimated();
-                    found.cycles < cycles && found.bytes <= most_bytes()) {
+                if (const estimate found = estimated(); found.cycles < cycles &&
+                                                        found.bytes <= most_bytes() &&
+                                                        (!is_shared || tile_count() > 1)) {
                     cycles = found.cycles;
                     best = axis;
                 }

@@ -151,6 +151,16 @@ inline bool has_adjacent_lines(const kernel& work) {
     });
 }
 
+/// The hardware's prefetcher falls behind a reduction of lines that lie apart, or whose loops test strides.
+inline bool asks_for_next_line(const kernel& work, const walk_range& range, const memory_habits& habits) {
+    bool does = false;
+    for_each_in(habits.from_memory, work, [&](const operand& each) {
+        const int64_t gap = std::abs(each.stride(1)) - range.grid.extent * std::abs(each.stride(0));
+        does |= !range.is_contiguous || gap * each.element_bytes() > longest_followed_gap;
+    });
+    return does;
+}
+
 /// Runs some units, as the sizes of the whole operands suggest.
 inline void walk_units(walk_code::loops run, const kernel& work, walk_range range,
                        const memory_habits& habits) {
@@ -168,6 +178,7 @@ inline void walk_units(walk_code::loops run, const kernel& work, walk_range rang
             range.lines_ahead = std::max({range.lines_ahead, lines_in_batch, prefetched_bytes / read_bytes});
         if (range.spreads_batches) range.lines_ahead = 0;
     }
+    if (work.axis == 0) range.lines_ahead = asks_for_next_line(work, range, habits) ? 1 : 0;
     if (tile_prefetcher::of_this_thread().is_active() || range.lines_ahead > 0) {
         constexpr auto longest_pack = int64_t{register_bytes};
         const std::size_t narrow = work.type->widest_narrow_load;
@@ -250,6 +261,14 @@ inline bool gains_from_crossing(const kernel& work) {
            work.extent(0) * largest_operand(work).element_bytes() <= most_crossed_line_bytes;
 }
 
+/// Whether a scan goes a long way down columns that fill too few packs. Its tiles then make lines of them.
+inline bool scans_narrow_columns(const kernel& work) {
+    return work.is(kernel_kind::scan) && work.axis == 1 && work.extent(1) > longest_tiled_column &&
+           work.extent(0) * static_cast<int64_t>(work.type->widest_element) < least_line_bytes &&
+           work.positions() >= caches().least_tiled_positions && !work.type->checks_indices &&
+           crosses_as_it_is(work);
+}
+
 /// One that is `cached` finds each block's operands in the cache, and so asks for the next block's.
 inline void prepare_walk(const host_walk& own, bool is_cached, round_launch launch) {
     kernel& work = own.work;
@@ -257,6 +276,7 @@ inline void prepare_walk(const host_walk& own, bool is_cached, round_launch laun
     const memory_habits habits = habits_of(work);
     sort_loops(work);
     if (code.reduce_pairs != nullptr && code.reduce_pairs(work, false)) return launch_pairs(work, code);
+    if (scans_narrow_columns(work)) cross(work);
     const auto run = code.fitted_to(work, gains_from_crossing(work));
     if ((work.axis != 0 || !has_short_lines(work)) && walked_in_tiles(own, habits, launch)) return;
     const axis_grid grid = cpu_axis_grid(work);
