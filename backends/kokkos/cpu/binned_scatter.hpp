@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/cpu/element_bins.hpp>
 #include <weft/backends/kokkos/cpu/memory.hpp>
+#include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
 
 #include <limits>

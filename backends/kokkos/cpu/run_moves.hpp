@@ -36,16 +36,9 @@ public:
     run_moves(std::span<const std::uint32_t> row, int64_t run, int64_t pitch, int64_t rows, bool gathers)
         : table_(row.data()), run_(run), loop_(gathers ? loop_for<true>(run) : loop_for<false>(run)) {
         const int64_t bytes = std::ssize(row) * run;
-        if (!shuffled_copy::exists || !gathers || rows == 1 || run >= shuffled_copy::width ||
-            bytes > int64_t{shuffled_copy::longest_pattern})
-            return;
-        std::array<int64_t, shuffled_copy::longest_pattern> sources;  // NOLINT(*-member-init)
-        for (int64_t byte = 0; byte != bytes; ++byte)
-            sources[static_cast<std::size_t>(byte)] = table_[byte / run] + byte % run;
-        shuffles_.emplace(std::span(sources).first(static_cast<std::size_t>(bytes)), pitch, rows);
-        if (!shuffles_->beats_moves_of(run)) return;
-        all_ = rows * std::ssize(row);
-        shuffled_ = shuffles_->patterns() * std::ssize(row);
+        if (shuffled_copy::exists && gathers && rows > 1 && run < shuffled_copy::width &&
+            bytes <= int64_t{shuffled_copy::longest_pattern})
+            plan_shuffles(std::ssize(row), pitch, rows);
     }
 
     /// Takes `count` entries from `first` on.
@@ -58,6 +51,17 @@ public:
 private:
     using loop = void (*)(std::byte* dense, std::byte* base, const std::uint32_t* offsets, int64_t count,
                           int64_t run);
+
+    void plan_shuffles(int64_t entries, int64_t pitch, int64_t rows) {
+        const int64_t bytes = entries * run_;
+        std::array<int64_t, shuffled_copy::longest_pattern> sources;  // NOLINT(*-member-init)
+        for (int64_t byte = 0; byte != bytes; ++byte)
+            sources[static_cast<std::size_t>(byte)] = table_[byte / run_] + byte % run_;
+        shuffles_.emplace(std::span(sources).first(static_cast<std::size_t>(bytes)), pitch, rows);
+        if (!shuffles_->beats_moves_of(run_)) return;
+        all_ = rows * entries;
+        shuffled_ = shuffles_->patterns() * entries;
+    }
 
     template <bool Gathers>
     static loop loop_for(int64_t run) {
