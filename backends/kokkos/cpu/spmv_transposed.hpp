@@ -82,7 +82,9 @@ struct cpu_transposed_spmv {
         fault.report(faults);
     }
 
-    [[gnu::flatten, gnu::noinline]] void add_rows(const part own, index_fault* faults) const {
+    /// Where the linker put this loop within a cache line changed its speed by a tenth.
+    [[gnu::flatten, gnu::noinline, gnu::aligned(64)]] void add_rows(const part own,
+                                                                    index_fault* faults) const {
         const Factors local = factors;  // a copy that no store can change, so it stays in registers
         fault_note fault;
         const auto dense = open_line(local.operand, per_axis<1>{}, fault);
