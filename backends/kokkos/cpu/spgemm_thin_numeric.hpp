@@ -2,6 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/spgemm_thin_places.hpp>
 #include <weft/backends/kokkos/cpu/spgemm_thin_terms.hpp>
+#include <weft/detail/core/long_sums.hpp>
 #include <weft/detail/sparse/spgemm_numeric.hpp>
 
 #include <algorithm>
@@ -20,7 +21,9 @@ public:
         : terms_(terms), a_(a), b_(b), result_(result), reached_(reached) {}
 
     void run() const {
-        terms_.for_rows(name, [&](int64_t row, int64_t parts) { multiply(row, parts); });
+        terms_.for_rows(
+            name, [&](int64_t row, int64_t parts) { multiply(row, parts); },
+            rounds<typename Semiring::add, T>);
     }
 
 private:

@@ -76,9 +76,12 @@ public:
     }
 
     /// Calls `do_row(row, parts)` for each row. Those of one part are shared among threads; each of the
-    /// others is called alone, and starts its own.
-    void for_rows(const char* name, function_ref<void(int64_t row, int64_t parts)> do_row) const {
-        const int64_t workers = total() < 2 * least_part_terms ? 1 : worker_count();
+    /// others is called alone, and starts its own. If sums `round`, the parts follow the sizes alone.
+    void for_rows(const char* name, function_ref<void(int64_t row, int64_t parts)> do_row,
+                  bool round = false) const {
+        const int64_t workers = total() < 2 * least_part_terms ? 1
+                                : round                        ? most_rounded_row_parts
+                                                               : worker_count();
         const auto parts_of = [&](int64_t row) {
             return in(row) > total() / workers ? std::clamp<int64_t>(in(row) / least_part_terms, 1, workers)
                                                : 1;

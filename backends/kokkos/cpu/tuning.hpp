@@ -51,6 +51,9 @@ inline constexpr int most_paired_runs = 16;
 /// So many blocks, even of bytes, take as long as a wait for a core. They get every thread whatever the load.
 inline constexpr int64_t blocks_of_long_work = 8192;
 
+/// Of a long row of real sums, whose last bits must not follow the number of threads.
+inline constexpr int64_t most_rounded_row_parts = 16;
+
 /// See spgemm_thin_terms.hpp. The terms that are worth a thread, and the scratch that a row has on the stack.
 inline constexpr int64_t least_part_terms = 16384;
 inline constexpr int64_t most_stacked_row_bytes = 16384;
