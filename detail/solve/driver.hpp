@@ -90,7 +90,7 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
         }
         if (size <= goal) break;
         const stop_reason why = found.value_or(stop_reason::converged);
-        if (why != stop_reason::converged && !(why == stop_reason::breakdown && gains)) return report(why);
+        if (why != stop_reason::converged && (why != stop_reason::breakdown || !gains)) return report(why);
         if (!gains) return report(stop_reason::stagnation);
     }
     return report(stop_reason::converged);
