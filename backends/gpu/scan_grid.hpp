@@ -47,17 +47,17 @@ struct scan_grid {
     [[nodiscard]] bool is_in_order() const { return cut.axis == 0 && cut.chunks == 1 && cut.tiles == 1; }
 };
 
-/// In a tile, a thread takes up to `longest_run` terms.
-scan_grid make_scan_grid(const kernel& work, int longest_run);
+/// In a tile, a thread takes up to `most_run` terms.
+scan_grid make_scan_grid(const kernel& work, int most_run);
 
 #if WEFT_DEFINITIONS
 
 class scan_planner {
 public:
-    scan_planner(const kernel& work, int longest_run)
+    scan_planner(const kernel& work, int most_run)
         : work_(work),
           cut_(uncut_grid(work)),
-          terms_(longest_run),
+          terms_(most_run),
           runs_(larger<int64_t>(1, divide_up(cut_.extent, terms_))),
           inside_(walks_inside(work.axis)) {
         for (const operand& each : work.operands) {
@@ -241,8 +241,8 @@ private:
     int64_t sharers_ = 1;
 };
 
-WEFT_OUT_OF_LINE scan_grid make_scan_grid(const kernel& work, int longest_run) {
-    return scan_planner(work, longest_run).grid();
+WEFT_OUT_OF_LINE scan_grid make_scan_grid(const kernel& work, int most_run) {
+    return scan_planner(work, most_run).grid();
 }
 
 #endif

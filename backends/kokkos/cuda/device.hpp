@@ -72,9 +72,19 @@ struct cuda_team {
         bool is_last = false;
 #if defined(__CUDA_ARCH__)
         const auto others = static_cast<unsigned>(teams - 1);
+#if __CUDA_ARCH__ >= 700
+        // Two whole fences would take a tenth of a small reduction's time.
+        unsigned before = 0;
+        asm volatile("atom.acq_rel.gpu.inc.u32 %0, [%1], %2;"
+                     : "=r"(before)
+                     : "l"(counter), "r"(others)
+                     : "memory");
+        is_last = before == others;
+#else
         __threadfence();
         is_last = atomicInc(counter, others) == others;
         if (is_last) __threadfence();
+#endif
 #endif
         return is_last;
     }
