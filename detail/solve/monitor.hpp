@@ -17,7 +17,7 @@ using verdict = std::optional<stop_reason>;
 
 /// Unlike the standard library's, these keep their meaning under -ffast-math.
 inline bool is_finite_size(double size) { return size <= std::numeric_limits<double>::max(); }
-inline bool is_number(double value) { return value <= 0 || value > 0; }
+inline bool is_number(double value) { return value == value; }
 
 inline void require_valid(std::string_view call, const solver_options& options) {
     const auto require = [&](std::string_view name, auto value, int least) {

@@ -45,7 +45,7 @@ public:
 
 private:
     static constexpr int64_t most_counted = std::numeric_limits<std::int32_t>::max();
-    static constexpr std::string_view padded = "slices would save less than their padding costs";
+    static constexpr std::string_view padded = "its rows are too few or too uneven for slices to pay";
     static constexpr std::array kinds{slice_kind::stencil, slice_kind::diagonals, slice_kind::narrow,
                                       slice_kind::wide};
 
@@ -140,7 +140,12 @@ private:
         };
 
         slice_kind best = slice_kind::none;
-        double least = compressed_cost(smaller(rows, pattern_.rows), next_total());
+        const int64_t sampled = smaller(rows, pattern_.rows);
+        const int64_t kept = next_total();
+        // Where long rows have most of the entries, taking them apart from the others costs more than slices
+        // save.
+        if (has_long_rows_ && 2 * kept * pattern_.rows / sampled < pattern_.entries) return best;
+        double least = compressed_cost(sampled, kept);
         for (const slice_kind kind : kinds) {
             const double cost = cost_of(kind, next_total());
             if (cost == 0 || cost >= least) continue;

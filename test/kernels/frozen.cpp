@@ -78,6 +78,10 @@ std::vector<frozen_case> frozen_cases() {
                          for (int64_t k = 0; row > 8900 && k < 25; ++k) entries[scrambled(row, k, 9000)] = 3;
                          return entries;
                      })});
+    // A few long rows have most of the entries.
+    const auto skewed =
+        reference::tabulate<int64_t>(2000, [](int64_t row) { return row % 100 == 0 ? 900 : 2; });
+    cases.push_back({"compressed rows", reference::with_row_lengths(skewed, 2000)});
     for (const auto& [name, a] : reference::awkward_matrices()) cases.push_back({"", a});
     return cases;
 }

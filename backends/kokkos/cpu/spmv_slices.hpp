@@ -53,7 +53,8 @@ private:
 
     /// The sort leaves them last in their window, with the empty ones.
     void add_long_rows(int64_t first, int64_t last, T* sums, fault_note& fault) const {
-        const row_sums by_rows(factors_, facts_.cols, first, last, false, true);
+        const row_sums by_rows(factors_, facts_.cols, first, last,
+                               comes_from_memory<Factors>(facts_.rows + facts_.entries), true);
         const auto* order = static_cast<const std::uint8_t*>(facts_.slices->order->handle());
         for (int64_t place = last; place-- > first;) {
             const int64_t row = order == nullptr ? place : first + order[place];
