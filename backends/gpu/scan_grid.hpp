@@ -74,7 +74,7 @@ public:
     scan_grid grid() {
         is_narrow_ ? shape_for_narrow_rows() : shape_for_wide_rows();
         const int64_t tiles = divide_up(runs_, sharers_);
-        const int64_t needed = larger<int64_t>(2, divide_up(cut_.extent, sharers_ * tiles));
+        const auto needed = larger<int64_t>(2, divide_up(cut_.extent, sharers_ * tiles));
         terms_ = smaller(terms_, divide_up(needed - 1, tile_run_step) * tile_run_step + 1);
         const int64_t rows = team_size / (lanes_ * sharers_);
         const int64_t group = is_narrow_ ? inside_ : lanes_;
