@@ -54,8 +54,8 @@ bool run_rows(const std::vector<std::string>& arguments) {
                 "'\nusage: weft_solvers [19] [19b] [19c] [19d] [--scale FRACTION] [--save FOLDER] [--once]");
         }
     }
-    if (!(asked.scale >= 0.01 && asked.scale <= 8))
-        throw std::invalid_argument("the scale is from 0.01 to 8");
+    const bool is_in_range = asked.scale >= 0.01 && asked.scale <= 8;
+    if (!is_in_range) throw std::invalid_argument("the scale is from 0.01 to 8");
     if (chosen.empty()) chosen.assign(all_rows.begin(), all_rows.end());
 
     bool all_passed = true;
