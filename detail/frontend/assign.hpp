@@ -47,7 +47,7 @@ template <class B, class Combine = void, class Target, class X>
 void assign_elements(const Target& destination, const X& source) {
     const auto& graph = source_graph<typename Target::value_type, B>(source);
     detail::require_broadcast(graph, destination);
-    execute<B>(detail::borrowed_assignment<Combine>(graph, destination));
+    execute<backend_with<B, X>>(detail::borrowed_assignment<Combine>(graph, destination));
 }
 
 #if WEFT_DEFINITIONS

@@ -75,7 +75,9 @@ using statement_of = decltype(std::declval<imagined_results&>().statement_for(st
 
 template <class... Xs>
 consteval work_counts planned_work() {
-    if constexpr ((sparse_operand<Xs> && ...)) {
+    if constexpr (distributed_backend<backend_of<Xs...>>) {
+        return distribution<backend_of<Xs...>>::template planned_work<Xs...>();
+    } else if constexpr ((sparse_operand<Xs> && ...)) {
         return decltype(std::declval<imagined_results&>().run(std::declval<no_executor&>(),
                                                               std::declval<const Xs&>()...))::work;
     } else {
@@ -97,9 +99,13 @@ dry_run dry_run_on(std::span<const named_result> results, function_ref<void(dry_
 template <class... Xs>
 std::string described_by(std::string (*describe_work)(const dry_run&), const Xs&... work) {
     using B = or_default<backend_of<Xs...>>;
-    imagined_results arrays;
-    return arrays.with_work(
-        [&](const auto& run) { return describe_work(dry_run_on<B>(arrays.names(), run)); }, work...);
+    if constexpr (distributed_backend<B>) {
+        return distribution<B>::describe(describe_work, work...);
+    } else {
+        imagined_results arrays;
+        return arrays.with_work(
+            [&](const auto& run) { return describe_work(dry_run_on<B>(arrays.names(), run)); }, work...);
+    }
 }
 
 }  // namespace weft::detail

@@ -109,19 +109,24 @@ struct common_backend {
 
 template <class B, class Tie, class... Ties>
 struct common_backend<B, Tie, Ties...>
-    : common_backend<std::conditional_t<std::same_as<Tie, shell::any_backend>, B, Tie>, Ties...> {
-    static_assert(one_of<shell::any_backend, B, Tie> || std::same_as<B, Tie>,
+    : common_backend<std::conditional_t<one_of<Tie, shell::any_backend, inner_backend<B>>, B, Tie>, Ties...> {
+    static_assert(one_of<shell::any_backend, B, Tie> || std::same_as<inner_backend<B>, inner_backend<Tie>>,
                   "One expression uses one back end: copy the other operands across with weft::to<B>(x).");
 };
 
-/// The back end that these arguments share. Scalars, slices and generators fit any.
+/// The back end that these arguments share. Scalars, slices and generators fit any, and a distributed one
+/// takes operands of its inner one.
 template <class... Xs>
 using backend_of = typename common_backend<
     shell::any_backend, decltype(detail::tie_of(std::declval<const std::remove_cvref_t<Xs>*>()))...>::type;
 
+/// The one that evaluates them for a destination on B.
+template <class B, class... Xs>
+using backend_with = backend_of<shell::tied_to<B>, Xs...>;
+
 template <class B, class... Xs>
 constexpr void require_backend() {
-    static_assert(backend_tag<backend_of<shell::tied_to<B>, Xs...>>);
+    static_assert(backend_tag<backend_with<B, Xs...>>);
 }
 
 template <class Graph>

@@ -62,8 +62,11 @@ auto placed(const E& operand, int64_t start, int64_t length) {
         child<0>(view).shape[outer] = 0;
         view.op.slices.fill({0, 0});
         if constexpr (reads_zeros_safely<graph_of<E>> && has_kind<node_kind::leaf, graph_of<E>>) {
-            const auto zero = zero_leaf<backend_of<E>, int64_t>(shape_of_rank<1>{2});
-            visit<node_kind::leaf>(view, [&](auto& each) { each.op = {zero.op.storage, {}}; });
+            const auto zero = zero_leaf<inner_backend<backend_of<E>>, int64_t>(shape_of_rank<1>{2});
+            visit<node_kind::leaf>(view, [&](auto& each) {
+                each.op.storage = zero.op.storage;
+                each.op.address = {};
+            });
         }
         if constexpr (reads_zeros_safely<graph_of<E>>)
             visit<node_kind::bound>(view,

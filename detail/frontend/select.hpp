@@ -2,6 +2,7 @@
 
 #include <weft/detail/frontend/operand.hpp>
 #include <weft/detail/frontend/subscript.hpp>
+#include <weft/detail/graph/divided.hpp>
 
 #include <iterator>
 #include <type_traits>
@@ -50,9 +51,20 @@ template <class X, class B = backend_of<X>, class View>
 auto reindexed(
     View graph) {  // NOLINT(performance-unnecessary-value-param): only a view does not take it over
     using T = typename View::value_type;
-    if constexpr (View::arity == 1 && node_of<child_type<0, View>, node_kind::leaf>) {
-        return access::make<view<std::conditional_t<is_writable<X>, T, const T>, View::rank, B>>(
-            as_leaf(graph));
+    using element = std::conditional_t<is_writable<X>, T, const T>;
+    if constexpr (strided_view_of_divided<View>) {
+        // A `view` is divided along its first axis.
+        auto seen = detail::as_divided_leaf(graph);
+        if constexpr (std::same_as<decltype(seen), leaf_on<T, View::rank, B>>) {
+            return access::make<view<element, View::rank, B>>(std::move(seen));
+        } else if constexpr (is_writable<X>) {
+            return access::make<selection<seal<decltype(seen)>, B>>(std::move(seen));
+        } else {
+            return make_expression<B>(std::move(seen));
+        }
+    } else if constexpr (View::arity == 1 && node_of<child_type<0, View>, node_kind::leaf> &&
+                         !divided_array<child_type<0, View>>) {
+        return access::make<view<element, View::rank, inner_backend<B>>>(as_leaf(graph));
     } else if constexpr (is_writable<X>) {
         return access::make<selection<seal<View>, B>>(std::move(graph));
     } else {

@@ -37,7 +37,13 @@ struct scan {
     std::size_t axis = 0;
 };
 
-/// The same, where the optimizer is to know the axis.
+/// The same, where the axis decides whether processes must communicate.
+template <class Combine, class Finish, std::size_t Axis>
+struct scan_along : scan<Combine, Finish> {
+    static constexpr std::size_t along = Axis;
+};
+
+/// A reduction along an axis, which the optimizer is to know.
 template <class Combine, class Finish, std::size_t Axis>
 struct reduce_along : reduce<Combine, Finish, false> {
     static constexpr std::size_t along = Axis;

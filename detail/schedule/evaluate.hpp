@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/graph/divided.hpp>
 #include <weft/detail/passes/borrow_storage.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/schedule/executors.hpp>
@@ -26,7 +27,9 @@ void execute_several(const Statements&... statements) {
 template <class B, destination_kind Into = destination_kind::any, statement... Statements>
 void execute(const Statements&... statements) {
     constexpr bool checks = (has_check<Statements> || ...);
-    if constexpr (sizeof...(Statements) > 1) {
+    if constexpr (distributed_backend<B>) {
+        distribution<B>::execute(statements...);
+    } else if constexpr (sizeof...(Statements) > 1) {
         detail::execute_several<B, checks>(statements...);
     } else if constexpr (checks && Into == destination_kind::any) {
         protecting_executor<B, true, false> executor(detail::is_update(statements...));
@@ -42,7 +45,7 @@ void execute(const Statements&... statements) {
 template <class B, class Graph>
 void throw_if_update_failed([[maybe_unused]] const Graph& graph, [[maybe_unused]] const buffer& old,
                             [[maybe_unused]] const buffer& result) {
-    if constexpr (has_check<Graph> && !engine<B>::synchronous) {
+    if constexpr (has_check<Graph> && !distributed_backend<B> && !engine<inner_backend<B>>::synchronous) {
         bool reads_old = false;
         visit<node_kind::leaf>(graph, [&](const auto& operand) {
             reads_old |= operand.op.storage->distance_to(old).has_value();
@@ -52,8 +55,12 @@ void throw_if_update_failed([[maybe_unused]] const Graph& graph, [[maybe_unused]
 }
 
 template <class B, class T, std::size_t Rank>
-[[gnu::noinline]] leaf_node<T, Rank> allocate_leaf(const shape_of_rank<Rank>& shape) {
-    return make_leaf<T>(shared_storage<B, T>(element_count(shape)), shape);
+[[gnu::noinline]] leaf_on<T, Rank, B> allocate_leaf(const shape_of_rank<Rank>& shape) {
+    if constexpr (distributed_backend<B> && Rank > 0) {
+        return distribution<B>::template allocate<T>(shape);
+    } else {
+        return make_leaf<T>(shared_storage<inner_backend<B>, T>(element_count(shape)), shape);
+    }
 }
 
 /// Returns `work(executor)`, which evaluates a Graph.
@@ -79,8 +86,12 @@ leaf_node<T, Graph::rank> evaluate(const Graph& graph) {
 template <class B>
 void wait_and_check() {
     require_no_recording(unrecordable::wait);
-    engine<B>::wait();
-    fault_log<B>::of_this_thread().throw_if_any();
+    if constexpr (distributed_backend<B>) {
+        distribution<B>::synchronize();
+    } else {
+        engine<B>::wait();
+        fault_log<B>::of_this_thread().throw_if_any();
+    }
 }
 
 }  // namespace weft::detail

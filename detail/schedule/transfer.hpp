@@ -43,22 +43,35 @@ host_vector<T> converted_copy(const Range& range) {
     return elements;
 }
 
+/// How many elements of a new array this process holds. Minus its offset is the number of those before them.
+template <class B, class Leaf>
+int64_t held_elements(const Leaf& fresh) {
+    if constexpr (divided_array<Leaf>) {
+        return element_count(distribution<B>::local(fresh).shape);
+    } else {
+        return element_count(fresh.shape);
+    }
+}
+
 template <class B, class T, std::size_t Rank>
-leaf_node<T, Rank> zero_leaf(const shape_of_rank<Rank>& shape) {
+leaf_on<T, Rank, B> zero_leaf(const shape_of_rank<Rank>& shape) {
     require_valid_shape("array", shape);
     auto result = allocate_leaf<B, T>(shape);
-    const std::size_t bytes = byte_count(element_count(shape), sizeof(T));
-    if (bytes > 0) engine<B>::clear(*result.op.storage, bytes);
+    const std::size_t bytes = byte_count(detail::held_elements<B>(result), sizeof(T));
+    if (bytes > 0) engine<inner_backend<B>>::clear(*result.op.storage, bytes);
     return result;
 }
 
 void require_element_count(any_shape shape, int64_t given);
 
 template <class B, class T, std::size_t Rank>
-leaf_node<T, Rank> upload_leaf(const shape_of_rank<Rank>& shape, std::span<const host_element<T>> elements) {
+leaf_on<T, Rank, B> upload_leaf(const shape_of_rank<Rank>& shape, std::span<const host_element<T>> elements) {
     require_element_count(shape, std::ssize(elements));
     auto result = allocate_leaf<B, T>(shape);
-    if (!elements.empty()) engine<B>::upload(*result.op.storage, elements.data(), elements.size_bytes());
+    if (const int64_t count = detail::held_elements<B>(result); count > 0) {
+        engine<inner_backend<B>>::upload(*result.op.storage, elements.data() - result.op.address.offset,
+                                         byte_count(count, sizeof(T)));
+    }
     return result;
 }
 
@@ -106,7 +119,11 @@ host_vector<T> download_contiguous(const leaf_node<T, Rank>& source) {
 /// A graph's elements in row-major order.
 template <class B, class Graph, class T = typename Graph::value_type>
 host_vector<T> download(const Graph& graph) {
-    return download_contiguous<B>(detail::contiguous_leaf<B>(graph));
+    if constexpr (distributed_backend<B>) {
+        return distribution<B>::download(graph);
+    } else {
+        return download_contiguous<B>(detail::contiguous_leaf<B>(graph));
+    }
 }
 
 #if WEFT_DEFINITIONS

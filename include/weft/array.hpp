@@ -20,7 +20,7 @@ concept host_range_of =
 template <array_element T, std::size_t Rank, backend_tag B>
 class array : public detail::shell::strided_base<T, Rank, B> {
     using base = detail::shell::strided_base<T, Rank, B>;
-    using leaf = detail::leaf_node<T, Rank>;
+    using leaf = detail::leaf_on<T, Rank, B>;
     using sizes = detail::shape_of_rank<Rank>;
     static constexpr bool on_host = std::same_as<B, backend::cpu>;
 
@@ -106,10 +106,13 @@ public:
     array& operator=(array&& other) {  // NOLINT(*-noexcept-move-*,*-exception-escape)
         if (this == &other) return *this;
         array empty;
-        const bool is_shared =
-            this->graph_.op.storage.has_other_owners() || detail::active_recorder != nullptr;
+        bool is_shared = this->graph_.op.storage.has_other_owners() || detail::active_recorder != nullptr;
+        if constexpr (distributed_backend<B> && Rank > 0) {
+            if (this->graph_.shape == other.graph_.shape)
+                is_shared = detail::distribution<B>::on_any(is_shared);
+        }
         // As in `x = eval(x(ids))`, this may end an update, which must change nothing if it has failed.
-        if (is_shared) detail::require_unspoiled<B>(other.graph_);
+        if (is_shared) detail::require_unspoiled<inner_backend<B>>(other.graph_);
         if (is_shared && this->graph_.shape == other.graph_.shape) {
             assign(other);
         } else {
@@ -247,7 +250,12 @@ private:
         static_assert(detail::rank_of<E> == Rank,
                       "The ranks differ: use an array of the expression's rank, assign to a view to "
                       "broadcast, or write matmul(A, x) if A * x was meant as a product.");
-        return detail::evaluate<B, T, Into>(detail::source_graph<T, B>(source));
+        using across = detail::backend_with<B, E>;
+        if constexpr (distributed_backend<across>) {
+            return detail::distribution<across>::template evaluate<leaf>(detail::source_graph<T, B>(source));
+        } else {
+            return detail::evaluate<B, T, Into>(detail::source_graph<T, B>(source));
+        }
     }
 
     template <class X>
@@ -258,8 +266,8 @@ private:
                             this->graph_.shape.end())) {
                 detail::require_replaceable(*this->graph_.op.storage);
                 leaf resized = evaluated<detail::destination_kind::any>(source);
-                detail::throw_if_update_failed<B>(detail::access::graph(source), *this->graph_.op.storage,
-                                                  *resized.op.storage);
+                detail::throw_if_update_failed<detail::backend_with<B, X>>(
+                    detail::access::graph(source), *this->graph_.op.storage, *resized.op.storage);
                 this->graph_ = std::move(resized);
                 return;
             }
@@ -297,10 +305,22 @@ using vector = array<T, 1, B>;
 template <array_element T, backend_tag B = default_backend>
 using matrix = array<T, 2, B>;
 
+namespace detail {
+
+template <class E, class B = typename E::backend_type>
+struct home_of : std::type_identity<B> {};
+
+/// Every process has all of a total.
+template <class E, distributed_backend B>
+    requires(rank_of<E> > 0 && distribution<B>::template is_replicated<graph_of<E>>)
+struct home_of<E, B> : std::type_identity<inner_backend<B>> {};
+
+}  // namespace detail
+
 /// Evaluates an expression into a new array, on its own back end. `B` chooses one for generators.
 template <backend_tag B = detail::shell::any_backend, dense_operand E>
 array<detail::value_of<E>, detail::rank_of<E>,
-      std::conditional_t<std::same_as<B, detail::shell::any_backend>, typename E::backend_type, B>>
+      std::conditional_t<std::same_as<B, detail::shell::any_backend>, typename detail::home_of<E>::type, B>>
 eval(const E& source) {
     return {source};
 }

@@ -18,12 +18,12 @@ void synchronize() {
 /// This thread's counts since it started, or since it last reset them.
 template <backend_tag B = default_backend>
 statistics stats() {
-    return detail::counters<B>();
+    return detail::counters<inner_backend<B>>();
 }
 
 template <backend_tag B = default_backend>
 void reset_stats() {
-    detail::counters<B>() = {};
+    detail::counters<inner_backend<B>>() = {};
 }
 
 }  // namespace weft

@@ -44,7 +44,7 @@ template <class Combine, class B, class Target, class X>
 auto deferred_assignment(const Target& target, const X& source) {
     const auto& value = source_graph<typename Target::value_type, B>(source);
     detail::require_broadcast(value, target);
-    return make_deferred<B>(detail::assignment<Combine>(value, target));
+    return make_deferred<backend_with<B, X>>(detail::assignment<Combine>(value, target));
 }
 
 /// Assigned at once, such a value would give an array new storage.
@@ -90,16 +90,17 @@ public:
         detail::require_backend<B, decltype(given)>();
         const auto& graph = detail::access::graph(given);
         detail::require_value_count<decltype(detail::values_in(graph)), sizeof...(IsArray)>();
-        return assign(graph, std::make_index_sequence<sizeof...(IsArray)>{});
+        return assign<detail::backend_with<B, decltype(given)>>(
+            graph, std::make_index_sequence<sizeof...(IsArray)>{});
     }
 
 private:
-    template <class Graph, std::size_t... I>
+    template <class On, class Graph, std::size_t... I>
     auto assign(const Graph& graph, std::index_sequence<I...> /*destinations*/) const {
         const auto& targets = detail::access::graph(*this);
         (detail::refuse_to_resize<IsArray>(detail::child<I>(detail::values_in(graph)), std::get<I>(targets)),
          ...);
-        return detail::make_deferred<B>(detail::assignments(graph, std::get<I>(targets)...));
+        return detail::make_deferred<On>(detail::assignments(graph, std::get<I>(targets)...));
     }
 };
 

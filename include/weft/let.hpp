@@ -86,17 +86,17 @@ public:
         detail::require_backend<B, decltype(given)>();
         const auto& graph = detail::access::graph(given);
         detail::require_value_count<decltype(detail::values_in(graph)), sizeof...(Destinations)>();
-        assign(graph, std::index_sequence_for<Destinations...>{});
+        assign<detail::backend_with<B, decltype(given)>>(graph, std::index_sequence_for<Destinations...>{});
     }
 
 private:
-    template <class Graph, std::size_t... I>
+    template <class On, class Graph, std::size_t... I>
     void assign(const Graph& graph, std::index_sequence<I...> /*destinations*/) {
         const auto targets =
             std::make_tuple(target_for(std::get<I>(graph_), detail::child<I>(detail::values_in(graph)))...);
-        detail::execute<B>(detail::assignments(detail::borrow_storage(graph),
-                                               detail::borrow_storage(std::get<I>(targets))...));
-        (check_resized(graph, std::get<I>(graph_), std::get<I>(targets)), ...);
+        detail::execute<On>(detail::assignments(detail::borrow_storage(graph),
+                                                detail::borrow_storage(std::get<I>(targets))...));
+        (check_resized<On>(graph, std::get<I>(graph_), std::get<I>(targets)), ...);
         (adopt(std::get<I>(graph_), std::get<I>(targets)), ...);
     }
 
@@ -104,18 +104,18 @@ private:
     static detail::graph_of<X> target_for(const X& destination, [[maybe_unused]] const Value& value) {
         if constexpr (detail::is_array<X> && detail::rank_of<X> == Value::rank) {
             if (detail::access::graph(destination).shape != value.shape)
-                return detail::allocate_leaf<B, detail::value_of<X>>(value.shape);
+                return detail::allocate_leaf<typename X::backend_type, detail::value_of<X>>(value.shape);
         }
         return detail::access::graph(destination);
     }
 
-    template <class Graph, class X, class Target>
+    template <class On, class Graph, class X, class Target>
     static void check_resized([[maybe_unused]] const Graph& graph, [[maybe_unused]] const X& destination,
                               [[maybe_unused]] const Target& target) {
         if constexpr (detail::is_array<X>) {
             const auto& old = detail::access::graph(destination);
             if (old.shape != target.shape)
-                detail::throw_if_update_failed<B>(graph, *old.op.storage, *target.op.storage);
+                detail::throw_if_update_failed<On>(graph, *old.op.storage, *target.op.storage);
         }
     }
 

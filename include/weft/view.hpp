@@ -17,7 +17,7 @@ namespace detail::shell {
 
 /// What arrays and views have in common: strided storage.
 template <class T, std::size_t Rank, class B>
-class strided_base : public dense_base<leaf_node<T, Rank>, B> {
+class strided_base : public dense_base<leaf_on<T, Rank, B>, B> {
 public:
     /// In elements, outermost first. An axis of extent 1 has stride 0.
     [[nodiscard]] std::array<std::int64_t, Rank> strides() const {
@@ -28,9 +28,11 @@ public:
     }
 
 protected:
-    using dense_base<leaf_node<T, Rank>, B>::dense_base;
+    using dense_base<leaf_on<T, Rank, B>, B>::dense_base;
 
     [[nodiscard]] T* first_element() const {
+        static_assert(!distributed_backend<B>,
+                      "A distributed array has no one address: take local(x).data().");
         static_assert(!std::same_as<B, backend::opencl>,
                       "OpenCL memory has no address: read it with weft::to_host(e).");
         T* base = static_cast<T*>(this->graph_.op.storage->handle());
@@ -48,7 +50,7 @@ class view : public detail::shell::strided_base<std::remove_const_t<T>, Rank, B>
     using base = detail::shell::strided_base<element, Rank, B>;
 
 public:
-    view(detail::access /*key*/, detail::leaf_node<element, Rank> graph) : base(std::move(graph)) {}
+    view(detail::access /*key*/, detail::leaf_on<element, Rank, B> graph) : base(std::move(graph)) {}
 
     /// Another view of the same elements.
     view(const view&) = default;

@@ -104,7 +104,7 @@ private:
     recorder* paused_;
 };
 
-enum class unrecordable { host_read, wait, size_from_data, resize, other_backend };
+enum class unrecordable { host_read, wait, size_from_data, resize, distributed_work, other_backend };
 
 [[noreturn]] void refuse_to_record(unrecordable cause);
 
@@ -143,6 +143,8 @@ WEFT_OUT_OF_LINE void refuse_to_record(unrecordable cause) {
             throw error(
                 "record: an assignment would resize an array, or change a matrix's pattern, which a replay "
                 "cannot repeat. Give it that shape before the recording");
+        case unrecordable::distributed_work:
+            throw error("record: work on distributed arrays cannot be recorded. Record work on local(x)");
         default:
             throw error(text("record: work on another back end cannot be part of a recording on ",
                              active_recorder->backend));

@@ -147,7 +147,7 @@ auto reshape(E&& source, const Extents&... extents) {
     const auto& graph = detail::access::graph(source);
     auto shape = detail::shape_from(extents...);
     detail::complete_shape(shape, graph.shape);
-    if constexpr (detail::is_array<std::remove_cvref_t<E>>) {
+    if constexpr (detail::is_array<std::remove_cvref_t<E>> && !detail::divided_array<detail::graph_of<E>>) {
         const detail::shape_of_rank<1> line{source.size()};
         return detail::reindexed<E>(
             detail::spread_out(detail::make_leaf<detail::value_of<E>>(graph.op.storage, line), shape));

@@ -11,24 +11,36 @@
 #include <limits>
 
 namespace weft {
+namespace detail {
+
+/// On one process, scans along different axes share their code.
+template <int Axis, class Combine, class Finish, class Terms>
+auto scanned(Terms terms) {
+    constexpr std::size_t axis = inner_axis<Axis, rank_of<Terms>>();
+    auto totals = make_scan<Combine, Finish>(access::graph(std::move(terms)), axis);
+    if constexpr (distributed_backend<backend_of<Terms>>) {
+        return make_expression<backend_of<Terms>>(make_node<typename decltype(totals)::value_type>(
+            scan_along<Combine, Finish, axis>{totals.op}, totals.shape, child<0>(totals)));
+    } else {
+        return make_expression<backend_of<Terms>>(std::move(totals));
+    }
+}
+
+}  // namespace detail
 
 /// Running sums along an axis. Integers are added in 64 bits.
 template <int Axis = 0, dense_operand E>
 auto cumsum(E&& operand) {
-    return detail::make_expression<detail::backend_of<E>>(
-        detail::make_scan<detail::add_operation, detail::finish_of_sum<E>>(
-            detail::access::graph(detail::summands(std::forward<E>(operand))),
-            detail::inner_axis<Axis, detail::rank_of<E>>()));
+    return detail::scanned<Axis, detail::add_operation, detail::finish_of_sum<E>>(
+        detail::summands(std::forward<E>(operand)));
 }
 
 /// Running products along an axis. Integers are multiplied in 64 bits.
 template <int Axis = 0, dense_operand E>
 auto cumprod(const E& operand) {
     using steps = detail::product_steps<E>;
-    return detail::make_expression<detail::backend_of<E>>(
-        detail::make_scan<typename steps::combine, typename steps::finish>(
-            detail::access::graph(detail::multiplicands(operand)),
-            detail::inner_axis<Axis, detail::rank_of<E>>()));
+    return detail::scanned<Axis, typename steps::combine, typename steps::finish>(
+        detail::multiplicands(operand));
 }
 
 /// Each element less the one before it along an axis. For bools, whether they differ.

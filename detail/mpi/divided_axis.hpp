@@ -1,0 +1,323 @@
+#pragma once
+
+#include <weft/detail/graph/divided.hpp>
+#include <weft/detail/graph/let.hpp>
+#include <weft/detail/graph/matrix.hpp>
+#include <weft/detail/order/line_sort.hpp>
+#include <weft/detail/order/search.hpp>
+#include <weft/detail/runtime/gemm.hpp>
+
+// Along which axis each node of a graph is divided, by its type alone, and what cannot be divided at all.
+
+namespace weft::detail::mpi {
+
+// Axes count from the innermost. These stand in their place.
+inline constexpr int replicated = -1;
+inline constexpr int crossed_axes = -2;
+inline constexpr int hidden_gather = -3;
+inline constexpr int global_order = -4;
+inline constexpr int global_scan = -5;
+inline constexpr int whole_operand = -6;
+inline constexpr int odd_scatter = -7;
+inline constexpr int sparse_work = -8;
+
+constexpr bool is_refusal(int axis) { return axis < replicated; }
+
+template <int Axis>
+constexpr void require_distributable() {
+    static_assert(
+        Axis != crossed_axes,
+        "These operands are divided along different axes: keep a bias or a weight matrix on the inner "
+        "back end, or copy it there with to<inner_backend<B>>(x).");
+    static_assert(Axis != hidden_gather,
+                  "This would give every process a whole distributed array: ask for that with "
+                  "to<inner_backend<B>>(x), or assign to a distributed array.");
+    static_assert(Axis != global_order,
+                  "Sorting and searching do not cross processes: work on local(x), or on "
+                  "to<inner_backend<B>>(x).");
+    static_assert(Axis != global_scan,
+                  "A scan does not cross processes: work on local(x), or on to<inner_backend<B>>(x).");
+    static_assert(Axis != whole_operand,
+                  "This operation needs a whole operand: distribute its matrix too, or copy the operand with "
+                  "to<inner_backend<B>>(x).");
+    static_assert(Axis != odd_scatter,
+                  "A distributed array takes a scatter along axis 0 through one vector of indices, in a "
+                  "statement of its own: write x(ids, all) = e, or use where(mask, a, b).");
+    static_assert(
+        Axis != sparse_work,
+        "This operation on a sparse matrix is not distributed: work on local(S), and call from_local.");
+}
+
+/// The axis that operands share.
+template <class... Axes>
+consteval int shared_axis(Axes... axes) {
+    int found = replicated;
+    for (const int axis : {replicated, axes...}) {
+        if (is_refusal(found) || axis == replicated) continue;
+        found = is_refusal(axis) || found == replicated || found == axis ? axis : crossed_axes;
+    }
+    return found;
+}
+
+template <class Op>
+concept has_divided_axis = requires { Op::divided_axis; };
+
+template <class Node>
+inline constexpr bool has_divided = false;
+
+template <class Op, class T, std::size_t Rank, class... Children>
+inline constexpr bool has_divided<node<Op, T, Rank, Children...>> =
+    (has_divided_axis<Op> || ... || has_divided<Children>);
+
+/// A view that one process holds.
+template <class Node>
+concept held_by_one = divided_array<Node> && Node::op_type::divided_axis == Node::rank;
+
+template <class Node>
+consteval int find_axis();
+
+template <class Node>
+inline constexpr int axis_of = find_axis<Node>();
+
+template <std::size_t I, class Node>
+inline constexpr int axis_under = axis_of<child_type<I, Node>>;
+
+/// The outermost axis of a view's source that this axis of the view drives, if any.
+template <class View>
+consteval int source_axis(int view_axis) {
+    for (auto axis = static_cast<int>(View::source_rank); axis-- != 0;) {
+        const route way = View::route_of(static_cast<std::size_t>(axis));
+        if (way.is_strided() && static_cast<int>(way.from) == view_axis) return axis;
+    }
+    return replicated;
+}
+
+/// The axes of a view along which one of its index operands may vary.
+template <class Index>
+consteval axis_set index_axes() {
+    using laid = child_type<0, Index>;
+    if constexpr (node_of<laid, node_kind::reindex> && laid::arity == 1) {
+        return laid::op_type::axes_followed_by(all_axes(laid::op_type::source_rank));
+    } else {
+        return all_axes(Index::rank);
+    }
+}
+
+/// What a view does with the divided axis of its source.
+template <class View>
+inline constexpr route divided_route = View::op_type::route_of(static_cast<std::size_t>(axis_under<0, View>));
+
+/// A view that takes its source's rows by index, from whichever process holds them.
+template <class Node>
+concept gathers_across = node_of<Node, node_kind::reindex> && axis_under<0, Node> >= 0 &&
+                         divided_route<Node>.kind == route_kind::gathered;
+
+template <class View>
+using row_index_of = child_type<1 + divided_route<View>.from, View>;
+
+template <class View, class Source, class... Indices>
+consteval int axis_of_view() {
+    constexpr int source = axis_of<Source>, indices = shared_axis(axis_of<Indices>...);
+    if constexpr (source < 0) {
+        return shared_axis(source, indices);
+    } else if constexpr (constexpr route way = divided_route<View>; way.is_strided()) {
+        constexpr auto from = static_cast<int>(way.from);
+        return source_axis<typename View::op_type>(from) == source ? shared_axis(from, indices)
+                                                                   : crossed_axes;
+    } else if constexpr (indices != replicated || way.kind == route_kind::pinned) {
+        return indices;
+    } else if constexpr (way.kind == route_kind::spread) {
+        return static_cast<int>(View::rank) - 1;
+    } else {
+        return static_cast<int>(std::bit_width(index_axes<row_index_of<View>>())) - 1;
+    }
+}
+
+template <class Op>
+inline constexpr bool is_gemm = false;
+
+template <class Semiring>
+inline constexpr bool is_gemm<dense_product<Semiring>> = true;
+
+template <class Op>
+inline constexpr int sorted_axis = replicated;
+
+template <sort_result What, std::size_t Axis, bool Descends>
+inline constexpr int sorted_axis<line_sort<What, Axis, Descends>> = static_cast<int>(Axis);
+
+/// A reduction along the divided axis, or a dense product that sums over it.
+template <class Node>
+concept is_total =
+    (whole_reduction<Node> && axis_under<0, Node> >= 0) ||
+    (axis_reduction<Node> && axis_under<0, Node> == static_cast<int>(Node::op_type::along)) ||
+    (is_gemm<typename Node::op_type> && (axis_under<0, Node> == 0 || axis_under<1, Node> == 1));
+
+template <class Node>
+consteval int axis_of_opaque() {
+    using op = typename Node::op_type;
+    constexpr int first = axis_under<0, Node>;
+    if constexpr (is_refusal(first)) {
+        return first;
+    } else if constexpr (is_gemm<op>) {
+        constexpr int second = axis_under<1, Node>;
+        if (!is_total<Node> || is_refusal(second)) return shared_axis(first, second);
+        return first <= 0 && (second == 1 || second == replicated) ? replicated : crossed_axes;
+    } else if constexpr (sorted_axis<op> >= 0) {
+        return first == sorted_axis<op> ? global_order : first;
+    } else if constexpr (std::same_as<op, sorted_search>) {
+        return first >= 0 ? global_order : axis_under<1, Node>;
+    } else {
+        return whole_operand;
+    }
+}
+
+template <class Node>
+consteval int axis_of_product() {
+    constexpr int matrix = axis_under<0, Node>, operand = axis_under<1, Node>, outer = Node::rank - 1;
+    using semiring = typename Node::op_type::semiring;
+    if (is_refusal(matrix) || is_refusal(operand)) return shared_axis(matrix, operand);
+    if (matrix == replicated) return operand == outer ? whole_operand : operand;
+    // A column's terms are combined in parts, and these need them all.
+    if (matrix == 0 &&
+        (empty_is_zero<semiring> || takes_softmax<semiring> || requires { typename semiring::with_gaps; }))
+        return sparse_work;
+    return shared_axis(outer, operand);
+}
+
+template <class Node>
+consteval int axis_of_matrix() {
+    constexpr int first = axis_under<0, Node>;
+    if constexpr (first < 0) {
+        return is_refusal(first) ? first : sparse_work;
+    } else if constexpr (made_by<Node, transposed_matrix>) {
+        return 1 - first;
+    } else if constexpr (made_by<Node, mapped_matrix>) {
+        return child_type<1, Node>::rank == 0 ? shared_axis(first, axis_under<1, Node>) : sparse_work;
+    } else {
+        return sparse_work;
+    }
+}
+
+/// Whether a target is an array, or a scatter that leaves each element on its process.
+template <class Target>
+consteval bool stays_on_process() {
+    if constexpr (Target::arity == 0) {
+        return true;
+    } else if constexpr (axis_under<0, Target> < 0) {
+        return !has_divided<child_type<0, Target>>;
+    } else {
+        return divided_route<Target>.is_strided() && stays_on_process<child_type<0, Target>>();
+    }
+}
+
+/// `x(ids, all) = e`, or an update of that form.
+template <class Node>
+concept scatters_across =
+    node_of<Node, node_kind::write> && gathers_across<child_type<1, Node>> &&
+    child_type<1, Node>::arity == 2 && divided_array<child_type<0, child_type<1, Node>>> &&
+    std::has_single_bit(index_axes<row_index_of<child_type<1, Node>>>());
+
+/// The array under a target's views.
+template <class Target>
+constexpr auto& written_array(Target& target) {
+    if constexpr (Target::arity == 0) {
+        return target;
+    } else {
+        return mpi::written_array(child<0>(target));
+    }
+}
+
+template <class Write>
+using array_written_by = std::remove_cvref_t<decltype(mpi::written_array(child<1>(std::declval<Write&>())))>;
+
+template <class Write>
+consteval int axis_of_write() {
+    using value = child_type<0, Write>;
+    constexpr int axis = shared_axis(axis_of<value>, axis_under<1, Write>);
+    if constexpr (is_refusal(axis)) {
+        return axis;
+    } else if constexpr (whole_reduction<value>) {
+        return axis_under<0, value>;
+    } else if constexpr (!scatters_across<Write> && !stays_on_process<child_type<1, Write>>()) {
+        return odd_scatter;
+    } else {
+        return axis >= 0 && axis_of<array_written_by<Write>> < 0 ? hidden_gather : axis;
+    }
+}
+
+/// What a write adds to the axis of the `outputs` that it is one of.
+template <class Write>
+consteval int refusal_among_outputs(int axis) {
+    if (writes_total<Write> && axis >= 0) return replicated;
+    if (scatters_across<Write> || held_by_one<child_type<1, Write>>) return odd_scatter;
+    return axis >= 0 && axis_of<array_written_by<Write>> < 0 ? hidden_gather : replicated;
+}
+
+template <class Op, class T, std::size_t Rank, class... Children>
+consteval int axis_by_kind(std::type_identity<node<Op, T, Rank, Children...>> /*node*/) {
+    using whole = node<Op, T, Rank, Children...>;
+    constexpr node_kind kind = Op::kind;
+    constexpr int shared = shared_axis(axis_of<Children>...);
+    if constexpr (kind == node_kind::reindex) {
+        return axis_of_view<whole, Children...>();
+    } else if constexpr (kind == node_kind::reduce) {
+        if constexpr (Op::whole || is_total<whole>) {
+            return smaller(shared, replicated);
+        } else {
+            return shared > static_cast<int>(Op::along) ? shared - 1 : shared;
+        }
+    } else if constexpr (kind == node_kind::scan) {
+        return shared == static_cast<int>(Op::along) ? global_scan : shared;
+    } else if constexpr (kind == node_kind::opaque) {
+        return shared == replicated ? replicated : axis_of_opaque<whole>();
+    } else if constexpr (kind == node_kind::product) {
+        return axis_of_product<whole>();
+    } else if constexpr (kind == node_kind::sparse) {
+        return shared == replicated ? replicated : axis_of_matrix<whole>();
+    } else if constexpr (kind == node_kind::from_sparse) {
+        return shared < 0 ? shared : sparse_work;
+    } else if constexpr (kind == node_kind::write) {
+        return axis_of_write<whole>();
+    } else if constexpr (kind == node_kind::together && (node_of<Children, node_kind::write> && ...)) {
+        return shared_axis(shared, refusal_among_outputs<Children>(shared)...);
+    } else {
+        return shared;
+    }
+}
+
+template <class Node>
+consteval int find_axis() {
+    if constexpr (!has_divided<Node> || held_by_one<Node>) {
+        return replicated;
+    } else if constexpr (has_divided_axis<typename Node::op_type>) {
+        return static_cast<int>(Node::op_type::divided_axis);
+    } else {
+        return axis_by_kind(std::type_identity<Node>{});
+    }
+}
+
+/// The axis of child I whose positions are those of a node's `Axis`, or `replicated` if all of it is needed.
+template <class Node, std::size_t I, int Axis>
+consteval int axis_in_child() {
+    using op = typename Node::op_type;
+    if constexpr (Axis < 0) {
+        return replicated;
+    } else if constexpr (op::kind == node_kind::reindex) {
+        return I == 0 ? source_axis<op>(Axis) : Axis;
+    } else if constexpr (axis_reduction<Node>) {
+        return Axis >= static_cast<int>(op::along) ? Axis + 1 : Axis;
+    } else if constexpr (is_gemm<op>) {
+        return Axis >= 2 || Axis == 1 - static_cast<int>(I) ? Axis : replicated;
+    } else if constexpr (std::same_as<op, sorted_search>) {
+        return I == 1 ? Axis : replicated;
+    } else if constexpr (op::kind == node_kind::product) {
+        constexpr bool is_outer = Axis + 1 == Node::rank;
+        return I == 0 ? (is_outer ? 1 : replicated) : (is_outer ? replicated : Axis);
+    } else if constexpr (std::same_as<op, transposed_matrix>) {
+        return 1 - Axis;
+    } else {
+        return Axis;
+    }
+}
+
+}  // namespace weft::detail::mpi

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <weft/weft.hpp>
+
+// Before the strict region, so that they keep the program's flags.
+#include <weft/detail/mpi/communicator.hpp>
+
+#include <list>
+
+WEFT_BEGIN_STRICT_MATH
+
+#include <weft/mpi/arrays.hpp>
+#include <weft/mpi/processes.hpp>
+#include <weft/mpi/sparse.hpp>
+
+WEFT_END_STRICT_MATH
