@@ -109,31 +109,6 @@ public:
                       a, b, [&]<class B>(B /*backend*/) { return spadd_symbolic<B>(a, b, unites, result); });
     }
 
-    /// Null unless the product touches little of a factor that may be narrowed. It counts only as launches.
-    const narrowed_factors<Index>* narrowed([[maybe_unused]] const pattern& a,
-                                            [[maybe_unused]] const pattern& b,
-                                            [[maybe_unused]] bool may_narrow_a,
-                                            [[maybe_unused]] bool may_narrow_b) {
-        if constexpr (Executor::launches) {
-            using B = typename Executor::backend;
-            if (active_recorder != nullptr) return nullptr;  // a replay cannot make patterns
-            auto found = may_narrow_b ? narrow_right_factor<B>(a, b) : std::nullopt;
-            if (!found && may_narrow_a) found = narrow_left_factor<B>(a, b);
-            if (found) return &space_.keep(std::move(*found));
-        }
-        return nullptr;
-    }
-
-    /// The values of a narrowed factor, from those of the whole.
-    template <class T>
-    load_node<T, 1> gathered(const load_node<T, 1>& values, const narrowed_factors<Index>& factors) {
-        return borrow(space_.keep(gathered_from<typename Executor::backend>(values, factors.sources)));
-    }
-
-    const pattern& in_whole(const narrowed_factors<Index>& factors, const pattern& whole) {
-        return *space_.keep(places_in_whole<typename Executor::backend>(factors, whole.shape()));
-    }
-
     /// A pattern with all of a product's entries that are in the mask.
     const pattern& masking(const pattern& mask, const pattern& a, const pattern& b) {
         return *space_.keep(

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/passes/sparse/narrowing.hpp>
 #include <weft/detail/passes/sparse/pattern_maker.hpp>
 #include <weft/detail/passes/sparse/resolved.hpp>
 #include <weft/detail/passes/sparse/traits.hpp>
@@ -247,36 +248,6 @@ private:
         return make_resolved<Source::work + work_to_store<values>>(*source.pattern, room);
     }
 
-    /// The values of a factor, or of what is left of it in `part`, unless that is null.
-    template <bool MayNarrow, class Found>
-    auto in_memory(const Found& found, [[maybe_unused]] const narrowed_factors<Index>* part) {
-        if constexpr (Found::is_in_memory) {
-            if constexpr (MayNarrow) {
-                if (part != nullptr && maker_.values_wanted())
-                    return after<Found::work>(maker_.gathered(found.stored, *part));
-            }
-            return after<Found::work>(found.stored);
-        } else {
-            using whole = decltype(stored(found, reason::sparse_factor));
-            if constexpr (MayNarrow) {
-                if (part != nullptr) {
-                    const pattern& own = part->narrowed == factor_side::left ? *part->left : *part->right;
-                    const auto touched = make_resolved<no_work>(
-                        decltype(found.values)::rank == 0 ? own : maker_.in_whole(*part, *found.pattern),
-                        gathered_entries(found.stored, borrow(part->sources)), found.values);
-                    return after<whole::work>(stored(touched, reason::sparse_factor).stored);
-                }
-            }
-            return after<whole::work>(stored(found, reason::sparse_factor).stored);
-        }
-    }
-
-    /// A factor whose pattern or stored values had to be computed has cost by all its entries already.
-    template <class Factor, class Found>
-    static constexpr bool may_narrow =
-        Executor::launches && has_lasting_pattern<Factor> &&
-        kernel_total<count_of_kind<node_kind::load>, decltype(Found::stored)> <= 2;
-
     /// The transpose of a product is that of its factors' transposes, in the other order.
     template <class Semiring, class Node, class Mask, class Place>
     auto multiplied(matrix_product<Semiring> /*op*/, const Node& factors, [[maybe_unused]] Mask mask,
@@ -285,35 +256,23 @@ private:
         constexpr bool flipped = is_column_major<Node>();
         const auto left = resolve<use::factor, flipped>(child<(flipped ? 1 : 0)>(factors));
         const auto right = resolve<use::factor, flipped>(child<(flipped ? 0 : 1)>(factors));
-        constexpr bool narrows_left = may_narrow<child_type<(flipped ? 1 : 0), Node>, decltype(left)>;
-        constexpr bool narrows_right = may_narrow<child_type<(flipped ? 0 : 1), Node>, decltype(right)>;
-        // Otherwise the product reads the rows that it selects where they are.
-        const bool prepares_right =
-            !decltype(right)::is_in_memory || right.pattern->is_hypersparse() ||
-            (adds_singles<Semiring, T> && may_have_long_sums(*left.pattern, *right.pattern));
-        const narrowed_factors<Index>* narrowed =
-            maker_.narrowed(*left.pattern, *right.pattern, narrows_left, narrows_right && prepares_right);
-        const auto if_on = [&](factor_side side) {
-            return narrowed != nullptr && narrowed->narrowed == side ? narrowed : nullptr;
-        };
-        const pattern& a_pattern = narrowed != nullptr ? *narrowed->left : *left.pattern;
-        const pattern& b_pattern = narrowed != nullptr ? *narrowed->right : *right.pattern;
-        const auto a = in_memory<narrows_left>(left, if_on(factor_side::left));
-        const auto b = in_memory<narrows_right>(right, if_on(factor_side::right));
+        const auto both =
+            narrowing<Executor, Index>(space_, maker_.values_wanted())
+                .template factors<Semiring, Node, flipped>(
+                    left, right, [&](const auto& factor) { return stored(factor, reason::sparse_factor); });
         const auto into = [&](const pattern& found, const load_node<bool, 1>* reached) {
             const load_node<T, 1> values = place(found);
             using in_order = std::conditional_t<flipped, typename swapped<Semiring>::type, Semiring>;
-            maker_.template multiply<in_order, T>({a_pattern, a.value}, {b_pattern, b.value}, {found, values},
-                                                  reached, is_result);
-            return make_resolved<decltype(a)::work + decltype(b)::work + one_kernel>(found, values);
+            maker_.template multiply<in_order, T>(both.left, both.right, {found, values}, reached, is_result);
+            return make_resolved<decltype(both)::work + one_kernel>(found, values);
         };
 
         if constexpr (std::is_null_pointer_v<Mask>) {
             const auto result =
-                into(maker_.multiplied(*left.pattern, *right.pattern, narrowed, sizeof(T)), nullptr);
+                into(maker_.multiplied(*left.pattern, *right.pattern, both.narrowed, sizeof(T)), nullptr);
             return make_resolved<decltype(result)::work + one_kernel>(*result.pattern, result.stored);
         } else {
-            const pattern& wanted = maker_.masking(*mask, a_pattern, b_pattern);
+            const pattern& wanted = maker_.masking(*mask, both.left.pattern, both.right.pattern);
             const auto reached = room_for<bool>(wanted);
             const auto result = into(wanted, &reached);
             return taken_from<derivation + one_temporary>(result, maker_.filtered(wanted, reached),
