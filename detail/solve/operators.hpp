@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/csr.hpp>
+#include <weft/detail/passes/sparse/traits.hpp>
 #include <weft/detail/solve/tuning.hpp>
 #include <weft/host.hpp>
 #include <weft/ops/compound.hpp>
@@ -108,21 +109,11 @@ struct function_operator : operator_traits {
     }
 };
 
-/// A frozen matrix, perhaps transposed or with its values mapped.
-template <class Graph>
-constexpr bool is_over_frozen() {
-    if constexpr (made_by<Graph, mapped_matrix> || made_by<Graph, transposed_matrix>) {
-        return is_over_frozen<child_type<0, Graph>>();
-    } else {
-        return made_by<Graph, frozen_leaf<std::int32_t>> || made_by<Graph, frozen_leaf<int64_t>>;
-    }
-}
-
 /// Whether evaluating it would not speed up its products.
 template <class Matrix, class B>
 constexpr bool multiplies_as_it_is() {
     using graph = graph_of<Matrix>;
-    if constexpr (is_over_frozen<graph>()) {
+    if constexpr (is_frozen_view<graph>()) {
         using product =
             decltype(weft::matmul(std::declval<Matrix>(), std::declval<vector<value_of<Matrix>, B>>()));
         return !costly<graph> && plan_of<product>::kernels == 1;

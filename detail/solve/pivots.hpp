@@ -48,8 +48,16 @@ struct report_zero : routine {
 };
 // clang-format on
 
-[[noreturn]] inline void refuse_pivot(std::string_view operation, int64_t row, bool is_missing) {
-    throw error(text(operation, ": the pivot in row ", row, is_missing ? " is missing" : " is zero"));
+[[noreturn]] inline void refuse_pivot(std::string_view operation, int64_t row,
+                                      std::string_view fault = "zero or missing") {
+    throw error(text(operation, ": the pivot in row ", row, " is ", fault));
+}
+
+/// The first row that holds `value`, for a message. It copies the whole array to the host.
+template <class B, class T>
+int64_t first_row_with(const device_array<T>& array, std::type_identity_t<T> value) {
+    const std::vector<T> found = read_back<B>(array);
+    return std::find(found.begin(), found.end(), value) - found.begin();
 }
 
 /// `diagonal` has the entry of each, or -1. It waits for the back end, except in a recording, whose
@@ -62,29 +70,27 @@ device_array<T> checked_pivots(std::string_view operation, const device_array<In
     run_routine<B, gather_pivots<Index, in_kernel<T>>>(rows, diagonal, values,
                                                        scalar_argument<in_kernel<T>>{}, pivots);
 
-    constexpr int64_t parts = is_complex<T> ? 2 : 1;
     const auto mark = zero_array<B, int>(1);
-    const auto reals = make_leaf<real_part<T>>(pivots.op.storage, shape_of_rank<1>{rows * parts});
-    run_routine<B, mark_zeros<std::int32_t, real_part<T>>>(rows, reals, parts, mark);
+    const auto reals = as_parts(pivots);
+    run_routine<B, mark_zeros<std::int32_t, real_part<T>>>(rows, reals, parts_in<T>, mark);
     if (recorder* const taker = recorder_for<B>()) {
         engine<B>::template run<report_zero<std::int32_t, real_part<T>>>(
-            1, reals, parts, mark, extent_of_bad_pivot,
+            1, reals, parts_in<T>, mark, extent_of_bad_pivot,
             make_load<int64_t>(taker->faults(), shape_of_rank<1>{3}));
         ++counters<B>().launches;
         return pivots;
     }
     if (read_back<B>(mark)[0] == 0) return pivots;
 
-    const std::vector<T> found = read_back<B>(pivots);
-    const int64_t row = std::find(found.begin(), found.end(), T{}) - found.begin();
-    refuse_pivot(operation, row, read_back<B>(diagonal, row, 1)[0] < 0);
+    const int64_t row = first_row_with<B>(pivots, {});
+    refuse_pivot(operation, row, read_back<B>(diagonal, row, 1)[0] < 0 ? "missing" : "zero");
 }
 
 /// Throws for a pattern with fewer entries than rows, in time that follows the entries.
 template <class B, class Index>
 [[noreturn]] void refuse_missing_pivot(std::string_view operation, const csr_pattern<Index>& pattern) {
-    const std::vector<Index> found = read_back<B>(diagonal_sources<B>(pattern, 0, 0, pattern.entries + 1));
-    refuse_pivot(operation, std::find(found.begin(), found.end(), -1) - found.begin(), true);
+    const auto diagonal = diagonal_sources<B>(pattern, 0, 0, pattern.entries + 1);
+    refuse_pivot(operation, first_row_with<B>(diagonal, -1), "missing");
 }
 
 }  // namespace weft::detail

@@ -27,6 +27,18 @@ device_array<T> zero_array(int64_t count) {
     return zeros;
 }
 
+/// The reals in one number.
+template <class T>
+inline constexpr int64_t parts_in = is_complex<T> ? 2 : 1;
+
+/// The same memory, as reals.
+template <class T>
+device_array<real_part<T>> as_parts(const device_array<T>& values) {
+    auto reals = make_leaf<real_part<T>>(values.op.storage, shape_of_rank<1>{parts_in<T> * values.shape[0]});
+    reals.op.address.offset = parts_in<T> * values.op.address.offset;
+    return reals;
+}
+
 /// Waits for the back end.
 template <class B, class T>
 std::vector<T> read_back(const device_array<T>& array, int64_t first, int64_t count) {

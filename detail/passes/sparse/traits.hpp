@@ -43,7 +43,8 @@ consteval bool is_frozen_view() {
     } else if constexpr (made_by<Node, transposed_matrix>) {
         return is_frozen_view<child_type<0, Node>>();
     } else {
-        return one_of<typename Node::op_type, frozen_load<std::int32_t>, frozen_load<int64_t>>;
+        return one_of<typename Node::op_type, frozen_leaf<std::int32_t>, frozen_leaf<int64_t>,
+                      frozen_load<std::int32_t>, frozen_load<int64_t>>;
     }
 }
 

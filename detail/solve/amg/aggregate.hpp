@@ -124,11 +124,11 @@ aggregates<T, Index> aggregates_of(const stored_matrix<T, Index>& a, const stren
     aggregates<T, Index> made{accumulate_and_count<B>(roots), new_array<B, Index>(rows),
                               new_array<B, T>(rows)};
     run_routine<B, number_roots<Index, real_part<T>>>(rows, roots, parts_in<T>, made.of_row,
-                                                      as_reals(made.phases));
+                                                      as_parts(made.phases));
     auto joined = new_array<B, Index>(rows);
     for (int distance = 1; distance <= 2; ++distance) {
-        run_on_matrix<B, join_aggregates>(rows, a, as_reals(found.diagonals), found.strongest, found.links,
-                                          made.of_row, joined, as_reals(made.phases));
+        run_on_matrix<B, join_aggregates>(rows, a, as_parts(found.diagonals), found.strongest, found.links,
+                                          made.of_row, joined, as_parts(made.phases));
         std::swap(made.of_row, joined);
     }
     return made;

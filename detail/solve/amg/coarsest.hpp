@@ -62,11 +62,11 @@ stored_matrix<T, Index> inverse_of(const stored_matrix<T, Index>& a, const stren
     const auto columns = new_array<B, Index>(size * size);
     auto values = new_array<B, T>(size * size);
     auto next = new_array<B, T>(size * size);
-    run_on_matrix<B, fill_in>(size * size, a, size, offsets, columns, as_reals(values));
+    run_on_matrix<B, fill_in>(size * size, a, size, offsets, columns, as_parts(values));
     for (int64_t k = 0; k < size; ++k) {
-        run_routine<B, eliminate<std::int32_t, real_part<T>>>(size * size, as_reals(values), parts_in<T>,
-                                                              size, k, found.noise, as_reals(found.weights),
-                                                              as_reals(next));
+        run_routine<B, eliminate<std::int32_t, real_part<T>>>(size * size, as_parts(values), parts_in<T>,
+                                                              size, k, found.noise, as_parts(found.weights),
+                                                              as_parts(next));
         std::swap(values, next);
     }
     return {make_pattern({size, size}, size, offsets, columns), values};

@@ -6,7 +6,8 @@
 #include <string_view>
 
 // What the routines of multigrid's set-up ask of a matrix's entries. Their T is real, and each value is
-// `parts` of it, so one routine serves real and complex matrices.
+// `parts` of it, so one routine serves real and complex matrices. They cannot use
+// `arithmetic_routine`, whose operations are compiled for T itself.
 
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define WEFT_COMPLEX(T) complex_number<T>
@@ -94,22 +95,11 @@ struct entry_routine : routine {
     // clang-format on
 };
 
-template <class T>
-inline constexpr int64_t parts_in = is_complex<T> ? 2 : 1;
-
-/// The same memory, as reals.
-template <class T>
-device_array<real_part<T>> as_reals(const device_array<T>& values) {
-    auto reals = make_leaf<real_part<T>>(values.op.storage, shape_of_rank<1>{parts_in<T> * values.shape[0]});
-    reals.op.address.offset = parts_in<T> * values.op.address.offset;
-    return reals;
-}
-
 /// Runs a routine whose arguments start with a matrix: its offsets, columns, values and `parts`.
 template <class B, template <class, class> class Routine, class T, class Index, class... Arguments>
 void run_on_matrix(int64_t items, const stored_matrix<T, Index>& matrix, const Arguments&... arguments) {
     run_routine<B, Routine<Index, real_part<T>>>(items, matrix.pattern->offsets, matrix.pattern->columns,
-                                                 as_reals(matrix.values), parts_in<T>, arguments...);
+                                                 as_parts(matrix.values), parts_in<T>, arguments...);
 }
 
 }  // namespace weft::detail::multigrid

@@ -2,6 +2,8 @@
 
 #include <weft/detail/solve/amg/strength.hpp>
 
+#include <algorithm>
+
 // Where convection dominates, a smoothed prolongator gives coarse matrices on which Jacobi diverges. So a row
 // is smoothed less the more it differs from its column.
 
@@ -35,7 +37,7 @@ template <class B, class T, class Index>
 device_array<real_part<T>> skews_of(const stored_matrix<T, Index>& a, const strength<T>& found,
                                     int64_t every = 1) {
     const auto skews = new_array<B, real_part<T>>(divide_up(a.pattern->rows, every));
-    run_on_matrix<B, measure_skew>(skews.shape[0], a, as_reals(found.diagonals), found.strongest,
+    run_on_matrix<B, measure_skew>(skews.shape[0], a, as_parts(found.diagonals), found.strongest,
                                    longest_walked_row(*a.pattern), every, skews);
     return skews;
 }

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/detail/solve/amg/hubs.hpp>
+#include <weft/detail/solve/pivots.hpp>
 
-#include <algorithm>
 #include <limits>
 
 // The passes over a level's matrix that find the smoother's weights and the graph of strong connections.
@@ -132,13 +132,6 @@ struct strength {
     device_array<int> priorities;
 };
 
-template <class B, class T>
-[[noreturn]] void refuse_zero_diagonal(const device_array<T>& diagonals) {
-    const std::vector<T> found = read_back<B>(diagonals);
-    throw error(text("amg: the diagonal entry of row ",
-                     std::find(found.begin(), found.end(), T{}) - found.begin(), " is zero or missing"));
-}
-
 /// `noise` is empty on the finest level.
 template <class B, class T, class Index>
 strength<T> strength_of(const stored_matrix<T, Index>& a, const device_array<real_part<T>>& noise) {
@@ -151,12 +144,13 @@ strength<T> strength_of(const stored_matrix<T, Index>& a, const device_array<rea
                             new_array<B, T>(rows),
                             new_array<B, bool>(a.pattern->entries),
                             new_array<B, int>(rows)};
-    const auto diagonals = as_reals(found.diagonals);
+    const auto diagonals = as_parts(found.diagonals);
     const auto scales = new_array<B, real>(rows);
     const auto has_null = zero_array<B, int>(1);
     run_on_matrix<B, take_diagonal>(rows, a, scalar_argument<real>{is_finest ? roundoff_of<real> : 0},
                                     found.noise, diagonals, scales, has_null);
-    if (is_finest && read_back<B>(has_null)[0] != 0) refuse_zero_diagonal<B>(found.diagonals);
+    if (is_finest && read_back<B>(has_null)[0] != 0)
+        refuse_pivot("amg", first_row_with<B>(found.diagonals, {}));
 
     const auto row_sums = new_array<B, real>(rows);
     const auto strongest_scaled = new_array<B, real>(rows);
@@ -167,7 +161,7 @@ strength<T> strength_of(const stored_matrix<T, Index>& a, const device_array<rea
     run_on_matrix<B, measure_rows>(rows, a, diagonals, scales, longest, hub_sums({}), row_sums,
                                    found.strongest, strongest_scaled);
     run_on_matrix<B, find_links>(rows, a, diagonals, scales, row_sums, found.strongest, strongest_scaled,
-                                 longest, hub_sums(row_sums), as_reals(found.weights), found.links,
+                                 longest, hub_sums(row_sums), as_parts(found.weights), found.links,
                                  found.priorities);
     return found;
 }

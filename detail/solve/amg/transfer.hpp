@@ -99,9 +99,9 @@ stored_matrix<T, Index> prolongator_of(const stored_matrix<T, Index>& a, const s
     const count_array starts = new_counts<B>(rows);
     const auto run = [&](bool writes, const device_array<Index>& columns, const device_array<T>& values) {
         run_on_matrix<B, smooth_prolongator>(
-            rows, a, as_reals(found.diagonals), found.strongest, groups.of_row, as_reals(groups.phases),
+            rows, a, as_parts(found.diagonals), found.strongest, groups.of_row, as_parts(groups.phases),
             scalar_argument<real_part<T>>{damping}, skews.shape[0] > 0, skews, longest_walked_row(*a.pattern),
-            starts, writes, columns, as_reals(values));
+            starts, writes, columns, as_parts(values));
     };
     run(false, {}, {});
     const int64_t entries = accumulate_and_count<B>(starts);  // no more than A has
@@ -116,8 +116,8 @@ template <class B, class T, class Index>
 stored_matrix<T, Index> restriction_of(const stored_matrix<T, Index>& prolongator) {
     const derived_pattern<Index> flipped = transpose_pattern<B>(*prolongator.pattern);
     const auto values = new_array<B, T>(flipped.pattern->entries);
-    run_routine<B, gather_conjugates<Index, real_part<T>>>(values.shape[0], as_reals(prolongator.values),
-                                                           parts_in<T>, flipped.sources, as_reals(values));
+    run_routine<B, gather_conjugates<Index, real_part<T>>>(values.shape[0], as_parts(prolongator.values),
+                                                           parts_in<T>, flipped.sources, as_parts(values));
     return {with_offsets<B>(*flipped.pattern), values};
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/solve/operators.hpp>
+#include <weft/detail/solve/pivots.hpp>
 #include <weft/ops/compare.hpp>
 #include <weft/ops/generators.hpp>
 #include <weft/ops/reductions.hpp>
@@ -21,7 +22,7 @@ public:
         const std::int64_t n = rows();
         if (n == 0) return;
         if (const std::int64_t row = item(min(where(inverse_ == 0, iota(n), n))); row != n)
-            throw error(detail::text("jacobi: the diagonal entry of row ", row, " is zero or missing"));
+            detail::refuse_pivot("jacobi", row);
         inverse_ = 1 / inverse_;
     }
 
