@@ -34,15 +34,16 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
     constexpr double epsilon = std::numeric_limits<R>::epsilon();
     auto r = uninitialized<T, B>(x.size()), d = uninitialized<T, B>(x.size());
     auto norms = uninitialized<R, B>(2);
-    double b_norm = 0;
-    const auto residual_of = [&](const vector<T, B>& guess) -> double {
-        fuse(defer(r) = b - A(guess), defer(norms(0)) = norm(r), defer(norms(1)) = norm(b));
-        const auto seen = to_host(norms);
-        b_norm = seen[1];
-        return seen[0];
+    const auto find_residual = [&](const vector<T, B>& guess) {
+        fuse(defer(r) = b - A(guess), defer(norms(0)) = norm(r));
+        return to_host(norms);
     };
+    const auto residual_of = [&](const vector<T, B>& guess) -> double { return find_residual(guess)[0]; };
 
-    double size = residual_of(x);
+    norms(1) = norm(b);  // read with the first residual's, which saves a wait
+    const auto first_norms = find_residual(x);
+    const double b_norm = first_norms[1];
+    double size = first_norms[0];
     if (b_norm == 0) {
         x = 0;
         size = residual_of(x);
@@ -96,6 +97,13 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
     return report(stop_reason::converged);
 }
 
+inline void require_outside_recording(std::string_view call) {
+    if (active_recorder == nullptr) return;
+    throw error(text("record: ", call,
+                     " cannot be recorded, since its residuals decide how many iterations it runs. Call it "
+                     "outside the recording"));
+}
+
 /// Only its last statement writes `x`, so `b` may overlap that, and an exception leaves it as it was.
 template <class Method, class Operator, class RightSide, class X, class Preconditioner>
 solver_report solve_with(const Method& method, Operator& A, const RightSide& b, X& x,
@@ -104,6 +112,7 @@ solver_report solve_with(const Method& method, Operator& A, const RightSide& b, 
     using B = backend_of<X, RightSide>;
     static_assert(rank_of<RightSide> == 1, "A solver's b is a vector: solve for each column in turn.");
     static_assert(is_complex<T> || !is_complex<value_of<RightSide>>, "A complex b needs a complex x.");
+    require_outside_recording(Method::name);
     require_valid(Method::name, options);
     const auto product = detail::as_operator<T, B>(A, Method::name, "the matrix", x.size());
     const auto inverse = detail::as_operator<T, B>(M, Method::name, "the preconditioner", x.size());

@@ -162,6 +162,33 @@ TEST_CASE("breakdown and stagnation end a solve") {
     }
 }
 
+TEST_CASE("a matrix that takes the residual to zero is reported as singular") {
+    const system stored_zeros = grid(3, 1).scaled(0, 1);
+    const system null_b = from_rows({{1, -1}, {-1, 1}}, {2, 2});
+    for (const method which : all_methods) {
+        for (const system& given : {system{3}, stored_zeros, null_b}) {
+            CAPTURE(which, given.size);
+            const outcome found = run(which, given, {});
+            check_failure(given, found, 0);
+            CHECK(found.reason ==
+                  (which == method::cg ? stop_reason::not_positive_definite : stop_reason::singular));
+        }
+    }
+}
+
+TEST_CASE("a solver inside a recording is refused by its name, and changes nothing") {
+    auto A = grid(2, 1).matrix();
+    vec<double> b{1, 2, 3, 4}, x{5, 6, 7, 8};
+    const auto recorded = [&](method which) {
+        return weft::record<B>([&] { return solve(which, A, b, x); });
+    };
+    CHECK_REFUSED(weft::error, "record: cg cannot be recorded", recorded(method::cg));
+    CHECK_REFUSED(weft::error, "record: bicgstab cannot be recorded", recorded(method::bicgstab));
+    CHECK_REFUSED(weft::error, "record: gmres cannot be recorded", recorded(method::gmres));
+    CHECK(to_host(x) == doubles{5, 6, 7, 8});
+    CHECK(solve(method::cg, A, b, x).converged);
+}
+
 TEST_CASE("a singular system ends promptly, near the least residual that it has") {
     for (const method which : all_methods) {
         CAPTURE(which);

@@ -79,8 +79,7 @@ public:
                 add_product(y, y, 1, level_.P, x_);
             } else {
                 using coarse_cycle = v_cycle<decltype(level_type::A), V>;
-                vector_type coarse(level_.R.rows());
-                add_product(coarse, coarse, 1, level_.R, x_);
+                vector_type coarse = weft::matmul(level_.R, x_);
                 coarse = coarse_cycle(levels[1].A, levels.subspan(1), coarse, coarse_steps).result();
                 add_product(y, y, overcorrection, level_.P, coarse);
             }
@@ -95,7 +94,7 @@ private:
         return x + step * level_.weights * (b_ - weft::matmul(A_, x));
     }
 
-    /// One kernel serves the residual, both transfers and the inverse.
+    /// One kernel serves the residual, the prolongation and the inverse.
     template <class Factor>
     static void add_product(vector_type& sum, const operand& first, double factor, const Factor& matrix,
                             const vector_type& x) {

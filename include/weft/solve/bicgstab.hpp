@@ -75,8 +75,12 @@ private:
 
         fuse(defer(shadow) = r, defer(p) = 0, defer(v) = 0, defer(total(-1, rr)) = dot(r, r),
              defer(total(-1, rho)) = dot(r, r));
+        const int64_t first = watch.iterations();
         return total.iterate(watch, step, [&](const T* seen) -> verdict {
             if (!is_number(std::abs(seen[sigma]))) return stop_reason::not_finite;
+            // In the first step p is the residual, so no other shadow would help.
+            if (watch.iterations() == first && seen[v_size] == T{} && seen[p_size] != T{})
+                return stop_reason::singular;
             if (seen[sigma] == T{}) return stop_reason::breakdown;
             watch.note_stretch(std::real(seen[v_size]) / std::real(seen[p_size]));
             if (const verdict found = watch.count(std::real(seen[rr]))) return found;

@@ -88,7 +88,8 @@ struct gmres_method {
                 } else if (reduced.append(h, std::sqrt(rest), 4 * epsilon * std::sqrt(whole))) {
                     found = watch.count(reduced.squared_residual());
                 } else {
-                    found = stop_reason::breakdown;
+                    // Only zeros make a first column negligible. After others, a restart may help.
+                    found = first + i == 0 ? stop_reason::singular : stop_reason::breakdown;
                 }
             }
         }

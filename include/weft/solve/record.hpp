@@ -31,7 +31,7 @@ template <class F>
 concept loop_body = std::invocable<F&>;
 
 /// Calls `body` once, and keeps the statements that it makes on this thread without running them. C++ scalars
-/// are fixed. A host read, a size that depends on data, or work on another back end throws `error`.
+/// are fixed. A host read, a solver, a size that depends on data, or work on another back end throws `error`.
 template <backend_tag B = default_backend, loop_body F>
 [[nodiscard]] recording<B> record(F&& body) {
     return detail::access::make<recording<B>>(
