@@ -20,6 +20,13 @@
 namespace weft::detail {
 
 // Cutting a kernel of several stages into slabs of whole lines: see passes/keep_local.hpp.
+// Each stage takes its own launch instead, over the whole domain, if
+//
+// - the lines are long, and too few to fill the device;
+// - they lie across memory, and are too long for the cache or, on a GPU, too few side by side;
+// - a large destination and an operand are laid out differently;
+// - the destination overlaps other lines' operands;
+// - an update checks indices.
 
 /// What a back end asks of slabs. Sizes count the elements of the largest stage.
 struct slab_limits {

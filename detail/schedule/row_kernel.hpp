@@ -9,6 +9,14 @@
 #include <utility>
 
 // The stages of one kernel along a sparse matrix's rows: row totals, and last the product that uses them.
+// The totals pass through the kernel's scratch, and nothing is rescaled. Each stage takes its own launch if
+//
+// - the stages have different patterns;
+// - the destination overlaps what the totals read, or the result or an adaptive operand is stored first;
+// - an update checks indices;
+// - a large transposed SpMV goes by columns;
+// - on a GPU, teams share a long row, or the width of a wide one;
+// - on `opencl`, the device lacks the local memory or the arguments, or offload would take only some stages.
 
 namespace weft::detail {
 

@@ -43,6 +43,10 @@ auto contracted_in_turn(const Graph& graph, const Second& second, const Rest&...
 
 /// NumPy's `einsum`. Operands are multiplied from the left, and each axis is summed as soon as no later one
 /// has it. As in `matmul`, nothing is conjugated, and integers keep their width.
+///
+/// A step is a GEMM if it sums over a letter of both sides and keeps one of each alone, and otherwise a fused
+/// reduction. A GEMM copies its factors if it sums over several letters. It copies its result, unless that
+/// ends with a letter of each side alone.
 template <detail::subscript_text Subscripts, array_operand First, array_operand... Rest>
 auto einsum(const First& first, const Rest&... rest) {
     static_assert((dense_operand<First> && ... && dense_operand<Rest>),
