@@ -1,0 +1,21 @@
+#pragma once
+
+// These tests run on any number of processes. B is the inner back end, and D the distributed one.
+
+#include "support/backend.hpp"
+
+#include <weft/mpi.hpp>
+
+using D = weft::backend::distributed<B>;
+
+template <class T>
+using divided_vec = weft::vector<T, D>;
+
+template <class T>
+using divided_mat = weft::matrix<T, D>;
+
+/// This process's share of `rows`, in blocks that grow with the process's number. The first may be empty.
+inline slice uneven_block(int64_t rows) {
+    const int64_t own = weft::process_rank(), count = weft::process_count();
+    return {rows * own * own / (count * count), rows * (own + 1) * (own + 1) / (count * count)};
+}
