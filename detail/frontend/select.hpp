@@ -87,9 +87,13 @@ decltype(auto) graph_selector(const Selector& given, [[maybe_unused]] any_shape 
             throw index_error(text("a mask of ", given.size(), " elements does not fit axis ", Axis,
                                    " of shape ", shape_text(source)));
         }
-        auto [low, high, weight] = true_positions<B>(given);
-        return make_gather<trust_index>(
-            detail::make_map<join_halves_operation>(std::move(low), std::move(high), make_constant(weight)));
+        if constexpr (distributed_backend<B> && !std::same_as<backend_of<Selector>, inner_backend<B>>) {
+            return make_gather<trust_index>(distribution<B>::true_positions(given));
+        } else {
+            auto [low, high, weight] = true_positions<inner_backend<B>>(given);
+            return make_gather<trust_index>(detail::make_map<join_halves_operation>(
+                std::move(low), std::move(high), make_constant(weight)));
+        }
     } else {
         static_assert(
             rank_of<Selector> <= 1 && integer<value_of<Selector>>,

@@ -71,7 +71,7 @@ inline bool have_same_blocks(const division& a, const division& b) {
 /// ones.
 inline division for_new_array(const division& rows) {
     if (rows.start == 0 && rows.step == 1 && rows.extent == rows.total) return rows;
-    if (rows.step <= 0) return even_division(rows.extent);
+    if (rows.step <= 0 && rows.extent > 1) return even_division(rows.extent);
     std::vector<int64_t> starts{0};
     for (int process = 0; process != communicator::shared().size(); ++process)
         starts.push_back(starts.back() + block_of(rows, process).size());

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <weft/detail/frontend/explanations.hpp>
 #include <weft/detail/mpi/statements.hpp>
+#include <weft/ops/scans.hpp>
 
 // Where the public types enter the distributed layer.
 
@@ -94,7 +96,7 @@ struct distribution<backend::distributed<B>> {
                 result = allocate<T>(
                     graph.shape, mpi::for_new_array(mpi::choose_domain(mpi::uses_in(value), graph.shape[0])));
             } else {
-                run.attempt([&] { result = allocate_leaf<B, T>(graph.shape); });
+                run.risk([&] { result = allocate_leaf<B, T>(graph.shape); });
                 result.shape = graph.shape;
             }
             mpi::run_statement(run, detail::assignment(value, detail::borrow_storage(result)), true);
@@ -129,6 +131,24 @@ struct distribution<backend::distributed<B>> {
             }
         }
         return elements;
+    }
+
+    /// In row-major order. Each stays on the process that holds its element.
+    template <class Mask>
+    static divided_node<int64_t, 1> true_positions(const Mask& mask) {
+        const array<bool, rank_of<Mask>, backend::distributed<B>> marks = weft::cast<bool>(mask);
+        const auto& whole = access::graph(marks);
+        vector<int64_t, B> own;
+        shared_buffer storage;
+        mpi::communicator::shared().on_all([&] {
+            const shape_of_rank<1> line{element_count(local(whole).shape)};
+            own = access::make<vector<int64_t, B>>(
+                positions_in<B>(access::make<vector<bool, B>>(make_leaf<bool>(whole.op.storage, line))));
+            own = own - whole.op.address.offset;
+            storage = own.size() > 0 ? access::graph(own).op.storage : shared_storage<B, int64_t>(1);
+        });
+        const division rows = mpi::division_of_blocks(own.size());
+        return mpi::make_divided<int64_t, 0>(storage, shape_of_rank<1>{rows.extent}, rows);
     }
 
     static void synchronize() { mpi::communicator::shared().on_all(mpi::device_of<B>().wait); }

@@ -16,7 +16,6 @@ inline constexpr int replicated = -1;
 inline constexpr int crossed_axes = -2;
 inline constexpr int hidden_gather = -3;
 inline constexpr int global_order = -4;
-inline constexpr int global_scan = -5;
 inline constexpr int whole_operand = -6;
 inline constexpr int odd_scatter = -7;
 inline constexpr int sparse_work = -8;
@@ -35,8 +34,6 @@ constexpr void require_distributable() {
     static_assert(Axis != global_order,
                   "Sorting and searching do not cross processes: work on local(x), or on "
                   "to<inner_backend<B>>(x).");
-    static_assert(Axis != global_scan,
-                  "A scan does not cross processes: work on local(x), or on to<inner_backend<B>>(x).");
     static_assert(Axis != whole_operand,
                   "This operation needs a whole operand: distribute its matrix too, or copy the operand with "
                   "to<inner_backend<B>>(x).");
@@ -266,8 +263,6 @@ consteval int axis_by_kind(std::type_identity<node<Op, T, Rank, Children...>> /*
         } else {
             return shared > static_cast<int>(Op::along) ? shared - 1 : shared;
         }
-    } else if constexpr (kind == node_kind::scan) {
-        return shared == static_cast<int>(Op::along) ? global_scan : shared;
     } else if constexpr (kind == node_kind::opaque) {
         return shared == replicated ? replicated : axis_of_opaque<whole>();
     } else if constexpr (kind == node_kind::product) {

@@ -2,6 +2,7 @@
 
 #include <weft/detail/mpi/fetch.hpp>
 #include <weft/detail/mpi/products.hpp>
+#include <weft/detail/mpi/scans.hpp>
 #include <weft/ops/gather.hpp>
 
 #include <functional>
@@ -140,6 +141,8 @@ private:
             require_matrices_in_place(used, domain);
             mpi::run_in_pieces(run_, domain, false, partial);
             return result;
+        } else if constexpr (scans_across<Node>) {
+            return mpi::scanned_across(run_, root);
         } else if constexpr (node_of<Node, node_kind::stored> && child_type<0, Node>::arity == 0) {
             return child<0>(root);
         } else if constexpr (node_of<Node, node_kind::reindex> && axis_under<0, Node> >= 0) {

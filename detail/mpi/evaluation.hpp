@@ -62,8 +62,11 @@ public:
     /// For work that is likely to fail on one process alone.
     void risk(function_ref<void()> work) {
         attempt(work);
-        is_in_doubt_ = true;
+        doubt();
     }
+
+    /// For such work that has been attempted already.
+    void doubt() { is_in_doubt_ = true; }
 
     /// Throws on all if one has failed. It sends nothing unless there was a `risk`, or totals are open.
     void settle() {

@@ -12,16 +12,10 @@ template <std::size_t Axis, class Run, class Value>
 divided_node<typename Value::value_type, Value::rank, Axis> stored_along(Run& run, const Value& value,
                                                                          const division& rows);
 
-/// A process's indices, as places in its list of rows.
-struct listed_indices {
-    const buffer* places;
-    row_requests requests;
-};
-
-/// `indices` holds `count` valid ones, which it replaces.
-inline listed_indices list_indices(evaluation& run, const buffer& indices, int64_t count,
-                                   const division& holders, bool keeps_repeats = false) {
-    if (run.dry() != nullptr) return {&indices, {}};
+/// Asks for the rows that `count` valid indices name, and replaces each index with its place among those.
+inline row_requests list_indices(evaluation& run, const buffer& indices, int64_t count,
+                                 const division& holders, bool keeps_repeats = false) {
+    if (run.dry() != nullptr) return {};
     row_list rows;
     run.attempt([&] {
         row_list found(static_cast<std::size_t>(count));
@@ -29,7 +23,7 @@ inline listed_indices list_indices(evaluation& run, const buffer& indices, int64
         rows = keeps_repeats ? list_with_repeats(found) : list_distinct(std::span(found));
         run.own.upload(indices, found.data(), 0, count * int64_t{sizeof(int64_t)});
     });
-    return {&indices, request_rows(run.own, rows, holders)};
+    return request_rows(run.own, rows, holders);
 }
 
 inline void note_by_index(const evaluation& run, std::string_view what, int64_t indices, int64_t row_bytes) {
@@ -57,9 +51,9 @@ template <class Run, divided_array Source>
 auto gathered_rows(Run& run, const Source& source, const buffer& indices, int64_t count) {
     constexpr std::size_t axis = Source::op_type::divided_axis;
     note_by_index(run, "gather", count, row_elements<axis>(source.shape) * element_bytes<Source>);
-    const listed_indices& listed = run.keep(list_indices(run, indices, count, source.op.rows));
+    const row_requests& listed = run.keep(list_indices(run, indices, count, source.op.rows));
     exchange traffic(run);
-    const auto rows = mpi::pull_rows(run, traffic, listed.requests, source);
+    const auto rows = mpi::pull_rows(run, traffic, listed, source);
     traffic.run("gather");
     return rows;
 }

@@ -60,6 +60,10 @@ struct private_write : Write {
 template <class Node>
 concept writes_partial = requires(const Node& given) { given.op.total->count; };
 
+template <class Node>
+concept scans_across =
+    node_of<Node, node_kind::scan> && axis_under<0, Node> == static_cast<int>(Node::op_type::along);
+
 /// The axis of a total's child I that it sums over.
 template <class Total, std::size_t I, int Axis>
 inline constexpr int summed_axis = is_gemm<typename Total::op_type> ? static_cast<int>(I) : Axis;

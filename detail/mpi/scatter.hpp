@@ -27,19 +27,19 @@ void scatter_across(Run& run, const Write& given) {
     const auto places = mpi::stored_along<axis>(run, ids, domain);
     const int64_t count = element_count(mpi::own_rows(places).shape);
     note_by_index(run, "scatter", count, row_elements<axis>(array.shape) * int64_t{sizeof(V)});
-    const listed_indices listed = list_indices(run, *places.op.storage, count, array.op.rows, folds<Write>);
+    const row_requests requests = list_indices(run, *places.op.storage, count, array.op.rows, folds<Write>);
 
-    const message_room room = room_for_listed<V, axis>(run, listed.requests, array.shape);
-    const auto rows = room.as_rows<V, axis>(with_extent<axis>(array.shape, listed.requests.listed));
+    const message_room room = room_for_listed<V, axis>(run, requests, array.shape);
+    const auto rows = room.as_rows<V, axis>(with_extent<axis>(array.shape, requests.listed));
     if constexpr (adds) run.move(make_constant(V{}), rows);
     const auto at_places = make_node<V>(
         gathering_one_axis<decltype(rows)::rank - 1 - axis>(std::make_index_sequence<decltype(rows)::rank>{}),
-        target.shape, rows, mpi::as_index(places, target.shape, listed.requests.listed));
+        target.shape, rows, mpi::as_index(places, target.shape, requests.listed));
     const auto work = detail::assignment<std::conditional_t<adds, combine, void>>(value, at_places);
     mpi::run_in_pieces(
         run, domain, false,
         make_node<nothing>(private_write<decltype(work.op), axis>{}, work.shape, source_of(work), at_places));
-    mpi::push_rows<combine, V>(run, listed.requests, room, array, "scatter");
+    mpi::push_rows<combine, V>(run, requests, room, array, "scatter");
 }
 
 }  // namespace weft::detail::mpi

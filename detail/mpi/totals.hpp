@@ -121,6 +121,15 @@ public:
         });
     }
 
+    /// The unfinished totals of the processes before this one. It is null on the first.
+    const std::byte* of_earlier_processes(communicator& processes) {
+        [[maybe_unused]] const keeping_subnormals scope;
+        processes.agree();
+        reducing_ = this;
+        MPI_Exscan(MPI_IN_PLACE, record_.data(), 1, record_type(), operation(), processes.handle());
+        return processes.rank() == 0 ? nullptr : record_.data() + status_bytes;
+    }
+
     [[nodiscard]] std::string summary() const {
         return text("all-reduce: ", open_.size(), open_.size() == 1 ? " reduction, " : " reductions, ",
                     bytes_, " bytes");

@@ -80,7 +80,7 @@ void list_uses([[maybe_unused]] const Node& root, [[maybe_unused]] use_context a
     } else if constexpr (!statement<Node>) {
         if (at.reads && extent_of(root.shape, followed) == 1) at.reads = {0, 0, at.reads->count};
     }
-    at.is_early |= is_total<Node> || held_by_one<Node>;
+    at.is_early |= is_total<Node> || held_by_one<Node> || scans_across<Node>;
 
     if constexpr (divided_array<Node>) {
         if (requires { root.op.shift; }) at.reads.reset();

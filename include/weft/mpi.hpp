@@ -11,6 +11,7 @@ WEFT_BEGIN_STRICT_MATH
 
 #include <weft/mpi/arrays.hpp>
 #include <weft/mpi/processes.hpp>
+#include <weft/mpi/refusals.hpp>
 #include <weft/mpi/sparse.hpp>
 
 WEFT_END_STRICT_MATH

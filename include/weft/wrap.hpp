@@ -13,6 +13,8 @@ namespace detail {
 
 template <class B, class T, std::size_t Rank>
 view<T, Rank, B> wrap_address(T* first, const borrowed_layout<Rank>& layout) {
+    static_assert(!distributed_backend<B>,
+                  "wrap() takes one process's memory: wrap it on the inner back end, and call from_local.");
     static_assert(!std::same_as<B, backend::opencl>,
                   "OpenCL memory has no address: use wrap<backend::opencl, T>(memory, offset, shape).");
     return layout.template view_of<T, B>([&] {

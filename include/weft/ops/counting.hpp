@@ -61,7 +61,8 @@ auto histogram(const E& operand, std::int64_t bins, double low, double high) {
     if (!(first < last) || !detail::math::isfinite(last - first))
         throw error(detail::text("histogram: low must be below high, at a finite distance, but they are ",
                                  low, " and ", high));
-    const vector<R, B> edges = weft::cast<R>(weft::linspace(low - margin, high + margin, bins + 1));
+    const vector<R, inner_backend<B>> edges =
+        weft::cast<R>(weft::linspace(low - margin, high + margin, bins + 1));
     if (!weft::item(weft::all_of(edges(slice(1, none)) > edges(slice(0, -1)))))
         throw error(detail::text("histogram: the range is too narrow for ", bins, " bins of ",
                                  detail::name_of(detail::type_of<R>)));
@@ -78,8 +79,14 @@ auto histogram(const E& operand, std::int64_t bins, double low, double high) {
                                weft::minimum(bin - (x < edge(bin)) + (x >= edge(bin + 1)), count - 1), count);
         });
     });
-    return vector<std::int64_t, B>(
-        weft::bincount(weft::reshape(places, places.size()), bins + 1)(slice(0, bins)));
+    const auto counted = [&](const auto& line) {
+        return vector<std::int64_t, B>(weft::bincount(line, bins + 1)(slice(0, bins)));
+    };
+    if constexpr (detail::rank_of<E> == 1) {
+        return counted(places(weft::all));
+    } else {
+        return counted(weft::reshape(places, places.size()));
+    }
 }
 
 }  // namespace weft

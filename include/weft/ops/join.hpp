@@ -90,10 +90,9 @@ auto copied_in_turn(std::string_view operation, const Range& operands, bool adds
     for (const auto& each : operands) {
         const auto& part = part_of(each);
         const int64_t end = start + extent_of(part.shape(), Axis);
-        assign_elements<typename E::backend_type>(
-            as_leaf(detail::subscript_along<Axis>(access::graph(std::as_const(result)),
-                                                  slice(std::exchange(start, end), end))),
-            part);
+        const auto place = reindexed<result_type>(detail::subscript_along<Axis>(
+            access::graph(std::as_const(result)), slice(std::exchange(start, end), end)));
+        assign_elements<typename E::backend_type>(access::graph(place), part);
     }
     return result;
 }

@@ -17,9 +17,15 @@ auto masked(const Source& source, const Mask& mask) {
     if (!std::equal(leading.begin(), leading.end(), source.shape.begin()))
         throw index_error(
             text("a mask of shape ", shape_text(leading), " does not fit shape ", shape_text(source.shape)));
-    const array<bool, taken, B> marks = mask;
-    const auto places = positions_in<B>(access::make<vector<bool, B>>(
-        make_leaf<bool>(access::graph(marks).op.storage, shape_of_rank<1>{marks.size()})));
+    const auto places = [&] {
+        if constexpr (distributed_backend<B> && !std::same_as<backend_of<Mask>, inner_backend<B>>) {
+            return distribution<B>::true_positions(mask);
+        } else {
+            const array<bool, taken, inner_backend<B>> marks = mask;
+            return positions_in<inner_backend<B>>(access::make<vector<bool, inner_backend<B>>>(
+                make_leaf<bool>(access::graph(marks).op.storage, shape_of_rank<1>{marks.size()})));
+        }
+    }();
 
     shape_of_rank<kept + 1> shape{places.shape[0]};
     std::copy_n(source.shape.begin() + taken, kept, shape.begin() + 1);

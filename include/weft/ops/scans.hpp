@@ -101,8 +101,12 @@ template <dense_operand E>
 vector<std::int64_t, typename E::backend_type> nonzero(const E& mask) {
     static_assert(detail::rank_of<E> == 1, "nonzero() takes a vector: reshape(e, -1) makes one.");
     using B = typename E::backend_type;
-    return detail::access::make<vector<std::int64_t, B>>(
-        detail::positions_in<B>(detail::stored_marks<B>(mask)));
+    if constexpr (distributed_backend<B>) {
+        return detail::access::make<vector<std::int64_t, B>>(detail::distribution<B>::true_positions(mask));
+    } else {
+        return detail::access::make<vector<std::int64_t, B>>(
+            detail::positions_in<B>(detail::stored_marks<B>(mask)));
+    }
 }
 
 }  // namespace weft

@@ -38,12 +38,12 @@ template <class Function, class... Xs>
     requires elementwise_operands<Xs...>
 auto elementwise(Function function, Xs&&... operands) {
     using B = detail::backend_of<Xs...>;
-    detail::require_source_text<std::same_as<detail::or_default<B>, backend::opencl>>();
+    detail::require_source_text<std::same_as<inner_backend<detail::or_default<B>>, backend::opencl>>();
     static_assert(std::invocable<const Function&, detail::element_of<Xs>...>,
                   "The function of elementwise() takes one element of each operand, and is not mutable.");
     using T = std::remove_cvref_t<std::invoke_result_t<const Function&, detail::element_of<Xs>...>>;
     static_assert(array_element<T>, "The function of elementwise() returns a number or a bool.");
-    constexpr bool for_device = std::same_as<detail::or_default<B>, backend::cuda>;
+    constexpr bool for_device = std::same_as<inner_backend<detail::or_default<B>>, backend::cuda>;
     static_assert(!for_device || std::is_class_v<Function>,
                   "A GPU cannot call a pointer to a function: call it from a WEFT_LAMBDA.");
     static_assert(

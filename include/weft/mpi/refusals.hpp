@@ -1,0 +1,33 @@
+#pragma once
+
+#include <weft/detail/mpi/divided_axis.hpp>
+#include <weft/ops/multi_dot.hpp>
+#include <weft/ops/unique.hpp>
+
+// Functions that are evaluated at once, and are not distributed. Lazy work is refused when it is assigned:
+// see detail/mpi/divided_axis.hpp.
+
+namespace weft {
+
+template <dense_operand E>
+    requires distributed_backend<typename E::backend_type>
+auto unique(const E& /*operand*/) -> vector<detail::value_of<E>, typename E::backend_type> {
+    detail::mpi::require_distributable<detail::never<E> ? 0 : detail::mpi::global_order>();
+    return {};
+}
+
+template <dense_operand E>
+    requires distributed_backend<typename E::backend_type>
+auto unique_all(const E& /*operand*/) {
+    detail::mpi::require_distributable<detail::never<E> ? 0 : detail::mpi::global_order>();
+    return unique_all_result<detail::value_of<E>, detail::rank_of<E>, typename E::backend_type>{};
+}
+
+template <array_operand First, array_operand... Rest>
+    requires(sizeof...(Rest) > 0) && distributed_backend<detail::backend_of<First, Rest...>>
+auto multi_dot(const First& first, const Rest&... /*rest*/) {
+    static_assert(detail::never<First>, "multi_dot() is not distributed: write the products with matmul.");
+    return first;
+}
+
+}  // namespace weft
