@@ -40,6 +40,12 @@ template <class T, class Index, bool Flipped>
 using format_graph = std::conditional_t<Flipped, node<transposed_matrix, T, 2, matrix_leaf_node<T, Index>>,
                                         matrix_leaf_node<T, Index>>;
 
+/// What the functions on any sparse matrix need of a distributed back end.
+template <class B>
+struct matrix_distribution {
+    static_assert(!distributed_backend<B>, "Include <weft/mpi.hpp> to use backend::distributed.");
+};
+
 namespace shell {
 
 enum class sparse_format { csr, csc, coo };
@@ -141,6 +147,14 @@ protected:
     }
 
     ~sparse_storage() = default;
+
+    template <class S>
+        requires distributed_backend<backend_of<S>>
+    void assign(const S& /*source*/) {
+        static_assert(never<S>,
+                      "This would give every process a whole distributed matrix: ask for that with "
+                      "to<inner_backend<B>>(S), or assign to a distributed matrix.");
+    }
 
     template <class S>
     void assign(const S& source) {

@@ -5,6 +5,7 @@
 #include <weft/detail/graph/matrix.hpp>
 #include <weft/detail/order/line_sort.hpp>
 #include <weft/detail/order/search.hpp>
+#include <weft/detail/passes/sparse/traits.hpp>
 #include <weft/detail/runtime/gemm.hpp>
 
 // Along which axis each node of a graph is divided, by its type alone, and what cannot be divided at all.
@@ -19,6 +20,8 @@ inline constexpr int global_order = -4;
 inline constexpr int whole_operand = -6;
 inline constexpr int odd_scatter = -7;
 inline constexpr int sparse_work = -8;
+inline constexpr int sparse_factors = -20;
+inline constexpr int sparse_gather = -21;
 
 constexpr bool is_refusal(int axis) { return axis < replicated; }
 
@@ -40,9 +43,15 @@ constexpr void require_distributable() {
     static_assert(Axis != odd_scatter,
                   "A distributed array takes a scatter along axis 0 through one vector of indices, in a "
                   "statement of its own: write x(ids, all) = e, or use where(mask, a, b).");
-    static_assert(
-        Axis != sparse_work,
-        "This operation on a sparse matrix is not distributed: work on local(S), and call from_local.");
+    static_assert(Axis != sparse_work,
+                  "A sparse matrix that meets distributed arrays must be distributed too: copy it with "
+                  "to<B>(S), or the arrays with to<inner_backend<B>>(x).");
+    static_assert(Axis != sparse_factors,
+                  "The right factor of a product of sparse matrices cannot be distributed: copy it with "
+                  "to<inner_backend<B>>(S), or multiply a vector by each in turn.");
+    static_assert(Axis != sparse_gather,
+                  "A distributed sparse matrix takes slices, and no index arrays: index the result of its "
+                  "product, or work on local(S).");
 }
 
 /// The axis that operands share.
@@ -171,27 +180,100 @@ consteval int axis_of_opaque() {
 template <class Node>
 consteval int axis_of_product() {
     constexpr int matrix = axis_under<0, Node>, operand = axis_under<1, Node>, outer = Node::rank - 1;
-    using semiring = typename Node::op_type::semiring;
     if (is_refusal(matrix) || is_refusal(operand)) return shared_axis(matrix, operand);
     if (matrix == replicated) return operand == outer ? whole_operand : operand;
-    // A column's terms are combined in parts, and these need them all.
-    if (matrix == 0 &&
-        (empty_is_zero<semiring> || takes_softmax<semiring> || requires { typename semiring::with_gaps; }))
-        return sparse_work;
     return shared_axis(outer, operand);
+}
+
+/// In a sparse matrix's values, a dense product that is computed only at the entries.
+template <class Node>
+concept sampled_product = is_gemm<typename Node::op_type> && Node::rank == 2 && !is_total<Node>;
+
+/// The steps of those values that may join operands along the rows with others along the columns.
+template <class Node>
+concept work_on_entries = Node::rank > 0 && (node_of<Node, node_kind::map> || node_of<Node, node_kind::let> ||
+                                             sampled_product<Node>);
+
+/// Whether such values have an operand whose axis is `Axis`, or else the first refusal among them.
+template <int Axis, class Values>
+consteval int axis_among_operands() {
+    if constexpr (work_on_entries<Values>) {
+        return []<std::size_t... I>(std::index_sequence<I...>) {
+            return shared_axis(axis_among_operands<Axis, child_type<I, Values>>()...);
+        }(typename Values::child_numbers{});
+    } else {
+        return axis_of<Values> == Axis ? Axis : smaller(axis_of<Values>, replicated);
+    }
+}
+
+/// Whether the values of a matrix read dense operands of any shape.
+template <class Matrix>
+inline constexpr bool has_operands = false;
+
+template <class T, class Below>
+inline constexpr bool has_operands<node<transposed_matrix, T, 2, Below>> = has_operands<Below>;
+
+template <class T, class Below, class Values>
+inline constexpr bool has_operands<node<mapped_matrix, T, 2, Below, Values>> =
+    has_operands<Below> || Values::rank > 0;
+
+/// Whether one of those is divided along the stored matrix's columns.
+template <class Matrix>
+inline constexpr bool reads_columns = false;
+
+template <class T, class Below>
+inline constexpr bool reads_columns<node<transposed_matrix, T, 2, Below>> = reads_columns<Below>;
+
+template <class T, class Below, class Values>
+inline constexpr bool reads_columns<node<mapped_matrix, T, 2, Below, Values>> =
+    reads_columns<Below> || axis_among_operands<1 - axis_of<Below>, Values>() >= 0;
+
+/// A step that gives a distributed matrix a new pattern.
+template <class Node>
+concept makes_pattern = node_of<Node, node_kind::sparse> && axis_of<Node> >= 0 &&
+                        !has_divided_axis<typename Node::op_type> && !keeps_entries<typename Node::op_type>;
+
+template <class Semiring>
+concept counts_gaps = requires { typename Semiring::with_gaps; };
+
+/// A product whose matrix is stored first. A column's terms would be combined in parts, which some semirings
+/// cannot be, and the compact form does not know how many places are empty.
+template <class Node, class Semiring = typename Node::op_type::semiring>
+inline constexpr bool needs_whole_rows =
+    axis_under<0, Node> == 0 ? empty_is_zero<Semiring> || takes_softmax<Semiring> || counts_gaps<Semiring>
+                             : counts_gaps<Semiring> && reads_columns<child_type<0, Node>>;
+
+/// Whether a graph makes a matrix, whose blocks are not known before it runs.
+template <class Node>
+consteval bool finds_blocks_late() {
+    if constexpr (!has_kind<node_kind::sparse, Node>) {
+        return false;
+    } else if constexpr (makes_pattern<Node> || (node_of<Node, node_kind::product> &&
+                                                 requires { requires needs_whole_rows<Node>; })) {
+        return true;
+    } else {
+        return []<std::size_t... I>(std::index_sequence<I...>) {
+            return (finds_blocks_late<child_type<I, Node>>() || ...);
+        }(typename Node::child_numbers{});
+    }
 }
 
 template <class Node>
 consteval int axis_of_matrix() {
     constexpr int first = axis_under<0, Node>;
-    if constexpr (first < 0) {
-        return is_refusal(first) ? first : sparse_work;
-    } else if constexpr (made_by<Node, transposed_matrix>) {
-        return 1 - first;
+    if constexpr (is_refusal(first)) {
+        return first;
+    } else if constexpr (Node::arity == 1) {
+        return made_by<Node, transposed_matrix> ? 1 - first : 1;
     } else if constexpr (made_by<Node, mapped_matrix>) {
-        return child_type<1, Node>::rank == 0 ? shared_axis(first, axis_under<1, Node>) : sparse_work;
+        return first < 0 ? sparse_work
+                         : shared_axis(first, axis_among_operands<first, child_type<1, Node>>());
+    } else if constexpr (is_refusal(axis_under<1, Node>)) {
+        return axis_under<1, Node>;
+    } else if constexpr (made_by<Node, selected_rows>) {
+        return slices_rows<Node> ? first : first < 0 ? sparse_work : sparse_gather;
     } else {
-        return sparse_work;
+        return is_matrix_product<typename Node::op_type> && axis_under<1, Node> >= 0 ? sparse_factors : 1;
     }
 }
 
@@ -270,7 +352,7 @@ consteval int axis_by_kind(std::type_identity<node<Op, T, Rank, Children...>> /*
     } else if constexpr (kind == node_kind::sparse) {
         return shared == replicated ? replicated : axis_of_matrix<whole>();
     } else if constexpr (kind == node_kind::from_sparse) {
-        return shared < 0 ? shared : sparse_work;
+        return shared < 0 ? shared : static_cast<int>(Rank) - 1;
     } else if constexpr (kind == node_kind::write) {
         return axis_of_write<whole>();
     } else if constexpr (kind == node_kind::together && (node_of<Children, node_kind::write> && ...)) {
@@ -310,6 +392,10 @@ consteval int axis_in_child() {
         return I == 0 ? (is_outer ? 1 : replicated) : (is_outer ? replicated : Axis);
     } else if constexpr (std::same_as<op, transposed_matrix>) {
         return 1 - Axis;
+    } else if constexpr (op::kind == node_kind::sparse) {
+        return I == 0 && !made_by<Node, selected_rows> ? Axis : replicated;
+    } else if constexpr (op::kind == node_kind::from_sparse) {
+        return 1;
     } else {
         return Axis;
     }

@@ -35,7 +35,7 @@ public:
             made.interior = {0, block->rows};
             return made;
         }
-        const auto offsets = read_back<B>(block->offsets);
+        const auto offsets = read_back<B>(with_offsets<B>(*block)->offsets);
         auto columns = read_back<B>(block->columns);
         const auto start_of = [&](int64_t row) {
             return static_cast<std::size_t>(offsets[static_cast<std::size_t>(row)]);
@@ -76,14 +76,6 @@ public:
         return {{{0, interior.first}, interior, {interior.last, block_->rows}}};
     }
 
-    /// Other operands may cut a statement anywhere. Their parts are not kept for ever.
-    void forget_odd_parts() const {
-        if (parts_.size() <= most_parts) return;
-        const auto kept = natural_parts();
-        std::erase_if(
-            parts_, [&](const auto& each) { return std::count(kept.begin(), kept.end(), each.first) == 0; });
-    }
-
 private:
     static constexpr std::size_t most_parts = 12;
 
@@ -93,13 +85,22 @@ private:
         counted_ptr<frozen_pattern<Index>> frozen{};
     };
 
+    /// Other operands may cut a statement anywhere. Their parts are not kept for ever.
+    void forget_odd_parts() const {
+        if (parts_.size() <= most_parts) return;
+        const auto kept = natural_parts();
+        std::erase_if(
+            parts_, [&](const auto& each) { return std::count(kept.begin(), kept.end(), each.first) == 0; });
+    }
+
     template <class B>
     part& part_for(row_range rows) const {
         if (const auto found = parts_.find(rows); found != parts_.end()) return found->second;
+        forget_odd_parts();
         if (rows.size() == block_->rows && own_columns.size() == block_->cols && interior.holds(rows))
             return parts_[rows] = {block_};
 
-        auto offsets = read_back<B>(block_->offsets, rows.first, rows.size() + 1);
+        auto offsets = read_back<B>(with_offsets<B>(*block_)->offsets, rows.first, rows.size() + 1);
         const Index first = offsets.front();
         auto columns = read_back<B>(block_->columns, first, offsets.back() - first);
         int64_t longest = 0;
@@ -143,22 +144,34 @@ struct compact_form {
     divided_node<int64_t, 1> columns;
 };
 
+/// Who has the compact form's columns, in an array that is divided in one way.
+struct listed_owners {
+    division holders;
+    row_requests requests;
+};
+
 /// Matrices of one pattern share it. Every process asks it for the same forms, in the same order.
 template <class Index>
 class divided_pattern {
 public:
     division rows;
     shared_pattern<Index> block;  ///< this process's rows, with global columns; null if the matrix is new
-    int64_t entries = 0;          ///< on all processes
+    division entries;
 
     divided_pattern() = default;
-    divided_pattern(division given, shared_pattern<Index> own, int64_t count)
-        : rows(std::move(given)), block(std::move(own)), entries(count) {}
+    divided_pattern(division given, shared_pattern<Index> own, division counts)
+        : rows(std::move(given)), block(std::move(own)), entries(std::move(counts)) {}
+
+    [[nodiscard]] int64_t cols() const { return block ? block->cols : 0; }
+
+    template <class B>
+    [[nodiscard]] shared_pattern<Index> own_block_on() const {
+        return block ? block : empty_pattern<B, Index>();
+    }
 
     /// Where the columns' positions go if nothing else says.
     [[nodiscard]] division column_division() const {
-        const int64_t cols = block ? block->cols : 0;
-        return cols == rows.extent ? rows : even_division(cols);
+        return cols() == rows.extent ? rows : even_division(cols());
     }
 
     /// For an operand that every process has.
@@ -167,7 +180,6 @@ public:
         if (!global_)
             global_ = numbered_rows<Index>::template of<B>(own_block_on<B>(),
                                                            row_range{0, own_block_on<B>()->cols});
-        global_->forget_odd_parts();
         return *global_;
     }
 
@@ -186,41 +198,43 @@ public:
         return compact_.emplace(std::move(made));
     }
 
-    /// The owners of the compact form's columns, for the transposed product.
+    // These are shared, since a later call may drop them from their cache.
+
     template <class B>
-    const row_requests& column_owners() const {
-        if (!column_owners_)
-            column_owners_ = request_rows(device_of<B>(), compact<B>().rows.listed, column_division());
-        return *column_owners_;
+    counted_ptr<listed_owners> column_owners(const division& holders) const {
+        return cached(column_owners_, holders, [&] {
+            return listed_owners{holders, request_rows(device_of<B>(), compact<B>().rows.listed, holders)};
+        });
     }
 
-    /// It is shared, since a later call may drop it from the cache.
     template <class B>
     counted_ptr<halo<Index>> halo_for(const division& holders) const {
-        for (const auto& each : halos_) {
-            if (!have_same_blocks(each->holders, holders)) continue;
-            each->rows.forget_odd_parts();
-            return each;
-        }
-        numbered_rows<Index> form;
-        communicator::shared().attempt(
-            [&] { form = numbered_rows<Index>::template of<B>(own_block_on<B>(), own_block(holders)); });
-        row_requests requests = request_rows(device_of<B>(), form.listed, holders);
-        if (halos_.size() == most_halos) halos_.pop_back();
-        return halos_.emplace_front(share_value(halo<Index>{holders, std::move(form), std::move(requests)}));
+        return cached(halos_, holders, [&] {
+            numbered_rows<Index> form;
+            communicator::shared().attempt(
+                [&] { form = numbered_rows<Index>::template of<B>(own_block_on<B>(), own_block(holders)); });
+            row_requests requests = request_rows(device_of<B>(), form.listed, holders);
+            return halo<Index>{holders, std::move(form), std::move(requests)};
+        });
     }
 
 private:
-    static constexpr std::size_t most_halos = 4;
+    static constexpr std::size_t most_plans = 4;
 
-    template <class B>
-    [[nodiscard]] shared_pattern<Index> own_block_on() const {
-        return block ? block : empty_pattern<B, Index>();
+    template <class Plan, class Make>
+    static counted_ptr<Plan> cached(std::list<counted_ptr<Plan>>& plans, const division& holders,
+                                    const Make& make) {
+        for (const auto& each : plans) {
+            if (have_same_blocks(each->holders, holders)) return each;
+        }
+        plans.push_front(share_value(make()));
+        if (plans.size() > most_plans) plans.pop_back();
+        return plans.front();
     }
 
     mutable std::optional<numbered_rows<Index>> global_;
     mutable std::optional<compact_form<Index>> compact_;
-    mutable std::optional<row_requests> column_owners_;
+    mutable std::list<counted_ptr<listed_owners>> column_owners_;
     mutable std::list<counted_ptr<halo<Index>>> halos_;
 };
 
@@ -237,6 +251,22 @@ struct divided_matrix : matrix_op {
 
 template <class T, class Index, bool Frozen = false>
 using divided_matrix_node = node<divided_matrix<Index, Frozen>, T, 2, device_array<T>>;
+
+template <bool Frozen = false, class T, class Index>
+divided_matrix_node<T, Index, Frozen> make_divided_matrix(const counted_ptr<divided_pattern<Index>>& pattern,
+                                                          const device_array<T>& values) {
+    return make_node<T>(divided_matrix<Index, Frozen>{{}, pattern},
+                        shape_of_rank<2>{pattern->rows.extent, pattern->cols()}, values);
+}
+
+/// No rows and no columns. It needs neither MPI nor the back end.
+template <class B, class T, class Index, bool Frozen = false>
+divided_matrix_node<T, Index, Frozen> no_matrix() noexcept {
+    // Never destroyed, since its plans would outlive the back end.
+    alignas(divided_pattern<Index>) static std::byte room[sizeof(divided_pattern<Index>)];
+    static const auto* const none = new (room) divided_pattern<Index>;
+    return make_divided_matrix<Frozen>(counted_ptr<divided_pattern<Index>>{none, nullptr}, device_array<T>{});
+}
 
 template <class Node>
 concept divided_sparse = node_of<Node, node_kind::sparse> && requires { Node::op_type::divided_axis; };

@@ -12,19 +12,6 @@
 
 namespace weft::detail::mpi {
 
-/// All of an array, on every process.
-template <class Run, class T, std::size_t Rank, std::size_t Axis>
-load_node<T, Rank> replicate(Run& run, const divided_node<T, Rank, Axis>& source) {
-    const int64_t row_bytes = run.bytes_in(row_elements<Axis>(source.shape), sizeof(T));
-    const int64_t bytes = run.bytes_in(source.op.rows.extent, row_bytes);
-    const message_room room = run.room(bytes, bytes);
-    const row_range block = own_block(source.op.rows);
-    const auto held = mpi::own_rows(source);
-    run.move(held, room.as_rows<T, Axis>(held.shape, block.first));
-    broadcast_blocks(run, room, source.op.rows, row_bytes);
-    return room.as_rows<T, Axis>(source.shape);
-}
-
 /// Whether this process has the elements of a target that is not divided.
 template <class Target>
 bool holds([[maybe_unused]] const Target& target) {
@@ -150,6 +137,10 @@ private:
         } else if constexpr (node_of<Node, node_kind::product> && axis_under<0, Node> >= 0) {
             return mpi::planned_product(run_, root,
                                         [this](const auto& operand) { return this->value(operand); });
+        } else if constexpr (node_of<Node, node_kind::from_sparse> && axis_under<0, Node> >= 0) {
+            return mpi::dense_values(run_, root.op, root);
+        } else if constexpr (makes_pattern<Node>) {
+            return mpi::made_matrix(run_, root);
         } else {
             return root;
         }

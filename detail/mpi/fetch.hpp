@@ -165,15 +165,14 @@ private:
 
     template <class Product>
     auto product(const Product& whole) {
-        using B = typename Run::backend;
-        using T = typename Product::value_type;
-        auto matrix = matrix_of(whole);
-        auto& stored = mpi::stored_matrix_in(matrix).op;
-        const auto& operand = operand_of(whole);
         if constexpr (axis_under<1, Product> == replicated) {
-            if (stored.form == nullptr) stored.form = &stored.pattern->template global_form<B>();
-            return detail::with_children(whole, matrix, operand);
+            return whole;
         } else {
+            using B = typename Run::backend;
+            using T = typename Product::value_type;
+            auto matrix = matrix_of(whole);
+            auto& stored = mpi::stored_matrix_in(matrix).op;
+            const auto& operand = operand_of(whole);
             const auto& planned = *run_.keep(stored.pattern->template halo_for<B>(operand.op.rows));
             stored.form = &planned.rows;
             const int64_t first = plan_.block.first;
@@ -192,17 +191,22 @@ private:
     piece_plan& plan_;
 };
 
-/// Runs statements whose targets and sparse matrices are divided as `domain` is. Unless all processes are
-/// known to have come this far, only temporaries are written.
-template <class Run, statement... Statements>
-void run_in_pieces(Run& run, const division& domain, bool writes_arrays, const Statements&... statements) {
+/// Completes the open totals if these graphs read one.
+template <class... Graphs>
+void settle_totals_in(evaluation& run, const Graphs&... graphs) {
     bool reads_open_total = false;
     const auto look_at = [&](const auto& source) {
         reads_open_total |= run.totals().will_write(source.op.storage);
     };
-    if (!run.totals().is_empty()) (visit<node_kind::load>(statements, look_at), ...);
+    if (!run.totals().is_empty()) (visit<node_kind::load>(graphs, look_at), ...);
     if (reads_open_total) run.settle();
+}
 
+/// Runs statements whose targets and sparse matrices are divided as `domain` is. Unless all processes are
+/// known to have come this far, only temporaries are written.
+template <class Run, statement... Statements>
+void run_in_pieces(Run& run, const division& domain, bool writes_arrays, const Statements&... statements) {
+    mpi::settle_totals_in(run, statements...);
     piece_plan plan(run, domain);
     fetcher finder(run, plan);
     const window all{0, 1, domain.extent};
@@ -254,6 +258,19 @@ auto as_array(Run& run, const Value& value) {
         return mpi::stored_along<axis>(run, value,
                                        choose_domain(mpi::uses_in(value), mpi::positions_of(value)));
     }
+}
+
+/// All of an array, on every process.
+template <class Run, class T, std::size_t Rank, std::size_t Axis>
+load_node<T, Rank> replicate(Run& run, const divided_node<T, Rank, Axis>& source) {
+    const int64_t row_bytes = run.bytes_in(row_elements<Axis>(source.shape), sizeof(T));
+    const int64_t bytes = run.bytes_in(source.op.rows.extent, row_bytes);
+    const message_room room = run.room(bytes, bytes);
+    const row_range block = own_block(source.op.rows);
+    const auto held = mpi::own_rows(source);
+    run.move(held, room.as_rows<T, Axis>(held.shape, block.first));
+    broadcast_blocks(run, room, source.op.rows, row_bytes);
+    return room.as_rows<T, Axis>(source.shape);
 }
 
 }  // namespace weft::detail::mpi

@@ -71,15 +71,17 @@ public:
     }
 
     /// The piece's rows of the stored matrix, under the same operations.
-    template <class Matrix>
+    template <bool MayBeFrozen = true, class Matrix>
     [[nodiscard]] auto matrix(const Matrix& whole) const {
         if constexpr (divided_sparse<Matrix>) {
             const row_range rows{part_.rows.first - block_.first, part_.rows.last - block_.first};
-            return whole.op.form->template matrix<B, Matrix::op_type::is_frozen>(rows, child<0>(whole));
+            return whole.op.form->template matrix < B,
+                   MayBeFrozen && Matrix::op_type::is_frozen > (rows, child<0>(whole));
         } else if constexpr (made_by<Matrix, transposed_matrix>) {
-            return make_transposed(matrix(child<0>(whole)));
+            return make_transposed(matrix<MayBeFrozen>(child<0>(whole)));
         } else {
-            return make_mapped(matrix(child<0>(whole)), child<1>(whole));
+            return make_mapped(matrix<MayBeFrozen>(child<0>(whole)),
+                               part<axis_of<Matrix>>(child<1>(whole), window_of(part_.rows)));
         }
     }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/detail/mpi/fetch.hpp>
+#include <weft/detail/mpi/matrices.hpp>
 #include <weft/ops/gather.hpp>
 
 #include <bit>
@@ -11,6 +11,9 @@
 //   an array          a halo, planned once: see divided_pattern.hpp
 //   a gather          the indices are read at the matrix's columns, and only those rows travel
 //   any other value   it is stored, and is then an array
+//
+// A matrix whose values read dense operands has one numbering of its columns for them all, and so no
+// interior.
 
 namespace weft::detail::mpi {
 
@@ -74,11 +77,10 @@ auto transposed_product(Run& run, const Product& whole) {
     using T = typename Product::value_type;
     using add = typename Product::op_type::semiring::add;
     constexpr std::size_t axis = Product::rank - 1;
-    auto matrix = matrix_of(whole);
-    auto& stored = mpi::stored_matrix_in(matrix).op;
-    const auto& pattern = *stored.pattern;
-    stored.form = &pattern.template compact<B>().rows;
-    const row_requests& owners = pattern.template column_owners<B>();
+    const auto matrix = mpi::with_local_operands<true>(run, matrix_of(whole));
+    const auto& pattern = *mpi::stored_matrix_in(matrix).op.pattern;
+    const row_requests& owners =
+        run.keep(pattern.template column_owners<B>(pattern.column_division()))->requests;
 
     const auto operand = [&] {
         const auto& given = operand_of(whole);
@@ -89,39 +91,55 @@ auto transposed_product(Run& run, const Product& whole) {
     }();
     const message_room room = room_for_listed<T, axis>(run, owners, whole.shape);
     const auto parts = room.as_rows<T, axis>(with_extent<axis>(whole.shape, owners.listed));
-    const row_range block = own_block(pattern.rows);
     const auto result = run.template divided_temporary<T, axis>(whole.shape, pattern.column_division());
     run.move(make_constant(std::bit_cast<T>(kokkos::identity_of<add, in_kernel<T>>())),
              mpi::own_rows(result));
-    if (!run.totals().is_empty()) run.settle();
+    mpi::settle_totals_in(run, matrix);
     run.run_here([&] {
-        const auto factor = narrower<B>({block, 0}, block).matrix(matrix);
+        const auto factor = mpi::own_block_of<B, true>(matrix);
         return hana::make_basic_tuple(
             detail::assignment(make_node<T>(whole.op, parts.shape, factor, mpi::own_rows(operand)), parts));
     });
+    if constexpr (has_check<child_type<0, Product>>) run.risk(run.own.wait);
     mpi::push_rows<add, T>(run, owners, room, result, "sums of columns");
     return result;
+}
+
+/// A product's operand, at the columns of its matrix's compact form.
+template <class Run, class Index, class Operand, class Early>
+auto listed_operand(Run& run, const divided_pattern<Index>& pattern, const Operand& operand,
+                    [[maybe_unused]] const Early& without_early_work) {
+    [[maybe_unused]] const auto& compact = pattern.template compact<typename Run::backend>();
+    if constexpr (axis_of<Operand> == replicated) {
+        return mpi::at_listed_columns<Operand::rank - 1>(compact, operand);
+    } else if constexpr (gathers_rows_below<Operand>) {
+        return mpi::as_local_graph(
+            run, without_early_work(mpi::only_rows<Operand::rank>(operand, compact.columns)),
+            compact.columns.op.rows);
+    } else {
+        return mpi::at_listed_columns(run, pattern, mpi::as_array(run, operand));
+    }
 }
 
 /// `without_early_work` is for the gathers that this adds.
 template <class Run, class Product, class Early>
 auto planned_product(Run& run, const Product& whole, [[maybe_unused]] const Early& without_early_work) {
-    if constexpr (axis_under<0, Product> == 0) {
+    using matrix = child_type<0, Product>;
+    const auto& operand = operand_of(whole);
+    if constexpr (needs_whole_rows<Product>) {
+        const auto stored = mpi::kept_matrix(run, mpi::stored_by_rows(run, matrix_of(whole)));
+        return mpi::planned_product(run, detail::with_children(whole, stored, operand), without_early_work);
+    } else if constexpr (axis_of<matrix> == 0) {
         return mpi::transposed_product(run, whole);
-    } else if constexpr (axis_under<1, Product> == replicated) {
-        return whole;
-    } else if constexpr (gathers_rows_below<child_type<1, Product>>) {
-        auto matrix = matrix_of(whole);
-        auto& stored = mpi::stored_matrix_in(matrix).op;
-        const auto& compact = stored.pattern->template compact<typename Run::backend>();
-        compact.rows.forget_odd_parts();
-        stored.form = &compact.rows;
-        const auto operand =
-            without_early_work(mpi::only_rows<Product::rank>(operand_of(whole), compact.columns));
-        return detail::with_children(whole, matrix,
-                                     mpi::as_local_graph(run, operand, compact.columns.op.rows));
+    } else if constexpr (axis_under<1, Product> == replicated && !reads_columns<matrix>) {
+        return detail::with_children(whole, mpi::with_local_operands<false>(run, matrix_of(whole)), operand);
+    } else if constexpr (has_operands<matrix> || gathers_rows_below<child_type<1, Product>>) {
+        const auto ready = mpi::with_local_operands<true>(run, matrix_of(whole));
+        return detail::with_children(
+            whole, ready,
+            mpi::listed_operand(run, *mpi::stored_matrix_in(ready).op.pattern, operand, without_early_work));
     } else {
-        return detail::with_children(whole, matrix_of(whole), mpi::as_array(run, operand_of(whole)));
+        return detail::with_children(whole, matrix_of(whole), mpi::as_array(run, operand));
     }
 }
 

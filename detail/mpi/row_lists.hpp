@@ -67,7 +67,7 @@ inline row_list list_with_repeats(std::span<int64_t> indices) {
 }
 
 /// The places of a block's rows in a sorted list.
-inline row_range places_of(row_range block, const row_list& rows) {
+inline row_range places_of(row_range block, std::span<const int64_t> rows) {
     const auto place = [&](int64_t row) {
         return std::lower_bound(rows.begin(), rows.end(), row) - rows.begin();
     };

@@ -113,7 +113,7 @@ void run_statement(Run& run, const Statement& given, [[maybe_unused]] bool is_fr
 
 template <class Run, class Statement>
 consteval bool may_share_pieces() {
-    if constexpr (axis_of<Statement> < 0 || scatters_across<Statement>) {
+    if constexpr (axis_of<Statement> < 0 || scatters_across<Statement> || finds_blocks_late<Statement>()) {
         return false;
     } else {
         using work = after_early_work<Run, Statement>;

@@ -152,7 +152,7 @@ inline void require_matrices_in_place(const array_uses& used, const division& do
 /// Whether one piece might overwrite what another has still to read.
 inline bool reads_other_rows(const array_use& target, const array_use& other) {
     if (other.storage != target.storage || &other == &target) return false;
-    if (other.rows == nullptr || !other.reads || !target.reads) return true;
+    if (other.rows == nullptr || other.is_matrix || !other.reads || !target.reads) return true;
     const division a = target.holders(), b = other.holders();
     return a.start != b.start || (a.step != b.step && a.extent > 1);
 }

@@ -31,6 +31,12 @@ void check_offset_count(const format_words& words, int64_t length, int64_t rows)
 void check_offsets(const format_words& words, const std::vector<int64_t>& offsets, int64_t entries,
                    int64_t base);
 
+inline void check_id(const format_words& words, int64_t position, int64_t id, int64_t extent, int64_t base) {
+    if (id >= base && id - base < extent) return;
+    throw format_error(text(words.format, ": ", words.ids, "[", position, "] is ", id, ", outside the ",
+                            extent, " ", words.inner, " counted from ", base));
+}
+
 void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent, int64_t base);
 
 /// Requires valid offsets.
@@ -70,11 +76,7 @@ WEFT_OUT_OF_LINE void check_offsets(const format_words& words, const std::vector
 
 WEFT_OUT_OF_LINE void check_ids(const format_words& words, const std::vector<int64_t>& ids, int64_t extent,
                                 int64_t base) {
-    for (const int64_t& id : ids) {
-        if (id >= base && id - base < extent) continue;
-        throw format_error(text(words.format, ": ", words.ids, "[", &id - ids.data(), "] is ", id,
-                                ", outside the ", extent, " ", words.inner, " counted from ", base));
-    }
+    for (const int64_t& id : ids) check_id(words, &id - ids.data(), id, extent, base);
 }
 
 WEFT_OUT_OF_LINE void check_order(const format_words& words, const std::vector<int64_t>& offsets,

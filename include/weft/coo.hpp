@@ -11,6 +11,9 @@ class coo : public detail::shell::sparse_storage<T, B, Index, detail::shell::spa
     using base = detail::shell::sparse_storage<T, B, Index, detail::shell::sparse_format::coo>;
 
 public:
+    coo(detail::access /*key*/, const detail::stored_matrix<T, Index>& made, bool is_wrap = false)
+        : base(made, is_wrap) {}
+
     /// No rows and no columns.
     coo() = default;
 

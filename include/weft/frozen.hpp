@@ -83,6 +83,8 @@ template <backend_tag B, class T, class From, class Index>
 frozen<T, B, Index> to(const frozen<T, From, Index>& source) {
     if constexpr (std::same_as<B, From>) {
         return source;
+    } else if constexpr (distributed_backend<From>) {
+        return frozen<T, B, Index>(weft::to<B>(csr<T, From, Index>(source)));
     } else {
         return frozen<T, B, Index>(csr<T, B, Index>(source.rows(), source.cols(), source.offsets(),
                                                     source.indices(), source.values()));

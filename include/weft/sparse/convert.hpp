@@ -49,6 +49,8 @@ template <backend_tag B, class T, class From, class Index>
 csr<T, B, Index> to(const csr<T, From, Index>& source) {
     if constexpr (std::same_as<B, From>) {
         return source;
+    } else if constexpr (distributed_backend<From>) {
+        return detail::matrix_distribution<From>::template copied<csr<T, B, Index>>(source);
     } else {
         return {source.rows(), source.cols(), source.offsets(), source.indices(), source.values()};
     }
@@ -67,6 +69,8 @@ template <backend_tag B, class T, class From, class Index>
 coo<T, B, Index> to(const coo<T, From, Index>& source) {
     if constexpr (std::same_as<B, From>) {
         return source;
+    } else if constexpr (distributed_backend<From>) {
+        return detail::matrix_distribution<From>::template copied<coo<T, B, Index>>(source);
     } else {
         return {source.rows(), source.cols(), source.row_ids(), source.column_ids(), source.values()};
     }
