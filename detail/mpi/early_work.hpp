@@ -267,7 +267,8 @@ private:
         using result = node<shifted_leaf<View::rank, axis>, typename View::value_type, View::rank>;
         const auto rows = mpi::rows_behind(root);
         const auto& numbers = child<0>(child<0>(child<1>(root))).op.address;
-        if (rows.op.rows.extent > 0 && extent_of(root.shape, axis) / most_laps > rows.op.rows.extent)
+        if (rule_of_index<child_type<1, View>> == shift_rule::wraps && rows.op.rows.extent > 0 &&
+            extent_of(root.shape, axis) / most_laps > rows.op.rows.extent)
             return result{{mpi::as_array(run_, root).op}, root.shape, {}};
         return result{{rows.op, numbers.offset, rule_of_index<child_type<1, View>>}, root.shape, {}};
     }

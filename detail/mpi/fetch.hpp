@@ -58,10 +58,15 @@ auto gathered_rows(Run& run, const Source& source, const buffer& indices, int64_
     return rows;
 }
 
-/// The index operand that reads such places, in a view of this shape.
-template <class Places>
+/// The index operand that reads such places, in a view of this shape. Kernels take whole lines at a time
+/// only if its type says which `Axes` it varies along.
+template <axis_set Axes = 0, class Places>
 auto as_index(const Places& places, const shape_of_rank<Places::rank>& shape, int64_t rows) {
-    return make_node<int64_t>(bound<trust_index>{rows}, shape, laid_out<0>(places, shape));
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+        constexpr std::size_t last = Places::rank - 1;
+        const reindex<std::conditional_t<contains(Axes, last - I), follows<last - I>, pinned>...> op;
+        return make_node<int64_t>(bound<trust_index>{rows}, shape, make_node<int64_t>(op, shape, places));
+    }(std::make_index_sequence<Places::rank>{});
 }
 
 template <class Run>
@@ -152,7 +157,8 @@ private:
         places.shape = with_extent<axis>(places.shape, extent_of(view.shape, axis));
         const auto index = [&]<std::size_t K>(std::integral_constant<std::size_t, K>) {
             if constexpr (K == row_index) {
-                return mpi::as_index(places, view.shape, extent_of(rows.shape, axis_under<0, View>));
+                return mpi::as_index<index_axes<row_index_of<View>>() | 1U << axis>(
+                    places, view.shape, extent_of(rows.shape, axis_under<0, View>));
             } else {
                 return fetch<Axis>(child<K>(view), reads);
             }
@@ -237,10 +243,12 @@ divided_node<typename Value::value_type, Value::rank, Axis> stored_along(Run& ru
             const auto near_matrix = run.template divided_temporary<T, Axis>(value.shape, domain);
             mpi::run_in_pieces(run, domain, false, statement_for(near_matrix));
             mpi::run_in_pieces(run, rows, false, detail::assignment(near_matrix, result));
+            run.doubt();
             return result;
         }
     }
     mpi::run_in_pieces(run, rows, false, statement_for(result));
+    run.doubt();
     return result;
 }
 

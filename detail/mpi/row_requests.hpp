@@ -128,6 +128,7 @@ void push_rows(Run& run, const row_requests& plan, message_room listed,
     for (const auto& [peer, places] : plan.askers)
         traffic.receive(peer, in, places.first * row_bytes, places.size() * row_bytes);
     traffic.run(purpose);
+    run.doubt();
     run.settle();
     run.template move<Combine>(
         in.as_rows<V, Axis>(with_extent<Axis>(target.shape, plan.asked_count)),

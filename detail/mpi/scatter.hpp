@@ -34,7 +34,7 @@ void scatter_across(Run& run, const Write& given) {
     if constexpr (adds) run.move(make_constant(V{}), rows);
     const auto at_places = make_node<V>(
         gathering_one_axis<decltype(rows)::rank - 1 - axis>(std::make_index_sequence<decltype(rows)::rank>{}),
-        target.shape, rows, mpi::as_index(places, target.shape, requests.listed));
+        target.shape, rows, mpi::as_index<1U << axis>(places, target.shape, requests.listed));
     const auto work = detail::assignment<std::conditional_t<adds, combine, void>>(value, at_places);
     mpi::run_in_pieces(
         run, domain, false,

@@ -112,17 +112,18 @@ inline std::vector<even_run> runs_of_shift(shift_rule rule, int64_t rows, window
     if (rule == shift_rule::none || rows == 0) return {{{0, reads.count}, reads.start, reads.step}};
     std::vector<even_run> runs;
     for (int64_t first = 0; first != reads.count;) {
-        const int64_t row = reads.start + reads.step * first, lap = floor_quotient(row, rows),
-                      inside = row - lap * rows;
-        const int64_t steps_left = reads.step == 0  ? reads.count
-                                   : reads.step > 0 ? (rows - 1 - inside) / reads.step + 1
-                                                    : inside / -reads.step + 1;
-        const row_range span{first, smaller(reads.count, first + steps_left)};
-        if (rule == shift_rule::wraps || lap == 0) {
-            runs.push_back({span, reads.start - lap * rows, reads.step});
-        } else {
-            runs.push_back({span, lap < 0 ? 0 : rows - 1, 0});
-        }
+        // The case holds for the rows in `alike`, which for a clamp may go on without end.
+        constexpr int64_t far = int64_t{1} << 62;
+        const int64_t row = reads.start + reads.step * first, lap = floor_quotient(row, rows);
+        const bool is_clamped = rule == shift_rule::clamps && lap != 0;
+        const row_range alike = !is_clamped ? row_range{lap * rows, (lap + 1) * rows}
+                                : lap < 0   ? row_range{-far, 0}
+                                            : row_range{rows, far};
+        const int64_t room = reads.step > 0 ? alike.last - 1 - row : row - alike.first;
+        const int64_t steps = reads.step == 0 ? reads.count : room / std::abs(reads.step) + 1;
+        const row_range span{first, first + smaller(reads.count - first, steps)};
+        runs.push_back(is_clamped ? even_run{span, lap < 0 ? 0 : rows - 1, 0}
+                                  : even_run{span, reads.start - lap * rows, reads.step});
         first = span.last;
     }
     return runs;

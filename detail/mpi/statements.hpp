@@ -85,6 +85,7 @@ void run_divided(Run& run, const Statement& work, bool is_fresh,
         }
     });
     mpi::run_in_pieces(run, domain, writes_arrays, directed);
+    if (needs_temporaries<Run, Statement> || !last_steps.empty()) run.doubt();
 }
 
 /// Nothing else refers to the target of one that `is_fresh`.

@@ -29,6 +29,9 @@ TEST_CASE("a failed allocation is the same exception on every process, and chang
     x = 3;
     CHECK_THROWS_AS(x = weft::sort<1>(x(weft::all, newaxis) + weft::zeros<double>(too_many))(weft::all, 0),
                     weft::memory_error);
+    CHECK_THROWS_AS(divided_vec<double>(
+                        weft::sort<1>(x(weft::all, newaxis) + weft::zeros<double>(too_many))(weft::all, 0)),
+                    weft::memory_error);
     CHECK(to_host(x) == doubles{3, 3});
 }
 
