@@ -16,6 +16,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 #include <new>
 #include <optional>
 #include <string>
@@ -90,6 +91,22 @@ public:
         }
     }
 
+    /// Calls a user's function, which may communicate, and so runs even after a failure. Whatever it throws is
+    /// this process's exception at the next agreement. The others get one of weft's, with the same message.
+    void call_user(function_ref<void()> function) {
+        try {
+            function();
+        } catch (...) {
+            if (failure_) return;
+            try {
+                attempt([] { throw; });
+            } catch (...) {
+                failure_ = {raise<error>, text("a function threw an exception on process ", rank_)};
+            }
+            if (failure_) failure_->original = std::current_exception();
+        }
+    }
+
     [[nodiscard]] bool has_failed() const { return failure_.has_value(); }
 
     /// The least of these, over all processes, goes to `throw_if_failed`.
@@ -104,6 +121,7 @@ public:
         MPI_Bcast(head.data(), 2, MPI_INT, first, handle_);
         found.message.resize(static_cast<std::size_t>(head[1]));
         MPI_Bcast(found.message.data(), head[1], MPI_CHAR, first, handle_);
+        if (found.original) std::rethrow_exception(found.original);
         raisers[static_cast<std::size_t>(head[0])](found.message);
     }
 
@@ -161,6 +179,7 @@ private:
     struct failure {
         raiser raise;
         std::string message;
+        std::exception_ptr original{};
     };
 
     explicit communicator(MPI_Comm given) {

@@ -133,6 +133,11 @@ struct distribution<backend::distributed<B>> {
 
     static void synchronize() { mpi::communicator::shared().on_all(mpi::device_of<B>().wait); }
 
+    // For code that compiles without MPI.
+    static mpi::communicator& processes() { return mpi::communicator::shared(); }
+    static division for_new_array(const division& rows) { return mpi::for_new_array(rows); }
+    static bool have_same_blocks(const division& a, const division& b) { return mpi::have_same_blocks(a, b); }
+
     static bool on_any(bool own) { return mpi::communicator::shared().greatest(own ? 1 : 0) != 0; }
 
     /// As on one process. Messages, and the arrays that they need, are not counted.
