@@ -32,8 +32,8 @@ solver_report run_cycles(const Method& method, const Operator& A, const Precondi
                          vector<T, B>& x, const solver_options& options) {
     using R = real_part<T>;
     constexpr double epsilon = std::numeric_limits<R>::epsilon();
-    auto r = uninitialized<T, B>(x.size()), d = uninitialized<T, B>(x.size());
-    auto norms = uninitialized<R, B>(2);
+    auto r = work_vector(x), d = work_vector(x);
+    auto norms = made_on_each_process<B>([] { return uninitialized<R, inner_backend<B>>(2); });
     const auto find_residual = [&](const vector<T, B>& guess) {
         fuse(defer(r) = b - A(guess), defer(norms(0)) = norm(r));
         return to_host(norms);
@@ -104,9 +104,32 @@ inline void require_outside_recording(std::string_view call) {
                      "outside the recording"));
 }
 
+/// How the work vectors are divided. A sparse matrix's rows cannot move, so they decide.
+template <class B, class Operator, class X>
+division division_for([[maybe_unused]] const Operator& A, [[maybe_unused]] const X& x) {
+    if constexpr (requires { access::graph(A.A).op.pattern->rows; }) {
+        return access::graph(A.A).op.pattern->rows;
+    } else if constexpr (requires { access::graph(x).op.rows; }) {
+        return distribution<B>::for_new_array(access::graph(x).op.rows);
+    } else {
+        return {.total = x.size(), .extent = x.size()};
+    }
+}
+
+/// The same options, but an exception from `progress` reaches all processes with their next total.
+template <distributed_backend B>
+solver_options for_all_processes(const solver_options& given) {
+    solver_options options = given;
+    if (!given.progress) return options;
+    options.progress = [&given](int64_t iteration, double residual) {
+        distribution<B>::processes().call_user([&] { given.progress(iteration, residual); });
+    };
+    return options;
+}
+
 /// Only its last statement writes `x`, so `b` may overlap that, and an exception leaves it as it was.
 template <class Method, class Operator, class RightSide, class X, class Preconditioner>
-solver_report solve_with(const Method& method, Operator& A, const RightSide& b, X& x,
+solver_report solve_checked(const Method& method, Operator& A, const RightSide& b, X& x,
                          const solver_options& options, Preconditioner& M) {
     using T = value_of<X>;
     using B = backend_of<X, RightSide>;
@@ -118,11 +141,50 @@ solver_report solve_with(const Method& method, Operator& A, const RightSide& b, 
     const auto inverse = detail::as_operator<T, B>(M, Method::name, "the preconditioner", x.size());
     require_length(Method::name, "b", b.size(), x.size());
 
-    vector<T, B> solution = x;
-    const solver_report report =
-        detail::run_cycles(method, product, inverse, detail::as_stored<B>(b), solution, options);
-    x = solution;
-    return report;
+    if constexpr (distributed_backend<B>) {
+        auto solution = uninitialized<T, B>(detail::division_for<B>(product, x));
+        solution = x;
+        const solver_report report = detail::run_cycles(method, product, inverse, detail::as_stored<B>(b),
+                                                        solution, for_all_processes<B>(options));
+        distribution<B>::processes().agree();
+        x = solution;
+        return report;
+    } else {
+        vector<T, B> solution = x;
+        const solver_report report =
+            detail::run_cycles(method, product, inverse, detail::as_stored<B>(b), solution, options);
+        x = solution;
+        return report;
+    }
+}
+
+/// Whether a solver can multiply vectors on B by it.
+template <class Operator, class B>
+inline constexpr bool divides_as = [] {
+    if constexpr (array_operand<Operator>) {
+        return distributed_backend<backend_of<Operator>> == distributed_backend<B> &&
+               (sparse_operand<Operator> || !distributed_backend<B>);
+    } else {
+        return true;
+    }
+}();
+
+/// It refuses what cannot be distributed, with one sentence.
+template <class Method, class Operator, class RightSide, class X, class Preconditioner>
+solver_report solve_with(const Method& method, Operator& A, const RightSide& b, X& x,
+                         const solver_options& options, Preconditioner& M) {
+    using B = backend_of<X>;
+    constexpr bool fits = divides_as<Operator, B> && divides_as<Preconditioner, B> &&
+                          (distributed_backend<B> || !distributed_backend<backend_of<RightSide>>);
+    static_assert(fits || distributed_backend<B>, "A distributed matrix or b needs a distributed x.");
+    static_assert(fits || !distributed_backend<B>,
+                  "A distributed x needs a distributed sparse matrix, or a function: for a dense one, return "
+                  "matmul(A, to<inner_backend<B>>(v)).");
+    if constexpr (fits) {
+        return detail::solve_checked(method, A, b, x, options, M);
+    } else {
+        return {};
+    }
 }
 
 }  // namespace weft::detail

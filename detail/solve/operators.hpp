@@ -2,12 +2,14 @@
 
 #include <weft/csr.hpp>
 #include <weft/detail/passes/sparse/traits.hpp>
+#include <weft/detail/solve/placement.hpp>
 #include <weft/detail/solve/tuning.hpp>
 #include <weft/host.hpp>
 #include <weft/ops/compound.hpp>
 #include <weft/ops/matmul.hpp>
 #include <weft/plan.hpp>
 
+#include <optional>
 #include <string_view>
 
 // A solver's matrix and its preconditioner, as one kind of thing: a function from a vector to an expression.
@@ -100,12 +102,36 @@ struct function_operator : operator_traits {
     /// weft's own preconditioners take views. Other functions are promised a vector.
     template <class V>
     auto operator()(const V& v) const {
-        const std::conditional_t<replays, V, vector<T, B>>& operand = v;
-        const auto& result = function(operand);
+        if constexpr (replays) {
+            return result_for(v);
+        } else if constexpr (distributed_backend<B>) {
+            // A solver's views are contiguous, and a distributed array may start anywhere in its storage.
+            return agreed_result_for(access::make<vector<T, B>>(access::graph(v)));
+        } else {
+            return result_for<vector<T, B>>(v);
+        }
+    }
+
+private:
+    template <class V>
+    auto result_for(const V& v) const {
+        const auto& result = function(v);
         static_assert(rank_of<decltype(result)> == 1, "The function of a solver returns a vector.");
         require_backend<B, decltype(result)>();
         require_length(call, what, result.size(), v.size());
         return make_expression<B>(access::graph(result));
+    }
+
+    /// A process that has no result cannot know which messages the others will wait for.
+    auto agreed_result_for(const vector<T, B>& v) const {
+        if constexpr (noexcept(function(v))) {
+            return result_for(v);
+        } else {
+            std::optional<decltype(result_for(v))> result;
+            distribution<B>::processes().call_user([&] { result.emplace(result_for(v)); });
+            distribution<B>::processes().agree();
+            return std::move(result).value();
+        }
     }
 };
 
@@ -113,7 +139,9 @@ struct function_operator : operator_traits {
 template <class Matrix, class B>
 constexpr bool multiplies_as_it_is() {
     using graph = graph_of<Matrix>;
-    if constexpr (is_frozen_view<graph>()) {
+    if constexpr (distributed_backend<B>) {
+        return requires { graph::op_type::divided_axis; };
+    } else if constexpr (is_frozen_view<graph>()) {
         using product =
             decltype(weft::matmul(std::declval<Matrix>(), std::declval<vector<value_of<Matrix>, B>>()));
         return !costly<graph> && plan_of<product>::kernels == 1;
@@ -171,6 +199,16 @@ auto as_operator(Given& given, [[maybe_unused]] std::string_view call, [[maybe_u
     }
 }
 
+/// `z = M(v)`. A preconditioner whose result is no expression may write it there directly.
+template <class Preconditioner, class Vector, class V>
+void precondition(const Preconditioner& M, Vector& z, const V& v) {
+    if constexpr (requires { M.function.write(access{}, z, v); }) {
+        M.function.write(access{}, z, v);
+    } else {
+        z = M(v);
+    }
+}
+
 /// Runs statements that make `v`, and then `z = M(v)`, in their kernel if it can. Without a preconditioner,
 /// `z` is `v`.
 template <class Preconditioner, class Vector, class... Statements>
@@ -180,15 +218,8 @@ void fuse_and_precondition([[maybe_unused]] const Preconditioner& M, [[maybe_unu
         fuse(statements..., defer(z) = M(v));
     } else {
         fuse(statements...);
-        if constexpr (!Preconditioner::is_identity) z = M(v);
+        if constexpr (!Preconditioner::is_identity) detail::precondition(M, z, v);
     }
-}
-
-/// An array that is written before it is read, and so costs no pass to clear.
-template <class T, class B, class... Extents>
-auto uninitialized(Extents... shape) {
-    constexpr std::size_t rank = sizeof...(Extents);
-    return access::make<array<T, rank, B>>(allocate_leaf<B, T>(shape_of_rank<rank>{shape...}));
 }
 
 }  // namespace detail

@@ -61,10 +61,10 @@ int64_t first_row_with(const device_array<T>& array, std::type_identity_t<T> val
 }
 
 /// `diagonal` has the entry of each, or -1. It waits for the back end, except in a recording, whose
-/// replays report a bad pivot as they do a bad index.
+/// replays report a bad pivot as they do a bad index. The exception counts rows from `first_row`.
 template <class B, class T, class Index, class Values>
 device_array<T> checked_pivots(std::string_view operation, const device_array<Index>& diagonal,
-                               const Values& values) {
+                               const Values& values, int64_t first_row = 0) {
     const int64_t rows = diagonal.shape[0];
     const auto pivots = new_array<B, T>(rows);
     run_routine<B, gather_pivots<Index, in_kernel<T>>>(rows, diagonal, values,
@@ -83,14 +83,14 @@ device_array<T> checked_pivots(std::string_view operation, const device_array<In
     if (read_back<B>(mark)[0] == 0) return pivots;
 
     const int64_t row = first_row_with<B>(pivots, {});
-    refuse_pivot(operation, row, read_back<B>(diagonal, row, 1)[0] < 0 ? "missing" : "zero");
+    refuse_pivot(operation, first_row + row, read_back<B>(diagonal, row, 1)[0] < 0 ? "missing" : "zero");
 }
 
 /// Throws for a pattern with fewer entries than rows, in time that follows the entries.
 template <class B, class Index>
-[[noreturn]] void refuse_missing_pivot(std::string_view operation, const csr_pattern<Index>& pattern) {
+[[noreturn]] void refuse_missing_pivot(std::string_view operation, const csr_pattern<Index>& pattern, int64_t first_row) {
     const auto diagonal = diagonal_sources<B>(pattern, 0, 0, pattern.entries + 1);
-    refuse_pivot(operation, first_row_with<B>(diagonal, -1), "missing");
+    refuse_pivot(operation, first_row + first_row_with<B>(diagonal, -1), "missing");
 }
 
 }  // namespace weft::detail

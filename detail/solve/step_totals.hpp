@@ -15,18 +15,20 @@ namespace weft::detail {
 /// method has stopped. The host reads them now and then, and finds the step at which it did.
 template <class T, class B>
 class step_totals {
+    using small = inner_backend<B>;
+
 public:
     /// Each step has `width` totals. Those of the steps before the first are 1.
     template <class Operator, class Preconditioner>
     step_totals(int64_t width, const Operator& A, const Preconditioner& M)
         : width_(width),
-          replays_(Operator::replays && Preconditioner::replays),
-          unit_(A.is_light && M.is_light && !engine<B>::synchronous ? light_steps_together : 1) {
-        ring_ = 1;
+          replays_(!distributed_backend<B> && Operator::replays && Preconditioner::replays),
+          unit_(A.is_light && M.is_light && queues_steps<B> ? light_steps_together : 1) {
+        on_each_process<B>([&] { ring_ = 1; });
     }
 
     /// One total of a step. It stays until two more steps have begun.
-    view<T, 0, B> operator()(int64_t step, int64_t total) {
+    view<T, 0, small> operator()(int64_t step, int64_t total) {
         return ring_((step + rows_) % rows_ * width_ + total);
     }
 
@@ -42,12 +44,12 @@ public:
             // The first steps prepare the matrix's pattern, which may wait for the device.
             const bool goes_far = next_ >= rows_ && ahead.expected >= least_replays * rows_;
             if (replays_ && goes_far && !turn_)
-                turn_ = record<B>([&] {
+                turn_ = record<small>([&] {
                     for (int64_t k = 0; k != rows_; ++k) step(k);
                 });
 
             const int64_t first = next_;
-            const int64_t count = !engine<B>::synchronous                   ? ahead.steps_to_queue(unit_)
+            const int64_t count = queues_steps<B> ? ahead.steps_to_queue(unit_)
                                   : turn_ && goes_far && first % rows_ == 0 ? rows_
                                                                             : 1;
             const bool needs_log = count > rows_;
@@ -75,7 +77,7 @@ private:
         }
     }
 
-    view<T, 1, B> rows_of(vector<T, B>& totals, int64_t first, int64_t count) const {
+    view<T, 1, small> rows_of(vector<T, small>& totals, int64_t first, int64_t count) const {
         return totals(slice(first * width_, (first + count) * width_));
     }
 
@@ -84,9 +86,9 @@ private:
     int64_t unit_;
     int64_t rows_ = larger<int64_t>(unit_, 2);
     int64_t next_ = 0;
-    vector<T, B> ring_ = uninitialized<T, B>(rows_ * width_);
-    vector<T, B> log_ = uninitialized<T, B>(engine<B>::synchronous ? 0 : most_steps_unseen * width_);
-    std::optional<recording<B>> turn_;  // once round the ring
+    vector<T, small> ring_ = made_on_each_process<B>([&] { return uninitialized<T, small>(rows_ * width_); });
+    vector<T, small> log_ = uninitialized<T, small>(queues_steps<B> ? most_steps_unseen * width_ : 0);
+    std::optional<recording<small>> turn_;  // once round the ring
 };
 
 }  // namespace weft::detail

@@ -39,11 +39,8 @@ private:
     static stop_reason with_one_shadow(const Operator& A, const Preconditioner& M, vector<T, B>& r,
                                        vector<T, B>& d, monitor& watch) {
         constexpr bool is_plain = Preconditioner::is_identity;
-        const auto work = [&](bool is_needed = true) {
-            return uninitialized<T, B>(is_needed ? r.size() : 0);
-        };
-        auto shadow = work(), p = work(), v = work(), t = work(), own_y = work(!is_plain),
-             own_z = work(!is_plain);
+        auto shadow = work_vector(r), p = work_vector(r), v = work_vector(r), t = work_vector(r);
+        auto own_y = work_vector(r, !is_plain), own_z = work_vector(r, !is_plain);
         vector<T, B>& y = is_plain ? p : own_y;
         vector<T, B>& z = is_plain ? r : own_z;
 

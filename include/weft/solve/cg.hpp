@@ -18,8 +18,9 @@ struct cg_method {
                   monitor& watch) const {
         using R = real_part<T>;
         constexpr bool is_plain = Preconditioner::is_identity;
-        auto p = uninitialized<T, B>(r.size()), q = uninitialized<T, B>(r.size());
-        auto own_z = uninitialized<T, B>(is_plain ? 0 : r.size());
+        // Otherwise it waits for the next step, which saves its last use but takes a total of its own.
+        constexpr bool preconditions_at_once = Preconditioner::is_elementwise || distributed_backend<B>;
+        auto p = work_vector(r), q = work_vector(r), own_z = work_vector(r, !is_plain);
         vector<T, B>& z = is_plain ? r : own_z;
         fuse(defer(d) = 0, defer(p) = 0, defer(q) = 0);
 
@@ -38,13 +39,17 @@ struct cg_method {
                         return std::tuple{new_r, new_z, squared_norm(new_r), sum(real_terms(new_r, new_z))};
                     });
                 });
+            } else if constexpr (preconditions_at_once && !is_plain) {
+                r -= moved(k, q);
+                detail::precondition(M, z, r);
+                fuse(defer(total(k, rr)) = squared_norm(r), defer(total(k, rz)) = sum(real_terms(r, z)));
             } else {
                 outputs(r, total(k, rr)) = weft::let(
                     r - moved(k, q), [&](auto new_r) { return std::tuple{new_r, squared_norm(new_r)}; });
             }
         };
         const auto step = [&](int64_t k) {
-            if constexpr (!Preconditioner::is_elementwise)
+            if constexpr (!preconditions_at_once)
                 fuse(defer(z) = M(r), defer(total(k - 1, rz)) = sum(real_terms(r, z)));
             const auto goes_on = total(k - 1, pq) > 0 && isfinite(total(k - 1, pq)) &&
                                  total(k - 1, rr) > target && total(k - 1, rz) > 0;

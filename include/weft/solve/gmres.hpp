@@ -20,22 +20,35 @@ struct gmres_method {
                   monitor& watch) const {
         using R = real_part<T>;
         constexpr double epsilon = std::numeric_limits<R>::epsilon();
-        const int64_t n = r.size(), most = std::min({restart, n, watch.iterations_left()});
-        auto padded = uninitialized<T, B>(most + 1, row_pitch(n));
-        const auto V = padded(weft::all, slice(0, n));
-        // A row for each step of a batch: the new vector's squared norm before and after, and its projection.
-        constexpr int64_t before = 0, after = 1, projection = 2;
-        matrix<T, B> H(smaller(most, most_steps_unseen), projection + most);
-        vector<T, B> again(most);
-        scalar<R, B> unit;  // A is multiplied by it, so that those squares fit the type
-        constexpr bool fuses = Preconditioner::is_elementwise && !Preconditioner::is_identity;
+        using small = inner_backend<B>;
+        const int64_t n = own_part(r).size(), most = std::min({restart, r.size(), watch.iterations_left()});
+        // A row of H for each step of a batch: the new vector's squared norm after its projection, that
+        // projection, and its squared norm before.
+        constexpr int64_t after = 0, projection = 1;
+        const auto before = [](int64_t j) { return projection + j + 1; };
+        auto arrays = made_on_each_process<B>([&] {
+            return workspace<T, small>{uninitialized<T, small>(most + 1, row_pitch(n)),
+                                       matrix<T, small>(smaller(most, most_steps_unseen), before(most)),
+                                       vector<T, small>(most), {}};
+        });
+        auto& H = arrays.H;
+        auto& unit = arrays.unit;
+        const auto own_V = arrays.padded_basis(weft::all, slice(0, n));
+        const auto V = joined_columns(own_V, r);
 
-        const auto project = [&](const view<T, 1, B>& w, const view<T, 2, B>& basis, const view<T, 1, B>& h) {
-            h(weft::all) = matmul(conj(basis), w);
-            w -= matmul(h, basis);
+        // `d` is then the next operand of A. A statement that read other processes' rows of V would have to
+        // write V through a temporary.
+        constexpr bool fuses =
+            Preconditioner::is_elementwise && (!Preconditioner::is_identity || distributed_backend<B>);
+
+        // Takes from vector `j + 1` its projection on those before it. One more element of `h` gets its
+        // squared norm.
+        const auto project = [&](int64_t j, const view<T, 1, small>& h) {
+            h(weft::all) = matmul(conj(V(slice(0, h.size()))), V(j + 1));
+            on_each_process<B>([&] { own_V(j + 1) -= matmul(h(slice(0, j + 1)), own_V(slice(0, j + 1))); });
         };
         const auto normalize = [&](const view<T, 1, B>& w, const view<T, 1, B>& v,
-                                   const view<T, 0, B>& size) {
+                                   const view<T, 0, small>& size) {
             size() = squared_norm(w);
             const auto new_v = defer(v) = w * where(real(size) > 0, 1 / sqrt(real(size)), 0);
             if constexpr (fuses) {
@@ -44,24 +57,29 @@ struct gmres_method {
                 fuse(new_v);
             }
         };
-        const auto step = [&](int64_t j, const view<T, 1, B>& column, bool projects_twice) {
-            if constexpr (!Preconditioner::is_elementwise) d = M(V(j));
-            const view<T, 1, B> z = Preconditioner::is_identity ? V(j) : d(weft::all), w = V(j + 1);
+        const auto step = [&](int64_t j, const view<T, 1, small>& column, bool projects_twice) {
+            if constexpr (!Preconditioner::is_elementwise) detail::precondition(M, d, V(j));
+            const view<T, 1, B> z = Preconditioner::is_identity && !fuses ? V(j) : d(weft::all), w = V(j + 1);
+            // Processes find the norm with the projection, so that the two share an all-reduce.
             const auto multiply = [&] {
-                fuse(defer(w) = A(z) * unit, defer(column(before)) = squared_norm(w));
+                if constexpr (distributed_backend<B>) {
+                    w(weft::all) = A(z) * unit;
+                } else {
+                    fuse(defer(w) = A(z) * unit, defer(column(before(j))) = squared_norm(w));
+                }
             };
             if (j == 0) {
-                unit = 1;
+                on_each_process<B>([&] { unit = 1; });
                 multiply();
                 unit = norm(w);
-                unit = where(unit > 0, 1 / unit, 1);
+                on_each_process<B>([&] { unit = where(unit > 0, 1 / unit, 1); });
             }
             multiply();
-            const auto h = column(slice(projection, projection + j + 1));
-            project(w, V(slice(0, j + 1)), h);
+            project(j, column(slice(projection, before(j) + (distributed_backend<B> ? 1 : 0))));
             if (projects_twice) {
-                project(w, V(slice(0, j + 1)), again(slice(0, j + 1)));
-                h += again(slice(0, j + 1));
+                const auto again = arrays.again(slice(0, j + 1));
+                project(j, again);
+                on_each_process<B>([&] { column(slice(projection, before(j))) += again; });
             }
             normalize(w, w, column(after));
         };
@@ -71,14 +89,13 @@ struct gmres_method {
         verdict found;
         for (bool projects_twice = false; !found && reduced.columns() != most;) {
             const int64_t first = reduced.columns();
-            const int64_t count =
-                engine<B>::synchronous ? 1 : smaller(watch.look().steps_to_queue(1), most - first);
+            const int64_t count = queues_steps<B> ? smaller(watch.look().steps_to_queue(1), most - first) : 1;
             for (int64_t i = 0; i != count; ++i) step(first + i, H(i), projects_twice);
             const auto seen = to_host(H(slice(0, count)));
             for (int64_t i = 0; !found && i != count; ++i) {
                 const T* column = seen.data() + i * H.cols();
                 const std::span h(column + projection, static_cast<std::size_t>(first + i + 1));
-                const double whole = std::real(column[before]), rest = std::real(column[after]);
+                const double whole = std::real(column[before(first + i)]), rest = std::real(column[after]);
                 if (!is_finite_size(whole + rest)) {
                     found = stop_reason::not_finite;
                 } else if (!projects_twice && has_lost_orthogonality(h, whole, rest, epsilon)) {
@@ -93,13 +110,23 @@ struct gmres_method {
                 }
             }
         }
-        r = matmul(vector<T, B>(reduced.solution()), V(slice(0, reduced.columns())));
-        d = M(r);
+        on_each_process<B>([&] {
+            own_part(r) = matmul(vector<T, small>(reduced.solution()), own_V(slice(0, reduced.columns())));
+        });
+        detail::precondition(M, d, r);
         d *= unit;
         return found;
     }
 
 private:
+    template <class T, class B>
+    struct workspace {
+        matrix<T, B> padded_basis;
+        matrix<T, B> H;
+        vector<T, B> again;            ///< a second projection
+        scalar<real_part<T>, B> unit;  ///< A is multiplied by it, so that the squares in H fit the type
+    };
+
     /// Rows start on cache lines, and an odd number of those apart, so that they do not share a cache's sets.
     static int64_t row_pitch(int64_t n) { return (divide_up(n, int64_t{32}) | 1) * 32; }
 

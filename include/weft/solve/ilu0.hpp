@@ -3,6 +3,7 @@
 #include <weft/coo.hpp>
 #include <weft/csr.hpp>
 #include <weft/detail/graph/opaque.hpp>
+#include <weft/detail/solve/operators.hpp>
 #include <weft/detail/solve/pivots.hpp>
 #include <weft/detail/solve/sweeps.hpp>
 #include <weft/ops/parts.hpp>
@@ -50,15 +51,15 @@ struct ldu_factors {
     device_array<T> inverse_pivots;
     factor upper;
 
-    /// It overwrites `values`.
-    static ldu_factors of(const csr_pattern<Index>& given, const device_array<T>& values) {
-        if (given.is_hypersparse() && given.entries < given.rows) refuse_missing_pivot<B>("ilu0", given);
+    /// It overwrites `values`. An exception counts rows from `first_row`.
+    static ldu_factors of(const csr_pattern<Index>& given, const device_array<T>& values, int64_t first_row) {
+        if (given.is_hypersparse() && given.entries < given.rows) refuse_missing_pivot<B>("ilu0", given, first_row);
         require_unspoiled<B>(values);
         const shared_pattern<Index> whole = with_offsets<B>(given);
         const auto below = cached_analysis<B>(*whole, false);
         below->sweeps.factor(*whole, below->diagonal, values);
         // A bad pivot spoils only later rows, so the first that is found is the first that arose.
-        const auto pivots = checked_pivots<B, T>("ilu0", below->diagonal, values);
+        const auto pivots = checked_pivots<B, T>("ilu0", below->diagonal, values, first_row);
         using U = in_kernel<T>;
         run_routine<B, divide_by_pivots<Index, U>>(whole->entries, whole->offsets, whole->rows,
                                                    whole->columns, pivots, values);
@@ -101,14 +102,18 @@ public:
     static constexpr bool replays = true;
 
     template <sparse_operand S>
-    explicit incomplete_lu(const S& matrix) : rows_(matrix.rows()) {
+    explicit incomplete_lu(const S& matrix) : incomplete_lu(detail::access{}, matrix, 0) {}
+
+    /// Of the diagonal block that starts at `first_row` of some matrix.
+    template <sparse_operand S>
+    incomplete_lu(detail::access /*key*/, const S& matrix, std::int64_t first_row) : rows_(matrix.rows()) {
         detail::require_square("ilu0", matrix.rows(), matrix.cols());
         detail::require_no_recording(detail::unrecordable::host_read);
         // Unlike a csr, a coo takes no room for rows that are empty.
         const coo<T, B, Index> copy(matrix);  // NOLINT(performance-unnecessary-copy-*): it is overwritten
         const auto& stored = detail::access::graph(copy);
         if (rows_ > 0)
-            factors_ = detail::share_value(factors::of(*stored.op.pattern, detail::child<0>(stored)));
+            factors_ = detail::share_value(factors::of(*stored.op.pattern, detail::child<0>(stored), first_row));
     }
 
     // It has no moves, which would leave an object without factors.
@@ -137,6 +142,62 @@ private:
 
     std::int64_t rows_;
     detail::counted_ptr<factors> factors_;
+};
+
+/// Each process factors its diagonal block, and ignores the entries in other processes' columns.
+template <factor_element T, backend_tag B, sparse_index Index>
+class incomplete_lu<T, backend::distributed<B>, Index> {
+    using D = backend::distributed<B>;
+
+public:
+    static constexpr bool replays = true;
+
+    template <sparse_operand S>
+    explicit incomplete_lu(const S& matrix) : incomplete_lu(detail::access{}, detail::as_stored<D>(matrix)) {}
+
+    // It has no moves, which would leave an object without factors.
+    incomplete_lu(const incomplete_lu&) = default;
+    incomplete_lu& operator=(const incomplete_lu&) = default;
+    ~incomplete_lu() = default;
+
+    [[nodiscard]] std::int64_t rows() const { return rows_.extent; }
+
+    /// It is evaluated at once, into an array that is divided as the matrix is.
+    template <dense_operand E>
+    auto operator()(const E& r) const {
+        const auto shape = detail::access::graph(r).shape;
+        detail::require_right_hand_side("ilu0", shape, rows());
+        using V = std::conditional_t<detail::is_complex<detail::value_of<E>>,
+                                     std::complex<detail::real_part<T>>, T>;
+        auto z = detail::access::make<array<V, E::rank, D>>(
+            detail::distribution<D>::template allocate<V>(shape, rows_));
+        z = r;
+        detail::distribution<D>::processes().on_all([&] { local(z) = block_(local(z)); });
+        return z;
+    }
+
+    /// For a solver, whose vectors are all divided alike, and whose next total tells of any failure.
+    template <class Z, class R>
+    void write(detail::access /*key*/, Z& z, const R& r) const {
+        if (detail::distribution<D>::have_same_blocks(detail::access::graph(z).op.rows, rows_)) {
+            detail::on_each_process<D>([&] { local(z) = block_(local(r)); });
+        } else {
+            z = (*this)(r);
+        }
+    }
+
+private:
+    template <class Stored>
+    incomplete_lu(detail::access key, const Stored& matrix)
+        : rows_(detail::access::graph(matrix).op.pattern->rows), block_(detail::made_on_each_process<D>([&] {
+              detail::require_square("ilu0", matrix.rows(), matrix.cols());
+              const auto own = local(matrix);
+              const std::int64_t first = first_local_row(matrix);
+              return incomplete_lu<T, B, Index>(key, own(all, slice(first, first + own.rows())), first);
+          })) {}
+
+    detail::division rows_;
+    incomplete_lu<T, B, Index> block_;
 };
 
 /// The incomplete LU factorization without fill, as a preconditioner. Rows are not exchanged: it throws an

@@ -13,9 +13,13 @@ namespace weft {
 /// of those, so only one thread may replay at a time. One that is new or moved from has no statements.
 template <backend_tag B = default_backend>
 class recording {
+    static_assert(!distributed_backend<B>,
+                  "Distributed work cannot be recorded: record work on local(x), on the inner back end.");
+    using tape = detail::tape<inner_backend<B>>;
+
 public:
     recording() = default;
-    recording(detail::access /*key*/, detail::counted_ptr<detail::tape<B>> tape) : tape_(std::move(tape)) {}
+    recording(detail::access /*key*/, detail::counted_ptr<tape> kept) : tape_(std::move(kept)) {}
 
     /// Runs the statements in order, on what their arrays' storage holds now.
     void operator()() const {
@@ -23,7 +27,7 @@ public:
     }
 
 private:
-    detail::counted_ptr<detail::tape<B>> tape_;
+    detail::counted_ptr<tape> tape_;
 };
 
 /// A function that takes no arguments.
@@ -35,7 +39,7 @@ concept loop_body = std::invocable<F&>;
 template <backend_tag B = default_backend, loop_body F>
 [[nodiscard]] recording<B> record(F&& body) {
     return detail::access::make<recording<B>>(
-        detail::tape_recorder<B>::run([&] { static_cast<void>(body()); }));
+        detail::tape_recorder<inner_backend<B>>::run([&] { static_cast<void>(body()); }));
 }
 
 }  // namespace weft

@@ -97,4 +97,13 @@ auto solve_triangular(const S& matrix, const E& b, triangle part,
     }
 }
 
+template <sparse_operand S, dense_operand E>
+    requires distributed_backend<detail::backend_of<S, E>>
+auto solve_triangular(const S& /*matrix*/, const E& b, triangle /*part*/, diagonal_kind /*pivots*/ = {}) {
+    static_assert(detail::never<S>,
+                  "A triangular solve does not cross processes: solve on the inner back end, or use ilu0(A) "
+                  "for each process's diagonal block.");
+    return b;  // so that its uses add no errors
+}
+
 }  // namespace weft
