@@ -42,6 +42,10 @@ weft_find_mkl()
 target_link_libraries(weft_compiled_code PRIVATE weft_own_settings)
 set_target_properties(weft_compiled_code PROPERTIES CXX_EXTENSIONS OFF CXX_COMPILER_LAUNCHER "${CMAKE_CXX_COMPILER_LAUNCHER}")
 
+if(WEFT_HAS_MPI)
+  include("${CMAKE_CURRENT_LIST_DIR}/MpiTests.cmake")
+endif()
+
 # weft with every back end that was found, header-only.
 add_library(weft_all_backends INTERFACE)
 target_link_libraries(weft_all_backends INTERFACE weft::weft weft_own_settings)

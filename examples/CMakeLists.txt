@@ -11,6 +11,12 @@ foreach(example IN LISTS examples)
   endif()
 endforeach()
 
+if(WEFT_HAS_MPI)
+  add_executable(distributed_heat distributed_heat.cpp)
+  target_link_libraries(distributed_heat PRIVATE weft::mpi weft::compiled weft_own_settings)
+  target_compile_options(distributed_heat PRIVATE $<$<BOOL:${WEFT_QUICK_EXAMPLES}>:-O0>)
+endif()
+
 if(WEFT_BUILD_TESTS)
   include(tests.cmake)
 endif()

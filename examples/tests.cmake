@@ -16,6 +16,10 @@ foreach(example IN LISTS examples)
   endforeach()
 endforeach()
 
+if(WEFT_HAS_MPI)
+  weft_add_mpi_tests(example.distributed_heat distributed_heat PROCESSES 1 3)
+endif()
+
 add_test(NAME example.graph_network.numpy
          COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/graph_network.py" $<TARGET_FILE:graph_network>
                  "${WEFT_CORA}" 60 --backend cpu)

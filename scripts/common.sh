@@ -25,6 +25,9 @@ has_kokkos() {
         has_header Kokkos_Core.hpp
 }
 
+# Debian's compiler wrapper comes with mpiexec, and the headers come apart.
+has_mpi() { has_command mpiexec && has_command mpicxx && mpicxx -x c++ -E - <<<'#include <mpi.h>' &>/dev/null; }
+
 has_opencl_driver() { [[ -n ${OCL_ICD_VENDORS:-} ]] || compgen -G '/etc/OpenCL/vendors/*.icd' >/dev/null; }
 
 # install_packages NAME...: a name may list alternatives as "first|second".
@@ -53,6 +56,8 @@ install_dependencies() {
     [[ -n ${Kokkos_ROOT:-} ]] || has_command ccache || optional+=(ccache)
     install_packages "${optional[@]}" || echo "weft: going on without ${optional[*]}" >&2
 }
+
+install_mpi() { has_mpi || install_packages libopenmpi-dev openmpi-bin; }
 
 # configure [CMAKE-OPTION...]
 configure() {

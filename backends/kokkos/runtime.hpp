@@ -3,6 +3,7 @@
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/fork.hpp>
+#include <weft/detail/core/rank_on_node.hpp>
 
 #include <Kokkos_Core_fwd.hpp>
 
@@ -72,6 +73,22 @@ inline constexpr bool host_is_serial = false;
 
 #if WEFT_DEFINITIONS
 
+#if KOKKOS_VERSION >= 30700
+inline Kokkos::InitializationSettings starting_settings() {
+    Kokkos::InitializationSettings settings;
+    settings.set_disable_warnings(true);
+#if defined(KOKKOS_ENABLE_CUDA)
+    for (const char* choice : {"KOKKOS_DEVICE_ID", "KOKKOS_MAP_DEVICE_ID_BY", "KOKKOS_VISIBLE_DEVICES",
+                               "CTEST_RESOURCE_GROUP_COUNT"}) {
+        if (std::getenv(choice) != nullptr) return settings;
+    }
+    if (int gpus = 0; rank_on_node && cudaGetDeviceCount(&gpus) == cudaSuccess && gpus > 0)
+        settings.set_device_id(*rank_on_node % gpus);
+#endif
+    return settings;
+}
+#endif
+
 inline void start() {
 #if defined(KOKKOS_ENABLE_OPENMP)
     // Kokkos refuses to start inside a parallel region. A new thread is in none.
@@ -79,7 +96,7 @@ inline void start() {
 #endif
 #if KOKKOS_VERSION >= 30700
     if (Kokkos::is_finalized()) return;
-    Kokkos::initialize(Kokkos::InitializationSettings().set_disable_warnings(true));
+    Kokkos::initialize(starting_settings());
 #else
     Kokkos::initialize();
 #endif

@@ -3,6 +3,7 @@
 #include <weft/backends/opencl/api.hpp>
 #include <weft/backends/opencl/environment.hpp>
 #include <weft/backends/opencl/pocl_cache.hpp>
+#include <weft/detail/core/rank_on_node.hpp>
 
 #include <algorithm>
 #include <cstdint>
@@ -141,11 +142,19 @@ public:
     }
 
 private:
-    /// The first GPU that can run weft's programs, or else the first device that can.
+    /// The first GPU that can run weft's programs, or else the first device that can. A node's MPI processes
+    /// take that one and its like in turn.
     [[nodiscard]] opencl_device preferred() const {
-        return *std::ranges::min_element(devices_, {}, [](const opencl_device& each) {
+        const opencl_device& first = *std::ranges::min_element(devices_, {}, [](const opencl_device& each) {
             return std::pair(!shortcoming_of(each).empty(), each.kind != opencl_device_kind::gpu);
         });
+        std::vector<opencl_device> alike{first};
+        for (const opencl_device& each : devices_) {
+            if (each.id != first.id && each.platform == first.platform && each.kind == first.kind &&
+                each.unified_memory == first.unified_memory && shortcoming_of(each).empty())
+                alike.push_back(each);
+        }
+        return alike[static_cast<std::size_t>(rank_on_node.value_or(0)) % alike.size()];
     }
 
     static bool holds(std::string_view whole, std::string_view part) {

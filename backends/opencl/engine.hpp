@@ -8,6 +8,7 @@
 #include <weft/backends/opencl/memory.hpp>
 #include <weft/backends/opencl/offload/kernels.hpp>
 #include <weft/backends/opencl/offload/spgemm.hpp>
+#include <weft/backends/opencl/pinned.hpp>
 #include <weft/detail/graph/callable.hpp>
 #include <weft/detail/schedule/executor.hpp>
 
@@ -16,6 +17,7 @@ namespace weft::detail {
 template <>
 struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher>,
                                  opencl::device_memory,
+                                 opencl::pinned_host_memory,
                                  opencl::routines,
                                  opencl::clblast_products,
                                  offload::sparse_products<backend::opencl> {

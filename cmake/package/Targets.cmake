@@ -1,7 +1,8 @@
-# Makes weft::weft, weft::compiled and weft::opencl. This folder is installed as it is, so that weft's own build,
-# add_subdirectory and find_package all find the dependencies in the same way.
+# Makes weft::weft, weft::compiled, weft::opencl and weft::mpi. This folder is installed as it is, so that weft's own
+# build, add_subdirectory and find_package all find the dependencies in the same way.
 
 set(WEFT_WITH_OPENCL AUTO CACHE STRING "Provide weft::opencl: ON, OFF, or AUTO for where OpenCL is found")
+set(WEFT_WITH_MPI AUTO CACHE STRING "Provide weft::mpi: ON, OFF, or AUTO for where MPI is found")
 option(WEFT_WITH_BLAS "Give dense products to a tuned CBLAS, cuBLAS and CLBlast, where each is found" ON)
 option(WEFT_WITH_MKL "Give MKL the bare sparse products on the host that it does faster" OFF)
 option(WEFT_WITH_ZLIB "Read and write compressed files, where zlib is found" ON)
@@ -10,6 +11,7 @@ include("${CMAKE_CURRENT_LIST_DIR}/Compiler.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Dependencies.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Kokkos.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/Mkl.cmake")
+include("${CMAKE_CURRENT_LIST_DIR}/Mpi.cmake")
 include("${CMAKE_CURRENT_LIST_DIR}/OptionalLibraries.cmake")
 
 # Makes weft::NAME, and sets `result` to the name under which it can be changed. Users get an imported target:
@@ -47,8 +49,8 @@ function(weft_add_compiled_target kind)
 endfunction()
 
 # `kind` is OWN for weft's own build, GLOBAL for a subproject and LOCAL for a package. Sets `problems_result` to a
-# sentence for each missing dependency, and makes no target if there is one. Sets WEFT_HAS_CUDA, WEFT_HAS_OPENCL
-# and WEFT_HAS_ZLIB; every other variable of the search ends with the function.
+# sentence for each missing dependency, and makes no target if there is one. Sets WEFT_HAS_CUDA, WEFT_HAS_OPENCL,
+# WEFT_HAS_MPI and WEFT_HAS_ZLIB; every other variable of the search ends with the function.
 function(weft_add_targets kind include_folder problems_result)
   set(${problems_result} "" PARENT_SCOPE)
   if(TARGET weft::weft)
@@ -79,16 +81,18 @@ function(weft_add_targets kind include_folder problems_result)
 
   weft_link_optional_libraries(${core} "${opencl}" libraries)
   weft_add_compiled_target(${kind})
+  weft_add_mpi_target(${kind})
   if(NOT weft_FIND_QUIETLY)
     list(JOIN libraries ", " names)
-    message(STATUS "weft: cpu ON, cuda ${WEFT_HAS_CUDA}, opencl ${WEFT_HAS_OPENCL}; optional libraries: [${names}]")
+    message(STATUS "weft: cpu ON, cuda ${WEFT_HAS_CUDA}, opencl ${WEFT_HAS_OPENCL}, mpi ${WEFT_HAS_MPI}; "
+                   "optional libraries: [${names}]")
   endif()
 
   set(WEFT_HAS_ZLIB OFF)
   if("ZLIB" IN_LIST libraries)
     set(WEFT_HAS_ZLIB ON)
   endif()
-  foreach(fact WEFT_HAS_CUDA WEFT_HAS_OPENCL WEFT_HAS_ZLIB)
+  foreach(fact WEFT_HAS_CUDA WEFT_HAS_OPENCL WEFT_HAS_MPI WEFT_HAS_ZLIB)
     set(${fact} ${${fact}} PARENT_SCOPE)
   endforeach()
 endfunction()

@@ -3,6 +3,7 @@
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/core/integer.hpp>
+#include <weft/detail/mpi/node_share.hpp>
 
 // MPI's C++ bindings left the standard, and need a library of their own.
 #ifndef OMPI_SKIP_MPICXX
@@ -65,9 +66,6 @@ public:
     [[nodiscard]] MPI_Comm handle() const { return handle_; }
     [[nodiscard]] int rank() const { return rank_; }
     [[nodiscard]] int size() const { return size_; }
-
-    /// Among the processes that share this one's memory.
-    [[nodiscard]] int rank_on_node() const { return rank_on_node_; }
 
     void attempt(function_ref<void()> work) {
         if (failure_) return;
@@ -168,10 +166,21 @@ private:
         MPI_Comm_set_errhandler(handle_, MPI_ERRORS_ARE_FATAL);
         MPI_Comm_rank(handle_, &rank_);
         MPI_Comm_size(handle_, &size_);
+        meet_neighbours();
+    }
+
+    /// The processes that share this one's memory.
+    void meet_neighbours() const {
         MPI_Comm node = MPI_COMM_NULL;
         MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-        MPI_Comm_rank(node, &rank_on_node_);
+        int place = 0, count = 1;
+        MPI_Comm_rank(node, &place);
+        MPI_Comm_size(node, &count);
+        const core_set own = own_cores();
+        std::vector<core_set> cores(static_cast<std::size_t>(count));
+        MPI_Allgather(&own, sizeof own, MPI_BYTE, cores.data(), sizeof own, MPI_BYTE, node);
         MPI_Comm_free(&node);
+        share_node_with(cores, place);
     }
 
     static bool is_finalized() {
@@ -192,7 +201,6 @@ private:
     MPI_Comm handle_ = MPI_COMM_NULL;
     int rank_ = 0;
     int size_ = 1;
-    int rank_on_node_ = 0;
     std::optional<failure> failure_;
 };
 

@@ -4,7 +4,12 @@
 #include <weft/detail/schedule/evaluate.hpp>
 #include <weft/detail/sparse/arrays.hpp>
 
+#if defined(OPEN_MPI) && __has_include(<mpi-ext.h>)
+#include <mpi-ext.h>
+#endif
+
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
 #include <string_view>
 
@@ -15,27 +20,41 @@ namespace weft::detail::mpi {
 /// Memory for messages. Kernels read and write `storage`, and MPI is given `for_mpi`.
 struct message_memory {
     buffer storage;
-    std::shared_ptr<std::byte> staging{};  ///< a copy on the host, where MPI cannot reach the storage
+    std::shared_ptr<std::byte> staging{};  ///< a pinned copy on the host, where MPI cannot reach the storage
 
     [[nodiscard]] std::byte* for_mpi() const {
         return staging ? staging.get() : static_cast<std::byte*>(storage.handle());
     }
 };
 
-/// What differs between back ends.
-template <class B>
-struct link_to {
-    /// Before this process's first distributed work on B.
-    static void choose_device(int /*rank_on_node*/) {}
-
-    /// Null if MPI takes B's own memory.
-    static std::shared_ptr<std::byte> staging_for(std::size_t bytes) {
-        if (std::same_as<B, backend::cpu>) return nullptr;
-        return with_host_room<std::byte>(bytes, [&] {
-            return std::shared_ptr<std::byte>(new std::byte[bytes], std::default_delete<std::byte[]>());
-        });
+/// The answer needs MPI to be running.
+inline bool mpi_takes_cuda_memory() {
+    const char* const told = std::getenv("WEFT_CUDA_AWARE_MPI");
+    if (const std::string_view value = told != nullptr ? told : ""; !value.empty()) {
+        if (value == "0" || value == "1") return value == "1";
+        throw backend_error(text("WEFT_CUDA_AWARE_MPI is '", value, "'. Set it to 0 or 1, or unset it"));
     }
-};
+#if defined(OMPI_HAVE_MPI_EXT_CUDA)
+    return MPIX_Query_cuda_support() == 1;
+#elif defined(MPIX_GPU_SUPPORT_CUDA)
+    int is_supported = 0;
+    return MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &is_supported) == MPI_SUCCESS && is_supported != 0;
+#else
+    return false;
+#endif
+}
+
+/// Null if MPI takes B's own memory. Pinning is slow, so the blocks are pooled.
+template <class B>
+std::shared_ptr<std::byte> staging_on([[maybe_unused]] std::size_t bytes) {
+    if constexpr (std::same_as<B, backend::cpu>) {
+        return nullptr;
+    } else {
+        if (std::same_as<B, backend::cuda> && mpi_takes_cuda_memory()) return nullptr;
+        const auto pinned = std::make_shared<buffer>(engine<B>::pinned_memory(), larger<std::size_t>(bytes, 1));
+        return {pinned, static_cast<std::byte*>(engine<B>::pinned_address(*pinned))};
+    }
+}
 
 /// The calls of an engine, for the code that no back end changes.
 struct device {
@@ -59,13 +78,13 @@ struct device {
 
 template <class B>
 device& device_of() {
-    static device own = [] {
-        link_to<B>::choose_device(communicator::shared().rank_on_node());
-        engine<B>::memory();  // so that the back end outlives the arena
-        return device{
+    // Never destroyed: static objects may do distributed work.
+    static device& own = *[] {
+        communicator::shared();  // first, since the back end chooses its device by the rank on the node
+        return new device{
             .name = B::name,
             .allocate = [](int64_t bytes) { return allocate<B, std::byte>(larger<int64_t>(bytes, 16)); },
-            .staging_for = link_to<B>::staging_for,
+            .staging_for = staging_on<B>,
             .upload =
                 [](const buffer& to, const void* from, int64_t first_byte, int64_t bytes) {
                     if (bytes > 0)

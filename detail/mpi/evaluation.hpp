@@ -105,6 +105,8 @@ public:
                 processes.on_all([&] { made = own.new_memory(device::arena_bytes); });
                 own.arena = std::move(made);
             }
+            // This process alone may have changed its device. If it fails, the old staging still serves MPI.
+            if (own.arena.storage.is_outdated()) attempt([&] { own.arena = own.new_memory(device::arena_bytes); });
             return {&own.arena,
                     std::exchange(own.arena_used, own.arena_used + divide_up(most, alignment) * alignment)};
         }

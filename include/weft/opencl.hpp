@@ -37,6 +37,7 @@ void change_context(const Change& change) {
     fault_journal<backend::opencl>::shared().leave_device();
     change(contexts);
     engine<backend::opencl>::memory().start_new_era();
+    engine<backend::opencl>::pinned_memory().start_new_era();
 }
 
 }  // namespace detail

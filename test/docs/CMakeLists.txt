@@ -9,6 +9,7 @@ include(Extract.cmake)
 
 # What a block may name after `needs=`, and the target that provides it. ../interop adds its libraries.
 set(target_for_opencl weft::opencl)
+set(target_for_mpi weft::mpi)
 set(target_for_zlib weft_manual_zlib)
 if(WEFT_HAS_ZLIB)
   add_library(weft_manual_zlib INTERFACE)  # weft::weft links the library itself
@@ -39,7 +40,7 @@ foreach(page "${PROJECT_SOURCE_DIR}/README.md" ${pages})
 
   get_property(examples GLOBAL PROPERTY ${name}.examples)
   foreach(example IN LISTS examples)
-    foreach(part place needs output picture program includes globals body)
+    foreach(part place needs output picture processes program includes globals body)
       get_property(${part} GLOBAL PROPERTY ${example}.${part})
     endforeach()
 
@@ -79,9 +80,18 @@ foreach(page "${PROJECT_SOURCE_DIR}/README.md" ${pages})
       cmake_path(REPLACE_FILENAME page "${picture}" OUTPUT_VARIABLE picture)
     endif()
     file(WRITE "${CMAKE_CURRENT_BINARY_DIR}/shown/${example}.txt" "${output}")
-    set(run "-DPROGRAM=$<TARGET_FILE:${target}>" -DEXAMPLE=${example} "-DPLACE=${place}" "-DPICTURE=${picture}"
-            "-DFILES=${CMAKE_CURRENT_BINARY_DIR}/files/${name}" -P "${CMAKE_CURRENT_SOURCE_DIR}/Run.cmake")
+    set(launcher "")
+    if(processes)
+      weft_mpi_launcher(launcher ${processes})
+      string(REPLACE ";" "$<SEMICOLON>" launcher "${launcher}")
+    endif()
+    set(run "-DLAUNCHER=${launcher}" "-DPROGRAM=$<TARGET_FILE:${target}>" -DEXAMPLE=${example} "-DPLACE=${place}"
+            "-DPICTURE=${picture}" "-DFILES=${CMAKE_CURRENT_BINARY_DIR}/files/${name}"
+            -P "${CMAKE_CURRENT_SOURCE_DIR}/Run.cmake")
     add_test(NAME docs.${example} COMMAND "${CMAKE_COMMAND}" ${run})
+    if("mpi" IN_LIST needs)
+      weft_set_up_mpi_test(docs.${example} 1 "")
+    endif()
     if(picture)
       add_custom_command(TARGET docs_pictures POST_BUILD COMMAND "${CMAKE_COMMAND}" -DDRAW=ON ${run} VERBATIM)
       add_dependencies(docs_pictures ${target})

@@ -1,5 +1,5 @@
 # Runs one example in an empty folder with its page's files, and compares what it prints with the page.
-# Takes PROGRAM, EXAMPLE, PLACE, FILES and PICTURE. With DRAW, it renders the picture instead of checking it.
+# Takes LAUNCHER, PROGRAM, EXAMPLE, PLACE, FILES and PICTURE. With DRAW, it renders the picture instead of checking it.
 cmake_minimum_required(VERSION 3.22)
 
 set(folder "${CMAKE_CURRENT_BINARY_DIR}/runs/${EXAMPLE}")
@@ -9,7 +9,7 @@ if(IS_DIRECTORY "${FILES}")
   file(COPY "${FILES}/" DESTINATION "${folder}")
 endif()
 
-execute_process(COMMAND "${CMAKE_COMMAND}" -E env WEFT_CACHE_DIR= "WEFT_EXAMPLE=${EXAMPLE}" "${PROGRAM}"
+execute_process(COMMAND "${CMAKE_COMMAND}" -E env WEFT_CACHE_DIR= "WEFT_EXAMPLE=${EXAMPLE}" ${LAUNCHER} "${PROGRAM}"
                 WORKING_DIRECTORY "${folder}" OUTPUT_VARIABLE printed RESULT_VARIABLE result)
 if(NOT result EQUAL 0)
   message(NOTICE "${printed}")

@@ -5,9 +5,15 @@
 #include <catch2/catch.hpp>
 #endif
 
+#include <cstdio>
 #include <cstdlib>
 
 int main(int argc, char** argv) {
     setenv("WEFT_CACHE_DIR", "", 1);  // No test may depend on what an earlier run built.
-    return Catch::Session().run(argc, argv);
+    Catch::Session session;
+    const int failures = session.run(argc, argv);
+    if (failures == 0 || session.configData().abortAfter != 1) return failures;
+    // Under --abort, nothing runs at exit: MPI_Finalize would wait for processes that wait for this one.
+    static_cast<void>(std::fflush(nullptr));
+    std::_Exit(EXIT_FAILURE);
 }

@@ -62,7 +62,7 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
         static pool& blocks = *[] {
             // compute-sanitizer cannot see past the end of an array into a padded block.
             const bool reusable = std::getenv("WEFT_EXACT_BLOCKS") == nullptr;
-            auto* created = new pool({"cuda", acquire, release, reusable});
+            auto* created = new pool({"cuda", acquire<Kokkos::CudaSpace>, release<Kokkos::CudaSpace>, reusable});
             Kokkos::push_finalize_hook([created] {
                 fault_journal<backend::cuda>::shared().leave_device();
                 created->close();
@@ -71,6 +71,19 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
         }();
         return blocks;
     }
+
+    static pool& pinned_memory() {
+        kokkos::require_own_gpu();
+        static pool& blocks = *[] {
+            using space = Kokkos::CudaHostPinnedSpace;
+            auto* created = new pool({"cuda's pinned memory", acquire<space>, release<space>});
+            Kokkos::push_finalize_hook([created] { created->close(); });
+            return created;
+        }();
+        return blocks;
+    }
+
+    static void* pinned_address(const buffer& pinned) { return pinned.handle(); }
 
     static void clear(const buffer& storage, std::size_t bytes) {
         if (active_recorder != nullptr) return active_recorder->clear(storage, bytes);
@@ -122,10 +135,11 @@ private:
         kokkos::check_cuda(cudaStreamSynchronize(stream));
     }
 
+    template <class Space>
     static void* acquire(std::size_t bytes) {
         kokkos::throw_earlier_error();
         try {
-            return Kokkos::CudaSpace().allocate("weft", bytes);
+            return Space().allocate("weft", bytes);
         } catch (const std::exception&) {
             // Kokkos takes every failure for a lack of room, that of an earlier kernel too.
             kokkos::check_cuda(cudaDeviceSynchronize());
@@ -133,8 +147,9 @@ private:
         }
     }
 
+    template <class Space>
     static void release(void* block, std::size_t bytes) {
-        Kokkos::CudaSpace().deallocate("weft", block, bytes);
+        Space().deallocate("weft", block, bytes);
     }
 };
 
