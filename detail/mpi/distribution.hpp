@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/detail/frontend/explanations.hpp>
+#include <weft/detail/frontend/sparse_expression.hpp>
 #include <weft/detail/mpi/statements.hpp>
 #include <weft/ops/scans.hpp>
 
@@ -163,15 +164,22 @@ struct distribution<backend::distributed<B>> {
     /// As on one process. Messages, and the arrays that they need, are not counted.
     template <class... Xs>
     static consteval work_counts planned_work() {
-        return decltype(detail::run_statements(
-            std::declval<no_executor&>(),
-            mpi::on_one_process(std::declval<const statement_of<Xs>&>())...))::total();
+        if constexpr ((sparse_operand<Xs> && ...)) {
+            return detail::planned_work<sparse_expression<
+                seal<decltype(mpi::on_one_process(std::declval<const graph_of<Xs>&>()))>, B>...>();
+        } else {
+            return decltype(detail::run_statements(
+                std::declval<no_executor&>(),
+                mpi::on_one_process(std::declval<const statement_of<Xs>&>())...))::total();
+        }
     }
 
     template <class... Xs>
     static std::string describe(std::string (*of_kernels)(const dry_run&), const Xs&... work) {
         mpi::description found{of_kernels, of_kernels == explanation_of};
-        if constexpr (!is_refused<graph_of<Xs>...>()) {
+        if constexpr ((sparse_operand<Xs> && ...)) {
+            static_cast<void>(mpi::can_store_matrices<mpi::evaluation_on<B, (!sparse_operand<Xs> && ...)>>());
+        } else if constexpr (!is_refused<graph_of<Xs>...>()) {
             mpi::evaluation_on<B, false> run(&found);
             run.note(text("process ", run.processes.rank(), " of ", run.processes.size()));
             mpi::run_statements(run, imagined_statement(run, work)...);

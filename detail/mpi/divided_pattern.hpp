@@ -62,7 +62,8 @@ public:
                 const bool is_whole = own_values.shape == values.shape;
                 const device_array<T> elements{
                     {values.op.storage->shared(), own_values.op.address}, own_values.shape, {}};
-                found.frozen = make_frozen<B>(found.pattern, is_whole ? elements : copy_of<B>(elements));
+                found.frozen = make_frozen<B>(with_offsets<B>(*found.pattern),
+                                              is_whole ? elements : copy_of<B>(elements));
             }
             return make_node<T>(frozen_load<Index>{{}, found.frozen.get()}, shape,
                                 make_load<T>(*found.frozen->values, own_values.shape));

@@ -109,6 +109,13 @@ public:
         return found;
     }
 
+    template <class Never = void>
+    [[nodiscard]] auto offsets() const {
+        static_assert(never<Never>,
+                      "A distributed matrix has no offsets of its own: take local(S).offsets().");
+        return columns();
+    }
+
 protected:
     using graph = mpi::divided_matrix_node<T, Index, Frozen>;
     using ids = view<const Index, 1, backend::distributed<B>>;

@@ -13,5 +13,6 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/mpi/processes.hpp>
 #include <weft/mpi/refusals.hpp>
 #include <weft/mpi/sparse.hpp>
+#include <weft/mpi/sparse_builders.hpp>
 
 WEFT_END_STRICT_MATH

@@ -194,31 +194,4 @@ auto from_local(const S& block) {
         }));
 }
 
-template <class B>
-struct detail::matrix_distribution<backend::distributed<B>> {
-    /// On a back end that is not distributed, every process gets all the rows.
-    template <class Result, class S>
-    static Result copied(const S& source) {
-        using To = typename Result::backend_type;
-        using inner = inner_backend<To>;
-        using T = value_of<S>;
-        using Index = typename S::index_type;
-        const auto& matrix = access::graph(source);
-        auto entries = mpi::own_entries<B>(matrix);
-        if constexpr (distributed_backend<To>) {
-            return {access{}, mpi::from_own_entries<inner, Index>(std::move(entries), matrix.op.pattern->rows,
-                                                                  source.cols())};
-        } else {
-            const mpi::row_range rows{0, source.rows()};
-            entries = mpi::wanted_rows(entries, rows);
-            Result whole;
-            mpi::processes_on<B>().on_all([&] {
-                whole = Result(coo<T, To, Index>(
-                    access{}, mpi::block_of_entries<To, Index>(std::move(entries), rows, source.cols())));
-            });
-            return whole;
-        }
-    }
-};
-
 }  // namespace weft

@@ -35,9 +35,25 @@ public:
     void add(const extents<Rank>& shape, const Rows& rows, const Columns& columns, const Values& values) {
         const int64_t end = next_ + element_count(shape);
         const slice part(std::exchange(next_, end), end);
-        weft::reshape(rows_(part), shape) = rows;
-        weft::reshape(columns_(part), shape) = columns;
-        weft::reshape(values_(part), shape) = values;
+        const auto in_shape = [&](auto& list) {
+            if constexpr (Rank == 1) {
+                return list(part);
+            } else {
+                return weft::reshape(list(part), shape);
+            }
+        };
+        in_shape(rows_) = rows;
+        in_shape(columns_) = columns;
+        in_shape(values_) = values;
+    }
+
+    /// Those of a Kronecker product of two `coo`s, whose rows are counted from `first_row`.
+    template <class Listed>
+    void add_blocks(const Listed& a, const Listed& b, int64_t first_row = 0) {
+        add(extents<2>{{a.nnz(), b.nnz()}},
+            a.row_ids()(weft::all, newaxis) * b.rows() - first_row + b.row_ids(),
+            a.column_ids()(weft::all, newaxis) * b.cols() + b.column_ids(),
+            a.values()(weft::all, newaxis) * b.values());
     }
 
     [[nodiscard]] csr<T, B, Index> assembled(int64_t rows, int64_t cols) const {
@@ -51,33 +67,48 @@ private:
     int64_t next_ = 0;
 };
 
-/// `values_of(number, length)` gives those of one diagonal.
-template <class T, class B, class Index, class Values>
+/// `values_of(number, length, part)` gives part of one diagonal, on back end `Listing`. If that is the inner
+/// one of B, each process lists its own rows.
+template <class T, class B, class Index, class Listing = inner_backend<B>, class Values>
 csr<T, B, Index> from_diagonals(std::string_view operation, int64_t given, std::vector<int64_t> offsets,
                                 const shape_of_rank<2>& shape, const Values& values_of) {
     require_valid_shape(operation, shape);
     if (given != std::ssize(offsets))
         throw shape_error(text("diags: ", given, " diagonals do not fit ", offsets.size(), " offsets"));
     std::vector<diagonal_span> spans;
-    double count = 0;
     for (const int64_t offset : offsets) {
         if (offset < -shape[0] || offset > shape[1])
             throw index_error(text("diags: offset ", offset, " is outside shape ", shape_text(shape)));
         spans.push_back(diagonal_of(shape, offset));
-        count += static_cast<double>(spans.back().count);
     }
     std::sort(offsets.begin(), offsets.end());
     if (const auto twice = std::adjacent_find(offsets.begin(), offsets.end()); twice != offsets.end())
         throw index_error(text("diags: offset ", *twice, " is given twice"));
-    require_countable<Index>(operation,
-                             {count, static_cast<double>(shape[0]), static_cast<double>(shape[1])});
 
-    entry_list<T, B, Index> entries(static_cast<int64_t>(count));
-    for (int64_t number = 0; const diagonal_span& each : spans) {
-        const auto steps = weft::iota<Index>(each.count);
-        entries.add(steps.shape(), steps + each.top, steps + each.left, values_of(number++, each.count));
+    const auto make_rows = [&](int64_t first, int64_t last) {
+        const auto places_before = [](const diagonal_span& span, int64_t row) {
+            return std::clamp<int64_t>(row - span.top, 0, span.count);
+        };
+        double count = 0;
+        for (const diagonal_span& each : spans)
+            count += static_cast<double>(places_before(each, last) - places_before(each, first));
+        require_countable<Index>(operation,
+                                 {count, static_cast<double>(shape[0]), static_cast<double>(shape[1])});
+
+        entry_list<T, Listing, Index> entries(static_cast<int64_t>(count));
+        for (int64_t number = 0; const diagonal_span& each : spans) {
+            const int64_t from = places_before(each, first), to = places_before(each, last);
+            const auto steps = weft::iota<Index>(to - from);
+            entries.add(steps.shape(), steps + (each.top + from - first), steps + (each.left + from),
+                        values_of(number++, each.count, slice(from, to)));
+        }
+        return entries.assembled(last - first, shape[1]);
+    };
+    if constexpr (std::same_as<B, Listing>) {
+        return make_rows(0, shape[0]);
+    } else {
+        return matrix_distribution<B>::template from_rows<T, Index>(operation, shape, make_rows);
     }
-    return entries.assembled(shape[0], shape[1]);
 }
 
 template <class First, class... Rest>
@@ -132,7 +163,7 @@ template <array_element T, backend_tag B = default_backend, sparse_index Index =
 csr<T, B, Index> diags(const std::vector<T>& constants, const std::vector<std::int64_t>& offsets,
                        std::int64_t rows, std::int64_t cols) {
     return detail::from_diagonals<T, B, Index>("diags", std::ssize(constants), offsets, {rows, cols},
-                                               [&](std::int64_t number, std::int64_t /*length*/) -> T {
+                                               [&](std::int64_t number, auto... /*part*/) -> T {
                                                    return constants[static_cast<std::size_t>(number)];
                                                });
 }
@@ -144,13 +175,21 @@ csr<T, B, Index> diags(const E& diagonals, const std::vector<std::int64_t>& offs
                        std::int64_t cols) {
     static_assert(detail::rank_of<E> == 2,
                   "diags() takes a matrix with a diagonal in each row: write x(newaxis) for one vector.");
-    const matrix<T, B> stored = diagonals;
-    return detail::from_diagonals<T, B, Index>(
-        "diags", stored.rows(), offsets, {rows, cols}, [&](std::int64_t number, std::int64_t length) {
-            if (stored.cols() < length)
+    using listing = std::conditional_t<distributed_backend<B>, detail::backend_with<inner_backend<B>, E>, B>;
+    const auto stored = [&] {
+        if constexpr (distributed_backend<listing>) {
+            return diagonals(weft::all, weft::all);
+        } else {
+            return matrix<T, listing>(diagonals);
+        }
+    }();
+    return detail::from_diagonals<T, B, Index, listing>(
+        "diags", stored.shape()[0], offsets, {rows, cols},
+        [&](std::int64_t number, std::int64_t length, slice part) {
+            if (stored.shape()[1] < length)
                 throw shape_error(detail::text("diags: shape ", detail::shape_text(stored.shape()),
                                                " is too narrow for a diagonal of ", length));
-            return stored(number, slice(0, length));
+            return stored(number, part);
         });
 }
 
@@ -178,9 +217,7 @@ auto kron(const S& left, const T& right) {
         "kron", {times(a.nnz(), b.nnz()), times(a.rows(), b.rows()), times(a.cols(), b.cols())});
 
     typename parts::entries entries(a.nnz() * b.nnz());
-    entries.add(extents<2>{{a.nnz(), b.nnz()}}, a.row_ids()(weft::all, newaxis) * b.rows() + b.row_ids(),
-                a.column_ids()(weft::all, newaxis) * b.cols() + b.column_ids(),
-                a.values()(weft::all, newaxis) * b.values());
+    entries.add_blocks(a, b);
     return entries.assembled(a.rows() * b.rows(), a.cols() * b.cols());
 }
 

@@ -16,13 +16,18 @@ matrix<detail::value_of<S>, typename S::backend_type> to_dense(const S& source) 
     using B = typename S::backend_type;
     const auto& graph = detail::access::graph(source);
     detail::require_closed<detail::graph_of<S>>();
-    const auto result = detail::allocate_leaf<B, T>(graph.shape);
-    return detail::with_executor<B, detail::graph_of<S>>([&](auto& executor) {
-        detail::workspace space(executor);
-        detail::write_densely(space, detail::resolve_dense_values(space, detail::borrow_storage(graph)).value,
-                              detail::borrow(result), detail::reason::result);
-        return detail::access::make<matrix<T, B>>(result);
-    });
+    if constexpr (distributed_backend<B>) {
+        return detail::make_expression<B>(detail::make_node<T>(detail::densified{}, graph.shape, graph));
+    } else {
+        const auto result = detail::allocate_leaf<B, T>(graph.shape);
+        return detail::with_executor<B, detail::graph_of<S>>([&](auto& executor) {
+            detail::workspace space(executor);
+            detail::write_densely(space,
+                                  detail::resolve_dense_values(space, detail::borrow_storage(graph)).value,
+                                  detail::borrow(result), detail::reason::result);
+            return detail::access::make<matrix<T, B>>(result);
+        });
+    }
 }
 
 /// The elements that are not 0. It is evaluated at once.
@@ -32,7 +37,10 @@ csr<detail::value_of<E>, typename E::backend_type, Index> to_csr(const E& source
                   "to_csr() takes a matrix: index or reshape the operand to rank 2.");
     using T = detail::value_of<E>;
     using B = typename E::backend_type;
-    if constexpr (detail::is_array<E>) {
+    if constexpr (distributed_backend<B>) {
+        const matrix<T, B> stored = source;
+        return detail::matrix_distribution<B>::template from_dense<Index>(stored);
+    } else if constexpr (detail::is_array<E>) {
         const matrix<bool, B> marks = weft::cast<bool>(source);
         const auto [pattern, places] =
             detail::pattern_of_marks<B, Index>(detail::access::graph(marks), {"to_csr", sizeof(T)});
