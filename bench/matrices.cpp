@@ -9,20 +9,12 @@
 namespace bench {
 namespace {
 
-/// SplitMix64's output function: random bits from a seed and a position, so that threads need no state.
+/// SplitMix64's output function.
 std::uint64_t random_bits(std::uint64_t seed, std::int64_t position) {
     std::uint64_t bits = (seed << 40U) + static_cast<std::uint64_t>(position + 1) * 0x9E3779B97F4A7C15U;
     bits = (bits ^ (bits >> 30U)) * 0xBF58476D1CE4E5B9U;
     bits = (bits ^ (bits >> 27U)) * 0x94D049BB133111EBU;
     return bits ^ (bits >> 31U);
-}
-
-double random_fraction(std::uint64_t seed, std::int64_t position) {
-    return static_cast<double>(random_bits(seed, position) >> 11U) * 0x1p-53;
-}
-
-int random_below(int bound, std::uint64_t seed, std::int64_t position) {
-    return static_cast<int>(random_fraction(seed, position) * bound);
 }
 
 template <class T, class Make>
@@ -57,11 +49,21 @@ pattern from_edges(int rows, int cols, const std::vector<edge>& edges) {
 
 }  // namespace
 
-pattern stencil(int side, int points) {
+double random_fraction(std::uint64_t seed, std::int64_t position) {
+    return static_cast<double>(random_bits(seed, position) >> 11U) * 0x1p-53;
+}
+
+int random_below(int bound, std::uint64_t seed, std::int64_t position) {
+    return static_cast<int>(random_fraction(seed, position) * bound);
+}
+
+pattern stencil(int side, int points) { return stencil(side, points, 0, side * side * side); }
+
+pattern stencil(int side, int points, int first, int last) {
     const int count = side * side * side;
     const auto inside = [&](int coordinate) { return coordinate >= 0 && coordinate < side; };
-    pattern result{count, count, {0}, {}};
-    for (int point = 0; point < count; ++point) {
+    pattern result{last - first, count, {0}, {}};
+    for (int point = first; point < last; ++point) {
         for (int neighbour = 0; neighbour < 27; ++neighbour) {
             const int dx = neighbour % 3 - 1;
             const int dy = neighbour / 3 % 3 - 1;
@@ -88,9 +90,10 @@ pattern in_blocks(const pattern& nodes, int block) {
     return result;
 }
 
-pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed) {
+pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed, int first_row) {
+    const std::int64_t skipped = std::int64_t{first_row} * per_row;
     return from_edges(rows, cols, tabulate<edge>(std::int64_t{rows} * per_row, [&](std::int64_t i) {
-                          return edge{static_cast<int>(i / per_row), random_below(cols, seed, i)};
+                          return edge{static_cast<int>(i / per_row), random_below(cols, seed, skipped + i)};
                       }));
 }
 

@@ -16,10 +16,14 @@ struct pattern {
 /// A cube of `side`^3 points, each joined to its 6 or 26 neighbours.
 pattern stencil(int side, int points);
 
+/// Its rows from `first` to before `last`.
+pattern stencil(int side, int points, int first, int last);
+
 /// Each entry becomes a full square block.
 pattern in_blocks(const pattern& nodes, int block);
 
-pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed = 1);
+/// They start at `first_row` of an endless matrix.
+pattern uniform_rows(int rows, int cols, int per_row, std::uint64_t seed = 1, int first_row = 0);
 
 /// R-MAT (0.57, 0.19, 0.19) on 2^`log_nodes` nodes. Repeated edges are merged.
 pattern power_law(int log_nodes, int edges_per_node);
@@ -37,6 +41,11 @@ struct coordinates {
 
 /// Each entry once, in random order.
 coordinates shuffled(const pattern& shape);
+
+/// In [0, 1), from a seed and a position, so that threads and processes need no state.
+double random_fraction(std::uint64_t seed, std::int64_t position);
+
+int random_below(int bound, std::uint64_t seed, std::int64_t position);
 
 /// In [-1, 1).
 template <class T>

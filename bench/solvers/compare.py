@@ -39,19 +39,21 @@ def load(folder, name):
     return scipy.sparse.load_npz(folder / f"{name}.npz"), np.load(folder / f"{name}.npy")
 
 
-def checked(name, seconds, iterations, a, b, x):
+def checked(name, seconds, iterations, a, b, x, bound=TOLERANCE):
     import numpy as np
 
     residual = np.linalg.norm(b - a @ x) / np.linalg.norm(b)
-    if not residual <= 1.001 * TOLERANCE:
+    if not residual <= 1.001 * bound:
         raise SystemExit(f"{name} leaves a residual of {residual} after {iterations} iterations")
     return {"name": name, "seconds": seconds, "iterations": iterations, "residual": residual}
 
 
-def petsc(folder, system, method, preconditioner, ranks, once):
+def petsc(folder, system, method, preconditioner, ranks, once, iterations=0):
+    """With a number of `iterations`, it does not run to the tolerance."""
     import numpy as np
 
-    command = [sys.executable, "-B", Path(__file__).with_name("petsc_peer.py"), folder, system, method, preconditioner]
+    command = [sys.executable, "-B", Path(__file__).with_name("petsc_peer.py"), folder, system, method, preconditioner,
+               str(iterations)]
     if ranks > 1:
         # The launcher must be that of petsc4py's MPI, which a conda environment has beside its Python.
         launcher = shutil.which("mpiexec", path=os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]]))
@@ -61,7 +63,7 @@ def petsc(folder, system, method, preconditioner, ranks, once):
     found = json.loads((folder / "petsc.json").read_text())
     x = np.concatenate([np.load(folder / f"petsc{rank}.npy") for rank in range(ranks)])
     name = f"{found['name']}, {ranks} rank{'s' * (ranks > 1)}"
-    return checked(name, found["seconds"], found["iterations"], *load(folder, system), x)
+    return checked(name, found["seconds"], found["iterations"], *load(folder, system), x, 1 if iterations else TOLERANCE)
 
 
 def pyamg_run(folder, once):

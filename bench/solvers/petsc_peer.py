@@ -1,7 +1,7 @@
-"""One rank of PETSc, for compare.py: FOLDER SYSTEM METHOD PRECONDITIONER [--once]
+"""One rank of PETSc, for compare.py: FOLDER SYSTEM METHOD PRECONDITIONER ITERATIONS [--once]
 
 Assembly is outside the clock, and the preconditioner's set-up inside it. PETSc's ILU(0) does not span ranks, so it is
-block Jacobi with ILU(0) on each rank's block, which is its default.
+block Jacobi with ILU(0) on each rank's block, which is its default. With 0 ITERATIONS, it runs to the tolerance.
 """
 
 import json
@@ -13,7 +13,7 @@ from petsc4py import PETSc
 
 from compare import TOLERANCE, load, median_time
 
-folder, system, method, preconditioner, *once = sys.argv[1:]
+folder, system, method, preconditioner, fixed_iterations, *once = sys.argv[1:]
 folder = Path(folder)
 world = PETSc.COMM_WORLD
 whole, right_side = load(folder, system)
@@ -33,9 +33,13 @@ def solve():
     solver.setOperators(a)
     solver.setType({"bicgstab": "bcgs"}.get(method, method))
     solver.getPC().setType(preconditioner)
-    # So that it stops by the true residual.
-    solver.setNormType(PETSc.KSP.NormType.UNPRECONDITIONED)
-    solver.setTolerances(rtol=TOLERANCE)
+    # So that it stops by the true residual. Without a preconditioner, the natural norm is that, and costs no pass.
+    norms = PETSc.KSP.NormType
+    solver.setNormType(norms.NATURAL if preconditioner == "none" else norms.UNPRECONDITIONED)
+    if int(fixed_iterations):
+        solver.setTolerances(rtol=0, max_it=int(fixed_iterations))
+    else:
+        solver.setTolerances(rtol=TOLERANCE)
     solver.solve(b, x)
     iterations = solver.getIterationNumber()
     solver.destroy()
