@@ -18,7 +18,9 @@ struct pinned_host_memory {
         return blocks;
     }
 
-    static void* pinned_address(const buffer& pinned) { return static_cast<mapping*>(pinned.handle())->first; }
+    static void* pinned_address(const buffer& pinned) {
+        return static_cast<mapping*>(pinned.handle())->first;
+    }
 
 private:
     /// It keeps its context, which may no longer be the one in use when it is released.
@@ -40,8 +42,9 @@ private:
         made->memory =
             cl::Buffer(clCreateBuffer(target.context(), CL_MEM_ALLOC_HOST_PTR, bytes, nullptr, &status));
         if (status == CL_SUCCESS) {
-            made->first = clEnqueueMapBuffer(made->queue(), made->memory(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE,
-                                             0, bytes, 0, nullptr, nullptr, &status);
+            made->first =
+                clEnqueueMapBuffer(made->queue(), made->memory(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                   bytes, 0, nullptr, nullptr, &status);
         }
         if (found_no_room(status)) return nullptr;
         check(status, "pinning memory");

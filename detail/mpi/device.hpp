@@ -51,7 +51,8 @@ std::shared_ptr<std::byte> staging_on([[maybe_unused]] std::size_t bytes) {
         return nullptr;
     } else {
         if (std::same_as<B, backend::cuda> && mpi_takes_cuda_memory()) return nullptr;
-        const auto pinned = std::make_shared<buffer>(engine<B>::pinned_memory(), larger<std::size_t>(bytes, 1));
+        const auto pinned =
+            std::make_shared<buffer>(engine<B>::pinned_memory(), larger<std::size_t>(bytes, 1));
         return {pinned, static_cast<std::byte*>(engine<B>::pinned_address(*pinned))};
     }
 }

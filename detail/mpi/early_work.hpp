@@ -85,9 +85,7 @@ public:
             return detail::with_children(whole, definition, work<Axis, Alone>(child<1>(whole)));
         } else {
             return hana::unpack(whole.children, [&](const auto&... writes) {
-                return mpi::in_order(whole,
-                                     hana::basic_tuple<decltype(this->template work<Axis, false>(writes))...>{
-                                         this->template work<Axis, false>(writes)...});
+                return mpi::in_order(whole, in_turn{this->template work<Axis, false>(writes)...});
             });
         }
     }
@@ -112,10 +110,7 @@ public:
             return whole;
         } else {
             return hana::unpack(whole.children, [&](const auto& array, const auto&... indices) {
-                return mpi::in_order(
-                    whole,
-                    hana::basic_tuple<decltype(this->target(array)), decltype(this->value(indices))...>{
-                        this->target(array), this->value(indices)...});
+                return mpi::in_order(whole, in_turn{this->target(array), this->value(indices)...});
             });
         }
     }
@@ -124,8 +119,7 @@ private:
     template <class Op, class T, std::size_t Rank, class... Children>
     auto children(const node<Op, T, Rank, Children...>& parent) {
         return hana::unpack(parent.children, [&](const Children&... each) {
-            return mpi::in_order(parent,
-                                 hana::basic_tuple<decltype(this->value(each))...>{this->value(each)...});
+            return mpi::in_order(parent, in_turn{this->value(each)...});
         });
     }
 

@@ -109,7 +109,8 @@ public:
                 own.arena = std::move(made);
             }
             // This process alone may have changed its device. If it fails, the old staging still serves MPI.
-            if (own.arena.storage.is_outdated()) attempt([&] { own.arena = own.new_memory(device::arena_bytes); });
+            if (own.arena.storage.is_outdated())
+                attempt([&] { own.arena = own.new_memory(device::arena_bytes); });
             return {&own.arena,
                     std::exchange(own.arena_used, own.arena_used + divide_up(most, alignment) * alignment)};
         }

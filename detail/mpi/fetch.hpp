@@ -99,9 +99,7 @@ public:
 private:
     template <int Axis, class Total, std::size_t... I>
     auto terms(const Total& total, window reads, std::index_sequence<I...> /*children*/) {
-        return mpi::in_order(
-            total, hana::basic_tuple<decltype(fetch<summed_axis<Total, I, Axis>>(child<I>(total), reads))...>{
-                       fetch<summed_axis<Total, I, Axis>>(child<I>(total), reads)...});
+        return mpi::in_order(total, in_turn{fetch<summed_axis<Total, I, Axis>>(child<I>(total), reads)...});
     }
 
     template <int Axis, std::size_t I, class Node>
@@ -114,8 +112,7 @@ private:
 
     template <int Axis, class Node, std::size_t... I>
     auto children(const Node& root, window reads, std::index_sequence<I...> /*children*/) {
-        return mpi::in_order(root, hana::basic_tuple<decltype(under<Axis, I>(root, reads))...>{
-                                       under<Axis, I>(root, reads)...});
+        return mpi::in_order(root, in_turn{under<Axis, I>(root, reads)...});
     }
 
     template <class Op, class T, std::size_t Rank>
@@ -134,8 +131,8 @@ private:
                               pack};
         auto& segments = run_.keep(std::vector<segment>{});
         if constexpr (requires { source.op.shift; }) {
-            for (const even_run& each :
-                 runs_of_shift(source.op.rule, source.op.rows.extent, reads.through({source.op.shift, 1})))
+            for (const even_run& each : runs_of_shift(source.op.rule, source.op.rows.extent,
+                                                      reads.through(axis_slice{source.op.shift, 1})))
                 fetch_run(run_, plan_, rows, each, segments);
         } else {
             fetch_run(run_, plan_, rows, {{0, reads.count}, reads.start, reads.step}, segments);
@@ -163,10 +160,7 @@ private:
                 return fetch<Axis>(child<K>(view), reads);
             }
         };
-        return mpi::in_order(view,
-                             hana::basic_tuple<std::remove_const_t<decltype(rows)>,
-                                               decltype(index(std::integral_constant<std::size_t, I>{}))...>{
-                                 rows, index(std::integral_constant<std::size_t, I>{})...});
+        return mpi::in_order(view, in_turn{rows, index(std::integral_constant<std::size_t, I>{})...});
     }
 
     template <class Product>

@@ -95,10 +95,18 @@ auto with_known_lets(const Node& root) {
     }
 }
 
-/// The same operation on other children. Braces build those in order, as work that communicates must be.
+/// Braces build these in order, as work that communicates must be.
+template <class... Nodes>
+struct in_turn {
+    hana::basic_tuple<Nodes...> nodes;
+
+    explicit in_turn(const Nodes&... each) : nodes(each...) {}
+};
+
+/// The same operation on other children.
 template <class Node, class... Children>
-auto in_order(const Node& original, const hana::basic_tuple<Children...>& children) {
-    return hana::unpack(children,
+auto in_order(const Node& original, const in_turn<Children...>& children) {
+    return hana::unpack(children.nodes,
                         [&](const Children&... each) { return detail::with_children(original, each...); });
 }
 

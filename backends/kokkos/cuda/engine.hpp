@@ -62,7 +62,8 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
         static pool& blocks = *[] {
             // compute-sanitizer cannot see past the end of an array into a padded block.
             const bool reusable = std::getenv("WEFT_EXACT_BLOCKS") == nullptr;
-            auto* created = new pool({"cuda", acquire<Kokkos::CudaSpace>, release<Kokkos::CudaSpace>, reusable});
+            auto* created =
+                new pool({"cuda", acquire<Kokkos::CudaSpace>, release<Kokkos::CudaSpace>, reusable});
             Kokkos::push_finalize_hook([created] {
                 fault_journal<backend::cuda>::shared().leave_device();
                 created->close();

@@ -32,7 +32,8 @@ namespace weft::detail {
 /// may decline, and `static void require_usable(const void*, std::size_t element_bytes)` if `wrap` takes its
 /// addresses.
 ///
-/// A device has `static pool& pinned_memory()`, on the host, and `static void* pinned_address(const buffer&)`.
+/// For MPI's messages, a device has `static pool& pinned_memory()` on the host, and
+/// `static void* pinned_address(const buffer&)`.
 ///
 /// `static std::string placement(const kernel&)`, and optionally the same for a `matrix_step`, add a line to
 /// `explain`.
