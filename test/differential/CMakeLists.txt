@@ -1,5 +1,6 @@
 set(WEFT_FIRST_SEED 0 CACHE STRING "The first of the random programs")
 set(WEFT_PROGRAMS 16 CACHE STRING "How many random programs to test")
+set(WEFT_DISTRIBUTED_PROGRAMS 14 CACHE STRING "How many random programs to test on several processes")
 
 function(weft_add_fast_math_test name library)
   add_executable(test_${name} fast_math.cpp)
@@ -23,6 +24,7 @@ endif()
 
 file(GLOB generator CONFIGURE_DEPENDS generate.py programs/*.py)
 
+# Further arguments go to the generator.
 function(weft_add_random_programs name first count library)
   set(folder "${CMAKE_CURRENT_BINARY_DIR}/${name}")
   file(MAKE_DIRECTORY "${folder}")
@@ -37,7 +39,7 @@ function(weft_add_random_programs name first count library)
     endif()
     add_custom_command(OUTPUT "${folder}/from_${first}.cpp" DEPENDS ${generator}
                        COMMAND "${WEFT_PYTHON}" "${CMAKE_CURRENT_SOURCE_DIR}/generate.py" ${first} ${batch}
-                               "${folder}/from_${first}.cpp")
+                               "${folder}/from_${first}.cpp" ${ARGN})
     target_sources(test_${name} PRIVATE "${folder}/from_${first}.cpp")
     math(EXPR first "${first} + ${batch}")
     math(EXPR count "${count} - ${batch}")
@@ -56,6 +58,13 @@ if(WEFT_HAS_CUDA)
 endif()
 if(WEFT_HAS_OPENCL)
   weft_run_random_programs(differential.opencl differential opencl WEFT_OPENCL_CPU_OFFLOAD=0)
+endif()
+
+if(WEFT_HAS_MPI)
+  weft_add_random_programs(distributed ${WEFT_FIRST_SEED} ${WEFT_DISTRIBUTED_PROGRAMS} "weft::mpi;weft::compiled"
+                           --distributed)
+  weft_add_mpi_tests(differential.distributed test_distributed
+                     ARGUMENTS "${CMAKE_CURRENT_BINARY_DIR}/distributed" $<IF:$<BOOL:${WEFT_HAS_CUDA}>,cuda,cpu>)
 endif()
 
 if(WEFT_SANITIZED_TESTS)

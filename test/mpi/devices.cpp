@@ -42,7 +42,9 @@ TEST_CASE("processes take the GPUs in turn") {
 TEST_CASE("pinned blocks are used again") {
     const auto staging = [] { return weft::detail::mpi::device_of<B>().new_memory(12'345).staging; };
     auto first = staging();
-    if (!first) return SUCCEED("MPI takes the device's memory");
+    CHECK((first == nullptr) ==
+          (std::same_as<B, weft::backend::cuda> && weft::detail::mpi::mpi_takes_cuda_memory()));
+    if (!first) return;
     const std::byte* const address = first.get();
     CHECK(staging().get() != address);
     first.reset();
