@@ -7,15 +7,16 @@
 
 namespace weft::detail {
 
+inline constexpr std::string_view gzip_magic = "\x1F\x8B";
+
 inline sized_source unpacked_if_gzip(const byte_source& source, const std::string& origin, int64_t size = 0) {
-    constexpr std::string_view magic = "\x1F\x8B";
-    const std::string start = take_bytes(source, magic.size());
+    const std::string start = take_bytes(source, gzip_magic.size());
     const byte_source whole = [unread = start, source](std::span<char> room) mutable {
         const std::size_t count = unread.copy(room.data(), room.size());
         unread.erase(0, count);
         return count + source(room.subspan(count));
     };
-    if (start != magic) return {whole, size};
+    if (start != gzip_magic) return {whole, size};
     return {inflated(whole, packing::gzip, origin), most_inflated_bytes(size)};
 }
 

@@ -33,11 +33,15 @@ public:
         return give(filled_);
     }
 
+    /// Of all the batches so far.
+    [[nodiscard]] int64_t bytes_given() const { return bytes_given_; }
+
 private:
     static constexpr std::size_t first_batch = std::size_t{32} << 10;
 
     std::string_view give(std::size_t count) {
         given_ = count;
+        bytes_given_ += widen(count);
         return {buffer_.data(), count};
     }
 
@@ -45,6 +49,7 @@ private:
     std::vector<char> buffer_;
     std::size_t filled_ = 0;
     std::size_t given_ = 0;
+    int64_t bytes_given_ = 0;
     bool ended_ = false;
 };
 

@@ -41,6 +41,9 @@ public:
 
     [[nodiscard]] int64_t line_number() const { return number_; }
 
+    /// Where the next line starts in the file.
+    [[nodiscard]] int64_t next_byte() const { return file_->bytes_given() - std::ssize(unread_); }
+
     /// What is left of the line.
     [[nodiscard]] std::string_view rest() const { return rest_; }
 

@@ -9,8 +9,8 @@
 
 namespace weft::detail {
 
-inline std::vector<std::string_view> cut_into_blocks(std::string_view lines) {
-    constexpr std::size_t block_bytes = std::size_t{64} << 10;
+/// Whole lines. Each block but the last has more than `block_bytes`.
+inline std::vector<std::string_view> cut_into_blocks(std::string_view lines, std::size_t block_bytes) {
     std::vector<std::string_view> blocks;
     while (!lines.empty()) {
         blocks.push_back(lines.substr(0, smaller(lines.find('\n', block_bytes), lines.size() - 1) + 1));
@@ -44,14 +44,15 @@ struct market_block {
     }
 };
 
-/// Memory grows with the lines read, not with the count declared.
+/// Adds the entries of all the lines that are left. `listed` counts the file's entries before them, and the
+/// result counts these too. Memory grows with the lines read, not with the count declared.
 template <class T, class Index>
-host_entries<T, Index> read_market_body(line_reader& in, const market_header& header) {
-    host_entries<T, Index> entries;
+int64_t read_market_lines(line_reader& in, const market_header& header, int64_t listed,
+                          host_entries<T, Index>& entries) {
+    constexpr std::size_t block_bytes = std::size_t{64} << 10;
     std::vector<market_block<T, Index>> blocks;
-    int64_t listed = 0;
     for (std::string_view batch = in.take_lines(); !batch.empty(); batch = in.take_lines()) {
-        const std::vector<std::string_view> texts = cut_into_blocks(batch);
+        const std::vector<std::string_view> texts = cut_into_blocks(batch, block_bytes);
         blocks.resize(larger(blocks.size(), texts.size()));
         const auto read = [&](std::size_t i) {
             blocks[i].read(in.over(texts[i]), header, header.entries - listed);
@@ -73,9 +74,12 @@ host_entries<T, Index> read_market_body(line_reader& in, const market_header& he
             in.count_lines(blocks[i].lines);
         }
     }
+    return listed;
+}
+
+inline void require_all_listed(const line_reader& in, const market_header& header, int64_t listed) {
     if (listed < header.entries)
         in.fail("the file ends after ", listed, " of its ", header.entries, " entries");
-    return entries;
 }
 
 }  // namespace weft::detail

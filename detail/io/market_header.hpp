@@ -24,6 +24,12 @@ struct market_header {
     int64_t rows = 0;
     int64_t cols = 0;
     int64_t entries = 0;  ///< that it lists, which leaves out those that a symmetry gives
+
+    /// Where a column of an array file starts.
+    [[nodiscard]] int64_t first_listed_row(int64_t column) const {
+        if (symmetry == market_symmetry::general) return 0;
+        return symmetry == market_symmetry::skew_symmetric ? column + 1 : column;
+    }
 };
 
 /// Whether a word is `lowercase`, in any letter case.

@@ -50,65 +50,66 @@ bool values_agree(T a, T b) {
     }
 }
 
-/// The entries of a coordinate file with a symmetry, where each that is off the diagonal is followed by its
-/// mirror image.
+/// Where the file lists an entry, or the one that it is the mirror image of.
+enum class listed_side : unsigned char { diagonal, below, above };
+
+/// Of entries as they are parsed: each that is off the diagonal is followed by its mirror image.
 template <class T, class Index>
-class mirrored_entries {
+std::vector<listed_side> listed_sides(const host_entries<T, Index>& entries) {
+    auto sides = zeros_on_host<listed_side>(entries.values.size());
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+        if (entries.row_ids[i] == entries.columns[i]) continue;
+        sides[i] = sides[i + 1] = entries.row_ids[i] < entries.columns[i] ? listed_side::above : listed_side::below;
+        ++i;
+    }
+    return sides;
+}
+
+inline bool lists(std::span<const listed_side> sides, listed_side side) {
+    return std::find(sides.begin(), sides.end(), side) != sides.end();
+}
+
+/// The first entry that is listed on both sides of the diagonal, and the first that is not.
+struct pairing {
+    struct place {
+        int64_t row;
+        int64_t column;
+
+        [[nodiscard]] place transposed() const { return {column, row}; }
+        [[nodiscard]] std::string in_file() const { return text("(", row + 1, ", ", column + 1, ")"); }
+    };
+
+    std::optional<place> paired;
+    std::optional<place> alone;
+
+    void follow_with(const pairing& later) {
+        if (!paired) paired = later.paired;
+        if (!alone) alone = later.alone;
+    }
+};
+
+/// What a file lists on each side, as it appears below the diagonal.
+template <class T>
+class listed_triangles {
 public:
-    mirrored_entries(host_entries<T, Index>& entries, std::string_view origin)
-        : entries_(entries), origin_(origin) {}
-
-    /// If the file lists both triangles in full, only the lower one and its mirror image are kept.
-    void count_pairs_once() {
-        if (!lists(true) || !lists(false) || !triangles_repeat()) return;
-        host_entries<T, Index> kept;
-        for (std::size_t i = 0; i < size(); i = next(i)) {
-            for (std::size_t k = i; !is_above(i) && k < next(i); ++k)
-                kept.add(entries_.row_ids[k], entries_.columns[k], entries_.values[k]);
+    /// The entries are all those of some rows.
+    template <class Index>
+    listed_triangles(const host_entries<T, Index>& entries, std::span<const listed_side> sides,
+                     std::string_view origin)
+        : origin_(origin) {
+        for (std::size_t i = 0; i < sides.size(); ++i) {
+            if (entries.row_ids[i] <= entries.columns[i]) continue;
+            (sides[i] == listed_side::above ? above_ : below_)
+                .push_back({entries.row_ids[i], entries.columns[i], entries.values[i]});
         }
-        entries_ = std::move(kept);
+        std::sort(below_.begin(), below_.end(), precedes);
+        std::sort(above_.begin(), above_.end(), precedes);
     }
 
-private:
-    using entry = placed_value<T>;
-
-    [[nodiscard]] std::size_t size() const { return entries_.values.size(); }
-    [[nodiscard]] bool is_above(std::size_t i) const { return entries_.row_ids[i] < entries_.columns[i]; }
-    [[nodiscard]] bool is_diagonal(std::size_t i) const { return entries_.row_ids[i] == entries_.columns[i]; }
-    [[nodiscard]] std::size_t next(std::size_t i) const { return i + (is_diagonal(i) ? 1 : 2); }
-
-    [[nodiscard]] bool lists(bool above) const {
-        for (std::size_t i = 0; i < size(); i = next(i)) {
-            if (!is_diagonal(i) && is_above(i) == above) return true;
-        }
-        return false;
-    }
-
-    /// What the file lists on one side, as it appears below the diagonal. Repeats are sorted by their bits,
-    /// so that the file's order cannot change their sum.
-    [[nodiscard]] scratch_vector<entry> sorted_triangle(bool above) const {
-        scratch_vector<entry> found;
-        for (std::size_t i = 0; i < size(); i = next(i)) {
-            const std::size_t below = above ? i + 1 : i;
-            if (!is_diagonal(i) && is_above(i) == above)
-                found.push_back({entries_.row_ids[below], entries_.columns[below], entries_.values[below]});
-        }
-        std::sort(found.begin(), found.end(), [](const entry& a, const entry& b) {
-            if (a.place() != b.place()) return a.place() < b.place();
-            // NOLINTNEXTLINE(*-suspicious-memory-comparison, cert-exp42-c, cert-flp37-c)
-            return std::memcmp(&a.value, &b.value, sizeof(T)) < 0;
-        });
-        return found;
-    }
-
-    /// True if each entry's mirror image is listed too, and false if none is.
-    [[nodiscard]] bool triangles_repeat() const {
-        const auto below = sorted_triangle(false);
-        const auto above = sorted_triangle(true);
-        std::span<const entry> lower = below;
-        std::span<const entry> upper = above;
-        std::optional<entry> paired;
-        std::optional<entry> alone;
+    /// Throws unless each entry's mirror image is listed too, or none is. `seen` comes from any earlier rows.
+    void compare(pairing& seen) const {
+        std::span<const entry> lower = below_;
+        std::span<const entry> upper = above_;
         const auto take_run = [](std::span<const entry>& rest) {
             const auto run = first_run(rest);
             rest = rest.subspan(run.size());
@@ -116,33 +117,61 @@ private:
         };
         while (!lower.empty() || !upper.empty()) {
             if (upper.empty() || (!lower.empty() && lower.front().place() < upper.front().place())) {
-                alone = alone.value_or(take_run(lower).front());
+                seen.alone = seen.alone.value_or(place_of(take_run(lower)));
             } else if (lower.empty() || upper.front().place() < lower.front().place()) {
-                alone = alone.value_or(transposed(take_run(upper).front()));
+                seen.alone = seen.alone.value_or(place_of(take_run(upper)).transposed());
             } else {
-                const entry here = lower.front();
-                paired = paired.value_or(here);
+                const pairing::place here = place_of(lower);
+                seen.paired = seen.paired.value_or(here);
                 if (!values_agree(sum_of_run(take_run(lower), origin_, 1),
                                   sum_of_run(take_run(upper), origin_, 1)))
                     refuse(here, "with values that do not agree");
             }
-            if (paired && alone)
-                refuse(*paired,
-                       text("but ", place_text(*alone), " without ", place_text(transposed(*alone))));
+            if (seen.paired && seen.alone)
+                refuse(*seen.paired,
+                       text("but ", seen.alone->in_file(), " without ", seen.alone->transposed().in_file()));
         }
-        return paired.has_value();
     }
 
-    static entry transposed(const entry& at) { return {at.column, at.row, at.value}; }
-    static std::string place_text(const entry& at) { return text("(", at.row + 1, ", ", at.column + 1, ")"); }
+private:
+    using entry = placed_value<T>;
 
-    [[noreturn]] void refuse(const entry& at, std::string_view problem) const {
-        refuse_file(origin_, "the file has a symmetry, and lists both ", place_text(transposed(at)), " and ",
-                    place_text(at), ", ", problem, ". List one triangle, or declare the matrix general");
+    /// Repeats are sorted by their bits, so that the file's order cannot change their sum.
+    static constexpr auto precedes = [](const entry& a, const entry& b) {
+        if (a.place() != b.place()) return a.place() < b.place();
+        // NOLINTNEXTLINE(*-suspicious-memory-comparison, cert-exp42-c, cert-flp37-c)
+        return std::memcmp(&a.value, &b.value, sizeof(T)) < 0;
+    };
+
+    static pairing::place place_of(std::span<const entry> run) { return {run.front().row, run.front().column}; }
+
+    [[noreturn]] void refuse(pairing::place at, std::string_view problem) const {
+        refuse_file(origin_, "the file has a symmetry, and lists both ", at.transposed().in_file(), " and ",
+                    at.in_file(), ", ", problem, ". List one triangle, or declare the matrix general");
     }
 
-    host_entries<T, Index>& entries_;
+    scratch_vector<entry> below_;
+    scratch_vector<entry> above_;
     std::string_view origin_;
 };
+
+template <class T, class Index>
+void drop_listed_above(host_entries<T, Index>& entries, std::span<const listed_side> sides) {
+    host_entries<T, Index> kept;
+    for (std::size_t i = 0; i < sides.size(); ++i) {
+        if (sides[i] != listed_side::above) kept.add(entries.row_ids[i], entries.columns[i], entries.values[i]);
+    }
+    entries = std::move(kept);
+}
+
+/// If the file lists both triangles in full, only the lower one and its mirror image are kept.
+template <class T, class Index>
+void count_pairs_once(host_entries<T, Index>& entries, std::string_view origin) {
+    const std::vector<listed_side> sides = listed_sides(entries);
+    if (!lists(sides, listed_side::above) || !lists(sides, listed_side::below)) return;
+    pairing seen;
+    listed_triangles<T>(entries, sides, origin).compare(seen);
+    if (seen.paired) drop_listed_above(entries, sides);
+}
 
 }  // namespace weft::detail

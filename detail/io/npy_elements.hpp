@@ -43,9 +43,9 @@ class npy_reader {
 public:
     using element = host_element<T>;
 
-    /// Afterwards the shape may be believed: the file is large enough to hold it.
-    npy_reader(sized_source file, std::size_t rank, std::string_view origin)
-        : source_(std::move(file.read)), origin_(origin), header_(read_npy_header(source_, origin)) {
+    /// It reads only the header, whose shape the file may be too small for.
+    npy_reader(byte_source source, std::size_t rank, std::string_view origin)
+        : source_(std::move(source)), origin_(origin), header_(read_npy_header(source_, origin)) {
         if (header_.shape.size() != rank) {
             refuse_file(origin, "its shape ", tuple_text(header_.shape), " has rank ", header_.shape.size(),
                         ", not ", rank);
@@ -54,8 +54,12 @@ public:
         if (type_.element.kind > kind_of<T>)
             refuse_file(origin, "its ", excerpt(header_.type), " elements cannot be read as ",
                         name_of(type_of<T>));
+    }
 
-        const std::size_t bytes = count() * type_.element.bytes;
+    /// Afterwards the shape may be believed: the file is large enough to hold it.
+    npy_reader(sized_source file, std::size_t rank, std::string_view origin)
+        : npy_reader(std::move(file.read), rank, origin) {
+        const std::size_t bytes = count() * stored_bytes();
         if (std::cmp_less_equal(bytes, file.most_bytes)) return;
         sized_source held = read_ahead(std::move(source_), bytes);
         if (std::cmp_less(held.most_bytes, bytes)) refuse_end(static_cast<std::size_t>(held.most_bytes));
@@ -64,6 +68,9 @@ public:
 
     [[nodiscard]] const std::vector<int64_t>& shape() const { return header_.shape; }
     [[nodiscard]] std::size_t count() const { return static_cast<std::size_t>(header_.count); }
+
+    /// Of one element in the file.
+    [[nodiscard]] std::size_t stored_bytes() const { return type_.element.bytes; }
 
     /// Whether the file's order is the row-major one.
     [[nodiscard]] bool is_in_order() const {
@@ -87,19 +94,31 @@ public:
     /// Calls `use(elements, first)` for all the elements, in the file's order.
     template <class Use>
     void for_each_piece(std::size_t length, const Use& use) {
-        auto room = zeros_on_host<element>(smaller(length, count()));
-        while (done_ < count()) {
+        for_each_piece_before(count(), length, use);
+        require_end();
+    }
+
+    /// The same for those that are left before element `last`.
+    template <class Use>
+    void for_each_piece_before(std::size_t last, std::size_t length, const Use& use) {
+        auto room = zeros_on_host<element>(smaller(length, last - done_));
+        while (done_ < last) {
             const std::size_t first = done_;
-            const auto piece = std::span(room).first(smaller(length, count() - first));
+            const auto piece = std::span(room).first(smaller(length, last - first));
             read(piece);
             use(piece, first);
         }
-        require_end();
+    }
+
+    /// Goes on at element `first`, where `source` starts.
+    void resume_at(std::size_t first, byte_source source) {
+        done_ = first;
+        source_ = std::move(source);
     }
 
     static constexpr std::size_t piece_length = npy_piece_bytes / sizeof(T);
 
-private:
+    /// The next elements, in the file's order.
     void read(std::span<element> out) {
         const element_type stored = type_.element;
         const bool is_in_place = stored == type_of<T>;
@@ -127,6 +146,7 @@ private:
             refuse_file(origin_, "there is more after its ", count(), " elements");
     }
 
+private:
     byte_source source_;
     std::string origin_;
     npy_header header_;

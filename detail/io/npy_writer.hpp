@@ -27,18 +27,23 @@ file_content npy_content(std::span<const int64_t> shape, host_vector<T> elements
 /// The host holds a piece at a time. The first is read before any byte is given, so that an evaluation's
 /// error leaves a pipe untouched.
 template <class B, class T, std::size_t Rank>
-file_content npy_content_of_leaf(const leaf_node<T, Rank>& elements) {
-    return [elements](const byte_sink& sink) {
+file_content npy_elements_after(std::string start, const leaf_node<T, Rank>& elements) {
+    return [header = std::move(start), elements](const byte_sink& sink) {
         const int64_t count = element_count(elements.shape);
         auto piece = zeros_on_host<host_element<T>>(
             smaller(static_cast<std::size_t>(count), npy_piece_bytes / sizeof(T)));
         for (int64_t first = 0; first == 0 || first < count; first += larger<int64_t>(std::ssize(piece), 1)) {
             const auto length = smaller<int64_t>(std::ssize(piece), count - first);
             download_range<B>(piece.data(), elements, first, length);
-            if (first == 0) sink(npy_header_bytes(npy_type_of<T>(), elements.shape));
+            if (first == 0) sink(header);
             sink({reinterpret_cast<const char*>(piece.data()), byte_count(length, sizeof(T))});
         }
     };
+}
+
+template <class B, class T, std::size_t Rank>
+file_content npy_content_of_leaf(const leaf_node<T, Rank>& elements) {
+    return npy_elements_after<B>(npy_header_bytes(npy_type_of<T>(), elements.shape), elements);
 }
 
 /// Evaluates an expression.

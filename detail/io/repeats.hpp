@@ -82,41 +82,53 @@ T sum_of_run(std::span<const placed_value<T>> run, std::string_view origin, int6
                 run.front().column + base, ") does not fit ", name_of(type_of<T>));
 }
 
-/// False for most files, which are then spared a sort. Repeats fall into one bucket, whose magnitudes bound
-/// their sum.
+/// Repeats fall into one bucket, whose magnitudes bound their sum. `total` counts all of the file's entries,
+/// of which these may be a part.
 template <class T, class Index>
-bool may_overflow(const host_entries<T, Index>& entries) {
+scratch_vector<double> bucket_magnitudes(const host_entries<T, Index>& entries, std::size_t total) {
     constexpr std::size_t most_buckets = 4096;
     constexpr std::size_t row_factor = 40502;  // even, so that a diagonal reaches every bucket
-    // Half leaves room for rounding.
-    constexpr double limit = static_cast<double>(std::numeric_limits<real_part<T>>::max()) / 2;
-    scratch_vector<double> buckets(std::bit_ceil(smaller(entries.values.size(), most_buckets)));
+    scratch_vector<double> buckets(std::bit_ceil(smaller(total, most_buckets)));
     for (std::size_t i = 0; i < entries.values.size(); ++i) {
         const std::size_t place = static_cast<std::size_t>(entries.row_ids[i]) * row_factor +
                                   static_cast<std::size_t>(entries.columns[i]);
         const as_computed<T> value = entries.values[i];
         buckets[place & (buckets.size() - 1)] += std::abs(std::real(value)) + std::abs(std::imag(value));
     }
+    return buckets;
+}
+
+/// False for most files, which are then spared a sort.
+template <class T>
+bool may_overflow(std::span<const double> buckets) {
+    // Half leaves room for rounding.
+    constexpr double limit = static_cast<double>(std::numeric_limits<real_part<T>>::max()) / 2;
     return !std::all_of(buckets.begin(), buckets.end(), [](double bound) { return bound <= limit; });
+}
+
+/// Each sum is taken in the file's order.
+template <class T, class Index>
+void sum_repeats(host_entries<T, Index>& entries, std::string_view origin, int64_t base) {
+    scratch_vector<placed_value<T>> sorted;
+    sorted.reserve(entries.values.size());
+    for (std::size_t i = 0; i < entries.values.size(); ++i)
+        sorted.push_back({entries.row_ids[i], entries.columns[i], entries.values[i]});
+    std::stable_sort(sorted.begin(), sorted.end(),
+                     [](const auto& a, const auto& b) { return a.place() < b.place(); });
+    entries.clear();
+    for (std::span<const placed_value<T>> rest = sorted; !rest.empty();) {
+        const auto run = first_run(rest);
+        entries.add(run.front().row, run.front().column, sum_of_run(run, origin, base));
+        rest = rest.subspan(run.size());
+    }
 }
 
 /// Afterwards, any repeats that are left can be added in T.
 template <class T, class Index>
 void sum_large_repeats(host_entries<T, Index>& entries, std::string_view origin, int64_t base) {
     if constexpr (!std::is_same_v<T, bool>) {
-        if (!may_overflow(entries)) return;
-        scratch_vector<placed_value<T>> sorted;
-        sorted.reserve(entries.values.size());
-        for (std::size_t i = 0; i < entries.values.size(); ++i)
-            sorted.push_back({entries.row_ids[i], entries.columns[i], entries.values[i]});
-        std::sort(sorted.begin(), sorted.end(),
-                  [](const auto& a, const auto& b) { return a.place() < b.place(); });
-        entries.clear();
-        for (std::span<const placed_value<T>> rest = sorted; !rest.empty();) {
-            const auto run = first_run(rest);
-            entries.add(run.front().row, run.front().column, sum_of_run(run, origin, base));
-            rest = rest.subspan(run.size());
-        }
+        if (may_overflow<T>(bucket_magnitudes(entries, entries.values.size())))
+            sum_repeats(entries, origin, base);
     }
 }
 

@@ -13,4 +13,10 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/mpi/processes.hpp>
 #include <weft/mpi/sparse.hpp>
 
+// Whichever of this header and <weft/io.hpp> comes second brings in what needs both.
+#define WEFT_MPI_INCLUDED
+#if defined(WEFT_IO_INCLUDED)
+#include <weft/mpi/io.hpp>
+#endif
+
 WEFT_END_STRICT_MATH
