@@ -18,8 +18,8 @@ struct market_rows {
 /// From an array file's values that lie in these rows, or whose mirror images do, to the rows in row-major
 /// order.
 template <class T>
-host_vector<T> unfold_market_array(const host_vector<T>& listed, const market_header& header, market_rows rows,
-                                   std::string_view origin) {
+host_vector<T> unfold_market_array(const host_vector<T>& listed, const market_header& header,
+                                   market_rows rows, std::string_view origin) {
     auto elements = zeros_on_host<host_element<T>>(static_cast<std::size_t>(rows.count * header.cols));
     const auto at = [&](int64_t row, int64_t column) -> auto& {
         return elements[static_cast<std::size_t>((row - rows.first) * header.cols + column)];
@@ -51,7 +51,8 @@ host_vector<T> spread_market_entries(const host_entries<T, int64_t>& entries, co
     std::unordered_map<std::size_t, std::conditional_t<is_complex<T>, std::complex<long double>, long double>>
         sums;
     for (std::size_t i = 0; i < entries.values.size(); ++i) {
-        const auto place = static_cast<std::size_t>((entries.row_ids[i] - rows.first) * header.cols + entries.columns[i]);
+        const auto place =
+            static_cast<std::size_t>((entries.row_ids[i] - rows.first) * header.cols + entries.columns[i]);
         if (auto& element = elements[place]; element == host_element<T>{}) {
             element = entries.values[i];  // adding to 0 would lose the sign of -0
         } else if constexpr (std::is_integral_v<T>) {
@@ -132,7 +133,8 @@ public:
     template <class T, class B>
     matrix<T, B> read_dense() {
         require_dense<T>();
-        const auto elements = dense_market_rows(read_entries<T, int64_t>(), header_, {0, header_.rows}, origin_);
+        const auto elements =
+            dense_market_rows(read_entries<T, int64_t>(), header_, {0, header_.rows}, origin_);
         return {access{}, upload_leaf<B, T>(shape_of_rank<2>{header_.rows, header_.cols}, elements)};
     }
 

@@ -59,7 +59,8 @@ std::vector<listed_side> listed_sides(const host_entries<T, Index>& entries) {
     auto sides = zeros_on_host<listed_side>(entries.values.size());
     for (std::size_t i = 0; i < sides.size(); ++i) {
         if (entries.row_ids[i] == entries.columns[i]) continue;
-        sides[i] = sides[i + 1] = entries.row_ids[i] < entries.columns[i] ? listed_side::above : listed_side::below;
+        sides[i] = sides[i + 1] =
+            entries.row_ids[i] < entries.columns[i] ? listed_side::above : listed_side::below;
         ++i;
     }
     return sides;
@@ -143,7 +144,9 @@ private:
         return std::memcmp(&a.value, &b.value, sizeof(T)) < 0;
     };
 
-    static pairing::place place_of(std::span<const entry> run) { return {run.front().row, run.front().column}; }
+    static pairing::place place_of(std::span<const entry> run) {
+        return {run.front().row, run.front().column};
+    }
 
     [[noreturn]] void refuse(pairing::place at, std::string_view problem) const {
         refuse_file(origin_, "the file has a symmetry, and lists both ", at.transposed().in_file(), " and ",
@@ -159,7 +162,8 @@ template <class T, class Index>
 void drop_listed_above(host_entries<T, Index>& entries, std::span<const listed_side> sides) {
     host_entries<T, Index> kept;
     for (std::size_t i = 0; i < sides.size(); ++i) {
-        if (sides[i] != listed_side::above) kept.add(entries.row_ids[i], entries.columns[i], entries.values[i]);
+        if (sides[i] != listed_side::above)
+            kept.add(entries.row_ids[i], entries.columns[i], entries.values[i]);
     }
     entries = std::move(kept);
 }

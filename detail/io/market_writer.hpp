@@ -75,8 +75,8 @@ file_content with_market_header(bool is_array, int64_t rows, int64_t cols, marke
                                    : lines.needs_unsigned  ? "unsigned-integer"
                                    : std::is_integral_v<T> ? "integer"
                                                            : "real";
-    return [header = text("%%MatrixMarket matrix ", is_array ? "array " : "coordinate ", field, " general\n", rows,
-                          " ", cols, is_array ? "" : text(" ", lines.count), "\n"),
+    return [header = text("%%MatrixMarket matrix ", is_array ? "array " : "coordinate ", field, " general\n",
+                          rows, " ", cols, is_array ? "" : text(" ", lines.count), "\n"),
             body = std::move(lines.content)](const byte_sink& sink) {
         sink(header);
         body(sink);
@@ -106,7 +106,8 @@ shape_of_rank<2> market_shape(const E& source) {
 
 /// `row_of(entry)` is asked for each entry in turn.
 template <class Matrix, class Columns, class RowOf>
-market_lines lines_of_entries(const Matrix& matrix, const Columns& column_ids, int64_t first_row, RowOf row_of) {
+market_lines lines_of_entries(const Matrix& matrix, const Columns& column_ids, int64_t first_row,
+                              RowOf row_of) {
     auto elements = host_elements(matrix.values());
     market_lines lines{std::ssize(elements), has_huge_value(elements), {}};
     lines.content = [first_row, row_of = std::move(row_of), columns = host_elements(column_ids),
@@ -136,7 +137,8 @@ market_lines coordinate_lines(const S& source, int64_t first_row) {
         using stored = decltype(eval(source));
         return coordinate_lines(
             coo<typename stored::value_type, typename stored::backend_type, typename stored::index_type>(
-                source), first_row);
+                source),
+            first_row);
     } else {
         return lines_of_entries(
             source, source.indices(), first_row,

@@ -45,8 +45,8 @@ csr<T, B, Index> read_matrix_market(const std::filesystem::path& path,
     if constexpr (distributed_backend<B>) {
         return detail::distributed_files<B>::template read_sparse_market<T, Index>(path, origin, size);
     } else {
-    std::ifstream stream = detail::open_for_reading(path, origin);
-    return detail::read_sparse_market<T, B, Index>(stream, origin, size);
+        std::ifstream stream = detail::open_for_reading(path, origin);
+        return detail::read_sparse_market<T, B, Index>(stream, origin, size);
     }
 }
 
@@ -56,7 +56,7 @@ matrix<T, B> read_dense_matrix_market(std::istream& stream, declared_size size =
     if constexpr (distributed_backend<B>) {
         detail::refuse_distributed_stream<B>();
     } else {
-    return detail::read_dense_market<T, B>(stream, "read_dense_matrix_market", size);
+        return detail::read_dense_market<T, B>(stream, "read_dense_matrix_market", size);
     }
 }
 
@@ -67,8 +67,8 @@ matrix<T, B> read_dense_matrix_market(const std::filesystem::path& path,
     if constexpr (distributed_backend<B>) {
         return detail::distributed_files<B>::template read_dense_market<T>(path, origin, size);
     } else {
-    std::ifstream stream = detail::open_for_reading(path, origin);
-    return detail::read_dense_market<T, B>(stream, origin, size);
+        std::ifstream stream = detail::open_for_reading(path, origin);
+        return detail::read_dense_market<T, B>(stream, origin, size);
     }
 }
 
@@ -80,9 +80,9 @@ void write_matrix_market(std::ostream& stream, const X& source) {
     if constexpr (distributed_backend<B>) {
         detail::refuse_distributed_stream<B>();
     } else {
-    constexpr std::string_view origin = "write_matrix_market";
-    detail::guarding_host_memory(
-        origin, [&] { detail::write_to_stream(stream, origin, detail::market_content(source)); });
+        constexpr std::string_view origin = "write_matrix_market";
+        detail::guarding_host_memory(
+            origin, [&] { detail::write_to_stream(stream, origin, detail::market_content(source)); });
     }
 }
 
@@ -93,8 +93,8 @@ void write_matrix_market(const std::filesystem::path& path, const X& source) {
     if constexpr (distributed_backend<typename X::backend_type>) {
         detail::distributed_files<typename X::backend_type>::write_market(path, origin, source);
     } else {
-    detail::guarding_host_memory(origin,
-                                 [&] { detail::save_file(path, origin, detail::market_content(source)); });
+        detail::guarding_host_memory(
+            origin, [&] { detail::save_file(path, origin, detail::market_content(source)); });
     }
 }
 
@@ -105,12 +105,12 @@ array<T, Rank, B> load_npy(const std::filesystem::path& path) {
     if constexpr (distributed_backend<B>) {
         return detail::distributed_files<B>::template read_npy<T, Rank>(path, origin);
     } else {
-    std::ifstream stream = detail::open_for_reading(path, origin);
-    return detail::guarding_host_memory(origin, [&] {
-        return detail::read_npy<T, Rank, B>(
-            detail::unpacked_if_gzip(detail::source_from(stream, origin), origin, detail::known_size(path)),
-            origin);
-    });
+        std::ifstream stream = detail::open_for_reading(path, origin);
+        return detail::guarding_host_memory(origin, [&] {
+            return detail::read_npy<T, Rank, B>(detail::unpacked_if_gzip(detail::source_from(stream, origin),
+                                                                         origin, detail::known_size(path)),
+                                                origin);
+        });
     }
 }
 
@@ -121,8 +121,8 @@ void save_npy(const std::filesystem::path& path, const E& source) {
     if constexpr (distributed_backend<typename E::backend_type>) {
         detail::distributed_files<typename E::backend_type>::write_npy(path, origin, source);
     } else {
-    detail::guarding_host_memory(origin,
-                                 [&] { detail::save_file(path, origin, detail::npy_content(source)); });
+        detail::guarding_host_memory(origin,
+                                     [&] { detail::save_file(path, origin, detail::npy_content(source)); });
     }
 }
 
@@ -152,11 +152,11 @@ public:
         if constexpr (distributed_backend<B>) {
             detail::refuse_distributed_npz<B>();
         } else {
-        const std::string member(name);
-        const std::string origin = archive_->place_of(member);
-        return detail::guarding_host_memory(
-            origin, [&] { return detail::read_npy<T, Rank, B>(archive_->open(member), origin); });
-}
+            const std::string member(name);
+            const std::string origin = archive_->place_of(member);
+            return detail::guarding_host_memory(
+                origin, [&] { return detail::read_npy<T, Rank, B>(archive_->open(member), origin); });
+        }
     }
 
 private:
@@ -201,10 +201,10 @@ csr<T, B, Index> load_npz(const std::filesystem::path& path, declared_size size 
     if constexpr (distributed_backend<B>) {
         detail::refuse_distributed_sparse_npz<B>();
     } else {
-    const std::string origin = detail::call_on("load_npz", path);
-    return detail::guarding_host_memory(origin,
-                                        [&] { return detail::read_npz<T, B, Index>(path, origin, size); });
-}
+        const std::string origin = detail::call_on("load_npz", path);
+        return detail::guarding_host_memory(
+            origin, [&] { return detail::read_npz<T, B, Index>(path, origin, size); });
+    }
 }
 
 /// Writes a matrix in its own format, and an expression as csr, for scipy.sparse.load_npz. It needs zlib.
@@ -213,11 +213,12 @@ void save_npz(const std::filesystem::path& path, const S& source) {
     if constexpr (distributed_backend<typename S::backend_type>) {
         detail::refuse_distributed_sparse_npz<typename S::backend_type>();
     } else {
-    const std::string origin = detail::call_on("save_npz", path);
-    detail::guarding_host_memory(origin, [&] {
-        detail::zip::save(path, origin, [&](auto& archive) { detail::add_sparse_arrays(archive, source); });
-    });
-}
+        const std::string origin = detail::call_on("save_npz", path);
+        detail::guarding_host_memory(origin, [&] {
+            detail::zip::save(path, origin,
+                              [&](auto& archive) { detail::add_sparse_arrays(archive, source); });
+        });
+    }
 }
 
 }  // namespace weft

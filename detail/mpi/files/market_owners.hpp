@@ -24,7 +24,8 @@ host_entries<T, Index> own_array_values(market_shares& file) {
             int64_t row = header.first_listed_row(column) + before - column * header.rows;
             for (std::size_t i = 0; i != count; ++i, ++row) {
                 while (row >= header.rows) row += header.first_listed_row(++column) - header.rows;
-                const std::size_t owner = owner_of(row), mirror_owner = has_symmetry ? owner_of(column) : owner;
+                const std::size_t owner = owner_of(row),
+                                  mirror_owner = has_symmetry ? owner_of(column) : owner;
                 send(i, owner);
                 if (mirror_owner != owner) send(i, mirror_owner);
             }
@@ -56,7 +57,8 @@ void count_pairs_once_together(host_entries<T, Index>& entries, std::span<const 
             seen.follow_with(earlier);
         if (triangles) triangles->compare(seen);
         triangles.reset();
-        if (std::any_of(each.begin(), each.end(), [](const pairing& found) { return found.paired.has_value(); }))
+        if (std::any_of(each.begin(), each.end(),
+                        [](const pairing& found) { return found.paired.has_value(); }))
             drop_listed_above(entries, sides);
     });
 }

@@ -18,7 +18,8 @@ std::vector<Element> share_by_columns(std::vector<Element> by_rows, const divisi
     const routes to_shares([&](const auto& send) {
         for (int64_t column = 0; column != cols && !own.is_empty(); ++column) {
             for (int64_t row = own.first; row != own.last; ++row)
-                send(static_cast<std::size_t>((row - own.first) * cols + column), sharer_of(column * rows.extent + row));
+                send(static_cast<std::size_t>((row - own.first) * cols + column),
+                     sharer_of(column * rows.extent + row));
         }
     });
     std::vector<Element> arrived;

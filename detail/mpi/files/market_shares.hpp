@@ -26,11 +26,17 @@ public:
             lines_ = start.body().line_number();
             first_byte_ = start.body().next_byte();
         });
-        const std::vector<int64_t> same = file_.require_same(
-            {header_.is_array ? 1 : 0, static_cast<int64_t>(header_.field), static_cast<int64_t>(header_.symmetry),
-             header_.rows, header_.cols, header_.entries, lines_, first_byte_});
-        header_ = {{}, same[0] != 0, static_cast<market_field>(same[1]), static_cast<market_symmetry>(same[2]),
-                   same[3], same[4], same[5]};
+        const std::vector<int64_t> same =
+            file_.require_same({header_.is_array ? 1 : 0, static_cast<int64_t>(header_.field),
+                                static_cast<int64_t>(header_.symmetry), header_.rows, header_.cols,
+                                header_.entries, lines_, first_byte_});
+        header_ = {{},
+                   same[0] != 0,
+                   static_cast<market_field>(same[1]),
+                   static_cast<market_symmetry>(same[2]),
+                   same[3],
+                   same[4],
+                   same[5]};
         lines_ = same[6];
     }
 
@@ -84,7 +90,8 @@ private:
         });
         std::vector<int64_t> starts = processes_.from_each(start);
         starts.push_back(file_.size());
-        return {start, larger(start, *std::min_element(starts.begin() + processes_.rank() + 1, starts.end()))};
+        return {start,
+                larger(start, *std::min_element(starts.begin() + processes_.rank() + 1, starts.end()))};
     }
 
     /// The first process reads a batch of lines, and each gets a part. False at the end.
@@ -132,7 +139,8 @@ private:
         const std::vector<tally> each = processes_.from_each(own);
         const tally before = std::accumulate(each.begin(), each.begin() + processes_.rank(), start);
         processes_.on_all([&] {
-            // Read again in its place, the first bad share throws the file's first error, with the right line.
+            // Read again in its place, the first bad share throws the file's first error, with the right
+            // line.
             if (fault || own.listed > header_.entries - before.listed) read_after(before);
             if (fault) std::rethrow_exception(fault);
         });

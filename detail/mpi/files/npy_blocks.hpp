@@ -63,7 +63,8 @@ public:
             };
             if (is_read_in_place) return read_share(own, upload);
             if (arrived.empty()) return;
-            if (!is_in_order_) arrived = by_rows(std::move(arrived), with_extent<Rank - 1>(shape, rows.size()));
+            if (!is_in_order_)
+                arrived = by_rows(std::move(arrived), with_extent<Rank - 1>(shape, rows.size()));
             upload(arrived, static_cast<std::size_t>(own.first));
         });
         return result;
@@ -77,7 +78,7 @@ private:
 
     [[nodiscard]] int64_t row_length() const { return count_ == 0 ? 0 : count_ / shape_[0]; }
 
-    /// It stops at the end of what can be counted.
+    /// It stops at a size that no file has.
     int64_t byte_of(int64_t position) {
         return first_byte_ + smaller(position * widen(reader().stored_bytes()), int64_t{1} << 62);
     }
@@ -86,10 +87,12 @@ private:
     template <class Use>
     void read_share(row_range share, const Use& use) {
         const auto move_to = [&](int64_t position) {
-            reader().resume_at(static_cast<std::size_t>(position), file_.bytes(byte_of(position), file_.size()));
+            reader().resume_at(static_cast<std::size_t>(position),
+                               file_.bytes(byte_of(position), file_.size()));
         };
         move_to(share.first);
-        reader().for_each_piece_before(static_cast<std::size_t>(share.last), npy_reader<T>::piece_length, use);
+        reader().for_each_piece_before(static_cast<std::size_t>(share.last), npy_reader<T>::piece_length,
+                                       use);
         if (processes_.rank() + 1 != processes_.size()) return;
         move_to(count_);
         reader().require_end();

@@ -21,7 +21,8 @@ public:
     }
 
     std::size_t operator()(int64_t position) const {
-        return static_cast<std::size_t>(std::upper_bound(ends_.begin(), ends_.end(), position) - ends_.begin());
+        return static_cast<std::size_t>(std::upper_bound(ends_.begin(), ends_.end(), position) -
+                                        ends_.begin());
     }
 
 private:
@@ -64,7 +65,8 @@ public:
         processes_.attempt([&] {
             std::vector<int64_t> next = starts_of(sent_);
             packed = zeros_on_host<Item>(static_cast<std::size_t>(next.back() + sent_.back()));
-            visit_([&](std::size_t item, std::size_t process) { packed.data()[next[process]++] = given[item]; });
+            visit_(
+                [&](std::size_t item, std::size_t process) { packed.data()[next[process]++] = given[item]; });
             given = std::vector<Item>();
         });
         mpi::swap_items<Item>(packed, sent_, received_, own);
