@@ -3,6 +3,7 @@
 #include <weft/detail/core/error.hpp>
 #include <weft/detail/core/function_ref.hpp>
 #include <weft/detail/core/integer.hpp>
+#include <weft/detail/mpi/node_share.hpp>
 
 // MPI's C++ bindings left the standard, and need a library of their own.
 #ifndef OMPI_SKIP_MPICXX
@@ -16,6 +17,7 @@
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+#include <exception>
 #include <new>
 #include <optional>
 #include <string>
@@ -66,9 +68,6 @@ public:
     [[nodiscard]] int rank() const { return rank_; }
     [[nodiscard]] int size() const { return size_; }
 
-    /// Among the processes that share this one's memory.
-    [[nodiscard]] int rank_on_node() const { return rank_on_node_; }
-
     void attempt(function_ref<void()> work) {
         if (failure_) return;
         try {
@@ -90,6 +89,22 @@ public:
         }
     }
 
+    /// Calls a user's function, which may communicate, and so runs even after a failure. Whatever it throws is
+    /// this process's exception at the next agreement. The others get one of weft's, with the same message.
+    void call_user(function_ref<void()> function) {
+        try {
+            function();
+        } catch (...) {
+            if (failure_) return;
+            try {
+                attempt([] { throw; });
+            } catch (...) {
+                failure_ = {raise<error>, text("a function threw an exception on process ", rank_)};
+            }
+            if (failure_) failure_->original = std::current_exception();
+        }
+    }
+
     [[nodiscard]] bool has_failed() const { return failure_.has_value(); }
 
     /// The least of these, over all processes, goes to `throw_if_failed`.
@@ -104,6 +119,7 @@ public:
         MPI_Bcast(head.data(), 2, MPI_INT, first, handle_);
         found.message.resize(static_cast<std::size_t>(head[1]));
         MPI_Bcast(found.message.data(), head[1], MPI_CHAR, first, handle_);
+        if (found.original) std::rethrow_exception(found.original);
         raisers[static_cast<std::size_t>(head[0])](found.message);
     }
 
@@ -161,6 +177,7 @@ private:
     struct failure {
         raiser raise;
         std::string message;
+        std::exception_ptr original{};
     };
 
     explicit communicator(MPI_Comm given) {
@@ -168,10 +185,21 @@ private:
         MPI_Comm_set_errhandler(handle_, MPI_ERRORS_ARE_FATAL);
         MPI_Comm_rank(handle_, &rank_);
         MPI_Comm_size(handle_, &size_);
+        meet_neighbours();
+    }
+
+    /// The processes that share this one's memory.
+    void meet_neighbours() const {
         MPI_Comm node = MPI_COMM_NULL;
         MPI_Comm_split_type(handle_, MPI_COMM_TYPE_SHARED, rank_, MPI_INFO_NULL, &node);
-        MPI_Comm_rank(node, &rank_on_node_);
+        int place = 0, count = 1;
+        MPI_Comm_rank(node, &place);
+        MPI_Comm_size(node, &count);
+        const core_set own = own_cores();
+        std::vector<core_set> cores(static_cast<std::size_t>(count));
+        MPI_Allgather(&own, sizeof own, MPI_BYTE, cores.data(), sizeof own, MPI_BYTE, node);
         MPI_Comm_free(&node);
+        share_node_with(cores, place);
     }
 
     static bool is_finalized() {
@@ -192,7 +220,6 @@ private:
     MPI_Comm handle_ = MPI_COMM_NULL;
     int rank_ = 0;
     int size_ = 1;
-    int rank_on_node_ = 0;
     std::optional<failure> failure_;
 };
 

@@ -2,6 +2,7 @@
 
 #include <weft/detail/mpi/fetch.hpp>
 #include <weft/detail/mpi/products.hpp>
+#include <weft/detail/mpi/scans.hpp>
 #include <weft/ops/gather.hpp>
 
 #include <functional>
@@ -10,19 +11,6 @@
 // process reads, and the values that other processes gather from. Each is done, and becomes an array.
 
 namespace weft::detail::mpi {
-
-/// All of an array, on every process.
-template <class Run, class T, std::size_t Rank, std::size_t Axis>
-load_node<T, Rank> replicate(Run& run, const divided_node<T, Rank, Axis>& source) {
-    const int64_t row_bytes = run.bytes_in(row_elements<Axis>(source.shape), sizeof(T));
-    const int64_t bytes = run.bytes_in(source.op.rows.extent, row_bytes);
-    const message_room room = run.room(bytes, bytes);
-    const row_range block = own_block(source.op.rows);
-    const auto held = mpi::own_rows(source);
-    run.move(held, room.as_rows<T, Axis>(held.shape, block.first));
-    broadcast_blocks(run, room, source.op.rows, row_bytes);
-    return room.as_rows<T, Axis>(source.shape);
-}
 
 /// Whether this process has the elements of a target that is not divided.
 template <class Target>
@@ -140,6 +128,8 @@ private:
             require_matrices_in_place(used, domain);
             mpi::run_in_pieces(run_, domain, false, partial);
             return result;
+        } else if constexpr (scans_across<Node>) {
+            return mpi::scanned_across(run_, root);
         } else if constexpr (node_of<Node, node_kind::stored> && child_type<0, Node>::arity == 0) {
             return child<0>(root);
         } else if constexpr (node_of<Node, node_kind::reindex> && axis_under<0, Node> >= 0) {
@@ -147,6 +137,10 @@ private:
         } else if constexpr (node_of<Node, node_kind::product> && axis_under<0, Node> >= 0) {
             return mpi::planned_product(run_, root,
                                         [this](const auto& operand) { return this->value(operand); });
+        } else if constexpr (node_of<Node, node_kind::from_sparse> && axis_under<0, Node> >= 0) {
+            return mpi::dense_values(run_, root.op, root);
+        } else if constexpr (makes_pattern<Node>) {
+            return mpi::made_matrix(run_, root);
         } else {
             return root;
         }
@@ -264,7 +258,8 @@ private:
         using result = node<shifted_leaf<View::rank, axis>, typename View::value_type, View::rank>;
         const auto rows = mpi::rows_behind(root);
         const auto& numbers = child<0>(child<0>(child<1>(root))).op.address;
-        if (rows.op.rows.extent > 0 && extent_of(root.shape, axis) / most_laps > rows.op.rows.extent)
+        if (rule_of_index<child_type<1, View>> == shift_rule::wraps && rows.op.rows.extent > 0 &&
+            extent_of(root.shape, axis) / most_laps > rows.op.rows.extent)
             return result{{mpi::as_array(run_, root).op}, root.shape, {}};
         return result{{rows.op, numbers.offset, rule_of_index<child_type<1, View>>}, root.shape, {}};
     }

@@ -62,8 +62,11 @@ public:
     /// For work that is likely to fail on one process alone.
     void risk(function_ref<void()> work) {
         attempt(work);
-        is_in_doubt_ = true;
+        doubt();
     }
+
+    /// For such work that has been attempted already.
+    void doubt() { is_in_doubt_ = true; }
 
     /// Throws on all if one has failed. It sends nothing unless there was a `risk`, or totals are open.
     void settle() {
@@ -105,6 +108,8 @@ public:
                 processes.on_all([&] { made = own.new_memory(device::arena_bytes); });
                 own.arena = std::move(made);
             }
+            // This process alone may have changed its device. If it fails, the old staging still serves MPI.
+            if (own.arena.storage.is_outdated()) attempt([&] { own.arena = own.new_memory(device::arena_bytes); });
             return {&own.arena,
                     std::exchange(own.arena_used, own.arena_used + divide_up(most, alignment) * alignment)};
         }

@@ -12,16 +12,10 @@ template <std::size_t Axis, class Run, class Value>
 divided_node<typename Value::value_type, Value::rank, Axis> stored_along(Run& run, const Value& value,
                                                                          const division& rows);
 
-/// A process's indices, as places in its list of rows.
-struct listed_indices {
-    const buffer* places;
-    row_requests requests;
-};
-
-/// `indices` holds `count` valid ones, which it replaces.
-inline listed_indices list_indices(evaluation& run, const buffer& indices, int64_t count,
-                                   const division& holders, bool keeps_repeats = false) {
-    if (run.dry() != nullptr) return {&indices, {}};
+/// Asks for the rows that `count` valid indices name, and replaces each index with its place among those.
+inline row_requests list_indices(evaluation& run, const buffer& indices, int64_t count,
+                                 const division& holders, bool keeps_repeats = false) {
+    if (run.dry() != nullptr) return {};
     row_list rows;
     run.attempt([&] {
         row_list found(static_cast<std::size_t>(count));
@@ -29,7 +23,7 @@ inline listed_indices list_indices(evaluation& run, const buffer& indices, int64
         rows = keeps_repeats ? list_with_repeats(found) : list_distinct(std::span(found));
         run.own.upload(indices, found.data(), 0, count * int64_t{sizeof(int64_t)});
     });
-    return {&indices, request_rows(run.own, rows, holders)};
+    return request_rows(run.own, rows, holders);
 }
 
 inline void note_by_index(const evaluation& run, std::string_view what, int64_t indices, int64_t row_bytes) {
@@ -57,17 +51,22 @@ template <class Run, divided_array Source>
 auto gathered_rows(Run& run, const Source& source, const buffer& indices, int64_t count) {
     constexpr std::size_t axis = Source::op_type::divided_axis;
     note_by_index(run, "gather", count, row_elements<axis>(source.shape) * element_bytes<Source>);
-    const listed_indices& listed = run.keep(list_indices(run, indices, count, source.op.rows));
+    const row_requests& listed = run.keep(list_indices(run, indices, count, source.op.rows));
     exchange traffic(run);
-    const auto rows = mpi::pull_rows(run, traffic, listed.requests, source);
+    const auto rows = mpi::pull_rows(run, traffic, listed, source);
     traffic.run("gather");
     return rows;
 }
 
-/// The index operand that reads such places, in a view of this shape.
-template <class Places>
+/// The index operand that reads such places, in a view of this shape. Kernels take whole lines at a time
+/// only if its type says which `Axes` it varies along.
+template <axis_set Axes = 0, class Places>
 auto as_index(const Places& places, const shape_of_rank<Places::rank>& shape, int64_t rows) {
-    return make_node<int64_t>(bound<trust_index>{rows}, shape, laid_out<0>(places, shape));
+    return [&]<std::size_t... I>(std::index_sequence<I...>) {
+        constexpr std::size_t last = Places::rank - 1;
+        const reindex<std::conditional_t<contains(Axes, last - I), follows<last - I>, pinned>...> op;
+        return make_node<int64_t>(bound<trust_index>{rows}, shape, make_node<int64_t>(op, shape, places));
+    }(std::make_index_sequence<Places::rank>{});
 }
 
 template <class Run>
@@ -158,7 +157,8 @@ private:
         places.shape = with_extent<axis>(places.shape, extent_of(view.shape, axis));
         const auto index = [&]<std::size_t K>(std::integral_constant<std::size_t, K>) {
             if constexpr (K == row_index) {
-                return mpi::as_index(places, view.shape, extent_of(rows.shape, axis_under<0, View>));
+                return mpi::as_index<index_axes<row_index_of<View>>() | 1U << axis>(
+                    places, view.shape, extent_of(rows.shape, axis_under<0, View>));
             } else {
                 return fetch<Axis>(child<K>(view), reads);
             }
@@ -171,15 +171,14 @@ private:
 
     template <class Product>
     auto product(const Product& whole) {
-        using B = typename Run::backend;
-        using T = typename Product::value_type;
-        auto matrix = matrix_of(whole);
-        auto& stored = mpi::stored_matrix_in(matrix).op;
-        const auto& operand = operand_of(whole);
         if constexpr (axis_under<1, Product> == replicated) {
-            if (stored.form == nullptr) stored.form = &stored.pattern->template global_form<B>();
-            return detail::with_children(whole, matrix, operand);
+            return whole;
         } else {
+            using B = typename Run::backend;
+            using T = typename Product::value_type;
+            auto matrix = matrix_of(whole);
+            auto& stored = mpi::stored_matrix_in(matrix).op;
+            const auto& operand = operand_of(whole);
             const auto& planned = *run_.keep(stored.pattern->template halo_for<B>(operand.op.rows));
             stored.form = &planned.rows;
             const int64_t first = plan_.block.first;
@@ -198,17 +197,22 @@ private:
     piece_plan& plan_;
 };
 
-/// Runs statements whose targets and sparse matrices are divided as `domain` is. Unless all processes are
-/// known to have come this far, only temporaries are written.
-template <class Run, statement... Statements>
-void run_in_pieces(Run& run, const division& domain, bool writes_arrays, const Statements&... statements) {
+/// Completes the open totals if these graphs read one.
+template <class... Graphs>
+void settle_totals_in(evaluation& run, const Graphs&... graphs) {
     bool reads_open_total = false;
     const auto look_at = [&](const auto& source) {
         reads_open_total |= run.totals().will_write(source.op.storage);
     };
-    if (!run.totals().is_empty()) (visit<node_kind::load>(statements, look_at), ...);
+    if (!run.totals().is_empty()) (visit<node_kind::load>(graphs, look_at), ...);
     if (reads_open_total) run.settle();
+}
 
+/// Runs statements whose targets and sparse matrices are divided as `domain` is. Unless all processes are
+/// known to have come this far, only temporaries are written.
+template <class Run, statement... Statements>
+void run_in_pieces(Run& run, const division& domain, bool writes_arrays, const Statements&... statements) {
+    mpi::settle_totals_in(run, statements...);
     piece_plan plan(run, domain);
     fetcher finder(run, plan);
     const window all{0, 1, domain.extent};
@@ -243,10 +247,12 @@ divided_node<typename Value::value_type, Value::rank, Axis> stored_along(Run& ru
             const auto near_matrix = run.template divided_temporary<T, Axis>(value.shape, domain);
             mpi::run_in_pieces(run, domain, false, statement_for(near_matrix));
             mpi::run_in_pieces(run, rows, false, detail::assignment(near_matrix, result));
+            run.doubt();
             return result;
         }
     }
     mpi::run_in_pieces(run, rows, false, statement_for(result));
+    run.doubt();
     return result;
 }
 
@@ -260,6 +266,19 @@ auto as_array(Run& run, const Value& value) {
         return mpi::stored_along<axis>(run, value,
                                        choose_domain(mpi::uses_in(value), mpi::positions_of(value)));
     }
+}
+
+/// All of an array, on every process.
+template <class Run, class T, std::size_t Rank, std::size_t Axis>
+load_node<T, Rank> replicate(Run& run, const divided_node<T, Rank, Axis>& source) {
+    const int64_t row_bytes = run.bytes_in(row_elements<Axis>(source.shape), sizeof(T));
+    const int64_t bytes = run.bytes_in(source.op.rows.extent, row_bytes);
+    const message_room room = run.room(bytes, bytes);
+    const row_range block = own_block(source.op.rows);
+    const auto held = mpi::own_rows(source);
+    run.move(held, room.as_rows<T, Axis>(held.shape, block.first));
+    broadcast_blocks(run, room, source.op.rows, row_bytes);
+    return room.as_rows<T, Axis>(source.shape);
 }
 
 }  // namespace weft::detail::mpi
