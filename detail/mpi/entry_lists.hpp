@@ -2,10 +2,10 @@
 
 #include <weft/detail/frontend/sparse_storage.hpp>
 #include <weft/detail/mpi/divided_pattern.hpp>
+#include <weft/detail/mpi/routes.hpp>
 
 #include <algorithm>
 #include <functional>
-#include <numeric>
 #include <vector>
 
 // A sparse matrix's entries travel as lists on the host. Each function here that communicates also throws on
@@ -42,61 +42,10 @@ communicator& processes_on() {
     return evaluation_on<B>().processes;
 }
 
-/// Sends each process its run of `own`, and joins those that arrive, in the processes' order.
-template <class Element>
-std::vector<Element> swap_runs(const std::vector<Element>& own, const std::vector<row_range>& runs) {
-    communicator& processes = communicator::shared();
-    std::vector<int64_t> counts(runs.size());
-    std::transform(runs.begin(), runs.end(), counts.begin(), [](row_range run) { return run.size(); });
-    counts = processes.swap_counts(counts);
-    std::vector<Element> found;
-    processes.on_all([&] {
-        found = zeros_on_host<Element>(static_cast<std::size_t>(std::reduce(counts.begin(), counts.end())));
-    });
-    constexpr int64_t bytes = sizeof(Element);
-    messages posted;
-    Element* next = found.data();
-    for (std::size_t peer = 0; peer != runs.size(); next += counts[peer++]) {
-        posted.receive(static_cast<int>(peer), next, counts[peer] * bytes);
-        posted.send(static_cast<int>(peer), own.data() + runs[peer].first, runs[peer].size() * bytes);
-    }
-    posted.wait();
-    return found;
-}
-
 template <class T>
 entry_lists<T> swap_runs(const entry_lists<T>& own, const std::vector<row_range>& runs) {
     return {mpi::swap_runs(own.rows, runs), mpi::swap_runs(own.columns, runs),
             mpi::swap_runs(own.values, runs)};
-}
-
-/// Sorts entries by their owners, and otherwise keeps their order. Returns the run of each owner.
-template <class T>
-std::vector<row_range> sort_by_owner(entry_lists<T>& entries, const division& holders) {
-    const auto count = static_cast<std::size_t>(communicator::shared().size());
-    std::vector<int64_t> ends(count);
-    for (std::size_t each = 0; each != count; ++each)
-        ends[each] = (each == 0 ? 0 : ends[each - 1]) + block_of(holders, static_cast<int>(each)).size();
-    const auto owner_of = [&](int64_t row) {
-        return static_cast<std::size_t>(std::upper_bound(ends.begin(), ends.end(), row) - ends.begin());
-    };
-    std::vector<row_range> runs(count);
-    for (const int64_t row : entries.rows) ++runs[owner_of(row)].last;
-    for (int64_t next = 0; row_range& run : runs) {
-        const int64_t first = std::exchange(next, next + run.last);
-        run = {first, first};
-    }
-    const std::size_t size = entries.rows.size();
-    entry_lists<T> sorted{zeros_on_host<int64_t>(size), zeros_on_host<int64_t>(size),
-                          zeros_on_host<host_element<T>>(size)};
-    for (std::size_t i = 0; i != size; ++i) {
-        const auto place = static_cast<std::size_t>(runs[owner_of(entries.rows[i])].last++);
-        sorted.rows[place] = entries.rows[i];
-        sorted.columns[place] = entries.columns[i];
-        sorted.values[place] = entries.values[i];
-    }
-    entries = std::move(sorted);
-    return runs;
 }
 
 /// The entries of a matrix on the inner back end, whose rows start at `first_row`.
@@ -174,10 +123,16 @@ divided_matrix_node<T, Index> from_own_entries(entry_lists<T> own, const divisio
 /// are summed. The blocks of `rows` are in the processes' order.
 template <class B, class Index, class T>
 divided_matrix_node<T, Index> assemble(entry_lists<T> given, const division& rows, int64_t cols) {
-    std::vector<row_range> runs;
-    processes_on<B>().on_all([&] { runs = mpi::sort_by_owner(given, rows); });
-    given = mpi::swap_runs(given, runs);
-    return mpi::from_own_entries<B, Index>(std::move(given), rows, cols);
+    processes_on<B>();
+    const block_finder owner_of(rows);
+    const routes by_row([&](const auto& send) {
+        for (std::size_t i = 0; i != given.rows.size(); ++i) send(i, owner_of(given.rows[i]));
+    });
+    entry_lists<T> own;
+    by_row.deliver(given.values, own.values);
+    by_row.deliver(given.columns, own.columns);
+    by_row.deliver(given.rows, own.rows);  // last, since the routes follow it
+    return mpi::from_own_entries<B, Index>(std::move(own), rows, cols);
 }
 
 /// The matrix itself, or a copy if its rows are divided in another way.

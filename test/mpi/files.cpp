@@ -440,6 +440,9 @@ TEST_CASE("distributed sparse matrices are written as one process writes them") 
         check_same_bytes(
             folder, [&](const fs::path& path) { weft::write_matrix_market(path, A); },
             [&](const fs::path& path) { weft::write_matrix_market(path, whole); });
+        check_same_bytes(
+            folder, [&](const fs::path& path) { weft::write_matrix_market(path, transpose(A)); },
+            [&](const fs::path& path) { weft::write_matrix_market(path, transpose(whole)); });
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include <weft/detail/io/market_writer.hpp>
 #include <weft/detail/mpi/files/one_writer.hpp>
-#include <weft/detail/mpi/files/routes.hpp>
+#include <weft/detail/mpi/routes.hpp>
 
 // Each process's lines of a Matrix Market file that is being written.
 
@@ -24,12 +24,12 @@ std::vector<Element> share_by_columns(std::vector<Element> by_rows, const divisi
     });
     std::vector<Element> arrived;
     to_shares.deliver(by_rows, arrived);
+    std::vector<row_range> left = to_shares.arrivals();
     std::vector<Element> listed;
     communicator::shared().on_all([&] {
         reserve_on_host(listed, arrived.size());
-        std::vector<int64_t> next = to_shares.arrival_starts();
         for (int64_t i = share.first; i != share.last; ++i)
-            listed.push_back(arrived.data()[next[owner_of(i % rows.extent)]++]);
+            listed.push_back(arrived.data()[left[owner_of(i % rows.extent)].first++]);
     });
     return listed;
 }

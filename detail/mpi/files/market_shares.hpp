@@ -1,8 +1,8 @@
 #pragma once
 
 #include <weft/detail/io/market_reader.hpp>
-#include <weft/detail/mpi/files/routes.hpp>
 #include <weft/detail/mpi/files/shared_file.hpp>
+#include <weft/detail/mpi/routes.hpp>
 
 #include <exception>
 #include <optional>
@@ -96,18 +96,18 @@ private:
 
     /// The first process reads a batch of lines, and each gets a part. False at the end.
     bool deal_batch(std::vector<char>& share) {
-        std::string_view batch;
         std::vector<int64_t> sent(static_cast<std::size_t>(processes_.size()));
         processes_.attempt([&] {
             if (processes_.rank() != 0) return;
-            batch = body_on_first().take_lines();
+            const std::string_view batch = body_on_first().take_lines();
+            reserve_on_host(share, batch.size());
+            share.assign(batch.begin(), batch.end());
             const auto parts = cut_into_blocks(batch, batch.size() / sent.size());
             std::transform(parts.begin(), parts.end(), sent.begin(),
                            [](std::string_view part) { return std::ssize(part); });
         });
-        if (processes_.greatest(std::ssize(batch)) == 0) return false;
-        share.clear();
-        swap_items<char>(batch, sent, processes_.swap_counts(sent), share);
+        if (processes_.greatest(sent.front()) == 0) return false;
+        share = swap_runs(share, runs_of(sent));
         return true;
     }
 

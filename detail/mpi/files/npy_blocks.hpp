@@ -2,8 +2,8 @@
 
 #include <weft/detail/io/npy_elements.hpp>
 #include <weft/detail/mpi/distribution.hpp>
-#include <weft/detail/mpi/files/routes.hpp>
 #include <weft/detail/mpi/files/shared_file.hpp>
+#include <weft/detail/mpi/routes.hpp>
 
 #include <optional>
 

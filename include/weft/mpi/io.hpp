@@ -26,12 +26,12 @@ struct distributed_files<backend::distributed<B>> {
         auto entries = mpi::own_market_entries<T, Index>(file, origin);
         const int64_t count =
             header.is_array ? header.rows * header.cols : mpi::sum_of_all(std::ssize(entries.values));
-        std::optional<csr<T, B, Index>> block;
-        run.processes.on_all([&] {
+        const auto own_block = [&] {
             require_file_fits<Index>(origin, count);
-            block = sparse_market_rows<B>(std::move(entries), header, own_rows(header), origin);
-        });
-        return weft::from_local(*block);
+            const auto block = sparse_market_rows<B>(std::move(entries), header, own_rows(header), origin);
+            return mpi::parts_of<B>(access::graph(block));
+        };
+        return {access{}, mpi::from_blocks<B, T, Index>(mpi::even_division(header.rows), own_block)};
     }
 
     template <class T>
@@ -67,13 +67,14 @@ struct distributed_files<backend::distributed<B>> {
 
     template <sparse_operand S>
     static void write_market(const std::filesystem::path& path, const std::string& origin, const S& source) {
-        if constexpr (is_csr<S>) {
+        using matrix_type = coo<value_of<S>, D, index_for<graph_of<S>>>;
+        if constexpr (is_csr<S> || std::same_as<S, matrix_type>) {
             const mpi::evaluation_on<B> run;
             mpi::save_market_parts<value_of<S>>(path, origin, false, access::graph(source).shape, [&] {
                 return coordinate_lines(weft::local(source), weft::first_local_row(source));
             });
         } else {
-            write_market(path, origin, weft::eval(source));
+            write_market(path, origin, matrix_type(source));
         }
     }
 
