@@ -145,13 +145,55 @@ bool ran_together(Run& run, const Statements&... statements) {
     return true;
 }
 
+/// Whether a statement only leaves a total, and so needs no memory to speak of.
+template <class Run, class Statement>
+consteval bool is_light_total() {
+    if constexpr (writes_total<Statement>) return may_share_pieces<Run, Statement>();
+    return false;
+}
+
+/// Saves what this process holds of a statement's targets.
+template <class B, statement Statement>
+void save_targets(undo_log<B>& undo, const Statement& work) {
+    visit<node_kind::write>(work, [&](const auto& store) {
+        const auto& array = mpi::written_array(target_of(store));
+        if constexpr (axis_of<std::remove_cvref_t<decltype(array)>> >= 0) {
+            undo.save(mpi::own_rows(array));
+        } else if (mpi::holds(array)) {
+            undo.save(mpi::as_local(array));
+        }
+    });
+}
+
+/// As on one process, a bad index stops a `fuse` there, and any other failure leaves it undone.
+template <class Run, statement First, statement... Rest>
+void run_one_by_one(Run& run, const First& first, const Rest&... rest) {
+    if constexpr ((is_light_total<Run, Rest>() && ...)) {
+        mpi::run_statement(run, first);
+        (mpi::run_statement(run, rest), ...);
+    } else {
+        undo_log<typename Run::backend> undo;
+        run.risk([&] { mpi::save_targets(undo, first); });
+        run.settle();
+        mpi::run_statement(run, first);
+        try {
+            mpi::run_one_by_one(run, rest...);
+        } catch (const index_error&) {
+            throw;
+        } catch (...) {
+            undo.restore();
+            throw;
+        }
+    }
+}
+
 /// Their lets are known.
 template <class Run, statement... Statements>
 void run_statements(Run& run, const Statements&... statements) {
     if constexpr (sizeof...(Statements) > 1 && (may_share_pieces<Run, Statements>() && ...)) {
         if (mpi::ran_together(run, statements...)) return;
     }
-    (mpi::run_statement(run, statements), ...);
+    mpi::run_one_by_one(run, statements...);
 }
 
 }  // namespace weft::detail::mpi

@@ -27,11 +27,10 @@ TEST_CASE("a failed allocation is the same exception on every process, and chang
     // Only the last process has rows, and so only it needs the temporary.
     divided_vec<double> x = weft::from_local(vec<double>(is_last ? 2 : 0));
     x = 3;
-    CHECK_THROWS_AS(x = weft::sort<1>(x(weft::all, newaxis) + weft::zeros<double>(too_many))(weft::all, 0),
-                    weft::memory_error);
-    CHECK_THROWS_AS(divided_vec<double>(
-                        weft::sort<1>(x(weft::all, newaxis) + weft::zeros<double>(too_many))(weft::all, 0)),
-                    weft::memory_error);
+    const auto too_large = weft::sort<1>(x(weft::all, newaxis) + weft::zeros<double>(too_many))(weft::all, 0);
+    CHECK_THROWS_AS(x = too_large, weft::memory_error);
+    CHECK_THROWS_AS(divided_vec<double>(too_large), weft::memory_error);
+    CHECK_THROWS_AS(fuse(defer(x) = x + 1, defer(x) = too_large), weft::memory_error);
     CHECK(to_host(x) == doubles{3, 3});
 }
 
