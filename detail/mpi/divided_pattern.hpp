@@ -48,6 +48,11 @@ public:
         columns.erase(columns.begin() + static_cast<int64_t>(start_of(made.interior.first)),
                       columns.begin() + static_cast<int64_t>(start_of(made.interior.last)));
         made.listed = list_distinct(std::span(columns));
+        columns = std::vector<Index>();
+        // Now, since a failure can still be agreed on before any process has written.
+        for (const row_range rows : made.natural_parts()) {
+            if (!rows.is_empty()) made.template part_for<B>(rows);
+        }
         return made;
     }
 

@@ -186,7 +186,8 @@ auto stored_for_rows(Run& run, const Node& whole, const typename Node::op_type& 
                 make_node<T>(op, own.shape, mpi::own_block_of<typename Run::backend>(ready)), own));
         });
     }
-    if constexpr (has_check<Matrix>) run.risk(run.own.wait);
+    if constexpr (has_check<Matrix>) run.attempt(run.own.wait);
+    run.doubt();
     return result;
 }
 

@@ -68,6 +68,15 @@ struct listed_part {
     }
 };
 
+template <bool IsDistributed>
+constexpr bool accepts_whole_part() {
+    static_assert(
+        !IsDistributed,
+        "The parts of a csr cannot be distributed: make each process's rows a csr and call from_local, or "
+        "give distributed parts to a coo.");
+    return !IsDistributed;
+}
+
 /// A part of compressed rows, which is always replicated.
 template <class T, class B>
 struct whole_part : listed_part<T, B> {
@@ -77,10 +86,7 @@ struct whole_part : listed_part<T, B> {
 
     template <part_source X>
     whole_part(const X& source) {
-        static_assert(!distributed_backend<backend_of<X>>,
-                      "Offsets cannot be distributed: make each process's rows a csr and call from_local, or "
-                      "give distributed parts to a coo.");
-        if constexpr (!distributed_backend<backend_of<X>>)
+        if constexpr (accepts_whole_part<distributed_backend<backend_of<X>>>())
             processes_on<B>().on_all([&] { this->elements = download_contiguous<B>(part_on<B, T>(source)); });
     }
     // NOLINTEND(*-explicit-*)

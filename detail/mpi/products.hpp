@@ -100,7 +100,8 @@ auto transposed_product(Run& run, const Product& whole) {
         return hana::make_basic_tuple(
             detail::assignment(make_node<T>(whole.op, parts.shape, factor, mpi::own_rows(operand)), parts));
     });
-    if constexpr (has_check<child_type<0, Product>>) run.risk(run.own.wait);
+    if constexpr (has_check<child_type<0, Product>>) run.attempt(run.own.wait);
+    run.doubt();
     mpi::push_rows<add, T>(run, owners, room, result, "sums of columns");
     return result;
 }

@@ -145,8 +145,7 @@ TEST_CASE("a distributed matrix has diagonals and totals") {
     for (const int64_t offset : {-2, 0, 1}) {
         doubles expected;
         for (int64_t i = std::max<int64_t>(0, -offset); i < whole.rows && i + offset < whole.cols; ++i)
-            expected.push_back(whole.entries.contains({i, i + offset}) ? whole.entries.at({i, i + offset})
-                                                                       : 0);
+            expected.push_back(whole.at(i, i + offset));
         CHECK(to_host(diagonal(matrix, offset)) == expected);
     }
     if (whole.rows * whole.cols == 0) return;
@@ -155,6 +154,13 @@ TEST_CASE("a distributed matrix has diagonals and totals") {
     double least = std::ssize(whole.entries) < whole.rows * whole.cols ? 0 : 9;
     for (const auto& each : whole.entries) least = std::min(least, each.second);
     CHECK(item(min(matrix)) == least);
+
+    const auto greatest_in = [&](int64_t column) {
+        double found = -9;
+        for (int64_t row = 0; row != whole.rows; ++row) found = std::max(found, whole.at(row, column));
+        return found;
+    };
+    CHECK(to_host(weft::max<0>(matrix)) == reference::tabulate<double>(whole.cols, greatest_in));
 }
 
 TEST_CASE("each process builds its own rows of diagonals and Kronecker products") {

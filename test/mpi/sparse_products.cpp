@@ -21,6 +21,21 @@ TEST_CASE("a sparse product takes operands and targets that are divided in any w
     }
 }
 
+TEST_CASE("a sparse matrix multiplies a distributed matrix, and a replicated sparse one") {
+    const entry_map whole = scattered_entries(GENERATE(sparse_shapes()));
+    const divided_csr matrix = divided_by(GENERATE(ways_to_divide()), whole);
+    const int64_t width = GENERATE(0, 1, 3);
+    const entry_map right = scattered_entries({whole.cols, width}, 2);
+    doubles dense(static_cast<std::size_t>(whole.cols * width));
+    for (const auto& [place, value] : right.entries)
+        dense[static_cast<std::size_t>(place.first * width + place.second)] = value;
+
+    const doubles expected = whole.times(dense, width);
+    CHECK(to_host(matmul(matrix, divided_mat<double>(whole.cols, width, dense))) == expected);
+    const divided_csr product = matmul(matrix, weft::to<B>(divided_by(blocks::even, right)));
+    CHECK(to_host(to_dense(product)) == expected);
+}
+
 TEST_CASE("a statement may hold two products, and overwrite their operand") {
     const int64_t n = GENERATE(1, 4, 40);
     const blocks way = GENERATE(ways_to_divide());

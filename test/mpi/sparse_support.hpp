@@ -18,6 +18,11 @@ struct entry_map {
 
     bool operator==(const entry_map&) const = default;
 
+    [[nodiscard]] double at(int64_t row, int64_t column) const {
+        const auto found = entries.find({row, column});
+        return found == entries.end() ? 0 : found->second;
+    }
+
     /// With `value(row, column, old)` at each entry.
     template <class Value>
     [[nodiscard]] entry_map mapped(const Value& value) const {

@@ -39,6 +39,9 @@ class csc<T, backend::distributed<B>, Index> : public csr<T, backend::distribute
 
 public:
     using csr<T, backend::distributed<B>, Index>::csr;
+
+    template <sparse_operand S>
+    csc(const S& /*source*/) {}  // NOLINT(*-explicit-*)
 };
 
 template <sparse_index Index = std::int32_t, sparse_operand S>
