@@ -206,6 +206,19 @@ if(WEFT_HAS_OPENCL)
                        ENVIRONMENT_MODIFICATION "OCL_ICD_FILENAMES=unset:")
 endif()
 
+# The lines of `source` that end in a comment must each fail to compile, with that sentence. One compilation checks
+# them all. Further arguments go to misuse/Check.cmake.
+function(weft_add_misuse_test test source library)
+  string(MAKE_C_IDENTIFIER ${test} target)
+  add_library(${target} OBJECT EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(${target} PRIVATE weft::compiled ${library})
+  set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # hides it from clang-tidy
+  add_test(NAME ${test} COMMAND "${CMAKE_COMMAND}" "-DBUILD=${CMAKE_BINARY_DIR}" -DTARGET=${target}
+                                "-DSOURCE=${CMAKE_CURRENT_SOURCE_DIR}/${source}" ${ARGN}
+                                -P "${PROJECT_SOURCE_DIR}/test/misuse/Check.cmake")
+  set_tests_properties(${test} PROPERTIES RESOURCE_LOCK build_folder)
+endfunction()
+
 if(NOT WEFT_HAS_CUDA)
   add_subdirectory(misuse)
 endif()

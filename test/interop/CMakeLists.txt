@@ -45,18 +45,6 @@ function(check_headers)
   endforeach()
 endfunction()
 
-# The lines of misuse/NAME.cpp that end in a comment must each fail to compile, with that sentence. One
-# compilation checks them all.
-function(add_misuse_test name)
-  add_library(misuse_of_${name} OBJECT EXCLUDE_FROM_ALL misuse/${name}.cpp)
-  target_link_libraries(misuse_of_${name} PRIVATE weft::compiled weft_test_${name})
-  set_target_properties(misuse_of_${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)  # hides it from clang-tidy
-  add_test(NAME interop.misuse_of_${name}
-           COMMAND "${CMAKE_COMMAND}" "-DBUILD=${CMAKE_BINARY_DIR}" -DNAME=${name}
-                   -P "${CMAKE_CURRENT_SOURCE_DIR}/misuse/Check.cmake")
-  set_tests_properties(interop.misuse_of_${name} PROPERTIES RESOURCE_LOCK build_folder)
-endfunction()
-
 check_headers(detail/interop/borrow.hpp detail/interop/elements.hpp detail/interop/lend.hpp)
 set(sources "")
 set(libraries "")
@@ -72,7 +60,7 @@ foreach(name kokkos thrust eigen mdspan dlpack)
   list(APPEND libraries weft_test_${name})
   check_headers(include/weft/interop/${name}.hpp detail/interop/${name}_*.hpp)
   if(NOT WEFT_HAS_CUDA)
-    add_misuse_test(${name})
+    weft_add_misuse_test(interop.misuse_of_${name} misuse/${name}.cpp weft_test_${name})
   endif()
 endforeach()
 

@@ -17,3 +17,7 @@ foreach(line IN LISTS cases)
   set_tests_properties(misuse.${CMAKE_MATCH_1} PROPERTIES
                        PASS_REGULAR_EXPRESSION "error: [^\n]*${CMAKE_MATCH_2}" RESOURCE_LOCK build_folder)
 endforeach()
+
+if(WEFT_HAS_MPI)
+  weft_add_misuse_test(misuse.distributed distributed.cpp weft::mpi -DNOTHING_ELSE=ON)
+endif()

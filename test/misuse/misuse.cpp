@@ -32,6 +32,8 @@ void misuse([[maybe_unused]] vector<float>& x, [[maybe_unused]] matrix<float>& m
     (void)(x + *static_cast<view<float, 1, backend::cuda>*>(nullptr));
 #elif defined(missing_opencl_header)    // to use backend::opencl
     vector<float, backend::opencl> wrong(3);
+#elif defined(missing_mpi_header)       // to use backend::distributed
+    vector<float, backend::distributed<backend::cpu>> wrong(3);
 #elif defined(swap_views)               // Views cannot be swapped
     auto first = m(0);
     auto second = m(1);

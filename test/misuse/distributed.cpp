@@ -1,0 +1,22 @@
+// Each line with a comment must fail to compile with that sentence, and with no other error.
+
+#include <weft/mpi.hpp>
+#include <weft/solve.hpp>
+
+using namespace weft;
+using D = backend::distributed<backend::cpu>;
+
+void arrays(vector<float, D>& x, matrix<float, D>& m, vector<int, D>& ids, vector<float>& whole) {
+    m = m + x;            // These operands are divided along different axes
+    whole = 2 * x;        // This would give every process a whole distributed array
+    x = sort(x);          // Sorting and searching do not cross processes
+    m(ids, ids) = 1;      // A distributed array takes a scatter along axis 0
+    (void)from_local(x);  // takes a block on the inner back end
+}
+
+void matrices(vector<float, D>& x, const csr<float, D>& a, const csr<float>& whole, matrix<float, D>& m) {
+    x = matmul(whole, x);         // This operation needs a whole operand
+    x = matmul(matmul(a, a), x);  // This operation on a sparse matrix is not distributed
+    (void)multi_dot(m, m, m);     // is not distributed: write the products with matmul
+    (void)amg(a);                 // does not cross processes: precondition with jacobi
+}
