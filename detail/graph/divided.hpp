@@ -75,6 +75,21 @@ auto as_divided_leaf(const View& view) {
 template <class B>
 struct distribution {
     static_assert(!distributed_backend<B>, "Include <weft/mpi.hpp> to use backend::distributed.");
+
+    // Without these, other errors would follow that sentence.
+    template <class Graph>
+    static constexpr bool is_replicated = false;
+    template <class T, std::size_t Rank>
+    static divided_node<T, Rank> allocate(const shape_of_rank<Rank>& shape);
+    template <class T, std::size_t Rank>
+    static leaf_node<T, Rank> local(const divided_node<T, Rank>& whole);
+    template <class Leaf, class Graph>
+    static Leaf evaluate(const Graph& graph);
+    template <class... Statements>
+    static void execute(const Statements&... statements);
+    template <class Graph>
+    static std::vector<typename Graph::value_type> download(const Graph& graph);
+    static bool on_any(bool own);
 };
 
 }  // namespace weft::detail

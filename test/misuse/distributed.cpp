@@ -1,16 +1,18 @@
 // Each line with a comment must fail to compile with that sentence, and with no other error.
 
+#include <weft/io.hpp>
 #include <weft/mpi.hpp>
 #include <weft/solve.hpp>
 
 using namespace weft;
 using D = backend::distributed<backend::cpu>;
 
-void arrays(vector<float, D>& x, matrix<float, D>& m, vector<int, D>& ids, vector<float>& whole) {
+void arrays(vector<float, D>& x, matrix<float, D>& m, vector<int, D>& ids, vector<int>& few,
+            vector<float>& whole) {
     m = m + x;            // These operands are divided along different axes
     whole = 2 * x;        // This would give every process a whole distributed array
     x = sort(x);          // Sorting and searching do not cross processes
-    m(ids, ids) = 1;      // A distributed array takes a scatter along axis 0
+    m(ids, few) = 1;      // A distributed array takes a scatter along axis 0
     (void)from_local(x);  // takes a block on the inner back end
 }
 
@@ -19,4 +21,12 @@ void matrices(vector<float, D>& x, const csr<float, D>& a, const csr<float>& who
     x = matmul(matmul(a, a), x);  // This operation on a sparse matrix is not distributed
     (void)multi_dot(m, m, m);     // is not distributed: write the products with matmul
     (void)amg(a);                 // does not cross processes: precondition with jacobi
+}
+
+void memory(vector<float, D>& x, float* first, std::istream& stream) {
+    (void)x.data();                              // A distributed array has no one address
+    (void)wrap<D>(first, {3});                   // wrap it on the inner back end, and call from_local
+    (void)read_matrix_market<float, D>(stream);  // A stream belongs to one process
+    save_npz("x.npz", csr<float, D>(2, 2));      // file is not distributed
+    (void)record<D>([] {});                      // Distributed work cannot be recorded
 }

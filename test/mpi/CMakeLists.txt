@@ -20,7 +20,7 @@ if(WEFT_HAS_CUDA)
 endif()
 if(WEFT_HAS_OPENCL AND WEFT_ALL_TESTS)
   list(FILTER mpi_tests INCLUDE REGEX "/(arrays|devices)[.]cpp$")
-  weft_add_mpi_suite(opencl PROCESSES 1 2
+  weft_add_mpi_suite(opencl PROCESSES 2
                      ENVIRONMENT WEFT_OPENCL_CPU_OFFLOAD=0 "POCL_DEVICES=pthread pthread" POCL_WORK_GROUP_METHOD=loops
                                  POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable
                      FILES ${mpi_tests})

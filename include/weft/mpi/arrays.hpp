@@ -32,10 +32,10 @@ std::int64_t first_local_row(const X& whole) {
 /// are copied.
 template <dense_operand E>
 auto from_local(const E& block) {
-    using B = typename E::backend_type;
+    using B = inner_backend<typename E::backend_type>;
     using T = detail::value_of<E>;
     constexpr std::size_t rank = detail::rank_of<E>;
-    static_assert(!distributed_backend<B>,
+    static_assert(!distributed_backend<typename E::backend_type>,
                   "from_local() takes a block on the inner back end, such as local(x).");
     static_assert(rank > 0, "from_local() joins blocks along axis 0: give a scalar that axis with newaxis.");
     auto& processes = detail::mpi::communicator::shared();
@@ -52,7 +52,7 @@ auto from_local(const E& block) {
     auto whole = detail::access::make<array<T, rank, backend::distributed<B>>>(
         detail::distribution<backend::distributed<B>>::template allocate<T>(shape, rows));
     processes.on_all([&] {
-        weft::local(whole) = block;
+        if constexpr (std::same_as<B, typename E::backend_type>) weft::local(whole) = block;
         synchronize<B>();
     });
     return whole;

@@ -90,7 +90,7 @@ private:
 /// first and the last may be vectors. It is evaluated at once, into a `csr` if all are sparse, or a `coo` if
 /// the first is one.
 template <array_operand First, array_operand... Rest>
-    requires(sizeof...(Rest) > 0)
+    requires(sizeof...(Rest) > 0) && (!distributed_backend<detail::backend_of<First, Rest...>>)
 auto multi_dot(const First& first, const Rest&... rest) {
     constexpr std::array<std::size_t, 1 + sizeof...(Rest)> ranks{detail::rank_of<First>,
                                                                  detail::rank_of<Rest>...};

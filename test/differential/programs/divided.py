@@ -158,6 +158,8 @@ class Divided(Dense):
         draft.inputs += made.parts()
         whole = f"next_matrix<weft::csr<{CPP_TYPES[kind]}, B, {CPP_TYPES[self.sparse.index]}>>(t)"
         text = draft.declare("s", f"divided_matrix({whole}, {draft.number(draft.usual_layout)})")
+        if draft.chance(0.2):
+            text = draft.declare("s", f"freeze({text})")
         return Term(f"(2 * {text})", 2 * made.value) if draft.chance(0.2) else Term(text, made.value)
 
     def sparse_product(self, shape, kind, depth):
