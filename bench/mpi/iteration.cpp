@@ -23,7 +23,8 @@ weft::csr<double, B> laplacian(int side, block own) {
     const pattern shape = stencil(side, 7, own.first, own.last);
     std::vector<double> values;
     values.reserve(shape.columns.size());
-    for_each_entry(shape, [&](int row, int column) { values.push_back(coefficient(own.first + row, column)); });
+    for_each_entry(shape,
+                   [&](int row, int column) { values.push_back(coefficient(own.first + row, column)); });
     return from_own_rows<B>(shape, values);
 }
 

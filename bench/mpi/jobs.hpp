@@ -17,7 +17,8 @@ struct measurement {
     double checksum = 0;
 };
 
-// Unless `is_distributed`, there is one process, which runs on `cpu` itself. Each throws if its result is wrong.
+// Unless `is_distributed`, there is one process, which runs on `cpu` itself. Each throws if its result is
+// wrong.
 measurement cg_iteration(double scale, bool is_distributed);
 measurement sampled_layer(double scale, bool is_distributed);
 

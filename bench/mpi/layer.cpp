@@ -17,7 +17,9 @@ float random_value(std::uint64_t seed, std::int64_t position) {
 template <class B>
 measurement measure(int rows) {
     const int cols = 10 * rows, table_rows = 4 * cols;
-    const auto weight = [&](int row, int column) { return random_value(3, std::int64_t{row} * cols + column); };
+    const auto weight = [&](int row, int column) {
+        return random_value(3, std::int64_t{row} * cols + column);
+    };
     const auto id = [&](std::int64_t column) { return random_below(table_rows, 4, column); };
     const auto feature = [](std::int64_t position) { return random_value(5, position); };
 

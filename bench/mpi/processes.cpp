@@ -39,7 +39,9 @@ block own_block(int rows) {
     const int count = size_of(MPI_COMM_WORLD);
     int rank = 0;
     PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    const auto start_of = [&](int process) { return process * (rows / count) + std::min(process, rows % count); };
+    const auto start_of = [&](int process) {
+        return process * (rows / count) + std::min(process, rows % count);
+    };
     return {start_of(rank), start_of(rank + 1)};
 }
 
@@ -60,7 +62,8 @@ double median_seconds(const std::function<void()>& run) {
     constexpr std::size_t least_samples = 3, most_samples = 101;
     constexpr double budget = 1.5;
     std::vector<double> samples;
-    for (double spent = 0; samples.size() < least_samples || (spent < budget && samples.size() < most_samples);) {
+    for (double spent = 0;
+         samples.size() < least_samples || (spent < budget && samples.size() < most_samples);) {
         PMPI_Barrier(MPI_COMM_WORLD);
         const double start = PMPI_Wtime();
         run();

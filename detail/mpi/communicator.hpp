@@ -89,8 +89,9 @@ public:
         }
     }
 
-    /// Calls a user's function, which may communicate, and so runs even after a failure. Whatever it throws is
-    /// this process's exception at the next agreement. The others get one of weft's, with the same message.
+    /// Calls a user's function, which may communicate, and so runs even after a failure. Whatever it throws
+    /// is this process's exception at the next agreement. The others get one of weft's, with the same
+    /// message.
     void call_user(function_ref<void()> function) {
         try {
             function();

@@ -130,7 +130,7 @@ solver_options for_all_processes(const solver_options& given) {
 /// Only its last statement writes `x`, so `b` may overlap that, and an exception leaves it as it was.
 template <class Method, class Operator, class RightSide, class X, class Preconditioner>
 solver_report solve_checked(const Method& method, Operator& A, const RightSide& b, X& x,
-                         const solver_options& options, Preconditioner& M) {
+                            const solver_options& options, Preconditioner& M) {
     using T = value_of<X>;
     using B = backend_of<X, RightSide>;
     static_assert(rank_of<RightSide> == 1, "A solver's b is a vector: solve for each column in turn.");

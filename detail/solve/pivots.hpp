@@ -88,7 +88,8 @@ device_array<T> checked_pivots(std::string_view operation, const device_array<In
 
 /// Throws for a pattern with fewer entries than rows, in time that follows the entries.
 template <class B, class Index>
-[[noreturn]] void refuse_missing_pivot(std::string_view operation, const csr_pattern<Index>& pattern, int64_t first_row) {
+[[noreturn]] void refuse_missing_pivot(std::string_view operation, const csr_pattern<Index>& pattern,
+                                       int64_t first_row) {
     const auto diagonal = diagonal_sources<B>(pattern, 0, 0, pattern.entries + 1);
     refuse_pivot(operation, first_row + first_row_with<B>(diagonal, -1), "missing");
 }

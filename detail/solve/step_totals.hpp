@@ -49,7 +49,7 @@ public:
                 });
 
             const int64_t first = next_;
-            const int64_t count = queues_steps<B> ? ahead.steps_to_queue(unit_)
+            const int64_t count = queues_steps<B>                           ? ahead.steps_to_queue(unit_)
                                   : turn_ && goes_far && first % rows_ == 0 ? rows_
                                                                             : 1;
             const bool needs_log = count > rows_;

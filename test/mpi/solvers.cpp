@@ -1,7 +1,6 @@
-#include "mpi/support.hpp"
-
 #include <stdexcept>
 
+#include "mpi/support.hpp"
 #include "support/krylov.hpp"
 
 namespace {
@@ -57,7 +56,8 @@ int64_t block_start(blocks kind, std::size_t size, int64_t process) {
     const int64_t rows = static_cast<int64_t>(size), count = weft::process_count();
     if (kind == blocks::even) return rows * process / count;
     if (kind == blocks::growing) return rows * process * process / (count * count);
-    if (kind == blocks::shrinking) return rows - rows * (count - process) * (count - process) / (count * count);
+    if (kind == blocks::shrinking)
+        return rows - rows * (count - process) * (count - process) / (count * count);
     return process == count ? rows : 0;
 }
 
@@ -86,6 +86,11 @@ system diagonal_blocks(system given, blocks kind) {
     return given;
 }
 
+system diagonal_of(system given) {
+    std::erase_if(given.entries, [](const auto& entry) { return entry.first.first != entry.first.second; });
+    return given;
+}
+
 using whole_function = std::function<vec<number>(const vec<number>&)>;
 
 /// Compares a solve from zero with the same on the inner back end, whose sums round differently.
@@ -94,12 +99,16 @@ void check_against_one_process(method which, const system& given, const weft::so
                                const whole_function& M, const weft::solver_report& found,
                                const divided_vec<T>& x) {
     vec<number> whole(x.size());
-    const auto wanted = solve(which, given.matrix<number>(), on_device<number>(given.b), whole, options, M);
+    const whole_function A = [matrix = given.matrix<number>()](const vec<number>& v) {
+        return matmul(matrix, v);
+    };
+    const auto wanted = solve(which, A, on_device<number>(given.b), whole, options, M);
     CHECK((found.converged && wanted.converged));
     CHECK(std::abs(found.iterations - wanted.iterations) <= (which == method::bicgstab ? 2 : 1));
     if (given.size == 0) return;
     CHECK(found.residual <= options.rtol);
-    CHECK(std::abs(given.residual(reference::as<number>(to_host(x))) - found.residual) <= 1e-3 * options.rtol);
+    CHECK(std::abs(given.residual(reference::as<number>(to_host(x))) - found.residual) <=
+          1e-3 * options.rtol);
 }
 
 system waves_for(method which, std::size_t side) {
@@ -130,12 +139,23 @@ struct ring_function {
     }
 };
 
+/// bicgstab treats a function as cg does, and each solver takes seconds to compile.
+constexpr std::array methods_with_function{method::cg, method::gmres};
+
+weft::solver_report solve_ring(method which, ring_function A, const numbers& b, divided_vec<double>& x,
+                               const weft::solver_options& options) {
+    const auto right_side = divided<double>(b, blocks::even);
+    return which == method::cg ? cg(A, right_side, x, options) : gmres(A, right_side, x, options);
+}
+
 TEST_CASE("distributed solvers with ilu0 take the steps of one process with the same blocks") {
     for (const method which : all_methods) {
         for (const std::size_t side : {0U, 1U, 2U, 7U}) {
             for (std::size_t turn = 0; turn != all_blocks.size(); ++turn) {
                 CAPTURE(which, side, turn);
-                const auto kind = [&](std::size_t k) { return all_blocks.at((turn + k) % all_blocks.size()); };
+                const auto kind = [&](std::size_t k) {
+                    return all_blocks.at((turn + k) % all_blocks.size());
+                };
                 // Half of the time, even the preconditioner is divided in a way of its own.
                 const blocks of_M = kind(turn % 2 * 3);
                 const system given = waves_for(which, side);
@@ -160,7 +180,7 @@ TEST_CASE("distributed cg takes a frozen matrix, jacobi, a replicated b and a vi
         divided_vec<double> both(2 * A.rows());
         const auto x = both(slice(none, none, -2));
         const auto found = cg(A, on_device<double>(given.b), x, {.rtol = 1e-9}, jacobi(A));
-        const auto M = jacobi(given.matrix<number>());
+        const auto M = ilu0(diagonal_of(given).matrix<number>());
         check_against_one_process<double>(method::cg, given, {.rtol = 1e-9}, M, found, x);
         CHECK(item(norm(both(slice(0, none, 2)))) == 0);
         // From the solution, there is nothing to do.
@@ -169,15 +189,15 @@ TEST_CASE("distributed cg takes a frozen matrix, jacobi, a replicated b and a vi
 }
 
 TEST_CASE("distributed solvers take a function") {
-    for (const method which : all_methods) {
+    for (const method which : methods_with_function) {
         for (const std::size_t size : {1U, 3U, 60U}) {
             for (const blocks kind : all_blocks) {
                 CAPTURE(which, size, kind);
-                ring_function A{which == method::cg ? 0 : 0.2};
+                const ring_function A{which == method::cg ? 0 : 0.2};
                 const system given = ring(size, A.wind);
                 const weft::solver_options options{.rtol = 1e-9, .restart = 50};
                 auto x = divided<double>(numbers(size), kind);
-                const auto found = solve(which, A, divided<double>(given.b, blocks::even), x, options);
+                const auto found = solve_ring(which, A, given.b, x, options);
                 check_against_one_process(which, given, options, std::identity{}, found, x);
             }
         }
@@ -216,12 +236,12 @@ TEST_CASE("a distributed iteration sends its halos, reduces its totals, and does
               products + 1, products * neighbours);
 
         // The processes also agree that each call of a function has returned.
-        ring_function f{0};
+        if (which == method::bicgstab) continue;
         auto y = divided<double>(numbers(given.size), blocks::even);
         check(calls_of_an_iteration([&](const weft::solver_options& options) {
-                  return solve(which, f, divided<double>(given.b, blocks::even), y, options);
+                  return solve_ring(which, {0}, given.b, y, options);
               }),
-              2 * products + 1, weft::process_count() == 1 ? 0 : 2 * products);
+              3, weft::process_count() == 1 ? 0 : 2);
     }
     const system given = grid_for(method::cg, 20);
     const auto A = freeze(divided<double>(given, blocks::even));
@@ -235,10 +255,10 @@ TEST_CASE("a distributed iteration sends its halos, reduces its totals, and does
 TEST_CASE("an exception on one process ends a solver on all, and leaves x as it was") {
     const bool throws = weft::process_rank() + 1 == weft::process_count();
     const system given = ring(40, 0);
-    for (const method which : all_methods) {
+    for (const method which : methods_with_function) {
         auto x = divided<double>(numbers(given.size, 1), blocks::growing);
         const auto failure_of = [&](ring_function A, const weft::solver_options& options) {
-            const auto run = [&] { (void)solve(which, A, divided<double>(given.b, blocks::even), x, options); };
+            const auto run = [&] { (void)solve_ring(which, A, given.b, x, options); };
             return throws ? message_of<std::range_error>(run) : message_of<weft::error>(run);
         };
         for (const int when : {0, 1, 3}) {

@@ -95,7 +95,8 @@ template <sparse_operand S>
 template <sparse_operand S>
     requires distributed_backend<typename S::backend_type>
 auto amg(const S& /*A*/) {
-    static_assert(detail::never<S>, "amg() does not cross processes: precondition with jacobi(A) or ilu0(A).");
+    static_assert(detail::never<S>,
+                  "amg() does not cross processes: precondition with jacobi(A) or ilu0(A).");
     return [](const auto& r) { return r; };  // so that its uses add no errors
 }
 

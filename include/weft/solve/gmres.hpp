@@ -29,7 +29,8 @@ struct gmres_method {
         auto arrays = made_on_each_process<B>([&] {
             return workspace<T, small>{uninitialized<T, small>(most + 1, row_pitch(n)),
                                        matrix<T, small>(smaller(most, most_steps_unseen), before(most)),
-                                       vector<T, small>(most), {}};
+                                       vector<T, small>(most),
+                                       {}};
         });
         auto& H = arrays.H;
         auto& unit = arrays.unit;

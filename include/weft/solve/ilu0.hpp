@@ -3,8 +3,8 @@
 #include <weft/coo.hpp>
 #include <weft/csr.hpp>
 #include <weft/detail/graph/opaque.hpp>
-#include <weft/detail/solve/operators.hpp>
 #include <weft/detail/solve/pivots.hpp>
+#include <weft/detail/solve/placement.hpp>
 #include <weft/detail/solve/sweeps.hpp>
 #include <weft/ops/parts.hpp>
 
@@ -53,7 +53,8 @@ struct ldu_factors {
 
     /// It overwrites `values`. An exception counts rows from `first_row`.
     static ldu_factors of(const csr_pattern<Index>& given, const device_array<T>& values, int64_t first_row) {
-        if (given.is_hypersparse() && given.entries < given.rows) refuse_missing_pivot<B>("ilu0", given, first_row);
+        if (given.is_hypersparse() && given.entries < given.rows)
+            refuse_missing_pivot<B>("ilu0", given, first_row);
         require_unspoiled<B>(values);
         const shared_pattern<Index> whole = with_offsets<B>(given);
         const auto below = cached_analysis<B>(*whole, false);
@@ -113,7 +114,8 @@ public:
         const coo<T, B, Index> copy(matrix);  // NOLINT(performance-unnecessary-copy-*): it is overwritten
         const auto& stored = detail::access::graph(copy);
         if (rows_ > 0)
-            factors_ = detail::share_value(factors::of(*stored.op.pattern, detail::child<0>(stored), first_row));
+            factors_ =
+                detail::share_value(factors::of(*stored.op.pattern, detail::child<0>(stored), first_row));
     }
 
     // It has no moves, which would leave an object without factors.
@@ -153,7 +155,7 @@ public:
     static constexpr bool replays = true;
 
     template <sparse_operand S>
-    explicit incomplete_lu(const S& matrix) : incomplete_lu(detail::access{}, detail::as_stored<D>(matrix)) {}
+    explicit incomplete_lu(const S& matrix) : incomplete_lu(detail::access{}, coo<T, D, Index>(matrix)) {}
 
     // It has no moves, which would leave an object without factors.
     incomplete_lu(const incomplete_lu&) = default;
@@ -182,13 +184,12 @@ public:
         if (detail::distribution<D>::have_same_blocks(detail::access::graph(z).op.rows, rows_)) {
             detail::on_each_process<D>([&] { local(z) = block_(local(r)); });
         } else {
-            z = (*this)(r);
+            z(all) = (*this)(r);
         }
     }
 
 private:
-    template <class Stored>
-    incomplete_lu(detail::access key, const Stored& matrix)
+    incomplete_lu(detail::access key, const coo<T, D, Index>& matrix)
         : rows_(detail::access::graph(matrix).op.pattern->rows), block_(detail::made_on_each_process<D>([&] {
               detail::require_square("ilu0", matrix.rows(), matrix.cols());
               const auto own = local(matrix);
@@ -202,7 +203,7 @@ private:
 
 /// The incomplete LU factorization without fill, as a preconditioner. Rows are not exchanged: it throws an
 /// `error` with the first row whose pivot is missing, or is or becomes zero. Later changes to the matrix do
-/// not reach it.
+/// not reach it. Of a distributed matrix, it factors each process's diagonal block.
 template <sparse_operand S>
 auto ilu0(const S& matrix) {
     return incomplete_lu<detail::as_floating<detail::value_of<S>>, typename S::backend_type,
