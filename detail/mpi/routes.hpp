@@ -24,6 +24,8 @@ public:
                                         ends_.begin());
     }
 
+    [[nodiscard]] int64_t end_of(std::size_t process) const { return ends_[process]; }
+
 private:
     std::vector<int64_t> ends_;
 };

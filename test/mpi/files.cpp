@@ -411,11 +411,12 @@ TEST_CASE("distributed dense arrays are written as one process writes them") {
     for (const auto& [rows, cols] : {std::pair{0, 3}, {3, 0}, {1, 7}, {2, 2}, {9, 1}, {13, 5}}) {
         const doubles values = sevenths(int64_t{rows} * cols);
         const mat<double> whole(rows, cols, values);
-        check_dense_writers(folder, divided_mat<double>(rows, cols, values), whole);
+        const divided_mat<double> even(rows, cols, values);
+        check_dense_writers(folder, even, whole);
+        check_dense_writers(folder, transpose(even), transpose(whole));
         check_dense_writers(folder, from_local(whole(uneven_block(rows), weft::all)), whole);
     }
-    const mat<double> whole(4, 2, doubles{1, 2, 3, 4, 5, 6, 7, 8});
-    const divided_mat<double> M(4, 2, to_host(whole));
+    const divided_mat<double> M(4, 2, doubles{1, 2, 3, 4, 5, 6, 7, 8});
     check_dense_writers(folder, M(slice(1, 4), 1), vec<double>{4, 6, 8});
     check_dense_writers(folder, weft::sum<0>(M), vec<double>{16, 20});
 

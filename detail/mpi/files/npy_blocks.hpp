@@ -104,11 +104,12 @@ private:
         host_vector<T> own;
         host_vector<T> found;
         const auto send_to_owners = [&](int64_t first) {
-            const int64_t run = is_in_order_ ? row_length() : 1;
+            const int64_t run = is_in_order_ ? row_length() : 1;  // neighbours in the file that share a row
             routes([&, count = std::ssize(found)](const auto& send) {
                 for (int64_t i = 0; i < count;) {
-                    const int64_t line = (first + i) / run, end = smaller(count, (line + 1) * run - first);
-                    const std::size_t owner = owner_of(line % shape_[0]);
+                    const int64_t line = (first + i) / run, row = line % shape_[0];
+                    const std::size_t owner = owner_of(row);
+                    const int64_t end = smaller(count, (line - row + owner_of.end_of(owner)) * run - first);
                     for (; i < end; ++i) send(static_cast<std::size_t>(i), owner);
                 }
             }).deliver(found, own);

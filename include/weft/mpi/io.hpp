@@ -6,6 +6,7 @@
 #include <weft/detail/mpi/files/market_parts.hpp>
 #include <weft/detail/mpi/files/npy_blocks.hpp>
 #include <weft/mpi/sparse.hpp>
+#include <weft/ops/rearrange.hpp>
 
 // Where the calls of <weft/io.hpp> enter the distributed layer. A program gets it with that header and
 // <weft/mpi.hpp> together.
@@ -84,9 +85,7 @@ struct distributed_files<backend::distributed<B>> {
         const shape_of_rank<2> shape = market_shape(source);
         const auto value = stored(source);
         if constexpr (divided_array<std::remove_const_t<decltype(value)>>) {
-            host_vector<value_of<E>> elements;
-            run.attempt([&] { elements = download_contiguous<B>(distribution<D>::local(value)); });
-            elements = mpi::share_by_columns(std::move(elements), value.op.rows, shape[1]);
+            auto elements = own_elements(value, is_divided_by_columns<E> ? 1 : shape[1]);
             mpi::save_market_parts<value_of<E>>(path, origin, true, shape, [&] {
                 const int64_t count = std::ssize(elements);
                 return array_lines(std::move(elements), count, 1);
@@ -103,37 +102,59 @@ struct distributed_files<backend::distributed<B>> {
     static void write_npy(const std::filesystem::path& path, const std::string& origin, const E& source) {
         const mpi::evaluation_on<B> run;
         const auto value = stored(source);
-        if constexpr (divided_array<std::remove_const_t<decltype(value)>>) {
-            file_content part;
-            run.processes.on_all([&] {
-                const auto block = distribution<D>::local(value);
-                download_range<B>(nullptr, block, 0, 0);  // an evaluation's error leaves a pipe untouched
-                part = npy_elements_after<B>(run.processes.rank() == 0
-                                                 ? npy_header_bytes(npy_type_of<value_of<E>>(), value.shape)
-                                                 : "",
-                                             block);
+        const auto header = [&] {
+            if (run.processes.rank() != 0) return std::string();
+            return npy_header_bytes(npy_type_of<value_of<E>>(), access::graph(source).shape);
+        };
+        if constexpr (is_divided_by_columns<E>) {
+            const auto elements = own_elements(value, value.shape[1]);
+            mpi::one_writer::save(path, origin, [&](const byte_sink& sink) {
+                sink(header());
+                sink({reinterpret_cast<const char*>(elements.data()), std::span(elements).size_bytes()});
             });
-            mpi::one_writer::save(path, origin, part);
+        } else if constexpr (divided_array<std::remove_const_t<decltype(value)>>) {
+            const auto block = distribution<D>::local(value);
+            // So that an evaluation's error on any process leaves a pipe untouched.
+            run.processes.on_all([&] { download_range<B>(nullptr, block, 0, 0); });
+            mpi::one_writer::save(
+                path, origin, [&](const byte_sink& sink) { npy_elements_after<B>(header(), block)(sink); });
         } else {
             save_from_first(path, origin, [&] { return npy_content_of_leaf<B>(value); });
         }
     }
 
 private:
+    /// As a transpose is.
+    template <class E>
+    static constexpr bool is_divided_by_columns =
+        rank_of<E> == 2 && mpi::axis_of<mpi::with_lets_known<graph_of<E>>> == 0;
+
     static market_rows own_rows(const market_header& header) {
         const mpi::row_range own = mpi::own_block(mpi::even_division(header.rows));
         return {own.first, own.size()};
     }
 
-    /// The leaf of an array with this value. It is not divided if every process has all of it, as of a total.
+    /// The leaf of an array with this value, or with its transpose if that has the divided rows. It is not
+    /// divided if every process has all of it, as of a total.
     template <class E>
     static auto stored(const E& source) {
         if constexpr (is_array<E>) {
             return access::graph(source);
+        } else if constexpr (is_divided_by_columns<E>) {
+            return stored(weft::transpose(source));
         } else {
             const auto value = weft::eval(source);
             return access::graph(value);
         }
+    }
+
+    /// This process's share of the elements, when they are listed by `cols` columns.
+    template <class T, std::size_t Rank>
+    static host_vector<T> own_elements(const divided_node<T, Rank>& value, int64_t cols) {
+        host_vector<T> block;
+        mpi::communicator::shared().on_all(
+            [&] { block = download_contiguous<B>(distribution<D>::local(value)); });
+        return mpi::share_by_columns(std::move(block), value.op.rows, cols);
     }
 
     static void save_from_first(const std::filesystem::path& path, std::string_view origin,
