@@ -75,8 +75,7 @@ private:
                                 operand<Rows, 0>(child<1>(whole)));
         } else if constexpr (work_on_entries<Values>) {
             auto found = hana::unpack(whole.children, [&](const auto&... each) {
-                return mpi::in_order(whole, hana::basic_tuple<decltype(this->template values<Rows>(each))...>{
-                                                this->template values<Rows>(each)...});
+                return mpi::in_order(whole, in_turn{this->template values<Rows>(each)...});
             });
             found.shape = fitted<columns>(whole.shape);
             return found;
