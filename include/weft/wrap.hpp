@@ -20,7 +20,7 @@ view<T, Rank, B> wrap_address(T* first, const borrowed_layout<Rank>& layout) {
     return layout.template view_of<T, B>([&] {
         if (first == nullptr)
             throw error(text("wrap: the pointer to shape ", shape_text(layout.shape), " is null"));
-        engine<B>::require_usable(first, sizeof(T));
+        engine<inner_backend<B>>::require_usable(first, sizeof(T));
         return borrow_address(const_cast<std::remove_const_t<T>*>(first), layout.reach(sizeof(T)));
     });
 }
