@@ -22,6 +22,7 @@
 #include <optional>
 #include <string>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 // The processes, and how they come to throw one exception.
@@ -89,8 +90,9 @@ public:
         }
     }
 
-    /// Calls a user's function, which may communicate, and so runs even after a failure. Whatever it throws is
-    /// this process's exception at the next agreement. The others get one of weft's, with the same message.
+    /// Calls a user's function, which may communicate, and so runs even after a failure. Whatever it throws
+    /// is this process's exception at the next agreement. The others get one of weft's, with the same
+    /// message.
     void call_user(function_ref<void()> function) {
         try {
             function();
