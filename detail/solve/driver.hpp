@@ -158,16 +158,11 @@ solver_report solve_checked(const Method& method, Operator& A, const RightSide& 
     }
 }
 
-/// Whether a solver can multiply vectors on B by it.
+/// A function, or a matrix that multiplies vectors on B without gathering them.
 template <class Operator, class B>
-inline constexpr bool divides_as = [] {
-    if constexpr (array_operand<Operator>) {
-        return distributed_backend<backend_of<Operator>> == distributed_backend<B> &&
-               (sparse_operand<Operator> || !distributed_backend<B>);
-    } else {
-        return true;
-    }
-}();
+concept divides_as =
+    !array_operand<Operator> || (distributed_backend<backend_of<Operator>> == distributed_backend<B> &&
+                                 (sparse_operand<Operator> || !distributed_backend<B>));
 
 /// It refuses what cannot be distributed, with one sentence.
 template <class Method, class Operator, class RightSide, class X, class Preconditioner>
