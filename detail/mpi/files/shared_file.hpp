@@ -2,6 +2,7 @@
 
 #include <weft/detail/io/gzip_files.hpp>
 #include <weft/detail/mpi/communicator.hpp>
+#include <weft/detail/runtime/memory/buffer.hpp>
 
 #include <vector>
 
