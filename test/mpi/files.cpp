@@ -224,8 +224,10 @@ TEST_CASE("a distributed Matrix Market file reads alike wherever its cuts fall")
     for (std::size_t length = 0; length < 2 * good.size(); ++length) {
         const std::string comment = "%" + std::string(length / 2 * 2, '-');
         const auto padded = [&](const std::string& body) {
-            return folder.put(
-                "A.mtx", length % 2 == 0 ? start + comment + "\n" + body : start + body + "\n" + comment);
+            std::string content = start + (length % 2 == 0 ? comment : body);
+            content += '\n';
+            content += length % 2 == 0 ? body : comment;
+            return folder.put("A.mtx", content);
         };
         CHECK(check_market_file(padded(good)).empty());
         CHECK_CONTAINS(check_market_file(padded(bad)),
