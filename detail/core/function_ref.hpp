@@ -14,7 +14,8 @@ template <class Result, class... Arguments>
 class function_ref<Result(Arguments...)> {
 public:
     template <class F>
-    function_ref(const F& f) : callable_(&f), call_(call<F>) {}  // NOLINT(*-explicit-*)
+    function_ref(const F& f)  // NOLINT(*-explicit-*)
+        : callable_(static_cast<const void*>(&f)), call_(call<F>) {}
 
     Result operator()(Arguments... arguments) const { return call_(callable_, arguments...); }
 

@@ -22,6 +22,7 @@ struct array_use {
     bool is_matrix = false;  ///< a sparse matrix's rows cannot move
     bool is_target = false;
 
+    // NOLINTNEXTLINE(bugprone-unchecked-optional-access): callers have checked `reads`
     [[nodiscard]] division holders() const { return rows->sliced(reads->start, reads->step, reads->count); }
 };
 

@@ -2,9 +2,9 @@
 
 // These tests run on any number of processes. B is the inner back end, and D the distributed one.
 
-#include "support/backend.hpp"
-
 #include <weft/mpi.hpp>
+
+#include "support/backend.hpp"
 
 using D = weft::backend::distributed<B>;
 
