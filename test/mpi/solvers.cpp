@@ -1,3 +1,4 @@
+#include <numeric>
 #include <stdexcept>
 
 #include "mpi/support.hpp"
@@ -72,7 +73,19 @@ divided_vec<T> divided(const numbers& whole, blocks kind) {
 
 template <class T>
 weft::csr<T, D> divided(const system& given, blocks kind) {
-    return from_local(weft::csr<T, B>(given.matrix<T>()(own_slice(kind, given.size), weft::all)));
+    const int64_t first = block_start(kind, given.size, weft::process_rank());
+    const int64_t rows = block_start(kind, given.size, weft::process_rank() + 1) - first;
+    std::vector<int64_t> offsets(static_cast<std::size_t>(rows) + 1), columns;
+    std::vector<T> values;
+    for (const auto& [place, value] : given.entries) {
+        const int64_t row = static_cast<int64_t>(place.first) - first;
+        if (row < 0 || row >= rows) continue;
+        ++offsets[static_cast<std::size_t>(row) + 1];
+        columns.push_back(static_cast<int64_t>(place.second));
+        values.push_back(reference::convert<T>(value));
+    }
+    std::partial_sum(offsets.begin(), offsets.end(), offsets.begin());
+    return from_local(weft::csr<T, B>(rows, std::ssize(given.b), offsets, columns, values));
 }
 
 system diagonal_blocks(system given, blocks kind) {
@@ -295,8 +308,7 @@ TEST_CASE("distributed solvers and preconditioners refuse bad input on all proce
                   stop_reason::not_finite);
         }
         CHECK_REFUSED(weft::shape_error, "ilu0", M(longer));
-        CHECK_REFUSED(weft::shape_error, "not square",
-                      ilu0(from_local(weft::csr<number, B>(given.matrix<number>()(slice(0, 1), weft::all)))));
+        CHECK_REFUSED(weft::shape_error, "not square", ilu0(from_local(weft::csr<number, B>(1, 12))));
 
         given.entries.erase({11, 11});
         CHECK_REFUSED(weft::error, "row 11 is missing", ilu0(divided<number>(given, kind)));

@@ -6,6 +6,10 @@
 #include <weft/detail/solve/pivots.hpp>
 #include <weft/detail/solve/placement.hpp>
 #include <weft/detail/solve/sweeps.hpp>
+#include <weft/detail/sparse/filter.hpp>
+#include <weft/ops/arithmetic.hpp>
+#include <weft/ops/compare.hpp>
+#include <weft/ops/logic.hpp>
 #include <weft/ops/parts.hpp>
 
 #include <complex>
@@ -88,6 +92,19 @@ struct ldu_solve : opaque_operation {
     }
 };
 
+/// The square that starts at column `first`. Unlike a slice of columns, it takes no time for the others.
+template <class T, class B, class Index>
+csr<T, B, Index> diagonal_block(const csr<T, B, Index>& own, int64_t first) {
+    const auto low = static_cast<Index>(first), high = static_cast<Index>(first + own.rows());
+    const vector<bool, B> is_inside = own.indices() >= low && own.indices() < high;
+    const auto& rows = access::graph(own);
+    const derived_pattern<Index> kept = filter_pattern<B>(*rows.op.pattern, access::graph(is_inside));
+    const vector<Index, B> columns = make_expression<B>(kept.pattern->columns) - low;
+    const auto square = make_pattern<Index>({own.rows(), own.rows()}, kept.pattern->longest_row,
+                                            kept.pattern->offsets, access::graph(columns));
+    return {access{}, {square, gathered_from<B>(child<0>(rows), kept.sources)}};
+}
+
 }  // namespace detail
 
 /// An element type that a matrix can be factored in.
@@ -155,7 +172,7 @@ public:
     static constexpr bool replays = true;
 
     template <sparse_operand S>
-    explicit incomplete_lu(const S& matrix) : incomplete_lu(detail::access{}, coo<T, D, Index>(matrix)) {}
+    explicit incomplete_lu(const S& matrix) : incomplete_lu(detail::access{}, csr<T, D, Index>(matrix)) {}
 
     // It has no moves, which would leave an object without factors.
     incomplete_lu(const incomplete_lu&) = default;
@@ -189,12 +206,11 @@ public:
     }
 
 private:
-    incomplete_lu(detail::access key, const coo<T, D, Index>& matrix)
+    incomplete_lu(detail::access key, const csr<T, D, Index>& matrix)
         : rows_(detail::access::graph(matrix).op.pattern->rows), block_(detail::made_on_each_process<D>([&] {
               detail::require_square("ilu0", matrix.rows(), matrix.cols());
-              const auto own = local(matrix);
               const std::int64_t first = first_local_row(matrix);
-              return incomplete_lu<T, B, Index>(key, own(all, slice(first, first + own.rows())), first);
+              return incomplete_lu<T, B, Index>(key, detail::diagonal_block(local(matrix), first), first);
           })) {}
 
     detail::division rows_;
