@@ -128,7 +128,7 @@ private:
             return result_for(v);
         } else {
             std::optional<decltype(result_for(v))> result;
-            distribution<B>::processes().call_user([&] { result.emplace(result_for(v)); });
+            distribution<B>::processes().call_user([&] { static_cast<void>(result.emplace(result_for(v))); });
             distribution<B>::processes().agree();
             return std::move(result).value();
         }
