@@ -48,6 +48,11 @@ public:
         columns.erase(columns.begin() + static_cast<int64_t>(start_of(made.interior.first)),
                       columns.begin() + static_cast<int64_t>(start_of(made.interior.last)));
         made.listed = list_distinct(std::span(columns));
+        columns = std::vector<Index>();
+        // Now, since a failure can still be agreed on before any process has written.
+        for (const row_range rows : made.natural_parts()) {
+            if (!rows.is_empty()) made.template part_for<B>(rows);
+        }
         return made;
     }
 
@@ -62,7 +67,8 @@ public:
                 const bool is_whole = own_values.shape == values.shape;
                 const device_array<T> elements{
                     {values.op.storage->shared(), own_values.op.address}, own_values.shape, {}};
-                found.frozen = make_frozen<B>(found.pattern, is_whole ? elements : copy_of<B>(elements));
+                found.frozen = make_frozen<B>(with_offsets<B>(*found.pattern),
+                                              is_whole ? elements : copy_of<B>(elements));
             }
             return make_node<T>(frozen_load<Index>{{}, found.frozen.get()}, shape,
                                 make_load<T>(*found.frozen->values, own_values.shape));

@@ -13,6 +13,7 @@ WEFT_BEGIN_STRICT_MATH
 #include <weft/mpi/processes.hpp>
 #include <weft/mpi/refusals.hpp>
 #include <weft/mpi/sparse.hpp>
+#include <weft/mpi/sparse_builders.hpp>
 
 // Whichever of this header and <weft/io.hpp> comes second brings in what needs both.
 #define WEFT_MPI_INCLUDED
