@@ -113,10 +113,10 @@ inline tile_grid make_tile_grid(any_shape domain, const team_variant& variant) {
     return grid;
 }
 
-/// Each thread takes at least 4 terms of a total if there are that many, and at most 32. Where that would
-/// idle threads or share a few terms, and there are columns enough, each has a total to itself. If an operand
-/// `crosses` the lines, a warp takes a patch of them.
-inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
+/// Each thread takes at least 4 terms of a total if there are that many, and at most 32 unless they are
+/// single and `are_narrow`. Where that would idle threads or share a few terms, and there are columns enough,
+/// each has a total to itself. If an operand `crosses` the lines, a warp takes a patch of them.
+inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses, bool are_narrow) {
     const int64_t terms = grid.axis == 0 ? grid.extent / pack : grid.extent;
     const int64_t packs = grid.axis == 0 ? 1 : grid.width / pack;
     constexpr int64_t patch_side = 8;
@@ -127,6 +127,19 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     // Finding a line and combining its total would take longer than a few single terms.
     if (grid.axis == 0 && pack == 1)
         grid.sharers = std::min(grid.sharers, std::max(patch_side, power_of_two_from(terms / 32 + 1)));
+    // The same holds across narrow lines, and for longer with narrow elements, while there are threads
+    // enough.
+    int64_t shared_terms = 32;
+    if (pack == 1 && !crosses && (are_narrow || packs < patch_side)) {
+        if (are_narrow)
+            shared_terms =
+                std::clamp(power_of_two_from(grid.strands * packs * terms / (4 * least_box_threads())),
+                           shared_terms, most_terms_of_lone_thread);
+        const int64_t fewest = std::max(least_reducing_run / power_of_two_from(packs),
+                                        power_of_two_from(terms / shared_terms + 1));
+        if (grid.strands * packs * fewest >= least_box_threads())
+            grid.sharers = std::min(grid.sharers, fewest);
+    }
     grid.strands_first = grid.axis == 0 && crosses && grid.strands >= patch_side ? 1 : 0;
     if (grid.strands_first != 0) grid.sharers = std::min(grid.sharers, patch_side);
     grid.lanes = std::min(power_of_two_from(packs), team_size / grid.sharers);
@@ -146,7 +159,7 @@ inline axis_grid cut_for_reduction(axis_grid grid, int pack, bool crosses) {
     if (works_alone) grid.lanes = grid.sharers = 1;
     if (works_alone && grid.axis > 1) grid.strands_first = 1;
     grid.tiles = divide_up(packs, grid.lanes);
-    grid.cut_into(works_alone ? lone_terms : 32 * grid.sharers * (grid.axis == 0 ? pack : 1));
+    grid.cut_into(works_alone ? lone_terms : shared_terms * grid.sharers * (grid.axis == 0 ? pack : 1));
     return grid;
 }
 

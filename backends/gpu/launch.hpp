@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/gpu/aligned_copies.hpp>
 #include <weft/backends/gpu/element_launch.hpp>
 #include <weft/backends/gpu/merge_path_launch.hpp>
 #include <weft/backends/gpu/ordered_scatter.hpp>
@@ -34,13 +35,13 @@ public:
     static void launch(bound_kernel<Statement>& work) {
         if constexpr (folds<Statement> && !has_product<Statement>) {
             fold_by_sorting<B>(work.statement);
+        } else if constexpr (scans<Statement>) {
+            launch_walk<Statement>(work, variant_for(work));
         } else if constexpr (walks_axis<Statement>) {
-            const auto launcher = launcher_for(work);
-            if (launcher.variant.boxed) return launch_short_walks<B>(work, launcher);
-            const follow_up next_round = launch_filled<team_sequence, next_round_of<Statement>>;
-            if (scans<Statement> && !launcher.variant.solo) return launch_scan<B>(work, launcher, next_round);
-            team_walk only{work, launcher.variant, next_round};
-            launch_walks<B>({&only, 1}, [&] { launcher.walk(only.grid, counted<B>(only.step)); });
+            team_variant variant = variant_for(work);
+            const int pack = pack_with_copies(work, variant);
+            variant.pack = larger(variant.pack, pack);
+            with_aligned_copies<B>(work, pack, [&] { launch_walk<Statement>(work, variant); });
         } else {
             const total_plan totals = totals_in(work);
             if constexpr (has_product<Statement>) {
@@ -72,7 +73,7 @@ public:
     static void launch_together(bound_kernel<Statements>&... works) {
         std::array walks{
             team_walk{works, prepare_for_teams(works, Launcher<Statements>::works_solo(works), false, true),
-                      launch_filled<team_sequence, next_round_of<Statements>>}...};
+                      launch_filled<team_sequence, next_round_of<Statements>>, true}...};
         launch_walks<B>(walks, [&] {
             if (have_one_grid(walks) &&
                 Launcher<last_of<Statements...>>::template ran_together<Statements...>(walks)) {
@@ -139,9 +140,24 @@ private:
     }
 
     template <class Statement>
+    static void launch_walk(kernel& work, team_variant variant) {
+        const Launcher<Statement> launcher(work, variant);
+        if (variant.boxed) return launch_short_walks<B>(work, launcher);
+        const follow_up next_round = launch_filled<team_sequence, next_round_of<Statement>>;
+        if (scans<Statement> && !variant.solo) return launch_scan<B>(work, launcher, next_round);
+        team_walk only{work, variant, next_round};
+        launch_walks<B>({&only, 1}, [&] { launcher.walk(only.grid, counted<B>(only.step)); });
+    }
+
+    template <class Statement>
+    static team_variant variant_for(bound_kernel<Statement>& work) {
+        return prepare_for_teams(work, Launcher<Statement>::works_solo(work),
+                                 Launcher<Statement>::adds_packs);
+    }
+
+    template <class Statement>
     static Launcher<Statement> launcher_for(bound_kernel<Statement>& work) {
-        return {work, prepare_for_teams(work, Launcher<Statement>::works_solo(work),
-                                        Launcher<Statement>::adds_packs)};
+        return {work, variant_for(work)};
     }
 };
 

@@ -27,12 +27,15 @@ constexpr int kept_packs(int pack, int widest) {
 
 std::optional<line_grid> make_line_grid(const slab_plan& plan, int widest);
 
-/// Whether teams that run at about the same time have one range of the positions in row-major order.
-inline bool takes_lines_in_order(const slab_plan& plan) {
-    int64_t side_by_side = 1;
-    for (std::size_t axis = 0; axis != axis_of_lines(plan); ++axis) side_by_side *= plan.last().extent(axis);
-    return side_by_side <= 16 * team_size;
+/// The positions between two terms of a line, in row-major order.
+inline int64_t lines_side_by_side(const slab_plan& plan) {
+    int64_t lines = 1;
+    for (std::size_t axis = 0; axis != axis_of_lines(plan); ++axis) lines *= plan.last().extent(axis);
+    return lines;
 }
+
+/// Whether teams that run at about the same time have one range of the positions in row-major order.
+inline bool takes_lines_in_order(const slab_plan& plan) { return lines_side_by_side(plan) <= 16 * team_size; }
 
 #if WEFT_DEFINITIONS
 
@@ -56,8 +59,9 @@ inline bool share_across_memory(const slab_plan& plan, int widest, line_grid& gr
     grid.sharer_bits = bits_from(divide_up(grid.length, kept_packs(1, widest)));
     grid.lane_bits = smaller(bits_up_to(team_size) - grid.sharer_bits, bits_up_to(warp_size));
     // The terms of a few narrow columns follow one another in memory.
-    if (std::has_single_bit(static_cast<std::uint64_t>(last.extent(0))))
-        grid.lane_bits = smaller(grid.lane_bits, bits_up_to(last.extent(0)));
+    if (const int64_t columns = lines_side_by_side(plan);
+        std::has_single_bit(static_cast<std::uint64_t>(columns)))
+        grid.lane_bits = smaller(grid.lane_bits, bits_up_to(columns));
     return grid.length * static_cast<int64_t>(last.type->widest_element) <= longest_kept_column_bytes &&
            1 << grid.sharer_bits <= team_size &&
            std::all_of(plan.stages().begin(), plan.stages().end(),

@@ -113,8 +113,21 @@ private:
     }
 
     [[nodiscard]] bool is_crossed() const { return crossing_ != none; }
-    [[nodiscard]] bool walks_alone() const { return !is_narrow_ && sharers_ == 1; }
+    [[nodiscard]] bool walks_alone() const { return !is_narrow_ && sharers_ == 1 && !scatters_loads(); }
     [[nodiscard]] const operand& target() const { return work_.operands.back(); }
+
+    /// Whether each load of a warp that follows the result would touch a sector for each thread, and leave
+    /// the rest of it to several other warps.
+    [[nodiscard]] bool scatters_loads() const {
+        return is_crossed() && runs_ > 1 && lanes_ >= warp_size && least_rows() >= most_unaligned_scan_rows &&
+               bytes_apart(lane_axis()) >= scanned_run_bytes;
+    }
+
+    [[nodiscard]] std::size_t lane_axis() const {
+        std::size_t axis = 0;
+        while (axis + 1 < work_.rank() && (axis == work_.axis || work_.extent(axis) < 2)) ++axis;
+        return axis;
+    }
 
     /// Whether the lanes of a tile store whole sectors.
     [[nodiscard]] bool has_aligned_results() const {
@@ -200,10 +213,7 @@ private:
     }
 
     [[nodiscard]] tile_order order_of_source(int64_t rows) const {
-        std::size_t lane_axis = 0;
-        while (lane_axis + 1 < work_.rank() && (lane_axis == work_.axis || work_.extent(lane_axis) < 2))
-            ++lane_axis;
-        const int64_t lanes_apart = lanes_ > 1 ? bytes_apart(lane_axis) : far;
+        const int64_t lanes_apart = lanes_ > 1 ? bytes_apart(lane_axis()) : far;
         const int64_t rows_apart = is_crossed() ? bytes_apart(crossing_) : far;
         const int64_t terms_apart = bytes_apart(work_.axis);
         const bool rows_first = rows_apart < lanes_apart;

@@ -65,6 +65,14 @@ inline int64_t& least_box_threads() {
     return least;
 }
 
+/// A reduction copies an operand that would deny it packs if it has this many terms in all, which repay a
+/// launch, and so many for each element that is copied.
+inline int64_t least_terms_for_copies() { return 128 * least_box_threads(); }
+inline constexpr int64_t terms_for_copied_element = 256;
+
+/// Where the threads of a reduction load single elements, this many take neighbours in memory.
+inline constexpr int64_t least_reducing_run = 16;
+
 constexpr int short_walks_side_by_side(std::size_t total_bytes) { return total_bytes <= 8 ? 4 : 2; }
 
 /// The packs of a line that a thread keeps in registers through all of a kernel's stages.
@@ -172,6 +180,13 @@ inline constexpr int64_t most_team_bytes_read_ahead = 32768;
 
 /// The packs that a thread of a reduction loads before it uses the first.
 inline constexpr int packs_in_flight = 4;
+
+/// Single elements this narrow bring few bytes with each load, so a sum loads more of them, if the registers
+/// hold that many of each operand: they do for so few operands and axes.
+constexpr bool is_narrow_element(std::size_t bytes) { return bytes <= 2; }
+inline constexpr int narrow_terms_in_flight = 10;
+inline constexpr int most_narrow_operands = 2;
+inline constexpr std::size_t most_narrow_axes = 3;
 
 /// The same for each of several reductions that share a pass.
 inline constexpr int sibling_terms = 8;

@@ -16,17 +16,25 @@ struct team_walk {
     kernel& work;
     team_variant variant;
     follow_up next_round;
+    bool has_siblings = false;
 
     // Of the round that is to start.
     axis_grid grid{};
     team_step step{};
 };
 
-inline axis_grid grid_of_walk(const kernel& work, team_variant variant) {
+inline axis_grid grid_of_walk(const team_walk& walk) {
+    const kernel& work = walk.work;
     const axis_grid whole = uncut_grid(work);
     if (work.is(kernel_kind::scan)) return cut_for_solo_scan(whole);  // teams take `launch_scan`
-    return variant.solo ? cut_for_solo_reduction(whole, variant.pack)
-                        : cut_for_reduction(whole, variant.pack, reads_across_lines(work));
+    if (walk.variant.solo) return cut_for_solo_reduction(whole, walk.variant.pack);
+    const auto bytes = static_cast<std::size_t>(largest_operand(work).element_bytes());
+    axis_grid grid =
+        cut_for_reduction(whole, walk.variant.pack, reads_across_lines(work), is_narrow_element(bytes));
+    // Strands that share a large operand take each chunk of it together. Siblings gain more from equal grids.
+    if (grid.chunks > 1 && !walk.has_siblings && parts_sharing_memory(work, work.axis + 1) > 1)
+        grid.strands_first = 1;
+    return grid;
 }
 
 /// Calls `start()` for each round that reads the operands, once each walk's grid and step are set for it.
@@ -34,7 +42,7 @@ template <class B>
 void launch_walks(std::span<team_walk> walks, function_ref<void()> start) {
     if (walks.empty()) return start();
     team_walk& own = walks.front();
-    const axis_grid& grid = own.grid = grid_of_walk(own.work, own.variant);
+    const axis_grid& grid = own.grid = grid_of_walk(own);
     const int64_t units = own.work.is(kernel_kind::scan) ? grid.totals() : grid.units();
     const int64_t teams = own.variant.solo ? solo_walkers(grid, units)
                                            : divide_up(units * grid.lanes * grid.sharers, team_size);

@@ -31,7 +31,9 @@ TEST_CASE("sums and running sums of a few terms, along each axis and in any layo
                                                {97, 17, 11},
                                                {1, 5, 12},
                                                {3, 300, 1},
-                                               {7, 70, 31}}) {
+                                               {7, 70, 31},
+                                               {9, 79, 7},
+                                               {5, 300, 3}}) {
         CAPTURE(shape);
         const floats values = small_values<float>(reference::count_of(shape), 3);
         padded<float, 3> inside(shape, 1, values);
@@ -84,12 +86,56 @@ TEST_CASE("long running sums of narrow, wide and permuted operands") {
                                {18, 13, 70},
                                {2, 150, 67},
                                {1, 830, 65},
-                               {96, 20, 66}})
+                               {96, 20, 66},
+                               {11, 75, 67}})
         check(shape);
 
     // With walks enough, lines take more and shorter tiles, and wide rows a thread for each column.
     [[maybe_unused]] const few_threads_suffice lowered;
-    for (const sizes& shape : {sizes{5, 2200, 1}, {2, 67, 140}, {5, 65, 80}}) check(shape);
+    for (const sizes& shape : {sizes{5, 2200, 1}, {2, 67, 140}, {5, 65, 80}, {19, 70, 69}}) check(shape);
+}
+
+TEST_CASE("sums of narrow integers, with weights that are broadcast, unaligned, transposed or reversed") {
+    using sizes = std::array<int64_t, 4>;
+    using shorts = weft::array<std::int16_t, 4, B>;
+    using view = weft::view<const std::int16_t, 4, B>;
+    const auto check = [](const sizes& shape, const sizes& weighted) {
+        CAPTURE(shape, weighted);
+        // Each term fits 16 bits, and the sum of a few does not.
+        const auto values = reference::tabulate<std::int16_t>(reference::count_of(shape), [](int64_t i) {
+            return static_cast<std::int16_t>(i % 13 == 0 ? -1000 : 900 + i % 97);
+        });
+        const auto weights = reference::tabulate<std::int16_t>(
+            reference::count_of(weighted), [](int64_t i) { return static_cast<std::int16_t>(i % 37 - 6); });
+        const auto terms = reference::tabulate<int64_t>(std::ssize(values), [&](int64_t i) {
+            sizes index = reference::index_of(i, shape);
+            for (std::size_t axis = 0; axis != 4; ++axis) index[axis] %= weighted[axis];
+            return (reference::at(values, i) + 1) *
+                   reference::at(weights, reference::place_of(index, weighted));
+        });
+        const auto expected = reference::sums_along(terms, shape, 1);
+        const shorts a(shape, values);
+        CHECK_EQUAL_ELEMENTS(to_host(sum<1>(reshape(a, shape[0], shape[1], -1))),
+                             reference::sums_along(reference::as<int64_t>(values), shape, 1));
+        padded<std::int16_t, 4> unaligned(weighted, 3, weights);
+        const shorts flipped = transpose(*unaligned);
+        const shorts reversed = weft::flip<3>(*unaligned);
+        for (const view& w : {view(*unaligned), view(transpose(flipped)), view(weft::flip<3>(reversed))})
+            CHECK_EQUAL_ELEMENTS(to_host(sum<1>((a + std::int16_t{1}) * w)), expected);
+    };
+    // Long strands that share their weights.
+    check({2, 2100, 16, 16}, {1, 2100, 16, 16});
+
+    // Single terms, of which a thread takes many.
+    [[maybe_unused]] const few_threads_suffice lowered;
+    check({13, 79, 1, 7}, {13, 79, 1, 1});
+    check({2, 9001, 1, 3}, {1, 9001, 1, 3});
+    check({5, 1001, 1, 1}, {1, 1001, 1, 1});
+
+    // Packs, once the weights are copied.
+    check({3, 300, 2, 16}, {3, 1, 2, 16});
+    check({2, 270, 1, 40}, {1, 1, 1, 40});
+    check({300, 64, 1, 1}, {1, 64, 1, 1});
 }
 
 TEST_CASE("a running sum that overwrites its own indices reads none of its results") {

@@ -94,6 +94,30 @@ TEST_CASE("a middle axis is reduced with its users, however many threads share i
     }
 }
 
+TEST_CASE("narrow integers are widened once for their sums and the users of those") {
+    using box = std::array<int64_t, 3>;
+    for (const box& shape :
+         {box{2, 37, 3}, {3, 9, 2}, {73, 5, 11}, {130, 21, 2}, {17, 2, 4}, {4, 3, 70}, {2, 2, 301}}) {
+        CAPTURE(shape);
+        const auto values = reference::tabulate<std::int16_t>(
+            reference::count_of(shape), [](int64_t i) { return static_cast<std::int16_t>(i * 7919); });
+        const std::vector<int64_t> wide(values.begin(), values.end());
+        const auto down = reference::sums_along(wide, shape, 0);
+        const auto along = reference::sums_along(wide, shape, 2);
+        for (const int64_t margin : {1, 16}) {
+            padded<std::int16_t, 3> a(shape, margin, values);
+            CHECK_EQUAL_ELEMENTS(to_host(*a - sum<0>(*a, keepdims)),
+                                 reference::tabulate<int64_t>(std::ssize(wide), [&](int64_t i) {
+                                     return at(wide, i) - at(down, i % std::ssize(down));
+                                 }));
+            CHECK_EQUAL_ELEMENTS(to_host(*a - sum<2>(*a, keepdims)),
+                                 reference::tabulate<int64_t>(std::ssize(wide), [&](int64_t i) {
+                                     return at(wide, i) - at(along, i / shape[2]);
+                                 }));
+        }
+    }
+}
+
 TEST_CASE("lines that fit a slab take one launch, and repeat no reduction") {
     const mat<float> m({300, 64}, small_values<float>(300 * 64, 2));
     mat<float> result(300, 64);

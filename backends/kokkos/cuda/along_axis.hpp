@@ -18,40 +18,83 @@ struct term_place {
     std::uint32_t column;
 };
 
+/// The arrays that a line reads. One that gathers or binds a name counts as too many for a long batch.
+template <class Line>
+inline constexpr int arrays_in = is_strided_line<Line> ? 1
+                                 : Line::varies        ? most_narrow_operands + 1
+                                                       : 0;
+
+template <class F, class Result, class Types, class Numbers, class... Lines>
+inline constexpr int arrays_in<map_line<F, Result, Types, bundle_of<Numbers, Lines...>>> =
+    (arrays_in<Lines> + ...);
+
+/// How a thread combines the packs that it has loaded together, before they join its total.
+template <class Combine, class T, int N, class Line>
+struct batch_terms : quick_terms<T, Line> {};
+
+/// Sums of narrow integers have 64 bits, but a batch's fits 32.
+template <class Combine, integer Wide, integer Narrow, class Line>
+    requires(is_addition<Combine> && sizeof(Wide) == sizeof(int64_t) && is_narrow_element(sizeof(Narrow)) &&
+             arrays_in<Line> <= most_narrow_operands)
+struct batch_terms<Combine, Wide, 1,
+                   map_line<convert_to<Wide>, Wide, types<Narrow>, bundle_of<std::index_sequence<0>, Line>>> {
+    using type = std::int32_t;
+
+    template <int N, class Widened, class Scope>
+    WEFT_KERNEL_FUNCTION static type read(const Widened& line, int64_t j, fault_note& fault,
+                                          const Scope& scope) {
+        return line.template read<N, convert_to<type>, type>(j, fault, scope);
+    }
+};
+
 /// Combines the pack at `place_of(k)` for every `step`-th k before `last`, with several loads in flight.
-/// Contiguous operands need no test of strides.
-template <class Combine, class T, int N, class Place>
+/// Contiguous operands need no test of strides. A caller that `HasRoom` in its registers for a long batch
+/// also gives `place_of(k, i)`, which lies i steps further.
+template <class Combine, class T, int N, bool HasRoom = false, class Place>
 WEFT_KERNEL_FUNCTION pack<T, N> add_terms(int first, int last, int step, bool is_contiguous,
                                           fault_note& fault, const Place& place_of) {
-    using quick = quick_terms<T, typename decltype(place_of(first))::line_type>;
+    using line_type = typename decltype(place_of(first))::line_type;
+    using quick = quick_terms<T, line_type>;
     using Q = typename quick::type;
-    constexpr int batch = N == 1 && sizeof(Q) <= sizeof(double) ? 2 * packs_in_flight : packs_in_flight;
-    const auto read = [&](int k, auto scope) {
-        const auto place = place_of(k);
-        return quick::template read<N>(place.line, place.column, fault, scope);
+    using terms = std::conditional_t<HasRoom, batch_terms<Combine, T, N, line_type>, quick>;
+    using P = typename terms::type;
+    constexpr bool is_narrow = !std::is_same_v<P, Q>;
+    constexpr int batch = is_narrow                               ? narrow_terms_in_flight
+                          : N == 1 && sizeof(Q) <= sizeof(double) ? 2 * packs_in_flight
+                                                                  : packs_in_flight;
+    constexpr int last_batch = is_narrow ? 2 * packs_in_flight : 3;
+    const auto read = [&](int k, int i, auto scope) {
+        // Counting from k takes fewer instructions, but nvcc would then hold back some loads of wider terms.
+        if constexpr (is_narrow) {
+            const auto place = place_of(k, i);
+            return terms::template read<N>(place.line, place.column, fault, scope);
+        } else {
+            const auto place = place_of(k + i * step);
+            return terms::template read<N>(place.line, place.column, fault, scope);
+        }
     };
     auto sums = identity_of<Combine, Q, N>();
     int k = first;
     WEFT_NO_UNROLL
     for (; is_contiguous && k + (batch - 1) * step < last; k += batch * step) {
-        auto part = read(k, contiguous{});
+        auto part = read(k, 0, contiguous{});
         WEFT_UNROLL
-        for (int i = 1; i < batch; ++i) part = combine<Combine, Q, N>(part, read(k + i * step, contiguous{}));
-        sums = combine<Combine, Q, N>(sums, part);
+        for (int i = 1; i < batch; ++i) part = combine<Combine, P, N>(part, read(k, i, contiguous{}));
+        sums = combine<Combine, Q, N>(sums, convert_pack<Q, P, N>(part));
     }
     // A term past the end is read in place of the first, since a branch would hold back the next load.
     WEFT_NO_UNROLL
-    for (; k < last; k += 3 * step) {
-        auto part = read(k, unit_strides{});
+    for (; k < last; k += last_batch * step) {
+        auto part = read(k, 0, unit_strides{});
         WEFT_UNROLL
-        for (int i = 1; i < 3; ++i) {
+        for (int i = 1; i < last_batch; ++i) {
             const bool is_inside = k + i * step < last;
             const auto more =
-                combine<Combine, Q, N>(part, read(is_inside ? k + i * step : k, unit_strides{}));
-            part = make_pack<Q, N>(
-                [&](int lane) { return is_inside ? lane_of<Q, N>(more, lane) : lane_of<Q, N>(part, lane); });
+                combine<Combine, P, N>(part, read(is_inside ? k + i * step : k, 0, unit_strides{}));
+            part = make_pack<P, N>(
+                [&](int lane) { return is_inside ? lane_of<P, N>(more, lane) : lane_of<P, N>(part, lane); });
         }
-        sums = combine<Combine, Q, N>(sums, part);
+        sums = combine<Combine, Q, N>(sums, convert_pack<Q, P, N>(part));
     }
     auto total = quick::template completed<N>(sums);
     if constexpr (quick::may_fail) {
@@ -160,17 +203,20 @@ struct team_reduce_axis {
         auto start = moved_along(own.position, axis, own.first);
         start[0] = axis == 0 ? own.first : own.column;
         using term = term_place<line_of<decltype(walk.value), stepped_mark + Walk::rank>>;
+        constexpr bool has_room = Walk::rank <= most_narrow_axes;
         if (axis != 0) {
-            total = add_terms<operation, T, N>(
-                sharer, count, sharers, N == 1 || is_contiguous, fault, [&](int k) {
-                    return term{
-                        open_line(walk.value, step{start, axis, static_cast<std::uint32_t>(k)}, fault), 0};
+            total = add_terms<operation, T, N, has_room>(
+                sharer, count, sharers, N == 1 || is_contiguous, fault, [&](int k, int i = 0) {
+                    const step at{start, axis, static_cast<std::uint32_t>(i),
+                                  static_cast<std::uint32_t>(sharers), static_cast<std::uint32_t>(k)};
+                    return term{open_line(walk.value, at, fault), 0};
                 });
         } else if (count > 0) {
             const auto line = open_line(walk.value, step{start, 0, 0}, fault);
-            total =
-                add_terms<operation, T, N>(sharer * N, count, sharers * N, N == 1 || is_contiguous, fault,
-                                           [&](int k) { return term{line, static_cast<std::uint32_t>(k)}; });
+            total = add_terms<operation, T, N, has_room>(
+                sharer * N, count, sharers * N, N == 1 || is_contiguous, fault, [&](int k, int i = 0) {
+                    return term{line, static_cast<std::uint32_t>(k + i * (sharers * N))};
+                });
         }
         fault.report(walk.faults);
         return total;

@@ -20,6 +20,15 @@ WEFT_KERNEL_FUNCTION int computed_once(int value) {
     return value;
 }
 
+/// An array's integers, converted.
+template <class Line>
+inline constexpr bool converts_integers = false;
+
+template <class To, class Result, integer From, class Loaded>
+inline constexpr bool converts_integers<
+    map_line<convert_to<To>, Result, types<From>, bundle_of<std::index_sequence<0>, Loaded>>> =
+    is_strided_line<Loaded>;
+
 /// A thread takes `Packs` packs of N, of a line along `Axis`. `Definitions` are the readers of the `Kept`
 /// values.
 template <int N, int Packs, std::size_t Rank, int Axis, int ResultBytes, class Kept, class Definitions,
@@ -147,10 +156,26 @@ private:
         if constexpr (IsDue) {
             if (!item_of<K>(definitions).applies || own.length == 0) return;
             const auto place_of = places_in(own, item_of<K>(definitions).reader);
-            for_kept_packs(own, [&](int i, int j, const scope& values) {
+            const auto keep = [&](int i, int j, const auto& values) {
                 const auto at = place_of(j);
                 item_of<K>(own.kept[i]) = at.line.template read<N>(at.column, own.fault, values);
-            });
+            };
+            if constexpr (converts_integers<typename decltype(place_of(0))::line_type>) {
+                // Under a branch for each, a load would wait until the one before it was converted. So in
+                // place of a pack past the end, the line's first is read.
+                const auto keep_first = [&](auto count) {
+                    constexpr int packs = decltype(count)::value;
+                    WEFT_UNROLL
+                    for (int i = 0; i < packs; ++i) {
+                        const int j = own.first + i * own.step;
+                        keep(i, j < own.length ? j : 0, contiguous{});
+                    }
+                };
+                grid.length <= 2 * own.step ? keep_first(std::integral_constant<int, 2>{})
+                                            : keep_first(std::integral_constant<int, Packs>{});
+            } else {
+                for_kept_packs(own, keep);
+            }
         }
     }
 

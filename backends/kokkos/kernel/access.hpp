@@ -275,15 +275,16 @@ struct access {
         } else if constexpr ((Rank & stepped_mark) != 0 && counts_narrowly<Rank>) {
             const int start = distance<int, 0>([&](std::size_t axis) { return position.start[axis]; });
             return {first,
-                    start + static_cast<int>(position.steps * position.step_length) *
+                    start + static_cast<int>(position.skipped + position.steps * position.step_length) *
                                 stride_along<int>(position.axis),
                     static_cast<int>(strides[0])};
         } else if constexpr ((Rank & stepped_mark) != 0) {
             const Cursor start =
                 first + distance<int64_t, 0>([&](std::size_t axis) { return position.start[axis]; });
-            return {
-                advanced(start, position.steps, stride_along<int64_t>(position.axis) * position.step_length),
-                strides[0]};
+            const auto along = stride_along<int64_t>(position.axis);
+            return {advanced(advanced(start, position.skipped, along), position.steps,
+                             along * position.step_length),
+                    strides[0]};
         } else if constexpr (counts_narrowly<Rank>) {
             return {first, distance<int, 1>([&](std::size_t axis) { return position[axis]; }),
                     static_cast<int>(strides[0])};

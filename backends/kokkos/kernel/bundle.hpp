@@ -98,6 +98,7 @@ struct per_axis<Marked> {
     std::uint32_t steps;
     std::uint32_t step_length =
         1;  ///< apart from `steps`, so that a constant number of those takes no multiplication
+    std::uint32_t skipped = 0;  ///< single steps that come before those
 };
 
 /// A loop that is sure to be unrolled, so that the arrays it indexes stay in registers.
