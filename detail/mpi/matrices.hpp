@@ -120,7 +120,7 @@ auto made_matrix(Run& run, const Matrix& whole) {
     using T = typename Matrix::value_type;
     using index = index_for<Matrix>;
     if constexpr (!can_store_matrices<Run>()) {
-        const auto none = mpi::kept_matrix(run, no_matrix<B, T, index>());
+        auto none = mpi::kept_matrix(run, no_matrix<B, T, index>());
         if constexpr (axis_of<Matrix> == 0) {
             return make_transposed(none);
         } else {
@@ -128,8 +128,8 @@ auto made_matrix(Run& run, const Matrix& whole) {
         }
     } else if constexpr (made_by<Matrix, selected_rows>) {
         const window taken = window{0, 1, whole.shape[0]}.through(child<1>(whole).op.slices[0]);
-        const auto part = mpi::kept_matrix(run, mpi::sliced_matrix_of<B, axis_of<Matrix> == 1>(
-                                                    mpi::with_stored_values(run, child<0>(whole)), taken));
+        auto part = mpi::kept_matrix(run, mpi::sliced_matrix_of<B, axis_of<Matrix> == 1>(
+                                              mpi::with_stored_values(run, child<0>(whole)), taken));
         if constexpr (axis_of<Matrix> == 0) {
             return make_transposed(part);
         } else {
@@ -177,7 +177,7 @@ template <class Run, class Node, class Matrix>
 auto stored_for_rows(Run& run, const Node& whole, const typename Node::op_type& op, const Matrix& ready,
                      const division& rows) {
     using T = typename Node::value_type;
-    const auto result = run.template divided_temporary<T, Node::rank - 1>(whole.shape, rows);
+    auto result = run.template divided_temporary<T, Node::rank - 1>(whole.shape, rows);
     const auto own = mpi::own_rows(result);
     mpi::settle_totals_in(run, ready);
     if (element_count(own.shape) > 0) {

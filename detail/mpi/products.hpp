@@ -91,7 +91,7 @@ auto transposed_product(Run& run, const Product& whole) {
     }();
     const message_room room = room_for_listed<T, axis>(run, owners, whole.shape);
     const auto parts = room.as_rows<T, axis>(with_extent<axis>(whole.shape, owners.listed));
-    const auto result = run.template divided_temporary<T, axis>(whole.shape, pattern.column_division());
+    auto result = run.template divided_temporary<T, axis>(whole.shape, pattern.column_division());
     run.move(make_constant(std::bit_cast<T>(kokkos::identity_of<add, in_kernel<T>>())),
              mpi::own_rows(result));
     mpi::settle_totals_in(run, matrix);

@@ -70,7 +70,7 @@ csr<T, backend::distributed<B>, Index> kronecker_product(const divided_matrix_no
                              {times(left.shape[0], right.shape[0]), times(left.shape[1], right.shape[1])});
     const shape_of_rank<2> shape{left.shape[0] * right.shape[0], left.shape[1] * right.shape[1]};
     const row_range own = own_block(even_division(shape[0]));
-    const int64_t height = larger<int64_t>(right.shape[0], 1);
+    const auto height = larger<int64_t>(right.shape[0], 1);
     const int64_t filled = smaller(own.last, divide_up(own.first, height) * height);
     const int64_t started = larger(filled, own.last / height * height);
 
