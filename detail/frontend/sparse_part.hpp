@@ -28,6 +28,9 @@ device_array<T> part_on(const Range& range) {
 template <class B, class T, dense_operand E>
 device_array<T> part_on(const E& source) {
     static_assert(rank_of<E> == 1, "Each part of a sparse matrix has rank 1.");
+    static_assert(!distributed_backend<backend_of<E>>,
+                  "Distributed parts make a distributed coo: for a matrix on one process, give local(x), or "
+                  "to<inner_backend<B>>(x).");
     require_part_kind<value_of<E>, T>();
     const auto& graph = access::graph(source);
     if constexpr (!one_of<backend_of<E>, B, shell::any_backend>) {

@@ -18,12 +18,13 @@ void arrays(vector<float, D>& x, matrix<float, D>& m, vector<int, D>& ids, vecto
 
 void matrices(vector<float, D>& x, vector<int, D>& ids, const csr<float, D>& a, const csr<float>& whole,
               matrix<float, D>& m) {
-    x = matmul(whole, x);         // This operation needs a whole operand
-    x = matmul(matmul(a, a), x);  // The right factor of a product of sparse matrices cannot
-    (void)eval(whole * m);        // A sparse matrix that meets distributed arrays
-    x = matmul(a(ids), x);        // A distributed sparse matrix takes slices
-    (void)multi_dot(m, m, m);     // is not distributed: write the products with matmul
-    (void)amg(a);                 // does not cross processes: precondition with jacobi
+    x = matmul(whole, x);           // This operation needs a whole operand
+    x = matmul(matmul(a, a), x);    // The right factor of a product of sparse matrices cannot
+    (void)eval(whole * m);          // A sparse matrix that meets distributed arrays
+    x = matmul(a(ids), x);          // A distributed sparse matrix takes slices
+    coo<float>(2, 2, ids, {}, {});  // Distributed parts make a distributed coo
+    (void)multi_dot(m, m, m);       // is not distributed: write the products with matmul
+    (void)amg(a);                   // does not cross processes: precondition with jacobi
 }
 
 void memory(vector<float, D>& x, float* first, std::istream& stream) {
