@@ -61,7 +61,7 @@ template <class Semiring>
 concept takes_softmax = requires { typename Semiring::exponential; };
 
 template <class Product>
-concept suits_slices = Product::rank == 1 && !takes_softmax<typename Product::op_type::semiring> &&
+concept suits_slices = !takes_softmax<typename Product::op_type::semiring> &&
                        !requires { requires Product::op_type::semiring::adds_pairwise; };
 
 template <class Product>

@@ -15,14 +15,14 @@ enum class strategy {
     narrow_rows,  ///< SpMM: the same, without opening the dense rows ahead
     merge_path,   ///< SpMV or SpMM: teams take equal shares of the entries and row ends
     columns,      ///< SpMV: see transposed_origin.hpp. It falls back where that matrix proves unsuited
-    slices,       ///< SpMV: a lane or a thread takes each row of a frozen matrix's slice
+    slices,       ///< SpMV or a narrow SpMM: a lane or a thread takes each row of a frozen matrix's slice
 };
 
 /// An offloaded kernel cannot read the slices that were made for its device's teams.
 inline bool reads_slices(const kernel& work, bool in_teams) {
     if (!work.type->may_read_slices) return false;
     const row_slices* layout = work.matrix->slices;
-    return layout != nullptr && layout->kind != slice_kind::none && layout->for_teams == in_teams;
+    return layout != nullptr && layout->serves(work.domain) && layout->for_teams == in_teams;
 }
 
 /// For `explain`. It is empty unless the kernel has a sparse product.

@@ -37,7 +37,8 @@ struct slicing_rules {
     double narrow_cost = 0;
     double wide_cost = 0;
     double compressed_cost = 0;
-    double row_cost = 0;  ///< of a compressed row
+    double row_cost = 0;        ///< of a compressed row
+    int64_t widest_factor = 0;  ///< the most columns of a dense matrix that it multiplies by slices
 };
 
 struct row_slices {
@@ -45,6 +46,7 @@ struct row_slices {
     bool for_teams = false;
     bool leaves_long_rows = false;
     int64_t longest_row = 0;
+    int64_t widest_factor = 0;
     int64_t height = tallest_slice;
     int64_t run = 1;  ///< the neighbouring columns that a code stands for, as in a dense block
     int64_t bytes = 0;
@@ -57,6 +59,12 @@ struct row_slices {
     std::string remark{};                       ///< the layout and the reason
 
     [[nodiscard]] bool is_coded() const { return kind == slice_kind::narrow || kind == slice_kind::wide; }
+
+    /// Whether a product of this shape reads it.
+    [[nodiscard]] bool serves(any_shape product) const {
+        return kind != slice_kind::none &&
+               (product.size() == 1 || (product.back() > 0 && product.back() <= widest_factor));
+    }
 };
 
 /// The pattern that products read a frozen matrix through. It owns the values, and their layout.

@@ -182,6 +182,7 @@ private:
                 .for_teams = rules_.for_teams,
                 .leaves_long_rows = has_long_rows_,
                 .longest_row = rules_.longest_row,
+                .widest_factor = rules_.widest_factor,
                 .height = height,
                 .run = run_of(kind),
                 .bytes = count * bytes_of_slot(kind),

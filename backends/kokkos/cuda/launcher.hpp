@@ -284,7 +284,7 @@ public:
 
     void slices([[maybe_unused]] const slice_grid& grid,
                 [[maybe_unused]] const team_step& step) const override {
-        if constexpr (has_frozen_product<Statement>) {
+        if constexpr (has_frozen_product<Statement> && Statement::rank == 1) {
             using factors = factors_for<product_of<Statement>>;
             const row_slices& layout = *work.matrix->slices;
             const auto start = [&](auto is_coded) {
