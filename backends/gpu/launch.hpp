@@ -5,6 +5,7 @@
 #include <weft/backends/gpu/ordered_scatter.hpp>
 #include <weft/backends/gpu/row_totals_launch.hpp>
 #include <weft/backends/gpu/scatter_launch.hpp>
+#include <weft/backends/gpu/segments_launch.hpp>
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/gpu/slices_launch.hpp>
 #include <weft/backends/gpu/walk_launch.hpp>
@@ -18,6 +19,7 @@
 //     Launcher(const kernel&, team_variant);
 //     static constexpr bool can_order_teams;
 //     static constexpr bool adds_packs;         whether one atomic addition takes four floats
+//     static constexpr bool has_resident_teams;    whether a team can take all of a multiprocessor
 //     static bool keeps_lines();                whether it has loops for whole lines and pairs of lines
 //     static bool works_solo(const kernel&);    whether each team is one thread
 //     static bool ran_in_slabs<B, Statements...>(const slab_plan&, follow_up combine);
@@ -51,8 +53,11 @@ public:
                 if constexpr (has_frozen_product<Statement>) {
                     if (launcher.variant.sliced) return launch_slices<B>(launcher, totals);
                 }
-                launch_sparse_product<B, typename child_type<csr_part::offsets, matrix>::value_type>(
-                    launcher, totals, has_shifted_rows<matrix>);
+                using index = typename child_type<csr_part::offsets, matrix>::value_type;
+                if constexpr (has_segmentable_product<Statement> && Launcher<Statement>::has_resident_teams) {
+                    if (launched_with_hot_columns<B, index>(launcher, totals)) return;
+                }
+                launch_sparse_product<B, index>(launcher, totals, has_shifted_rows<matrix>);
             } else {
                 if constexpr (may_take_inverse<Statement>) {
                     if (suits_inverse(work) && !Launcher<Statement>::works_solo(work) &&

@@ -3,6 +3,7 @@
 #include <weft/backends/gpu/grids.hpp>
 #include <weft/backends/gpu/scan_grid.hpp>
 #include <weft/backends/gpu/scatter_grid.hpp>
+#include <weft/backends/gpu/segment_grid.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/gpu/variant.hpp>
 
@@ -50,6 +51,12 @@ public:
     [[nodiscard]] virtual bool can_add_by_columns() const { return false; }
     virtual void add_by_columns(const team_step& /*step*/) const {}
     virtual void write_sums(const team_step& /*step*/) const {}
+
+    // Likewise for `strategy::hot_columns`.
+    [[nodiscard]] virtual resident_room room_for_hot_columns() const { return {}; }
+    virtual void pack_hot_columns(const segment_grid& /*grid*/, const team_step& /*step*/) const {}
+    virtual void sum_segments(const segment_grid& /*grid*/, const team_step& /*step*/) const {}
+    virtual void join_segments(const segment_grid& /*grid*/, const team_step& /*step*/) const {}
 
 protected:
     ~team_launcher() = default;

@@ -28,12 +28,14 @@ struct merge_path_grid {
     [[nodiscard]] bool splits_rows() const { return longest_row > longest_whole_row; }
 };
 
-/// The other way to divide an SpMV, for a frozen matrix: see slices_launch.hpp.
+/// The other way to divide a product, for a frozen matrix: see slices_launch.hpp.
 struct slice_grid {
+    int64_t parts = 0;
     int64_t rows = 0;
-    int64_t rounds = 1;  ///< the windows of rows that a team takes
+    int64_t rounds = 1;  ///< the parts that a team takes
     int64_t kind = 0;    ///< a `slice_kind`
     int64_t run = 1;
+    int64_t packs = 1;  ///< in a row of the result
 };
 
 }  // namespace weft::detail

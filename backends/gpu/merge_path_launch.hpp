@@ -11,10 +11,24 @@
 
 namespace weft::detail {
 
+/// As far as is known without a sample. The first-level cache holds a short operand, and the table of a very
+/// long one's ranks would outgrow the matrix.
+inline bool may_have_hot_columns(const kernel& work, const resident_room& room) {
+    if (!work.type->may_sum_segments || room.teams == 0) return false;
+    const pattern_facts& matrix = *work.matrix;
+    constexpr int64_t most_counted = std::numeric_limits<int>::max() / 2;
+    return matrix.entries >= least_skewed_entries() && matrix.cols > 2 * room.hot_columns() &&
+           matrix.cols <= smaller(2 * matrix.entries, most_counted) &&
+           matrix.rows + matrix.entries / segmented_tile <= most_counted &&
+           compressed_rows_of(matrix).is_skewed().value_or(true);
+}
+
 /// `cache_bytes` is 0 on a device that cannot add atomically.
-inline strategy gpu_strategy(const kernel& work, bool solo, std::size_t cache_bytes) {
+inline strategy gpu_strategy(const kernel& work, bool solo, std::size_t cache_bytes,
+                             const resident_room& room = {}) {
     if (solo) return strategy::rows;
     if (reads_slices(work, true)) return strategy::slices;
+    if (may_have_hot_columns(work, room)) return strategy::hot_columns;
     return cache_bytes > 0 && reads_large_transpose(work, cache_bytes) ? strategy::columns
                                                                        : strategy::merge_path;
 }

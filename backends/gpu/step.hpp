@@ -19,7 +19,7 @@ struct team_step {
     void* pages = nullptr;  ///< null unless the columns are compressed: see paged_columns.hpp
     void* codes = nullptr;
     void* row_pieces = nullptr;    ///< each task's partial sums of the split rows that it ends and leaves
-    void* sums = nullptr;          ///< the atomic accumulators of a transposed SpMV
+    void* sums = nullptr;          ///< the atomic accumulators of a transposed SpMV, or the sums of segments
     void* row_arrivals = nullptr;  ///< if set, counts a split row's pieces; the last team finishes the row
     void* totals = nullptr;        ///< a section for each reduction, with a total for each team
     int64_t section = 0;           ///< the bytes in a section

@@ -205,11 +205,39 @@ inline constexpr int pages_per_task = 8;
 inline constexpr int strip_length = 16;
 inline constexpr int longest_row_without_strips = 64;
 
+/// An SpMV with fewer entries does not look for hot columns, which take two more launches. Tests lower it.
+inline int64_t& least_skewed_entries() {
+    static int64_t least = int64_t{1} << 22;
+    return least;
+}
+
+/// A matrix is skewed if two samples of this many entries have that many columns in common. The hot ones then
+/// have about a fifth of the entries, or more.
+inline constexpr int skew_samples = 4096;
+inline constexpr int least_shared_columns = 128;
+inline constexpr int64_t samples_for_hot_column = 32;
+
+/// The threads of a team that has a multiprocessor to itself, and the sixteenths of its shared memory that
+/// hold hot columns. The rest serves as first-level cache, without which few loads could be in flight.
+inline constexpr int resident_team_size = 1024;
+inline constexpr int64_t hot_sixteenths = 9;
+
+/// In a segmented sum: the neighbouring entries of a thread, and those of a warp.
+inline constexpr int segmented_run = 4;
+inline constexpr int segmented_tile = segmented_run * warp_size;
+
+/// A thread joins the segments of this many rows, each of up to so many tiles.
+inline constexpr int rows_joined_at_once = 4;
+inline constexpr int64_t tiles_of_lone_thread = 64;
+
 /// In a frozen matrix's slices: the slots that a thread loads before it uses the first, the most windows of
 /// rows that a team takes, and the entries that the device multiplies in twice the time of one thread's slot.
 inline constexpr int slots_in_flight = 4;
 inline constexpr int64_t most_windows_of_team = 16;
 inline constexpr int64_t entries_for_sliced_term = int64_t{1} << 17;
+
+/// Each pack of a dense factor's row loads the slot again, so wider ones take the merge path.
+inline constexpr int64_t widest_sliced_factor = 8;
 
 /// In a transposed SpMV, the entries that a team adds atomically, and the sums that an epilogue team takes.
 inline constexpr int added_entries = 16 * team_size;

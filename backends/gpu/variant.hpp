@@ -127,7 +127,9 @@ inline bool is_worth_staging_rows(const kernel& work, int pack) {
 
 WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs, bool has_siblings) {
     const int pack = team_pack(*work.type, work.rank());
-    if (!solo && reads_slices(work, true)) return {.sliced = true};
+    const auto has_whole_packs = [&] { return work.extent(0) % pack == 0 && allows_packs(work, pack); };
+    if (!solo && reads_slices(work, true))
+        return {.pack = pack > 1 && has_whole_packs() ? pack : 1, .sliced = true};
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     if (!solo && !has_siblings && suits_short_walks(work)) return {.boxed = true};
@@ -137,8 +139,7 @@ WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool ad
         const bool has_few_totals = work.is(kernel_kind::axis_reduction) && !solo &&
                                     work.positions() <= most_terms_of_small_reduction &&
                                     pack * work.operands[0].element_bytes() > int64_t{team_pack_bytes};
-        const int whole =
-            !has_few_totals && work.extent(0) % pack == 0 && allows_packs(work, pack) ? pack : 1;
+        const int whole = !has_few_totals && has_whole_packs() ? pack : 1;
         const bool stages_rows = !solo && is_worth_staging_rows(work, whole);
         return {.pack = whole,
                 .solo = solo,

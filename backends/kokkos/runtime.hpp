@@ -98,6 +98,10 @@ WEFT_OUT_OF_LINE void require_running() {
     if (!is_running()) throw backend_error("Kokkos has been finalized, so nothing more can be evaluated");
 }
 
+#endif
+
+#if WEFT_DEFINITIONS || defined(KOKKOS_ENABLE_CUDA)
+
 /// Shows the calling thread's work in its lifetime to Kokkos Tools, as a launch.
 class shown_to_tools {
 public:

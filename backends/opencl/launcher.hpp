@@ -22,14 +22,14 @@ struct program_family {
     describer of_type;
     argument_layout layout;
     leaf_table leaves;
-    std::array<char, 24> tags{};
+    std::array<char, 26> tags{};
     mutable variant_tags<std::pair<const void*, std::vector<leaf_facts>>> paired_tags;
 
     program_family(describer type, const term& first) : of_type(type), layout(first), leaves({&first, 1}) {}
 
     /// Stands for a variant's source. All else that changes it follows from the type and the device.
     [[nodiscard]] const void* tag_of(team_variant variant) const {
-        const std::size_t form = variant.sliced                            ? 11
+        const std::size_t form = variant.sliced                            ? (variant.pack > 1 ? 12 : 11)
                                  : variant.inverts                         ? 10
                                  : variant.boxed                           ? 9
                                  : variant.halves_bins                     ? 8
@@ -49,6 +49,7 @@ public:
     /// OpenCL 1.2 orders no memory between work-groups.
     static constexpr bool can_order_teams = false;
     static constexpr bool adds_packs = false;
+    static constexpr bool has_resident_teams = false;
     static bool keeps_lines() { return !current_device().prefers_solo; }
 
     /// That is also the way on a device whose work-groups or local memory are too small for teams.

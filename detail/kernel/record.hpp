@@ -109,6 +109,7 @@ struct kernel_type {
     bool has_half_rows;    ///< and those hold 16-bit reals
     bool may_read_transpose;  ///< see transposed_origin.hpp
     bool may_read_slices;     ///< of a frozen matrix
+    bool may_sum_segments;    ///< an SpMV can find its terms without knowing their rows
 };
 
 struct kernel {

@@ -138,6 +138,15 @@ concept has_transposable_product = has_product<Statement> && may_read_transpose<
 template <class Statement>
 concept has_frozen_product = has_product<Statement> && may_read_slices<product_of<Statement>>;
 
+/// A transpose that is read in place spends its time on gathering the values.
+template <class Product>
+concept may_sum_segments = Product::rank == 1 && suits_slices<Product> && !may_read_transpose<Product> &&
+                           !has_shifted_rows<child_type<0, Product>> &&
+                           !contains(loaded_axes<child_type<csr_part::values, child_type<0, Product>>>, 1);
+
+template <class Statement>
+concept has_segmentable_product = has_product<Statement> && may_sum_segments<product_of<Statement>>;
+
 template <class Statement>
 concept weighs_by_softmax =
     has_product<Statement> && takes_softmax<typename product_of<Statement>::op_type::semiring>;
@@ -237,6 +246,7 @@ inline constexpr kernel_type kernel_type_of{
     .stages_rows = multiplies_array_rows<Statement>,
     .has_half_rows = multiplies_half_rows<Statement>,
     .may_read_transpose = has_transposable_product<Statement>,
-    .may_read_slices = has_frozen_product<Statement>};
+    .may_read_slices = has_frozen_product<Statement>,
+    .may_sum_segments = has_segmentable_product<Statement>};
 
 }  // namespace weft::detail

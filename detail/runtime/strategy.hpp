@@ -9,12 +9,13 @@
 namespace weft::detail {
 
 /// How a sparse matrix is multiplied by a dense operand. Each back end chooses in one function, from sizes,
-/// strides and layouts alone, so that `explain` can ask it too.
+/// strides, layouts and what is cached with the pattern, so that `explain` can ask it too.
 enum class strategy {
     rows,         ///< SpMV or SpMM: a thread takes whole rows
     narrow_rows,  ///< SpMM: the same, without opening the dense rows ahead
     merge_path,   ///< SpMV or SpMM: teams take equal shares of the entries and row ends
     columns,      ///< SpMV: see transposed_origin.hpp. It falls back where that matrix proves unsuited
+    hot_columns,  ///< SpMV: see gpu/hot_columns.hpp. It falls back where the matrix proves not to be skewed
     slices,       ///< SpMV or a narrow SpMM: a lane or a thread takes each row of a frozen matrix's slice
 };
 
@@ -38,6 +39,10 @@ WEFT_OUT_OF_LINE std::string remark_on_strategy(const kernel& work, strategy (*c
                 chosen == strategy::rows          ? " by rows"
                 : chosen == strategy::slices      ? " by slices"
                 : chosen == strategy::narrow_rows ? " by narrow rows"
+                : chosen == strategy::hot_columns
+                    ? (compressed_rows_of(*work.matrix).is_skewed()
+                           ? " by segmented sums, with the hot columns in shared memory"
+                           : " along the merge path, or with hot columns if its first product finds some")
                 : chosen == strategy::merge_path
                     ? " along the merge path"
                     : " by columns, in the stored matrix's order, where its pattern suits that",

@@ -30,6 +30,21 @@ struct task_table {
     shared_buffer codes = no_storage();
 };
 
+/// Where rows end in each tile of a skewed pattern's entries. See gpu/segments_launch.hpp.
+struct segment_table {
+    int64_t tiles = 0;
+    shared_buffer ends = no_storage();
+    shared_buffer tile_slots = no_storage();  ///< as int, where the sum of each tile's first segment goes
+    shared_buffer row_slots = no_storage();   ///< the same for each row
+};
+
+/// A pattern's most used columns. See gpu/hot_columns.hpp.
+struct hot_column_table {
+    int64_t count = 0;
+    shared_buffer columns = no_storage();  ///< as int, the hottest first
+    shared_buffer codes = no_storage();  ///< each entry's column, or the complement of its place among those
+};
+
 /// Consecutive rows of one length, each with the columns of the one before plus a step. See
 /// repeating_rows.hpp.
 struct row_run {
@@ -84,6 +99,22 @@ public:
         return cached(repeating_, build);
     }
 
+    template <class Build>
+    const segment_table& segments(const Build& build) const {
+        return cached(segments_, build);
+    }
+
+    /// Nothing until `segments` has been asked.
+    [[nodiscard]] std::optional<bool> is_skewed() const {
+        const fork_safe_mutex::guard lock(mutex_);
+        return segments_ ? std::optional(segments_->tiles > 0) : std::nullopt;
+    }
+
+    template <class Build>
+    const hot_column_table& hot_columns(const Build& build) const {
+        return cached(hot_columns_, build);
+    }
+
     /// What a solver has found out about one triangle. Only <weft/solve.hpp> knows its type.
     template <class Build>
     const counted_ptr<ref_counted>& analysis(bool of_upper, const Build& build) const {
@@ -102,6 +133,8 @@ private:
     mutable fork_safe_mutex mutex_;
     mutable std::forward_list<std::pair<partition_key, task_table>> partitions_;
     mutable std::optional<std::vector<repeating_rows>> repeating_;
+    mutable std::optional<segment_table> segments_;
+    mutable std::optional<hot_column_table> hot_columns_;
     mutable std::optional<counted_ptr<ref_counted>> analyses_[2];
 };
 

@@ -67,6 +67,11 @@ struct row_slices {
     }
 };
 
+/// A frozen matrix shares what is cached with the pattern that it was made from.
+inline const pattern_facts& compressed_rows_of(const pattern_facts& matrix) {
+    return matrix.slices != nullptr ? *matrix.slices->compressed : matrix;
+}
+
 /// The pattern that products read a frozen matrix through. It owns the values, and their layout.
 template <class Index>
 class frozen_pattern : public csr_pattern<Index> {

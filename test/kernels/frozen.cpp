@@ -186,3 +186,36 @@ TEST_CASE("complex diagonals that differ only in their imaginary parts stay apar
         CHECK(to_host(matmul(adjoint(matrix), vec<C>(x))) == expected);
     }
 }
+
+TEST_CASE("a frozen matrix multiplies dense ones of each narrow width, and fuses with them") {
+    for (const auto& [layout, a] : frozen_cases()) {
+        if (a.rows > 10'000) continue;
+        const auto matrix = weft::freeze(upload<float>(a));
+        constexpr int64_t pitch = 12;
+        const doubles x = reference::small_values<double>(50 * pitch, 1);
+        const mat<float> features(50, pitch, reference::as<float>(x));
+        ints ids(static_cast<std::size_t>(a.cols), 777);
+        for (const int64_t column : a.columns)
+            ids[static_cast<std::size_t>(column)] = static_cast<int>(column % 50);
+
+        // Whole packs, an offset that allows none, and a width past the slices'.
+        for (const auto& [first, width] :
+             {std::pair<int64_t, int64_t>{0, 8}, {1, 4}, {0, 7}, {0, 1}, {0, 12}}) {
+            if (layout.empty() && width != 8 && width != 7) continue;
+            INFO(a.rows << " by " << a.cols << " by " << width << ", " << matrix.layout());
+            doubles expected = reference::multiply(a, width, [&, left = first](int64_t k, int64_t j) {
+                return reference::at(x, k % 50 * pitch + left + j);
+            });
+            for (double& each : expected) each = std::max(each + 3, 0.0);
+            const auto layer = [&, columns = slice(first, first + width)] {
+                return to_host(relu(matmul(matrix, inlined(features(vec<int>(ids), columns))) + 3));
+            };
+            CHECK_EQUAL_ELEMENTS(layer(), reference::as<float>(expected));
+            if (a.columns.empty() || width != 8) continue;
+            int& last = ids[static_cast<std::size_t>(a.columns.back())];
+            const int sound = std::exchange(last, 99);
+            CHECK_REFUSED(weft::index_error, "index 99 is outside [0, 50)", layer());
+            last = sound;
+        }
+    }
+}

@@ -81,6 +81,16 @@ public:
                   sizeof(shared_memory), step);
     }
 
+    static weft::detail::resident_room room_of_residents() { return {3, 1024}; }
+
+    template <class Skeleton>
+    static void run_resident(const Skeleton& skeleton, const weft::detail::team_step& step,
+                             std::int64_t count) {
+        using shared_memory = typename Skeleton::shared_memory;
+        run_teams([skeleton](void* shared) { skeleton(instance(), *static_cast<shared_memory*>(shared)); },
+                  static_cast<std::size_t>(std::max<std::int64_t>(count, 1)) * sizeof(shared_memory), step);
+    }
+
 private:
     static constexpr std::size_t most_shared_bytes = std::size_t{48} << 10;  // of a team, on any GPU
     static constexpr std::align_val_t shared_alignment{64};

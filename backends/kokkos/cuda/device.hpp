@@ -4,6 +4,7 @@
 
 #if defined(KOKKOS_ENABLE_CUDA)
 
+#include <weft/backends/gpu/segment_grid.hpp>
 #include <weft/backends/gpu/step.hpp>
 #include <weft/backends/kokkos/cuda/multiprocessor.hpp>
 #include <weft/backends/kokkos/cuda/turn.hpp>
@@ -142,6 +143,27 @@ struct lone_functor {
     }
 };
 
+/// A team that has a multiprocessor to itself.
+struct resident_team {
+    __device__ int64_t number() const { return blockIdx.x; }
+    __device__ int count() const { return static_cast<int>(gridDim.x); }
+    __device__ int thread() const { return static_cast<int>(threadIdx.x); }
+    __device__ int threads() const { return resident_team_size; }
+    __device__ void barrier() const { __syncthreads(); }
+
+    template <class T>
+    __device__ T from_earlier_lane(T value, int back) const {
+        return cuda_team::shuffled<true>(value, back);
+    }
+};
+
+template <class Skeleton>
+__global__ __launch_bounds__(resident_team_size, 1) void resident_kernel(const Skeleton skeleton) {
+    extern __shared__ uint4 resident_memory[];
+    await_earlier_launch();
+    skeleton(resident_team{}, *reinterpret_cast<typename Skeleton::shared_memory*>(resident_memory));
+}
+
 struct cuda_device {
     static constexpr bool adds_packs = target_multiprocessor.adds_packs;
 
@@ -168,6 +190,28 @@ struct cuda_device {
             launch(Skeleton::name, teams(turn.instance(), teams_of<backend::cuda>(step), step.threads),
                    cuda_functor<Skeleton>{skeleton});
         }
+    }
+
+    static resident_room room_of_residents() {
+        return {
+            properties().multiProcessorCount,
+            static_cast<int64_t>(properties().sharedMemPerMultiprocessor >> 10) * hot_sixteenths / 16 << 10};
+    }
+
+    /// Each team has `count` of the skeleton's `shared_memory`. Kokkos would refuse it more than 48 KB.
+    template <class Skeleton>
+    static void run_resident(const Skeleton& skeleton, const team_step& step, int64_t count) {
+        const std::size_t bytes = static_cast<std::size_t>(count) * sizeof(typename Skeleton::shared_memory);
+        const cuda_turn turn(queued_work::skeleton);
+        const shown_to_tools shown(Skeleton::name);
+        with_room([&] {
+            check_cuda(cudaFuncSetAttribute(resident_kernel<Skeleton>,
+                                            cudaFuncAttributeMaxDynamicSharedMemorySize,
+                                            static_cast<int>(room_of_residents().bytes)));
+            resident_kernel<Skeleton>
+                <<<static_cast<unsigned>(step.teams), resident_team_size, bytes, turn.stream()>>>(skeleton);
+            check_cuda(cudaGetLastError());
+        });
     }
 
 private:

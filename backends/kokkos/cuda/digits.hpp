@@ -3,6 +3,7 @@
 #include <weft/backends/gpu/divisor.hpp>
 #include <weft/backends/kokkos/kernel/bundle.hpp>
 
+#include <bit>
 #include <cstdint>
 
 namespace weft::detail::kokkos {
@@ -77,5 +78,13 @@ struct line_numbers {
         return position;
     }
 };
+
+WEFT_KERNEL_FUNCTION int count_ones(unsigned bits) {
+#if defined(__CUDA_ARCH__)
+    return __popc(bits);
+#else
+    return std::popcount(bits);
+#endif
+}
 
 }  // namespace weft::detail::kokkos

@@ -35,7 +35,8 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
 
     static std::string placement(const kernel& work) {
         return remark_on_strategy(work, [](const kernel& product) {
-            return gpu_strategy(product, false, kokkos::cuda_device::cache_bytes());
+            return gpu_strategy(product, false, kokkos::cuda_device::cache_bytes(),
+                                kokkos::cuda_device::room_of_residents());
         });
     }
 

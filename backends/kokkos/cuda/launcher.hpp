@@ -19,6 +19,7 @@
 #include <weft/backends/kokkos/cuda/split_rows.hpp>
 #include <weft/backends/kokkos/cuda/spmm.hpp>
 #include <weft/backends/kokkos/cuda/spmv.hpp>
+#include <weft/backends/kokkos/cuda/spmv_segments.hpp>
 #include <weft/backends/kokkos/cuda/spmv_slices.hpp>
 #include <weft/backends/kokkos/cuda/spmv_transposed.hpp>
 #include <weft/backends/kokkos/cuda/tiles.hpp>
@@ -47,6 +48,7 @@ class skeleton_launcher final : public team_launcher {
 public:
     static constexpr bool can_order_teams = true;
     static constexpr bool adds_packs = Device::adds_packs;
+    static constexpr bool has_resident_teams = true;
     static bool keeps_lines() { return true; }
     static bool works_solo(const kernel& /*work*/) { return false; }
 
@@ -284,16 +286,16 @@ public:
 
     void slices([[maybe_unused]] const slice_grid& grid,
                 [[maybe_unused]] const team_step& step) const override {
-        if constexpr (has_frozen_product<Statement> && Statement::rank == 1) {
+        if constexpr (has_frozen_product<Statement>) {
             using factors = factors_for<product_of<Statement>>;
+            using output = output_for<Statement>;
             const row_slices& layout = *work.matrix->slices;
             const auto start = [&](auto is_coded) {
-                run(
-                    team_sliced_spmv<factors, output_for<Statement>, is_coded()>{
-                        grid, factors_of<product_of<Statement>>(work),
-                        slice_arrays<typename factors::stored_type>::of(layout),
-                        team_output_of<Statement>(work, step)},
-                    step);
+                run_either<team_sliced_product<widest, factors, output, is_coded()>,
+                           team_sliced_product<1, factors, output, is_coded()>>(
+                    step, grid, divisor::of(grid.packs), factors_of<product_of<Statement>>(work),
+                    slice_arrays<typename factors::stored_type>::of(layout),
+                    team_output_of<Statement>(work, step));
             };
             layout.is_coded() ? start(std::true_type{}) : start(std::false_type{});
         }
@@ -334,14 +336,41 @@ public:
         }
     }
 
+    [[nodiscard]] resident_room room_for_hot_columns() const override { return Device::room_of_residents(); }
+
+    void pack_hot_columns([[maybe_unused]] const segment_grid& grid,
+                          [[maybe_unused]] const team_step& step) const override {
+        if constexpr (has_segmentable_product<Statement>)
+            run(team_hot_elements_of<product_of<Statement>>(work, grid, step), step);
+    }
+
+    void sum_segments([[maybe_unused]] const segment_grid& grid,
+                      [[maybe_unused]] const team_step& step) const override {
+        if constexpr (has_segmentable_product<Statement>)
+            Device::run_resident(
+                with_guard(team_segment_sums_of<product_of<Statement>>(work, grid, step), step), step,
+                grid.kept);
+    }
+
+    void join_segments([[maybe_unused]] const segment_grid& grid,
+                       [[maybe_unused]] const team_step& step) const override {
+        if constexpr (has_segmentable_product<Statement>)
+            run(team_joined_segments_of<Statement>(work, grid, step), step);
+    }
+
 private:
     static constexpr kernel_kind kind = kernel_type_of<Statement>.kind;
     static constexpr int widest = team_pack(kernel_type_of<Statement>, Statement::rank);
     static constexpr bool adds_by_columns = spmv_by_columns<Statement>;
 
     template <class Skeleton>
+    static guarded<Skeleton> with_guard(const Skeleton& skeleton, const team_step& step) {
+        return {skeleton, step.faults.guards ? step.faults.address() : nullptr};
+    }
+
+    template <class Skeleton>
     static void run(const Skeleton& skeleton, const team_step& step) {
-        Device::run(guarded<Skeleton>{skeleton, step.faults.guards ? step.faults.address() : nullptr}, step);
+        Device::run(with_guard(skeleton, step), step);
     }
 
     template <class Skeleton>

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <weft/backends/gpu/step.hpp>
+#include <weft/backends/kokkos/cuda/digits.hpp>
 #include <weft/backends/kokkos/kernel/routine_arguments.hpp>
 #include <weft/backends/kokkos/kernel/writers.hpp>
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 // Runs the routines of detail/sparse/routine.hpp on a GPU, and provides the atomics that they use.
@@ -100,11 +100,7 @@ struct routine_team {
     }
 
     friend WEFT_KERNEL_FUNCTION int count_bits(const routine_team& /*team*/, unsigned bits) {
-#if defined(__CUDA_ARCH__)
-        return __popc(bits);
-#else
-        return std::popcount(bits);
-#endif
+        return count_ones(bits);
     }
 
     template <class T>

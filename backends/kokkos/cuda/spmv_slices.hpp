@@ -6,18 +6,22 @@
 
 namespace weft::detail::kokkos {
 
-/// SpMV over a frozen matrix's slices: a warp takes a slice, and a thread adds up a row. See
-/// detail/sparse/row_slices.hpp.
-template <class Factors, class Output, bool IsCoded>
-struct team_sliced_spmv {
-    static constexpr const char* name = "weft::spmv_slices";
-    static constexpr int resident_teams = IsCoded ? 6 : 5;
+/// SpMV over a frozen matrix's slices: a warp takes a slice, and a thread adds up a row. In a narrow SpMM,
+/// neighbouring threads share a row and take a pack each, so that their loads of the dense factor coalesce.
+/// See detail/sparse/row_slices.hpp.
+template <int N, class Factors, class Output, bool IsCoded>
+struct team_sliced_product {
+    static constexpr bool is_spmv = Output::rank == 1;
+    static constexpr const char* name = is_spmv ? "weft::spmv_slices" : "weft::spmm_slices";
+    static constexpr int resident_teams = N > 1 ? 4 : IsCoded ? 6 : 5;
     static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
     using shared_memory = typename team_output<Output>::shared_memory;
     using T = typename Factors::value_type;
+    using sums = pack<T, N>;
     using stored_type = typename Factors::stored_type;
 
     slice_grid grid;
+    divisor packs;
     Factors factors;
     slice_arrays<stored_type> layout;
     team_output<Output> to;
@@ -25,24 +29,36 @@ struct team_sliced_spmv {
     template <class Team>
     WEFT_KERNEL_FUNCTION void operator()(const Team& team, shared_memory& shared) const {
         team_writer<Output> writer(to);
-        const auto dense = open_line(factors.operand, per_axis<1>{}, writer.fault);
-        const auto rows = static_cast<unsigned>(grid.rows);
-        const auto thread = static_cast<unsigned>(team.thread());
-        auto window = static_cast<unsigned>(team.number() * grid.rounds * slice_window);
-        const unsigned end = smaller(rows, window + static_cast<unsigned>(grid.rounds) * slice_window);
+        const auto dense = opened_operand(writer.fault);
+        auto part = static_cast<unsigned>(team.number() * grid.rounds);
+        const unsigned end =
+            smaller(static_cast<unsigned>(grid.parts), part + static_cast<unsigned>(grid.rounds));
         WEFT_NO_UNROLL
-        for (; window < end; window += slice_window) {
-            const std::int32_t* starts = layout.starts + (window + thread) / warp_size;
-            const unsigned row = window + (IsCoded ? layout.order[window + thread] : thread);
+        for (; part < end; ++part) {
+            unsigned window = part;
+            auto place = static_cast<unsigned>(team.thread());
+            unsigned j = 0;
+            if constexpr (!is_spmv) {
+                place += packs.take_digit(window) * team_size;
+                j = packs.take_digit(place) * N;
+            }
+            window *= slice_window;
+            const std::int32_t* starts = layout.starts + (window + place) / warp_size;
+            const unsigned row = window + (IsCoded ? layout.order[window + place] : place);
             const auto add = [&](auto kind) {
-                return add_row<kind()>(dense, static_cast<unsigned>(starts[0]), starts[1] - starts[0],
-                                       thread % warp_size, writer.fault);
+                return add_row<kind()>(dense, j, static_cast<unsigned>(starts[0]), starts[1] - starts[0],
+                                       place % warp_size, writer.fault);
             };
             constexpr slice_kind one = IsCoded ? slice_kind::narrow : slice_kind::stencil;
             constexpr slice_kind other = IsCoded ? slice_kind::wide : slice_kind::diagonals;
-            const T sum = layout.kind == one ? add(std::integral_constant<slice_kind, one>{})
-                                             : add(std::integral_constant<slice_kind, other>{});
-            if (row < rows) writer.template write<1>(per_axis<1>{}, row, sum);
+            const sums sum = layout.kind == one ? add(std::integral_constant<slice_kind, one>{})
+                                                : add(std::integral_constant<slice_kind, other>{});
+            if (row >= static_cast<unsigned>(grid.rows)) continue;
+            if constexpr (is_spmv) {
+                writer.template write<1>(per_axis<1>{}, row, sum);
+            } else {
+                writer.template write<N>(start_of_row(row), j, sum);
+            }
         }
         writer.finish(team, shared);
     }
@@ -50,12 +66,32 @@ struct team_sliced_spmv {
 private:
     /// Diagonals have no codes to hold.
     static constexpr int in_flight =
-        !IsCoded && sizeof(T) <= sizeof(double) ? 2 * slots_in_flight : slots_in_flight;
+        !IsCoded && sizeof(sums) <= sizeof(double) ? 2 * slots_in_flight : slots_in_flight;
+
+    /// A vector is opened once, and a matrix at each entry's column.
+    WEFT_KERNEL_FUNCTION auto opened_operand([[maybe_unused]] fault_note& fault) const {
+        if constexpr (is_spmv) {
+            return open_line(factors.operand, per_axis<1>{}, fault);
+        } else {
+            return nullptr;
+        }
+    }
+
+    template <class Line>
+    WEFT_KERNEL_FUNCTION sums read_operand([[maybe_unused]] const Line& dense, int column,
+                                           [[maybe_unused]] unsigned j, fault_note& fault) const {
+        if constexpr (is_spmv) {
+            return dense.template read<1>(column, fault, unit_strides{});
+        } else {
+            return open_line(factors.operand, start_of_row(column), fault)
+                .template read<N>(j, fault, unit_strides{});
+        }
+    }
 
     /// Each kind of load is issued for several slots before any is used, to overlap their latencies.
     template <slice_kind Kind, class Line>
-    WEFT_KERNEL_FUNCTION T add_row(const Line& dense, std::uint64_t first, int count, unsigned lane,
-                                   fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION sums add_row(const Line& dense, unsigned j, std::uint64_t first, int count,
+                                      unsigned lane, fault_note& fault) const {
         using code = std::conditional_t<Kind == slice_kind::narrow, std::uint16_t, std::uint32_t>;
         constexpr bool is_constant = Kind == slice_kind::stencil;
         const int run = IsCoded ? layout.run : 1;
@@ -65,7 +101,7 @@ private:
             IsCoded ? static_cast<const code*>(layout.codes) + (first * warp_size + lane) : nullptr;
         const stored_type* values =
             layout.values + (first * static_cast<unsigned>(pitch) + (is_constant ? 0 : lane));
-        T sum = Factors::template zero<1>();
+        sums sum = Factors::template zero<N>();
         WEFT_NO_UNROLL
         for (; count > 0; count -= in_flight, slots += in_flight, values += in_flight * pitch) {
             int column[in_flight];
@@ -81,7 +117,7 @@ private:
             WEFT_NO_UNROLL
             for (int k = 0; k < run; ++k) {
                 stored_type stored[in_flight] = {};
-                T operand[in_flight] = {};
+                sums operand[in_flight] = {};
                 WEFT_UNROLL
                 for (int i = 0; i < in_flight; ++i) {
                     const stored_type* value = values + i * pitch + k * warp_size;
@@ -89,13 +125,12 @@ private:
                 }
                 WEFT_UNROLL
                 for (int i = 0; i < in_flight; ++i) {
-                    if (has_entry[i])
-                        operand[i] = dense.template read<1>(column[i] + k, fault, unit_strides{});
+                    if (has_entry[i]) operand[i] = read_operand(dense, column[i] + k, j, fault);
                 }
                 WEFT_UNROLL
                 for (int i = 0; i < in_flight; ++i) {
                     if (has_entry[i])
-                        sum = Factors::template add_term<1>(sum, factors.value_from(stored[i], 0, 0, fault),
+                        sum = Factors::template add_term<N>(sum, factors.value_from(stored[i], 0, 0, fault),
                                                             operand[i]);
                 }
             }

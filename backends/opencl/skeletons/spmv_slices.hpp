@@ -2,21 +2,22 @@
 
 #include <string_view>
 
-// SpMV over a frozen matrix's slices: see backends/kokkos/cuda/spmv_slices.hpp.
+// SpMV and narrow SpMM over a frozen matrix's slices: see backends/kokkos/cuda/spmv_slices.hpp.
 
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view slices_kernel = R"(
-typedef struct { long rows, rounds, kind, run; } slice_grid;
+typedef struct { long parts, rows, rounds, kind, run, packs; } slice_grid;
 
 enum { STENCIL = 1, DIAGONALS, NARROW, WIDE };
 
 #define FOR_OWN_SLOTS _Pragma("unroll") for (int i = 0; i < IN_FLIGHT; ++i)
 #define SLICE_PARAMETERS slice_grid grid, global const uint* restrict starts, global const int2* restrict slots, \
     global const uint* restrict codes, global const stored_type* restrict values, global const uchar* restrict order
-#define ADD_ROW(kind) add_row(ARGUMENTS, grid, starts, slots, codes, values, order, kind, place, &fault)
+#define ADD_ROW(kind) add_row(ARGUMENTS, grid, starts, slots, codes, values, order, kind, place, j, &fault)
+#define READ_OPERAND(column) read_operand(ARGUMENTS, RANK == 1 ? 0 : (column), RANK == 1 ? (column) : j, fault)
 
-INLINE sum_type add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, index_fault* fault) {
+INLINE sum_pack add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, int j, index_fault* fault) {
     const uint lane = place % 32;
     const ulong first = starts[place / 32];
     const int run = kind >= NARROW ? grid.run : 1;
@@ -24,7 +25,7 @@ INLINE sum_type add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, inde
     ulong code = first * 32 + lane;
     slots += first;
     values += first * pitch + (kind == STENCIL ? 0 : lane);
-    sum_type sum = empty_sum;
+    sum_pack sum = SPLAT(empty_sum);
     #pragma unroll 1
     for (int count = starts[place / 32 + 1] - (uint)first; count > 0; count -= IN_FLIGHT) {
         int column[IN_FLIGHT];
@@ -38,11 +39,14 @@ INLINE sum_type add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, inde
         #pragma unroll 1
         for (int k = 0; k < run; ++k) {
             stored_type stored[IN_FLIGHT];
-            sum_type operand[IN_FLIGHT];
+            sum_pack operand[IN_FLIGHT];
             FOR_OWN_SLOTS stored[i] = values[(i < count ? i * pitch : 0) + k * 32];
-            FOR_OWN_SLOTS operand[i] = has_entry[i] ? read_operand(ARGUMENTS, 0, column[i] + k, fault) : empty_sum;
+            FOR_OWN_SLOTS operand[i] = has_entry[i] ? READ_OPERAND(column[i] + k) : SPLAT(empty_sum);
             FOR_OWN_SLOTS {
-                if (has_entry[i]) sum = PLUS(sum, TIMES(value_from(ARGUMENTS, 0, stored[i], fault), operand[i]));
+                if (has_entry[i]) {
+                    const sum_type value = value_from(ARGUMENTS, 0, stored[i], fault);
+                    sum = PLUS(sum, TIMES(SPLAT(value), operand[i]));
+                }
             }
         }
         slots += IN_FLIGHT;
@@ -55,14 +59,17 @@ INLINE sum_type add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, inde
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void slices(PARAMETERS, STEP_PARAMETERS, SLICE_PARAMETERS) {
     START_WRITING;
-    const int thread = get_local_id(0);
-    uint window = get_group_id(0) * grid.rounds * TEAM_SIZE;
-    for (const uint end = min(grid.rows, window + grid.rounds * TEAM_SIZE); window < end; window += TEAM_SIZE) {
-        const uint place = window + thread;
+    const uint packs = RANK == 1 ? 1 : grid.packs;
+    uint part = get_group_id(0) * grid.rounds;
+    for (const uint end = min(grid.parts, part + grid.rounds); part < end; ++part) {
+        const uint window = part / packs * TEAM_SIZE;
+        const uint item = part % packs * TEAM_SIZE + (uint)get_local_id(0);
+        const uint place = window + item / packs;
+        const int j = item % packs * PACK;
         const uint row = grid.kind >= NARROW ? window + order[place] : place;
-        const sum_type sum = grid.kind == STENCIL ? ADD_ROW(STENCIL) : grid.kind == DIAGONALS ? ADD_ROW(DIAGONALS) :
+        const sum_pack sum = grid.kind == STENCIL ? ADD_ROW(STENCIL) : grid.kind == DIAGONALS ? ADD_ROW(DIAGONALS) :
                              grid.kind == NARROW ? ADD_ROW(NARROW) : ADD_ROW(WIDE);
-        if (row < grid.rows) write_pack(ARGUMENTS, 0, row, sum, &total, &fault);
+        if (row < grid.rows) write_pack(ARGUMENTS, RANK == 1 ? 0 : row, RANK == 1 ? row : j, sum, &total, &fault);
     }
     FINISH_WRITING;
 }
