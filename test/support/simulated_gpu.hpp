@@ -88,7 +88,7 @@ public:
                              std::int64_t count) {
         using shared_memory = typename Skeleton::shared_memory;
         run_teams([skeleton](void* shared) { skeleton(instance(), *static_cast<shared_memory*>(shared)); },
-                  static_cast<std::size_t>(std::max<std::int64_t>(count, 1)) * sizeof(shared_memory), step);
+                  static_cast<std::size_t>(count) * sizeof(shared_memory), step);
     }
 
 private:

@@ -349,7 +349,7 @@ public:
         if constexpr (has_segmentable_product<Statement>)
             Device::run_resident(
                 with_guard(team_segment_sums_of<product_of<Statement>>(work, grid, step), step), step,
-                grid.kept);
+                larger<int64_t>(grid.kept, 1));
     }
 
     void join_segments([[maybe_unused]] const segment_grid& grid,

@@ -5,6 +5,8 @@
 #include <weft/backends/kokkos/cuda/writer.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 
+#include <algorithm>
+
 // SpMV with a skewed matrix, in three launches. See backends/gpu/segments_launch.hpp.
 
 namespace weft::detail::kokkos {
@@ -44,11 +46,13 @@ WEFT_KERNEL_FUNCTION void load_run_once(const T* from, T (&run)[segmented_run]) 
         for (unsigned i = 0; i != sizeof run / sizeof(uint4); ++i)
             words[i] = __ldcs(reinterpret_cast<const uint4*>(from) + i);
         memcpy(run, words, sizeof run);
-        return;
+    } else {
+        WEFT_UNROLL
+        for (int k = 0; k < segmented_run; ++k) run[k] = load_once(from + k);
     }
+#else
+    std::copy_n(from, segmented_run, run);
 #endif
-    WEFT_UNROLL
-    for (int k = 0; k < segmented_run; ++k) run[k] = load_once(from + k);
 }
 
 /// One team stays on each multiprocessor, with the hottest elements in its shared memory. Its warps take a
@@ -59,7 +63,7 @@ struct team_segment_sums {
     using T = typename Factors::value_type;
     using index = typename Factors::index_type;
     using stored_type = typename Factors::stored_type;
-    using shared_memory = T;  ///< the first of `kept`
+    using shared_memory = T;  ///< the first of `kept`, and of at least one
 
     Factors factors;
     int64_t entries;
@@ -123,23 +127,25 @@ private:
         }
 
         const auto dense = open_line(factors.operand, per_axis<1>{}, fault);
-        T operand[segmented_run];
+        // Each source has registers of its own, or a warp's loads from one would wait for those from another.
+        T cold[segmented_run] = {};
+        T warm[segmented_run] = {};
+        T hot[segmented_run];
+        WEFT_UNROLL
+        for (int k = 0; k < segmented_run; ++k) {
+            if (code[k] >= 0) cold[k] = dense.template read<1>(code[k], fault, unit_strides{});
+        }
         WEFT_UNROLL
         for (int k = 0; k < segmented_run; ++k) {
             const auto rank = static_cast<int>(~code[k]);
-            if (code[k] >= 0) {
-                operand[k] = dense.template read<1>(code[k], fault, unit_strides{});
-            } else if (rank < kept) {
-                operand[k] = load_pack<1>(hottest + rank);
-            } else {
-                operand[k] = load_pack<1>(packed + rank);
-            }
+            if (code[k] < -kept) warm[k] = load_pack<1>(packed + rank);
+            hot[k] = load_pack<1>(hottest + (code[k] < 0 && rank < kept ? rank : 0));
         }
         WEFT_UNROLL
         for (int k = 0; k < segmented_run; ++k) {
             const int64_t column = code[k] >= 0 ? code[k] : hot_columns[~code[k]];
-            terms[k] =
-                Factors::template times<1>(factors.value_from(stored[k], 0, column, fault), operand[k]);
+            const T operand = code[k] >= 0 ? cold[k] : code[k] < -kept ? warm[k] : hot[k];
+            terms[k] = Factors::template times<1>(factors.value_from(stored[k], 0, column, fault), operand);
         }
     }
 

@@ -13,7 +13,7 @@ template <int N, class Factors, class Output, bool IsCoded>
 struct team_sliced_product {
     static constexpr bool is_spmv = Output::rank == 1;
     static constexpr const char* name = is_spmv ? "weft::spmv_slices" : "weft::spmm_slices";
-    static constexpr int resident_teams = N > 1 ? 4 : IsCoded ? 6 : 5;
+    static constexpr int resident_teams = !is_spmv ? 4 : IsCoded ? 6 : 5;
     static constexpr bool threads_work_alone = decltype(Output::totals)::size == 0;
     using shared_memory = typename team_output<Output>::shared_memory;
     using T = typename Factors::value_type;

@@ -59,11 +59,12 @@ INLINE sum_pack add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, int 
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void slices(PARAMETERS, STEP_PARAMETERS, SLICE_PARAMETERS) {
     START_WRITING;
+    const int thread = get_local_id(0);
     const uint packs = RANK == 1 ? 1 : grid.packs;
     uint part = get_group_id(0) * grid.rounds;
     for (const uint end = min(grid.parts, part + grid.rounds); part < end; ++part) {
         const uint window = part / packs * TEAM_SIZE;
-        const uint item = part % packs * TEAM_SIZE + (uint)get_local_id(0);
+        const uint item = part % packs * TEAM_SIZE + thread;
         const uint place = window + item / packs;
         const int j = item % packs * PACK;
         const uint row = grid.kind >= NARROW ? window + order[place] : place;
