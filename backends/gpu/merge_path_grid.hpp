@@ -35,7 +35,8 @@ struct slice_grid {
     int64_t rounds = 1;  ///< the parts that a team takes
     int64_t kind = 0;    ///< a `slice_kind`
     int64_t run = 1;
-    int64_t packs = 1;  ///< in a row of the result
+    int64_t sharers = 1;  ///< the threads of a row
+    int64_t width = 1;
 };
 
 }  // namespace weft::detail

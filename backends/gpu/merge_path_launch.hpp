@@ -17,7 +17,7 @@ inline bool may_have_hot_columns(const kernel& work, const resident_room& room) 
     if (!work.type->may_sum_segments || room.teams == 0) return false;
     const pattern_facts& matrix = *work.matrix;
     constexpr int64_t most_counted = std::numeric_limits<int>::max() / 2;
-    return matrix.entries >= least_skewed_entries() && matrix.cols > 2 * room.hot_columns() &&
+    return matrix.entries >= least_skewed_entries() && matrix.cols > room.hot_columns() &&
            matrix.cols <= smaller(2 * matrix.entries, most_counted) &&
            matrix.rows + matrix.entries / segmented_tile <= most_counted &&
            compressed_rows_of(matrix).is_skewed().value_or(true);

@@ -17,8 +17,8 @@ struct resident_room {
     int64_t teams = 0;
     int64_t bytes = 0;
 
-    /// As many as there is room for in float. Those of wider elements that do not fit are still packed.
-    [[nodiscard]] int64_t hot_columns() const { return bytes / int64_t{sizeof(float)}; }
+    /// More than fit. The others are still packed, so that they share their cache lines.
+    [[nodiscard]] int64_t hot_columns() const { return bytes / 2; }
 };
 
 struct segment_grid {

@@ -12,30 +12,34 @@
 namespace weft::detail {
 
 // clang-format off
-/// A thread takes a tile. A row with no entries gets no slot.
+/// Each tile ends a segment with its last entry.
 template <class Index>
-struct mark_segments : routine {
-    static_assert(segmented_tile == 128 && segmented_run == 4 && sizeof(tile_ends) == 4 * sizeof(unsigned));
+struct start_tiles : routine {
+    static_assert(segmented_tile == 128 && segmented_run == 4 && sizeof(tile_ends) == 4 * sizeof(int));
 
-    WEFT_ROUTINE(mark_segments,
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, int64_t entries, WEFT_OUT(unsigned) ends,
-                         WEFT_OUT(int) tile_slots, WEFT_OUT(int) row_slots) {
+    WEFT_ROUTINE(start_tiles,
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, int64_t entries, WEFT_OUT(int) ends,
+                         WEFT_OUT(int) slots) {
         for (int64_t tile = own.first; tile < own.last; ++tile) {
-            const int64_t first = 128 * tile;
-            const int64_t last = first + 128 < entries ? first + 128 : entries;
-            int64_t row = row_holding(offsets, rows, first);
-            int slot = (int)(row + tile);
-            tile_slots[tile] = slot;
-            unsigned words[4] = {0, 0, 0, 0};
-            for (int64_t entry = first; entry < last; ++slot) {
-                row = row_from(offsets, rows, row, entry);
-                if (offsets[row] == entry) row_slots[row] = slot;
-                entry = offsets[row + 1] < last ? offsets[row + 1] : last;
-                const int place = (int)(entry - 1 - first);
-                for (int k = 0; k < 4; ++k) words[k] |= k == place % 4 ? 1U << place / 4 : 0U;
-            }
-            for (int k = 0; k < 4; ++k) ends[4 * tile + k] = words[k];
+            slots[tile] = (int)(row_holding(offsets, rows, 128 * tile) + tile);
+            for (int k = 0; k < 4; ++k) ends[4 * tile + k] = k == 3 && 128 * tile + 128 < entries ? (int)(1U << 31) : 0;
         }
+    })
+};
+
+/// And so does each row.
+template <class Index>
+struct mark_row_ends : routine {
+    using word = int;
+    static constexpr int shared_words = 1;
+
+    WEFT_ROUTINE(mark_row_ends,
+    WEFT_SHARED void run(WEFT_TEAM team, int64_t number, int thread, WEFT_LOCAL(word) /*shared*/,
+                         WEFT_IN(Index) offsets, int64_t rows, WEFT_OUT(int) ends) {
+        const int64_t row = number * team_size + thread;
+        if (row >= rows || offsets[row] == offsets[row + 1]) return;
+        const int64_t last = offsets[row + 1] - 1;
+        set_bits(team, ends + last / 128 * 4 + last % 4, (int)(1U << last % 128 / 4));
     })
 };
 // clang-format on
@@ -45,12 +49,12 @@ template <class B, class Index>
 segment_table find_segments(const csr_pattern<Index>& pattern) {
     if (!is_skewed<B>(pattern)) return {};
     const int64_t tiles = divide_up(pattern.entries, segmented_tile);
-    const auto ends = new_array<B, unsigned>(segmented_run * tiles);
-    const auto tile_slots = new_array<B, int>(tiles);
-    const auto row_slots = zero_array<B, int>(pattern.rows);
-    run_routine<B, mark_segments<Index>>(tiles, pattern.offsets, pattern.rows, pattern.entries, ends,
-                                         tile_slots, row_slots);
-    return {tiles, ends.op.storage, tile_slots.op.storage, row_slots.op.storage};
+    const auto ends = new_array<B, int>(segmented_run * tiles);
+    const auto slots = new_array<B, int>(tiles);
+    run_routine<B, start_tiles<Index>>(tiles, pattern.offsets, pattern.rows, pattern.entries, ends, slots);
+    run_routine<B, mark_row_ends<Index>>(divide_up(pattern.rows, team_size), pattern.offsets, pattern.rows,
+                                         ends);
+    return {tiles, ends.op.storage, slots.op.storage};
 }
 
 /// False, with nothing written, unless the pattern is large and proves skewed.

@@ -207,7 +207,7 @@ inline constexpr int longest_row_without_strips = 64;
 
 /// An SpMV with fewer entries does not look for hot columns, which take two more launches. Tests lower it.
 inline int64_t& least_skewed_entries() {
-    static int64_t least = int64_t{1} << 22;
+    static int64_t least = int64_t{3} << 20;
     return least;
 }
 
@@ -215,7 +215,7 @@ inline int64_t& least_skewed_entries() {
 /// have about a fifth of the entries, or more.
 inline constexpr int skew_samples = 4096;
 inline constexpr int least_shared_columns = 128;
-inline constexpr int64_t samples_for_hot_column = 32;
+inline constexpr int64_t samples_for_hot_column = 16;
 
 /// The threads of a team that has a multiprocessor to itself, and the sixteenths of its shared memory that
 /// hold hot columns. The rest serves as first-level cache, without which few loads could be in flight.
@@ -236,8 +236,23 @@ inline constexpr int slots_in_flight = 4;
 inline constexpr int64_t most_windows_of_team = 16;
 inline constexpr int64_t entries_for_sliced_term = int64_t{1} << 17;
 
-/// Each pack of a dense factor's row loads the slot again, so wider ones take the merge path.
-inline constexpr int64_t widest_sliced_factor = 8;
+/// A small matrix's product takes as long as its longest row. That may have so many entries, and one more for
+/// each so many of the matrix, up to a slice's height. Tests lower the second.
+inline constexpr int64_t sliced_row_of_any_matrix = 8;
+inline int64_t& entries_for_term_of_small_slices() {
+    static int64_t entries = int64_t{1} << 15;
+    return entries;
+}
+
+/// An SpMM by slices: the widest dense factor, since each thread of a row loads the slots again, and the most
+/// parts of windows that a team takes.
+inline constexpr int64_t widest_sliced_factor = 32;
+inline constexpr int64_t most_parts_of_team = 4;
+
+/// Its threads take two columns each where they cannot take packs, and so load half as many slots.
+constexpr int sliced_columns_apart(std::size_t rank, int pack, std::size_t sum_bytes) {
+    return rank == 2 && pack == 1 && sum_bytes <= sizeof(double) ? 2 : 1;
+}
 
 /// In a transposed SpMV, the entries that a team adds atomically, and the sums that an epilogue team takes.
 inline constexpr int added_entries = 16 * team_size;

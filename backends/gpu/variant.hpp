@@ -128,8 +128,12 @@ inline bool is_worth_staging_rows(const kernel& work, int pack) {
 WEFT_OUT_OF_LINE team_variant prepare_for_teams(kernel& work, bool solo, bool adds_packs, bool has_siblings) {
     const int pack = team_pack(*work.type, work.rank());
     const auto has_whole_packs = [&] { return work.extent(0) % pack == 0 && allows_packs(work, pack); };
-    if (!solo && reads_slices(work, true))
-        return {.pack = pack > 1 && has_whole_packs() ? pack : 1, .sliced = true};
+    if (!solo && reads_slices(work, true)) {
+        const int whole = pack > 1 && has_whole_packs() ? pack : 1;
+        return {.pack = whole,
+                .items = sliced_columns_apart(work.rank(), whole, work.type->sum_bytes),
+                .sliced = true};
+    }
     if (!solo && adds_to_few_bins(work)) return {.pack = spaced_pack(pack), .spaced = true, .binned = true};
     if (work.is(kernel_kind::elementwise) || work.walks_axis()) order_loops(work);
     if (!solo && !has_siblings && suits_short_walks(work)) return {.boxed = true};

@@ -157,8 +157,8 @@ private:
         reader_source body(names_, functions_);
         const std::string value = body.read(parts[csr_part::values], 1);
         return text(
-            define("IN_FLIGHT", slots_in_flight), alias("stored_type", parts[csr_part::stored].type),
-            semiring(product),
+            define("IN_FLIGHT", slots_in_flight), define("ITEMS", variant_.items),
+            alias("stored_type", parts[csr_part::stored].type), semiring(product),
             "\nINLINE sum_type value_from(PARAMETERS, long j, stored_type stored, index_fault* fault) {\n",
             body.statements(), "    return ", value, ";\n}\n",
             reader("read_operand", product.children[1], false),

@@ -35,7 +35,6 @@ struct segment_table {
     int64_t tiles = 0;
     shared_buffer ends = no_storage();
     shared_buffer tile_slots = no_storage();  ///< as int, where the sum of each tile's first segment goes
-    shared_buffer row_slots = no_storage();   ///< the same for each row
 };
 
 /// A pattern's most used columns. See gpu/hot_columns.hpp.

@@ -45,6 +45,7 @@ struct row_slices {
     slice_kind kind = slice_kind::none;
     bool for_teams = false;
     bool leaves_long_rows = false;
+    bool serves_vectors = true;
     int64_t longest_row = 0;
     int64_t widest_factor = 0;
     int64_t height = tallest_slice;
@@ -63,7 +64,7 @@ struct row_slices {
     /// Whether a product of this shape reads it.
     [[nodiscard]] bool serves(any_shape product) const {
         return kind != slice_kind::none &&
-               (product.size() == 1 || (product.back() > 0 && product.back() <= widest_factor));
+               (product.size() == 1 ? serves_vectors : product.back() > 0 && product.back() <= widest_factor);
     }
 };
 

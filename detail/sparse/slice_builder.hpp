@@ -181,6 +181,7 @@ private:
         return {.kind = kind,
                 .for_teams = rules_.for_teams,
                 .leaves_long_rows = has_long_rows_,
+                .serves_vectors = serves_vectors(kind, count),
                 .longest_row = rules_.longest_row,
                 .widest_factor = rules_.widest_factor,
                 .height = height,
@@ -194,6 +195,17 @@ private:
                 .remark = remark_on(kind, count)};
     }
 
+    [[nodiscard]] int64_t compressed_bytes() const {
+        return pattern_.entries * value_bytes() + (pattern_.entries + pattern_.rows) * int64_t{sizeof(Index)};
+    }
+
+    /// Where columns are scattered, a GPU's SpMV takes as long as its bytes, and only an SpMM gains from
+    /// slices with padding.
+    [[nodiscard]] bool serves_vectors(slice_kind kind, int64_t slots) const {
+        return !rules_.for_teams || kind != slice_kind::wide ||
+               20 * slots * bytes_of_slot(kind) <= 21 * compressed_bytes();
+    }
+
     [[nodiscard]] std::string remark_on(slice_kind kind, int64_t slots) const {
         const std::string columns = text(8 * code_bytes(kind), "-bit columns: ");
         const std::string layout =
@@ -202,9 +214,7 @@ private:
             : run_ > 1 ? text("dense blocks ", run_, " wide, with ", columns, "entries come in such runs")
                        : text("slices of ", height_of(kind), " rows, with ", columns,
                               "nearby rows have similar lengths");
-        const int64_t before =
-            pattern_.entries * value_bytes() + (pattern_.entries + pattern_.rows) * int64_t{sizeof(Index)};
-        return text(layout, ", and take ", divide_up(100 * slots * bytes_of_slot(kind), before),
+        return text(layout, ", and take ", divide_up(100 * slots * bytes_of_slot(kind), compressed_bytes()),
                     "% of CSR's bytes",
                     has_long_rows_ ? text(", apart from rows of over ", rules_.longest_row, " entries") : "");
     }

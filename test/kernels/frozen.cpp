@@ -52,6 +52,12 @@ reference::sparse scattered_runs(int64_t rows, int64_t cols, int64_t run) {
     });
 }
 
+/// A GPU would otherwise slice small matrices only if their rows are very short.
+struct sliced_though_small {
+    int64_t usual = std::exchange(weft::detail::entries_for_term_of_small_slices(), 1);
+    ~sliced_though_small() { weft::detail::entries_for_term_of_small_slices() = usual; }
+};
+
 struct frozen_case {
     std::string layout;  ///< empty where back ends may differ
     reference::sparse matrix;
@@ -98,7 +104,8 @@ doubles transposed_product(const reference::sparse& a, const doubles& x) {
 
 }  // namespace
 
-TEST_CASE("a frozen matrix takes the layout of its structure, and multiplies both ways") {
+TEST_CASE_METHOD(sliced_though_small,
+                 "a frozen matrix takes the layout of its structure, and multiplies both ways") {
     for (const auto& [layout, a] : frozen_cases()) {
         auto given = upload<double>(a);
         const auto matrix = weft::freeze(given);
@@ -123,7 +130,7 @@ TEST_CASE("a frozen matrix takes the layout of its structure, and multiplies bot
     }
 }
 
-TEST_CASE("a frozen matrix fuses, and reads its operand only at its entries") {
+TEST_CASE_METHOD(sliced_though_small, "a frozen matrix fuses, and reads its operand only at its entries") {
     for (const auto& [layout, a] : frozen_cases()) {
         const auto matrix = weft::freeze(upload<float, int64_t>(a));
         INFO(a.rows << " by " << a.cols << ", " << matrix.layout());
@@ -150,7 +157,8 @@ TEST_CASE("a frozen matrix fuses, and reads its operand only at its entries") {
     }
 }
 
-TEST_CASE("a frozen matrix's padding adds nothing, under any semiring and beside infinities") {
+TEST_CASE_METHOD(sliced_though_small,
+                 "a frozen matrix's padding adds nothing, under any semiring and beside infinities") {
     constexpr double infinity = std::numeric_limits<double>::infinity();
     for (const auto& [layout, a] : frozen_cases()) {
         const auto matrix = weft::freeze(upload<double>(a));
@@ -187,11 +195,12 @@ TEST_CASE("complex diagonals that differ only in their imaginary parts stay apar
     }
 }
 
-TEST_CASE("a frozen matrix multiplies dense ones of each narrow width, and fuses with them") {
+TEST_CASE_METHOD(sliced_though_small,
+                 "a frozen matrix multiplies dense ones of each narrow width, and fuses with them") {
     for (const auto& [layout, a] : frozen_cases()) {
         if (a.rows > 10'000) continue;
         const auto matrix = weft::freeze(upload<float>(a));
-        constexpr int64_t pitch = 12;
+        constexpr int64_t pitch = 36;
         const doubles x = reference::small_values<double>(50 * pitch, 1);
         const mat<float> features(50, pitch, reference::as<float>(x));
         ints ids(static_cast<std::size_t>(a.cols), 777);
@@ -200,7 +209,7 @@ TEST_CASE("a frozen matrix multiplies dense ones of each narrow width, and fuses
 
         // Whole packs, an offset that allows none, and a width past the slices'.
         for (const auto& [first, width] :
-             {std::pair<int64_t, int64_t>{0, 8}, {1, 4}, {0, 7}, {0, 1}, {0, 12}}) {
+             {std::pair<int64_t, int64_t>{0, 8}, {1, 4}, {0, 7}, {0, 1}, {0, 33}}) {
             if (layout.empty() && width != 8 && width != 7) continue;
             INFO(a.rows << " by " << a.cols << " by " << width << ", " << matrix.layout());
             doubles expected = reference::multiply(a, width, [&, left = first](int64_t k, int64_t j) {
@@ -218,4 +227,13 @@ TEST_CASE("a frozen matrix multiplies dense ones of each narrow width, and fuses
             last = sound;
         }
     }
+}
+
+TEST_CASE("a GPU leaves a small matrix with longer rows compressed") {
+    const auto short_rows = weft::freeze(upload<double>(scattered_runs(2050, 900, 1)));
+    const auto long_rows = weft::freeze(upload<double>(scattered_runs(2050, 900, 3)));
+    if (short_rows.layout() == "compressed rows: this device takes whole rows") return;
+    CHECK_CONTAINS(short_rows.layout(), "slices of");
+    CHECK_CONTAINS(long_rows.layout(),
+                   (std::is_same_v<B, weft::backend::cpu> ? "dense blocks" : "a row of over 8 entries"));
 }

@@ -85,9 +85,10 @@ TEST_CASE("a skewed matrix's products are right and repeat, before and after it 
         for (double& each : expected) each = -each;
         const auto [later, later_launches] = multiply(matrix, x);
         CHECK_EQUAL_ELEMENTS(later, expected);
-        // A sample, the marks and two launches; then three, of which the first packs the hot elements.
+        // A sample, two launches for the marks and two for the product; then three, of which the first packs
+        // the hot elements.
         if (has_hot_columns)
-            CHECK(std::pair(first_launches, later_launches) == std::pair<int64_t, int64_t>(4, 3));
+            CHECK(std::pair(first_launches, later_launches) == std::pair<int64_t, int64_t>(5, 3));
 
         const doubles rounding = reference::rounding_values<double>(2 * a.cols);
         CHECK(multiply(upload<double>(a), rounding).first ==

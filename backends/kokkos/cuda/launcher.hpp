@@ -293,7 +293,7 @@ public:
             const auto start = [&](auto is_coded) {
                 run_either<team_sliced_product<widest, factors, output, is_coded()>,
                            team_sliced_product<1, factors, output, is_coded()>>(
-                    step, grid, divisor::of(grid.packs), factors_of<product_of<Statement>>(work),
+                    step, grid, divisor::of(grid.sharers), factors_of<product_of<Statement>>(work),
                     slice_arrays<typename factors::stored_type>::of(layout),
                     team_output_of<Statement>(work, step));
             };

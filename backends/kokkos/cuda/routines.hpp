@@ -57,7 +57,8 @@ WEFT_KERNEL_FUNCTION void combine_at(T* address, T value) {
     }
 }
 
-/// What a routine may ask of its team. The addresses are in shared memory, except for `add_term`'s.
+/// What a routine may ask of its team. The addresses are in shared memory, except for `add_term`'s, and
+/// perhaps `set_bits`'s.
 template <class Team, class Semiring>
 struct routine_team {
     const Team& threads;

@@ -55,6 +55,15 @@ WEFT_KERNEL_FUNCTION void load_run_once(const T* from, T (&run)[segmented_run]) 
 #endif
 }
 
+/// The segments that end in a tile before one of a lane's entries.
+WEFT_KERNEL_FUNCTION int segments_before(const tile_ends& marks, unsigned lane, int entry) {
+    int count = 0;
+    WEFT_UNROLL
+    for (int k = 0; k < segmented_run; ++k)
+        count += count_ones(marks.lanes[k] & (((k < entry ? 2U : 1U) << lane) - 1));
+    return count;
+}
+
 /// One team stays on each multiprocessor, with the hottest elements in its shared memory. Its warps take a
 /// tile at a time, and store the sum of each segment.
 template <class Factors>
@@ -155,13 +164,9 @@ private:
     WEFT_KERNEL_FUNCTION static void add_segments(const Team& team, unsigned lane, const tile_ends& marks,
                                                   const T (&terms)[segmented_run], T* tile_sums) {
         unsigned ending_lanes = 0;
-        int earlier = 0;
         WEFT_UNROLL
-        for (const unsigned word : marks.lanes) {
-            ending_lanes |= word;
-            earlier += count_ones(word & ((1U << lane) - 1));
-        }
-        T* const own_sums = tile_sums + earlier;
+        for (const unsigned word : marks.lanes) ending_lanes |= word;
+        T* const own_sums = tile_sums + segments_before(marks, lane, 0);
         T head = Factors::template zero<1>();
         T sum = head;
         int ended = 0;
@@ -208,8 +213,8 @@ struct team_joined_segments {
     int64_t rows;
     int64_t long_row_teams;
     const Index* offsets;
+    const tile_ends* ends;
     const int* tile_slots;
-    const int* row_slots;
     const T* sums;
     team_output<Output> to;
 
@@ -230,6 +235,16 @@ private:
         return static_cast<int>(static_cast<std::uint64_t>(entry) / segmented_tile);
     }
 
+    /// The sum of the segment that has this entry.
+    WEFT_KERNEL_FUNCTION T segment_at(int64_t entry) const {
+        const int tile = tile_of(entry);
+        const unsigned place = static_cast<unsigned>(entry) % segmented_tile;
+        const tile_ends marks = ends[tile];
+        return load_pack<1>(
+            sums + tile_slots[tile] +
+            segments_before(marks, place / segmented_run, static_cast<int>(place % segmented_run)));
+    }
+
     /// Each kind of load is issued for all of a thread's rows before any is used.
     WEFT_KERNEL_FUNCTION void join_rows(int64_t first_row, team_writer<Output>& writer) const {
         Index begin[rows_joined_at_once];
@@ -240,13 +255,15 @@ private:
             const int64_t row = smaller(first_row + i * team_size, rows - 1);
             begin[i] = load_once(offsets + row);
             end[i] = load_once(offsets + row + 1);
-            const int slot = load_once(row_slots + row);
-            sum[i] = begin[i] < end[i] ? load_pack<1>(sums + slot) : Semiring::template zero<1>();
         }
+        // Without a branch, which would keep these apart: an empty row loads the matrix's first segment.
+        WEFT_UNROLL
+        for (int i = 0; i < rows_joined_at_once; ++i) sum[i] = segment_at(begin[i] < end[i] ? begin[i] : 0);
         WEFT_UNROLL
         for (int i = 0; i < rows_joined_at_once; ++i) {
             const int64_t row = first_row + i * team_size;
             if (row >= rows || end[i] - begin[i] > longest_lone_row) continue;
+            if (begin[i] == end[i]) sum[i] = Semiring::template zero<1>();
             const int last = begin[i] < end[i] ? tile_of(end[i] - 1) : 0;
             for (int tile = tile_of(begin[i]) + 1; tile <= last; ++tile)
                 sum[i] = Semiring::template plus<1>(sum[i], load_pack<1>(sums + row + tile));
@@ -263,7 +280,7 @@ private:
         const int64_t end = offsets[row + 1];
         if (end - begin <= longest_lone_row || own_tile * segmented_tile - begin >= longest_lone_row) return;
 
-        T sum = team.thread() == 0 ? load_pack<1>(sums + row_slots[row]) : Semiring::template zero<1>();
+        T sum = team.thread() == 0 ? segment_at(begin) : Semiring::template zero<1>();
         T high = Semiring::template zero<1>();
         for (int tile = tile_of(begin) + 1 + team.thread(); tile <= tile_of(end - 1); tile += team_size) {
             sum = Semiring::template plus<1>(sum, load_pack<1>(sums + row + tile));
@@ -317,8 +334,8 @@ auto team_joined_segments_of(const kernel& work, const segment_grid& grid, const
         work.matrix->rows,
         grid.long_row_teams,
         work.product_operands[csr_part::offsets].first<index>(),
+        static_cast<const tile_ends*>(grid.segments->ends->handle()),
         static_cast<const int*>(grid.segments->tile_slots->handle()),
-        static_cast<const int*>(grid.segments->row_slots->handle()),
         static_cast<const T*>(step.sums),
         team_output_of<Statement>(work, step)};
 }

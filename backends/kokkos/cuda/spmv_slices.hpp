@@ -19,9 +19,10 @@ struct team_sliced_product {
     using T = typename Factors::value_type;
     using sums = pack<T, N>;
     using stored_type = typename Factors::stored_type;
+    static constexpr int items = sliced_columns_apart(Output::rank, N, sizeof(T));
 
     slice_grid grid;
-    divisor packs;
+    divisor sharers;
     Factors factors;
     slice_arrays<stored_type> layout;
     team_output<Output> to;
@@ -37,27 +38,35 @@ struct team_sliced_product {
         for (; part < end; ++part) {
             unsigned window = part;
             auto place = static_cast<unsigned>(team.thread());
-            unsigned j = 0;
+            unsigned j[items] = {};
             if constexpr (!is_spmv) {
-                place += packs.take_digit(window) * team_size;
-                j = packs.take_digit(place) * N;
+                place += sharers.take_digit(window) * team_size;
+                j[0] = sharers.take_digit(place) * N;
             }
+            // The last thread of an odd width takes its column twice.
+            if constexpr (items == 2)
+                j[1] = j[0] + sharers.value < static_cast<unsigned>(grid.width) ? j[0] + sharers.value : j[0];
             window *= slice_window;
             const std::int32_t* starts = layout.starts + (window + place) / warp_size;
             const unsigned row = window + (IsCoded ? layout.order[window + place] : place);
+            sums sum[items];
             const auto add = [&](auto kind) {
-                return add_row<kind()>(dense, j, static_cast<unsigned>(starts[0]), starts[1] - starts[0],
-                                       place % warp_size, writer.fault);
+                add_row<kind()>(dense, j, static_cast<unsigned>(starts[0]), starts[1] - starts[0],
+                                place % warp_size, sum, writer.fault);
             };
             constexpr slice_kind one = IsCoded ? slice_kind::narrow : slice_kind::stencil;
             constexpr slice_kind other = IsCoded ? slice_kind::wide : slice_kind::diagonals;
-            const sums sum = layout.kind == one ? add(std::integral_constant<slice_kind, one>{})
-                                                : add(std::integral_constant<slice_kind, other>{});
+            layout.kind == one ? add(std::integral_constant<slice_kind, one>{})
+                               : add(std::integral_constant<slice_kind, other>{});
             if (row >= static_cast<unsigned>(grid.rows)) continue;
             if constexpr (is_spmv) {
-                writer.template write<1>(per_axis<1>{}, row, sum);
+                writer.template write<1>(per_axis<1>{}, row, sum[0]);
             } else {
-                writer.template write<N>(start_of_row(row), j, sum);
+                const auto line = writer.open(start_of_row(row));
+                writer.template write_on<N>(line, j[0], sum[0]);
+                if constexpr (items == 2) {
+                    if (j[1] != j[0]) writer.template write_on<N>(line, j[1], sum[1]);
+                }
             }
         }
         writer.finish(team, shared);
@@ -66,7 +75,7 @@ struct team_sliced_product {
 private:
     /// Diagonals have no codes to hold.
     static constexpr int in_flight =
-        !IsCoded && sizeof(sums) <= sizeof(double) ? 2 * slots_in_flight : slots_in_flight;
+        is_spmv && !IsCoded && sizeof(T) <= sizeof(double) ? 2 * slots_in_flight : slots_in_flight;
 
     /// A vector is opened once, and a matrix at each entry's column.
     WEFT_KERNEL_FUNCTION auto opened_operand([[maybe_unused]] fault_note& fault) const {
@@ -78,20 +87,25 @@ private:
     }
 
     template <class Line>
-    WEFT_KERNEL_FUNCTION sums read_operand([[maybe_unused]] const Line& dense, int column,
-                                           [[maybe_unused]] unsigned j, fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION void read_operand([[maybe_unused]] const Line& dense, int column,
+                                           [[maybe_unused]] const unsigned (&j)[items], sums (&found)[items],
+                                           fault_note& fault) const {
         if constexpr (is_spmv) {
-            return dense.template read<1>(column, fault, unit_strides{});
+            found[0] = dense.template read<1>(column, fault, unit_strides{});
         } else {
-            return open_line(factors.operand, start_of_row(column), fault)
-                .template read<N>(j, fault, unit_strides{});
+            const auto line = open_line(factors.operand, start_of_row(static_cast<unsigned>(column)), fault);
+            WEFT_UNROLL
+            for (int item = 0; item < items; ++item)
+                found[item] = line.template read<N>(j[item], fault, unit_strides{});
         }
     }
 
     /// Each kind of load is issued for several slots before any is used, to overlap their latencies.
     template <slice_kind Kind, class Line>
-    WEFT_KERNEL_FUNCTION sums add_row(const Line& dense, unsigned j, std::uint64_t first, int count,
-                                      unsigned lane, fault_note& fault) const {
+    WEFT_KERNEL_FUNCTION void add_row(const Line& dense, const unsigned (&j)[items], std::uint64_t first,
+                                      int count, unsigned lane, sums (&sum)[items], fault_note& fault) const {
+        // An SpMM is bound by its instructions. A lane without an entry then reads another's column.
+        constexpr bool always_reads = IsCoded && !is_spmv;
         using code = std::conditional_t<Kind == slice_kind::narrow, std::uint16_t, std::uint32_t>;
         constexpr bool is_constant = Kind == slice_kind::stencil;
         const int run = IsCoded ? layout.run : 1;
@@ -101,7 +115,8 @@ private:
             IsCoded ? static_cast<const code*>(layout.codes) + (first * warp_size + lane) : nullptr;
         const stored_type* values =
             layout.values + (first * static_cast<unsigned>(pitch) + (is_constant ? 0 : lane));
-        sums sum = Factors::template zero<N>();
+        WEFT_UNROLL
+        for (sums& each : sum) each = Factors::template zero<N>();
         WEFT_NO_UNROLL
         for (; count > 0; count -= in_flight, slots += in_flight, values += in_flight * pitch) {
             int column[in_flight];
@@ -111,13 +126,14 @@ private:
                 const slice_slot own = i < count ? slots[i] : slice_slot{};
                 const unsigned offset = !IsCoded ? lane : i < count ? load_once(codes + i * warp_size) : 0U;
                 has_entry[i] = (own.lanes & 1U << lane) != 0;
-                column[i] = own.column + static_cast<int>(offset);
+                column[i] =
+                    always_reads && i > 0 && i >= count ? column[0] : own.column + static_cast<int>(offset);
             }
             if constexpr (IsCoded) codes += in_flight * warp_size;
             WEFT_NO_UNROLL
             for (int k = 0; k < run; ++k) {
                 stored_type stored[in_flight] = {};
-                sums operand[in_flight] = {};
+                sums operand[in_flight][items] = {};
                 WEFT_UNROLL
                 for (int i = 0; i < in_flight; ++i) {
                     const stored_type* value = values + i * pitch + k * warp_size;
@@ -125,17 +141,19 @@ private:
                 }
                 WEFT_UNROLL
                 for (int i = 0; i < in_flight; ++i) {
-                    if (has_entry[i]) operand[i] = read_operand(dense, column[i] + k, j, fault);
+                    if (always_reads || has_entry[i])
+                        read_operand(dense, column[i] + k, j, operand[i], fault);
                 }
                 WEFT_UNROLL
                 for (int i = 0; i < in_flight; ++i) {
-                    if (has_entry[i])
-                        sum = Factors::template add_term<N>(sum, factors.value_from(stored[i], 0, 0, fault),
-                                                            operand[i]);
+                    if (!has_entry[i]) continue;
+                    const T value = factors.value_from(stored[i], 0, 0, fault);
+                    WEFT_UNROLL
+                    for (int item = 0; item < items; ++item)
+                        sum[item] = Factors::template add_term<N>(sum[item], value, operand[i][item]);
                 }
             }
         }
-        return sum;
     }
 };
 

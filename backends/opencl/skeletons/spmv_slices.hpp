@@ -7,17 +7,19 @@
 namespace weft::detail::opencl {
 
 inline constexpr std::string_view slices_kernel = R"(
-typedef struct { long parts, rows, rounds, kind, run, packs; } slice_grid;
+typedef struct { long parts, rows, rounds, kind, run, sharers, width; } slice_grid;
 
 enum { STENCIL = 1, DIAGONALS, NARROW, WIDE };
 
 #define FOR_OWN_SLOTS _Pragma("unroll") for (int i = 0; i < IN_FLIGHT; ++i)
+#define FOR_OWN_ITEMS _Pragma("unroll") for (int item = 0; item < ITEMS; ++item)
 #define SLICE_PARAMETERS slice_grid grid, global const uint* restrict starts, global const int2* restrict slots, \
     global const uint* restrict codes, global const stored_type* restrict values, global const uchar* restrict order
-#define ADD_ROW(kind) add_row(ARGUMENTS, grid, starts, slots, codes, values, order, kind, place, j, &fault)
-#define READ_OPERAND(column) read_operand(ARGUMENTS, RANK == 1 ? 0 : (column), RANK == 1 ? (column) : j, fault)
+#define ADD_ROW(kind) add_row(ARGUMENTS, grid, starts, slots, codes, values, order, kind, place, j, sum, &fault)
+#define READ_OPERAND(column) read_operand(ARGUMENTS, RANK == 1 ? 0 : (column), RANK == 1 ? (column) : j[item], fault)
 
-INLINE sum_pack add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, int j, index_fault* fault) {
+INLINE void add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, const int* j, sum_pack* sum,
+                    index_fault* fault) {
     const uint lane = place % 32;
     const ulong first = starts[place / 32];
     const int run = kind >= NARROW ? grid.run : 1;
@@ -25,7 +27,7 @@ INLINE sum_pack add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, int 
     ulong code = first * 32 + lane;
     slots += first;
     values += first * pitch + (kind == STENCIL ? 0 : lane);
-    sum_pack sum = SPLAT(empty_sum);
+    FOR_OWN_ITEMS sum[item] = SPLAT(empty_sum);
     #pragma unroll 1
     for (int count = starts[place / 32 + 1] - (uint)first; count > 0; count -= IN_FLIGHT) {
         int column[IN_FLIGHT];
@@ -39,13 +41,13 @@ INLINE sum_pack add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, int 
         #pragma unroll 1
         for (int k = 0; k < run; ++k) {
             stored_type stored[IN_FLIGHT];
-            sum_pack operand[IN_FLIGHT];
+            sum_pack operand[IN_FLIGHT][ITEMS];
             FOR_OWN_SLOTS stored[i] = values[(i < count ? i * pitch : 0) + k * 32];
-            FOR_OWN_SLOTS operand[i] = has_entry[i] ? READ_OPERAND(column[i] + k) : SPLAT(empty_sum);
+            FOR_OWN_SLOTS FOR_OWN_ITEMS operand[i][item] = has_entry[i] ? READ_OPERAND(column[i] + k) : SPLAT(empty_sum);
             FOR_OWN_SLOTS {
                 if (has_entry[i]) {
                     const sum_type value = value_from(ARGUMENTS, 0, stored[i], fault);
-                    sum = PLUS(sum, TIMES(SPLAT(value), operand[i]));
+                    FOR_OWN_ITEMS sum[item] = PLUS(sum[item], TIMES(SPLAT(value), operand[i][item]));
                 }
             }
         }
@@ -53,24 +55,30 @@ INLINE sum_pack add_row(PARAMETERS, SLICE_PARAMETERS, int kind, uint place, int 
         code += IN_FLIGHT * 32;
         values += IN_FLIGHT * pitch;
     }
-    return sum;
 }
 
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void slices(PARAMETERS, STEP_PARAMETERS, SLICE_PARAMETERS) {
     START_WRITING;
     const int thread = get_local_id(0);
-    const uint packs = RANK == 1 ? 1 : grid.packs;
+    const uint sharers = RANK == 1 ? 1 : grid.sharers;
     uint part = get_group_id(0) * grid.rounds;
     for (const uint end = min(grid.parts, part + grid.rounds); part < end; ++part) {
-        const uint window = part / packs * TEAM_SIZE;
-        const uint item = part % packs * TEAM_SIZE + thread;
-        const uint place = window + item / packs;
-        const int j = item % packs * PACK;
+        const uint window = part / sharers * TEAM_SIZE;
+        const uint in_window = part % sharers * TEAM_SIZE + thread;
+        const uint place = window + in_window / sharers;
+        const int first = in_window % sharers * PACK;
+        int j[ITEMS];
+        FOR_OWN_ITEMS j[item] = item > 0 && first + sharers < grid.width ? first + sharers : first;
         const uint row = grid.kind >= NARROW ? window + order[place] : place;
-        const sum_pack sum = grid.kind == STENCIL ? ADD_ROW(STENCIL) : grid.kind == DIAGONALS ? ADD_ROW(DIAGONALS) :
-                             grid.kind == NARROW ? ADD_ROW(NARROW) : ADD_ROW(WIDE);
-        if (row < grid.rows) write_pack(ARGUMENTS, RANK == 1 ? 0 : row, RANK == 1 ? row : j, sum, &total, &fault);
+        sum_pack sum[ITEMS];
+        if (grid.kind == STENCIL) ADD_ROW(STENCIL);
+        else if (grid.kind == DIAGONALS) ADD_ROW(DIAGONALS);
+        else if (grid.kind == NARROW) ADD_ROW(NARROW);
+        else ADD_ROW(WIDE);
+        FOR_OWN_ITEMS if (row < grid.rows && (item == 0 || j[item] != first)) {
+            write_pack(ARGUMENTS, RANK == 1 ? 0 : row, RANK == 1 ? row : j[item], sum[item], &total, &fault);
+        }
     }
     FINISH_WRITING;
 }
