@@ -246,7 +246,7 @@ inline int64_t& entries_for_term_of_small_slices() {
 
 /// An SpMM by slices: the widest dense factor, since each thread of a row loads the slots again, and the most
 /// parts of windows that a team takes.
-inline constexpr int64_t widest_sliced_factor = 32;
+inline constexpr int64_t widest_sliced_factor = 16;
 inline constexpr int64_t most_parts_of_team = 4;
 
 /// Its threads take two columns each where they cannot take packs, and so load half as many slots.

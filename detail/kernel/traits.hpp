@@ -138,11 +138,12 @@ concept has_transposable_product = has_product<Statement> && may_read_transpose<
 template <class Statement>
 concept has_frozen_product = has_product<Statement> && may_read_slices<product_of<Statement>>;
 
-/// A transpose that is read in place spends its time on gathering the values.
+/// An SpMV whose time goes to gathering its operand, and not, like a transpose's, its values.
 template <class Product>
-concept may_sum_segments = Product::rank == 1 && suits_slices<Product> && !may_read_transpose<Product> &&
-                           !has_shifted_rows<child_type<0, Product>> &&
-                           !contains(loaded_axes<child_type<csr_part::values, child_type<0, Product>>>, 1);
+concept may_sum_segments =
+    Product::rank == 1 && suits_slices<Product> && !may_read_transpose<Product> &&
+    has_kind<node_kind::load, child_type<1, Product>> && !has_shifted_rows<child_type<0, Product>> &&
+    !contains(loaded_axes<child_type<csr_part::values, child_type<0, Product>>>, 1);
 
 template <class Statement>
 concept has_segmentable_product = has_product<Statement> && may_sum_segments<product_of<Statement>>;

@@ -200,7 +200,7 @@ TEST_CASE_METHOD(sliced_though_small,
     for (const auto& [layout, a] : frozen_cases()) {
         if (a.rows > 10'000) continue;
         const auto matrix = weft::freeze(upload<float>(a));
-        constexpr int64_t pitch = 36;
+        constexpr int64_t pitch = 20;
         const doubles x = reference::small_values<double>(50 * pitch, 1);
         const mat<float> features(50, pitch, reference::as<float>(x));
         ints ids(static_cast<std::size_t>(a.cols), 777);
@@ -209,7 +209,7 @@ TEST_CASE_METHOD(sliced_though_small,
 
         // Whole packs, an offset that allows none, and a width past the slices'.
         for (const auto& [first, width] :
-             {std::pair<int64_t, int64_t>{0, 8}, {1, 4}, {0, 7}, {0, 1}, {0, 33}}) {
+             {std::pair<int64_t, int64_t>{0, 8}, {1, 4}, {0, 7}, {0, 1}, {0, 17}}) {
             if (layout.empty() && width != 8 && width != 7) continue;
             INFO(a.rows << " by " << a.cols << " by " << width << ", " << matrix.layout());
             doubles expected = reference::multiply(a, width, [&, left = first](int64_t k, int64_t j) {

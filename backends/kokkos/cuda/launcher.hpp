@@ -8,6 +8,7 @@
 #include <weft/backends/kokkos/cuda/chained_scan.hpp>
 #include <weft/backends/kokkos/cuda/elements.hpp>
 #include <weft/backends/kokkos/cuda/gemm.hpp>
+#include <weft/backends/kokkos/cuda/joined_segments.hpp>
 #include <weft/backends/kokkos/cuda/lines.hpp>
 #include <weft/backends/kokkos/cuda/merge_path.hpp>
 #include <weft/backends/kokkos/cuda/read_ahead.hpp>
