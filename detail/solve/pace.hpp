@@ -17,7 +17,7 @@ struct outlook {
     /// those that are expected, in multiples of `unit`. An early rate says little, so those that are done set
     /// a limit.
     [[nodiscard]] std::int64_t steps_to_queue(std::int64_t unit) const {
-        std::int64_t steps = std::clamp<std::int64_t>(unit * unit * done, 2, most_steps_unseen);
+        std::int64_t steps = std::clamp<std::int64_t>(unit * done, 2, most_steps_unseen);
         if (expected < allowed) steps = std::min(steps, expected / 2 + 1);
         return std::min(std::max(steps / unit * unit, unit), allowed);
     }

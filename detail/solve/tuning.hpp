@@ -11,8 +11,8 @@ inline constexpr std::int64_t most_steps_unseen = 64;
 /// takes about as long as a look, or as starting a replay.
 inline constexpr std::int64_t most_entries_of_light_step = std::int64_t{1} << 22;
 
-/// So that many are queued and replayed together. More take longer to record, and replay no faster.
-inline constexpr std::int64_t light_steps_together = 4;
+/// So that many are queued and replayed together.
+inline constexpr std::int64_t light_steps_together = 8;
 
 /// Recording some iterations takes about as long as this many replays of them save.
 inline constexpr std::int64_t least_replays = 4;
