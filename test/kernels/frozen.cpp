@@ -1,3 +1,5 @@
+#include <weft/backends/gpu/tuning.hpp>
+
 #include <functional>
 #include <map>
 
