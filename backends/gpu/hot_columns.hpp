@@ -17,8 +17,8 @@ struct sampling_routine : routine {
     /// A place in the i-th of `count` equal parts of the entries. An even step could fall in with the rows.
     WEFT_SHARED int64_t sampled_place(int64_t i, int64_t count, int64_t entries) {
         const int64_t step = entries / count;
-        const int64_t within = (int64_t)((uint64_t)((unsigned)i * 2654435761U) * (unsigned)step >> 32);
-        return i * step + i * (entries % count) / count + within;
+        const uint64_t within = (uint64_t)((unsigned)i * 2654435761U) * (unsigned)step >> 32;
+        return i * step + i * (entries % count) / count + (int64_t)within;
     })
     static constexpr std::string_view helpers = source;
 };

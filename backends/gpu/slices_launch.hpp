@@ -13,7 +13,7 @@ static_assert(slice_window == team_size && tallest_slice == warp_size);
 
 inline slicing_rules team_slicing_rules(const pattern_facts& matrix) {
     // One thread adds up a row, which should take less time than the device takes for all the others.
-    const int64_t of_small = smaller<int64_t>(
+    const auto of_small = smaller<int64_t>(
         sliced_row_of_any_matrix + matrix.entries / entries_for_term_of_small_slices(), tallest_slice);
     return {
         .for_teams = true,

@@ -70,7 +70,7 @@ struct row_slices {
 
 /// A frozen matrix shares what is cached with the pattern that it was made from.
 inline const pattern_facts& compressed_rows_of(const pattern_facts& matrix) {
-    return matrix.slices != nullptr ? *matrix.slices->compressed : matrix;
+    return *(matrix.slices != nullptr ? matrix.slices->compressed : &matrix);
 }
 
 /// The pattern that products read a frozen matrix through. It owns the values, and their layout.
