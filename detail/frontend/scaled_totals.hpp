@@ -115,6 +115,11 @@ struct binned_square_operation : scaled_operation {
         WEFT_FORM(complexes, return a.x * a.x + a.y * a.y;)
     };
 
+    /// The parts that go in no bin but the medium one. For those, the quick form is this one.
+    struct unscaled {
+        WEFT_FORM(reals, return (fabs(a) <= WEFT_TWO_TO(40, 320)) & ((fabs(a) >= WEFT_TWO_TO(-60, -480)) | (a == 0));)
+    };
+
     static constexpr std::string_view name = "abs_squared";
     WEFT_FORM(reals,
         const T unused = {0};

@@ -37,8 +37,6 @@ public:
             run_ = found[static_cast<std::size_t>(run)] == 0 ? run : run_;
 
         order_ = new_array<B, std::uint8_t>(windows_ * slice_window);
-        run_routine<B, sort_windows<Index>>(windows_ * slice_window, pattern_.offsets, pattern_.rows,
-                                            rules_.longest_row, order_);
         const slice_kind best = cheapest_on_sample();
         return best == slice_kind::none ? compressed(padded) : laid_out(best);
     }
@@ -96,6 +94,16 @@ private:
         int64_t weight = 0;
     };
 
+    void sort(const slot_pass& pass) const {
+        run_routine<B, sort_windows<Index>>(pass.windows * slice_window, pattern_.offsets, pattern_.rows,
+                                            pass.every, rules_.longest_row, order_);
+    }
+
+    /// An odd step is less likely to fall in with a grid's planes.
+    [[nodiscard]] int64_t step_of_sample() const {
+        return windows_ / std::clamp<int64_t>(windows_ / 8, smaller<int64_t>(windows_, 4), 256) | 1;
+    }
+
     void list(slice_kind kind, const slot_pass& pass, const count_array& starts,
               const device_array<int>& slots = {}, const device_array<Word>& values = {}) const {
         const auto run = [&]<class Routine>(Routine /*routine*/, int64_t items) {
@@ -112,11 +120,10 @@ private:
     }
 
     [[nodiscard]] slice_kind cheapest_on_sample() const {
-        // An odd step is less likely to fall in with a grid's planes.
-        const int64_t every =
-            windows_ / std::clamp<int64_t>(windows_ / 8, smaller<int64_t>(windows_, 4), 256) | 1;
+        const int64_t every = step_of_sample();
         const slot_pass sample{divide_up(windows_, every), every, 2 * rules_.longest_row, 1};
         const int64_t rows = sample.windows * slice_window;
+        sort(sample);
 
         // One array for all the counts, to wait once.
         const int64_t section = rows / rules_.coded_height;
@@ -157,6 +164,7 @@ private:
 
     [[nodiscard]] row_slices laid_out(slice_kind kind) const {
         const int64_t height = height_of(kind);
+        if (code_bytes(kind) > 0 && step_of_sample() > 1) sort({windows_});
         const count_array starts = new_counts<B>(windows_ * slice_window / height);
         // A GPU would wait for a slice with far more slots than its rows have entries.
         const int64_t most = rules_.longest_row * (rules_.for_teams ? 4 : height);

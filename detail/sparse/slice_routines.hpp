@@ -51,8 +51,9 @@ struct sort_windows : routine {
         return row >= rows || offsets[row + 1] - offsets[row] > longest ? 0 : (int)(offsets[row + 1] - offsets[row]);
     }
 
-    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, int64_t longest, WEFT_OUT(T) order) {
-        for (int64_t first = own.first; first < own.last; first += 256) {
+    WEFT_SHARED void run(share own, WEFT_IN(Index) offsets, int64_t rows, int64_t every, int64_t longest,
+                         WEFT_OUT(T) order) {
+        for (int64_t first = own.first * every; first < own.last * every; first += 256 * every) {
             int next[257];
             for (int length = 0; length <= longest; ++length) next[length] = 0;
             for (int i = 0; i < 256; ++i) ++next[kept_length(offsets, rows, longest, first + i)];

@@ -41,25 +41,25 @@ inline void run_blocks(std::string_view name, int64_t count, block_function run_
 
 /// Hands out blocks in runs that shrink as the work does. Long runs keep neighbouring rows, and the operands
 /// that they share, in one core's cache; the short ones at the end even out the threads.
+/// Where there are no more blocks than threads, each takes that of its own number, which its cache may still hold.
 class block_queue {
 public:
     block_queue(int64_t count, block_function run_block) : count_(count), run_block_(run_block) {}
 
-    void drain(int workers) {
+    void drain(int worker, int workers) {
         [[maybe_unused]] const keeping_subnormals scope;
-        int64_t first = next_.load(std::memory_order_relaxed);
-        while (first < count_) {
-            const int64_t last = first + divide_up(count_ - first, 4 * workers);
-            if (!next_.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
-            for (; first < last; ++first) run(first);
+        if (count_ > workers) {
+            take_runs(workers);
+        } else if (worker < count_) {
+            run(worker);
         }
         finish_streaming();
     }
 
     /// The same, for one of several threads whose work is added up.
-    void drain_timed(int workers) {
+    void drain_timed(int worker, int workers) {
         const work_timer timer;
-        drain(workers);
+        drain(worker, workers);
         work_.fetch_add(timer.worked().count(), std::memory_order_relaxed);
     }
 
@@ -71,6 +71,15 @@ public:
     }
 
 private:
+    void take_runs(int workers) {
+        int64_t first = next_.load(std::memory_order_relaxed);
+        while (first < count_) {
+            const int64_t last = first + divide_up(count_ - first, 4 * workers);
+            if (!next_.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
+            for (; first < last; ++first) run(first);
+        }
+    }
+
     void run(int64_t block) {
         try {
             run_block_(block);
@@ -117,15 +126,17 @@ inline void drain_in_parallel(std::string_view name, block_queue& queue, int thr
         if (threads == available && !kokkos_owner.is_an_ancestor()) {
             using range = Kokkos::RangePolicy<host, Kokkos::IndexType<int>>;
             return Kokkos::parallel_for(std::string(name), range(instance_of_this_thread<host>(), 0, threads),
-                                        [&](int /*worker*/) { queue.drain_timed(threads); });
+                                        [&](int worker) { queue.drain_timed(worker, threads); });
         }
     }
     // Distributions package Kokkos without threads, and one with threads always takes them all.
     const shown_to_tools kernel(name);
 #if defined(_OPENMP)
 #pragma omp parallel num_threads(threads)
+    queue.drain_timed(omp_get_thread_num(), omp_get_num_threads());
+#else
+    queue.drain_timed(0, 1);
 #endif
-    queue.drain_timed(threads);
 }
 
 inline constinit thread_limit host_thread_limit;
@@ -142,7 +153,7 @@ WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_
     const int threads = is_limited ? host_thread_limit.threads_from(available, start) : available;
     if (threads == 1) {
         const shown_to_tools kernel(name);
-        queue.drain(1);
+        queue.drain(0, 1);
     } else {
         drain_in_parallel(name, queue, threads, available);
         if (is_limited) host_thread_limit.record(threads, queue.work(), start, wall_time());

@@ -19,7 +19,7 @@ public:
     slice_sums(const Factors& factors, const pattern_facts& facts)
         : factors_(factors), arrays_(slice_arrays<stored_type>::of(*facts.slices)), cols_(facts.cols) {}
 
-    /// The rows are in one window, and `sums` has room for all of it.
+    /// The rows are in one window, and `sums` has a place for each row of that.
     void add_up(int64_t first, int64_t last, T* sums, fault_note& fault) const {
         const auto dense = open_line(factors_.operand, per_axis<1>{}, fault);
         if constexpr (std::same_as<decltype(dense), const strided_line<const T*, true>>) {
@@ -119,6 +119,7 @@ private:
         const slice_arrays<stored_type> own = arrays_;
         const int64_t last_whole = std::same_as<Line, plain_array> ? cols_ - tallest_slice : -1;
         const std::int32_t* start = own.starts + first / tallest_slice;
+        sums += first % slice_window;
         for (int64_t top = first; top < last; top += tallest_slice, sums += tallest_slice, ++start) {
             terms totals[packs];
             WEFT_UNROLL
@@ -152,6 +153,19 @@ private:
         }
     }
 
+    /// Shifts the first of a word's codes out of it. Unless hidden from it, GCC would copy the word for each,
+    /// and scale the code by hand where the load can.
+    template <class Code>
+    static int64_t take_code(std::uint64_t& word, bool is_last) {
+        constexpr int bits = 8 * sizeof(Code);
+        constexpr bool is_little = std::endian::native == std::endian::little;
+        auto code = static_cast<int64_t>(!is_little ? word >> (64 - bits) : is_last ? word : static_cast<Code>(word));
+        asm("" : "+r"(code));
+        word = is_little ? word >> bits : word << bits;
+        asm("" : "+r"(word));
+        return code;
+    }
+
     template <class Code, bool HasRuns, class Line>
     [[gnu::flatten, gnu::noinline]] void add_coded(const Line dense, int64_t first, int64_t last, T* sums,
                                                    fault_note& fault) const {
@@ -170,32 +184,32 @@ private:
             WEFT_UNROLL
             for (terms& each : totals) each = Factors::template zero<lanes>();
             const auto add_slot = [&](auto masks) {
+                // The loads are the limit, so codes come several to a word.
+                std::uint64_t words[height / in_word];
+                std::memcpy(words, codes, sizeof words);
+                const auto take = [&](int place) { return take_code<Code>(words[place / in_word], (place + 1) % in_word == 0); };
+                [[maybe_unused]] int64_t taken[height];
+                WEFT_UNROLL
+                for (int place = 0; HasRuns && place < height; ++place) taken[place] = take(place);
                 WEFT_NO_UNROLL
                 for (int k = 0; k < run; ++k, stored += height) {
-                    // The loads are the limit, so codes come several to a word.
-                    std::uint64_t words[height / in_word];
-                    std::memcpy(words, codes, sizeof words);
                     const auto read = reader_from(dense, int64_t{slot->column} + k, fault);
                     prefetch_in_order(stored);  // on diagonals this only slows the loop
                     WEFT_UNROLL
                     for (int i = 0; i < packs; ++i) {
                         const auto operand_of = [&](int lane) {
                             const int place = i * lanes + lane;
-                            const int part = std::endian::native == std::endian::little
-                                                 ? place % in_word
-                                                 : in_word - 1 - place % in_word;
-                            int64_t code =
-                                static_cast<Code>(words[place / in_word] >> part * 8 * int{sizeof(Code)});
-                            asm("" : "+r"(code));  // GCC would scale it by hand, where the load can
-                            return read(code);
+                            return read(HasRuns ? taken[place] : take(place));
                         };
                         add_to<masks()>(totals, i, slot->lanes, values_at(local, stored + i * lanes, fault),
                                         make_pack<T, lanes>(operand_of));
                     }
                 }
             };
-            for (const slice_slot* end = arrays_.slots + *++start; slot != end; ++slot, codes += height)
-                slot->lanes == (1U << height) - 1 ? add_slot(std::false_type{}) : add_slot(std::true_type{});
+            // Full slots come first, unless a row's columns lie far apart.
+            const slice_slot* const end = arrays_.slots + *++start;
+            for (; slot != end && slot->lanes == (1U << height) - 1; ++slot, codes += height) add_slot(std::false_type{});
+            for (; slot != end; ++slot, codes += height) add_slot(std::true_type{});
             WEFT_UNROLL
             for (int lane = 0; lane < height; ++lane)
                 sums[order[lane]] = lane_of<T, lanes>(totals[lane / lanes], lane % lanes);

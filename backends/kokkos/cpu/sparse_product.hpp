@@ -2,6 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/spmm.hpp>
 #include <weft/backends/kokkos/cpu/spmm_narrow.hpp>
+#include <weft/backends/kokkos/cpu/spmm_slices.hpp>
 #include <weft/backends/kokkos/cpu/spmv.hpp>
 #include <weft/backends/kokkos/cpu/spmv_slices.hpp>
 #include <weft/backends/kokkos/cpu/spmv_transposed.hpp>
@@ -18,15 +19,20 @@ struct count_of_gathers {
 
 /// An SpMM is narrow if its dense rows are so short, and so plain, that opening them ahead would not pay.
 inline strategy cpu_strategy(const kernel& work) {
-    if (reads_slices(work, false)) return strategy::slices;
-    if (work.rank() == 1)
+    if (work.rank() == 1) {
+        if (reads_slices(work, false)) return strategy::slices;
         return reads_large_transpose(work, caches().cached_bytes) ? strategy::columns : strategy::rows;
+    }
     bool is_narrow = work.extent(0) <= widest_narrow_spmm(work.type->sum_bytes) && !work.type->takes_softmax;
     for (const operand& each : work.operands) {
         if (each.is(role::in_factor))
             is_narrow &= each.type->gathers == 0 && (work.extent(0) <= 1 || is_contiguous(each));
     }
-    return is_narrow ? strategy::narrow_rows : strategy::rows;
+    if (!is_narrow) return strategy::rows;
+    // Wide codes reach beyond the cache, and compressed rows prefetch what they gather from there.
+    return reads_slices(work, false) && work.extent(0) > 1 && work.matrix->slices->kind != slice_kind::wide
+               ? strategy::slices
+               : strategy::narrow_rows;
 }
 
 /// It is compiled once for all the epilogues that may follow a `Product`.
@@ -50,8 +56,8 @@ template <class Product>
         }
         if constexpr (may_read_slices<Product>) {
             if (reads_slices(work, false)) {
-                const cpu_sliced_spmv product(factors, facts);
-                return launch_product("weft::spmv_slices", product.blocks(), work, code, product);
+                const cpu_sliced_spmv product(factors, facts, work.type->totals > 0);
+                return launch_packed_product("weft::sliced", product.blocks(), work, code, product);
             }
         }
         const cpu_spmv product(factors, facts);
@@ -61,7 +67,14 @@ template <class Product>
         const row_blocks rows(facts.rows, facts.entries, width);
         if constexpr (kernel_total<count_of_gathers, child_type<1, Product>> == 0 &&
                       !factors_type::weighs_by_softmax) {
-            if (cpu_strategy(work) == strategy::narrow_rows)
+            const strategy chosen = cpu_strategy(work);
+            if constexpr (may_read_slices<Product>) {
+                if (chosen == strategy::slices) {
+                    const cpu_sliced_spmm product(factors, facts, width, work.type->totals > 0);
+                    return launch_packed_product("weft::sliced", product.blocks(), work, code, product);
+                }
+            }
+            if (chosen == strategy::narrow_rows)
                 return launch_product("weft::spmm", rows.count(), work, code,
                                       cpu_narrow_spmm<factors_type>{factors, rows, facts.cols, width},
                                       prologue);

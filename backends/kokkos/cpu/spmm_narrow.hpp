@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
+#include <weft/backends/kokkos/cpu/short_rows.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/runtime/layout.hpp>
@@ -31,7 +32,7 @@ public:
             fetched_until_ = last - fetched_ahead;
     }
 
-    /// Each row takes `widest` places of `sums`.
+    /// The rows lie in `sums` without gaps.
     [[gnu::flatten, gnu::noinline]] void add_up(int64_t first, int64_t last, T* sums,
                                                 fault_note& found) const {
         fault_note fault = found;
@@ -49,6 +50,7 @@ private:
             // One pair, taken twice, is faster than two single columns.
             if (width_ <= (Half == 2 ? 1 : Half)) return add_rows<Half / 2>(first, last, sums, fault);
         }
+        using part = short_row<T, Half>;
         const Factors local = factors_;  // a copy that no store can change, so it stays in registers
         const int64_t second = width_ - Half;
         const int64_t fetched_until = fetched_until_;
@@ -57,9 +59,9 @@ private:
         };
         std::array<T, widest> room;  // NOLINT(*-member-init)
         high_parts<typename Factors::add, T> highs(room.data());
-        for (int64_t row = first; row < last; ++row, sums += widest) {
-            pack<T, Half> left = Factors::template zero<Half>();
-            pack<T, Half> right = left;
+        for (int64_t row = first; row < last; ++row, sums += second + Half) {
+            auto left = Factors::template zero<part::lanes>();
+            auto right = left;
             int64_t entry = local.offsets[row] + local.shift_of(row);
             const int64_t end = local.offsets[row + 1] + local.shift_of(row);
             prefetch_entries(local, local.offsets[row]);
@@ -68,21 +70,20 @@ private:
                     if (entry < fetched_until) line_at(entry + fetched_ahead).prefetch(0, 1);
                     const T value = local.value_at({row, entry}, local.columns[entry], fault);
                     const auto line = line_at(entry);
-                    const auto add = [&](pack<T, Half>& sum, int64_t j) {
-                        sum = Factors::template add_term<Half>(
-                            sum, value, line.template read<Half>(j, fault, contiguous{}));
+                    const auto add = [&](typename part::type& sum, int64_t j) {
+                        sum = Factors::template add_term<part::lanes>(sum, value, part::read(line, j, fault));
                     };
                     add(left, 0);
                     add(right, second);
                 }
-                store_pack<Half>(sums, left);
-                store_pack<Half>(sums + second, right);
+                part::store(sums, left);
+                part::store(sums + second, right);
                 if (entry >= end) [[likely]] {
                     break;
                 }
                 highs.carry_from(sums, second + Half);
-                left = load_pack<Half>(sums);
-                right = load_pack<Half>(sums + second);
+                left = part::load(sums);
+                right = part::load(sums + second);
             }
             highs.add_to(sums, second + Half);
         }
@@ -101,7 +102,7 @@ struct cpu_narrow_spmm {
     int64_t width;
 
     void operator()(int64_t block, epilogue finish, fault_note& fault) const {
-        constexpr int64_t together = 32;
+        constexpr int64_t together = 64;
         constexpr int64_t widest = narrow_sums<Factors>::widest;
         const int64_t first_row = rows.first_row(block, factors.offsets);
         const int64_t last_row = rows.first_row(block + 1, factors.offsets);
@@ -112,7 +113,7 @@ struct cpu_narrow_spmm {
         for (int64_t first = first_row; first < last_row; first += together) {
             const int64_t last = smaller(first + together, last_row);
             by_rows.add_up(first, last, sums.data(), fault);
-            finish({sums.data(), widest, first, last, 0, width});
+            finish({sums.data(), width, first, last, 0, width});
         }
     }
 };

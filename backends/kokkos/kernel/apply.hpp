@@ -29,6 +29,10 @@ concept takes_parts = requires { requires F::takes_parts; };
 template <class F>
 concept takes_complex_vectors = requires { requires F::takes_complex_vectors; };
 
+/// It rescales, but not within a range: see detail/frontend/scaled_totals.hpp.
+template <class F>
+concept has_unscaled_range = requires { typename F::unscaled; };
+
 template <class F>
 concept multiplies = requires { requires F::is_multiplication; };
 
@@ -108,7 +112,17 @@ struct on_packs {
         } else if constexpr (is_triple<N>) {
             return from_parts<Result, N>(
                 [&](int i) { return on_packs<F, Result, N / 3, Ts...>::apply(operands.parts[i]...); });
+        } else if constexpr (has_unscaled_range<F> && is_split<Result, N> && (is_complex_vector<Ts, N> && ...)) {
+            if (!any_lane<2 * N>(~F::unscaled::apply(operands.parts...))) [[likely]] {
+                return F::quick::completed::apply(F::quick::apply(parts_apart(operands, std::make_integer_sequence<int, N>{})...));
+            }
+            return make_pack<Result, N>([&](int lane) { return F::apply(operands[lane]...); });
         } else if constexpr (is_split<Result, N> && !(is_complex<Ts> || ...)) {
+            if constexpr (has_unscaled_range<F>) {
+                if (!any_lane<N>(~F::unscaled::apply(operands...))) [[likely]] {
+                    return F::quick::completed::apply(F::quick::apply(operands...));
+                }
+            }
             return F::apply(operands...);
         } else if constexpr (takes_complex_vectors<F> && is_split<Result, N> &&
                              (is_complex_vector<Ts, N> && ...)) {
