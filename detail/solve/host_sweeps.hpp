@@ -84,7 +84,7 @@ public:
             const auto some_rows = [&](int64_t first, int64_t last) {
                 loops.solve(first, last, 0, job.columns);
             };
-            return pipeline_.run(name, kokkos::row_function(some_rows));
+            return pipeline_.run(name, kokkos::row_function(some_rows), rows_.is_upper);
         }
         // Threads can still take columns of their own, if those fill cache lines.
         const int64_t least = larger(int64_t{128 / sizeof(T)}, kokkos::least_block_terms / rows_.count);

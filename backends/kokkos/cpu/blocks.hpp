@@ -11,6 +11,7 @@
 #include <weft/backends/kokkos/cpu/work_timer.hpp>
 #include <weft/backends/kokkos/kernel/streaming.hpp>
 
+#include <array>
 #include <atomic>
 #include <exception>
 
@@ -37,21 +38,41 @@ inline void run_blocks(std::string_view name, int64_t count, block_function run_
     launch_blocks(name, count, run_block, block_threads::limited);
 }
 
+/// It must not throw.
+using team_function = function_ref<void(int worker, int workers)>;
+
+/// Runs `work` once on each of up to `most` threads.
+void run_team(std::string_view name, int64_t most, team_function work);
+
 #if WEFT_DEFINITIONS
 
-/// Hands out blocks in runs that shrink as the work does. Long runs keep neighbouring rows, and the operands
-/// that they share, in one core's cache; the short ones at the end even out the threads.
-/// Where there are no more blocks than threads, each takes that of its own number, which its cache may still hold.
+/// Gives each thread a range of the blocks, the same at each launch, so that it finds its part of an array in
+/// its own caches. It then helps with the others' ranges. Blocks are taken in runs that shrink as a range
+/// does, to even out the threads.
 class block_queue {
 public:
-    block_queue(int64_t count, block_function run_block) : count_(count), run_block_(run_block) {}
+    // NOLINTBEGIN(*-member-init): `divide_among` sets the ranges
+    block_queue(int64_t count, const block_function& run_block) : count_(count), run_block_(&run_block) {}
+    block_queue(int64_t most, const team_function& team) : count_(most), team_(&team) {}
+    // NOLINTEND(*-member-init)
 
+    [[nodiscard]] int64_t count() const { return count_; }
+
+    void divide_among(int workers) {
+        used_ = smaller(workers, most_block_ranges);
+        static const bool K = getenv("OLDQ"); if (K) used_ = 1;
+        for (int each = 0; each != used_; ++each) ranges_.begin()[each].next = end_of(each - 1);
+    }
+
+    /// There may be fewer workers than it was divided among.
     void drain(int worker, int workers) {
         [[maybe_unused]] const keeping_subnormals scope;
-        if (count_ > workers) {
-            take_runs(workers);
-        } else if (worker < count_) {
-            run(worker);
+        if (team_ != nullptr) {
+            if (worker < count_) (*team_)(worker, static_cast<int>(smaller<int64_t>(workers, count_)));
+        } else if (count_ <= workers) {
+            if (worker < count_) run(worker);
+        } else {
+            for (int turn = 0; turn != used_; ++turn) take_runs((worker + turn) % used_);
         }
         finish_streaming();
     }
@@ -71,18 +92,26 @@ public:
     }
 
 private:
-    void take_runs(int workers) {
-        int64_t first = next_.load(std::memory_order_relaxed);
-        while (first < count_) {
-            const int64_t last = first + divide_up(count_ - first, 4 * workers);
-            if (!next_.compare_exchange_weak(first, last, std::memory_order_relaxed)) continue;
+    /// Unlike a std::atomic, it costs nothing until it is used.
+    struct alignas(2 * cache_line) range {
+        int64_t next;
+    };
+
+    [[nodiscard]] int64_t end_of(int number) const { return count_ * (number + 1) / used_; }
+
+    void take_runs(int number) {
+        int64_t* const next = &ranges_.begin()[number].next;
+        const int64_t end = end_of(number);
+        for (int64_t first = __atomic_load_n(next, __ATOMIC_RELAXED); first < end;) {
+            const int64_t last = first + divide_up(end - first, used_ == 1 ? 8 : 4);
+            if (!__atomic_compare_exchange_n(next, &first, last, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) continue;
             for (; first < last; ++first) run(first);
         }
     }
 
     void run(int64_t block) {
         try {
-            run_block_(block);
+            (*run_block_)(block);
         } catch (...) {
             if (!failed_.exchange(true)) failure_ = std::current_exception();
         }
@@ -91,9 +120,11 @@ private:
     std::atomic<bool> failed_{false};
     std::exception_ptr failure_;
     int64_t count_;
-    block_function run_block_;
-    std::atomic<int64_t> next_{0};
+    const block_function* run_block_ = nullptr;
+    const team_function* team_ = nullptr;
+    int used_ = 0;
     std::atomic<nanoseconds::rep> work_{0};
+    std::array<range, most_block_ranges> ranges_;
 };
 
 #if defined(_OPENMP) && !defined(KMP_VERSION_MAJOR)
@@ -141,16 +172,16 @@ inline void drain_in_parallel(std::string_view name, block_queue& queue, int thr
 
 inline constinit thread_limit host_thread_limit;
 
-WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block,
-                                    block_threads wanted) {
+inline void launch_queue(std::string_view name, block_queue& queue, block_threads wanted) {
     require_no_recording(unrecordable::size_from_data);  // all other work is recorded before it gets here
     require_running();
-    block_queue queue(count, run_block);
+    const int64_t count = queue.count();
     const int available =
         count > 1 && wanted != block_threads::one && may_start_threads() ? worker_count() : 1;
     const bool is_limited = available > 1 && wanted == block_threads::limited && count < blocks_of_long_work;
     const nanoseconds start = is_limited ? wall_time() : nanoseconds::zero();
     const int threads = is_limited ? host_thread_limit.threads_from(available, start) : available;
+    queue.divide_among(threads);
     if (threads == 1) {
         const shown_to_tools kernel(name);
         queue.drain(0, 1);
@@ -159,6 +190,17 @@ WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_
         if (is_limited) host_thread_limit.record(threads, queue.work(), start, wall_time());
     }
     queue.throw_if_failed();
+}
+
+WEFT_OUT_OF_LINE void launch_blocks(std::string_view name, int64_t count, block_function run_block,
+                                    block_threads wanted) {
+    block_queue queue(count, run_block);
+    launch_queue(name, queue, wanted);
+}
+
+WEFT_OUT_OF_LINE void run_team(std::string_view name, int64_t most, team_function work) {
+    block_queue queue(most, work);
+    launch_queue(name, queue, block_threads::limited);
 }
 
 #endif

@@ -7,13 +7,14 @@
 #include <algorithm>
 #include <atomic>
 #include <chrono>
+#include <utility>
 #include <vector>
 
 // Running rows that depend on earlier rows on several threads, without changing their order in memory.
 //
 // The rows are cut into chunks, each of which starts with a row that needs nothing near it, as a plane of a
-// grid does. Threads take the chunks in turn, and each follows the thread before it a step behind. A thread
-// waits only for chunks that were taken before its own, so any number of threads will do.
+// grid does. Each thread takes a strip: the same part of every chunk, which it starts once the thread before it has
+// finished its own. So what a row needs from the last chunk is mostly in its own core's cache.
 
 namespace weft::detail::kokkos {
 
@@ -35,15 +36,27 @@ public:
 
     [[nodiscard]] bool is_parallel() const { return useful_threads_ > 1; }
 
-    /// `work` gets the same ranges whatever the number of threads.
-    void run(std::string_view name, row_function work) const {
+    /// `work` gets the same ranges whatever the number of threads. Rows that go `backwards` through memory are
+    /// given to the threads in the opposite order, so that each meets the same memory in both directions.
+    void run(std::string_view name, row_function work, bool backwards = false) const {
         if (!is_parallel()) {
             const auto whole = [&](int64_t /*block*/) { work(0, starts_.back().row); };
             return run_blocks(name, 1, block_function(whole));
         }
-        const auto threads = smaller<int64_t>(useful_threads_, worker_count());
-        shared_state state(threads);
-        run_blocks(name, threads, block_function([&](int64_t /*block*/) { take_chunks(state, work); }));
+        shared_state state(smaller<int64_t>(useful_threads_, worker_count()));
+        run_team(name, std::ssize(state.reached), team_function([&](int worker, int workers) {
+                     if (worker == 0) state.strips = workers;
+                     take_strip(state, backwards ? workers - 1 - worker : worker, workers, work);
+                 }));
+        if (!state.is_abandoned) return;
+        [[maybe_unused]] const keeping_subnormals scope;
+        for (int64_t chunk = 0; chunk < chunks(); ++chunk) {
+            for (int strip = 0; strip < state.strips; ++strip) {
+                const int64_t end = start_of_part(chunk, strip + 1, state.strips);
+                int64_t row = larger(start_of_part(chunk, strip, state.strips), state.reached_by(strip).load());
+                for (; row < end; row += step_rows) work(row, smaller(row + step_rows, end));
+            }
+        }
     }
 
 private:
@@ -53,7 +66,7 @@ private:
     /// The terms that a thread could have added while another's progress reaches it.
     static constexpr int64_t handover_terms = 128;
     static constexpr int spins_before_yielding = 1024;
-    /// If no chunk advances for so long, a thread has lost its core.
+    /// If no strip advances for so long, a thread has lost its core.
     static constexpr std::chrono::microseconds longest_standstill{500};
 
     struct chunk_start {
@@ -71,13 +84,10 @@ private:
         std::atomic<int64_t> value{0};
     };
 
-    /// Chunks finish in order, so those under way are consecutive, and take `reached` round-robin.
     struct shared_state {
         explicit shared_state(int64_t threads) : reached(static_cast<std::size_t>(threads)) {}
 
-        counter& reached_by(int64_t chunk) {
-            return reached[static_cast<std::size_t>(chunk) % reached.size()];
-        }
+        std::atomic<int64_t>& reached_by(int strip) { return reached.begin()[strip].value; }
 
         [[nodiscard]] int64_t progress() const {
             int64_t total = 0;
@@ -85,10 +95,10 @@ private:
             return total;
         }
 
-        std::vector<counter> reached;
-        counter taken;
-        counter finished;
-        counter workers;
+        std::vector<counter> reached;  ///< the end of each strip's last step
+        int strips = 0;
+        /// Threads that lack cores would wait a time slice for every chunk, so they leave the rest to one.
+        std::atomic<bool> is_abandoned{false};
     };
 
     [[nodiscard]] int64_t chunks() const { return std::ssize(starts_) - 1; }
@@ -157,15 +167,22 @@ private:
                                    total / least_block_terms);
     }
 
-    /// Returns what the counter then holds.
-    static int64_t await(const shared_state& state, const counter& awaited, int64_t least,
-                         bool& stood_still) {
+    /// Parts are whole steps. The last is never empty, so chunks finish in order.
+    [[nodiscard]] int64_t start_of_part(int64_t chunk, int strip, int strips) const {
+        const int64_t first = start_of(chunk).row;
+        const int64_t length = start_of(chunk + 1).row - first;
+        if (strip == strips) return first + length;
+        return first + smaller(length * strip / strips + step_rows / 2, length - 1) / step_rows * step_rows;
+    }
+
+    /// Returns the row that the strip has then reached, which is less only if the work is abandoned.
+    static int64_t await(shared_state& state, int strip, int64_t row) {
         using clock = std::chrono::steady_clock;
         clock::time_point since;
         int64_t progress = -1;
         for (int spins = 0;;) {
-            const int64_t seen = awaited.value.load(std::memory_order_acquire);
-            if (seen >= least) return seen;
+            const int64_t seen = state.reached_by(strip).load(std::memory_order_acquire);
+            if (seen >= row) return seen;
             if (spins < spins_before_yielding) {
                 ++spins;
 #if defined(__x86_64__)
@@ -176,33 +193,37 @@ private:
             if (const int64_t now = state.progress(); std::exchange(progress, now) != now)
                 since = clock::now();
             sched_yield();
-            stood_still |= clock::now() - since > longest_standstill;
+            if (clock::now() - since > longest_standstill) state.is_abandoned = true;
+            if (state.is_abandoned) return seen;
         }
     }
 
-    void take_chunks(shared_state& state, row_function work) const {
-        ++state.workers.value;
-        for (int64_t chunk = state.taken.value++; chunk < chunks(); chunk = state.taken.value++) {
-            bool stood_still = false;
-            step_needs met;
-            int64_t row = start_of(chunk).row;
-            for (int64_t step = start_of(chunk).step; step < start_of(chunk + 1).step; ++step) {
-                const step_needs& needs = steps_.begin()[step];
-                if (needs.chunks > met.chunks)
-                    met.chunks = await(state, state.finished, needs.chunks, stood_still);
-                if (needs.row > met.row)
-                    met.row = await(state, state.reached_by(chunk - 1), needs.row, stood_still);
-                const int64_t end = smaller(row + step_rows, start_of(chunk + 1).row);
-                work(std::exchange(row, end), end);
-                state.reached_by(chunk).value.store(end, std::memory_order_release);
+    void take_strip(shared_state& state, int own, int strips, row_function work) const {
+        // Reading another thread's counter takes as long as a hundred rows.
+        int last_read = -1;
+        int64_t seen = 0;
+        const auto has_reached = [&](int64_t chunk, int64_t row) {
+            int strip = strips - 1;
+            while (start_of_part(chunk, strip, strips) >= row) --strip;
+            if (std::exchange(last_read, strip) != strip || seen < row) seen = await(state, strip, row);
+            return seen >= row;
+        };
+        step_needs met;
+        for (int64_t chunk = 0; chunk < chunks(); ++chunk) {
+            const chunk_start& start = start_of(chunk);
+            const int64_t first = start_of_part(chunk, own, strips);
+            const int64_t end = start_of_part(chunk, own + 1, strips);
+            if (first == end) continue;
+            if (first > start.row && !has_reached(chunk, first)) return;
+            for (int64_t row = first; row < end; row += step_rows) {
+                const step_needs& needs = steps_.begin()[start.step + (row - start.row) / step_rows];
+                if (needs.chunks > met.chunks && !has_reached(needs.chunks - 1, start_of(needs.chunks).row)) return;
+                if (needs.row > met.row && !has_reached(chunk - 1, needs.row)) return;
+                met = {larger(met.row, needs.row), larger(met.chunks, needs.chunks)};
+                work(row, smaller(row + step_rows, end));
+                state.reached_by(own).store(smaller(row + step_rows, end), std::memory_order_release);
             }
-            await(state, state.finished, chunk, stood_still);
-            state.finished.value.store(chunk + 1, std::memory_order_release);
-            // Threads that lack cores would wait a time slice for every chunk, so all but one may leave.
-            if (stood_still) {
-                if (--state.workers.value > 0) return;
-                ++state.workers.value;
-            }
+            met.row = end;
         }
     }
 

@@ -16,6 +16,9 @@ inline constexpr int64_t block_size = 16384;
 /// Smaller work is cut into this many blocks, to even out the threads.
 inline constexpr int64_t ample_blocks = 16;
 
+/// See `block_queue`. Further threads share these ranges.
+inline constexpr int most_block_ranges = 64;
+
 /// The terms in one block of an SpMV or SpMM. Fewer are not worth waking a thread for.
 inline constexpr int64_t least_block_terms = int64_t{1} << 15;
 inline constexpr int64_t most_block_terms = int64_t{1} << 18;
