@@ -71,6 +71,7 @@ struct host_substitution : arithmetic_routine {
     static constexpr int64_t longest_plain_sum = 256;
     static constexpr int columns_together = 4;
     static constexpr int64_t rows_asked_past_run = 6;
+    static constexpr int64_t terms_asked_ahead = 192;
 
     swept_rows<Index> rows;
     const T* values;
@@ -156,6 +157,7 @@ struct host_substitution : arithmetic_routine {
         for (int64_t shift = Step; shift != (count + 1) * Step; shift += Step) {
             const int64_t row = model + shift;
             terms += length * Step;
+            ask_for(terms, terms_asked_ahead);
             T value = own.use == pivot_use::scales ? times(own.b[row], own.pivots[row]) : own.b[row];
             WEFT_UNROLL
             for (int64_t i = 0; i < length - 1; ++i)

@@ -60,7 +60,6 @@ public:
 
     void divide_among(int workers) {
         used_ = smaller(workers, most_block_ranges);
-        static const bool K = getenv("OLDQ"); if (K) used_ = 1;
         for (int each = 0; each != used_; ++each) ranges_.begin()[each].next = end_of(each - 1);
     }
 
@@ -103,8 +102,9 @@ private:
         int64_t* const next = &ranges_.begin()[number].next;
         const int64_t end = end_of(number);
         for (int64_t first = __atomic_load_n(next, __ATOMIC_RELAXED); first < end;) {
-            const int64_t last = first + divide_up(end - first, used_ == 1 ? 8 : 4);
-            if (!__atomic_compare_exchange_n(next, &first, last, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) continue;
+            const int64_t last = first + divide_up(end - first, runs_in_range);
+            if (!__atomic_compare_exchange_n(next, &first, last, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+                continue;
             for (; first < last; ++first) run(first);
         }
     }

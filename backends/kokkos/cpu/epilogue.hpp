@@ -85,12 +85,13 @@ template <class Statement>
 concept stores_bare_product =
     node_of<Statement, node_kind::write> && std::is_void_v<typename Statement::op_type::operation> &&
     !scatters<Statement> && node_of<child_type<0, Statement>, node_kind::product> &&
-    std::same_as<typename child_type<0, Statement>::value_type, typename child_type<1, Statement>::value_type>;
+    std::same_as<typename child_type<0, Statement>::value_type,
+                 typename child_type<1, Statement>::value_type>;
 
 /// For sums of type T, in packs of N.
 template <class Statement, class T, int N>
-inline constexpr epilogue_code epilogue_code_of{run_epilogue<Statement, T, N>,
-                                                results_of(totals_of<Statement>{}), stores_bare_product<Statement>};
+inline constexpr epilogue_code epilogue_code_of{
+    run_epilogue<Statement, T, N>, results_of(totals_of<Statement>{}), stores_bare_product<Statement>};
 
 /// What a thread does before it takes a block of the product: see row_totals.hpp.
 using block_prologue = function_ref<void(int64_t block)>;
@@ -100,10 +101,10 @@ epilogue_call call_of(const kernel& work, const block_of_product& product, index
 void launch_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
                     const block_of_product& product, const block_prologue* prologue = nullptr);
 
-/// The same, for tiles that are whole rows with no gaps, and that fill cache lines. A result that is too large
-/// for the cache is stored past it.
-void launch_packed_product(std::string_view name, int64_t blocks, const kernel& work, const epilogue_code& code,
-                           const block_of_product& product);
+/// The same, for tiles that are whole rows with no gaps, and that fill cache lines. A result that is too
+/// large for the cache is stored past it.
+void launch_packed_product(std::string_view name, int64_t blocks, const kernel& work,
+                           const epilogue_code& code, const block_of_product& product);
 
 #if WEFT_DEFINITIONS
 
@@ -121,8 +122,8 @@ inline bool has_joined_rows(const kernel& work) {
 WEFT_OUT_OF_LINE epilogue_call call_of(const kernel& work, const block_of_product& product,
                                        index_fault* faults) {
     const bool has_long_lines = work.rank() > 1 || work.domain[0] >= least_rows_for_packs;
-    return {product, has_long_lines && allows_packs(work, 1),
- has_joined_rows(work) ? work.extent(0) : -1, faults};
+    return {product, has_long_lines && allows_packs(work, 1), has_joined_rows(work) ? work.extent(0) : -1,
+            faults};
 }
 
 WEFT_OUT_OF_LINE void launch_product(std::string_view name, int64_t blocks, const kernel& work,

@@ -13,8 +13,8 @@
 // Running rows that depend on earlier rows on several threads, without changing their order in memory.
 //
 // The rows are cut into chunks, each of which starts with a row that needs nothing near it, as a plane of a
-// grid does. Each thread takes a strip: the same part of every chunk, which it starts once the thread before it has
-// finished its own. So what a row needs from the last chunk is mostly in its own core's cache.
+// grid does. Each thread takes a strip: the same part of every chunk, which it starts once the thread before
+// it has finished its own. So what a row needs from the last chunk is mostly in its own core's cache.
 
 namespace weft::detail::kokkos {
 
@@ -36,8 +36,8 @@ public:
 
     [[nodiscard]] bool is_parallel() const { return useful_threads_ > 1; }
 
-    /// `work` gets the same ranges whatever the number of threads. Rows that go `backwards` through memory are
-    /// given to the threads in the opposite order, so that each meets the same memory in both directions.
+    /// `work` gets the same ranges whatever the number of threads. Rows that go `backwards` through memory
+    /// are given to the threads in the opposite order, so that each meets the same memory in both directions.
     void run(std::string_view name, row_function work, bool backwards = false) const {
         if (!is_parallel()) {
             const auto whole = [&](int64_t /*block*/) { work(0, starts_.back().row); };
@@ -53,7 +53,8 @@ public:
         for (int64_t chunk = 0; chunk < chunks(); ++chunk) {
             for (int strip = 0; strip < state.strips; ++strip) {
                 const int64_t end = start_of_part(chunk, strip + 1, state.strips);
-                int64_t row = larger(start_of_part(chunk, strip, state.strips), state.reached_by(strip).load());
+                int64_t row =
+                    larger(start_of_part(chunk, strip, state.strips), state.reached_by(strip).load());
                 for (; row < end; row += step_rows) work(row, smaller(row + step_rows, end));
             }
         }
@@ -217,7 +218,8 @@ private:
             if (first > start.row && !has_reached(chunk, first)) return;
             for (int64_t row = first; row < end; row += step_rows) {
                 const step_needs& needs = steps_.begin()[start.step + (row - start.row) / step_rows];
-                if (needs.chunks > met.chunks && !has_reached(needs.chunks - 1, start_of(needs.chunks).row)) return;
+                if (needs.chunks > met.chunks && !has_reached(needs.chunks - 1, start_of(needs.chunks).row))
+                    return;
                 if (needs.row > met.row && !has_reached(chunk - 1, needs.row)) return;
                 met = {larger(met.row, needs.row), larger(met.chunks, needs.chunks)};
                 work(row, smaller(row + step_rows, end));

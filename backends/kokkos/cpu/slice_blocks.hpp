@@ -36,9 +36,9 @@ public:
           unit_(layout_.is_coded() ? slice_window : tallest_slice),
           count_(row_blocks(facts.rows, facts.entries, width).count()) {
         if (count_ == 1) return;
-        count_ += count_ % 2;
+        count_ += count_ % 2;  // as the number of threads mostly is
         // Taking over another thread's block would move its part of a small matrix between their caches.
-        if (!has_totals && facts.slices->bytes <= static_cast<int64_t>(caches().last_cache_bytes) / 2)
+        if (!has_totals && facts.slices->bytes <= most_settled_bytes)
             count_ = smaller<int64_t>(count_, worker_count());
         block_steps_ = divide_up(facts.rows + facts.entries, count_);
     }
@@ -80,8 +80,8 @@ private:
         if (block == count_) return rows_;
         const auto excess_at = [&](int64_t row) { return offsets_[row] + row - block * block_steps_; };
         int64_t low = 0;
-        for (auto step = static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(rows_))); step >= unit_;
-             step /= 2)
+        for (auto step = static_cast<int64_t>(std::bit_floor(static_cast<std::uint64_t>(rows_)));
+             step >= unit_; step /= 2)
             low += excess_at(smaller(low + step, rows_)) <= 0 && low + step < rows_ ? step : 0;
         const int64_t high = smaller(low + unit_, rows_);
         return -excess_at(low) < excess_at(high) ? low : high;

@@ -159,7 +159,9 @@ private:
     static int64_t take_code(std::uint64_t& word, bool is_last) {
         constexpr int bits = 8 * sizeof(Code);
         constexpr bool is_little = std::endian::native == std::endian::little;
-        auto code = static_cast<int64_t>(!is_little ? word >> (64 - bits) : is_last ? word : static_cast<Code>(word));
+        auto code = static_cast<int64_t>(!is_little ? word >> (64 - bits)
+                                         : is_last  ? word
+                                                    : static_cast<Code>(word));
         asm("" : "+r"(code));
         word = is_little ? word >> bits : word << bits;
         asm("" : "+r"(word));
@@ -187,7 +189,9 @@ private:
                 // The loads are the limit, so codes come several to a word.
                 std::uint64_t words[height / in_word];
                 std::memcpy(words, codes, sizeof words);
-                const auto take = [&](int place) { return take_code<Code>(words[place / in_word], (place + 1) % in_word == 0); };
+                const auto take = [&](int place) {
+                    return take_code<Code>(words[place / in_word], (place + 1) % in_word == 0);
+                };
                 [[maybe_unused]] int64_t taken[height];
                 WEFT_UNROLL
                 for (int place = 0; HasRuns && place < height; ++place) taken[place] = take(place);
@@ -208,7 +212,8 @@ private:
             };
             // Full slots come first, unless a row's columns lie far apart.
             const slice_slot* const end = arrays_.slots + *++start;
-            for (; slot != end && slot->lanes == (1U << height) - 1; ++slot, codes += height) add_slot(std::false_type{});
+            for (; slot != end && slot->lanes == (1U << height) - 1; ++slot, codes += height)
+                add_slot(std::false_type{});
             for (; slot != end; ++slot, codes += height) add_slot(std::true_type{});
             WEFT_UNROLL
             for (int lane = 0; lane < height; ++lane)

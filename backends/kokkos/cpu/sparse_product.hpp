@@ -57,7 +57,7 @@ template <class Product>
         if constexpr (may_read_slices<Product>) {
             if (reads_slices(work, false)) {
                 const cpu_sliced_spmv product(factors, facts, work.type->totals > 0);
-                return launch_packed_product("weft::sliced", product.blocks(), work, code, product);
+                return launch_packed_product("weft::slices", product.blocks(), work, code, product);
             }
         }
         const cpu_spmv product(factors, facts);
@@ -71,7 +71,7 @@ template <class Product>
             if constexpr (may_read_slices<Product>) {
                 if (chosen == strategy::slices) {
                     const cpu_sliced_spmm product(factors, facts, width, work.type->totals > 0);
-                    return launch_packed_product("weft::sliced", product.blocks(), work, code, product);
+                    return launch_packed_product("weft::slices", product.blocks(), work, code, product);
                 }
             }
             if (chosen == strategy::narrow_rows)

@@ -63,8 +63,9 @@ private:
 
     /// Calls `use(i, line)` for each of `Rows` lanes, with the operand's row that it reads in this slot.
     template <int Rows, bool IsCoded, class Use>
-    static void for_lanes(const operand_type& operand, int64_t column, [[maybe_unused]] const std::uint16_t* codes,
-                          std::uint32_t absent, fault_note& fault, const Use& use) {
+    static void for_lanes(const operand_type& operand, int64_t column,
+                          [[maybe_unused]] const std::uint16_t* codes, std::uint32_t absent,
+                          fault_note& fault, const Use& use) {
         const auto each_lane = [&](auto may_lack) {
             // Of a plain array, that takes one addition or one multiplication.
             constexpr bool is_plain = std::is_same_v<operand_type, access<const T*, 3>> && !may_lack();
@@ -92,7 +93,8 @@ private:
     }
 
     template <int N, int Packs, bool IsCoded>
-    [[gnu::flatten, gnu::noinline]] void add_slices(int64_t first, int64_t last, T* sums, fault_note& found) const {
+    [[gnu::flatten, gnu::noinline]] void add_slices(int64_t first, int64_t last, T* sums,
+                                                    fault_note& found) const {
         using part = short_row<T, N>;
         constexpr int height = IsCoded ? coded_slice_height : tallest_slice;
         constexpr int rows = coded_slice_height / Packs;
@@ -114,7 +116,8 @@ private:
             const slice_slot* const end = own.slots + start[1];
             const int64_t place = int64_t{start[0]} * height;
             const stored_type* next = own.values + (are_constant ? start[0] : place * run + lane);
-            const auto* codes = IsCoded ? static_cast<const std::uint16_t*>(own.codes) + place + lane : nullptr;
+            const auto* codes =
+                IsCoded ? static_cast<const std::uint16_t*>(own.codes) + place + lane : nullptr;
             for (int k = 0; slot != end; next += are_constant ? 1 : height) {
                 stored_type copies[rows];
                 if (are_constant) std::fill_n(copies, rows, *next);
@@ -127,7 +130,8 @@ private:
                         WEFT_UNROLL
                         for (int half = 0; half < Packs; ++half) {
                             auto& total = totals[i * Packs + half];
-                            total = Factors::template add_term<part::lanes>(total, value, part::read(line, half * second, fault));
+                            total = Factors::template add_term<part::lanes>(
+                                total, value, part::read(line, half * second, fault));
                         }
                     });
                 if (run > 1 && ++k < run) continue;
@@ -140,7 +144,8 @@ private:
             for (int i = 0; i < rows; ++i) {
                 const int64_t row = IsCoded ? own.order[top + i] : (top & (slice_window - 1)) + i;
                 WEFT_UNROLL
-                for (int half = 0; half < Packs; ++half) part::store(sums + row * (second + N) + half * second, totals[i * Packs + half]);
+                for (int half = 0; half < Packs; ++half)
+                    part::store(sums + row * (second + N) + half * second, totals[i * Packs + half]);
             }
         }
         found = fault;

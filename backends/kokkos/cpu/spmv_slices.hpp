@@ -15,12 +15,16 @@ template <class Factors>
 class cpu_sliced_spmv {
 public:
     cpu_sliced_spmv(const Factors& factors, const pattern_facts& facts, bool has_totals)
-        : factors_(factors), facts_(facts), slices_(factors, facts), blocks_(facts, factors.offsets, 1, has_totals) {}
+        : factors_(factors),
+          facts_(facts),
+          slices_(factors, facts),
+          blocks_(facts, factors.offsets, 1, has_totals) {}
 
     [[nodiscard]] int64_t blocks() const { return blocks_.count(); }
 
     void operator()(int64_t block, epilogue finish, fault_note& fault) const {
-        alignas(cache_line) std::array<typename Factors::value_type, slice_window> room;  // NOLINT(*-member-init)
+        alignas(cache_line) std::array<typename Factors::value_type, slice_window>
+            room;  // NOLINT(*-member-init)
         blocks_.for_windows(block, [&](int64_t first, int64_t last) {
             slices_.add_up(first, last, room.data(), fault);
             auto* const sums = room.data() + first % slice_window;

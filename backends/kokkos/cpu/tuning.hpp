@@ -16,8 +16,9 @@ inline constexpr int64_t block_size = 16384;
 /// Smaller work is cut into this many blocks, to even out the threads.
 inline constexpr int64_t ample_blocks = 16;
 
-/// See `block_queue`. Further threads share these ranges.
+/// See `block_queue`. Further threads share these ranges. A thread takes this part of what is left of one.
 inline constexpr int most_block_ranges = 64;
+inline constexpr int64_t runs_in_range = 4;
 
 /// The terms in one block of an SpMV or SpMM. Fewer are not worth waking a thread for.
 inline constexpr int64_t least_block_terms = int64_t{1} << 15;
@@ -210,6 +211,9 @@ inline constexpr int64_t least_additions_for_copy = 4;
 
 /// How many entries ahead an SpMV asks for scattered elements.
 inline constexpr int64_t gathers_ahead = 128;
+
+/// A frozen matrix of up to this size stays in its threads' caches, if each keeps to its own part.
+inline constexpr int64_t most_settled_bytes = int64_t{4} << 20;
 
 /// The rows of a frozen matrix's slice, unless they lie on diagonals.
 inline constexpr int coded_slice_height = 8;

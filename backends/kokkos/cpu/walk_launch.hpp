@@ -269,6 +269,14 @@ inline bool scans_narrow_columns(const kernel& work) {
            crosses_as_it_is(work);
 }
 
+/// Whether all of a reduction's lines read one line of some array, as a matrix's rows do a vector.
+inline bool lines_share_operand(const kernel& work) {
+    return work.is(kernel_kind::axis_reduction) && work.axis == 0 && work.rank() == 2 &&
+           std::any_of(work.operands.begin(), work.operands.end(), [](const operand& each) {
+               return each.is_load() && !each.is(role::target) && each.stride(0) != 0 && each.stride(1) == 0;
+           });
+}
+
 /// One that is `cached` finds each block's operands in the cache, and so asks for the next block's.
 inline void prepare_walk(const host_walk& own, bool is_cached, round_launch launch) {
     kernel& work = own.work;
@@ -284,8 +292,11 @@ inline void prepare_walk(const host_walk& own, bool is_cached, round_launch laun
     const int64_t units = divide_up(block_size, unit_size + 1);
     const bool is_contiguous = has_contiguous_lines(work, role::target);
     index_fault* faults = fault_log<backend::cpu>::record_for(work);
+    // Lines that share an operand take each chunk of it in turn, while that is in the cache.
+    const bool takes_lines_first = units == 1 && grid.chunks > 1 && lines_share_operand(work);
     const auto walk = [&](void* totals, bool stores) {
         const auto run_block = [&](int64_t block, void* /*room*/) {
+            if (takes_lines_first) block = block % grid.strands * grid.chunks + block / grid.strands;
             walk_units(run, work,
                        {grid, block * units, smaller(grid.units(), (block + 1) * units), totals, stores,
                         is_contiguous, faults, false, is_cached && grid.tiles == 1 ? grid.chunk : 0},

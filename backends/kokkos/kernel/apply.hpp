@@ -112,9 +112,11 @@ struct on_packs {
         } else if constexpr (is_triple<N>) {
             return from_parts<Result, N>(
                 [&](int i) { return on_packs<F, Result, N / 3, Ts...>::apply(operands.parts[i]...); });
-        } else if constexpr (has_unscaled_range<F> && is_split<Result, N> && (is_complex_vector<Ts, N> && ...)) {
+        } else if constexpr (has_unscaled_range<F> && is_split<Result, N> &&
+                             (is_complex_vector<Ts, N> && ...)) {
             if (!any_lane<2 * N>(~F::unscaled::apply(operands.parts...))) [[likely]] {
-                return F::quick::completed::apply(F::quick::apply(parts_apart(operands, std::make_integer_sequence<int, N>{})...));
+                return F::quick::completed::apply(
+                    F::quick::apply(parts_apart(operands, std::make_integer_sequence<int, N>{})...));
             }
             return make_pack<Result, N>([&](int lane) { return F::apply(operands[lane]...); });
         } else if constexpr (is_split<Result, N> && !(is_complex<Ts> || ...)) {
