@@ -39,6 +39,14 @@ TEST_CASE("norm takes long, mixed, special, complex and sparse values") {
     CHECK(norm_of({1, -endless}) == endless);
     CHECK(std::isnan(norm_of({endless, nan_value, 1e-30F})));
     CHECK(norm_of({}) == 0);
+    for (const float extreme : {0x1p100F, 0x1p-100F, endless}) {  // in one lane of a register
+        floats parts(64);
+        parts[21] = -extreme;
+        CHECK(norm_of(parts) == extreme);
+        std::vector<std::complex<float>> numbers(32);
+        numbers[10] = {0, extreme};
+        CHECK(item(norm(vec<std::complex<float>>(numbers))) == extreme);
+    }
     CHECK(is_near(item(norm(vec<std::complex<float>>{{3e30F, 0}, {0, 4e30F}})), 5e30F));
     CHECK(is_near(item(norm(weft::csr<float, B>(1, 2, {0, 2}, {0, 1}, {3e-30F, 4e-30F}))), 5e-30F));
 }

@@ -35,6 +35,7 @@ public:
           rows_(facts.rows),
           unit_(layout_.is_coded() ? slice_window : tallest_slice),
           count_(row_blocks(facts.rows, facts.entries, width).count()) {
+        if (width == 1 && facts.rows + facts.entries <= most_unshared_slice_steps) count_ = 1;
         if (count_ == 1) return;
         count_ += count_ % 2;  // as the number of threads mostly is
         // Taking over another thread's block would move its part of a small matrix between their caches.

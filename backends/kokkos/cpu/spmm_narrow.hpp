@@ -36,32 +36,27 @@ public:
     [[gnu::flatten, gnu::noinline]] void add_up(int64_t first, int64_t last, T* sums,
                                                 fault_note& found) const {
         fault_note fault = found;
-        add_rows<widest / 2>(first, last, sums, fault);
+        with_short_row<T, false>(width_, [&](const auto& form) { add_rows(form, first, last, sums, fault); });
         found = fault;
     }
 
 private:
     static constexpr int64_t fetched_ahead = 48;
 
-    /// The first `Half` columns and the last, which overlap unless there are twice as many.
-    template <int Half>
-    void add_rows(int64_t first, int64_t last, T* sums, fault_note& fault) const {
-        if constexpr (Half > 1) {
-            // One pair, taken twice, is faster than two single columns.
-            if (width_ <= (Half == 2 ? 1 : Half)) return add_rows<Half / 2>(first, last, sums, fault);
-        }
-        using part = short_row<T, Half>;
+    template <class Form>
+    void add_rows(const Form form, int64_t first, int64_t last, T* sums, fault_note& fault) const {
         const Factors local = factors_;  // a copy that no store can change, so it stays in registers
-        const int64_t second = width_ - Half;
+        const int64_t width = width_;
         const int64_t fetched_until = fetched_until_;
         const auto line_at = [&](int64_t entry) {
             return open_line(local.operand, start_of_row(local.columns[entry]), fault);
         };
         std::array<T, widest> room;  // NOLINT(*-member-init)
         high_parts<typename Factors::add, T> highs(room.data());
-        for (int64_t row = first; row < last; ++row, sums += second + Half) {
-            auto left = Factors::template zero<part::lanes>();
-            auto right = left;
+        for (int64_t row = first; row < last; ++row, sums += width) {
+            // The second is unused if one pack holds the row.
+            auto left = Factors::template zero<Form::lanes>();
+            [[maybe_unused]] auto right = left;
             int64_t entry = local.offsets[row] + local.shift_of(row);
             const int64_t end = local.offsets[row + 1] + local.shift_of(row);
             prefetch_entries(local, local.offsets[row]);
@@ -70,22 +65,21 @@ private:
                     if (entry < fetched_until) line_at(entry + fetched_ahead).prefetch(0, 1);
                     const T value = local.value_at({row, entry}, local.columns[entry], fault);
                     const auto line = line_at(entry);
-                    const auto add = [&](typename part::type& sum, int64_t j) {
-                        sum = Factors::template add_term<part::lanes>(sum, value, part::read(line, j, fault));
-                    };
-                    add(left, 0);
-                    add(right, second);
+                    left = Factors::template add_term<Form::lanes>(left, value, form.read(line, 0, fault));
+                    if constexpr (Form::packs == 2)
+                        right =
+                            Factors::template add_term<Form::lanes>(right, value, form.read(line, 1, fault));
                 }
-                part::store(sums, left);
-                part::store(sums + second, right);
+                form.store(sums, 0, left);
+                if constexpr (Form::packs == 2) form.store(sums, 1, right);
                 if (entry >= end) [[likely]] {
                     break;
                 }
-                highs.carry_from(sums, second + Half);
-                left = part::load(sums);
-                right = part::load(sums + second);
+                highs.carry_from(sums, width);
+                left = form.load(sums, 0);
+                if constexpr (Form::packs == 2) right = form.load(sums, 1);
             }
-            highs.add_to(sums, second + Half);
+            highs.add_to(sums, width);
         }
     }
 

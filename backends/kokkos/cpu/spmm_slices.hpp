@@ -9,8 +9,8 @@
 
 namespace weft::detail::kokkos {
 
-/// A narrow SpMM over diagonals, or over slices with 16-bit codes. Several rows advance together, each with
-/// its sums in registers, so no row has a loop of its own.
+/// A narrow SpMM, of two columns or more, over diagonals, or over slices with 16-bit codes. Several rows
+/// advance together, each with its sums in registers, so no row has a loop of its own.
 template <class Factors>
 class cpu_sliced_spmm {
 public:
@@ -47,18 +47,15 @@ private:
     using operand_type = decltype(Factors::operand);
     static constexpr int widest = widest_narrow_spmm(sizeof(T));
 
-    /// `sums` has a place for each row of the window. A row is one pack, or two that may overlap.
+    /// `sums` has a place for each row of the window.
     void add_up(int64_t first, int64_t last, T* sums, fault_note& fault) const {
-        const auto add = [&]<int N, int Packs>() {
-            arrays_.kind == slice_kind::narrow ? add_slices<N, Packs, true>(first, last, sums, fault)
-                                               : add_slices<N, Packs, false>(first, last, sums, fault);
+        const auto add = [&]<bool IsCoded>(std::bool_constant<IsCoded> /*kind*/) {
+            with_short_row<T, IsCoded && is_plain_matrix<operand_type>>(
+                width_, [&]<class Form>(const Form& form) {
+                    if constexpr (Form::lanes > 1) add_slices<IsCoded>(form, first, last, sums, fault);
+                });
         };
-        if constexpr (widest > 8) {
-            if (width_ > 8) return add.template operator()<8, 2>();
-        }
-        if (width_ > 4) return add.template operator()<4, 2>();
-        if (width_ == 4) return add.template operator()<4, 1>();
-        width_ == 3 ? add.template operator()<2, 2>() : add.template operator()<2, 1>();
+        arrays_.kind == slice_kind::narrow ? add(std::true_type{}) : add(std::false_type{});
     }
 
     /// Calls `use(i, line)` for each of `Rows` lanes, with the operand's row that it reads in this slot.
@@ -68,7 +65,7 @@ private:
                           fault_note& fault, const Use& use) {
         const auto each_lane = [&](auto may_lack) {
             // Of a plain array, that takes one addition or one multiplication.
-            constexpr bool is_plain = std::is_same_v<operand_type, access<const T*, 3>> && !may_lack();
+            constexpr bool is_plain = is_plain_matrix<operand_type> && !may_lack();
             [[maybe_unused]] line_of<operand_type, 2> base{};
             if constexpr (is_plain) base = open_line(operand, start_of_row(column), fault);
             WEFT_UNROLL
@@ -92,25 +89,24 @@ private:
         }
     }
 
-    template <int N, int Packs, bool IsCoded>
-    [[gnu::flatten, gnu::noinline]] void add_slices(int64_t first, int64_t last, T* sums,
+    template <bool IsCoded, class Form>
+    [[gnu::flatten, gnu::noinline]] void add_slices(const Form form, int64_t first, int64_t last, T* sums,
                                                     fault_note& found) const {
-        using part = short_row<T, N>;
         constexpr int height = IsCoded ? coded_slice_height : tallest_slice;
-        constexpr int rows = coded_slice_height / Packs;
+        constexpr int rows = coded_slice_height / Form::packs;
         // No store can change these copies, so they stay in registers.
         const Factors local = factors_;
         const slice_arrays<stored_type> own = arrays_;
-        const int64_t second = Packs == 1 ? 0 : width_ - N;
+        const int64_t width = width_;
         const bool are_constant = !IsCoded && own.kind == slice_kind::stencil;
         const int run = IsCoded ? own.run : 1;
         fault_note fault = found;
         for (int64_t top = first; top < last; top += rows) {
             const auto lane = static_cast<int>(top & (height - 1));
             const std::int32_t* start = own.starts + static_cast<std::uint64_t>(top) / height;
-            typename part::type totals[rows * Packs];
+            pack<T, Form::lanes> totals[rows * Form::packs];
             WEFT_UNROLL
-            for (auto& each : totals) each = Factors::template zero<part::lanes>();
+            for (auto& each : totals) each = Factors::template zero<Form::lanes>();
 
             const slice_slot* slot = own.slots + start[0];
             const slice_slot* const end = own.slots + start[1];
@@ -128,10 +124,10 @@ private:
                     ~slot->lanes >> lane & ((1U << rows) - 1), fault, [&](int i, const auto& line) {
                         const T value = local.value_from(load_pack<1>(stored + i), 0, 0, fault);
                         WEFT_UNROLL
-                        for (int half = 0; half < Packs; ++half) {
-                            auto& total = totals[i * Packs + half];
-                            total = Factors::template add_term<part::lanes>(
-                                total, value, part::read(line, half * second, fault));
+                        for (int half = 0; half < Form::packs; ++half) {
+                            auto& total = totals[i * Form::packs + half];
+                            total = Factors::template add_term<Form::lanes>(total, value,
+                                                                            form.read(line, half, fault));
                         }
                     });
                 if (run > 1 && ++k < run) continue;
@@ -144,8 +140,8 @@ private:
             for (int i = 0; i < rows; ++i) {
                 const int64_t row = IsCoded ? own.order[top + i] : (top & (slice_window - 1)) + i;
                 WEFT_UNROLL
-                for (int half = 0; half < Packs; ++half)
-                    part::store(sums + row * (second + N) + half * second, totals[i * Packs + half]);
+                for (int half = 0; half < Form::packs; ++half)
+                    form.store(sums + row * width, half, totals[i * Form::packs + half]);
             }
         }
         found = fault;

@@ -212,6 +212,9 @@ inline constexpr int64_t least_additions_for_copy = 4;
 /// How many entries ahead an SpMV asks for scattered elements.
 inline constexpr int64_t gathers_ahead = 128;
 
+/// The rows and entries of slices that one thread multiplies by a vector sooner than two would.
+inline constexpr int64_t most_unshared_slice_steps = 16384;
+
 /// A frozen matrix of up to this size stays in its threads' caches, if each keeps to its own part.
 inline constexpr int64_t most_settled_bytes = int64_t{4} << 20;
 
