@@ -1,10 +1,13 @@
 #include <weft/backends/kokkos/cpu/pipeline.hpp>
 
+#if defined(_OPENMP)
 #include <omp.h>
+#endif
 
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <chrono>
 #include <thread>
 #include <vector>
 
@@ -12,18 +15,22 @@
 
 namespace {
 
-namespace host = weft::detail::kokkos;
+namespace on_host = weft::detail::kokkos;
 using std::int64_t;
 
 /// Runs `check` with more threads than most machines have cores for, unless Kokkos has fixed their number.
 template <class Check>
 void with_each_team(const Check& check) {
+#if defined(_OPENMP)
     const int before = omp_get_max_threads();
     for (const int threads : {1, 2, 3, 7}) {
         omp_set_num_threads(threads);
         check();
     }
     omp_set_num_threads(before);
+#else
+    check();
+#endif
 }
 
 /// A row needs the one before it in its plane, one a little further on in the last plane, and one three
@@ -52,8 +59,8 @@ TEST_CASE("threads run each block once, however few or many there are") {
     with_each_team([] {
         for (const int count : {0, 1, 2, 3, 8, 1001}) {
             std::vector<std::atomic<int>> runs(static_cast<std::size_t>(count));
-            host::run_blocks("test", count,
-                             host::block_function([&](int64_t block) { ++runs.begin()[block]; }));
+            on_host::run_blocks("test", count,
+                                on_host::block_function([&](int64_t block) { ++runs.begin()[block]; }));
             CHECK(std::count(runs.begin(), runs.end(), 1) == count);
         }
     });
@@ -62,7 +69,7 @@ TEST_CASE("threads run each block once, however few or many there are") {
 TEST_CASE("a pipeline runs each row once and after those that it needs, even if a thread stops for long") {
     for (const rows_in_planes rows : {rows_in_planes{1100}, rows_in_planes{4096}}) {
         const int64_t count = 12 * rows.plane + 77;
-        const host::row_pipeline pipeline(count, rows);
+        const on_host::row_pipeline pipeline(count, rows);
         REQUIRE(pipeline.is_parallel());
         with_each_team([&] {
             for (const int64_t slow_row : {int64_t{-1}, 5 * rows.plane + 1, 6 * rows.plane - 1}) {
@@ -77,7 +84,7 @@ TEST_CASE("a pipeline runs each row once and after those that it needs, even if 
                         ++runs.begin()[row];
                     }
                 };
-                pipeline.run("test", host::row_function(work), slow_row % 2 != 0);
+                pipeline.run("test", on_host::row_function(work), slow_row % 2 != 0);
                 CHECK(early == 0);
                 CHECK(std::count(runs.begin(), runs.end(), 1) == count);
             }

@@ -60,32 +60,27 @@ private:
 
     /// Calls `use(i, line)` for each of `Rows` lanes, with the operand's row that it reads in this slot.
     template <int Rows, bool IsCoded, class Use>
-    static void for_lanes(const operand_type& operand, int64_t column,
-                          [[maybe_unused]] const std::uint16_t* codes, std::uint32_t absent,
-                          fault_note& fault, const Use& use) {
-        const auto each_lane = [&](auto may_lack) {
-            // Of a plain array, that takes one addition or one multiplication.
-            constexpr bool is_plain = is_plain_matrix<operand_type> && !may_lack();
-            [[maybe_unused]] line_of<operand_type, 2> base{};
-            if constexpr (is_plain) base = open_line(operand, start_of_row(column), fault);
-            WEFT_UNROLL
-            for (int i = 0; i < Rows; ++i) {
-                const int64_t step = IsCoded ? codes[i] : i;
-                if constexpr (is_plain) {
+    static void for_lanes(const operand_type& operand, int64_t column, const std::uint16_t* codes,
+                          std::uint32_t absent, fault_note& fault, const Use& use) {
+        const auto step_to = [&](int i) -> int64_t { return IsCoded ? codes[i] : i; };
+        if constexpr (is_plain_matrix<operand_type>) {
+            // Finding each of its rows takes one addition or one multiplication.
+            if (absent == 0) [[likely]] {
+                auto base = open_line(operand, start_of_row(column), fault);
+                WEFT_UNROLL
+                for (int i = 0; i < Rows; ++i) {
                     asm("" : "+r"(base.first));
                     if (!IsCoded && i > 0) base.first += operand.strides[1];
                     auto line = base;
-                    if (IsCoded) line.first += step * operand.strides[1];
+                    if (IsCoded) line.first += step_to(i) * operand.strides[1];
                     use(i, line);
-                } else if (!may_lack() || (absent >> i & 1U) == 0) {
-                    use(i, open_line(operand, start_of_row(column + step), fault));
                 }
+                return;
             }
-        };
-        if (absent == 0) [[likely]] {
-            each_lane(std::false_type{});
-        } else {
-            each_lane(std::true_type{});
+        }
+        WEFT_UNROLL
+        for (int i = 0; i < Rows; ++i) {
+            if ((absent >> i & 1U) == 0) use(i, open_line(operand, start_of_row(column + step_to(i)), fault));
         }
     }
 

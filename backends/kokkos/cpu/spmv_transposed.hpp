@@ -34,17 +34,27 @@ struct cpu_transposed_spmv {
     const index* offsets;
     const index* columns;
     const stored_type* stored;
-    std::span<const repeating_rows> known_runs;
+    std::span<const repeating_rows> known_runs;  ///< none, or one for each of `block_spans`
+    std::span<const row_span> block_spans;
     std::vector<part> parts{};
 
     void add_terms(const part& own, index_fault* faults) const {
-        std::fill_n(own.sums, own.width(), Factors::template zero<1>());
-        if (known_runs.empty()) return add_rows(own, faults);
-        for (const repeating_rows& block : known_runs) {
+        // Clearing sums just before a band reaches them saves a pass over memory.
+        int64_t cleared = 0;
+        const auto clear_up_to = [&](int64_t column) {
+            const int64_t end = std::clamp(column - own.left, cleared, own.width());
+            std::fill(own.sums + cleared, own.sums + end, Factors::template zero<1>());
+            cleared = end;
+        };
+        for (std::size_t i = 0; i != known_runs.size(); ++i) {
+            const repeating_rows& block = known_runs[i];
             if (block.first_row < own.first_row || block.last_row > own.last_row) continue;
+            clear_up_to(block_spans[i].right);
             const part within{{block.first_row, block.last_row, own.left, own.right}, own.sums};
             block.runs.empty() ? add_rows(within, faults) : add_runs(within, block, faults);
         }
+        clear_up_to(own.right);
+        if (known_runs.empty()) add_rows(own, faults);
     }
 
     /// Takes entry i of many rows before entry i + 1. Adjacent rows add to the same sums, so row by row each
@@ -162,7 +172,7 @@ bool ran_by_columns(const kernel& work, const epilogue_code& code, const Factors
         });
     });
     const auto* stored = work.product_operands[csr_part::stored].first<typename Factors::stored_type>();
-    cpu_transposed_spmv<Factors> product{factors, pattern.rows, offsets, columns, stored, runs};
+    cpu_transposed_spmv<Factors> product{factors, pattern.rows, offsets, columns, stored, runs, measured};
     std::vector<buffer> copies;
     try {
         for (const row_span& span : spans) {
