@@ -89,7 +89,7 @@ struct count_sliced_entries : routine {
 /// Merges each slice's rows. A slot starts at the least key among their next entries, and takes those within
 /// `reach` of it. A key is a column, less the lane if `reach` is 0. If `parts` is not 0, values must be equal
 /// too. It runs to count, and if `most` is negative to write. Once a slice has `most` slots, each further
-/// entry counts as `weight`.
+/// entry counts as `weight`. Where all of a slice's columns are within reach, its longest row gives the count.
 template <class Index, class T>
 struct list_slots : routine {
     WEFT_ROUTINE(list_slots,
@@ -104,6 +104,9 @@ struct list_slots : routine {
             Index next[32];
             Index end[32];
             int key[32];
+            int64_t left = ended;
+            int64_t right = 0;
+            int64_t length = 0;
             for (int lane = 0; lane < height; ++lane) {
                 const int64_t place = first % 256 + lane;
                 const int64_t row = window + (reach == 0 ? place : order[window + place]);
@@ -111,6 +114,14 @@ struct list_slots : routine {
                 next[lane] = is_kept ? offsets[row] : 0;
                 end[lane] = is_kept ? offsets[row + 1] : 0;
                 key[lane] = next[lane] < end[lane] ? (int)columns[next[lane]] - slope * lane : ended;
+                if (reach == 0 || key[lane] == ended) continue;
+                left = key[lane] < left ? key[lane] : left;
+                right = columns[end[lane] - 1] > right ? columns[end[lane] - 1] : right;
+                length = end[lane] - next[lane] > length ? end[lane] - next[lane] : length;
+            }
+            if (reach > 0 && right - left <= reach && length <= most) {
+                starts[first / height] = length / block;
+                continue;
             }
             int64_t slot = most < 0 ? starts[first / height] : 0;
             for (; slot != most; ++slot) {
