@@ -4,6 +4,7 @@
 #include <weft/backends/kokkos/cpu/high_parts.hpp>
 #include <weft/backends/kokkos/cpu/look_ahead.hpp>
 #include <weft/backends/kokkos/cpu/row_blocks.hpp>
+#include <weft/backends/kokkos/cpu/short_rows.hpp>
 #include <weft/backends/kokkos/kernel/factors.hpp>
 #include <weft/detail/graph/product.hpp>
 #include <weft/detail/runtime/layout.hpp>
@@ -31,35 +32,31 @@ public:
             fetched_until_ = last - fetched_ahead;
     }
 
-    /// Each row takes `widest` places of `sums`.
+    /// The rows lie in `sums` without gaps.
     [[gnu::flatten, gnu::noinline]] void add_up(int64_t first, int64_t last, T* sums,
                                                 fault_note& found) const {
         fault_note fault = found;
-        add_rows<widest / 2>(first, last, sums, fault);
+        with_short_row<T, false>(width_, [&](const auto& form) { add_rows(form, first, last, sums, fault); });
         found = fault;
     }
 
 private:
     static constexpr int64_t fetched_ahead = 48;
 
-    /// The first `Half` columns and the last, which overlap unless there are twice as many.
-    template <int Half>
-    void add_rows(int64_t first, int64_t last, T* sums, fault_note& fault) const {
-        if constexpr (Half > 1) {
-            // One pair, taken twice, is faster than two single columns.
-            if (width_ <= (Half == 2 ? 1 : Half)) return add_rows<Half / 2>(first, last, sums, fault);
-        }
+    template <class Form>
+    void add_rows(const Form form, int64_t first, int64_t last, T* sums, fault_note& fault) const {
         const Factors local = factors_;  // a copy that no store can change, so it stays in registers
-        const int64_t second = width_ - Half;
+        const int64_t width = width_;
         const int64_t fetched_until = fetched_until_;
         const auto line_at = [&](int64_t entry) {
             return open_line(local.operand, start_of_row(local.columns[entry]), fault);
         };
         std::array<T, widest> room;  // NOLINT(*-member-init)
         high_parts<typename Factors::add, T> highs(room.data());
-        for (int64_t row = first; row < last; ++row, sums += widest) {
-            pack<T, Half> left = Factors::template zero<Half>();
-            pack<T, Half> right = left;
+        for (int64_t row = first; row < last; ++row, sums += width) {
+            // The second is unused if one pack holds the row.
+            auto left = Factors::template zero<Form::lanes>();
+            [[maybe_unused]] auto right = left;
             int64_t entry = local.offsets[row] + local.shift_of(row);
             const int64_t end = local.offsets[row + 1] + local.shift_of(row);
             prefetch_entries(local, local.offsets[row]);
@@ -68,23 +65,21 @@ private:
                     if (entry < fetched_until) line_at(entry + fetched_ahead).prefetch(0, 1);
                     const T value = local.value_at({row, entry}, local.columns[entry], fault);
                     const auto line = line_at(entry);
-                    const auto add = [&](pack<T, Half>& sum, int64_t j) {
-                        sum = Factors::template add_term<Half>(
-                            sum, value, line.template read<Half>(j, fault, contiguous{}));
-                    };
-                    add(left, 0);
-                    add(right, second);
+                    left = Factors::template add_term<Form::lanes>(left, value, form.read(line, 0, fault));
+                    if constexpr (Form::packs == 2)
+                        right =
+                            Factors::template add_term<Form::lanes>(right, value, form.read(line, 1, fault));
                 }
-                store_pack<Half>(sums, left);
-                store_pack<Half>(sums + second, right);
+                form.store(sums, 0, left);
+                if constexpr (Form::packs == 2) form.store(sums, 1, right);
                 if (entry >= end) [[likely]] {
                     break;
                 }
-                highs.carry_from(sums, second + Half);
-                left = load_pack<Half>(sums);
-                right = load_pack<Half>(sums + second);
+                highs.carry_from(sums, width);
+                left = form.load(sums, 0);
+                if constexpr (Form::packs == 2) right = form.load(sums, 1);
             }
-            highs.add_to(sums, second + Half);
+            highs.add_to(sums, width);
         }
     }
 
@@ -101,7 +96,7 @@ struct cpu_narrow_spmm {
     int64_t width;
 
     void operator()(int64_t block, epilogue finish, fault_note& fault) const {
-        constexpr int64_t together = 32;
+        constexpr int64_t together = 64;
         constexpr int64_t widest = narrow_sums<Factors>::widest;
         const int64_t first_row = rows.first_row(block, factors.offsets);
         const int64_t last_row = rows.first_row(block + 1, factors.offsets);
@@ -112,7 +107,7 @@ struct cpu_narrow_spmm {
         for (int64_t first = first_row; first < last_row; first += together) {
             const int64_t last = smaller(first + together, last_row);
             by_rows.add_up(first, last, sums.data(), fault);
-            finish({sums.data(), widest, first, last, 0, width});
+            finish({sums.data(), width, first, last, 0, width});
         }
     }
 };
