@@ -130,7 +130,7 @@ private:
             std::optional<decltype(result_for(v))> result;
             distribution<B>::processes().call_user([&] { static_cast<void>(result.emplace(result_for(v))); });
             distribution<B>::processes().agree();
-            return std::move(result).value();
+            return *std::move(result);  // NOLINT(bugprone-unchecked-optional-access): else it threw
         }
     }
 };

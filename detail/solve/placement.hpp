@@ -78,7 +78,7 @@ auto made_on_each_process(const Make& make) {
     if constexpr (distributed_backend<B>) {
         std::optional<decltype(make())> made;
         distribution<B>::processes().on_all([&] { made.emplace(make()); });
-        return std::move(made).value();
+        return *std::move(made);  // NOLINT(bugprone-unchecked-optional-access): else it threw
     } else {
         return make();
     }
