@@ -26,8 +26,8 @@ template <class Array, class Make, class... Width>
 Array tabulated(const Make& make, int rows, Width... width) {
     Array made(rows, width...);
     const block own = own_block(rows);
-    const std::int64_t first = (std::int64_t{own.first} * ... * width);
-    const std::int64_t count = (std::int64_t{own.size()} * ... * width);
+    const auto first = (std::int64_t{own.first} * ... * width);
+    const auto count = (std::int64_t{own.size()} * ... * width);
     auto* const elements = own_elements(made);
 #pragma omp parallel for
     for (std::int64_t i = 0; i < count; ++i) elements[i] = make(first + i);

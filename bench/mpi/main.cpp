@@ -7,6 +7,7 @@
 
 #include <weft/mpi/processes.hpp>
 
+#include <cmath>
 #include <iostream>
 #include <sstream>
 #include <string_view>
@@ -43,7 +44,8 @@ void run(std::vector<std::string> words) {
     const bool is_distributed = words[1] == "processes";
     if (weft::process_count() > 1 && !is_distributed) throw std::runtime_error("threads run without mpirun");
     const double scale = std::stod(words[2]);
-    if (!(scale > 0 && scale <= 100)) throw std::runtime_error("the scale is above 0, and at most 100");
+    if (std::isnan(scale) || scale <= 0 || scale > 100)
+        throw std::runtime_error("the scale is above 0, and at most 100");
     print((words[0] == "cg" ? cg_iteration : sampled_layer)(scale, is_distributed));
 }
 
