@@ -4,47 +4,6 @@
 #include "mpi/support.hpp"
 #include "support/krylov.hpp"
 
-namespace {
-
-struct mpi_calls {
-    int all_reduces = 0;
-    int sends = 0;
-    int others = 0;
-} mpi_calls_so_far;
-
-}  // namespace
-
-// MPI's profiling interface.
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-int MPI_Allreduce(const void* from, void* to, int count, MPI_Datatype type, MPI_Op op, MPI_Comm group) {
-    ++mpi_calls_so_far.all_reduces;
-    return PMPI_Allreduce(from, to, count, type, op, group);
-}
-
-int MPI_Isend(const void* from, int count, MPI_Datatype type, int peer, int tag, MPI_Comm group,
-              MPI_Request* request) {
-    ++mpi_calls_so_far.sends;
-    return PMPI_Isend(from, count, type, peer, tag, group, request);
-}
-
-int MPI_Bcast(void* first, int count, MPI_Datatype type, int root, MPI_Comm group) {
-    ++mpi_calls_so_far.others;
-    return PMPI_Bcast(first, count, type, root, group);
-}
-
-int MPI_Allgather(const void* from, int sent, MPI_Datatype sent_type, void* to, int received,
-                  MPI_Datatype received_type, MPI_Comm group) {
-    ++mpi_calls_so_far.others;
-    return PMPI_Allgather(from, sent, sent_type, to, received, received_type, group);
-}
-
-int MPI_Alltoall(const void* from, int sent, MPI_Datatype sent_type, void* to, int received,
-                 MPI_Datatype received_type, MPI_Comm group) {
-    ++mpi_calls_so_far.others;
-    return PMPI_Alltoall(from, sent, sent_type, to, received, received_type, group);
-}
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-
 namespace krylov {
 namespace {
 

@@ -19,3 +19,14 @@ inline slice uneven_block(int64_t rows) {
     const int64_t own = weft::process_rank(), count = weft::process_count();
     return {rows * own * own / (count * count), rows * (own + 1) * (own + 1) / (count * count)};
 }
+
+/// What this process has asked of MPI. messages.cpp counts them.
+struct mpi_calls {
+    int all_reduces = 0;
+    int sends = 0;
+    int others = 0;
+
+    bool operator==(const mpi_calls&) const = default;
+};
+
+inline mpi_calls mpi_calls_so_far;
