@@ -107,6 +107,9 @@ int64_t positions_of(const Node& root) {
         return extent_of(child<0>(child<0>(root)).shape, summed_axis<child_type<0, Node>, 0, axis_of<Node>>);
     } else if constexpr (axis_of<Node> < 0) {
         return 0;
+    } else if constexpr (node_of<Node, node_kind::write> && !writes_total<Node>) {
+        // The write of a reduction has the shape of its terms.
+        return extent_of(target_of(root).shape, axis_of<Node>);
     } else {
         return extent_of(root.shape, axis_of<Node>);
     }

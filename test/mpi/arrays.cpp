@@ -126,6 +126,16 @@ TEST_CASE("totals are replicated, and row-wise reductions local") {
           }));
 }
 
+TEST_CASE("a reduction within rows is assigned to an array") {
+    const int64_t n = GENERATE(0, 1, 2, 11), cols = 3;
+    const doubles a = whole_numbers(n * cols, 7);
+    const divided_mat<double> X = in_blocks(a, cols, GENERATE(true, false));
+    const divided_vec<double> sums = weft::sum<1>(X);
+    CHECK(to_host(sums) == tabulated(n, [&](int64_t i) {
+              return std::accumulate(a.begin() + i * cols, a.begin() + (i + 1) * cols, 0.0);
+          }));
+}
+
 TEST_CASE("running totals cross processes") {
     const int64_t n = GENERATE(0, 1, 3, 50);
     doubles a = whole_numbers(n, 4);
