@@ -202,3 +202,20 @@ TEST_CASE("global sizes may pass 2^31") {
     CHECK(item(sum(weft::from_local(vec<int64_t>{weft::local(X).rows()}))) == n);
     CHECK(to_host(weft::sum<1>(X(slice(7, none, int64_t{1} << 31))) + weft::iota(4)) == doubles{0, 1, 2, 3});
 }
+
+TEST_CASE("work that ends a kernel can be the whole of a statement in a fuse") {
+    const int64_t n = GENERATE(1, 2, 7), cols = 3;
+    const doubles a = whole_numbers(n * cols, 5);
+    const divided_mat<double> X = in_blocks(a, cols, GENERATE(true, false));
+    const mat<double> twice{{2, 0}, {0, 0}, {0, 2}};
+    divided_vec<double> sums(n);
+    divided_mat<double> running(n, cols), ends(n, 2);
+    fuse(defer(sums) = weft::sum<1>(X), defer(running) = weft::cumsum<1>(X), defer(ends) = matmul(X, twice));
+
+    const auto up_to = [&](int64_t k) {
+        return std::accumulate(a.begin() + k / cols * cols, a.begin() + k + 1, 0.0);
+    };
+    CHECK(to_host(sums) == tabulated(n, [&](int64_t i) { return up_to(i * cols + cols - 1); }));
+    CHECK(to_host(running) == tabulated(n * cols, up_to));
+    CHECK(to_host(ends) == tabulated(n * 2, [&](int64_t k) { return 2 * at(a, k / 2 * cols + k % 2 * 2); }));
+}
