@@ -7,8 +7,10 @@
 #include <bit>
 #include <cmath>
 #include <limits>
+#include <numeric>
 #include <optional>
 #include <span>
+#include <tuple>
 #include <utility>
 
 // Entries that a file lists more than once. Their sum must fit the type, as each of them must.
@@ -109,12 +111,15 @@ bool may_overflow(std::span<const double> buckets) {
 /// Each sum is taken in the file's order.
 template <class T, class Index>
 void sum_repeats(host_entries<T, Index>& entries, std::string_view origin, int64_t base) {
+    // Not std::stable_sort: Clang warns inside GCC 12's, which fails a user's build under -Werror.
+    scratch_vector<std::size_t> order(entries.values.size());
+    std::iota(order.begin(), order.end(), 0);
+    const auto key = [&](std::size_t i) { return std::tuple(entries.row_ids[i], entries.columns[i], i); };
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
     scratch_vector<placed_value<T>> sorted;
-    sorted.reserve(entries.values.size());
-    for (std::size_t i = 0; i < entries.values.size(); ++i)
+    sorted.reserve(order.size());
+    for (const std::size_t i : order)
         sorted.push_back({entries.row_ids[i], entries.columns[i], entries.values[i]});
-    std::stable_sort(sorted.begin(), sorted.end(),
-                     [](const auto& a, const auto& b) { return a.place() < b.place(); });
     entries.clear();
     for (std::span<const placed_value<T>> rest = sorted; !rest.empty();) {
         const auto run = first_run(rest);

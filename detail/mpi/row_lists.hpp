@@ -7,6 +7,7 @@
 #include <bit>
 #include <numeric>
 #include <span>
+#include <utility>
 
 // From a process's indices to a sorted list of rows, in which each owner's rows lie together.
 
@@ -58,8 +59,9 @@ row_list list_distinct(std::span<Index> indices) {
 inline row_list list_with_repeats(std::span<int64_t> indices) {
     scratch_vector<std::size_t> order(indices.size());
     std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(),
-                     [&](std::size_t a, std::size_t b) { return indices[a] < indices[b]; });
+    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+        return std::pair(indices[a], a) < std::pair(indices[b], b);
+    });
     row_list rows(indices.size());
     for (std::size_t place = 0; place != order.size(); ++place)
         rows[place] = std::exchange(indices[order[place]], static_cast<int64_t>(place));
