@@ -38,7 +38,7 @@ auto scanned_across(Run& run, const Scan& whole) {
     const auto& given = child<0>(whole);
     const division rows = for_new_array(choose_domain(mpi::uses_in(given), mpi::positions_of(given)));
     const auto terms = mpi::own_rows(mpi::stored_along<axis>(run, given, rows));
-    const auto result = run.template divided_temporary<typename Scan::value_type, axis>(whole.shape, rows);
+    auto result = run.template divided_temporary<typename Scan::value_type, axis>(whole.shape, rows);
 
     const auto total = make_axis_reduce<axis, typename op::operation>(terms);
     const auto block_total = run.template replicated_temporary<T>(total.shape);
