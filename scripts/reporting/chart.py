@@ -2,11 +2,11 @@
 
 import math
 import re
+from collections import Counter
 from html import escape
 
 from .runs import row_order
 
-PANELS = {"cuda": "GPU", "cpu": "CPU"}
 PANEL_WIDTH, LINE_HEIGHT, BAR_HEIGHT, TOP, MARGIN = 300, 18, 12, 68, 12
 NUMBER_WIDTH = 40  # at each end of an axis, for the figure beside the longest bar
 LETTER_WIDTH = 6.6  # generous for 12px, since the reader's font is unknown
@@ -34,31 +34,29 @@ def _rect(x, y, width, height, kind):
     return f'<rect x="{x:.1f}" y="{y}" width="{width:.1f}" height="{height}" class="{kind}"/>'
 
 
-def _cases_by_line(backends):
-    """Cases that differ only in a size such as 200^3 share a line, in the order in which they ran."""
+def _figures_by_line(figures):
+    """Figures that differ only in a size such as 200^3 share a line, in the order of their tables."""
     lines = {}
-    for backend in backends:
-        for row, cases in backend.rows():
-            labels = [re.sub(r", \d+\^\d$", "", case.work) for case in cases]
-            for at, (case, label) in enumerate(zip(cases, labels)):
-                line = lines.setdefault((row, label, labels[:at].count(label)), {})
-                line[backend.name] = case
+    seen = Counter()
+    for figure in figures:
+        label = re.sub(r", \d+\^\d$", "", figure.work)
+        lines.setdefault((figure.row, label, seen[figure.row, label, figure.device]), {})[figure.device] = figure
+        seen[figure.row, label, figure.device] += 1
     return lines
 
 
-def _label(key, cases):
+def _label(key, figures):
     _, shared_label, _ = key
-    works = list(dict.fromkeys(case.work for case in cases.values()))
+    works = list(dict.fromkeys(figure.work for figure in figures.values()))
     return works[0] + "".join(" / " + work[len(shared_label) + 2 :] for work in works[1:])
 
 
-def _panel(backend, lines, left, octaves):
+def _panel(device, hardware, lines, left, octaves):
     def x_of(ratio):
         share = (math.log2(ratio) - octaves[0]) / (octaves[-1] - octaves[0])
         return left + NUMBER_WIDTH + share * (PANEL_WIDTH - 2 * NUMBER_WIDTH)
 
-    title = PANELS[backend.name] + (f": {backend.hardware}" if backend.hardware else "")
-    yield _text(left + PANEL_WIDTH / 2, TOP - 24, title, kind="title")
+    yield _text(left + PANEL_WIDTH / 2, TOP - 24, f"{device}: {hardware}", kind="title")
     bottom = TOP + LINE_HEIGHT * len(lines)
     tick_step = math.ceil(len(octaves) / 8)
     for octave in (each for each in octaves if each % tick_step == 0):
@@ -68,10 +66,10 @@ def _panel(backend, lines, left, octaves):
         for y in (TOP - 6, bottom + 14):
             yield _text(x, y, f"{2**octave}" if octave >= 0 else f"1/{2**-octave}")
 
-    for at, cases in enumerate(lines.values()):
-        if backend.name not in cases:
+    for at, figures in enumerate(lines.values()):
+        if device not in figures:
             continue
-        ratio = cases[backend.name].median.ratio
+        ratio = figures[device].ratio
         y = TOP + at * LINE_HEIGHT + (LINE_HEIGHT - BAR_HEIGHT) // 2
         start, end = sorted([x_of(1), x_of(ratio)])
         yield _rect(start, y, end - start, BAR_HEIGHT, "faster" if ratio >= 1 else "slower")
@@ -79,17 +77,15 @@ def _panel(backend, lines, left, octaves):
         yield _text(x, y + BAR_HEIGHT - 2, f"{ratio:.2f}", anchor)
 
 
-def svg(backends):
-    shown = [backend for name in PANELS for backend in backends if backend.name == name]
-    if not shown:
-        raise ValueError("the chart needs a run on cuda or cpu")
-    lines = dict(sorted(_cases_by_line(shown).items(), key=lambda line: row_order(line[0][0])))
-    labels = [f"{_label(key, cases)} ({key[0]})" for key, cases in lines.items()]
-    logs = [math.log2(case.median.ratio) for cases in lines.values() for case in cases.values()]
+def svg(figures, hardware):
+    """`hardware` names each device that gets a panel."""
+    lines = dict(sorted(_figures_by_line(figures).items(), key=lambda line: row_order(line[0][0])))
+    labels = [f"{_label(key, shown)} ({key[0]})" for key, shown in lines.items()]
+    logs = [math.log2(figure.ratio) for figure in figures]
     octaves = range(min(-1, math.floor(min(logs))), max(1, math.ceil(max(logs))) + 1)
 
     label_width = MARGIN + math.ceil(LETTER_WIDTH * max(map(len, labels)))
-    width = label_width + PANEL_WIDTH * len(shown) + MARGIN
+    width = label_width + PANEL_WIDTH * len(hardware) + MARGIN
     height = TOP + LINE_HEIGHT * len(lines) + 26
     title = "The fastest peer's time over weft's: right of 1, weft is faster"
     parts = [
@@ -105,6 +101,6 @@ def svg(backends):
         if at % 2 == 0:
             parts.append(_rect(0, y, width, LINE_HEIGHT, "band"))
         parts.append(_text(label_width, y + LINE_HEIGHT - 5, label, "end"))
-    for at, backend in enumerate(shown):
-        parts.extend(_panel(backend, lines, label_width + at * PANEL_WIDTH, octaves))
+    for at, (device, name) in enumerate(hardware.items()):
+        parts.extend(_panel(device, name, lines, label_width + at * PANEL_WIDTH, octaves))
     return "\n".join([*parts, "</svg>\n"])
