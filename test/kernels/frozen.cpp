@@ -234,7 +234,10 @@ TEST_CASE_METHOD(sliced_though_small,
 TEST_CASE("a GPU leaves a small matrix with longer rows compressed") {
     const auto short_rows = weft::freeze(upload<double>(scattered_runs(2050, 900, 1)));
     const auto long_rows = weft::freeze(upload<double>(scattered_runs(2050, 900, 3)));
-    if (short_rows.layout() == "compressed rows: this device takes whole rows") return;
+    if (short_rows.layout() == "compressed rows: this device takes whole rows") {
+        CHECK(long_rows.layout() == short_rows.layout());
+        return;
+    }
     CHECK_CONTAINS(short_rows.layout(), "slices of");
     CHECK_CONTAINS(long_rows.layout(),
                    (std::is_same_v<B, weft::backend::cpu> ? "dense blocks" : "a row of over 8 entries"));
