@@ -116,6 +116,22 @@ TEMPLATE_TEST_CASE("reductions and scans in any layout", "", std::int16_t, float
     }
 }
 
+TEMPLATE_TEST_CASE("long scans over several short lines, in any layout", "", std::int16_t, float) {
+    for (const box& shape : std::vector<box>{{300, 9, 12}, {1030, 5, 7}, {1500, 2, 33}, {1100, 21, 3}}) {
+        for (unsigned seed = 0; seed != 8; ++seed) {
+            std::mt19937 random(seed);
+            CAPTURE(seed, shape);
+            laid_out<TestType> a(random, shape, false);
+            laid_out<TestType> b(random, shape, true);
+            const doubles terms = reference::tabulate<double>(reference::count_of(shape), [&](int64_t i) {
+                return a[reference::index_of(i, shape)] * b[reference::index_of(i, shape)];
+            });
+            CHECK_EQUAL_ELEMENTS(to_host(weft::cumsum<0>(*a * *b)),
+                                 reference::running_sums_along(terms, shape, 0));
+        }
+    }
+}
+
 TEMPLATE_TEST_CASE("short axes are transposed and filled, up to an array's last element", "", std::int8_t,
                    std::int16_t, float, double) {
     constexpr int64_t length = 1031;

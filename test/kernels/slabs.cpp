@@ -212,6 +212,19 @@ TEST_CASE("slabs are cut along several axes, around a middle one, and end in a t
     }
 }
 
+TEST_CASE("short lines meet their totals, however few lie along the next axis") {
+    for (const auto& shape :
+         std::vector<std::array<int64_t, 3>>{{700, 30, 3}, {900, 17, 2}, {400, 10, 7}, {5, 31, 3}}) {
+        CAPTURE(shape);
+        const ints values = small_values<int>(reference::count_of(shape), 7);
+        const weft::array<int, 3, B> t(shape, values);
+        const ints sums = reference::sums_along(values, shape, 2);
+        const auto expected = reference::tabulate<int64_t>(
+            std::ssize(values), [&](int64_t i) { return at(values, i) * at(sums, i / shape[2]); });
+        CHECK_EQUAL_ELEMENTS(to_host(t * sum<2>(t, keepdims)), expected);
+    }
+}
+
 TEST_CASE("a let keeps its lines beside their totals, or is stored if they are too long") {
     for (const auto& shape : std::vector<std::array<int64_t, 2>>{{333, 20}, {2, 20'000}}) {
         CAPTURE(shape);

@@ -143,8 +143,18 @@ protected:
     bool is_large_ = false;
 
 private:
+    [[nodiscard]] bool is_long_scan() const {
+        return work_.is(kernel_kind::scan) && work_.extent(work_.axis) > longest_tiled_column;
+    }
+
+    /// Whether a long scan would go down one line at a time, and pass the others' memory on its way.
+    [[nodiscard]] bool scans_past_other_lines() const {
+        return is_large_ && is_long_scan() && work_.axis > 1;
+    }
+
     /// Lines are joined until they have this many bytes.
     [[nodiscard]] int64_t least_line() const {
+        if (scans_past_other_lines()) return least_large_line;
         if (!is_large_ || work_.is(kernel_kind::scan)) return least_column_bytes;
         if (!work_.walks_axis()) return least_large_line;
         return std::max({least_column_bytes, least_large_walk / larger<int64_t>(1, work_.extent(work_.axis)),
@@ -185,8 +195,7 @@ private:
     /// the way, or if nothing is gained.
     bool plans(bool joins, bool may_vary_all) {
         list_axes(joins);
-        if (work_.is(kernel_kind::scan) && joins && work_.extent(work_.axis) > longest_tiled_column)
-            return false;
+        if (joins && is_long_scan() && !scans_past_other_lines()) return false;
         buffered_ = spread_ = 0;
         varies_line_constants_ = false;
         for (std::size_t number = 0; number != work_.operands.size(); ++number) {
