@@ -33,7 +33,7 @@ weft::csr<float, B> rows_of(const std::vector<int64_t>& lengths) {
 }
 
 TEST_CASE("running sums keep their digits, along any axis") {
-    for (const int64_t lines : {1, 20}) {
+    for (const int64_t lines : {1, 5, 20, 2400}) {
         const int64_t length = 600'000 / lines;
         CAPTURE(lines);
         CHECK(first_inaccurate(to_host(weft::cumsum<1>(filled(lines, length, tenth))),

@@ -25,6 +25,20 @@ TEMPLATE_TEST_CASE("sums of integers at the ends of their range", "", std::int8_
     }
 }
 
+TEMPLATE_TEST_CASE("long columns of one extreme byte keep their sums, at any width", "", std::int8_t,
+                   std::uint8_t) {
+    using limits = std::numeric_limits<TestType>;
+    for (const auto& shape :
+         std::vector<reference::shape<2>>{{256, 65}, {257, 300}, {1000, 95}, {513, 2100}}) {
+        CAPTURE(shape);
+        const auto values = reference::tabulate<TestType>(shape[0] * shape[1], [&](int64_t i) {
+            return i % shape[1] % 3 == 0 ? limits::min() : limits::max();
+        });
+        CHECK_EQUAL_ELEMENTS(reference::as<int64_t>(to_host(weft::sum<0>(mat<TestType>(shape, values)))),
+                             reference::sums_along(reference::as<int64_t>(values), shape, 0));
+    }
+}
+
 TEMPLATE_TEST_CASE("a complex product that overflows on the way leaves its neighbours alone", "", float,
                    double) {
     using number = std::complex<TestType>;

@@ -90,12 +90,15 @@ TEST_CASE("so do rows that start and end inside cache lines, short or long") {
 }
 
 TEST_CASE("running sums of short lines fill cache lines together") {
-    const std::array<int64_t, 2> shape{1001, 13};
-    const floats x = reference::small_values<float>(shape[0] * shape[1], 5);
-    const floats sums = reference::running_sums_along(x, shape, 1);
-    check_framed<float>(
-        shape[0], shape[1], [&](const auto& out) { out = weft::cumsum<1>(mat<float>(shape, x)); },
-        [&](int64_t row, int64_t col) { return at(sums, row * shape[1] + col); });
+    for (const int64_t length : {13, 16, 17, 32, 39, 256, 257}) {
+        CAPTURE(length);
+        const std::array<int64_t, 2> shape{13'013 / length, length};
+        const floats x = reference::small_values<float>(shape[0] * length, 5);
+        const floats sums = reference::running_sums_along(x, shape, 1);
+        check_framed<float>(
+            shape[0], length, [&](const auto& out) { out = weft::cumsum<1>(mat<float>(shape, x)); },
+            [&](int64_t row, int64_t col) { return at(sums, row * length + col); });
+    }
 }
 
 TEST_CASE("a running sum that overflows on the way recovers, wherever that is, also in place") {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/backends/kokkos/cpu/across_lanes.hpp>
 #include <weft/backends/kokkos/kernel/readers.hpp>
 
 #include <algorithm>
@@ -22,11 +23,16 @@ template <int Name, class T, class Definition, class Body>
 inline constexpr std::size_t widest_operand<let_line<Name, T, Definition, Body>> =
     std::max({sizeof(as_computed<T>), widest_operand<Definition>, widest_operand<Body>});
 
+/// So many bytes of either sign add up within 16 bits.
+inline constexpr int64_t most_narrow_terms = 256;
+
 /// For the terms that a line gives to totals in packs of N.
 template <class Combine, class Line, int N>
 struct narrow_integers {
     static constexpr int length = 0;  ///< of the packs that `along` reads, or 0 if it does not apply
     static constexpr int width = 0;   ///< likewise for `across`
+
+    struct column_sums {};
 };
 
 #if !defined(__CUDACC__)
@@ -48,20 +54,31 @@ struct narrow_integers<Combine, map_line<convert_to<Wide>, Wide, types<T>, Opera
         return folded<T, length>(item_of<0>(terms.operands).template read<length>(j, fault, any_strides{}));
     }
 
-    /// Adds the terms of up to 255 lines to the `width` totals that are given, which start at column `j`.
-    static void across(std::span<const line> lines, int64_t j, fault_note& fault, Wide* totals) {
-        constexpr int half = width / 2;
-        pack<twice_as_wide<T>, half> even{};
-        pack<twice_as_wide<T>, half> odd{};
+    /// The sums of `width` columns, which have room for `most_narrow_terms` each.
+    struct column_sums {
+        pack<twice_as_wide<T>, length / 2> even;
+        pack<twice_as_wide<T>, length / 2> odd;
+    };
+
+    /// Adds these lines' terms from column `j` on.
+    static column_sums across(std::span<const line> lines, int64_t j, fault_note& fault, column_sums sums) {
         for (const line& terms : lines) {
             const auto values = item_of<0>(terms.operands).template read<width>(j, fault, any_strides{});
-            even += even_lanes<T, width>(values);
-            odd += odd_lanes<T, width>(values);
+            sums.even += even_lanes<T, width>(values);
+            sums.odd += odd_lanes<T, width>(values);
         }
-        const auto add_to = [&]<int... Part>(Wide* own, const auto& sums,
+        return sums;
+    }
+
+    /// Adds them to `width` totals, but for the first `skipped`.
+    static void add_to_totals(const column_sums& sums, int64_t skipped, Wide* totals) {
+        constexpr int half = width / 2;
+        const auto even = lanes_from<half>((skipped + 1) / 2, sums.even, column_sums{}.even);
+        const auto odd = lanes_from<half>(skipped / 2, sums.odd, column_sums{}.odd);
+        const auto add_to = [&]<int... Part>(Wide* own, const auto& ordered,
                                              std::integer_sequence<int, Part...>) {
             (store_pack<N>(own + Part * N,
-                           combine<Combine, Wide, N>(load_pack<N>(own + Part * N), part_of<Part>(sums))),
+                           combine<Combine, Wide, N>(load_pack<N>(own + Part * N), part_of<Part>(ordered))),
              ...);
         };
         [&]<int... Lane>(std::integer_sequence<int, Lane...>) {

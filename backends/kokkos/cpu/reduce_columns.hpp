@@ -59,6 +59,8 @@ private:
 
     static constexpr int64_t tile_width = cpu_walk<N, Walk>::tile_width;
     using totals_type = column_totals<T, tile_width>;
+    static constexpr std::size_t narrow_blocks =
+        narrow::width == 0 ? 0 : tile_width / larger(narrow::width, 1);
 
     line line_at(const unit& part, int64_t k, fault_note& fault) const {
         return open_line(on_.walk.value, moved_along(part.position, on_.grid.axis, k), fault);
@@ -81,6 +83,7 @@ private:
         std::array<line, batch> next;   // NOLINT(*-member-init)
         // An odd distance keeps a batch's lines in different sets of the cache.
         const int64_t apart = on_.spreads_batches && terms >= batch ? (terms / batch - 1) | 1 : 0;
+        std::array<typename narrow::column_sums, narrow_blocks> narrow_sums;  // NOLINT(*-member-init)
         int64_t finished = 0;
         for (int64_t number = 0; number * batch < terms; ++number) {
             const int64_t k = part.first + (number < apart ? number : number * batch);
@@ -103,7 +106,15 @@ private:
                     for (std::size_t i = 0; i < asked; ++i) next[i].prefetch(part.column + column, 1);
                 }
                 if constexpr (constexpr int M = narrow::width; M > 0) {
-                    for (; j + M <= last; j += M) narrow::across(own, part.column + j, fault, totals.from(j));
+                    constexpr int64_t batches = most_narrow_terms / batch;
+                    const bool ends = (number + 1) % batches == 0 || (number + 1) * batch >= terms;
+                    for (; j < last && part.columns >= M; j = smaller(last, j + M)) {
+                        const int64_t start = smaller(j, part.columns - M);  // the last block overlaps
+                        auto& kept = narrow_sums[static_cast<std::size_t>(j / M)];
+                        kept = narrow::across(own, part.column + start, fault,
+                                              number % batches == 0 ? typename narrow::column_sums{} : kept);
+                        if (ends) narrow::add_to_totals(kept, j - start, totals.from(start));
+                    }
                 } else if constexpr (N > 1) {
                     auto* const results =
                         finishes ? on_.walk.target.line_at(part.position) + part.column : nullptr;

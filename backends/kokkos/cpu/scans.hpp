@@ -36,35 +36,30 @@ class cpu_scan {
 public:
     cpu_scan(const cpu_walk<N, Walk>& shared, result_stream& stream) : on_(shared), stream_(stream) {}
 
-    /// Integers may be added in any order, and so in packs.
-    static constexpr int64_t shortest_long_line = std::is_integral_v<typename Walk::value_type> && N > 1
-                                                      ? smaller<int64_t>(4 * N, longest_scanned_run)
-                                                      : longest_scanned_run;
+    /// Its sums need no high part.
+    static constexpr int64_t longest_short_line() {
+        return shuffles_lanes<Q, N> ? piece : longest_scanned_run;
+    }
 
-    /// Whole lines that are shorter. Each is a unit, which must cost little beside those.
+    /// Whole lines of at most that length. Each is a unit, which must cost little beside its few terms.
     void scan_short_lines(int64_t first, int64_t last, fault_note& fault) const {
         auto position = start_of_line(first, on_.walk.strand_extents);
         const int64_t length = on_.grid.extent;
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {
             line terms = open_line(on_.walk.value, position, fault);
-            const destination results = place_for(position, 0, length, false);
+            const destination results =
+                place_for(position, 0, length, shuffles_lanes<Q, N> && length >= 2 * N);
             prefetch_arrays(terms, terms_ahead, length);
-            std::array<Q, longest_scanned_run> kept;  // NOLINT(*-member-init): the target may be the operand
-            Q total = identity_of<combine_op, Q>();
-            for (int64_t j = 0; j < length; ++j) {
-                const Q term = quick::template read<1>(terms, j, fault, any_strides{});
-                if constexpr (quick::may_fail) kept[static_cast<std::size_t>(j)] = term;
-                total = combine_op::apply(total, term);
-                results.template put<1>(j, finished<1>(total));
+            if constexpr (shuffles_lanes<Q, N>) {
+                static_assert(2 * N <= longest_scanned_run);
+                if (length >= 2 * N) {
+                    if (scanned_in_packs(terms, length, results, fault)) continue;
+                    running<T> scaled{identity_of<combine_op, T>(), identity_of<combine_op, T>()};
+                    if constexpr (quick::may_fail) scan_scaled(terms, 0, length, results, scaled, fault);
+                    continue;
+                }
             }
-            // A sum that has overflowed stays so.
-            if (holds<1>(total)) continue;
-            T scaled = identity_of<combine_op, T>();
-            for (int64_t j = 0; j < length; ++j) {
-                scaled = combine_op::apply(scaled,
-                                           quick::template completed<1>(kept[static_cast<std::size_t>(j)]));
-                results.template put<1>(j, on_.walk.result.template finished<1>(scaled));
-            }
+            scan_few(terms, length, results, fault);
         }
     }
 
@@ -250,6 +245,55 @@ private:
         const bool is_tile = on_.grid.chunks == 1;
         if (!on_.walk.stores || on_.walk.totals == nullptr || (!is_tile && part.first == 0)) return nullptr;
         return on_.walk.totals + part.total - (is_tile ? 0 : on_.grid.width);
+    }
+
+    /// Of a short line. With a single pack it would gain nothing. False, with nothing stored, if its totals
+    /// do not hold.
+    bool scanned_in_packs(const line& terms, int64_t length, const destination& results,
+                          fault_note& fault) const {
+        const auto nothing = identity_of<combine_op, Q, N>();
+        pack<Q, N> totals[piece / N];  // the target may be the operand
+        auto before = nothing;
+        bool hold = true;
+        const auto scanned = [&](const pack<Q, N>& values) {
+            const auto own = scanned_lanes<combine_op, Q, N>(values);
+            const auto sums = combine<combine_op, Q, N>(before, own);
+            before = combine<combine_op, Q, N>(before, last_lane_everywhere<N>(own));
+            hold &= holds<N>(sums);
+            return sums;
+        };
+        const auto read = [&](int64_t j) {
+            return quick::template read<N>(terms, untracked(j), fault, any_strides{});
+        };
+        const int64_t packs = length / N;
+        for (int64_t i = 0; i != packs; ++i) totals[i] = scanned(read(i * N));
+        if (const int64_t rest = length - packs * N; rest != 0) {
+            // It overlaps the last whole pack, which is stored over it.
+            const auto ending = scanned(lanes_from<N>(N - rest, read(length - N), nothing));
+            if (hold) results.template put<N>(length - N, finished<N>(ending));
+        }
+        for (int64_t i = 0; hold && i != packs; ++i) results.template put<N>(i * N, finished<N>(totals[i]));
+        return hold;
+    }
+
+    /// Of a line that is no longer than a run.
+    void scan_few(const line& terms, int64_t length, const destination& results, fault_note& fault) const {
+        std::array<Q, longest_scanned_run> kept;  // NOLINT(*-member-init): the target may be the operand
+        Q total = identity_of<combine_op, Q>();
+        for (int64_t j = 0; j < length; ++j) {
+            const Q term = quick::template read<1>(terms, j, fault, any_strides{});
+            if constexpr (quick::may_fail) kept[static_cast<std::size_t>(j)] = term;
+            total = combine_op::apply(total, term);
+            results.template put<1>(j, finished<1>(total));
+        }
+        // A sum that has overflowed stays so.
+        if (holds<1>(total)) return;
+        T scaled = identity_of<combine_op, T>();
+        for (int64_t j = 0; j < length; ++j) {
+            scaled =
+                combine_op::apply(scaled, quick::template completed<1>(kept[static_cast<std::size_t>(j)]));
+            results.template put<1>(j, on_.walk.result.template finished<1>(scaled));
+        }
     }
 
     /// Stops before totals that do not hold, and returns where.

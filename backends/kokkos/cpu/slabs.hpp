@@ -99,8 +99,7 @@ inline void run_on_slab(const slab_stage& stage, const stage_code& code, const s
     const bool lies_across = crosses_lines(stage.largest_operand()) && part.extent(1) >= least_crossed_lines;
     // The axes that slabs cut have merged with no other yet.
     const bool is_short = part.extent(0) * static_cast<int64_t>(part.type->widest_element) < least_large_line;
-    if (part.extent(0) * part.extent(1) < least_crossed_lines ||
-        (is_short && !lies_across && (part.extent(1) < least_crossed_lines || can_merge_lines(part))))
+    if (is_short && !lies_across && (part.extent(1) < least_crossed_lines || can_merge_lines(part)))
         sort_loops(part);
     if (code.elements != nullptr) {
         element_range range{0,           part.positions(), false,

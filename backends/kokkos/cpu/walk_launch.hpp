@@ -68,7 +68,7 @@ template <class Write, std::size_t Crossed = 0>
     if constexpr (scans<Write>) {
         result_stream stream;
         const cpu_scan<pack, walk_type> scan(on, stream);
-        if (follows_lines && range.totals == nullptr && on.grid.extent < scan.shortest_long_line) {
+        if (follows_lines && range.totals == nullptr && on.grid.extent <= scan.longest_short_line()) {
             scan.scan_short_lines(range.first, range.last, fault);
         } else {
             on.for_units(range.first, range.last, [&](const auto& part) {
