@@ -2,15 +2,14 @@
 
 #include <weft/detail/io/host_entries.hpp>
 #include <weft/detail/io/special_values.hpp>
+#include <weft/detail/order/stable_order.hpp>
 
 #include <algorithm>
 #include <bit>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #include <optional>
 #include <span>
-#include <tuple>
 #include <utility>
 
 // Entries that a file lists more than once. Their sum must fit the type, as each of them must.
@@ -111,11 +110,9 @@ bool may_overflow(std::span<const double> buckets) {
 /// Each sum is taken in the file's order.
 template <class T, class Index>
 void sum_repeats(host_entries<T, Index>& entries, std::string_view origin, int64_t base) {
-    // Not std::stable_sort: Clang warns inside GCC 12's, which fails a user's build under -Werror.
-    scratch_vector<std::size_t> order(entries.values.size());
-    std::iota(order.begin(), order.end(), 0);
-    const auto key = [&](std::size_t i) { return std::tuple(entries.row_ids[i], entries.columns[i], i); };
-    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) { return key(a) < key(b); });
+    const auto order = stable_order(entries.values.size(), [&](std::size_t i) {
+        return std::pair(entries.row_ids[i], entries.columns[i]);
+    });
     scratch_vector<placed_value<T>> sorted;
     sorted.reserve(order.size());
     for (const std::size_t i : order)

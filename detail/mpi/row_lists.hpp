@@ -1,11 +1,11 @@
 #pragma once
 
 #include <weft/detail/mpi/blocks.hpp>
+#include <weft/detail/order/stable_order.hpp>
 #include <weft/detail/runtime/memory/host_room.hpp>
 
 #include <algorithm>
 #include <bit>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -57,11 +57,7 @@ row_list list_distinct(std::span<Index> indices) {
 
 /// The same with a place for each repeat, in the order of the indices.
 inline row_list list_with_repeats(std::span<int64_t> indices) {
-    scratch_vector<std::size_t> order(indices.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-        return std::pair(indices[a], a) < std::pair(indices[b], b);
-    });
+    const auto order = stable_order(indices.size(), [&](std::size_t i) { return indices[i]; });
     row_list rows(indices.size());
     for (std::size_t place = 0; place != order.size(); ++place)
         rows[place] = std::exchange(indices[order[place]], static_cast<int64_t>(place));

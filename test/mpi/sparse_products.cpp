@@ -21,6 +21,24 @@ TEST_CASE("a sparse product takes operands and targets that are divided in any w
     }
 }
 
+TEST_CASE("a band's halo lies in long runs, also of a stepped operand") {
+    constexpr int64_t n = 6000, reach = 1100;
+    entry_map whole{n, n};
+    for (int64_t i = 0; i != n; ++i) {
+        for (const int64_t j : {i - reach, i, i + reach}) {
+            if (j >= 0 && j < n) whole.entries[{i, j}] = static_cast<double>((i + 2 * j) % 5 - 2);
+        }
+    }
+    const divided_csr matrix = divided_by(GENERATE(blocks::even, blocks::uneven), whole);
+    const doubles in = reference::small_values<double>(2 * n, 1);
+    CHECK(to_host(matmul(matrix, divided_mat<double>(n, 2, in))) == whole.times(in, 2));
+
+    const auto x = divided_by(GENERATE(blocks::even, blocks::uneven), in);
+    const doubles odd =
+        reference::tabulate<double>(n, [&](int64_t i) { return reference::at(in, 2 * i + 1); });
+    CHECK(to_host(matmul(matrix, x(weft::slice(1, 2 * n, 2)))) == whole.times(odd));
+}
+
 TEST_CASE("a sparse matrix multiplies a distributed matrix, and a replicated sparse one") {
     const entry_map whole = scattered_entries(GENERATE(sparse_shapes()));
     const divided_csr matrix = divided_by(GENERATE(ways_to_divide()), whole);
