@@ -137,7 +137,7 @@ class Statement:
         label = f"{self.seed}: {form.__name__} of {self.kind}, ({listed(self.shape)}), axis {self.axis}"
         body = [f"using T = {self.kind};", *self.lines, f"auto out = eval({value});",
                 f'return measured("{label}", {least}, out, [&] {{ {target} = {value}; }}, [](position i) {{ return {element}; }});']
-        return f"const bool seed_{self.seed} = add_statement([] {{\n    " + "\n    ".join(body) + "\n});\n"
+        return f"const bool seed_{self.seed} = add_statement({self.seed}, [] {{\n    " + "\n    ".join(body) + "\n});\n"
 
 
 def listed(numbers):

@@ -1,9 +1,12 @@
 // Row 15: each statement's least bytes over its time, as a share of a copy's bandwidth.
+// `weft_sweep SEED...` runs only those statements, for a profiler.
 
 #include <algorithm>
 #include <iomanip>
 #include <iostream>
+#include <map>
 #include <random>
+#include <string>
 #include <vector>
 
 #include "../measure.hpp"
@@ -12,8 +15,8 @@
 namespace bench::sweep {
 namespace {
 
-std::vector<outcome (*)()>& statements() {
-    static std::vector<outcome (*)()> all;
+std::map<int, outcome (*)()>& statements() {
+    static std::map<int, outcome (*)()> all;
     return all;
 }
 
@@ -28,12 +31,17 @@ double copy_bandwidth() {
     return 2.0 * sizeof(float) * count / seconds_for([&] { to = from; });
 }
 
-void run() {
+void run(std::vector<int> seeds) {
+    if (seeds.empty()) {
+        for (const auto& each : statements()) seeds.push_back(each.first);
+    }
     const double bandwidth = copy_bandwidth();
     std::cout << std::fixed << std::setprecision(0) << "A copy moves " << bandwidth / 1e9 << " GB/s\n";
     std::vector<double> shares;
-    for (const auto measure : statements()) {
-        const outcome result = measure();
+    for (const int seed : seeds) {
+        if (!statements().contains(seed))
+            throw std::runtime_error("no statement has seed " + std::to_string(seed));
+        const outcome result = statements()[seed]();
         shares.push_back(100 * result.bytes_per_second / bandwidth);
         std::cout << std::setw(4) << shares.back() << "%  " << result.label << '\n' << std::flush;
     }
@@ -44,8 +52,8 @@ void run() {
 
 }  // namespace
 
-bool add_statement(outcome (*measure)()) {
-    statements().push_back(measure);
+bool add_statement(int seed, outcome (*measure)()) {
+    statements()[seed] = measure;
     return true;
 }
 
@@ -94,8 +102,10 @@ outcome measured(const char* label, int64_t least_bytes, std::span<const int64_t
 
 }  // namespace bench::sweep
 
-int main() try {
-    bench::sweep::run();
+int main(int argc, char** argv) try {
+    std::vector<int> seeds;
+    for (int i = 1; i < argc; ++i) seeds.push_back(std::stoi(argv[i]));
+    bench::sweep::run(seeds);
     return 0;
 } catch (const std::exception& failure) {
     std::cerr << failure.what() << '\n';

@@ -24,7 +24,7 @@ struct outcome {
     double bytes_per_second = 0;
 };
 
-bool add_statement(outcome (*measure)());
+bool add_statement(int seed, outcome (*measure)());
 
 /// From -5 to 5, so that products fit a byte and sums are exact.
 template <class T>
