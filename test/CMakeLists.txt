@@ -223,7 +223,7 @@ if(NOT WEFT_HAS_CUDA)
   add_subdirectory(misuse)
 endif()
 
-# Each library header on its own. CI builds this target.
+# Each library header on its own. scripts/check-headers runs this target's commands.
 file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}"
      ../include/*.hpp ../detail/*.hpp ../backends/*.hpp)
 list(TRANSFORM headers REPLACE "^include/weft/" "")
@@ -241,7 +241,6 @@ add_library(weft_headers OBJECT EXCLUDE_FROM_ALL)
 target_link_libraries(weft_headers PRIVATE weft_all_backends $<TARGET_NAME_IF_EXISTS:weft_mkl>
                                            $<TARGET_NAME_IF_EXISTS:weft::mpi>)
 target_compile_options(weft_headers PRIVATE -O0 -Werror)
-set_target_properties(weft_headers PROPERTIES CXX_COMPILER_LAUNCHER "")  # ccache would preprocess each twice
 foreach(header IN LISTS headers)
   file(CONFIGURE OUTPUT "headers/${header}.cpp" CONTENT "#include <weft/${header}>\n")
   target_sources(weft_headers PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/headers/${header}.cpp")
