@@ -3,6 +3,7 @@
 #include <weft/backends/kokkos/cpu/tuning.hpp>
 #include <weft/backends/kokkos/kernel/add_at.hpp>
 #include <weft/backends/kokkos/kernel/line.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/backends/kokkos/kernel/prefetch.hpp>
 #include <weft/detail/core/compiled.hpp>
 #include <weft/detail/core/function_ref.hpp>

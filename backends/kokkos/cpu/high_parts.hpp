@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/apply.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/detail/core/integer.hpp>
 
 #include <algorithm>

@@ -2,7 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/blocks.hpp>
 #include <weft/backends/kokkos/cpu/row_pointers.hpp>
-#include <weft/backends/kokkos/kernel/pack.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/detail/core/backend.hpp>
 #include <weft/detail/core/statistics.hpp>
 #include <weft/detail/sparse/pattern.hpp>

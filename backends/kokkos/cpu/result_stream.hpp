@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/cpu/tuning.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/backends/kokkos/kernel/streaming.hpp>
 #include <weft/detail/core/compiled.hpp>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <weft/backends/kokkos/kernel/pack.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/backends/kokkos/kernel/prefetch.hpp>
 #include <weft/detail/runtime/slabs.hpp>
 

@@ -2,7 +2,7 @@
 
 #include <weft/backends/kokkos/cpu/tile_prefetcher.hpp>
 #include <weft/backends/kokkos/cpu/tuning.hpp>
-#include <weft/backends/kokkos/kernel/pack.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/backends/kokkos/kernel/prefetch.hpp>
 
 #include <cstddef>

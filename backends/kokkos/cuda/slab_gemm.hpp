@@ -2,7 +2,7 @@
 
 #include <weft/backends/gpu/slab_launch.hpp>
 #include <weft/backends/kokkos/kernel/bundle.hpp>
-#include <weft/backends/kokkos/kernel/pack.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/backends/kokkos/kernel/streaming.hpp>
 
 namespace weft::detail::kokkos {

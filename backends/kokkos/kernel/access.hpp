@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weft/backends/kokkos/kernel/line.hpp>
+#include <weft/backends/kokkos/kernel/load_store.hpp>
 #include <weft/backends/kokkos/kernel/prefetch.hpp>
 #include <weft/detail/core/shape.hpp>
 
