@@ -151,7 +151,7 @@ private:
         for (int64_t chunk = 0; chunk < chunks(); ++chunk) {
             int64_t now = 0;
             for (int64_t step = start_of(chunk).step; step < start_of(chunk + 1).step; ++step) {
-                const step_needs& needs = steps_.begin()[step];
+                const step_needs& needs = steps_.data()[step];
                 now = larger(now, finished.begin()[needs.chunks] + handover_terms);
                 if (needs.row > 0) {
                     const chunk_start& before = start_of(chunk - 1);
@@ -217,7 +217,7 @@ private:
             if (first == end) continue;
             if (first > start.row && !has_reached(chunk, first)) return;
             for (int64_t row = first; row < end; row += step_rows) {
-                const step_needs& needs = steps_.begin()[start.step + (row - start.row) / step_rows];
+                const step_needs& needs = steps_.data()[start.step + (row - start.row) / step_rows];
                 if (needs.chunks > met.chunks && !has_reached(needs.chunks - 1, start_of(needs.chunks).row))
                     return;
                 if (needs.row > met.row && !has_reached(chunk - 1, needs.row)) return;

@@ -111,7 +111,8 @@ struct team_column_scan {
         WEFT_NO_UNROLL
         for (std::uint32_t done = batch; own.count > 0; done += batch, own.skip(batch)) {
             T terms[batch] = {};
-            const auto take = [&](auto is_whole) {
+            const auto take = [&](auto wholeness) {
+                constexpr bool is_whole = decltype(wholeness)::value;  // its conversion is host-only to nvcc
                 WEFT_UNROLL
                 for (std::uint32_t i = 0; i < batch; ++i) {
                     if (!is_whole && i % 4 == 0 && i >= own.count) break;

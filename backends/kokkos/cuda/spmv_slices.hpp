@@ -51,8 +51,8 @@ struct team_sliced_product {
             const unsigned row = window + (IsCoded ? layout.order[window + place] : place);
             sums sum[items];
             const auto add = [&](auto kind) {
-                add_row<kind()>(dense, j, static_cast<unsigned>(starts[0]), starts[1] - starts[0],
-                                place % warp_size, sum, writer.fault);
+                add_row<decltype(kind)::value>(dense, j, static_cast<unsigned>(starts[0]),
+                                               starts[1] - starts[0], place % warp_size, sum, writer.fault);
             };
             constexpr slice_kind one = IsCoded ? slice_kind::narrow : slice_kind::stencil;
             constexpr slice_kind other = IsCoded ? slice_kind::wide : slice_kind::diagonals;

@@ -174,6 +174,7 @@ pack<T, N> parts_in_turn(const lanes<T, N>& values, std::integer_sequence<int, P
 }
 #endif
 
+WEFT_HOST_ARGUMENTS
 template <class T, int N, class Lane>
 WEFT_KERNEL_FUNCTION pack<T, N> make_pack(const Lane& value_of) {
     if constexpr (N == 1) {
