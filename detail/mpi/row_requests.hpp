@@ -17,12 +17,6 @@ struct row_requests {
         row_range places;
     };
 
-    /// Asked rows that follow one another in the block, from `first_row` on.
-    struct asked_run {
-        row_range places;
-        int64_t first_row;
-    };
-
     int64_t listed = 0;             ///< the rows in this process's list
     std::vector<with_peer> owners;  ///< of other processes' rows in it
     row_range own_listed;           ///< the places of its own
@@ -30,29 +24,12 @@ struct row_requests {
     int64_t asked_count = 0;
     std::vector<with_peer> askers;
     row_range own_asked;
-    std::vector<asked_run> runs;  ///< all the asked rows, or empty unless they lie in a few long runs
-    int64_t most = 0;             ///< rows that any process lists, or is asked for
+    int64_t most = 0;  ///< rows that any process lists, or is asked for
 
     [[nodiscard]] load_node<int64_t, 1> asked_rows(row_range places) const {
         return rows_of<0>(make_load<int64_t>(asked, shape_of_rank<1>{asked_count}), window_of(places));
     }
 };
-
-/// A grid's or a band's halo has such runs, which are copied faster than they are gathered. None crosses an
-/// end of `own`.
-inline std::vector<row_requests::asked_run> long_runs(const row_list& asked, row_range own) {
-    constexpr int64_t least_mean_length = 512;
-    const int64_t* const rows = asked.data();
-    std::vector<row_requests::asked_run> runs;
-    for (int64_t place = 0; place != std::ssize(asked); ++place) {
-        if (place == 0 || rows[place] != rows[place - 1] + 1 || place == own.first || place == own.last) {
-            if (std::ssize(runs) == std::ssize(asked) / least_mean_length) return {};
-            runs.push_back({{place, place}, rows[place]});
-        }
-        ++runs.back().places.last;
-    }
-    return runs;
-}
 
 /// Tells the owners which of their rows this process lists. It throws on all if any process has failed.
 inline row_requests request_rows(const device& own, const row_list& rows, const division& holders) {
@@ -92,10 +69,7 @@ inline row_requests request_rows(const device& own, const row_list& rows, const 
     posted.wait();
     const int64_t first = own_block(holders).first;
     for (int64_t& each : asked) each -= first;
-    processes.attempt([&] {
-        own.upload(plan.asked, asked.data(), 0, plan.asked_count * bytes);
-        plan.runs = long_runs(asked, plan.own_asked);
-    });
+    processes.attempt([&] { own.upload(plan.asked, asked.data(), 0, plan.asked_count * bytes); });
     return plan;
 }
 
@@ -115,19 +89,8 @@ load_node<T, Rank> pull_rows(Run& run, exchange& traffic, const row_requests& pl
     const message_room out = run.room(run.bytes_in(plan.asked_count - skipped, row_bytes), most);
     const auto held = mpi::own_rows(source);
     const auto pack = [&](row_range asked, message_room into, int64_t first_row) {
-        const auto room_for = [&](row_range places) {
-            return into.as_rows<T, Axis>(with_extent<Axis>(source.shape, places.size()),
-                                         first_row + places.first - asked.first);
-        };
-        // A GPU gathers them all in the time of one launch.
-        if constexpr (engine<typename Run::backend>::synchronous) {
-            for (const auto& [places, row] : plan.runs) {
-                if (asked.holds(places))
-                    run.move(rows_of<Axis>(held, {row, 1, places.size()}), room_for(places));
-            }
-            if (!plan.runs.empty()) return;
-        }
-        run.move(mpi::at_rows<Axis>(held, plan.asked_rows(asked)), room_for(asked));
+        run.move(mpi::at_rows<Axis>(held, plan.asked_rows(asked)),
+                 into.as_rows<T, Axis>(with_extent<Axis>(source.shape, asked.size()), first_row));
     };
     pack({0, plan.own_asked.first}, out, 0);
     pack({plan.own_asked.last, plan.asked_count}, out, plan.own_asked.first);

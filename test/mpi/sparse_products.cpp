@@ -21,7 +21,7 @@ TEST_CASE("a sparse product takes operands and targets that are divided in any w
     }
 }
 
-TEST_CASE("a band's halo lies in long runs, also of a stepped operand") {
+TEST_CASE("a wide band's halo arrives whole, also of a stepped operand") {
     constexpr int64_t n = 6000, reach = 1100;
     entry_map whole{n, n};
     for (int64_t i = 0; i != n; ++i) {
