@@ -59,8 +59,8 @@ private:
 
     static constexpr int64_t tile_width = cpu_walk<N, Walk>::tile_width;
     using totals_type = column_totals<T, tile_width>;
-    static constexpr std::size_t narrow_blocks =
-        narrow::width == 0 ? 0 : tile_width / larger(narrow::width, 1);
+    using narrow_totals = std::array<typename narrow::column_sums,
+                                     narrow::width == 0 ? 0 : tile_width / larger(narrow::width, 1)>;
 
     line line_at(const unit& part, int64_t k, fault_note& fault) const {
         return open_line(on_.walk.value, moved_along(part.position, on_.grid.axis, k), fault);
@@ -83,7 +83,7 @@ private:
         std::array<line, batch> next;   // NOLINT(*-member-init)
         // An odd distance keeps a batch's lines in different sets of the cache.
         const int64_t apart = on_.spreads_batches && terms >= batch ? (terms / batch - 1) | 1 : 0;
-        std::array<typename narrow::column_sums, narrow_blocks> narrow_sums;  // NOLINT(*-member-init)
+        narrow_totals narrow_sums;  // NOLINT(*-member-init)
         int64_t finished = 0;
         for (int64_t number = 0; number * batch < terms; ++number) {
             const int64_t k = part.first + (number < apart ? number : number * batch);
@@ -105,16 +105,8 @@ private:
                 for (int64_t column = j; asked != 0 && column < last; column += on_.columns_in_cache_line) {
                     for (std::size_t i = 0; i < asked; ++i) next[i].prefetch(part.column + column, 1);
                 }
-                if constexpr (constexpr int M = narrow::width; M > 0) {
-                    constexpr int64_t batches = most_narrow_terms / batch;
-                    const bool ends = (number + 1) % batches == 0 || (number + 1) * batch >= terms;
-                    for (; j < last && part.columns >= M; j = smaller(last, j + M)) {
-                        const int64_t start = smaller(j, part.columns - M);  // the last block overlaps
-                        auto& kept = narrow_sums[static_cast<std::size_t>(j / M)];
-                        kept = narrow::across(own, part.column + start, fault,
-                                              number % batches == 0 ? typename narrow::column_sums{} : kept);
-                        if (ends) narrow::add_to_totals(kept, j - start, totals.from(start));
-                    }
+                if constexpr (narrow::width > 0) {
+                    j = add_narrow(own, part, number, j, last, narrow_sums, totals, fault);
                 } else if constexpr (N > 1) {
                     auto* const results =
                         finishes ? on_.walk.target.line_at(part.position) + part.column : nullptr;
@@ -133,6 +125,25 @@ private:
             }
         }
         return finished;
+    }
+
+    /// Adds batch `number` to the narrow sums, and those to the totals before they could overflow. Returns
+    /// where it stopped.
+    static int64_t add_narrow(std::span<const line> lines, const unit& part, int64_t number, int64_t j,
+                              int64_t last, narrow_totals& sums, totals_type& totals, fault_note& fault) {
+        constexpr int M = narrow::width;
+        constexpr int64_t batches = most_narrow_terms / lines_in_batch;
+        const bool starts = number % batches == 0;
+        const bool ends =
+            (number + 1) % batches == 0 || (number + 1) * lines_in_batch >= part.last - part.first;
+        for (; j < last && part.columns >= M; j = smaller(last, j + M)) {
+            const int64_t start = smaller(j, part.columns - M);  // the last block overlaps
+            auto& kept = sums[static_cast<std::size_t>(j / M)];
+            kept = narrow::across(lines, part.column + start, fault,
+                                  starts ? typename narrow::column_sums{} : kept);
+            if (ends) narrow::add_to_totals(kept, j - start, totals.from(start));
+        }
+        return j;
     }
 
     template <int M, class Scope>

@@ -45,14 +45,14 @@ public:
     void scan_short_lines(int64_t first, int64_t last, fault_note& fault) const {
         auto position = start_of_line(first, on_.walk.strand_extents);
         const int64_t length = on_.grid.extent;
+        const bool in_packs = shuffles_lanes<Q, N> && length >= 2 * N;  // a single pack would gain nothing
         for (; first < last; ++first, to_next_line(position, on_.walk.strand_extents)) {
             line terms = open_line(on_.walk.value, position, fault);
-            const destination results =
-                place_for(position, 0, length, shuffles_lanes<Q, N> && length >= 2 * N);
+            const destination results = place_for(position, 0, length, in_packs);
             prefetch_arrays(terms, terms_ahead, length);
             if constexpr (shuffles_lanes<Q, N>) {
                 static_assert(2 * N <= longest_scanned_run);
-                if (length >= 2 * N) {
+                if (in_packs) {
                     if (scanned_in_packs(terms, length, results, fault)) continue;
                     running<T> scaled{identity_of<combine_op, T>(), identity_of<combine_op, T>()};
                     if constexpr (quick::may_fail) scan_scaled(terms, 0, length, results, scaled, fault);
@@ -247,8 +247,16 @@ private:
         return on_.walk.totals + part.total - (is_tile ? 0 : on_.grid.width);
     }
 
-    /// Of a short line. With a single pack it would gain nothing. False, with nothing stored, if its totals
-    /// do not hold.
+    /// The running totals of a pack's lanes. `before` has the total so far in every lane, and takes in the
+    /// pack.
+    static pack<Q, N> scanned_after(pack<Q, N>& before, const pack<Q, N>& values) {
+        const auto own = scanned_lanes<combine_op, Q, N>(values);
+        const auto sums = combine<combine_op, Q, N>(before, own);
+        before = combine<combine_op, Q, N>(before, last_lane_everywhere<N>(own));
+        return sums;
+    }
+
+    /// Of a short line. False, with nothing stored, if its totals do not hold.
     bool scanned_in_packs(const line& terms, int64_t length, const destination& results,
                           fault_note& fault) const {
         const auto nothing = identity_of<combine_op, Q, N>();
@@ -256,9 +264,7 @@ private:
         auto before = nothing;
         bool hold = true;
         const auto scanned = [&](const pack<Q, N>& values) {
-            const auto own = scanned_lanes<combine_op, Q, N>(values);
-            const auto sums = combine<combine_op, Q, N>(before, own);
-            before = combine<combine_op, Q, N>(before, last_lane_everywhere<N>(own));
+            const auto sums = scanned_after(before, values);
             hold &= holds<N>(sums);
             return sums;
         };
@@ -303,12 +309,13 @@ private:
         auto lows = splat<N>(total.low);
         for (; j + N <= last; j += N) {
             prefetch_arrays(terms, j + terms_ahead, 1);
-            const auto own = scanned_lanes<combine_op, Q, N>(
-                quick::template read<N>(terms, untracked(j), fault, any_strides{}));
-            const auto totals = combine<combine_op, Q, N>(highs, combine<combine_op, Q, N>(lows, own));
+            auto next = lows;
+            const auto totals = combine<combine_op, Q, N>(
+                highs,
+                scanned_after(next, quick::template read<N>(terms, untracked(j), fault, any_strides{})));
             if (!holds<N>(totals)) break;
             results.template put<N>(j, finished<N>(totals));
-            lows = combine<combine_op, Q, N>(lows, last_lane_everywhere<N>(own));
+            lows = next;
         }
         total.low = lane_of<Q, N>(lows, 0);
         carry<combine_op, Q, 1>(total.high, total.low);
