@@ -78,12 +78,15 @@ struct cpu_spmm {
         alignas(64) std::array<T, 2 * tile_width> sums;  // NOLINT(*-member-init): a row's first run sets them
 
         for (int64_t first = 0; first < width; first += tile_width) {
-            const tile part{first, smaller(tile_width, width - first), sums.data()};
+            const int64_t count = smaller(tile_width, width - first);
+            const int64_t together = tile_width / count;  // rows that share a call of the epilogue
             upcoming_rows<Factors> dense(factors, first_row, entries);
             weights_for<Factors> weights(factors, first_row, last_row);
-            for (int64_t row = first_row; row < last_row; ++row) {
-                add_row(row, part, dense, weights, fault);
-                finish({part.sums, 0, row, row + 1, first, first + part.count});
+            for (int64_t top = first_row; top < last_row; top += together) {
+                const int64_t bottom = smaller(last_row, top + together);
+                for (int64_t row = top; row < bottom; ++row)
+                    add_row(row, {first, count, sums.data() + (row - top) * count}, dense, weights, fault);
+                finish({sums.data(), count, top, bottom, first, first + count});
             }
         }
     }
@@ -99,7 +102,7 @@ private:
     struct tile {
         int64_t first;
         int64_t count;
-        T* sums;  ///< a whole tile's are followed by room for their high parts
+        T* sums;  ///< their high parts lie `tile_width` further on
     };
 
     /// Consecutive entries of one row.
