@@ -13,8 +13,11 @@ inline constexpr int solo_run = 32;
 inline constexpr int64_t solo_share = int64_t{solo_run} * solo_run;
 
 /// The packs of columns that a thread sums side by side: in a reduction down an axis, and in an SpMM.
-inline constexpr int solo_columns = 64;
+inline constexpr int solo_columns = 512;
 inline constexpr int solo_product_columns = 8;
+
+/// Down an axis, so many lines are combined in registers before they meet those sums.
+inline constexpr int solo_batch = 8;
 
 inline element_grid for_solo(element_grid grid) {
     grid.packs_per_thread = solo_share;
@@ -36,7 +39,11 @@ inline axis_grid cut_for_solo_reduction(axis_grid grid, int pack) {
     const int64_t packs = grid.axis == 0 ? 1 : grid.width / pack;
     grid.lanes = std::min<int64_t>(packs, solo_columns);
     grid.tiles = divide_up(packs, grid.lanes);
-    grid.cut_into(grid.axis == 0 ? solo_share * pack : solo_run);
+    // Longer chunks leave fewer totals to store, and fewer units for the cores to share.
+    constexpr int64_t units_wanted = 64;
+    const int64_t lines = divide_up(grid.extent * grid.strands * grid.tiles, units_wanted);
+    grid.cut_into(grid.axis == 0 ? solo_share * pack
+                                 : std::clamp<int64_t>(lines, solo_run, int64_t{solo_run} * solo_batch));
     return grid;
 }
 

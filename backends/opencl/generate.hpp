@@ -249,7 +249,8 @@ private:
             sums(walk.operation, type), define("EMPTY", names_.of(walk) + "_empty"),
             define("PLUS_LANES(values)", pairwise(combine, "values", variant_.pack, 0, variant_.pack)),
             define("EACH_LANE(use, values)", each_lane), reader("read_terms", walk.children[0], true), store,
-            variant_.solo ? define("COLUMNS_TOGETHER", solo_columns) : "", axis_helpers, walk_skeleton(walk));
+            variant_.solo ? text(define("COLUMNS_TOGETHER", solo_columns), define("BATCH", solo_batch)) : "",
+            axis_helpers, walk_skeleton(walk));
     }
 
     [[nodiscard]] std::string walk_skeleton(const term& walk) const {

@@ -84,9 +84,14 @@ KERNEL walk(PARAMETERS, STEP_PARAMETERS, axis_grid grid) {
         const int lanes = min(grid.lanes, (grid.width - column) / PACK);
         sum_pack sums[COLUMNS_TOGETHER];
         for (int lane = 0; lane < lanes; ++lane) sums[lane] = SPLAT(EMPTY);
-        for (long k = first; k < last; ++k) {
-            for (int lane = 0; lane < lanes; ++lane)
-                sums[lane] = PLUS(sums[lane], read_terms(ARGUMENTS, strand, grid.axis, k, column + lane * PACK, &fault));
+        for (long k = first; k < last; k += BATCH) {
+            const long end = min(last, k + BATCH);
+            for (int lane = 0; lane < lanes; ++lane) {
+                sum_pack part = SPLAT(EMPTY);
+                for (long own = k; own < end; ++own)
+                    part = PLUS(part, read_terms(ARGUMENTS, strand, grid.axis, own, column + lane * PACK, &fault));
+                sums[lane] = PLUS(sums[lane], part);
+            }
         }
         for (int lane = 0; lane < lanes; ++lane, column += PACK) { EACH_LANE(FINISH, sums[lane]) }
     }
