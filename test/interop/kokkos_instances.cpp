@@ -16,7 +16,9 @@ TEST_CASE("run_on chooses the host instance for a scope, in one thread") {
     const int everyone = weft::detail::kokkos::worker_count();
     constexpr bool has_threads = !weft::detail::kokkos::host_is_serial;
 #if KOKKOS_VERSION >= 40000
-    const host_space part = Kokkos::Experimental::partition_space(host_space(), 1, 1)[0];
+    const host_space part =  // Kokkos aborts if it has too few threads to divide
+        has_threads && everyone == 1 ? host_space()
+                                     : Kokkos::Experimental::partition_space(host_space(), 1, 1)[0];
 #else
     const host_space part;
 #endif

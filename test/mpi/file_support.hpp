@@ -2,6 +2,7 @@
 
 #include <weft/io.hpp>
 
+#include <exception>
 #include <optional>
 #include <random>
 #include <string>
@@ -26,7 +27,11 @@ public:
 
     common_folder(const common_folder&) = delete;
     common_folder& operator=(const common_folder&) = delete;
-    ~common_folder() { MPI_Barrier(MPI_COMM_WORLD); }
+
+    /// A process whose test has failed must not wait for others that wait for it elsewhere.
+    ~common_folder() {
+        if (std::uncaught_exceptions() == 0) MPI_Barrier(MPI_COMM_WORLD);
+    }
 
     std::filesystem::path operator/(const std::string& name) const { return path_ / name; }
 
