@@ -1,5 +1,6 @@
 #pragma once
 
+#include <weft/detail/sparse/add_repeats.hpp>
 #include <weft/detail/sparse/adopt.hpp>
 #include <weft/detail/sparse/filter.hpp>
 #include <weft/detail/sparse/hypersparse.hpp>
@@ -14,38 +15,6 @@ struct stored_matrix {
     shared_pattern<Index> pattern;
     device_array<T> values;
 };
-
-// clang-format off
-/// In three levels, so that a long sum does not stall.
-template <class Index, class T, class Semiring>
-struct add_repeats : routine {
-    WEFT_SHARED T plus(T a, T b) { return Semiring::add::apply(a, b); }
-
-    WEFT_ROUTINE(add_repeats,
-    WEFT_SHARED T run_sum(WEFT_IN(T) values, int64_t first, int64_t end) {
-        T sum = values[first];
-        for (int64_t i = first + 1; i < end && i < first + 256; ++i) sum = plus(sum, values[i]);
-        return sum;
-    }
-
-    WEFT_SHARED T block_sum(WEFT_IN(T) values, int64_t first, int64_t end) {
-        T sum = run_sum(values, first, end);
-        for (int64_t i = first + 256; i < end && i < first + 65536; i += 256) sum = plus(sum, run_sum(values, i, end));
-        return sum;
-    }
-
-    WEFT_SHARED void run(share own, WEFT_IN(T) values, int64_t count, WEFT_IN(Index) starts, int64_t runs,
-                         WEFT_OUT(T) sums) {
-        for (int64_t i = own.first; i < own.last; ++i) {
-            const int64_t end = i + 1 < runs ? starts[i + 1] : count;
-            T sum = block_sum(values, starts[i], end);
-            for (int64_t first = (int64_t)starts[i] + 65536; first < end; first += 65536)
-                sum = plus(sum, block_sum(values, first, end));
-            sums[i] = sum;
-        }
-    })
-};
-// clang-format on
 
 /// Builds matrices of T, whose repeats are summed in `Semiring`.
 template <class B, class T, class Index, class Semiring>
@@ -106,22 +75,9 @@ private:
         if (!firsts) return with_repeats;
 
         const derived_pattern<Index> runs = filter_pattern<B>(*with_repeats.pattern, *firsts);
-        const auto sums =
-            sums_of_runs(values_as<as_computed<T>>(with_repeats.values), runs.sources, runs.pattern->entries);
+        const auto sums = sums_of_runs<B, Semiring>(values_as<as_computed<T>>(with_repeats.values),
+                                                    runs.sources, runs.pattern->entries);
         return {runs.pattern, values_as<T>(sums)};
-    }
-
-    template <class Sum>
-    static device_array<Sum> sums_of_runs(const device_array<Sum>& values, const device_array<Index>& starts,
-                                          int64_t count) {
-        const auto sums = new_array<B, Sum>(count);
-        if constexpr (requires { engine<B>::add_repeats(Semiring{}, values, starts, sums); }) {
-            engine<B>::add_repeats(Semiring{}, values, starts, sums);
-        } else {
-            run_routine<B, add_repeats<Index, in_kernel<Sum>, Semiring>>(count, values, values.shape[0],
-                                                                         starts, count, sums);
-        }
-        return sums;
     }
 
     template <class To, class From>

@@ -53,6 +53,42 @@ TEST_CASE("entries that are in order need no sorting, and those that repeat in o
     CHECK_MATRIX((weft::coo<float, B>(1, 2, {0, 0, 0}, {1, 1, 1}, {2, 3, -1})), table{1, 2, {{{0, 1}, 4}}});
 }
 
+TEST_CASE("the sum of an entry's repeats has the same bits wherever it lies among the others") {
+    // Runs that end before, at and after the ends of pieces and of blocks of pieces.
+    const std::vector<int> lengths{7, 256, 257, 1, 512, 700, 65'536, 3, 65'537, 140'001};
+    const auto term = [](int k) { return static_cast<float>(k % 1013 + 1) / 7; };
+    const auto sums_after = [&](int earlier) {
+        std::vector<int> columns(static_cast<std::size_t>(earlier), 0);
+        std::vector<float> values(columns.size(), 1);
+        for (int k = 0; k != lengths.back(); ++k) {
+            for (int run = 0; run != std::ssize(lengths); ++run) {
+                if (k >= reference::at(lengths, run)) continue;
+                columns.push_back(run + 1);
+                values.push_back(term(k));
+            }
+        }
+        const weft::coo<float, B> summed(1, 11, std::vector<int>(columns.size(), 0), columns, values);
+        const std::vector<float> sums = to_host(summed.values());
+        CHECK(sums.front() == static_cast<float>(earlier));
+        return std::vector(sums.begin() + 1, sums.end());
+    };
+    const std::vector<float> sums = sums_after(1);
+    for (const int earlier : {249, 256, 1000}) CHECK(sums_after(earlier) == sums);
+
+    for (int run = 0; run != std::ssize(lengths); ++run) {
+        const int length = reference::at(lengths, run);
+        INFO(length);
+        float in_order = 0;
+        double exact = 0;
+        for (int k = 0; k != length; ++k) {
+            in_order += term(k);
+            exact += term(k);
+        }
+        if (length <= 257) CHECK(reference::at(sums, run) == in_order);
+        CHECK(std::abs(reference::at(sums, run) - exact) < 1e-6 * exact);
+    }
+}
+
 TEST_CASE("transposing moves every entry") {
     for (const auto& [name, given] : reference::awkward_tables()) {
         INFO(name);

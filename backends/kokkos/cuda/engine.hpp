@@ -10,7 +10,6 @@
 #include <weft/backends/kokkos/cuda/routines.hpp>
 #include <weft/backends/kokkos/cuda/vendor/cub_order.hpp>
 #include <weft/backends/kokkos/cuda/vendor/cublaslt.hpp>
-#include <weft/backends/kokkos/cuda/vendor/thrust_sort.hpp>
 #include <weft/detail/runtime/fault_journal.hpp>
 #include <weft/detail/runtime/memory/engine.hpp>
 #include <weft/detail/runtime/memory/pool.hpp>
@@ -28,7 +27,6 @@ using cuda_launcher = kokkos::skeleton_launcher<kokkos::cuda_device, Statement>;
 template <>
 struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
                                kokkos::team_routines<kokkos::cuda_device>,
-                               kokkos::thrust_sorting,
                                kokkos::cub_ordering,
                                kokkos::cublaslt_products {
     static constexpr bool synchronous = false;

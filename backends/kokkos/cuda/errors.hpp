@@ -29,7 +29,7 @@ inline void require_own_gpu() {
 }
 
 /// Throws an error that is already pending on this thread. Launches are checked with cudaGetLastError(), and
-/// Kokkos and Thrust clear it, so such an error would be lost or be mistaken for weft's.
+/// Kokkos and CUB clear it, so such an error would be lost or be mistaken for weft's.
 inline void throw_earlier_error() {
     const cudaError_t earlier = cudaGetLastError();
     if (earlier == cudaSuccess || earlier == cudaErrorNotReady) return;

@@ -56,7 +56,7 @@ public:
                     recorder_for<backend::cuda>() != nullptr ? active_recorder->capture : nullptr)),
           instance_(capture_ != nullptr ? capture_->instance() : instance_of_this_thread<Kokkos::Cuda>()) {
         throw_earlier_error();
-        // Thrust and cuBLAS use the thread's current device, which need not be Kokkos's.
+        // CUB and cuBLAS use the thread's current device, which need not be Kokkos's.
         check_cuda(cudaSetDevice(instance_.cuda_device()));
         if (capture_ != nullptr) capture_->begin();
         if (capture_ != nullptr || last_stream_ == stream()) return;
