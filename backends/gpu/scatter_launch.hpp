@@ -5,6 +5,7 @@
 #include <weft/detail/runtime/faults.hpp>
 #include <weft/detail/runtime/memory/scratch.hpp>
 
+#include <algorithm>
 #include <optional>
 
 // The launches of large scatters of single elements: see scatter_grid.hpp.
@@ -58,7 +59,10 @@ bool launched_through_inverse(const kernel& work, const team_launcher& launcher)
                                            .stores = stores}));
     };
     start(make_scatter_grid(work, 1, work.extent(0)), false);
-    start(make_scatter_grid(work, work.positions() / work.extent(0), places), true);
+    const int64_t lines = work.positions() / work.extent(0);
+    const auto rounds =
+        std::clamp<int64_t>(lines * places / least_reordered_scatter(), 1, most_rounds_through_inverse);
+    start(make_scatter_grid(work, lines, places, static_cast<int>(rounds)), true);
     return true;
 }
 

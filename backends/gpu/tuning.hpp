@@ -167,6 +167,10 @@ inline int64_t& least_reordered_scatter() {
 inline constexpr int64_t least_lines_for_inverse = 4;
 inline constexpr int64_t least_inverted_line_bytes = 128;
 
+/// A team that stays in a line finds more of its values in the first-level cache. More rounds would spread a
+/// multiprocessor's teams over more lines than that holds.
+inline constexpr int64_t most_rounds_through_inverse = 4;
+
 /// A window takes this part of the cache, since the operands pass through it too. Reading more than so much
 /// for an element, over all windows, would take as long as its store into memory.
 inline constexpr int64_t windows_in_cache = 3;

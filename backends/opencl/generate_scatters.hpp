@@ -12,12 +12,13 @@ inline constexpr std::string_view inverse_kernels = R"(
 typedef struct { uint items, windows; divisor pieces, bases[MOST_RANK]; uint rounds; long first, window; } scatter_grid;
 #define INVERSE ((global uint*)totals)
 #define FOR_ITEMS _Pragma("unroll") for (uint i = 0; i < ITEMS; ++i)
-#define OWN_ITEM (((uint)get_group_id(0) * ITEMS + i) * TEAM_SIZE + (uint)get_local_id(0))
+#define FOR_ROUNDS for (uint turn = get_group_id(0) * grid.rounds; turn < (get_group_id(0) + 1) * grid.rounds; ++turn)
+#define OWN_ITEM ((turn * ITEMS + i) * TEAM_SIZE + (uint)get_local_id(0))
 
 kernel __attribute__((reqd_work_group_size(TEAM_SIZE, 1, 1)))
 void invert(PARAMETERS, STEP_PARAMETERS, scatter_grid grid) {
     START_WRITING;
-    FOR_ITEMS if (OWN_ITEM < grid.items) INVERSE[place_of(ARGUMENTS, 0, OWN_ITEM, &fault)] = OWN_ITEM + 1;
+    FOR_ROUNDS FOR_ITEMS if (OWN_ITEM < grid.items) INVERSE[place_of(ARGUMENTS, 0, OWN_ITEM, &fault)] = OWN_ITEM + 1;
     FINISH_WRITING;
 }
 
@@ -26,13 +27,15 @@ void write_places(PARAMETERS, STEP_PARAMETERS, scatter_grid grid) {
     START_WRITING;
     uint lines[ITEMS], places[ITEMS], columns[ITEMS];
     stored_type values[ITEMS];
-    FOR_ITEMS {
-        lines[i] = min(OWN_ITEM, grid.items - 1);
-        places[i] = take_digit(grid.bases[0], &lines[i]);
-        columns[i] = INVERSE[places[i]];
-        values[i] = value_at(ARGUMENTS, lines[i], max(columns[i], 1U) - 1, &fault);
+    FOR_ROUNDS {
+        FOR_ITEMS {
+            lines[i] = min(OWN_ITEM, grid.items - 1);
+            places[i] = take_digit(grid.bases[0], &lines[i]);
+            columns[i] = INVERSE[places[i]];
+            values[i] = value_at(ARGUMENTS, lines[i], max(columns[i], 1U) - 1, &fault);
+        }
+        FOR_ITEMS if (columns[i] > 0 && OWN_ITEM < grid.items) *address_of(ARGUMENTS, lines[i], places[i], &fault) = values[i];
     }
-    FOR_ITEMS if (columns[i] > 0 && OWN_ITEM < grid.items) *address_of(ARGUMENTS, lines[i], places[i], &fault) = values[i];
     FINISH_WRITING;
 }
 )";

@@ -34,7 +34,10 @@ struct team_scatter {
         if (grid.windows > 1) {
             write_window(window, first, own, end, fault);
         } else if constexpr (MayInvert) {
-            stores ? write_places(own, end, fault) : invert(own, end, fault);
+            if (!stores) invert(own, end, fault);
+            WEFT_NO_UNROLL
+            for (std::uint32_t next = own; stores && next < end; next += items * team_size)
+                write_places(next, end, fault);
         }
         fault.report(output.faults);
     }
