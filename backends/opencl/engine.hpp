@@ -66,14 +66,16 @@ struct engine<backend::opencl> : team_sequence<backend::opencl, opencl::launcher
 
     static bool is_sure_to_run(const kernel& work) { return opencl::is_within_limits(work); }
 
-    static std::string placement(const kernel& work) {
+    static kernel_placement placement(const kernel& work) {
         const offload::verdict found = offload::verdict_on(work);
         const std::string where = offload::remark_on(found);
         const auto generated = [](const kernel& product) {
             return gpu_strategy(product, opencl::program_launcher::works_solo(product), 0);
         };
-        const std::string how = remark_on_strategy(work, generated);
-        return offload::offloads(found) ? where : text(how, where.empty() ? "" : "; ", where);
+        if (offload::offloads(found)) return {where};
+        kernel_placement how = placement_of_product(work, generated);
+        how.remark += text(where.empty() ? "" : "; ", where);
+        return how;
     }
 
     static std::string placement(const matrix_step& step) {

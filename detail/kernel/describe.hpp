@@ -175,9 +175,6 @@ inline void fill_term(term& result, const kernel& work, slot_counts& next) {
         case node_kind::csr:
             result.extent = work.matrix->entries;
             result.shape = {work.matrix->rows, work.matrix->cols};
-            if (work.type->may_read_slices && work.matrix->slices != nullptr &&
-                work.matrix->slices->serves(work.domain))
-                result.sliced_bytes = work.matrix->slices->bytes;
             break;
         case node_kind::product:
             result.shape[0] = work.matrix->rows;

@@ -61,10 +61,9 @@ struct term {
     bool gathers_elements = false;
     bool is_local = false;
 
-    scalar_value value;        // constant
-    int64_t extent = 0;        // bound; the count of a reduction's terms or a matrix's entries
-    int64_t sliced_bytes = 0;  // a frozen matrix, if it is read in slices
-    int name = 0;              // let and variable
+    scalar_value value;  // constant
+    int64_t extent = 0;  // bound; the count of a reduction's terms or a matrix's entries
+    int name = 0;        // let and variable
 
     operation_description
         operation;                 // map, bound; what a reduction, a scan, a product or a write combines with

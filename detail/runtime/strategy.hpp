@@ -5,6 +5,7 @@
 #include <weft/detail/sparse/row_slices.hpp>
 
 #include <string>
+#include <utility>
 
 namespace weft::detail {
 
@@ -26,30 +27,39 @@ inline bool reads_slices(const kernel& work, bool in_teams) {
     return layout != nullptr && layout->serves(work.domain) && layout->for_teams == in_teams;
 }
 
-/// For `explain`. It is empty unless the kernel has a sparse product.
-std::string remark_on_strategy(const kernel& work, strategy (*choose)(const kernel&));
+/// What a back end tells `explain` of how it runs a kernel.
+struct kernel_placement {
+    std::string remark;
+    int64_t sliced_bytes = 0;  ///< of a frozen matrix, if it is read in slices
+};
+
+/// It is empty unless the kernel has a sparse product.
+kernel_placement placement_of_product(const kernel& work, strategy (*choose)(const kernel&));
 
 #if WEFT_DEFINITIONS
 
-WEFT_OUT_OF_LINE std::string remark_on_strategy(const kernel& work, strategy (*choose)(const kernel&)) {
+WEFT_OUT_OF_LINE kernel_placement placement_of_product(const kernel& work,
+                                                       strategy (*choose)(const kernel&)) {
     if (!work.is(kernel_kind::sparse_product)) return {};
     const strategy chosen = choose(work);
     const row_slices* layout = work.matrix->slices;
-    return text("strategy: ", work.rank() == 1 ? "SpMV" : "SpMM",
-                chosen == strategy::rows          ? " by rows"
-                : chosen == strategy::slices      ? " by slices"
-                : chosen == strategy::narrow_rows ? " by narrow rows"
-                : chosen == strategy::hot_columns
-                    ? (compressed_rows_of(*work.matrix).is_skewed()
-                           ? " by segmented sums, with the hot columns in shared memory"
-                           : " along the merge path, or with hot columns if its first product finds some")
-                : chosen == strategy::merge_path
-                    ? " along the merge path"
-                    : " by columns, in the stored matrix's order, where its pattern suits that",
-                layout == nullptr ? ""
-                : chosen == strategy::slices || layout->kind == slice_kind::none
-                    ? "; frozen as " + layout->remark
-                    : "; on the compressed rows of a matrix that is also frozen as " + layout->remark);
+    std::string remark =
+        text("strategy: ", work.rank() == 1 ? "SpMV" : "SpMM",
+             chosen == strategy::rows          ? " by rows"
+             : chosen == strategy::slices      ? " by slices"
+             : chosen == strategy::narrow_rows ? " by narrow rows"
+             : chosen == strategy::hot_columns
+                 ? (compressed_rows_of(*work.matrix).is_skewed()
+                        ? " by segmented sums, with the hot columns in shared memory"
+                        : " along the merge path, or with hot columns if its first product finds some")
+             : chosen == strategy::merge_path
+                 ? " along the merge path"
+                 : " by columns, in the stored matrix's order, where its pattern suits that",
+             layout == nullptr ? ""
+             : chosen == strategy::slices || layout->kind == slice_kind::none
+                 ? "; frozen as " + layout->remark
+                 : "; on the compressed rows of a matrix that is also frozen as " + layout->remark);
+    return {std::move(remark), chosen == strategy::slices && layout != nullptr ? layout->bytes : 0};
 }
 
 #endif

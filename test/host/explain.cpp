@@ -92,4 +92,9 @@ TEST_CASE("explain names a frozen matrix's layout, and counts its bytes") {
     const std::string text = explain(matmul(identity, vec<float>(256)));
     CHECK_CONTAINS(text, "strategy: SpMV by slices; frozen as constant diagonals: neighbouring rows repeat");
     CHECK_CONTAINS(text, "reads 1120 bytes");  // 8 slots of 12, and the vector
+
+    // Slices do not suit a factor with gaps in its rows.
+    const std::string by_rows = explain(matmul(identity, mat<float>(256, 4)(weft::all, slice(0, 4, 2))));
+    CHECK_CONTAINS(by_rows, "on the compressed rows of a matrix that is also frozen");
+    CHECK_CONTAINS(by_rows, "reads 5124 bytes");  // 257 offsets, 256 columns and values, and the factor
 }

@@ -96,8 +96,8 @@ struct engine<backend::cpu> : kokkos::host_memory, kokkos::cpu_routines, kokkos:
         return kokkos::cpu_slicing_rules(matrix);
     }
 
-    static std::string placement(const kernel& work) {
-        return remark_on_strategy(work, kokkos::cpu_strategy);
+    static kernel_placement placement(const kernel& work) {
+        return placement_of_product(work, kokkos::cpu_strategy);
     }
 
     /// A short cut past the scheduler, which would take longer than a few elements do.

@@ -31,8 +31,8 @@ struct engine<backend::cuda> : team_sequence<backend::cuda, cuda_launcher>,
                                kokkos::cublaslt_products {
     static constexpr bool synchronous = false;
 
-    static std::string placement(const kernel& work) {
-        return remark_on_strategy(work, [](const kernel& product) {
+    static kernel_placement placement(const kernel& work) {
+        return placement_of_product(work, [](const kernel& product) {
             return gpu_strategy(product, false, kokkos::cuda_device::cache_bytes(),
                                 kokkos::cuda_device::room_of_residents());
         });

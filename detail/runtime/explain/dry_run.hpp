@@ -2,6 +2,7 @@
 
 #include <weft/detail/kernel/describe.hpp>
 #include <weft/detail/runtime/gemm_epilogue.hpp>
+#include <weft/detail/runtime/strategy.hpp>
 #include <weft/detail/runtime/whole_lines.hpp>
 #include <weft/detail/schedule/executor.hpp>
 
@@ -130,7 +131,7 @@ struct dry_run {
     slab_limits (*limits_of_slabs)();
 
     // What the back end says of where each part runs. They may be null.
-    std::string (*place_kernel)(const kernel&) = nullptr;
+    kernel_placement (*place_kernel)(const kernel&) = nullptr;
     std::string (*place_step)(const matrix_step&) = nullptr;
 };
 

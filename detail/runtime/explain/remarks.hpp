@@ -140,6 +140,8 @@ inline std::vector<std::string> remarks_on_work(const traced_kernel& kernel) {
 
     int64_t read = 0;
     for (const term* stage : kernel.stages()) read += bytes_read(*stage);
+    if (fused != nullptr && read > 0 && kernel.sliced_bytes > 0)
+        read += kernel.sliced_bytes - bytes_of_compressed_rows(*fused);
     lines.push_back(text("reads ", read, " bytes, writes ", bytes_written(work)));
 
     for (const term* store : terms_of(work, node_kind::write)) {

@@ -22,6 +22,7 @@ struct traced_kernel {
     std::optional<matrix_step> step{};  ///< instead of `work`
     std::string placement{};            ///< what the back end says of where it runs
     std::vector<term> earlier{};        ///< the stages that fill its local temporaries
+    int64_t sliced_bytes = 0;           ///< see `kernel_placement`
 
     [[nodiscard]] std::vector<const term*> stages() const {
         std::vector<const term*> all;
@@ -59,16 +60,23 @@ public:
                          " reductions in one pass and then their users, since slabs do not suit these lines");
             if (shown.saved.has_sample)
                 placement += "; a variance is centred on the mean of the middle eighth";
-            if (placement.empty() && work.place_kernel != nullptr)
-                placement = work.place_kernel(*shown.stages.back().work);
+            const kernel_placement placed = placement.empty() && work.place_kernel != nullptr
+                                                ? work.place_kernel(*shown.stages.back().work)
+                                                : kernel_placement{};
+            placement += placed.remark;
             if (has_totals)
                 placement += text(placement.empty() ? "strategy: " : "; ",
                                   shown.stages.size() > 1 ? "all stages on one block of rows at a time"
                                                           : "a launch for each stage");
             term last = std::move(earlier_.back());
             earlier_.pop_back();
-            kernels_.push_back(
-                {std::move(last), shown.separated, names_, {}, placement, std::exchange(earlier_, {})});
+            kernels_.push_back({std::move(last),
+                                shown.separated,
+                                names_,
+                                {},
+                                placement,
+                                std::exchange(earlier_, {}),
+                                placed.sliced_bytes});
         };
         const auto on_step = [&](const matrix_step& step, std::optional<reason> separated) {
             kernels_.push_back(

@@ -7,19 +7,15 @@
 
 namespace weft::detail {
 
+inline int64_t bytes_of_compressed_rows(const term& product);
+
 /// The bytes that a graph's loads ask for, where `lines` lines of `length` elements are computed.
 /// An operand that repeats along the lines, or across them, counts once.
 inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
     int64_t bytes = 0;
     if (root.kind == node_kind::product) {
-        const auto& parts = root.children[0].children;
         const int64_t entries = root.children[0].extent;
-        const int64_t indices = parts[csr_part::offsets].shape[0] + entries +
-                                (parts.size() > csr_part::shifts ? root.shape[0] : 0);
-        bytes = indices * static_cast<int64_t>(parts[csr_part::offsets].type.bytes) +
-                bytes_read(parts[csr_part::stored], 1, entries) +
-                bytes_read(parts[csr_part::values], 1, entries);
-        if (root.children[0].sliced_bytes > 0) bytes = root.children[0].sliced_bytes;
+        bytes = bytes_of_compressed_rows(root);
         return bytes + (root.shape.size() == 1 ? bytes_read(root.children[1], 1, entries)
                                                : bytes_read(root.children[1], entries, length));
     }
@@ -40,6 +36,15 @@ inline int64_t bytes_read(const term& root, int64_t lines, int64_t length) {
     }
     for (const term& operand : root.children) bytes += bytes_read(operand, lines, length);
     return bytes;
+}
+
+inline int64_t bytes_of_compressed_rows(const term& product) {
+    const auto& parts = product.children[0].children;
+    const int64_t entries = product.children[0].extent;
+    const int64_t indices = parts[csr_part::offsets].shape[0] + entries +
+                            (parts.size() > csr_part::shifts ? product.shape[0] : 0);
+    return indices * static_cast<int64_t>(parts[csr_part::offsets].type.bytes) +
+           bytes_read(parts[csr_part::stored], 1, entries) + bytes_read(parts[csr_part::values], 1, entries);
 }
 
 inline int64_t bytes_read(const term& kernel) {

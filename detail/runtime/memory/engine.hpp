@@ -35,8 +35,8 @@ namespace weft::detail {
 /// For MPI's messages, a device has `static pool& pinned_memory()` on the host, and
 /// `static void* pinned_address(const buffer&)`.
 ///
-/// `static std::string placement(const kernel&)`, and optionally the same for a `matrix_step`, add a line to
-/// `explain`.
+/// `static kernel_placement placement(const kernel&)`, and optionally one that gives a string for a
+/// `matrix_step`, add a line to `explain`.
 ///
 /// It may replace the routines for sorting and for sparse products: see the `requires` tests in
 /// detail/sparse and detail/order.
