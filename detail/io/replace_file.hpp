@@ -106,7 +106,7 @@ inline void replace_file(const std::filesystem::path& path, std::string_view ori
     constexpr mode_t owner_only = 0600;
     constexpr mode_t up_to_umask = 0666;
     const auto [draft_path, descriptor] = open_draft_beside(target, exists ? owner_only : up_to_umask);
-    if (descriptor < 0) refuse_with_errno(origin, ", on making a draft in its folder");
+    if (descriptor < 0) refuse_with_errno(origin, ", on making a temporary file in its folder");
     output_file draft(descriptor, origin);
     try {
         draft.write(content);

@@ -42,7 +42,8 @@ TEST_CASE("a read-only file or folder is refused, and the error says which") {
 
     fs::permissions(path, fs::perms{0666});
     fs::permissions(folder / "", fs::perms{0555});
-    CHECK(save_as_ordinary_user(path).ends_with("/a: Permission denied, on making a draft in its folder"));
+    CHECK(save_as_ordinary_user(path).ends_with(
+        "/a: Permission denied, on making a temporary file in its folder"));
     fs::permissions(folder / "", fs::perms::all);
     CHECK(content_of(path) == "old");
 }
